@@ -1,0 +1,1 @@
+"""Options, marker, fixture and the transport of results."""

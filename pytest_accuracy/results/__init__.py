@@ -1,0 +1,1 @@
+"""The typed result model: all that reports and fixes work from. It needs no framework."""

@@ -1,0 +1,113 @@
+"""A root cause, with its evidence, its experiments and its fix."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+# JSON has no NaN or Inf, so a figure that is not finite is read back as None.
+Figure = float | None
+Status = Literal["validated", "suspected", "refuted"]
+Domain = Literal[
+    "data", "config", "model", "checkpoint", "dtype", "api_parameters", "device_placement",
+    "framework",
+]  # fmt: skip
+Stage = Literal["input", "weights", "forward", "loss", "backward", "update", "decode", "metric"]
+LONGEST_SUMMARY = 240
+
+
+class Excerpt(Struct, kw_only=True):
+    """The lines around a guilty one, so that a report needs no access to the file."""
+
+    file: str
+    line: int
+    first_line: int
+    lines: list[str]
+
+
+class Experiment(Struct, kw_only=True):
+    """One change made in memory on the target, and the error before and after it."""
+
+    change: str
+    before: Figure
+    after: Figure
+    limit: Figure
+
+
+class Values(Struct, kw_only=True):
+    """One thing that differs, as each side has it."""
+
+    name: str
+    baseline: str
+    target: str
+    is_default: bool = False
+    """The target's value is one that the user never wrote."""
+
+
+class TriageStep(Struct, kw_only=True):
+    step: Literal["arguments", "repro", "mint", "rewrite"]
+    outcome: Literal["closed", "open", "untested", "not_needed"]
+    detail: str
+
+
+class Edit(Struct, kw_only=True):
+    """One change to the target's source, said in terms that a fixer can find again."""
+
+    action: Literal["set_arguments", "replace_expression", "set_eval_mode"]
+    file: str
+    line: int
+    sha256: str
+    """Of the file's bytes at the time of the diagnosis."""
+    span: tuple[int, int, int, int] | None = None
+    """The call or expression, as `ast` counts: line, column, end line, end column."""
+    arguments: dict[str, str] = {}
+    """For set_arguments: each parameter's new value, as source text."""
+    parameters: list[str] = []
+    """For set_arguments: the callee's parameters in order, to find one given by position."""
+    old: str = ""
+    new: str = ""
+    imports: list[str] = []
+    """Import statements that `new` needs."""
+    also_builds: list[str] = []
+    """Target modules that this line builds or runs and that are right as they are."""
+    baseline_runs_file: bool = False
+
+
+class Fix(Struct, kw_only=True):
+    hint: str
+    edits: list[Edit] = []
+    """Empty where no edit is known to be safe."""
+
+
+class RootCause(Struct, kw_only=True):
+    rank: int = 0
+    status: Status
+    confidence: float
+    domain: Domain
+    stage: Stage
+    kind: str = ""
+    """The sort of mistake, such as "argument" or "weight_transposed"."""
+    signature: str = ""
+    """Equal for the same mistake in any test; the overview groups by it."""
+    modules: list[str] = []
+    target_modules: list[str] = []
+    operator: str | None = None
+    source: str | None = None
+    sources: list[str] = []
+    excerpt: Excerpt | None = None
+    summary: str
+    values: list[Values] = []
+    evidence: list[str] = []
+    checks: list[str] = []
+    experiments: list[Experiment] = []
+    triage: list[TriageStep] = []
+    output_gap: Figure = None
+    """The error at the model's output when this cause alone is left unmended."""
+    repro: str | None = None
+    """A key of the check's `files`."""
+    fix: Fix | None = None
+
+
+def shorten(summary: str) -> str:
+    return summary if len(summary) <= LONGEST_SUMMARY else summary[: LONGEST_SUMMARY - 1] + "…"

@@ -1,0 +1,64 @@
+"""A result as the few lines that a failing test prints."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from pytest_accuracy.results.causes import Figure, RootCause
+from pytest_accuracy.results.check import Check
+
+MOST_CAUSES = 5
+
+
+def figure(value: Figure) -> str:
+    """An error as people write it: 3.4e-3."""
+    if value is None or not math.isfinite(value):
+        return "not finite"
+    if value == 0 or 0.01 <= abs(value) < 100:
+        return f"{value:.2g}"
+    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.1e}")
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number} {noun}{'' if number == 1 else 's'}"
+
+
+def name_modules(paths: Iterable[str], most: int = 3) -> str:
+    """Folds repeats: "layers.*.act (12 layers)"."""
+    groups: dict[str, list[str]] = defaultdict(list)
+    for path in dict.fromkeys(paths):
+        groups[re.sub(r"(?<![^.])\d+(?![^.])", "*", path)].append(path)
+    names = [
+        f"{pattern} ({len(members)} layers)" if len(members) > 1 else members[0] or "the model"
+        for pattern, members in groups.items()
+    ]
+    rest = sum(map(len, list(groups.values())[most:]))
+    return ", ".join(names[:most]) + (f" and {rest} more" if rest else "")
+
+
+def describe(check: Check) -> str:
+    lines = [check.headline]
+    if check.problem and check.problem.traceback:
+        lines += ["", check.problem.traceback.rstrip()]
+    if (first := check.first_divergence) and first.module is not None:
+        step = "" if first.step is None else f", step {first.step}"
+        lines.append(f"  first divergence: {first.module or 'the model'} ({first.stage}{step})")
+    standing = [cause for cause in check.root_causes if cause.status != "refuted"]
+    for cause in standing[:MOST_CAUSES]:
+        lines += _describe_cause(cause)
+    if len(standing) > MOST_CAUSES:
+        lines.append(f"  ... and {len(standing) - MOST_CAUSES} more in the report")
+    lines += [f"  {line}" for line in check.details()]
+    if not standing:
+        lines += [f"  {line}" for symptom in check.symptoms for line in symptom.evidence[:1]]
+        lines += [f"  next: {action}" for action in check.next_actions[:3]]
+    return "\n".join(lines)
+
+
+def _describe_cause(cause: RootCause) -> list[str]:
+    place = [cause.status, cause.domain, name_modules(cause.modules), cause.source]
+    body = [cause.summary, *cause.checks[:1], *([f"Fix: {cause.fix.hint}"] if cause.fix else [])]
+    return [f"  {cause.rank}. {'  '.join(filter(None, place))}", *(f"     {line}" for line in body)]

@@ -1,0 +1,130 @@
+"""What the user declares: the two sides, and how strictly to compare them."""
+
+from __future__ import annotations
+
+import pkgutil
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, Generic, Literal, TypeVar
+
+from pytest_accuracy.errors import CannotCheck
+
+Side = Literal["baseline", "target"]
+SIDES: tuple[Side, Side] = ("baseline", "target")
+T = TypeVar("T")
+
+CHOICES = {
+    "weights": ("check", "copy", "random"),
+    "dtype": (None, "float64", "float32", "float16", "bfloat16"),
+}
+KEYWORDS = ("baseline", "target", "weights", "dtype", "tolerance", "mapping", "ignore", "accept")
+
+
+@dataclass(frozen=True)
+class Pair(Generic[T]):
+    """Whatever differs by side: an input, an optimizer, a step function."""
+
+    baseline: T
+    target: T
+
+
+def pick(value: Any, side: Side) -> Any:
+    """One side's half of a Pair; any other value serves both sides."""
+    return getattr(value, side) if isinstance(value, Pair) else value
+
+
+def resolve(value: Any) -> Any:
+    """Imports a "package.module:name" string; any other value is returned as it is."""
+    if not isinstance(value, str):
+        return value
+    try:
+        return pkgutil.resolve_name(value)
+    except (ImportError, AttributeError, ValueError) as error:
+        raise CannotCheck(
+            f"Cannot import {value!r}: {error}. Write it as 'package.module:name', and check that "
+            "the module and the framework that it needs are installed."
+        ) from error
+
+
+def _is_size(value: object) -> bool:
+    return isinstance(value, int | float) and not isinstance(value, bool) and 0 <= value < 1e300
+
+
+@dataclass(frozen=True, kw_only=True)
+class Tolerance:
+    """A limit of the user's own: `rtol` with `atol` for each element, or a number of `floors`."""
+
+    rtol: float | None = None
+    atol: float | None = None
+    floors: float | None = None
+
+    def __post_init__(self) -> None:
+        given = {name: value for name, value in vars(self).items() if value is not None}
+        # A leftover default for the other half would pass what the user meant to refuse.
+        if set(given) not in ({"rtol", "atol"}, {"floors"}):
+            raise ValueError("Tolerance takes both rtol and atol, or floors alone.")
+        for name, value in given.items():
+            if not _is_size(value):
+                raise ValueError(f"Tolerance's {name} is {value!r}; give a finite number >= 0.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """The marker's keywords, and below them what the run as a whole decides."""
+
+    baseline: Any = None
+    target: Any = None
+    weights: str = "check"
+    dtype: str | None = None
+    tolerance: str | Tolerance = "auto"
+    mapping: Mapping[str, str] = field(default_factory=dict)
+    ignore: Sequence[str] = ()
+    accept: Mapping[str, float] = field(default_factory=dict)
+
+    baseline_runtime: str | None = None
+    target_runtime: str | None = None
+    root: Path = field(default_factory=Path.cwd)
+    """Sources are named relative to this folder."""
+    test_id: str = ""
+    experiments: int = 2000
+    """The most reruns of a stretch that one diagnosis may make."""
+    progress: Callable[[str], None] = lambda _step: None
+
+    def __post_init__(self) -> None:
+        for name, choices in CHOICES.items():
+            if getattr(self, name) not in choices:
+                allowed = ", ".join(repr(choice) for choice in choices if choice)
+                raise CannotCheck(f"{name}={getattr(self, name)!r} is not one of {allowed}.")
+        if self.tolerance not in ("auto", "exact") and not isinstance(self.tolerance, Tolerance):
+            raise CannotCheck(
+                f"tolerance={self.tolerance!r} is not 'auto', 'exact', "
+                "Tolerance(rtol=..., atol=...) or Tolerance(floors=...)."
+            )
+        if not isinstance(self.ignore, list | tuple) or not _all_text(self.ignore):
+            raise CannotCheck(f"ignore={self.ignore!r} must be a list, such as ['pooler*'].")
+        if not isinstance(self.mapping, Mapping) or not _all_text(
+            [*self.mapping, *self.mapping.values()]
+        ):
+            raise CannotCheck(
+                f"mapping={self.mapping!r} must map paths, such as {{'blocks.*': 'body.*'}}."
+            )
+        if not isinstance(self.accept, Mapping) or not all(map(_is_size, self.accept.values())):
+            raise CannotCheck(
+                f"accept={self.accept!r} must give the largest error allowed, "
+                "such as {'tanh': 3e-5}."
+            )
+
+    def using(self, **keywords: Any) -> Settings:
+        """A copy with other values for the marker's keywords."""
+        for name in keywords:
+            if name not in KEYWORDS:
+                near = get_close_matches(name, KEYWORDS, 1)
+                advice = f"Did you mean {near[0]!r}?" if near else f"Use {', '.join(KEYWORDS)}."
+                raise CannotCheck(f"{name!r} is not an accuracy keyword. {advice}")
+        return replace(self, **keywords)
+
+
+def _all_text(values: Sequence[object]) -> bool:
+    return all(isinstance(value, str) for value in values)
