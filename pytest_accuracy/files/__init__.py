@@ -1,0 +1,1 @@
+"""Reading and writing files, within limits and without loss."""
