@@ -1,0 +1,239 @@
+"""Bounded readers of the text files that users hand us: JSON, JSON Lines, YAML and CSV.
+
+Every refusal is a CannotCheck that names the file and the line. A syntax error never quotes the
+file's content, which may hold credentials.
+"""
+
+from __future__ import annotations
+
+import csv
+import json
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import chain, islice
+from pathlib import Path
+from typing import Any, TextIO
+
+from pytest_accuracy.errors import CannotCheck
+
+# Sizes count characters. Streamed files may be of any length; only their lines are bounded.
+LARGEST_JSON = 256 * 2**20
+LARGEST_YAML = 2**20
+LONGEST_LINE = 16 * 2**20
+DEEPEST = 64
+MOST_YAML_VALUES = 200_000
+"""Counted with every alias expanded."""
+LINES_ABOVE_HEADER = 20
+
+NO_VALUE = {"", "-", "n/a", "na", "null", "none"}
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[TextIO]:
+    try:
+        # Opening a pipe or a device could block for ever.
+        if path.exists() and not path.is_file():
+            raise CannotCheck(f"{path} is not a plain file. Give the path of a file.")
+        with path.open(encoding="utf-8-sig") as file:
+            yield file
+    except UnicodeDecodeError:
+        raise CannotCheck(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+    except OSError as error:
+        raise CannotCheck(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+
+
+def inside(folder: Path, name: str | Path) -> Path:
+    """`folder / name`, for a name that came from a file and must not lead out of the folder."""
+    path = folder / name
+    if "\0" in str(name) or not path.resolve().is_relative_to(folder.resolve()):
+        raise CannotCheck(f"{str(name)!r} leads out of {folder}. Name something inside it.")
+    return path
+
+
+def read_text(path: Path, most: int = LARGEST_JSON) -> str:
+    with _opened(path) as file:
+        # No character takes more than four bytes, so a huge file is refused unread.
+        if path.stat().st_size > 4 * most or len(text := file.read(most + 1)) > most:
+            raise CannotCheck(f"{path} is longer than the limit of {most:,} characters. Split it.")
+    return text
+
+
+def read_lines(path: Path) -> Iterator[tuple[int, str]]:
+    """Streams (line number, line with its end)."""
+    with _opened(path) as file:
+        for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
+            if len(line) > LONGEST_LINE:
+                raise CannotCheck(
+                    f"{path}, line {number} is longer than the limit of {LONGEST_LINE:,} "
+                    "characters. Write one record a line."
+                )
+            yield number, line
+
+
+def read_json(path: Path) -> Any:
+    """Bare NaN and Infinity are accepted, since trainers write them."""
+    text = read_text(path)
+    if not text.strip():
+        raise CannotCheck(f"{path} is empty. Write it again.")
+    return _parse_json(text, path, 1, "Correct it; JSON has no comments or trailing commas.")
+
+
+def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
+    """Streams (line number, value), past blank lines."""
+    for number, line in read_lines(path):
+        if line.strip():
+            yield number, _parse_json(line.rstrip(), path, number, "Write one JSON value a line.")
+
+
+def _parse_json(text: str, path: Path, first_line: int, advice: str) -> Any:
+    try:
+        value = json.loads(text)
+    except json.JSONDecodeError as error:
+        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
+        raise CannotCheck(f"{path}, {place} is not valid JSON: {error.msg}. {advice}") from None
+    except RecursionError:
+        raise _too_deep(path) from None
+    except ValueError:
+        raise CannotCheck(f"{path} holds a number with thousands of digits. Quote it.") from None
+    level = [value]
+    for _ in range(DEEPEST + 1):
+        containers = [item for item in level if isinstance(item, dict | list)]
+        if not containers:
+            return value
+        level = list(chain(*(c.values() if isinstance(c, dict) else c for c in containers)))
+    raise _too_deep(path)
+
+
+def _too_deep(path: Path) -> CannotCheck:
+    return CannotCheck(f"{path} nests deeper than the limit of {DEEPEST} levels. Flatten it.")
+
+
+def read_yaml(path: Path) -> Any:
+    """Plain data, or None for an empty file.
+
+    Scalars are read as people mean them: `1e-5` is a number, while `no`, `2025-01-07` and `007`
+    are text.
+    """
+    import yaml
+
+    from pytest_accuracy.files.plain_yaml import PlainLoader
+
+    # Text copied from a web page has no-break spaces, which YAML does not take for spaces.
+    text = read_text(path, LARGEST_YAML).replace("\N{NO-BREAK SPACE}", " ")
+    try:
+        _bound_yaml(yaml.parse(text, PlainLoader), path)
+        return yaml.load(text, PlainLoader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        # PyYAML quotes a stray tag or alias, and a password that starts with ! or * is one.
+        problem = re.sub(r"'[^']{2,}'", "here", error.problem or "")
+        raise CannotCheck(
+            f"{path}, line {line} is not valid YAML: {problem}. Correct that line."
+        ) from None
+    except (yaml.YAMLError, ValueError):
+        raise CannotCheck(f"{path} holds a character or value that YAML forbids.") from None
+
+
+def _bound_yaml(events: Iterator[Any], path: Path) -> None:
+    """Counts what the document would expand to, before anything is built."""
+    import yaml
+
+    total = 0
+    sizes: dict[str | None, int] = {}
+    unfinished: list[tuple[str | None, int]] = []
+    for event in events:
+        if isinstance(event, yaml.CollectionStartEvent):
+            # An alias inside its own anchor expands without end.
+            sizes[event.anchor] = MOST_YAML_VALUES
+            unfinished.append((event.anchor, total))
+        elif isinstance(event, yaml.CollectionEndEvent):
+            anchor, start = unfinished.pop()
+            sizes[anchor] = total - start
+        total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
+        if len(unfinished) > DEEPEST:
+            raise _too_deep(path)
+        if total > MOST_YAML_VALUES:
+            raise CannotCheck(
+                f"{path} expands to more than the limit of {MOST_YAML_VALUES:,} values. "
+                "Remove its nested aliases, or split it."
+            )
+
+
+def read_csv(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+    """Streams (line number, cells by column), past title rows and empty rows.
+
+    Commas, semicolons or tabs separate. Column names come in lower case with `_` for spaces, so
+    "Eval Loss" is "eval_loss". Cells are stripped text; `parse_number` reads one as a number.
+    """
+    try:
+        separator, header_line = _find_header(path)
+        rows = _rows(path, separator)
+        header = next((cells for number, cells in rows if number == header_line), [])
+        names = ["_".join(cell.lower().split()) for cell in header]
+        if twice := next((name for name in names if name and names.count(name) > 1), None):
+            raise CannotCheck(f"{path} has two columns named {twice!r}. Rename one.")
+        for number, cells in rows:
+            if any(cells[len(names) :]):
+                raise CannotCheck(
+                    f"{path}, line {number} has {len(cells)} cells under {len(names)} column "
+                    f"names. Put quotes around a value that holds {separator!r}."
+                )
+            cells += [""] * (len(names) - len(cells))
+            yield number, {name: cell for name, cell in zip(names, cells, strict=False) if name}
+    except csv.Error as error:
+        raise CannotCheck(f"{path} is not valid CSV: {error}. Check its quotes.") from None
+
+
+def _rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
+    lines = (line for _, line in read_lines(path))
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for row in reader:
+        if any(cells := [cell.strip() for cell in row]):
+            yield reader.line_num, cells
+
+
+def _find_header(path: Path) -> tuple[str, int]:
+    """The separator, and the line of the first row that is as full as most rows below it."""
+    found = []
+    for separator in ",;\t":
+        rows = list(islice(_rows(path, separator), LINES_ABOVE_HEADER + 1))
+        filled = [sum(map(bool, cells)) for _, cells in rows]
+        for index, (number, cells) in enumerate(rows):
+            below = sorted(filled[index + 1 :]) or [0]
+            # Title rows are narrower than the table, and split by no separator of its own.
+            named = filled[index] + (not cells[0])
+            if filled[index] > 1 and named >= below[len(below) // 2]:
+                found.append((number, -filled[index], separator))
+                break
+    if found:
+        number, _, separator = min(found)
+        return separator, number
+    for number, _ in _rows(path, ","):
+        return ",", number
+    raise CannotCheck(f"{path} is empty. Write it again, with a row of column names first.")
+
+
+def parse_number(value: object, place: str) -> float | None:
+    """A number, also one stored as text; None for a blank or "n/a". NaN and inf are numbers.
+
+    `place` starts the error, as in "log.csv, line 3, column loss".
+    """
+    if value is None:
+        return None
+    text = unicodedata.normalize("NFKC", str(value)).strip().replace("\N{MINUS SIGN}", "-")
+    if text.lower() in NO_VALUE:
+        return None
+    digits = re.sub(r"(?<=\d) (?=\d{3})", "", text.removesuffix("%"))
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
+        raise CannotCheck(
+            f"{place}: the comma in {text!r} may mark thousands or decimals. "
+            "Write numbers with a decimal point and no grouping."
+        )
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits):
+        digits = digits.replace(",", "")
+    try:
+        return float(digits.replace(",", ".")) / (100 if text.endswith("%") else 1)
+    except ValueError:
+        raise CannotCheck(f"{place}: {text[:40]!r} is not a number. Correct it.") from None
