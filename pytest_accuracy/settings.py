@@ -90,6 +90,8 @@ class Settings:
     test_id: str = ""
     experiments: int = 2000
     """The most reruns of a stretch that one diagnosis may make."""
+    memory_mb: int = 1024
+    """Captured tensors beyond this go to disk."""
     progress: Callable[[str], None] = lambda _step: None
 
     def __post_init__(self) -> None:

@@ -1,0 +1,1 @@
+"""Errors, floors, relations and statistics, on NumPy arrays."""

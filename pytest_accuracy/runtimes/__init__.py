@@ -1,0 +1,1 @@
+"""One interface to the frameworks, and an adapter for each. Only this package imports them."""

@@ -1,0 +1,1 @@
+"""What is known about the frameworks, as data. Finding a fault never depends on it."""

@@ -1,0 +1,132 @@
+"""How far one array is from another."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+
+CHUNK = 1 << 16  # Fits the cache, and bounds the memory that a comparison takes.
+MASKED = -5e3  # Masks are -1e4 or below, plus whatever score they were added to.
+
+
+@dataclass(frozen=True)
+class Difference:
+    error: float
+    """Relative L2 distance; for integers, the share that differs. Inf where there is a problem."""
+    cosine: float | None = None
+    index: tuple[int, ...] | None = None
+    """Of the worst element, or of the first NaN or Inf that only one side has."""
+    expected: float | None = None
+    actual: float | None = None
+    problem: str | None = None
+    """"shape", or "nan" for a NaN or Inf in another place."""
+
+
+def relative_error(expected: Array, actual: Array) -> float:
+    return difference(expected, actual).error
+
+
+def difference(expected: Array, actual: Array) -> Difference:
+    if expected.shape != actual.shape:
+        return Difference(math.inf, problem="shape")
+    if expected.size == 0:
+        return Difference(0.0)
+    if expected.dtype.kind == "c" or actual.dtype.kind == "c":
+        return difference(widen(expected.astype(complex)), widen(actual.astype(complex)))
+    if not is_float(expected.dtype.name) and not is_float(actual.dtype.name):
+        unequal = expected != actual
+        return _at(expected, actual, int(unequal.argmax()), float(unequal.mean()), None)
+    with np.errstate(all="ignore"):
+        wide = max(expected.dtype.itemsize, actual.dtype.itemsize) > 4
+        sums = _sums(expected, actual, np.float64 if wide else np.float32)
+        plain = all(1e-20 < total < 1e30 for total in sums[:2])
+        if plain and (sums[0] < MASKED**2 or expected.min() > MASKED):
+            return _from_sums(expected, actual, *sums)
+        return _with_special_values(expected, actual)
+
+
+def masked_positions(array: Array) -> Array:
+    """Where an additive mask has buried the values. A wide range of real values is no mask."""
+    buried = array <= MASKED
+    if buried.any() and not buried.all():
+        values = array[buried]
+        highest = float(values.max())
+        apart = float(np.abs(array[~buried]).max()) < -highest / 20
+        if apart and (highest < -1e8 or highest < 0.98 * float(values.min())):
+            return buried
+    return np.zeros(array.shape, bool)
+
+
+def _with_special_values(expected: Array, actual: Array) -> Difference:
+    """NaN, Inf and masked positions are compared as a pattern, and the rest by value."""
+    left, right = widen(expected), widen(actual)
+    settled = masked_positions(left) & masked_positions(right)
+    settled |= (np.isnan(left) & np.isnan(right)) | (np.isinf(left) & (left == right))
+    if (clash := ~settled & ~(np.isfinite(left) & np.isfinite(right))).any():
+        return _at(expected, actual, int(clash.argmax()), math.inf, None, "nan")
+    left, right = np.where(settled, 0, left), np.where(settled, 0, right)
+    scale = max(float(np.abs(left).max()), float(np.abs(right).max())) or 1.0
+    return _from_sums(expected, actual, *_sums(left / scale, right / scale, np.float64))
+
+
+def _sums(expected: Array, actual: Array, dtype: type) -> tuple[float, float, float, int]:
+    """The squared norms of both and of their difference, and the worst element's position."""
+    left, right = expected.reshape(-1), actual.reshape(-1)
+    totals, largest, worst = [0.0, 0.0, 0.0], -1.0, 0
+    for start in range(0, left.size, CHUNK):
+        a: Array = left[start : start + CHUNK].astype(dtype, copy=False)
+        b: Array = right[start : start + CHUNK].astype(dtype, copy=False)
+        gap = np.abs(b - a)
+        for which, part in enumerate((a, b, gap)):
+            # Not `dot`: BLAS would start threads that fight the framework's.
+            totals[which] += float(np.einsum("i,i->", part, part))
+        if gap[position := int(gap.argmax())] > largest:
+            largest, worst = float(gap[position]), start + position
+    return totals[0], totals[1], totals[2], worst
+
+
+def _from_sums(
+    expected: Array, actual: Array, left: float, right: float, gap: float, worst: int
+) -> Difference:
+    error = math.sqrt(gap / left) if left else float(gap > 0)
+    cosine = None
+    if left and right:
+        angular = gap - (math.sqrt(left) - math.sqrt(right)) ** 2
+        cosine = min(1.0, max(-1.0, 1 - angular / (2 * math.sqrt(left) * math.sqrt(right))))
+    return _at(expected, actual, worst, error, cosine)
+
+
+def _at(
+    expected: Array,
+    actual: Array,
+    position: int,
+    error: float,
+    cosine: float | None,
+    problem: str | None = None,
+) -> Difference:
+    index = tuple(int(axis) for axis in np.unravel_index(position, expected.shape))
+    return Difference(error, cosine, index, float(expected[index]), float(actual[index]), problem)
+
+
+def is_near(expected: Array, actual: Array, limit: float) -> bool:
+    """Like an error within `limit`, but quick to say no to unrelated arrays."""
+    if expected.shape != actual.shape:
+        return False
+    if expected.size > 2048:
+        some = np.linspace(0, expected.size - 1, 257).astype(np.intp)
+        if relative_error(expected.flat[some], actual.flat[some]) > max(30 * limit, 0.3):
+            return False
+    return relative_error(expected, actual) <= limit
+
+
+def mask_pattern(array: Array) -> Array | None:
+    """For an array of just two values, where it has the larger one."""
+    if array.size == 0 or array.dtype.kind == "c" or len(set(array.flat[:16].tolist())) > 2:
+        return None
+    low, high = array.min(), array.max()
+    upper = array == high
+    return upper if low != high and (upper | (array == low)).all() else None

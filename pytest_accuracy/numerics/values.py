@@ -1,0 +1,63 @@
+"""Captured arrays, held in memory up to a budget and on disk beyond it."""
+
+from __future__ import annotations
+
+import tempfile
+import weakref
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import IO
+
+import numpy as np
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import Array
+
+
+@dataclass(frozen=True, eq=False)
+class Value:
+    """An array that is read when it is needed. Never write to what `read` returns."""
+
+    shape: tuple[int, ...]
+    dtype: str
+    read: Callable[[], Array]
+
+    @classmethod
+    def of(cls, array: Array) -> Value:
+        return cls(array.shape, array.dtype.name, lambda: array)
+
+
+class Store:
+    """Copies arrays. Its file has no name, so not even a kill leaves it behind."""
+
+    def __init__(self, budget_mb: float) -> None:
+        self._room = budget_mb * 2**20
+        self._file: IO[bytes] | None = None
+
+    def keep(self, array: Array) -> Value:
+        if array.nbytes <= self._room or array.size == 0:
+            self._room -= array.nbytes
+            return Value.of(np.array(array, order="C"))
+        try:
+            return self._spill(array)
+        except OSError as error:
+            raise CannotCheck(
+                f"Cannot write captured tensors to {tempfile.gettempdir()}: {error.strerror}. "
+                "Free some space, set TMPDIR, raise accuracy_memory_mb, or use smaller inputs."
+            ) from error
+
+    def _spill(self, array: Array) -> Value:
+        if self._file is None:
+            self._file = tempfile.TemporaryFile()  # noqa: SIM115
+            weakref.finalize(self, self._file.close)
+        offset, shape, dtype = self._file.seek(0, 2), array.shape, array.dtype
+        self._file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        self._file.flush()
+        size = array.nbytes
+
+        def read() -> Array:
+            assert self._file is not None
+            self._file.seek(offset)
+            return np.frombuffer(self._file.read(size), dtype).reshape(shape)
+
+        return Value(shape, dtype.name, read)

@@ -1,0 +1,174 @@
+"""What the rest of the package needs from a framework."""
+
+from __future__ import annotations
+
+import platform
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+import numpy as np
+
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.results.check import Environment
+
+WeightKind = Literal["parameter", "buffer", "constant"]
+"""A constant is a tensor that no checkpoint holds: an unsaved buffer or a plain attribute."""
+Proceed = Callable[[tuple[Any, ...], dict[str, Any]], Any]
+CallHandler = Callable[[Any, tuple[Any, ...], dict[str, Any], Proceed], Any]
+
+
+@dataclass(frozen=True)
+class Kernel:
+    """One tensor operation that is about to run."""
+
+    name: str
+    arguments: dict[str, Any]
+    """By name where the framework tells it, else by position."""
+    run: Callable[[dict[str, Any]], Any]
+    """Runs the operation on these or other arguments."""
+    spelling: str | None = None
+    """Source text for the operation's function, for a script that repeats it."""
+
+
+class Runtime(ABC):
+    """One framework on one device. Without a device, models run where they are."""
+
+    framework: ClassVar[str]
+    module_class: ClassVar[type]
+    tensor_class: ClassVar[type]
+    forward_method: ClassVar[str]
+
+    def __init__(self, device: str | None = None) -> None:
+        self.device = device
+
+    # Tensors
+
+    def is_tensor(self, value: Any) -> bool:
+        return isinstance(value, self.tensor_class)
+
+    @abstractmethod
+    def to_array(self, tensor: Any) -> Array:
+        """May share the tensor's memory: copy it to keep it, and never write to it."""
+
+    @abstractmethod
+    def to_tensor(self, array: Array, dtype: str | None = None, device: str | None = None) -> Any:
+        """Always a copy."""
+
+    @abstractmethod
+    def dtype_of(self, tensor: Any) -> str:
+        """NumPy's name for it, such as "float32"."""
+
+    @abstractmethod
+    def device_of(self, tensor: Any) -> str: ...
+
+    def like(self, tensor: Any, array: Array) -> Any:
+        return self.to_tensor(array, self.dtype_of(tensor), self.device_of(tensor))
+
+    @abstractmethod
+    def swap(self, tensor: Any, content: Any) -> Any:
+        """Gives the tensor object another tensor's content, and returns the old content."""
+
+    @abstractmethod
+    def assign(self, weight: Any, array: Array) -> None:
+        """Sets a weight, without keeping its old memory."""
+
+    # Modules
+
+    @abstractmethod
+    def children(self, module: Any) -> Mapping[str, Any]: ...
+
+    @abstractmethod
+    def own_weights(self, module: Any) -> Iterator[tuple[str, Any, WeightKind]]: ...
+
+    @abstractmethod
+    def registries(self, module: Any) -> list[dict[str, Any]]:
+        """The dicts in which a forward pass may leave state behind."""
+
+    @abstractmethod
+    def layer_class(self, name: str) -> type | None:
+        """The built-in layer with this dotted name below the framework, such as "nn.ReLU"."""
+
+    @abstractmethod
+    def place(self, module: Any) -> AbstractContextManager[None]:
+        """Keeps the model on this runtime's device for the block."""
+
+    @abstractmethod
+    def mixed_precision(self, module: Any) -> str | None:
+        """The type that automatic mixed precision gives a call of this module, if it is on."""
+
+    @contextmanager
+    def intercept_calls(self, handler: CallHandler) -> Iterator[None]:
+        """Routes this thread's module calls through `handler`.
+
+        Hooks would do less: they cannot skip a call or stand in for it, and copies keep them.
+        """
+        original, thread = self.module_class.__call__, threading.get_ident()
+
+        def call(module: Any, /, *args: Any, **kwargs: Any) -> Any:
+            if threading.get_ident() != thread:
+                return original(module, *args, **kwargs)
+            return handler(module, args, kwargs, lambda a, k: original(module, *a, **k))
+
+        self.module_class.__call__ = call  # type: ignore[method-assign,assignment]
+        try:
+            yield
+        finally:
+            self.module_class.__call__ = original  # type: ignore[method-assign]
+
+    # Running
+
+    @abstractmethod
+    def eagerly(self) -> AbstractContextManager[None]:
+        """Turns off compilation and fast paths, which hide calls."""
+
+    @abstractmethod
+    def without_gradients(self) -> AbstractContextManager[None]: ...
+
+    @abstractmethod
+    def seeded(self, seed: int) -> AbstractContextManager[None]:
+        """Seeds the framework's generators, and restores them afterwards."""
+
+    @abstractmethod
+    def intercept_kernels(self, handler: Callable[[Kernel], Any]) -> AbstractContextManager[None]:
+        """Routes tensor operations, fused ones expanded where possible, through `handler`."""
+
+    def in_float64(self) -> AbstractContextManager[None] | None:
+        """Computes every operation in float64, or is None where the framework cannot."""
+        return None
+
+    @abstractmethod
+    def synchronize(self) -> None:
+        """Waits for queued work, and raises its errors now instead of in the next test."""
+
+    @abstractmethod
+    def explain(self, error: BaseException) -> str | None:
+        """A sentence for an error that is the framework's or the install's, not the model's."""
+
+    # Describing
+
+    @abstractmethod
+    def versions(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def switches(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def devices(self) -> list[str]:
+        """Those that this machine has."""
+
+    @property
+    def name(self) -> str:
+        return f"{self.framework}:{self.device}" if self.device else self.framework
+
+    def environment(self) -> Environment:
+        common = {"python": platform.python_version(), "numpy": np.__version__}
+        return Environment(
+            runtime=self.name,
+            versions=self.versions() | common,
+            devices=self.devices(),
+            switches=self.switches(),
+        )

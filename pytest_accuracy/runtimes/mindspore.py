@@ -1,0 +1,218 @@
+"""MindSpore, on the CPU or on Ascend."""
+
+from __future__ import annotations
+
+import functools
+import os
+import re
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from typing import Any
+from unittest.mock import patch
+
+import mindspore as ms
+import numpy as np
+from mindspore.graph.api import _pynative_executor
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import Array, dtype_named
+from pytest_accuracy.runtimes.base import Kernel, Runtime, WeightKind
+
+MISSING_KERNEL = re.compile(
+    r"The kernel \w+ unregistered|Create kernelmod for op \w+ failed|Not found op \w+ on device \w+"
+    r"|Unsupported op \[\w+\] on \w+|'\w+' is not supported on this device|\w+ only supports Ascend"
+    r"|Select \w+ operator\[\w+\] fail! Unsupported data type"
+)
+
+
+class MindSporeRuntime(Runtime):
+    framework = "mindspore"
+    module_class = ms.nn.Cell
+    tensor_class = ms.Tensor
+    forward_method = "construct"
+
+    def __init__(self, device: str | None = None) -> None:
+        if int(np.__version__.partition(".")[0]) >= 2 and ms.__version__.startswith("2.10."):
+            raise CannotCheck(
+                f"MindSpore {ms.__version__} breaks at run time under NumPy {np.__version__}, "
+                "although it allows it. Run: pip install 'numpy<2'"
+            )
+        super().__init__(device and _select(device))
+
+    def to_array(self, tensor: Any) -> Array:
+        if tensor.dtype == ms.bfloat16:  # Its NumPy form is a type of MindSpore's own.
+            return np.asarray(tensor.asnumpy()).view(dtype_named("bfloat16"))
+        return np.asarray(tensor.asnumpy())
+
+    def to_tensor(self, array: Array, dtype: str | None = None, device: str | None = None) -> Any:
+        name = dtype or array.dtype.name
+        if name == "bfloat16":
+            return ms.Tensor(array.astype(np.float32)).astype(ms.bfloat16)
+        return ms.Tensor(np.asarray(array, name, order="C"))
+
+    def dtype_of(self, tensor: Any) -> str:
+        return str(tensor.dtype).lower()
+
+    def device_of(self, tensor: Any) -> str:
+        return str(tensor.device)
+
+    def swap(self, tensor: Any, content: Any) -> Any:
+        if getattr(tensor, "has_init", False):
+            tensor.asnumpy()  # A parameter is filled at its first use.
+        old = ms.Tensor(tensor)
+        tensor.assign_value(content)
+        if old.dtype != content.dtype:
+            tensor.set_dtype(content.dtype)  # Kernels check a type that is noted apart.
+        return old
+
+    def assign(self, weight: Any, array: Array) -> None:
+        if isinstance(weight, ms.Parameter):
+            weight.set_data(self.like(weight, array))
+        else:
+            weight.assign_value(self.like(weight, array))
+
+    def children(self, module: Any) -> Mapping[str, Any]:
+        return module._cells
+
+    def own_weights(self, module: Any) -> Iterator[tuple[str, Any, WeightKind]]:
+        for name, parameter in module._params.items():
+            trained = parameter is not None and parameter.requires_grad
+            yield name, parameter, "parameter" if trained else "buffer"
+        for name, buffer in module._buffers.items():
+            unsaved = name in module._non_persistent_buffers_set
+            yield name, buffer, "constant" if unsaved else "buffer"
+        for name, value in vars(module).items():
+            yield name, value, "constant"
+
+    def registries(self, module: Any) -> list[dict[str, Any]]:
+        return [vars(module), module._buffers]
+
+    def layer_class(self, name: str) -> type | None:
+        return functools.reduce(lambda at, part: getattr(at, part, None), name.split("."), ms)
+
+    def place(self, module: Any) -> AbstractContextManager[None]:
+        return nullcontext()  # The device is the whole process's.
+
+    def mixed_precision(self, module: Any) -> str | None:
+        flags = module.get_flags() if module.mixed_precision_type else {}
+        return "float16" if flags.get("fp16") else "bfloat16" if flags.get("bf16") else None
+
+    def eagerly(self) -> AbstractContextManager[None]:
+        return _variable("MS_JIT", "0")
+
+    def without_gradients(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    @contextmanager
+    def seeded(self, seed: int) -> Iterator[None]:
+        # Not `set_seed`: that cannot be undone, and reseeds NumPy and the data loaders too.
+        state = ms.get_rng_state().asnumpy().copy()
+        ms.manual_seed(seed)
+        try:
+            yield
+        finally:
+            ms.set_rng_state(ms.Tensor(state))
+
+    @contextmanager
+    def intercept_kernels(self, handler: Callable[[Kernel], Any]) -> Iterator[None]:
+        mode = _Kernels(handler)
+        with ExitStack() as stack:
+            # The dispatch mode sees neither indexing nor the joining of a list.
+            for owner, attribute, name in (
+                (ms.Tensor, "__getitem__", "Index"),
+                (ms.ops, "cat", "Concat"),
+                (ms.ops, "concat", "Concat"),
+                (ms.mint, "cat", "Concat"),
+            ):
+                wrapped = mode.wrap(getattr(owner, attribute), name)
+                stack.enter_context(patch.object(owner, attribute, wrapped))
+            stack.enter_context(mode)
+            yield
+
+    def synchronize(self) -> None:
+        _pynative_executor.sync()  # On the CPU the public call only logs an error.
+
+    def explain(self, error: BaseException) -> str | None:
+        if missing := MISSING_KERNEL.search(str(error)):
+            return (
+                f"MindSpore {ms.__version__} has no {ms.get_context('device_target')} kernel for "
+                f"this ({missing[0]}). Use the `ops` or `nn` form, another dtype, or Ascend."
+            )
+        return None
+
+    def versions(self) -> dict[str, str]:
+        return {"mindspore": ms.__version__}
+
+    def switches(self) -> dict[str, str]:
+        return {
+            "deterministic": str(ms.get_context("deterministic")),
+            "mode": "graph" if ms.get_context("mode") == ms.GRAPH_MODE else "pynative",
+        }
+
+    def devices(self) -> list[str]:
+        return [str(ms.get_context("device_target"))]
+
+
+def _select(device: str) -> str:
+    kind, _, index = device.partition(":")
+    kind = {"cpu": "CPU", "ascend": "Ascend", "gpu": "GPU"}.get(kind.lower(), kind)
+    current_kind, current_index = ms.get_current_device()
+    if kind != current_kind or index not in ("", str(current_index)):
+        try:
+            ms.set_device(kind, int(index) if index else None)
+        except (RuntimeError, ValueError) as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise CannotCheck(
+                f"MindSpore cannot use the device {device}: {reason[:300]} "
+                f"Run where it exists, or ask for mindspore:{current_kind}."
+            ) from error
+    return f"{kind}:{index}" if index else kind
+
+
+@contextmanager
+def _variable(name: str, value: str) -> Iterator[None]:
+    before = os.environ.get(name)
+    os.environ[name] = value
+    try:
+        yield
+    finally:
+        if before is None:
+            del os.environ[name]
+        else:
+            os.environ[name] = before
+
+
+class _Kernels(ms.MsDispatchMode):
+    def __init__(self, handler: Callable[[Kernel], Any]) -> None:
+        super().__init__()
+        self._handler = handler
+        self._is_busy = False
+
+    def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
+        if len(args) == 3 and isinstance(args[0], ms.ops.Primitive):  # An older primitive.
+            return self._handle(func.name, lambda *values: func(*args[:2], values), args[2], {})
+        return self._handle(func.name, func, args, {})
+
+    def wrap(self, function: Any, name: str) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def wrapped(*args: Any, **kwargs: Any) -> Any:
+            return self._handle(name, function, args, kwargs)
+
+        return wrapped
+
+    def _handle(self, name: str, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        if self._is_busy:
+            return function(*args, **kwargs)
+        positions = [str(position) for position in range(len(args))]
+
+        def run(arguments: dict[str, Any]) -> Any:
+            keywords = {keyword: arguments[keyword] for keyword in kwargs}
+            return function(*(arguments[position] for position in positions), **keywords)
+
+        spelling = f"mindspore.ops.{name}()" if hasattr(ms.ops, name) else None
+        self._is_busy = True
+        try:
+            arguments = dict(zip(positions, args, strict=True)) | kwargs
+            return self._handler(Kernel(name, arguments, run, spelling))
+        finally:
+            self._is_busy = False

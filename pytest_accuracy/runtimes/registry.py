@@ -1,0 +1,82 @@
+"""Finds the adapter for a model, a tensor or a runtime's name."""
+
+from __future__ import annotations
+
+import sys
+from functools import cache
+from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from pytest_accuracy.errors import CannotCheck
+
+if TYPE_CHECKING:
+    from pytest_accuracy.results.check import Environment
+    from pytest_accuracy.runtimes.base import Runtime
+
+GROUP = "pytest_accuracy.runtimes"
+ALIASES = {"torch_npu": "torch:npu"}
+
+
+@cache
+def frameworks() -> dict[str, EntryPoint]:
+    """Each adapter, by the name of its framework's top-level package."""
+    return {point.name: point for point in entry_points(group=GROUP)}
+
+
+def is_loading(framework: str) -> bool:
+    return frameworks()[framework].module in sys.modules
+
+
+def adapter(framework: str) -> type[Runtime]:
+    if framework not in frameworks():
+        known = ", ".join(sorted([*frameworks(), *ALIASES]))
+        raise CannotCheck(f"There is no runtime {framework!r}. Use one of: {known}.")
+    try:
+        return frameworks()[framework].load()
+    except Exception as error:
+        if find_spec(framework) is None:
+            raise CannotCheck(
+                f"{framework} is not installed. Install it, or this plugin's `{framework}` extra."
+            ) from error
+        cause = f" ({error.__cause__})" if error.__cause__ else ""
+        raise CannotCheck(
+            f"{framework} is installed but cannot be imported: {error}{cause}. "
+            f"Mend the install until `python -c 'import {framework}'` works."
+        ) from error
+
+
+def split(name: str) -> tuple[str, str | None]:
+    """A runtime's name as framework and device: "torch_npu:1" is ("torch", "npu:1")."""
+    head, colon, rest = name.partition(":")
+    framework, _, device = (ALIASES.get(head, head) + colon + rest).partition(":")
+    return framework, device or None
+
+
+def named(name: str) -> Runtime:
+    """The runtime that a flag asks for; an absent device is an error."""
+    framework, device = split(name)
+    return adapter(framework)(device)
+
+
+def _imported() -> list[type[Runtime]]:
+    return [adapter(framework) for framework in frameworks() if sys.modules.get(framework)]
+
+
+def of_model(model: Any) -> type[Runtime] | None:
+    return next((each for each in _imported() if isinstance(model, each.module_class)), None)
+
+
+def of_tensor(value: Any) -> type[Runtime] | None:
+    return next((each for each in _imported() if isinstance(value, each.tensor_class)), None)
+
+
+def describe_installed() -> dict[str, Environment | str]:
+    """Each framework's environment, or why it cannot be used."""
+    found: dict[str, Environment | str] = {}
+    for framework in sorted(frameworks()):
+        try:
+            found[framework] = named(framework).environment()
+        except CannotCheck as error:
+            found[framework] = str(error)
+    return found

@@ -1,0 +1,198 @@
+"""PyTorch, on the CPU, on CUDA, or on Ascend through torch_npu."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+import torch
+from torch.nn.attention import SDPBackend, sdpa_kernel
+from torch.overrides import TorchFunctionMode
+from torch.utils._python_dispatch import TorchDispatchMode
+
+from pytest_accuracy.numerics.dtypes import Array, dtype_named
+from pytest_accuracy.runtimes import torch_devices, tree
+from pytest_accuracy.runtimes.base import Kernel, Runtime, WeightKind
+
+# NumPy has no such types of its own, so their bits travel as integers.
+AS_BITS = {"bfloat16": "int16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
+
+
+class TorchRuntime(Runtime):
+    framework = "torch"
+    module_class = torch.nn.Module
+    tensor_class = torch.Tensor
+    forward_method = "forward"
+
+    def __init__(self, device: str | None = None) -> None:
+        super().__init__(device and torch_devices.require(device))
+
+    def to_array(self, tensor: Any) -> Array:
+        tensor = tensor.detach()
+        if tensor.is_nested:
+            tensor = tensor.to_padded_tensor(0)
+        elif tensor.is_quantized:
+            tensor = tensor.dequantize()
+        elif tensor.layout != torch.strided:
+            tensor = tensor.to_dense()
+        tensor, name = tensor.cpu(), self.dtype_of(tensor)
+        if name in AS_BITS:
+            return tensor.view(getattr(torch, AS_BITS[name])).numpy().view(dtype_named(name))
+        return tensor.numpy(force=True)
+
+    def to_tensor(self, array: Array, dtype: str | None = None, device: str | None = None) -> Any:
+        name = dtype or array.dtype.name
+        copy = np.array(array, dtype_named(name), order="C")
+        tensor = torch.from_numpy(copy.view(AS_BITS.get(name, name)))
+        if name in AS_BITS:
+            tensor = tensor.view(getattr(torch, name))
+        return tensor.to(device or self.device or "cpu")
+
+    def dtype_of(self, tensor: Any) -> str:
+        return "float32" if tensor.is_quantized else str(tensor.dtype).removeprefix("torch.")
+
+    def device_of(self, tensor: Any) -> str:
+        return str(tensor.device)
+
+    def swap(self, tensor: Any, content: Any) -> Any:
+        old, tensor.data = tensor.data, content
+        return old
+
+    def assign(self, weight: Any, array: Array) -> None:
+        weight.data.copy_(self.like(weight, array))
+
+    def children(self, module: Any) -> Mapping[str, Any]:
+        return module._modules
+
+    def own_weights(self, module: Any) -> Iterator[tuple[str, Any, WeightKind]]:
+        for name, parameter in module._parameters.items():
+            yield name, parameter, "parameter"
+        for name, buffer in module._buffers.items():
+            unsaved = name in module._non_persistent_buffers_set
+            yield name, buffer, "constant" if unsaved else "buffer"
+        for name, value in vars(module).items():
+            yield name, value, "constant"
+
+    def registries(self, module: Any) -> list[dict[str, Any]]:
+        return [vars(module), module._buffers]
+
+    def layer_class(self, name: str) -> type | None:
+        return functools.reduce(lambda at, part: getattr(at, part, None), name.split("."), torch)
+
+    def place(self, module: Any) -> AbstractContextManager[None]:
+        return torch_devices.placed(module, self.device)
+
+    def mixed_precision(self, module: Any) -> str | None:
+        for kind in torch_devices.kinds():
+            if torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind):
+                return str(torch.get_autocast_dtype(kind)).removeprefix("torch.")
+        return None
+
+    @contextmanager
+    def eagerly(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            attention = torch.backends.mha
+            stack.callback(attention.set_fastpath_enabled, attention.get_fastpath_enabled())
+            attention.set_fastpath_enabled(False)
+            # Nothing is compiled until dynamo is imported, and importing it takes seconds.
+            if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):
+                stack.enter_context(torch.compiler.set_stance("force_eager"))
+            yield
+
+    def without_gradients(self) -> AbstractContextManager[None]:
+        return torch.no_grad()
+
+    def seeded(self, seed: int) -> AbstractContextManager[None]:
+        return torch_devices.seeded(seed)
+
+    @contextmanager
+    def intercept_kernels(self, handler: Callable[[Kernel], Any]) -> Iterator[None]:
+        with sdpa_kernel(SDPBackend.MATH), _Kernels(handler):
+            yield
+
+    def in_float64(self) -> AbstractContextManager[None]:
+        return _InFloat64()
+
+    def synchronize(self) -> None:
+        torch_devices.synchronize()
+
+    def explain(self, error: BaseException) -> str | None:
+        text = str(error).strip().partition("\n")[0]
+        if "not implemented for" in text or text.startswith("Could not run '"):
+            return (
+                f"torch {torch.__version__} has no kernel for this on this device: "
+                f"{text[:200]}. Use another dtype, operator or device."
+            )
+        return None
+
+    def versions(self) -> dict[str, str]:
+        return {"torch": str(torch.__version__)} | torch_devices.versions()
+
+    def switches(self) -> dict[str, str]:
+        return {
+            "deterministic": str(torch.are_deterministic_algorithms_enabled()),
+            "float32_matmul_precision": torch.get_float32_matmul_precision(),
+            "threads": str(torch.get_num_threads()),
+        }
+
+    def devices(self) -> list[str]:
+        return torch_devices.present()
+
+
+class _Kernels(TorchDispatchMode):
+    def __init__(self, handler: Callable[[Kernel], Any]) -> None:
+        super().__init__()
+        self._handler = handler
+
+    @classmethod
+    def _should_skip_dynamo(cls) -> bool:
+        return False  # Or else the first operation imports dynamo, for seconds.
+
+    def __torch_dispatch__(
+        self, func: Any, _types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        keywords = kwargs or {}
+        names = [argument.name for argument in func._schema.arguments][: len(args)]
+
+        def run(arguments: dict[str, Any]) -> Any:
+            return func(*(arguments[n] for n in names), **{n: arguments[n] for n in keywords})
+
+        arguments = dict(zip(names, args, strict=True)) | keywords
+        name = func._schema.name.partition("::")[2]
+        result = self._handler(Kernel(name, arguments, run, f"torch.ops.{func}"))
+        if name.endswith("_") and isinstance(result, torch.Tensor) and result is not args[0]:
+            return args[0].copy_(result)  # The caller of an in-place operation ignores its result.
+        return result
+
+
+class _InFloat64(TorchFunctionMode):
+    """Widens each operation's operands as it runs, so the model is never copied or changed."""
+
+    CASTS = ("float", "half", "bfloat16")
+    IN_PLACE = ("__setitem__", "__iadd__", "__isub__", "__imul__", "__itruediv__", "__idiv__")
+
+    def __torch_function__(
+        self, func: Any, _types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        name = getattr(func, "__name__", "")
+        if name in ("__get__", "__set__", "size", "dim"):
+            return func(*args, **(kwargs or {}))
+        if name in self.CASTS:
+            return args[0].double()
+        wide_args, wide_kwargs = self._widen((args, kwargs or {}))
+        if name in self.IN_PLACE or (name.endswith("_") and not name.endswith("__")):
+            wide_args = (args[0], *wide_args[1:])
+        return self._widen(func(*wide_args, **wide_kwargs))
+
+    @staticmethod
+    def _widen(values: Any) -> Any:
+        def widen(_name: str, value: Any) -> Any:
+            if isinstance(value, torch.dtype):
+                return torch.float64 if value.is_floating_point else value
+            return value.double() if value.is_floating_point() else value
+
+        return tree.rebuild(values, lambda v: isinstance(v, torch.Tensor | torch.dtype), widen)

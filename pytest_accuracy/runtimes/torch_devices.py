@@ -1,0 +1,89 @@
+"""torch's accelerators: CUDA, and Ascend as "npu" through torch_npu."""
+
+from __future__ import annotations
+
+import importlib
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import torch
+
+from pytest_accuracy.errors import CannotCheck
+
+
+def _accelerators() -> dict[str, Any]:
+    backends = {kind: getattr(torch, kind, None) for kind in ("cuda", "npu")}
+    return {kind: each for kind, each in backends.items() if each and each.is_available()}
+
+
+def kinds() -> list[str]:
+    return ["cpu", *_accelerators()]
+
+
+def present() -> list[str]:
+    counts = {kind: backend.device_count() for kind, backend in _accelerators().items()}
+    return ["cpu", *(f"{kind}:{index}" for kind in counts for index in range(counts[kind]))]
+
+
+def require(device: str) -> str:
+    """The device's full name. One that is absent is an error, never a skip."""
+    if device.startswith("npu") and not hasattr(torch, "npu"):
+        try:
+            importlib.import_module("torch_npu")
+        except Exception as error:
+            raise CannotCheck(
+                f"torch_npu cannot be imported: {error}. Install it, and source CANN's set_env.sh."
+            ) from error
+    full = device if device == "cpu" or ":" in device else f"{device}:0"
+    if full not in present():
+        raise CannotCheck(
+            f"The device {device} is absent: torch {torch.__version__} sees "
+            f"{', '.join(present())}. Ask for one of those, or run where {device} exists."
+        )
+    return full
+
+
+@contextmanager
+def placed(module: Any, device: str | None) -> Iterator[None]:
+    homes = {str(tensor.device) for tensor in (*module.parameters(), *module.buffers())}
+    if device is None or homes <= {device}:
+        yield
+        return
+    if len(homes) > 1:
+        raise CannotCheck(
+            f"The model is spread over {', '.join(sorted(homes))}, so it cannot be moved to "
+            f"{device} and back. Leave the runtime's device out to run it where it is."
+        )
+    try:
+        module.to(device)
+        yield
+    finally:
+        module.to(*homes)
+
+
+@contextmanager
+def seeded(seed: int) -> Iterator[None]:
+    with ExitStack() as stack:
+        stack.callback(torch.set_rng_state, torch.get_rng_state())
+        torch.default_generator.manual_seed(seed)
+        for backend in _accelerators().values():
+            if backend.is_initialized():
+                stack.callback(backend.set_rng_state_all, backend.get_rng_state_all())
+                backend.manual_seed_all(seed)
+        yield
+
+
+def synchronize() -> None:
+    for backend in _accelerators().values():
+        if backend.is_initialized():
+            backend.synchronize()
+
+
+def versions() -> dict[str, str]:
+    found = {
+        "cuda": torch.version.cuda,
+        "torch_npu": getattr(sys.modules.get("torch_npu"), "__version__", None),
+    }
+    return {name: str(version) for name, version in found.items() if version}

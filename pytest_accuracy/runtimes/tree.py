@@ -1,0 +1,94 @@
+"""Nested containers of tensors: tuples, lists, dicts, dataclasses and other plain objects."""
+
+from __future__ import annotations
+
+import copy
+import dataclasses
+from collections.abc import Callable, Iterable, MutableMapping
+from enum import Enum
+from types import ModuleType
+from typing import Any
+
+DEEPEST = 8  # Also ends the walk in an object that refers to itself.
+SCALARS = (bool, int, float, str, type(None))
+
+
+def is_plain(value: Any) -> bool:
+    """A scalar, or a short sequence of them: what a setting looks like."""
+    if isinstance(value, tuple | list):
+        return len(value) <= 16 and all(map(is_plain, value))
+    return isinstance(value, SCALARS)
+
+
+def is_object(value: Any) -> bool:
+    """An instance that may hold state, such as a cache; not a container or a function."""
+    return hasattr(value, "__dict__") and not (
+        callable(value)
+        or isinstance(value, ModuleType | Enum | tuple | list | MutableMapping)
+        or dataclasses.is_dataclass(value)
+    )
+
+
+def _items(value: Any, objects: bool) -> Iterable[tuple[Any, Any]]:
+    if isinstance(value, tuple | list):
+        return enumerate(value)
+    if isinstance(value, MutableMapping):
+        return value.items()
+    if dataclasses.is_dataclass(value) and not isinstance(value, type):
+        return ((each.name, getattr(value, each.name, None)) for each in dataclasses.fields(value))
+    return vars(value).items() if objects and is_object(value) else ()
+
+
+def leaves(value: Any, is_leaf: Callable[[Any], bool], objects: bool = False) -> dict[str, Any]:
+    """The leaves by dotted name; a bare leaf is named ""."""
+    found: dict[str, Any] = {}
+
+    def collect(name: str, leaf: Any) -> Any:
+        found[name] = leaf
+        return leaf
+
+    rebuild(value, is_leaf, collect, objects)
+    return found
+
+
+def rebuild(
+    value: Any,
+    is_leaf: Callable[[Any], bool],
+    change: Callable[[str, Any], Any],
+    objects: bool = False,
+    _name: str = "",
+    _depth: int = 0,
+) -> Any:
+    """Changes each leaf. Containers around a changed leaf are copied; the rest are shared."""
+    if is_leaf(value):
+        return change(_name, value)
+    if isinstance(value, SCALARS) or _depth > DEEPEST:
+        return value
+    changed = {}
+    for key, item in _items(value, objects):
+        name = f"{_name}.{key}" if _name else str(key)
+        if (new := rebuild(item, is_leaf, change, objects, name, _depth + 1)) is not item:
+            changed[key] = new
+    return _with(value, changed) if changed else value
+
+
+def _with(container: Any, changed: dict[Any, Any]) -> Any:
+    if isinstance(container, tuple | list):
+        items = [changed.get(position, item) for position, item in enumerate(container)]
+        kind = type(container)
+        return kind(*items) if hasattr(kind, "_fields") else kind(items)
+    result = copy.copy(container)
+    for key, item in changed.items():
+        if isinstance(result, MutableMapping):
+            result[key] = item
+        else:
+            object.__setattr__(result, key, item)  # A frozen dataclass refuses setattr.
+    return result
+
+
+def detach(value: Any, is_leaf: Callable[[Any], bool], _depth: int = 0) -> Any:
+    """Copies every container and object but no leaf, so that a rerun meets an unused cache."""
+    if isinstance(value, SCALARS) or is_leaf(value) or _depth > DEEPEST:
+        return value
+    items = {key: detach(item, is_leaf, _depth + 1) for key, item in _items(value, True)}
+    return _with(value, items) if items or isinstance(value, list | dict) else value
