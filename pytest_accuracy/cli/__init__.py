@@ -1,0 +1,64 @@
+"""The `pytest-accuracy` command. Each module here is one subcommand, of the same name.
+
+Its docstring is the help, `add_arguments(parser)` declares its arguments, and `run(options)`
+returns the exit code. All are imported for `--help`, so `run` imports what is heavy.
+"""
+
+from __future__ import annotations
+
+import argparse
+import pkgutil
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_accuracy.errors import CannotCheck
+
+
+if TYPE_CHECKING:
+    from pytest_accuracy.results.report import Report
+
+PROGRAM = "pytest-accuracy"
+LANGUAGES = ("en", "zh-TW")
+PASSED, FAILED, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    parser = argparse.ArgumentParser(prog=PROGRAM, description="Accuracy checks on files.")
+    commands = parser.add_subparsers(required=True, metavar="COMMAND")
+    for found in pkgutil.iter_modules(__path__):
+        module = import_module(f"{__name__}.{found.name}")
+        command = commands.add_parser(found.name, help=module.__doc__, description=module.__doc__)
+        command.set_defaults(run=module.run, command_line=[PROGRAM, *arguments])
+        module.add_arguments(command)
+    options = parser.parse_args(arguments)
+    try:
+        return int(options.run(options))
+    except CannotCheck as error:
+        print(f"{PROGRAM}: {error}", file=sys.stderr)
+        return UNUSABLE
+    except KeyboardInterrupt:
+        print(f"{PROGRAM}: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+
+
+def add_output_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out", type=Path, default=Path("out"), metavar="DIR", help="default: %(default)s"
+    )
+    parser.add_argument("--lang", choices=LANGUAGES, default="en", help="the reports' language")
+
+
+def finish(report: Report, options: argparse.Namespace) -> int:
+    """Writes the reports of a command, prints their path, and returns its exit code."""
+    from pytest_accuracy.report import start_run, write_reports
+
+    if not report.run.id:
+        problems = report.run.problems
+        report.run = start_run(options.command_line)
+        report.run.problems = problems
+    print(f"report: {write_reports(report, options.out, options.lang)}")
+    return FAILED if report.blocks else PASSED

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from msgspec import Struct, structs
+from typing import Literal
+
+from msgspec import Struct, field, structs
 
 from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.causes import RootCause
@@ -10,6 +12,7 @@ from pytest_accuracy.results.check import Divergence, Problem, Symptom, Verdict
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.results.finetuning import Finetuning
+from pytest_accuracy.results.fixing import FixAttempt
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.results.operators import OperatorParity
@@ -40,11 +43,58 @@ class TestResult(Struct, kw_only=True):
     root_causes: list[RootCause] = []
     next_actions: list[str] = []
     problem: Problem | None = None
+    """Why a check could not run, or why the test failed outside its checks."""
+    skip_reason: str | None = None
+    expected: bool = False
+    """The test did not pass its checks and pytest accepts that: xfail, or the error was caught."""
+    location: str | None = None
+    """The file and line of the test function."""
+
+    @property
+    def blocks(self) -> bool:
+        """Whether this test should stop a pipeline."""
+        return self.verdict in ("fail", "error") and not self.expected
+
+    @property
+    def standing_causes(self) -> list[RootCause]:
+        return [cause for cause in self.root_causes if cause.status != "refuted"]
+
+    @property
+    def headline(self) -> str:
+        telling = (check.headline for check in self.checks if check.verdict == self.verdict)
+        return next(telling, self.problem.message if self.problem else self.skip_reason or "")
+
+
+class Run(Struct, kw_only=True):
+    """All that tells one run from another, so that `tests` can be compared between runs."""
+
+    id: str = ""
+    status: Literal["complete", "interrupted", "unfinished"] = "complete"
+    """"unfinished" is written at the start, and is what a killed run leaves."""
+    started: str = ""
+    command: str = ""
+    folder: str = "."
+    """Where the command ran, relative to the project's root."""
+    git_commit: str | None = None
+    git_dirty: bool = False
+    versions: dict[str, str] = {}
+    problems: list[str] = []
+    """Each fails the run as a whole, whatever the tests say."""
 
 
 class Report(Struct, kw_only=True):
     format: int = FORMAT
+    run: Run = field(default_factory=Run)
+    shards: list[Run] = []
+    """The runs that a merged report was made from."""
     tests: list[TestResult]
+    fix: FixAttempt | None = None
+    files: dict[str, str] = {}
+    """Like a check's `files`, for what belongs to the whole run."""
+
+    @property
+    def blocks(self) -> bool:
+        return bool(self.run.problems) or any(test.blocks for test in self.tests)
 
 
 def summarise(nodeid: str, checks: list[AnyCheck]) -> TestResult:

@@ -1,0 +1,115 @@
+"""One test that uses the marker or the fixture: its settings in, its results out."""
+
+from __future__ import annotations
+
+import time
+from dataclasses import replace
+from typing import Any
+
+import pytest
+
+from pytest_accuracy.checks.accuracy import Accuracy, AccuracyError
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.plugin.marker import KEYWORDS_ONLY
+from pytest_accuracy.plugin.options import default_settings
+from pytest_accuracy.plugin.transport import Phase, attach, freeze
+from pytest_accuracy.results.check import Check, Problem
+from pytest_accuracy.results.report import AnyCheck
+from pytest_accuracy.settings import Settings
+
+PROGRESS_SECONDS = 10.0
+LONGEST_TRACEBACK = 20_000
+
+
+class CheckedTest:
+    def __init__(self, item: pytest.Item) -> None:
+        self._item = item
+        self._unsent: list[AnyCheck] = []
+        self._has_checked = False
+        self._started = self._last_progress = time.monotonic()
+
+    def accuracy(self, request: pytest.FixtureRequest) -> Accuracy:
+        def fixture(name: str) -> Any:
+            try:
+                return request.getfixturevalue(name)
+            except pytest.FixtureLookupError as error:
+                if error.argname != name:
+                    raise  # The fixture is there, and lacks one of its own.
+                return None
+
+        context = Context(self._settings(), report=self._collect, fixture=fixture)
+        self._item.config.hook.pytest_accuracy_context(item=self._item, context=context)
+        return Accuracy._within(context)
+
+    def _settings(self) -> Settings:
+        settings = default_settings(self._item.config)
+        try:
+            for marker in reversed(list(self._item.iter_markers("accuracy"))):
+                if marker.args:
+                    raise CannotCheck(KEYWORDS_ONLY)
+                settings = settings.using(**marker.kwargs)
+        except CannotCheck as error:
+            raise pytest.fail.Exception(str(error), pytrace=False) from None
+        return replace(settings, test_id=self._item.nodeid, progress=self._progress)
+
+    def _collect(self, result: Check) -> None:
+        __tracebackhide__ = True
+        self._unsent.append(freeze(result))
+        self._has_checked = True
+        if result.verdict == "skip":
+            pytest.skip(result.headline)
+
+    def _progress(self, step: str) -> None:
+        now = time.monotonic()
+        if now - self._last_progress >= PROGRESS_SECONDS:
+            self._last_progress = now
+            line = f"{self._item.nodeid}: {step} ({now - self._started:.0f} s)"
+            self._item.config.hook.pytest_accuracy_progress(line=line)
+
+    def require_a_check(self) -> None:
+        if not self._has_checked:
+            pytest.fail(
+                "This test has the accuracy marker and compared nothing. Take the `accuracy` "
+                "fixture and call one of its checks, such as accuracy.compare(inputs).",
+                pytrace=False,
+            )
+
+    def annotate(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
+        phase = Phase(checks=self._unsent)
+        self._unsent = []
+        raised = call.excinfo
+        if raised and isinstance(raised.value, AccuracyError):
+            # One that `Accuracy()` raised, and not the fixture, has not been collected.
+            if (result := freeze(raised.value.result)) not in phase.checks:
+                phase.checks.append(result)
+            if report.failed and not self._item.config.getoption("fulltrace"):
+                report.longrepr = _without_traceback(raised)
+        elif raised and (report.failed or hasattr(report, "wasxfail")):
+            phase.problem = _describe(raised, report)
+            if isinstance(raised.value, AssertionError) and self._has_checked:
+                phase.problem_verdict = "fail"
+        attach(phase, report)
+
+
+def _without_traceback(raised: pytest.ExceptionInfo[BaseException]) -> Any:
+    shown = raised.getrepr(style="value", chain=False)
+    if shown.reprcrash:
+        # The short summary and JUnit's message take this; the type's name would crowd it out.
+        shown.reprcrash.message = str(raised.value).partition("\n")[0]
+    return shown
+
+
+def _describe(raised: pytest.ExceptionInfo[BaseException], report: pytest.TestReport) -> Problem:
+    if isinstance(raised.value, pytest.fail.Exception):
+        return Problem(message=_encodable(str(raised.value)))
+    place = "outside a check" if report.when == "call" else f"in its {report.when}"
+    first_line = raised.exconly(tryshort=True).partition("\n")[0]
+    return Problem(
+        message=_encodable(f"The test raised {place}: {first_line}"),
+        traceback=_encodable(report.longreprtext[-LONGEST_TRACEBACK:]),
+    )
+
+
+def _encodable(text: str) -> str:
+    return text.encode(errors="backslashreplace").decode()

@@ -1,0 +1,90 @@
+"""Turns pytest's reports, in whatever order they come, into one entry for each test."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable
+
+import pytest
+
+from pytest_accuracy.plugin.transport import Phase, detach
+from pytest_accuracy.results.check import Problem
+from pytest_accuracy.results.report import WORST_FIRST, TestResult, summarise
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self._entries: dict[str, TestResult | None] = {}
+        """In the order of collection. None until the test has ended."""
+        self._running: dict[str, list[tuple[pytest.TestReport, Phase]]] = defaultdict(list)
+
+    def expect(self, nodeids: Iterable[str]) -> None:
+        for nodeid in nodeids:
+            self._entries.setdefault(nodeid, None)
+
+    def expects(self, nodeid: str) -> bool:
+        return nodeid in self._entries
+
+    def add(self, report: pytest.TestReport) -> TestResult | None:
+        """Returns the test's entry once it has ended."""
+        if report.when == "setup":
+            self._running.pop(report.nodeid, None)  # A rerun replaces the attempt before it.
+        self._running[report.nodeid].append((report, detach(report)))
+        if report.when != "teardown":
+            return None
+        entry = _judge(self._running.pop(report.nodeid))
+        if entry is None:
+            self._entries.pop(report.nodeid, None)
+            return None
+        # With `--dist each`, every worker runs the test, and one's pass must not hide a failure.
+        earlier = self._entries.get(report.nodeid)
+        if not (earlier and earlier.blocks and hasattr(report, "node") and not entry.blocks):
+            self._entries[report.nodeid] = entry
+        return entry
+
+    def add_collection_error(self, report: pytest.CollectReport) -> None:
+        problem = Problem(message="It could not be collected.", traceback=report.longreprtext)
+        self._entries[report.nodeid] = TestResult(
+            nodeid=report.nodeid, verdict="error", problem=problem
+        )
+
+    def unfinished(self) -> list[str]:
+        return [nodeid for nodeid, entry in self._entries.items() if entry is None]
+
+    def tests(self, *, has_ended: bool) -> list[TestResult]:
+        return [
+            entry or self._stand_in(nodeid, has_ended) for nodeid, entry in self._entries.items()
+        ]
+
+    def _stand_in(self, nodeid: str, has_ended: bool) -> TestResult:
+        if has_ended and nodeid not in self._running:
+            reason = "The run stopped before this test."
+            return TestResult(nodeid=nodeid, verdict="skip", skip_reason=reason)
+        checks = [check for _, phase in self._running.get(nodeid, []) for check in phase.checks]
+        entry = summarise(nodeid, checks)
+        entry.verdict, entry.problem = "error", Problem(message="This test did not finish.")
+        return entry
+
+
+def _judge(phases: list[tuple[pytest.TestReport, Phase]]) -> TestResult | None:
+    reports = [report for report, _ in phases]
+    entry = summarise(reports[0].nodeid, [check for _, phase in phases for check in phase.checks])
+    verdicts = [check.verdict for check in entry.checks]
+    for report, phase in phases:
+        if phase.problem:
+            verdicts.append(phase.problem_verdict)
+            entry.problem = entry.problem or phase.problem
+        elif report.failed and not {"fail", "error"} & set(verdicts):
+            # Nothing was raised: a worker died, or a strict xfail passed.
+            verdicts.append("error")
+            entry.problem = Problem(message=report.longreprtext)
+        elif report.skipped and isinstance(report.longrepr, tuple):
+            verdicts.append("skip")
+            entry.skip_reason = report.longrepr[2].removeprefix("Skipped: ")
+    if not verdicts:
+        return None  # It took the fixture, without the marker, and had no use for it.
+    entry.verdict = min(verdicts, key=WORST_FIRST.index)
+    entry.expected = entry.blocks and not any(report.failed for report in reports)
+    file, line, _ = reports[0].location
+    entry.location = file if line is None else f"{file}:{line + 1}"
+    return entry

@@ -1,0 +1,139 @@
+"""The flags and the configuration keys."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import pytest
+
+from pytest_accuracy.errors import CannotCheck
+
+if TYPE_CHECKING:
+    from pytest_accuracy.settings import Settings
+
+T = TypeVar("T")
+LANGUAGES = ("en", "zh-TW")
+RUNTIMES = "torch, torch:cuda, torch_npu, mindspore or mindspore:Ascend, with an optional index"
+# Each is a flag and a configuration key.
+FLAGS = {
+    "baseline": ("RUNTIME", f"Where the baseline runs: {RUNTIMES}; or recorded."),
+    "target": ("RUNTIME", f"Where the target runs: {RUNTIMES}."),
+    "out": ("DIR", "The folder for the reports (default: out, under the rootdir)."),
+    "lang": ("LANG", "The language of the reports' headings and labels: en or zh-TW."),
+}
+VALUES = {
+    "weights": "Default for the marker's weights: check, copy or random.",
+    "dtype": "Default for the marker's dtype.",
+    "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5' or 'floors=100'.",
+    "experiments": "The most reruns that one diagnosis may make.",
+}
+LISTS = {
+    "mapping": "Default mapping, one 'baseline path = target path' a line.",
+    "ignore": "Modules to leave out, one pattern a line.",
+    "accept": "Accepted gaps, one 'operator or pattern = largest error' a line.",
+}
+OUT = pytest.StashKey[Path]()
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("accuracy", "compare a model with its baseline")
+    for name, (metavar, text) in FLAGS.items():
+        group.addoption(f"--accuracy-{name}", metavar=metavar, help=text)
+        parser.addini(f"accuracy_{name}", f"Default for --accuracy-{name}.")
+    for name, text in VALUES.items():
+        parser.addini(f"accuracy_{name}", text)
+    for name, text in LISTS.items():
+        parser.addini(f"accuracy_{name}", text, type="linelist")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_configure(config: pytest.Config) -> None:
+    """Refuses a bad value now, before any model is built."""
+    for name in FLAGS:
+        # What `--accuracy-target=$DEVICE` becomes when the variable is unset.
+        if config.getoption(f"accuracy_{name}") == "":
+            raise pytest.UsageError(f"--accuracy-{name} is empty. Give it a value or leave it out.")
+    if language(config) not in LANGUAGES:
+        raise pytest.UsageError(
+            f"The reports cannot be written in {language(config)!r}. Use {' or '.join(LANGUAGES)}."
+        )
+    flag = config.getoption("accuracy_out")
+    base = config.invocation_params.dir if flag else config.rootpath
+    config.stash[OUT] = base / os.path.expanduser(_chosen(config, "out") or "out")
+    if any(config.getini(f"accuracy_{name}") for name in [*VALUES, *LISTS]):
+        default_settings(config)
+
+
+def language(config: pytest.Config) -> str:
+    return _chosen(config, "lang") or "en"
+
+
+def runtime_flags(config: pytest.Config) -> list[str]:
+    """The flags that promise a comparison."""
+    given = {side: config.getoption(f"accuracy_{side}") for side in ("baseline", "target")}
+    return [f"--accuracy-{side}={runtime}" for side, runtime in given.items() if runtime]
+
+
+def default_settings(config: pytest.Config) -> Settings:
+    from pytest_accuracy.settings import Settings
+
+    readers: dict[str, Callable[[Any], Any]] = {
+        "weights": str,
+        "dtype": str,
+        "tolerance": _read_tolerance,
+        "experiments": _read_count,
+        "mapping": lambda lines: _read_pairs(lines, str),
+        "ignore": tuple,
+        "accept": lambda lines: _read_pairs(lines, float),
+    }
+    values = {}
+    for name, read in readers.items():
+        if text := config.getini(f"accuracy_{name}"):
+            try:
+                values[name] = read(text)
+                Settings(**values)
+            except (ValueError, CannotCheck) as error:
+                raise pytest.UsageError(
+                    f"accuracy_{name} is {text!r}: {error}\n{(VALUES | LISTS)[name]}"
+                ) from error
+    return Settings(
+        baseline_runtime=_chosen(config, "baseline"),
+        target_runtime=_chosen(config, "target"),
+        root=config.rootpath,
+        **values,
+    )
+
+
+def _chosen(config: pytest.Config, name: str) -> str | None:
+    return config.getoption(f"accuracy_{name}") or config.getini(f"accuracy_{name}") or None
+
+
+def _read_count(text: str) -> int:
+    if not text.isdecimal():
+        raise ValueError("it must be a whole number.")
+    return int(text)
+
+
+def _read_pairs(lines: list[str], convert: Callable[[str], T]) -> dict[str, T]:
+    pairs = {}
+    for line in lines:
+        name, equals, value = (part.strip().strip("'\"") for part in line.partition("="))
+        if not equals or name in pairs:
+            raise ValueError(f"{line!r} {'is given twice' if equals else 'has no ='}.")
+        pairs[name] = convert(value)
+    return pairs
+
+
+def _read_tolerance(text: str) -> Any:
+    from pytest_accuracy.settings import Tolerance
+
+    if "=" not in text:
+        return text
+    limits = _read_pairs(re.sub(r"\s*=\s*", "=", text).replace(",", " ").split(), float)
+    if unknown := limits.keys() - {"rtol", "atol", "floors"}:
+        raise ValueError(f"{min(unknown)!r} is not rtol, atol or floors.")
+    return Tolerance(**limits)

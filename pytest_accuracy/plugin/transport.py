@@ -1,0 +1,36 @@
+"""What travels on a test report from the process that ran the test to the controller."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import msgspec
+import pytest
+
+from pytest_accuracy.report.storage import plain
+from pytest_accuracy.results.check import Check, Problem
+from pytest_accuracy.results.report import AnyCheck
+
+
+class Phase(msgspec.Struct, kw_only=True):
+    """What happened in one test's setup, call or teardown."""
+
+    checks: list[AnyCheck] = []
+    problem: Problem | None = None
+    """An exception that no check raised."""
+    problem_verdict: Literal["fail", "error"] = "error"
+
+
+def freeze(result: Check) -> AnyCheck:
+    """A copy that is known to travel, and that the test can no longer change."""
+    return msgspec.json.decode(msgspec.json.encode(result, enc_hook=plain), type=AnyCheck)
+
+
+def attach(phase: Phase, report: pytest.TestReport) -> None:
+    # Text, because xdist ends the whole run on any value that is not of a built-in type.
+    vars(report)["accuracy_phase"] = msgspec.json.encode(phase).decode()
+
+
+def detach(report: pytest.TestReport) -> Phase:
+    """Takes the phase off the report, which pytest keeps until the run ends."""
+    return msgspec.json.decode(vars(report).pop("accuracy_phase", "{}"), type=Phase)
