@@ -1,0 +1,115 @@
+"""The operators that torch and MindSpore share, and how each is spelt in both."""
+
+from __future__ import annotations
+
+import keyword
+import re
+from collections.abc import Iterable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import msgspec
+from msgspec import Struct, field
+
+from pytest_accuracy.catalogue import forms
+from pytest_accuracy.catalogue.specs import Spec
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files.documents import read_yaml
+
+ENTRIES = Path(__file__).with_name("entries")
+SECTIONS = ("operators", "gaps")
+TARGET_FORMS = ("mindspore", "mint", "unaligned")
+
+
+class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
+    torch: str
+    mindspore: str | None = None
+    """With `ops` or `nn`, and the arguments that make it mean the same."""
+    mint: str | None = None
+    unaligned: str | None = None
+    """What a porter writes first, where that means something else."""
+    rewrite: str | None = None
+    """The same from smaller operators, to try on a gap that nothing else closes."""
+    inputs: dict[str, Spec] = field(default_factory=lambda: {"x": Spec()})
+    integers: bool = False
+    training: bool = False
+    name: str = ""
+    group: str = ""
+
+    def __post_init__(self) -> None:
+        for name in self.inputs:
+            if not name.isidentifier() or keyword.iskeyword(name):
+                raise ValueError(f"the input {name!r} needs a name that Python allows")
+        for which in ("torch", *TARGET_FORMS, "rewrite"):
+            if (form := getattr(self, which)) is not None:
+                setattr(self, which, form := forms.completed(form.strip(), self.torch))
+                if not forms.names(form) & self.inputs.keys():
+                    raise ValueError(f"{form!r} uses none of the inputs {list(self.inputs)}")
+
+
+def read_section(path: Path, section: str) -> Any:
+    document = read_yaml(path)
+    if not isinstance(document, dict) or not document or document.keys() - set(SECTIONS):
+        raise CannotCheck(f"{path} must have `operators:`, `gaps:` or both at its top, and no more.")
+    return document.get(section)
+
+
+def read_entries(path: Path) -> dict[str, Entry]:
+    section = read_section(path, "operators") or {}
+    if not isinstance(section, dict):
+        raise CannotCheck(f"{path}: `operators:` must map each operator's name to its entry.")
+    entries = {}
+    for name, fields in section.items():
+        try:
+            if not isinstance(name, str) or not re.fullmatch(r"\w{1,80}", name):
+                raise ValueError("its name may have only letters, digits and _")
+            entries[name] = entry = msgspec.convert(_with_full_specs(fields), Entry)
+        except (ValueError, msgspec.ValidationError) as error:
+            raise CannotCheck(f"{path}, operator {name!r}: {error}. Correct that entry.") from None
+        entry.name, entry.group = name, entry.group or path.stem
+    return entries
+
+
+def _with_full_specs(fields: Any) -> Any:
+    """An input may be given by its shape alone."""
+    if not isinstance(fields, dict) or not isinstance(fields.get("inputs"), dict):
+        return fields
+    specs = {}
+    for name, given in fields["inputs"].items():
+        specs[name] = spec = dict(given) if isinstance(given, dict) else {"shape": given}
+        if isinstance(spec.get("shape"), int | list):
+            spec["shape"] = re.sub(r"[\[\]']", "", str(spec["shape"]))
+    return fields | {"inputs": specs}
+
+
+@cache
+def shipped() -> dict[str, Entry]:
+    paths = sorted(ENTRIES.glob("*.yaml"))
+    return {name: entry for path in paths for name, entry in read_entries(path).items()}
+
+
+def with_own(paths: Iterable[Path]) -> dict[str, Entry]:
+    """The shipped entries and the user's, which replace any of the same name."""
+    return shipped() | {name: each for path in paths for name, each in read_entries(path).items()}
+
+
+def _bare(name: str | None) -> str:
+    return (name or "").rpartition(".")[2].replace("_", "").lower()
+
+
+def entries_calling(name: str) -> list[Entry]:
+    """For the bare name of a `mindspore.ops` function or kernel, in any case."""
+    called = {
+        entry.name: _bare(callee)
+        for entry in shipped().values()
+        if (callee := forms.callee(entry.mindspore or "")) and callee.startswith("ops.")
+        # A form that nests calls, such as attention, is not about its outermost one.
+        and (entry.mindspore or "").count("ops.") == 1
+    }
+    return [shipped()[each] for each, bare in called.items() if bare == _bare(name)]
+
+
+def mint_twin(name: str) -> str | None:
+    """The twin's dotted name below `mindspore`: "mint.tanh" for "tanh" or "Tanh"."""
+    return next((forms.callee(entry.mint) for entry in entries_calling(name) if entry.mint), None)
