@@ -16,7 +16,6 @@ from typing import TYPE_CHECKING
 
 from pytest_accuracy.errors import CannotCheck
 
-
 if TYPE_CHECKING:
     from pytest_accuracy.results.report import Report
 
@@ -56,9 +55,8 @@ def finish(report: Report, options: argparse.Namespace) -> int:
     """Writes the reports of a command, prints their path, and returns its exit code."""
     from pytest_accuracy.report import start_run, write_reports
 
-    if not report.run.id:
-        problems = report.run.problems
-        report.run = start_run(options.command_line)
-        report.run.problems = problems
+    run = start_run(options.command_line)
+    run.status, run.problems = report.run.status, report.run.problems
+    report.run = run
     print(f"report: {write_reports(report, options.out, options.lang)}")
     return FAILED if report.blocks else PASSED

@@ -102,14 +102,10 @@ def _without_traceback(raised: pytest.ExceptionInfo[BaseException]) -> Any:
 
 def _describe(raised: pytest.ExceptionInfo[BaseException], report: pytest.TestReport) -> Problem:
     if isinstance(raised.value, pytest.fail.Exception):
-        return Problem(message=_encodable(str(raised.value)))
+        return Problem(message=str(raised.value))
     place = "outside a check" if report.when == "call" else f"in its {report.when}"
     first_line = raised.exconly(tryshort=True).partition("\n")[0]
     return Problem(
-        message=_encodable(f"The test raised {place}: {first_line}"),
-        traceback=_encodable(report.longreprtext[-LONGEST_TRACEBACK:]),
+        message=f"The test raised {place}: {first_line}",
+        traceback=report.longreprtext[-LONGEST_TRACEBACK:],
     )
-
-
-def _encodable(text: str) -> str:
-    return text.encode(errors="backslashreplace").decode()

@@ -29,6 +29,7 @@ class Controller:
         self._config = config
         self.reporting: Reporting | None = None
         """None for as long as the run has made no use of the plugin."""
+        self._uncollected: list[pytest.CollectReport] = []
 
     def begin(self) -> Reporting:
         """From now on the run writes reports, even if it compares nothing."""
@@ -39,18 +40,28 @@ class Controller:
         return self.reporting
 
     def pytest_sessionstart(self) -> None:
-        if runtime_flags(self._config):
+        typed = map(str, self._config.invocation_params.args)
+        if runtime_flags(self._config) or any(word.startswith("--accuracy-") for word in typed):
             self.begin().announce([])
 
     def pytest_accuracy_selected(self, nodeids: list[str]) -> None:
         self.begin().announce(nodeids)
 
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
-        # What the file holds is unknown, but the last run's report must not stand for this one.
-        if report.failed and (
-            self.reporting or (self._config.stash[OUT] / "meta/accuracy-profile.json").exists()
-        ):
-            self.begin().ledger.add_collection_error(report)
+        if report.passed:
+            return
+        was_reported = self._was_reported(report.nodeid)
+        if was_reported:
+            self.begin()  # The last run's verdicts on this file must not stand for this run's.
+        if was_reported or report.failed:
+            self._uncollected.append(report)
+
+    def _was_reported(self, nodeid: str) -> bool:
+        try:
+            profile = (self._config.stash[OUT] / "meta/accuracy-profile.json").read_bytes()
+        except OSError:
+            return False
+        return f'"nodeid": "{nodeid}'.encode(errors="replace") in profile
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
@@ -63,6 +74,8 @@ class Controller:
 
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.reporting:
+            for report in self._uncollected:
+                self.reporting.ledger.add_uncollected(report)
             self.reporting.finish(session)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)

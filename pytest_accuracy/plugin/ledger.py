@@ -42,11 +42,12 @@ class Ledger:
             self._entries[report.nodeid] = entry
         return entry
 
-    def add_collection_error(self, report: pytest.CollectReport) -> None:
-        problem = Problem(message="It could not be collected.", traceback=report.longreprtext)
-        self._entries[report.nodeid] = TestResult(
-            nodeid=report.nodeid, verdict="error", problem=problem
-        )
+    def add_uncollected(self, report: pytest.CollectReport) -> None:
+        entry = TestResult(nodeid=report.nodeid, verdict="skip", skip_reason=_skip_reason(report))
+        if report.failed:
+            entry.verdict = "error"
+            entry.problem = Problem(message="Collection failed.", traceback=report.longreprtext)
+        self._entries[report.nodeid] = entry
 
     def unfinished(self) -> list[str]:
         return [nodeid for nodeid, entry in self._entries.items() if entry is None]
@@ -66,6 +67,12 @@ class Ledger:
         return entry
 
 
+def _skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str | None:
+    if report.skipped and isinstance(report.longrepr, tuple | list):
+        return report.longrepr[2].removeprefix("Skipped: ") or "Skipped"
+    return None
+
+
 def _judge(phases: list[tuple[pytest.TestReport, Phase]]) -> TestResult | None:
     reports = [report for report, _ in phases]
     entry = summarise(reports[0].nodeid, [check for _, phase in phases for check in phase.checks])
@@ -78,9 +85,9 @@ def _judge(phases: list[tuple[pytest.TestReport, Phase]]) -> TestResult | None:
             # Nothing was raised: a worker died, or a strict xfail passed.
             verdicts.append("error")
             entry.problem = Problem(message=report.longreprtext)
-        elif report.skipped and isinstance(report.longrepr, tuple):
+        elif reason := _skip_reason(report):
             verdicts.append("skip")
-            entry.skip_reason = report.longrepr[2].removeprefix("Skipped: ")
+            entry.skip_reason = reason
     if not verdicts:
         return None  # It took the fixture, without the marker, and had no use for it.
     entry.verdict = min(verdicts, key=WORST_FIRST.index)

@@ -30,6 +30,7 @@ VALUES = {
     "dtype": "Default for the marker's dtype.",
     "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5' or 'floors=100'.",
     "experiments": "The most reruns that one diagnosis may make.",
+    "memory_mb": "Megabytes of captured tensors to hold in memory; the rest go to disk.",
 }
 LISTS = {
     "mapping": "Default mapping, one 'baseline path = target path' a line.",
@@ -78,6 +79,12 @@ def runtime_flags(config: pytest.Config) -> list[str]:
     return [f"--accuracy-{side}={runtime}" for side, runtime in given.items() if runtime]
 
 
+def repeated_options(config: pytest.Config) -> list[str]:
+    """What another run must be given to check a test in the same way."""
+    overrides = [text for text in config.getoption("override_ini") or () if "accuracy_" in text]
+    return [*runtime_flags(config), *(f"--override-ini={text}" for text in overrides)]
+
+
 def default_settings(config: pytest.Config) -> Settings:
     from pytest_accuracy.settings import Settings
 
@@ -86,6 +93,7 @@ def default_settings(config: pytest.Config) -> Settings:
         "dtype": str,
         "tolerance": _read_tolerance,
         "experiments": _read_count,
+        "memory_mb": _read_count,
         "mapping": lambda lines: _read_pairs(lines, str),
         "ignore": tuple,
         "accept": lambda lines: _read_pairs(lines, float),

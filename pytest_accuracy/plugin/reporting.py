@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shlex
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,7 +12,7 @@ from msgspec import structs
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.plugin.ledger import Ledger
-from pytest_accuracy.plugin.options import OUT, language, runtime_flags
+from pytest_accuracy.plugin.options import OUT, language, repeated_options, runtime_flags
 from pytest_accuracy.report import start_run, write_reports
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import count
@@ -44,11 +45,13 @@ class Reporting:
         report, run = self.report, self.report.run
         report.tests = self.ledger.tests(has_ended=True)
         flags = runtime_flags(self._config)
+        for test in report.tests:
+            test.command = shlex.join(["pytest", test.nodeid, *repeated_options(self._config)])
         verdicts = {check.verdict for test in report.tests for check in test.checks}
         if unfinished := self.ledger.unfinished():
             run.status = "interrupted"
             run.problems.append(f"The run stopped with {count(len(unfinished), 'test')} to go.")
-        elif flags and not verdicts & {"pass", "fail"}:
+        elif flags and not verdicts & {"pass", "fail"} and not report.blocks:
             run.problems.append(
                 f"Nothing was compared, although the run was given {' '.join(flags)}. "
                 "Check which tests were selected, and why any were skipped."
@@ -64,6 +67,9 @@ class Reporting:
                 run.problems.append(str(error))
         if run.problems and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
+        terminal = self._config.pluginmanager.getplugin("terminalreporter")
+        if terminal and terminal.no_summary and run.problems:
+            self.summarise(terminal)  # A run must not fail without a word.
 
     def _write(self, report: Report) -> Path:
         return write_reports(report, self._config.stash[OUT], language(self._config))

@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 import pytest
 
-from pytest_accuracy.report.storage import plain
+from pytest_accuracy.report.storage import as_stored
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.report import AnyCheck
 
@@ -23,12 +23,12 @@ class Phase(msgspec.Struct, kw_only=True):
 
 def freeze(result: Check) -> AnyCheck:
     """A copy that is known to travel, and that the test can no longer change."""
-    return msgspec.json.decode(msgspec.json.encode(result, enc_hook=plain), type=AnyCheck)
+    return as_stored([result], list[AnyCheck])[0]
 
 
 def attach(phase: Phase, report: pytest.TestReport) -> None:
     # Text, because xdist ends the whole run on any value that is not of a built-in type.
-    vars(report)["accuracy_phase"] = msgspec.json.encode(phase).decode()
+    vars(report)["accuracy_phase"] = msgspec.json.encode(as_stored(phase, Phase)).decode()
 
 
 def detach(report: pytest.TestReport) -> Phase:

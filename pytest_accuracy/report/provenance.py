@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import platform
+import re
 import secrets
 import shlex
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timezone
 from importlib import metadata
 from pathlib import Path
@@ -14,6 +15,7 @@ from pathlib import Path
 from pytest_accuracy.results.report import Run
 
 PACKAGES = ("pytest-accuracy", "pytest", "numpy")
+SECRET_OPTION = re.compile(r"--([\w-]*[-_])?(token|password|secret|key)", re.IGNORECASE)
 
 
 def start_run(command: Sequence[str], root: Path | None = None) -> Run:
@@ -22,14 +24,24 @@ def start_run(command: Sequence[str], root: Path | None = None) -> Run:
     return Run(
         id=secrets.token_hex(4),
         started=datetime.now(timezone.utc).isoformat(timespec="seconds"),
-        command=shlex.join(command),
+        command=shlex.join(_without_secrets(command)),
         git_commit=commit,
         git_dirty=bool(commit and _git(root, "status", "--porcelain", "--untracked-files=no")),
-        versions=tool_versions(),
+        versions=_tool_versions(),
     )
 
 
-def tool_versions() -> dict[str, str]:
+def _without_secrets(command: Sequence[str]) -> Iterator[str]:
+    """Reports are published, and another plugin's option may carry a credential."""
+    for before, argument in zip(["", *command], command, strict=False):
+        option, equals, _ = argument.partition("=")
+        if SECRET_OPTION.fullmatch(before):
+            yield "REDACTED"
+        else:
+            yield f"{option}=REDACTED" if equals and SECRET_OPTION.fullmatch(option) else argument
+
+
+def _tool_versions() -> dict[str, str]:
     versions = {"python": platform.python_version(), "platform": platform.platform()}
     for package in PACKAGES:
         try:

@@ -1,37 +1,81 @@
-"""report.json as it is stored."""
+"""report.json as it is stored: strict JSON, with the paths of attached files and not their text."""
 
 from __future__ import annotations
 
-from typing import Any
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any, TypeVar
 
 import msgspec
 
-from pytest_accuracy.results.report import Report
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files.atomic import inside
+from pytest_accuracy.files.documents import read_json, read_text
+from pytest_accuracy.report.snapshot import digest
+from pytest_accuracy.results.report import FORMAT, Report, TestResult
+
+T = TypeVar("T")
 
 
-def plain(value: Any) -> Any:
-    """For msgspec: the built-in form of a NumPy value that slipped into a result."""
+def as_stored(value: Any, kind: type[T]) -> T:
+    """A copy as a reader of the file would get it: built-in types only, and None for NaN."""
+    try:
+        data = msgspec.json.encode(value, enc_hook=_from_numpy)
+    except UnicodeEncodeError:
+        # Half of a surrogate pair, as in a sample that was cut inside an emoji, becomes "?".
+        text = json.dumps(msgspec.to_builtins(value, enc_hook=_from_numpy), ensure_ascii=False)
+        data = msgspec.json.encode(json.loads(text.encode(errors="replace")))
+    return msgspec.json.decode(data, type=kind)
+
+
+def _from_numpy(value: Any) -> Any:
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"A result cannot hold a {type(value).__name__}.")
 
 
 def to_json(value: Any) -> bytes:
-    """Strict JSON: a figure that is not finite becomes null."""
-    return msgspec.json.format(msgspec.json.encode(value, enc_hook=plain)) + b"\n"
+    """A figure that is not finite becomes null."""
+    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
 
 
-def attachments(report: Report) -> dict[str, str]:
-    checks = [check for test in report.tests for check in test.checks]
-    return {name: text for check in checks for name, text in check.files.items()} | report.files
+def attachments(tests: Iterable[TestResult]) -> dict[str, str]:
+    checks = [check for test in tests for check in test.checks]
+    return {name: text for check in checks for name, text in check.files.items()}
 
 
-def encode_report(report: Report, additions: dict[str, Any]) -> bytes:
-    document = msgspec.to_builtins(report, enc_hook=plain)
-    for holder in _file_holders(document):
+def encode_report(report: Report, artifacts: list[str]) -> bytes:
+    document = msgspec.to_builtins(report)
+    for entry, test in zip(document["tests"], report.tests, strict=True):
+        entry.update(digest(test))
+    for holder in _holders_of_files(document):
         holder["files"] = list(holder["files"])
-    return to_json(document | additions)
+    return to_json(document | {"artifacts": artifacts})
 
 
-def _file_holders(document: Any) -> list[Any]:
-    return [document, *(check for test in document["tests"] for check in test.get("checks", []))]
+def read_report(path: Path) -> Report:
+    """Takes report.json or its folder. Attached files that still lie beside it are read too."""
+    path = path / "report.json" if path.is_dir() else path
+    document = read_json(path)
+    if not isinstance(document, dict) or not {"format", "tests"} <= document.keys():
+        raise CannotCheck(f"{path} is not a report of ours. Give the report.json that a run wrote.")
+    if document["format"] != FORMAT:
+        raise CannotCheck(
+            f"{path} has format {str(document['format'])[:20]}, and this version reads format "
+            f"{FORMAT}. Upgrade pytest-accuracy."
+        )
+    try:
+        for holder in _holders_of_files(document):
+            files = {name: inside(path.parent, name) for name in holder.get("files", ())}
+            holder["files"] = {name: read_text(at) for name, at in files.items() if at.is_file()}
+        return as_stored(document, Report)
+    except (msgspec.MsgspecError, ValueError, TypeError, OSError) as error:
+        raise CannotCheck(f"{path} is damaged: {error}. Run its tests again.") from None
+
+
+def _holders_of_files(document: dict[str, Any]) -> list[dict[str, Any]]:
+    """The report and its checks. What has another shape is left for the decoder to name."""
+    tests = [test for test in document["tests"] if isinstance(test, dict)]
+    checks = [check for test in tests for check in test.get("checks", [])]
+    return [document, *(check for check in checks if isinstance(check, dict))]

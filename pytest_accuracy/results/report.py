@@ -49,6 +49,8 @@ class TestResult(Struct, kw_only=True):
     """The test did not pass its checks and pytest accepts that: xfail, or the error was caught."""
     location: str | None = None
     """The file and line of the test function."""
+    command: str | None = None
+    """Runs this test alone, from the project's root."""
 
     @property
     def blocks(self) -> bool:

@@ -1,0 +1,51 @@
+"""What the terminal says besides each failure: progress, and the run in a few lines."""
+
+from __future__ import annotations
+
+from contextlib import nullcontext
+from typing import TYPE_CHECKING
+
+import pytest
+
+if TYPE_CHECKING:
+    from pytest_accuracy.results.report import Report
+
+MOST_CAUSES = 5
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Progress(config))
+
+
+class Progress:
+    def __init__(self, config: pytest.Config) -> None:
+        self._plugins = config.pluginmanager
+
+    def pytest_accuracy_progress(self, line: str) -> None:
+        terminal = self._plugins.getplugin("terminalreporter")
+        capture = self._plugins.getplugin("capturemanager")
+        if terminal:
+            with capture.global_and_fixture_disabled() if capture else nullcontext():
+                terminal.write(f"\n  {line} ", light=True, flush=True)
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
+    from pytest_accuracy.report.overview import shared_causes, tally
+    from pytest_accuracy.results.text import count
+
+    counts = [f"{number} {verdict}" for verdict, number in tally(report.tests).items()]
+    if expected := sum(test.expected for test in report.tests):
+        counts[-1] += f" ({expected} expected not to pass)"
+    terminal.line(f"run {report.run.id}: {', '.join(counts) or 'no accuracy test'}")
+    blocking = [test for test in report.tests if test.blocks and test.standing_causes]
+    # One test's causes have just been printed in full.
+    groups = shared_causes(blocking) if len(blocking) > 1 else []
+    for group in groups[:MOST_CAUSES]:
+        cause = group.cause
+        parts = [count(len(group.nodeids), "test"), cause.status, cause.domain, cause.source]
+        terminal.line("  " + "  ".join(filter(None, parts)), bold=True)
+        terminal.line(f"     {cause.summary}")
+    if groups[MOST_CAUSES:]:
+        terminal.line(f"  ... and {count(len(groups) - MOST_CAUSES, 'more cause')}")

@@ -1,0 +1,191 @@
+"""What a panel is made of. Panels hold plain text and numbers, and the frame draws them.
+
+So no panel writes markup, users' text stays text, and each panel has a Markdown form for free.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal
+
+from pytest_accuracy.results.causes import Figure
+
+Tone = Literal["good", "bad", "warn", "neutral"]
+
+
+@dataclass(frozen=True)
+class Badge:
+    """A word with a colour and a sign."""
+
+    text: str
+    tone: Tone = "neutral"
+
+
+@dataclass(frozen=True)
+class Name:
+    """A path, an id or a piece of code, within a table."""
+
+    text: str
+
+
+Cell = str | int | float | None | Badge | Name
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Bullets:
+    items: Sequence[str]
+    numbered: bool = False
+
+
+@dataclass(frozen=True)
+class Facts:
+    """A few headline values, each under its label."""
+
+    values: Mapping[str, Cell]
+
+
+@dataclass(frozen=True)
+class Code:
+    text: str
+    is_diff: bool = False
+
+
+@dataclass(frozen=True)
+class Table:
+    headers: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    title: str = ""
+
+
+@dataclass(frozen=True)
+class TextPair:
+    """Two texts side by side, marked from their first difference on."""
+
+    baseline: str
+    target: str
+    _: KW_ONLY
+    title: str = ""
+    headers: tuple[str, str] | None = None
+
+
+@dataclass(frozen=True)
+class Series:
+    name: str
+    y: Sequence[Figure]
+    """None leaves a gap. In crosses it is drawn at the top edge, as not finite."""
+    x: Sequence[float] | None = None
+    """0, 1, 2 and so on, if left out."""
+    style: Literal["line", "limit", "dots", "crosses"] = "line"
+
+
+@dataclass(frozen=True)
+class Mark:
+    """A labelled upright line."""
+
+    x: float
+    label: str
+
+
+@dataclass(frozen=True)
+class LineChart:
+    series: Sequence[Series]
+    _: KW_ONLY
+    title: str = ""
+    x_label: str = ""
+    log: bool = False
+    marks: Sequence[Mark] = ()
+    names: Mapping[float, str] | None = None
+    """What to call an x when the reader points at it."""
+
+
+@dataclass(frozen=True)
+class HeatMap:
+    cells: Sequence[Sequence[Figure]]
+    """None is drawn hatched, as not finite."""
+    _: KW_ONLY
+    title: str = ""
+    rows: Sequence[str] = ()
+    columns: Sequence[str] = ()
+    row_label: str = ""
+    column_label: str = ""
+    log: bool = False
+    show_values: bool = False
+
+
+@dataclass(frozen=True)
+class Bars:
+    """One row for each label, and one column of bars, on a scale of its own, for each series."""
+
+    labels: Sequence[str]
+    series: Mapping[str, Sequence[Figure]]
+    _: KW_ONLY
+    title: str = ""
+    flagged: Sequence[str] = ()
+    """Labels whose rows are the trouble."""
+
+
+@dataclass(frozen=True)
+class Interval:
+    label: str
+    value: Figure
+    low: Figure
+    high: Figure
+    """None at either end leaves it open."""
+    tone: Tone = "neutral"
+
+
+@dataclass(frozen=True)
+class Intervals:
+    rows: Sequence[Interval]
+    _: KW_ONLY
+    title: str = ""
+    reference: float = 0.0
+
+
+@dataclass(frozen=True)
+class Branch:
+    """One row of a tree. It follows its parent, one level deeper."""
+
+    depth: int
+    name: str
+    remark: str
+    cells: Sequence[Cell]
+    is_wanted: bool = False
+    """The tree starts opened down to this row."""
+    hint: str = ""
+
+
+@dataclass(frozen=True)
+class Tree:
+    """Collapsible and searchable."""
+
+    headers: Sequence[str]
+    branches: Sequence[Branch]
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Blocks side by side, where the screen is wide enough."""
+
+    blocks: Sequence[Block]
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    blocks: Sequence[Block]
+    _: KW_ONLY
+    folded: bool = False
+    in_markdown: bool = True
+
+
+Block = (
+    Text | Bullets | Facts | Code | Table | TextPair | LineChart | HeatMap | Bars | Intervals
+    | Tree | Columns | Section
+)  # fmt: skip

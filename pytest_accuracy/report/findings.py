@@ -1,0 +1,148 @@
+"""The panels for what every kind of check has. The page and the Markdown both draw them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from pytest_accuracy.report.blocks import (
+    Badge,
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Facts,
+    Name,
+    Section,
+    Table,
+    Text,
+    Tone,
+)
+from pytest_accuracy.report.labels import Labels
+from pytest_accuracy.report.overview import sources
+from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.check import Check, Environment
+from pytest_accuracy.results.report import Report, TestResult
+from pytest_accuracy.results.text import name_modules
+
+TRIAGE_TONES: dict[str, Tone] = {"closed": "good", "open": "bad", "untested": "warn"}
+LONGEST_SCRIPT = 20_000
+
+
+def problem(test: TestResult, t: Labels) -> list[Section]:
+    if not (found := test.problem):
+        return []
+    blocks: list[Block] = [] if found.message == test.headline else [Text(found.message)]
+    where = {t("Side"): found.side and t(found.side), t("Layer"): found.module}
+    if known := {label: Name(value) for label, value in where.items() if value}:
+        blocks.append(Facts(known))
+    if found.traceback:
+        blocks.append(Code(found.traceback.rstrip()))
+    return [Section(t("What went wrong"), blocks)] if blocks else []
+
+
+def symptoms(test: TestResult, t: Labels) -> list[Section]:
+    lines = [
+        f"{t(symptom.kind)}: {line}" if line else t(symptom.kind)
+        for symptom in test.symptoms
+        for line in symptom.evidence or [""]
+    ]
+    return [Section(t("Symptoms"), [Bullets(list(dict.fromkeys(lines)))])] if lines else []
+
+
+def next_actions(test: TestResult, t: Labels) -> list[Section]:
+    actions = Bullets(test.next_actions, numbered=True)
+    return [Section(t("Next actions"), [actions])] if test.next_actions else []
+
+
+def grounds(cause: RootCause, files: Mapping[str, str], t: Labels) -> list[Section]:
+    """All that stands behind a cause, for the reader who wants more than its summary."""
+    facts: dict[str, Cell] = {t("Confidence"): cause.confidence, t("Stage"): t(cause.stage)}
+    if cause.output_gap is not None:
+        facts[t("Output error from this alone")] = cause.output_gap
+    if cause.target_modules and cause.target_modules != cause.modules:
+        facts[t("In the target")] = Name(name_modules(cause.target_modules))
+    if len(places := sources(cause)) > 1:
+        facts[t("Every line")] = Name(", ".join(places))
+    blocks: list[Block] = [Facts(facts)]
+    if cause.evidence or cause.checks:
+        blocks.append(Bullets(list(dict.fromkeys(cause.evidence + cause.checks))))
+    if cause.triage:
+        blocks.append(_triage(cause, t))
+    if cause.repro and cause.repro in files:
+        title = t("Repro script: {path}", path=cause.repro)
+        script = files[cause.repro]
+        shown = script if len(script) <= LONGEST_SCRIPT else script[:LONGEST_SCRIPT] + "\n…"
+        blocks.append(Section(title, [Code(shown)], folded=True, in_markdown=False))
+    has_proof = bool(cause.excerpt or cause.values or cause.experiments)
+    return [Section(t("Evidence and checks"), blocks, folded=has_proof)]
+
+
+def _triage(cause: RootCause, t: Labels) -> Table:
+    steps = {
+        "arguments": t("Arguments and defaults"),
+        "repro": t("One-operator repro"),
+        "mint": t("Direct mint replacement"),
+        "rewrite": t("Rewrite from smaller operators"),
+    }
+    rows: list[list[Cell]] = [
+        [steps[s.step], Badge(t(s.outcome), TRIAGE_TONES.get(s.outcome, "neutral")), s.detail]
+        for s in cause.triage
+    ]
+    return Table([t("Operator triage"), t("Outcome"), t("Detail")], rows)
+
+
+def asides(check: Check, t: Labels) -> Iterator[Section]:
+    if check.accepted:
+        headers = [t("Pattern"), t("Layers"), t("Error"), t("Allowed")]
+        table = Table(
+            headers,
+            [
+                [Name(gap.pattern), Name(name_modules(gap.modules)), gap.error, gap.allowed]
+                for gap in check.accepted
+            ],
+        )
+        yield Section(t("Accepted gaps"), [table])
+    if check.notes:
+        yield Section(t("Notes"), [Bullets(check.notes)])
+    if check.baseline or check.target:
+        yield Section(t("Environments"), [_environments(check, t)], folded=True)
+
+
+def _environments(check: Check, t: Labels) -> Table:
+    baseline, target = (_describe(side, t) for side in (check.baseline, check.target))
+    rows: list[list[str | Name | Badge]] = []
+    for label in baseline | target:
+        values = baseline.get(label), target.get(label)
+        differs = all(values) and values[0] != values[1]
+        mark = Badge(t("differs")) if differs else ""
+        rows.append([label, *(Name(value or "–") for value in values), mark])
+    return Table(["", t("Baseline"), t("Target"), ""], rows)
+
+
+def _describe(side: Environment | None, t: Labels) -> dict[str, str]:
+    if side is None:
+        return {}
+    facts = {
+        t("Runtime"): side.runtime,
+        t("Model"): side.model,
+        t("Devices"): ", ".join(side.devices),
+        t("Data types"): ", ".join(side.dtypes),
+        t("Seed"): "" if side.seed is None else str(side.seed),
+        **side.versions,
+        **side.switches,
+        t("Hash of the weights"): side.weights_hash,
+        t("Hash of the inputs"): side.inputs_hash,
+    }
+    return {label: value for label, value in facts.items() if value}
+
+
+def runs(report: Report, t: Labels) -> Section:
+    blocks: list[Block] = []
+    for run in report.shards or [report.run]:
+        commit = run.git_commit and run.git_commit[:12]
+        if commit and run.git_dirty:
+            commit = t("{commit}, with changes", commit=commit)
+        facts = {t("Run"): run.id, t("Started"): run.started, t("Commit"): commit, **run.versions}
+        if known := {label: Name(value) for label, value in facts.items() if value}:
+            blocks += [Facts(known), Code(run.command)]
+    return Section(t("About this run"), blocks, folded=True)

@@ -1,0 +1,110 @@
+"""Draws the panels as HTML: a whole page, or the pieces that go into pytest-html's."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from functools import cache
+from hashlib import sha256
+from pathlib import Path
+from textwrap import dedent
+from typing import Any
+
+import jinja2
+
+from pytest_accuracy.report import findings, geometry, overview, panels
+from pytest_accuracy.report.blocks import Block, Branch, Section, Text, Tree
+from pytest_accuracy.report.cells import is_finite, show
+from pytest_accuracy.report.labels import Labels
+from pytest_accuracy.report.storage import attachments
+from pytest_accuracy.results.check import Check
+from pytest_accuracy.results.report import Report, TestResult
+from pytest_accuracy.results.text import name_modules
+
+TEMPLATES = Path(__file__).with_name("templates")
+ROWS_FOR_PASSING_CHECKS = 8000
+"""Keeps a long, green run's page small. A check that failed always has its whole tree."""
+
+
+class Drawing:
+    """One page's worth of panels."""
+
+    def __init__(self, lang: str) -> None:
+        self._t = Labels(lang)
+        self._rows_left = ROWS_FOR_PASSING_CHECKS
+
+    def page(self, report: Report) -> str:
+        return self._render("page.html", report=report)
+
+    def embedded_summary(self, report: Report) -> str:
+        """It carries the style and the script that the embedded tests need."""
+        return self._render("embedded.html", report=report, test=None)
+
+    def embedded_test(self, test: TestResult) -> str:
+        return self._render("embedded.html", report=None, test=test)
+
+    def _render(self, name: str, **values: Any) -> str:
+        template = _environment(self._t.lang).get_template(name)
+        return template.render(sections_of=self._sections_of, **values)
+
+    def _sections_of(self, check: Check) -> list[Section]:
+        sections = panels.of_check(check, self._t)
+        if check.verdict == "pass" and (rows := sum(map(_rows_in, sections))):
+            if rows > self._rows_left:
+                note = self._t("Left out to keep this page small. report.json has every layer.")
+                sections = [Section(self._t("Module tree"), [Text(note)])]
+            else:
+                self._rows_left -= rows
+        return [*sections, *findings.asides(check, self._t)]
+
+
+def _rows_in(block: Block) -> int:
+    if isinstance(block, Section):
+        return sum(map(_rows_in, block.blocks))
+    return len(block.branches) if isinstance(block, Tree) else 0
+
+
+def _nest(branches: Sequence[Branch]) -> Iterator[tuple[Branch, bool, bool, int]]:
+    """Each row, whether it has children, whether it starts open, and how many levels it ends."""
+    opened: set[int] = set()
+    ancestors: list[int] = []
+    for position, branch in enumerate(branches):
+        del ancestors[branch.depth :]
+        if branch.is_wanted:
+            opened.update(ancestors)
+        ancestors.append(position)
+    depths = (branch.depth for branch in branches[1:])
+    for position, (branch, after) in enumerate(zip(branches, [*depths, 0], strict=False)):
+        is_open = position in opened or branch.depth == 0
+        yield branch, after > branch.depth, is_open, max(branch.depth - after, 0)
+
+
+@cache
+def _environment(lang: str) -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.globals.update(
+        t=Labels(lang),
+        findings=findings,
+        geometry=geometry,
+        overview=overview,
+        panels=panels,
+        name_modules=name_modules,
+        dedent=dedent,
+        attachments=attachments,
+        nest=_nest,
+        common_prefix=os.path.commonprefix,
+        asset=lambda name: (TEMPLATES / name).read_text(encoding="utf-8"),
+    )
+    environment.filters.update(
+        show=show,
+        kind=lambda block: type(block).__name__,
+        anchor=lambda nodeid: "test-" + sha256(nodeid.encode()).hexdigest()[:10],
+    )
+    environment.tests["finite"] = is_finite
+    return environment

@@ -1,0 +1,203 @@
+"""The panels of a layer-by-layer comparison."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+
+from pytest_accuracy.report.blocks import (
+    Badge,
+    Bars,
+    Block,
+    Branch,
+    Cell,
+    Columns,
+    Facts,
+    HeatMap,
+    LineChart,
+    Mark,
+    Name,
+    Section,
+    Series,
+    Table,
+    Text,
+    Tone,
+    Tree,
+)
+from pytest_accuracy.report.labels import Labels
+from pytest_accuracy.results.comparison import Comparison, Layer, TensorDetail
+from pytest_accuracy.results.text import name_modules
+
+TONES: dict[str, Tone] = {"ok": "good", "fault": "bad", "accepted": "warn", "untrusted": "warn"}
+MOST_OPENED_FAULTS = 3
+MOST_TENSORS = 12
+
+
+def sections(check: Comparison, t: Labels) -> list[Section]:
+    found = []
+    if check.layers or check.outputs:
+        found.append(Section(t("Error by layer"), list(_errors(check, t))))
+    for position, tensor in enumerate(check.tensors[:MOST_TENSORS]):
+        title = t("Where the error sits in {name}", name=tensor.module or t("the model"))
+        found.append(Section(title, _tensor(tensor, t), folded=position > 0, in_markdown=False))
+    if check.layers:
+        blocks = [*_pairing(check.layers, t), _tree(check.layers, t)]
+        found.append(Section(t("Module tree"), blocks, folded=check.verdict == "pass"))
+    return found
+
+
+def _errors(check: Comparison, t: Labels) -> Iterator[Block]:
+    facts: dict[str, Cell] = {t("Calls compared"): f"{check.compared:,} / {check.total:,}"}
+    if faults := sum(layer.status == "fault" for layer in check.layers):
+        facts[t("Calls at fault")] = faults
+    if check.remaining_gap is not None:
+        facts[t("Output error, causes mended")] = check.remaining_gap
+    if check.experiments_run:
+        facts[t("Experiments / budget")] = f"{check.experiments_run} / {check.experiment_budget}"
+    yield Facts(facts)
+    if chart := _chart(check, t):
+        yield chart
+        yield Text(
+            t(
+                "Own error is what a layer adds when it is given the baseline's inputs. Inherited "
+                "error includes all that came before it. Both are relative L2 distances."
+            )
+        )
+    if check.outputs:
+        rows: list[list[Cell]] = []
+        for output in check.outputs:
+            good = Badge(t("bit-exact") if output.bit_exact else t("within the limit"), "good")
+            verdict = good if output.within_limit else Badge(t("over the limit"), "bad")
+            rows.append([Name(output.name), output.error, output.limit, verdict])
+        yield Table([t("Model output"), t("Error"), t("Limit"), t("Result")], rows)
+
+
+def _walk(layers: list[Layer]) -> Iterator[tuple[int, Layer, bool]]:
+    """(depth, layer, whether the call is ending), as each call begins and as it ends."""
+    children: dict[int | None, list[int]] = defaultdict(list)
+    for position, layer in enumerate(layers):
+        has_parent = layer.parent is not None and 0 <= layer.parent < position
+        children[layer.parent if has_parent else None].append(position)
+    stack = [(0, position, False) for position in reversed(children[None])]
+    while stack:
+        depth, position, is_ending = stack.pop()
+        yield depth, layers[position], is_ending
+        if not is_ending:
+            stack.append((depth, position, True))
+            stack += [(depth + 1, child, False) for child in reversed(children[position])]
+
+
+def _chart(check: Comparison, t: Labels) -> LineChart | None:
+    # A call's error exists once it ends, so a parent comes after its children.
+    ended = [
+        layer for _, layer, is_ending in _walk(check.layers) if is_ending and _is_measured(layer)
+    ]
+    if not ended:
+        return None
+    calls = dict(enumerate(ended, 1))
+    faults = {x: layer for x, layer in calls.items() if layer.status == "fault"}
+    others = {x: layer for x, layer in calls.items() if x not in faults}
+    series = [
+        Series(t("Own error"), [c.own_error for c in others.values()], list(others), "dots"),
+        Series(t("Inherited error"), [c.inherited_error for c in ended], list(calls)),
+        Series(t("Limit"), [c.limit for c in ended], list(calls), "limit"),
+    ]
+    if faults:
+        errors = [layer.own_error for layer in faults.values()]
+        series.append(Series(t("Own error at a fault"), errors, list(faults), "crosses"))
+    first = check.first_divergence.module if check.first_divergence else None
+    named = [x for x, layer in [*faults.items(), *others.items()] if layer.module == first]
+    return LineChart(
+        series,
+        x_label=t("Calls, in the order that they end"),
+        log=True,
+        marks=[Mark(x, t("First divergence")) for x in named[:1] if first is not None],
+        names={x: _name(layer, t) for x, layer in calls.items()},
+    )
+
+
+def _is_measured(layer: Layer) -> bool:
+    return layer.status == "fault" or (layer.own_error, layer.inherited_error) != (None, None)
+
+
+def _name(layer: Layer, t: Labels) -> str:
+    path = layer.target_module if layer.module is None else layer.module
+    return (path or t("the model")) + (f" #{layer.call + 1}" if layer.call else "")
+
+
+def _pairing(layers: list[Layer], t: Labels) -> Iterator[Block]:
+    ways = Counter(layer.paired_by for layer in layers if layer.paired_by)
+    facts: dict[str, Cell] = {t("Paired by {way}", way=t(way)): n for way, n in ways.most_common()}
+    unpaired = [layer for layer in layers if layer.status == "unpaired"]
+    if paths := [layer.module for layer in unpaired if layer.module is not None]:
+        facts[t("Only in the baseline")] = Name(name_modules(paths))
+    if paths := [layer.target_module or "" for layer in unpaired if layer.module is None]:
+        facts[t("Only in the target")] = Name(name_modules(paths))
+    if facts:
+        yield Facts(facts)
+
+
+def _tree(layers: list[Layer], t: Labels) -> Tree:
+    branches, faults = [], 0
+    for depth, layer, is_ending in _walk(layers):
+        if is_ending:
+            continue
+        faults += layer.status == "fault"
+        cells: list[Cell] = [
+            Badge(t(layer.status), TONES.get(layer.status, "neutral")),
+            layer.own_error,
+            layer.inherited_error,
+            layer.limit,
+            t(layer.paired_by) if layer.paired_by else None,
+        ]
+        is_wanted = layer.status == "fault" and faults <= MOST_OPENED_FAULTS
+        branches.append(
+            Branch(depth, _name(layer, t), _remark(layer, t), cells, is_wanted, _hint(layer, t))
+        )
+    headers = [t("Layer"), t("Result"), t("Own error"), t("Inherited"), t("Limit"), t("Paired by")]
+    return Tree(headers, branches)
+
+
+def _remark(layer: Layer, t: Labels) -> str:
+    types = " → ".join(dict.fromkeys(filter(None, [layer.type, layer.target_type])))
+    if layer.module is None:
+        return f"{types} · {t('Only in the target')}"
+    if layer.target_module is None:
+        return f"{types} · {t('Only in the baseline')}"
+    return types if layer.target_module == layer.module else f"{types} · {layer.target_module}"
+
+
+def _hint(layer: Layer, t: Labels) -> str:
+    parts = [str(layer.shape)] if layer.shape else []
+    if layer.cosine is not None:
+        parts.append(f"{t('cosine')} {layer.cosine:.7g}")
+    if worst := layer.worst:
+        parts.append(f"{t('worst at')} {worst.index}: {worst.baseline} / {worst.target}")
+    return " · ".join(parts)
+
+
+def _tensor(tensor: TensorDetail, t: Labels) -> list[Block]:
+    facts: dict[str, Cell] = {t("Tensor"): Name(tensor.slot), t("Shape"): Name(str(tensor.shape))}
+    views: list[Block] = []
+    for heat in tensor.heat_maps:
+        axes = [
+            t("axis {axis}, length {n}", axis=axis, n=tensor.shape[axis])
+            for axis in heat.axes
+            if 0 <= axis < len(tensor.shape)
+        ]
+        row_label, column_label = ["", "", *axes][-2:]
+        title = t("Largest absolute error")
+        views.append(
+            HeatMap(heat.cells, title=title, row_label=row_label, column_label=column_label)
+        )
+    counts = {t("equal"): tensor.equal} if tensor.equal else {}
+    counts |= {f"1e{power} – 1e{power + 1}": n for power, n in sorted(tensor.histogram)}
+    if tensor.not_finite:
+        counts[t("NaN or Inf")] = tensor.not_finite
+    if counts:
+        title = t("Elements by absolute error")
+        views.append(Bars(list(counts), {t("Elements"): list(counts.values())}, title=title))
+    if tensor.worst:
+        rows = [[Name(str(e.index)), Name(e.baseline), Name(e.target)] for e in tensor.worst]
+        views.append(Table([t("Index"), t("Baseline"), t("Target")], rows, t("Worst elements")))
+    return [Facts(facts), Columns(views)]
