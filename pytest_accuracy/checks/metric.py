@@ -2,10 +2,63 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pytest_accuracy.checks import compare_metrics
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.metrics.conclusion import conclude
+from pytest_accuracy.metrics.gate import Direction, Gate, Limit
+from pytest_accuracy.metrics.measurement import of_values
 from pytest_accuracy.results.metrics import Metrics
+from pytest_accuracy.settings import Pair
 
 
-def metric(context: Context, /) -> Metrics:
-    raise CannotCheck("accuracy.metric is not available yet.")
+def metric(
+    context: Context,
+    /,
+    name: str,
+    value: Any,
+    *,
+    margin: Limit = None,
+    goal: Limit = None,
+    higher_is_better: Direction = None,
+    slices: Any = None,
+) -> Metrics:
+    """Fails if the target's score is worse by more than chance and by more than `margin`.
+
+    `value` is a Pair, or one value to hold against `goal` or its recording. A value is a number,
+    an array with a score for each sample, a dictionary of several such metrics, or in a Pair the
+    path of a metric file. `slices` gives each sample's slice, or several by name.
+    """
+    if not isinstance(name, str):
+        raise CannotCheck("accuracy.metric takes a name first: metric('f1', Pair(0.91, 0.90)).")
+    gate = Gate(margin=margin, goal=goal, higher_is_better=higher_is_better)
+    if not isinstance(value, Pair):
+        after = _by_name(name, value)
+        before = dict.fromkeys(after)
+    elif all(isinstance(half, str | os.PathLike) for half in (value.baseline, value.target)):
+        return compare_metrics.compare(
+            Path(value.baseline), Path(value.target), context.settings.using(ignore=()), gate
+        )
+    else:
+        before, after = _by_name(name, value.baseline), _by_name(name, value.target)
+        given = [{key for key, v in side.items() if v is not None} for side in (before, after)]
+        if lacking := sorted(given[0] ^ given[1]):
+            raise CannotCheck(f"Only one side has a value for {lacking[0]}. Give it for both.")
+    measurements = [of_values(key, before[key], after[key]) for key in after]
+    for measurement in measurements:
+        if slices is not None:
+            measurement.slices = slices if isinstance(slices, Mapping) else {"slice": slices}
+    return conclude(Metrics, gate.judge(measurements))
+
+
+def _by_name(name: str, value: Any) -> dict[str, Any]:
+    if not isinstance(value, Mapping):
+        return {name: value}
+    if not value:
+        raise CannotCheck(f"{name} is an empty dictionary, so nothing would be compared.")
+    return {f"{name}/{key}": item for key, item in value.items()}

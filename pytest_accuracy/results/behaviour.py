@@ -2,8 +2,98 @@
 
 from __future__ import annotations
 
-from pytest_accuracy.results.check import Check
+from typing import Literal
+
+from msgspec import Struct
+
+from pytest_accuracy.results.metrics import Score, Scored
+from pytest_accuracy.results.text import figure
+
+FailureKind = Literal[
+    "knowledge_gap", "low_confidence", "format_habit", "invented_tool", "undetermined"
+]
 
 
-class Behaviour(Check, kw_only=True, tag="behaviour"):
-    pass
+class Failure(Struct, kw_only=True):
+    id: str
+    prompt: str
+    expected: str | None
+    response: str
+    reason: str
+    tags: list[str] = []
+    baseline_response: str | None = None
+    kind: FailureKind = "undetermined"
+    resamples: int = 0
+    right_resamples: int = 0
+    invented: list[str] = []
+
+
+class Cluster(Struct, kw_only=True):
+    """Cases with something in common, which fail more often than chance allows."""
+
+    pattern: str
+    cases: int
+    failed: int
+    other_cases: int
+    other_failed: int
+    p_value: float
+    """Of Fisher's exact test, corrected for all the tags and patterns that were tried."""
+
+    def describe(self) -> str:
+        return (
+            f"{self.pattern}: {self.failed} of {self.cases} fail, against {self.other_failed} of "
+            f"{self.other_cases} others (p = {figure(self.p_value)})"
+        )
+
+
+class Trial(Struct, kw_only=True):
+    """One remedy on one half of the cases."""
+
+    remedy: str
+    cases: int
+    before: int
+    after: int
+    """How many cases pass without the remedy, and with it."""
+    mended: list[str]
+    broken: list[str]
+    worse_tags: list[str] = []
+
+    def describe(self) -> str:
+        return (
+            f"{self.before} -> {self.after} of {self.cases} "
+            f"({len(self.mended)} mended, {len(self.broken)} broken)"
+        )
+
+
+class Refinement(Struct, kw_only=True):
+    trials: list[Trial]
+    """Every remedy, on the half that chooses."""
+    held_out: Trial | None = None
+    """The best of them on the other half; None if none gained anything."""
+    gain: Score | None = None
+
+    @property
+    def helps(self) -> bool:
+        return self.gain is not None and self.gain.outcome == "improved"
+
+    def describe(self) -> str:
+        if self.held_out is None:
+            return f"no remedy helps; tried {', '.join(trial.remedy for trial in self.trials)}"
+        verdict = "helps" if self.helps else "did best, but its gain is within chance"
+        worse = ", ".join(self.held_out.worse_tags)
+        return (
+            f"remedy {self.held_out.remedy} {verdict}: {self.held_out.describe()} on held-out "
+            f"cases{f'; worse on {worse}' if worse else ''}"
+        )
+
+
+class Behaviour(Scored, kw_only=True, tag="behaviour"):
+    cases: int = 0
+    failures: list[Failure] = []
+    clusters: list[Cluster] = []
+    refinement: Refinement | None = None
+
+    def details(self) -> list[str]:
+        lines = super().details()
+        lines += [f"failures gather in {cluster.describe()}" for cluster in self.clusters[:3]]
+        return lines + ([self.refinement.describe()] if self.refinement else [])

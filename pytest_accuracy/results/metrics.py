@@ -1,9 +1,132 @@
-"""The result of `accuracy.metric`."""
+"""The result of `accuracy.metric`: scores, and whether they moved by more than chance."""
 
 from __future__ import annotations
 
+import math
+from typing import Literal
+
+from msgspec import Struct
+
+from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
+from pytest_accuracy.results.text import count, figure
+
+Outcome = Literal[
+    "held", "improved", "regressed", "missed_goal", "not_finite", "too_few_samples", "no_direction"
+]
+MOST_LINES = 6
 
 
-class Metrics(Check, kw_only=True, tag="metric"):
+def number(value: Figure, sign: str = "") -> str:
+    """A score as people write it: 0.9125."""
+    return f"{value:{sign}.4g}" if value is not None and math.isfinite(value) else "not finite"
+
+
+class Group(Struct, kw_only=True):
+    """The samples of one class or slice. Both values are means of the samples' scores."""
+
+    by: str
+    name: str
+    samples: int
+    baseline: Figure
+    target: Figure
+    worse: int
+    better: int
+    share: Figure
+    """Its part of the whole drop; None where there is no drop."""
+    p_value: float
+    """Of a sign test within the group, corrected for the number of groups."""
+
+    def describe(self) -> str:
+        share = "" if self.share is None else f", {self.share:.0%} of the drop"
+        return (
+            f"{self.by} {self.name}: {number(self.baseline)} -> {number(self.target)} "
+            f"on {count(self.samples, 'sample')}{share}"
+        )
+
+
+class Score(Struct, kw_only=True):
+    """One metric on both sides. Differences are the target's value minus the baseline's."""
+
+    name: str
+    outcome: Outcome
+    higher_is_better: bool | None
+    target: Figure
+    baseline: Figure = None
+    goal: Figure = None
+    margin: float = 0.0
+    samples: int | None = None
+    difference: Figure = None
+    interval: tuple[Figure, Figure] | None = None
+    """Of the difference, at 95%."""
+    method: str | None = None
+    p_value: float | None = None
+    """One-sided, towards worse, and corrected for the number of metrics."""
+    smallest_drop: Figure = None
+    """The smallest true drop that this data shows 4 times in 5; None if it can show none."""
+    samples_needed: int | None = None
+    worse: int = 0
+    better: int = 0
+    worse_samples: list[str] = []
+    better_samples: list[str] = []
+    """The first few of each, the largest change first."""
+    groups: list[Group] = []
+    """Those that carry most of the drop come first."""
+
+    @property
+    def passed(self) -> bool:
+        return self.outcome in ("held", "improved")
+
+    def movement(self) -> str:
+        goal = "" if self.goal is None else f" (goal {number(self.goal)})"
+        if self.baseline is None:
+            return f"{self.name} is {number(self.target)}{goal}"
+        return f"{self.name} {number(self.baseline)} -> {number(self.target)}{goal}"
+
+    def statistics(self) -> str:
+        if self.interval is None or self.p_value is None:
+            return ""
+        low, high = (number(end, "+") for end in self.interval)
+        return (
+            f"{number(self.difference, '+')} (95% interval {low} to {high}), "
+            f"p = {figure(self.p_value)} by {self.method}"
+        )
+
+    def sensitivity(self) -> str:
+        if self.method is None:
+            return ""
+        data = count(self.samples, "sample") if self.samples else "this data"
+        if self.smallest_drop is None:
+            return f"{data} cannot show a drop of any size"
+        return f"the smallest drop that {data} can show is {figure(self.smallest_drop)}"
+
+    def describe(self) -> list[str]:
+        flips = f"{self.worse} worse, {self.better} better" if self.worse or self.better else ""
+        lines = [
+            ": ".join(filter(None, [self.movement(), self.statistics()])),
+            "  " + "; ".join(filter(None, [flips, self.sensitivity()])),
+        ]
+        if self.outcome == "regressed":
+            carrying = [group for group in self.groups if group.worse > group.better]
+            lines += [f"  {group.describe()}" for group in carrying[:3]]
+        return [line for line in lines if line.strip()]
+
+
+class Scored(Check, kw_only=True):
+    """What the checks that gate on metrics have in common."""
+
+    scores: list[Score] = []
+
+    def score(self, name: str) -> Score:
+        return {score.name: score for score in self.scores}[name]
+
+    def details(self) -> list[str]:
+        shown = [score for score in self.scores if not score.passed] or self.scores
+        lines = [line for score in shown[:MOST_LINES] for line in score.describe()]
+        if len(shown) > MOST_LINES:
+            lines.append(f"... and {len(shown) - MOST_LINES} more metrics in the report")
+        return lines
+
+
+class Metrics(Scored, kw_only=True, tag="metric"):
     pass

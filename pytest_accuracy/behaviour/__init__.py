@@ -1,0 +1,1 @@
+"""Debugging a language model from its answers alone: detect, gather, analyse, refine."""

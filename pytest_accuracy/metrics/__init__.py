@@ -1,0 +1,1 @@
+"""Scores on both sides: computing them, reading them from files, and gating on them."""
