@@ -16,6 +16,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from pytest_accuracy.report.console import printable
     from pytest_accuracy.report.labels import Labels
     from pytest_accuracy.report.merging import merge
     from pytest_accuracy.report.overview import outcome
@@ -24,5 +25,5 @@ def run(options: argparse.Namespace) -> int:
     report = merge([read_report(path) for path in options.reports])
     if not any(test.verdict != "skip" for test in report.tests) and not report.run.problems:
         report.run.problems.append("Nothing was compared in any of these reports.")
-    print(outcome(report, Labels()).text, *report.run.problems, sep="\n")
+    print(printable("\n".join([outcome(report, Labels()).text, *report.run.problems])))
     return finish(report, options)

@@ -14,6 +14,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.plugin.marker import KEYWORDS_ONLY
 from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.plugin.transport import Phase, attach, freeze
+from pytest_accuracy.report.console import printable
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.report import AnyCheck
 from pytest_accuracy.settings import Settings
@@ -65,7 +66,7 @@ class CheckedTest:
         if now - self._last_progress >= PROGRESS_SECONDS:
             self._last_progress = now
             line = f"{self._item.nodeid}: {step} ({now - self._started:.0f} s)"
-            self._item.config.hook.pytest_accuracy_progress(line=line)
+            self._item.config.hook.pytest_accuracy_progress(line=printable(line))
 
     def require_a_check(self) -> None:
         if not self._has_checked:
@@ -93,10 +94,12 @@ class CheckedTest:
 
 
 def _without_traceback(raised: pytest.ExceptionInfo[BaseException]) -> Any:
-    shown = raised.getrepr(style="value", chain=False)
+    text = printable(str(raised.value))
+    stand_in = pytest.ExceptionInfo.from_exception(AssertionError(text).with_traceback(raised.tb))
+    shown = stand_in.getrepr(style="value")
     if shown.reprcrash:
         # The short summary and JUnit's message take this; the type's name would crowd it out.
-        shown.reprcrash.message = str(raised.value).partition("\n")[0]
+        shown.reprcrash.message = text.partition("\n")[0]
     return shown
 
 

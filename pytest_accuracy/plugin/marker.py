@@ -50,6 +50,8 @@ def _uses_accuracy(item: pytest.Item) -> bool:
     return any(found.func.__module__ == __name__ for found in definitions.get("accuracy", ())[-1:])
 
 
+# First, so that the controller has heard of these tests before xdist starts them.
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_finish(session: pytest.Session) -> None:
     if nodeids := [item.nodeid for item in session.items if _uses_accuracy(item)]:
         session.config.hook.pytest_accuracy_selected(nodeids=nodeids)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -29,6 +30,8 @@ VALUES = {
     "weights": "Default for the marker's weights: check, copy or random.",
     "dtype": "Default for the marker's dtype.",
     "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5' or 'floors=100'.",
+}
+COUNTS = {
     "experiments": "The most reruns that one diagnosis may make.",
     "memory_mb": "Megabytes of captured tensors to hold in memory; the rest go to disk.",
 }
@@ -47,6 +50,10 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         parser.addini(f"accuracy_{name}", f"Default for --accuracy-{name}.")
     for name, text in VALUES.items():
         parser.addini(f"accuracy_{name}", text)
+    # [tool.pytest] refuses a number unless the key has this type, which came with pytest 8.4.
+    count_type: Any = "int" if pytest.version_tuple >= (8, 4) else "string"
+    for name, text in COUNTS.items():
+        parser.addini(f"accuracy_{name}", text, type=count_type, default=None)
     for name, text in LISTS.items():
         parser.addini(f"accuracy_{name}", text, type="linelist")
 
@@ -65,7 +72,7 @@ def pytest_configure(config: pytest.Config) -> None:
     flag = config.getoption("accuracy_out")
     base = config.invocation_params.dir if flag else config.rootpath
     config.stash[OUT] = base / os.path.expanduser(_chosen(config, "out") or "out")
-    if any(config.getini(f"accuracy_{name}") for name in [*VALUES, *LISTS]):
+    if _configured(config):
         default_settings(config)
 
 
@@ -99,15 +106,10 @@ def default_settings(config: pytest.Config) -> Settings:
         "accept": lambda lines: _read_pairs(lines, float),
     }
     values = {}
-    for name, read in readers.items():
-        if text := config.getini(f"accuracy_{name}"):
-            try:
-                values[name] = read(text)
-                Settings(**values)
-            except (ValueError, CannotCheck) as error:
-                raise pytest.UsageError(
-                    f"accuracy_{name} is {text!r}: {error}\n{(VALUES | LISTS)[name]}"
-                ) from error
+    for name, text in _configured(config).items():
+        with _blaming(name):
+            values[name] = readers[name](text)
+            Settings(**values)
     return Settings(
         baseline_runtime=_chosen(config, "baseline"),
         target_runtime=_chosen(config, "target"),
@@ -116,13 +118,30 @@ def default_settings(config: pytest.Config) -> Settings:
     )
 
 
+def _configured(config: pytest.Config) -> dict[str, Any]:
+    found = {}
+    for name in [*VALUES, *COUNTS, *LISTS]:
+        with _blaming(name):
+            found[name] = config.getini(f"accuracy_{name}")
+    return {name: value for name, value in found.items() if value not in (None, "", [])}
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, TypeError, CannotCheck, pytest.UsageError) as error:
+        meaning = (VALUES | COUNTS | LISTS)[name]
+        raise pytest.UsageError(f"accuracy_{name}: {error}\n{meaning}") from error
+
+
 def _chosen(config: pytest.Config, name: str) -> str | None:
     return config.getoption(f"accuracy_{name}") or config.getini(f"accuracy_{name}") or None
 
 
-def _read_count(text: str) -> int:
-    if not text.isdecimal():
-        raise ValueError("it must be a whole number.")
+def _read_count(text: str | int) -> int:
+    if not str(text).isdecimal():
+        raise ValueError(f"{text!r} is not a whole number of 0 or more.")
     return int(text)
 
 

@@ -2,6 +2,7 @@
 
 import random
 
+from pytest_accuracy.report import blocks as b
 from pytest_accuracy.results.causes import Excerpt, Experiment, Fix, RootCause, TriageStep, Values
 from pytest_accuracy.results.check import AcceptedGap, Divergence, Environment, Symptom
 from pytest_accuracy.results.comparison import (
@@ -119,3 +120,31 @@ def failing(module="blocks.2.act", blocks=6, **cause_changes):
 
 def report(**checks):
     return Report(tests=[summarise(f"test_x.py::{name}", [c]) for name, c in checks.items()])
+
+
+def every_block(text):
+    """One of each kind of block, with this text wherever text goes."""
+    series = [
+        b.Series(text, [2.0, 1.0, None, 0.5, 0.4]),
+        b.Series(f"{text} 2", [2.0, 1.1, 0.9, 0.8, 0.9]),
+    ]
+    names = [text, "other"]
+    intervals = [b.Interval(text, -0.02, -0.03, -0.01, "bad"), b.Interval("f1", 0.0, None, 0.01)]
+    return [
+        b.Text(text),
+        b.Bullets([text], numbered=True),
+        b.Facts({text: b.Badge(text, "good"), "count": 12000}),
+        b.Code(f"--- a\n+++ b\n-{text}\n+new", is_diff=True),
+        b.Table([text, "n"], [[b.Name(text), 0.91234], [text, None]], text),
+        b.TextPair(f"{text} one way", f"{text} other way", title=text),
+        b.LineChart(series, title=text, x_label=text, marks=[b.Mark(1, text)], names={0: text}),
+        b.Columns(
+            [
+                b.HeatMap([[50, 2], [9, 30]], rows=names, columns=names, show_values=True),
+                b.Bars(names, {text: [0.9, 0.4], "count": [500, None]}, flagged=["other"]),
+            ]
+        ),
+        b.HeatMap([[1e-7, 1e-3, None]], log=True, rows=[text], row_label=text, title=text),
+        b.Intervals(intervals, title=text),
+        b.Tree([text, text], [b.Branch(0, text, text, [text], hint=text)]),
+    ]

@@ -32,6 +32,7 @@ class Progress:
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
+    from pytest_accuracy.report.console import printable
     from pytest_accuracy.report.overview import shared_causes, tally
     from pytest_accuracy.results.text import count
 
@@ -45,7 +46,7 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
     for group in groups[:MOST_CAUSES]:
         cause = group.cause
         parts = [count(len(group.nodeids), "test"), cause.status, cause.domain, cause.source]
-        terminal.line("  " + "  ".join(filter(None, parts)), bold=True)
-        terminal.line(f"     {cause.summary}")
+        terminal.line(printable("  " + "  ".join(filter(None, parts))), bold=True)
+        terminal.line(printable(f"     {cause.summary}"))
     if groups[MOST_CAUSES:]:
         terminal.line(f"  ... and {count(len(groups) - MOST_CAUSES, 'more cause')}")
