@@ -44,14 +44,6 @@ def _opened(path: Path) -> Iterator[TextIO]:
         raise CannotCheck(f"Cannot read {path}: {error.strerror}. Check the path.") from None
 
 
-def inside(folder: Path, name: str | Path) -> Path:
-    """`folder / name`, for a name that came from a file and must not lead out of the folder."""
-    path = folder / name
-    if "\0" in str(name) or not path.resolve().is_relative_to(folder.resolve()):
-        raise CannotCheck(f"{str(name)!r} leads out of {folder}. Name something inside it.")
-    return path
-
-
 def read_text(path: Path, most: int = LARGEST_JSON) -> str:
     with _opened(path) as file:
         # No character takes more than four bytes, so a huge file is refused unread.

@@ -9,7 +9,6 @@ import pytest
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import documents
 from pytest_accuracy.files.documents import (
-    inside,
     parse_number,
     read_csv,
     read_json,
@@ -120,12 +119,6 @@ def test_a_pipe_is_refused_and_not_waited_for(tmp_path):
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(CannotCheck, match="not a plain file"):
         read_json(tmp_path / "pipe")
-
-
-def test_a_name_stays_inside_its_folder(tmp_path):
-    assert inside(tmp_path, "a/b") == tmp_path / "a/b"
-    with pytest.raises(CannotCheck, match="leads out"):
-        inside(tmp_path, "a/../../b")
 
 
 @pytest.mark.parametrize(

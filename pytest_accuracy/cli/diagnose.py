@@ -1,0 +1,79 @@
+"""Say why a fine-tuning run misses its goal, from the files that it left behind."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from pytest_accuracy.cli import add_output_arguments, finish
+from pytest_accuracy.errors import CannotCheck
+
+if TYPE_CHECKING:
+    from pytest_accuracy.results.finetuning import Finetuning
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("path", type=Path, help="a task folder, a Trainer's output folder or a log")
+    parser.add_argument("--version", metavar="V", help="default: the active one in task.yaml")
+    parser.add_argument("--metric", metavar="NAME", help="the metric to judge the run by")
+    parser.add_argument("--goal", type=float, metavar="VALUE", help="the score to reach")
+    parser.add_argument(
+        "--fix", action="store_true", help="offer the first advice as a new configuration version"
+    )
+    parser.add_argument("--yes", action="store_true", help="with --fix: write it without asking")
+    add_output_arguments(parser)
+
+
+def run(options: argparse.Namespace) -> int:
+    from pytest_accuracy.checks.context import Context
+    from pytest_accuracy.checks.finetune import finetune
+    from pytest_accuracy.results.report import Report, summarise
+    from pytest_accuracy.results.text import describe
+    from pytest_accuracy.settings import Settings
+
+    if options.yes and not options.fix:
+        raise CannotCheck("--yes answers the question that --fix asks. Give both, or neither.")
+    path = options.path
+    result = finetune(
+        Context(Settings()), path, version=options.version, metric=options.metric, goal=options.goal
+    )
+    _show(describe(result))
+    if options.fix:
+        _offer(path.parent if path.name == "task.yaml" else path, result, options.yes)
+    name = f"{path.as_posix()}::{result.version}" if result.version else path.as_posix()
+    return finish(Report(tests=[summarise(name, [result])]), options)
+
+
+def _offer(folder: Path, result: Finetuning, consented: bool) -> None:
+    from pytest_accuracy.finetuning.next_version import NothingToOffer, propose, write_version
+
+    try:
+        proposal = result.next_version = propose(folder, result)
+    except NothingToOffer as reason:
+        _show(f"\nNothing was written. {reason}")
+        return
+    _show(f"\n{proposal.summary.en}\nExpected gain: {result.advice[0].gain_basis.en}")
+    if not (consented or _agrees(f"Write versions/{proposal.version}? [y/N] ")):
+        _show("Nothing was written. To write it without being asked, add --yes.")
+        return
+    home = write_version(folder, proposal)
+    proposal.written = True
+    _show(
+        f"Wrote {home}; {result.version} is as it was. The cause is only suspected, and retraining "
+        f"is the verification: train {proposal.version}, then diagnose it with "
+        f"--version {proposal.version}."
+    )
+
+
+def _agrees(question: str) -> bool:
+    try:
+        return sys.stdin.isatty() and input(question).strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def _show(text: str) -> None:
+    """Labels come from the user's files, and must not reach the terminal as control codes."""
+    print("".join(c if c.isprintable() or c == "\n" else " " for c in text))

@@ -1,0 +1,1 @@
+"""Diagnoses a fine-tuning run from the files that it left behind."""

@@ -1,0 +1,1 @@
+"""Readers of training logs, in every format, into one shape."""

@@ -1,0 +1,120 @@
+"""Finds the training log among a folder's files, and reads it by its format."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from pathlib import Path
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files.documents import read_csv, read_json
+from pytest_accuracy.finetuning.logs.console import read_console
+from pytest_accuracy.finetuning.logs.log import Log, Record, build_log
+from pytest_accuracy.finetuning.logs.tensorboard import read_events
+
+DEEPEST_FOLDER = 6
+MOST_FILES = 20_000
+NOT_LOGS = {"data", "node_modules", "site-packages", "__pycache__"}
+# The richest format first.
+LOG_NAMES = [
+    re.compile(pattern, re.I)
+    for pattern in (
+        r"trainer_state\.json",
+        r"trainer_log\.jsonl",
+        r".*tfevents.*",
+        r".*\.(log|out)",
+        r".*(log|loss|history|metric|curve).*\.(jsonl?|[ct]sv|txt)",
+    )
+]
+FORMATS = (
+    "trainer_state.json, JSON Lines, a CSV with a `loss` column, TensorBoard events, or the "
+    "console output of the Trainer, MindSpore, MindFormers or Megatron"
+)
+
+
+def read_log(path: Path) -> Log:
+    """One log file, or the log in a folder."""
+    log = first_log(log_files(path)) if path.is_dir() else _read([path])
+    if log is None:
+        raise CannotCheck(f"No training loss was found in {path}. Give {FORMATS}.")
+    return log
+
+
+def log_files(folder: Path) -> list[Path]:
+    """The files that may be a log, the most promising first."""
+    found = []
+    seen = 0
+    for parent, folders, names in os.walk(folder):
+        deep = len(Path(parent).relative_to(folder).parts) >= DEEPEST_FOLDER
+        folders[:] = [f for f in folders if not (deep or f in NOT_LOGS or f.startswith("."))]
+        if (seen := seen + len(names) + 1) > MOST_FILES:
+            raise CannotCheck(f"{folder} holds over {MOST_FILES:,} files. Give one run's folder.")
+        found += [Path(parent, name) for name in names if _rank(name) is not None]
+    newest_first = sorted((path for path in found if path.is_file()), key=_recency, reverse=True)
+    return sorted(newest_first, key=lambda path: _rank(path.name) or 0)
+
+
+def _rank(name: str) -> int | None:
+    return next((rank for rank, pattern in enumerate(LOG_NAMES) if pattern.fullmatch(name)), None)
+
+
+def _recency(path: Path) -> tuple[str, bool, str]:
+    """The state saved at the end of a run is newer than that of any of its checkpoints."""
+    in_checkpoint = path.parent.name.startswith("checkpoint-")
+    run = path.parent.parent if in_checkpoint else path.parent
+    return natural_order(str(run)), not in_checkpoint, natural_order(str(path))
+
+
+def natural_order(name: str) -> str:
+    """A sort key that puts "v10" after "v9"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
+
+
+def first_log(paths: Sequence[Path]) -> Log | None:
+    for path in paths:
+        if log := _read(_same_run(path, paths)):
+            return log
+    return None
+
+
+def _same_run(path: Path, paths: Sequence[Path]) -> list[Path]:
+    """A resumed run starts a new event file, and each split may have a folder of them."""
+
+    def run_folder(file: Path) -> Path:
+        split = file.parent.name in ("train", "validation", "eval", "val")
+        return file.parent.parent if split else file.parent
+
+    if "tfevents" not in path.name:
+        return [path]
+    return sorted(p for p in paths if "tfevents" in p.name and run_folder(p) == run_folder(path))
+
+
+def _read(paths: list[Path]) -> Log | None:
+    log = build_log(paths[0], chain.from_iterable(map(_records, paths)))
+    return log if log["loss"] or log["eval_loss"] or log["nan_steps"] else None
+
+
+def _records(path: Path) -> Iterator[Record]:
+    if "tfevents" in path.name and path.is_file():
+        return read_events(path)
+    readers = {".json": _json_records, ".csv": _csv_records, ".tsv": _csv_records}
+    return readers.get(path.suffix.lower(), read_console)(path)
+
+
+def _json_records(path: Path) -> Iterator[Record]:
+    document = read_json(path)
+    state = document if isinstance(document, dict) else {"log_history": document}
+    history = state.get("log_history")
+    for number, row in enumerate(history if isinstance(history, list) else [], 1):
+        if isinstance(row, dict):
+            yield f"{path}, row {number}", {"batch_size": state.get("train_batch_size")} | row
+
+
+def _csv_records(path: Path) -> Iterator[Record]:
+    for number, row in read_csv(path):
+        # TensorBoard exports one series to a file, and names it only in the file's name.
+        if row.keys() == {"wall_time", "step", "value"}:
+            row = {"step": row["step"], "loss": row["value"]}
+        yield f"{path}, line {number}", {name: cell for name, cell in row.items() if cell}

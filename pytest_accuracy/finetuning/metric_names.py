@@ -1,0 +1,35 @@
+"""One name for each metric, however a file spells it."""
+
+from __future__ import annotations
+
+import re
+
+HELD_OUT = {"eval", "val", "valid", "validation", "dev"}
+SYNONYMS = {"acc": "accuracy", "f1_macro": "macro_f1", "f1_micro": "micro_f1",
+            "f1_weighted": "weighted_f1", "ppl": "perplexity"}  # fmt: skip
+LOWER_IS_BETTER = {"loss", "wer", "cer", "perplexity", "mse", "mae", "rmse", "error"}
+# Shares of 1, which files also write as percentages.
+SHARES = {"accuracy", "f1", "precision", "recall", "match", "em", "auc", "consistency"}
+# What a run is judged by when it names no metric, best first.
+USUAL = ("macro_f1", "f1", "weighted_f1", "micro_f1", "accuracy", "exact_match", "rougel",
+         "rouge_l", "bleu", "wer", "cer", "matthews_correlation", "pearson", "mse")  # fmt: skip
+
+
+def words(name: object) -> list[str]:
+    return re.findall(r"[^\W_]+", str(name).lower())
+
+
+def metric_name(name: object) -> str:
+    """Turns "eval/F1-macro" into "macro_f1"."""
+    kept = [word for word in words(name) if word not in {*HELD_OUT, "test", "score", "avg"}]
+    joined = "_".join(kept or words(name))
+    return SYNONYMS.get(joined, joined)
+
+
+def direction(metric: str) -> int:
+    """1 where more is better, -1 where less is."""
+    return -1 if LOWER_IS_BETTER.intersection(words(metric)) else 1
+
+
+def as_share(metric: str, value: float) -> float:
+    return value / 100 if SHARES.intersection(words(metric)) and 1 < value <= 100 else value

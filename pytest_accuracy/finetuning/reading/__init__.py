@@ -1,0 +1,1 @@
+"""Readers of a run's folder: its task, configuration, scores and data."""

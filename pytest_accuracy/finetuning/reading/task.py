@@ -1,0 +1,45 @@
+"""What a run was meant to achieve, from task.yaml."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from pytest_accuracy.finetuning.metric_names import metric_name
+from pytest_accuracy.finetuning.reading.fields import Fields, as_text
+
+
+@dataclass
+class Task:
+    name: str
+    kind: str | None = None
+    metric: str | None = None
+    goal: float | None = None
+    labels: list[str] = field(default_factory=list)
+    label_field: str | None = None
+    """The key of the label in a JSON answer."""
+    answers_in_json: bool = False
+    inputs: list[str] = field(default_factory=list)
+    """The fields of a row that the prompt is made from."""
+
+
+def read_task(fields: Fields, default_name: str) -> Task:
+    schema = fields.section("output_format.schema").content
+    enums = {
+        str(key): entry["enum"]
+        for key, entry in schema.items()
+        if isinstance(entry, dict) and isinstance(entry.get("enum"), list)
+    }
+    label_field = next(iter(enums), None)
+    labels = enums[label_field] if label_field else fields.items("labels", "output_format.labels")
+    metric = fields.text("success_criteria.primary_metric", "success_criteria.metric")
+    return Task(
+        name=fields.text("task_name", "name") or default_name,
+        kind=(fields.text("task_type") or "").lower() or None,
+        metric=metric and metric_name(metric),
+        goal=fields.number("success_criteria.threshold", "success_criteria.target"),
+        labels=[as_text(label) for label in labels],
+        label_field=label_field,
+        answers_in_json=fields.text("output_format.type") == "json",
+        inputs=re.findall(r"\{(\w+)\}", fields.text("input_template") or ""),
+    )

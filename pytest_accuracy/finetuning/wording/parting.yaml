@@ -1,0 +1,27 @@
+first_step: ["A first-step gap: the curves differ from {when} on.", "首步差距：兩條曲線從{when}起就不同。"]
+drifting:
+  - "A drifting gap: the curves start together, and have grown apart by {when}."
+  - "漸進差距：兩條曲線起初一致，到{when}已逐漸分開。"
+sudden: ["A sudden gap: the curves agree, then part at {when}.", "突發差距：兩條曲線原本一致，在{when}突然分開。"]
+values:
+  - "At {when}, {name} is {baseline:.5g} in the baseline and {target:.5g} in the target."
+  - "在{when}，基準的 {name} 為 {baseline:.5g}，目標為 {target:.5g}。"
+late_first:
+  - "Nothing before {when} was logged by both. Log every step to see whether step 1 differs."
+  - "{when}之前沒有共同的紀錄；請逐步記錄，以確認第 1 步是否就已不同。"
+lengths:
+  - "The baseline ends at {baseline} and the target at {target}. Only common steps are compared."
+  - "基準結束於{baseline}，目標結束於{target}；只比較共同的步數。"
+intervals:
+  - "The runs log at different intervals. Where a point is a mean since the last one, that alone makes a gap."
+  - "兩次訓練的記錄間隔不同；若每筆紀錄是區間平均，這本身就會造成差距。"
+next_first_step:
+  - "Check what comes before any update: the weights, the first batch, the forward pass and the loss. accuracy.compare finds the layer."
+  - "請檢查第一次更新之前的環節：權重、第一批資料、前向計算與損失；accuracy.compare 可找出是哪一層。"
+next_drifting:
+  - "Check what adds up over steps: the optimizer's arguments, the rate schedule, the gradients and the precision. accuracy.train finds the parameter."
+  - "請檢查會逐步累積的環節：優化器參數、學習率排程、梯度與精度；accuracy.train 可找出是哪個參數。"
+next_sudden:
+  - "Check what happened at that step: its batch, an epoch's end, a resume, a change of rate, or an overflow."
+  - "請檢查該步發生的事：該批資料、一輪的結束、續訓、學習率變動或數值溢位。"
+match_setting: ["Give the target the baseline's value.", "將目標的設定改成與基準相同。"]

@@ -1,0 +1,122 @@
+# A remedy's title, and under <remedy>_how its first step where that is not just a value to set.
+set: ["Set {setting} to {new}.", "將 {setting} 設為 {new}。"]
+change: ["Change {setting} from {old} to {new}.", "將 {setting} 從 {old} 改為 {new}。"]
+lower_learning_rate: [Lower the learning rate, 降低學習率]
+lower_learning_rate_how: ["Divide the learning rate by 3.", "將學習率除以 3。"]
+lower_learning_rate_watch:
+  - "The loss should now fall steadily. If it does not, divide the rate by 3 again."
+  - "損失應會穩定下降；若仍未改善，再將學習率除以 3。"
+raise_learning_rate: [Raise the learning rate, 提高學習率]
+raise_learning_rate_how: ["Multiply the learning rate by 10.", "將學習率乘以 10。"]
+raise_learning_rate_watch:
+  - "The loss should fall within the first epoch. If it does not, check that the weights are trainable and the labels are not all masked."
+  - "損失應在第一輪內下降；若沒有，請確認權重可訓練，且標籤沒有全被遮蔽。"
+fewer_epochs: [Train for fewer epochs, 減少訓練輪數]
+use_checkpoint:
+  - "Without retraining: use the checkpoint of {when}, if it was kept."
+  - "若保留了{when}的檢查點，可直接使用，不必重新訓練。"
+early_stopping: [Stop early, 提前停止]
+early_stopping_how:
+  - "Set load_best_model_at_end=True and metric_for_best_model={metric}, and stop early with a patience of 2 evaluations."
+  - "設定 load_best_model_at_end=True 與 metric_for_best_model={metric}，連續 2 次驗證未進步即提前停止。"
+more_epochs: [Train for more epochs, 增加訓練輪數]
+more_epochs_how: ["Double the number of epochs.", "將訓練輪數加倍。"]
+lower_rank: [Lower the LoRA rank, 降低 LoRA 秩]
+raise_rank: [Raise the LoRA rank, 提高 LoRA 秩]
+keep_scale:
+  - "Set lora_alpha to {alpha} with it, which keeps the scale of the update."
+  - "同時將 lora_alpha 設為 {alpha}，以維持更新幅度不變。"
+dropout: [Raise the dropout, 提高丟棄率]
+weight_decay: [Add weight decay, 加強權重衰減]
+larger_batch: [Use a larger batch, 加大批次]
+larger_batch_how: ["Double the batch size, to at least 16 rows an update.", "將批次加倍，使每次更新至少有 16 筆。"]
+accumulate:
+  - "If memory is short, multiply gradient_accumulation_steps by {factor} instead."
+  - "若記憶體不足，可改將 gradient_accumulation_steps 乘以 {factor}。"
+oversample: [Oversample the rare classes, 對少數類別過取樣]
+oversample_how:
+  - "Oversample the training split only, by repeating rows: {repeats}."
+  - "只在訓練集中重複少數類別的資料：{repeats}。"
+class_weights: [Weight the classes in the loss, 在損失中加入類別權重]
+class_weights_how: ["Give the loss these class weights: {weights}.", "在損失函數中使用以下類別權重：{weights}。"]
+threshold: [Move the decision threshold, 調整判定門檻]
+threshold_how:
+  - "Multiply the probability of “{label}” by up to {factor:.3g} before choosing a class, and tune that factor on the validation split."
+  - "判定類別前，先將「{label}」的機率乘上最多 {factor:.3g} 倍，並以驗證集調整倍數。"
+more_of_class: [Add examples of the weak class, 補充弱勢類別的資料]
+more_of_class_how:
+  - "Bring “{label}” from {have} to {wanted} training rows, collected or synthetic, and read a sample of the new ones."
+  - "以蒐集或合成的方式，將「{label}」的訓練資料從 {have} 筆增加到 {wanted} 筆，並抽樣檢查。"
+its_neighbours: [the classes nearest to it, 相近的類別]
+clarify_labels: [Sharpen the label definitions, 釐清標籤定義]
+clarify_labels_how:
+  - "Read 50 misjudged rows of “{label}”, write a rule that tells it from {other}, and relabel both by it."
+  - "檢視 50 筆判錯的「{label}」，訂出與{other}的區分規則，再依規則重新標註。"
+merge_classes: [Simplify the task, 簡化任務]
+merge_classes_how:
+  - "If people can't tell “{label}” from {other} either, merge them."
+  - "若連人也無法區分「{label}」與{other}，就將它們合併。"
+synthetic_data: [Add synthetic data, 加入合成資料]
+synthetic_data_how:
+  - "Grow the training split from {have} to {wanted} rows with examples written by a larger model, and read a sample of them."
+  - "以較大的模型產生樣本，將訓練集從 {have} 筆擴充到 {wanted} 筆，並抽樣檢查。"
+augment: [Augment the data, 資料增強]
+augment_how:
+  - "Add one paraphrase or back-translation of each training row, after the split."
+  - "切分資料後，為每筆訓練資料加入一筆改寫或回譯。"
+few_shot: [Try few-shot prompting, 改用少樣本提示]
+few_shot_how:
+  - "Prompt an instruction-tuned model with 3 examples of each kind of answer, and score it on the same test rows."
+  - "在提示中為每種答案放入 3 個範例，交給指令模型作答，並以同一份測試集評分。"
+transfer: [Transfer from a similar task, 從相近任務遷移]
+transfer_how:
+  - "Train first on a larger data set from a similar domain, then on these rows."
+  - "先以相近領域的較大資料集訓練，再以這份資料微調。"
+drop_suspects: [Leave out the suspect rows, 排除可疑資料]
+drop_suspects_how:
+  - "Train without the {count} suspect rows of {file}."
+  - "訓練時排除 {file} 中 {count} 筆可疑資料。"
+relabel: [Correct the labels, 修正標籤]
+relabel_how:
+  - "Read the {count} suspect rows of {file}, the first ones first, and correct those that are wrong."
+  - "依序檢視 {file} 中 {count} 筆可疑資料，並修正錯誤的標籤。"
+deduplicate: [Remove the leaked rows, 移除洩漏的資料]
+deduplicate_how:
+  - "Remove duplicates before splitting, so that no training input is in {files}. Expect a lower, truer score."
+  - "先去除重複再切分，使 {files} 不含任何訓練輸入；分數可能降低，但較為真實。"
+task_format: [the task's output format, 任務規定的輸出格式]
+one_format: [Use one format, 統一資料格式]
+one_format_how: ["Rewrite every training row to have {form}.", "將所有訓練資料統一為{form}。"]
+review_new_data: [Review the change of data, 檢查資料的變更]
+review_new_data_how:
+  - "Train on the data of {parent} again, then add the new rows half at a time to find those that hurt."
+  - "先以 {parent} 的資料重新訓練，再每次加入一半的新資料，找出造成退步的部分。"
+earlier_model: [Go back to the earlier base model, 換回先前的基礎模型]
+match_splits: [Train on data like the test data, 讓訓練資料貼近測試資料]
+match_splits_how:
+  - "If the test rows show real use, add training rows from their source. If not, pool the rows and split them again, stratified by label."
+  - "若測試集代表實際情境，請從相同來源補充訓練資料；否則合併所有資料，依標籤分層後重新切分。"
+constrain_output: [Constrain the output, 約束輸出格式]
+constrain_output_how:
+  - "Evaluate with the training prompt, leave room for the whole answer in max_new_tokens, and decode against the schema."
+  - "評估時使用與訓練相同的提示，讓 max_new_tokens 足以容納完整答案，並依格式定義約束解碼。"
+wider_dtype: [Train in a wider number type, 改用範圍較大的數值型別]
+wider_dtype_how:
+  - "If the run uses float16, use bfloat16 or float32, with max_grad_norm=1.0."
+  - "若目前使用 float16，請改用 bfloat16 或 float32，並設定 max_grad_norm=1.0。"
+several_seeds: [Judge by several seeds, 以多個隨機種子評估]
+several_seeds_how:
+  - "Set warmup_ratio to 0.1, train with 3 seeds, and compare versions by their mean."
+  - "將 warmup_ratio 設為 0.1，以 3 個隨機種子訓練，並用平均分數比較版本。"
+greedy: [Decode greedily, 改用貪婪解碼]
+greedy_how:
+  - "Predict with do_sample=False (temperature 0) and the model in eval mode."
+  - "推論時設定 do_sample=False（溫度為 0），並讓模型處於評估模式。"
+larger_model: [Use a larger base model, 改用較大的基礎模型]
+larger_model_how:
+  - "Train the next size up of the same model family, with the same data and settings."
+  - "改用同系列大一級的模型，資料與設定保持不變。"
+simpler_task: [Simplify the task, 簡化任務]
+simpler_task_how:
+  - "Label 50 test rows yourself from the input alone. Where you can't, add the missing context, merge classes or split the task."
+  - "只看輸入，自行標註 50 筆測試資料；若無法判斷，就補上所需脈絡、合併類別或拆分任務。"
