@@ -66,7 +66,8 @@ class CheckedTest:
         if now - self._last_progress >= PROGRESS_SECONDS:
             self._last_progress = now
             line = f"{self._item.nodeid}: {step} ({now - self._started:.0f} s)"
-            self._item.config.hook.pytest_accuracy_progress(line=printable(line))
+            config = self._item.config
+            config.hook.pytest_accuracy_progress(config=config, line=line)
 
     def require_a_check(self) -> None:
         if not self._has_checked:

@@ -22,7 +22,7 @@ def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
 
 
 @pytest.hookspec
-def pytest_accuracy_progress(line: str) -> None:
+def pytest_accuracy_progress(config: pytest.Config, line: str) -> None:
     """A long check has something to say."""
 
 

@@ -11,6 +11,7 @@ import pytest
 from msgspec import structs
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.plugin import github, junit, terminal
 from pytest_accuracy.plugin.ledger import Ledger
 from pytest_accuracy.plugin.options import OUT, language, repeated_options, runtime_flags
 from pytest_accuracy.report import start_run, write_reports
@@ -28,6 +29,8 @@ class Reporting:
         self._config = config
         self._page: Path | None = None
         self.ledger = Ledger()
+        for outlet in (terminal, junit, github):
+            config.pluginmanager.register(outlet)
         run = start_run(["pytest", *map(str, config.invocation_params.args)], config.rootpath)
         with suppress(ValueError):  # On Windows, two drives have no relative path.
             run.folder = os.path.relpath(config.invocation_params.dir, config.rootpath)
@@ -67,17 +70,17 @@ class Reporting:
                 run.problems.append(str(error))
         if run.problems and session.exitstatus == pytest.ExitCode.OK:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
-        terminal = self._config.pluginmanager.getplugin("terminalreporter")
-        if terminal and terminal.no_summary and run.problems:
-            self.summarise(terminal)  # A run must not fail without a word.
+        reporter = self._config.pluginmanager.getplugin("terminalreporter")
+        if reporter and reporter.no_summary and run.problems:
+            self.summarise(reporter)  # A run must not fail without a word.
 
     def _write(self, report: Report) -> Path:
         return write_reports(report, self._config.stash[OUT], language(self._config))
 
-    def summarise(self, terminal: pytest.TerminalReporter) -> None:
-        terminal.section("accuracy")
-        self._config.hook.pytest_accuracy_summary(terminal=terminal, report=self.report)
+    def summarise(self, reporter: pytest.TerminalReporter) -> None:
+        reporter.section("accuracy")
+        self._config.hook.pytest_accuracy_summary(terminal=reporter, report=self.report)
         for problem in self.report.run.problems:
-            terminal.line(f"ERROR: {problem}", red=True)
+            reporter.line(f"ERROR: {problem}", red=True)
         if self._page:
-            terminal.line(f"report: {self._page}")
+            reporter.line(f"report: {self._page}")

@@ -19,7 +19,7 @@ THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS"
 def pytest_configure(config: pytest.Config) -> None:
     if "accuracy_channel" in getattr(config, "workerinput", ()):
         config.pluginmanager.register(Worker(vars(config)["workerinput"]))
-    elif config.pluginmanager.hasplugin("xdist") or hasattr(config.option, "dist"):
+    elif config.getoption("tx", None):
         config.pluginmanager.register(Workers(config))
 
 
@@ -68,7 +68,7 @@ class Workers:
     def _receive(self, message: list[str] | str) -> None:
         """Runs in execnet's thread."""
         if isinstance(message, str):
-            self._config.hook.pytest_accuracy_progress(line=message)
+            self._config.hook.pytest_accuracy_progress(config=self._config, line=message)
         else:
             self._selected = message
 

@@ -3,39 +3,27 @@
 from __future__ import annotations
 
 from contextlib import nullcontext
-from typing import TYPE_CHECKING
 
 import pytest
 
-if TYPE_CHECKING:
-    from pytest_accuracy.results.report import Report
+from pytest_accuracy.report.console import printable
+from pytest_accuracy.report.overview import shared_causes, tally
+from pytest_accuracy.results.report import Report
+from pytest_accuracy.results.text import count
 
 MOST_CAUSES = 5
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    if not hasattr(config, "workerinput"):
-        config.pluginmanager.register(Progress(config))
-
-
-class Progress:
-    def __init__(self, config: pytest.Config) -> None:
-        self._plugins = config.pluginmanager
-
-    def pytest_accuracy_progress(self, line: str) -> None:
-        terminal = self._plugins.getplugin("terminalreporter")
-        capture = self._plugins.getplugin("capturemanager")
-        if terminal:
-            with capture.global_and_fixture_disabled() if capture else nullcontext():
-                terminal.write(f"\n  {line} ", light=True, flush=True)
+def pytest_accuracy_progress(config: pytest.Config, line: str) -> None:
+    terminal = config.pluginmanager.getplugin("terminalreporter")
+    capture = config.pluginmanager.getplugin("capturemanager")
+    if terminal:
+        with capture.global_and_fixture_disabled() if capture else nullcontext():
+            terminal.write(f"\n  {printable(line)} ", light=True, flush=True)
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
-    from pytest_accuracy.report.console import printable
-    from pytest_accuracy.report.overview import shared_causes, tally
-    from pytest_accuracy.results.text import count
-
     counts = [f"{number} {verdict}" for verdict, number in tally(report.tests).items()]
     if expected := sum(test.expected for test in report.tests):
         counts[-1] += f" ({expected} expected not to pass)"

@@ -5,14 +5,15 @@ from __future__ import annotations
 import os
 from collections.abc import Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pytest
 
 from pytest_accuracy.plugin.options import language
-
-if TYPE_CHECKING:
-    from pytest_accuracy.results.report import Report
+from pytest_accuracy.report.labels import Labels
+from pytest_accuracy.report.markdown import render_brief
+from pytest_accuracy.report.overview import shared_causes
+from pytest_accuracy.results.report import Report
+from pytest_accuracy.results.text import count
 
 # GitHub shows no more errors than this for a step, and refuses a summary over 1 MiB.
 MOST_ANNOTATIONS = 10
@@ -28,9 +29,6 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
     for annotation in list(_annotations(report))[:MOST_ANNOTATIONS]:
         terminal.line(_command(annotation, terminal.config.rootpath))
     if path := os.environ.get("GITHUB_STEP_SUMMARY"):
-        from pytest_accuracy.report.labels import Labels
-        from pytest_accuracy.report.markdown import render_brief
-
         text = render_brief(report, Labels(language(terminal.config)))
         try:
             with open(path, "a", encoding="utf-8") as summary:
@@ -41,9 +39,6 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
 
 def _annotations(report: Report) -> Iterator[Annotation]:
     """The most telling first: every cause has one before any has a second."""
-    from pytest_accuracy.report.overview import shared_causes
-    from pytest_accuracy.results.text import count
-
     for problem in report.run.problems:
         yield None, "accuracy", problem
     blocking = {test.nodeid: test for test in report.tests if test.blocks}

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 import pytest
 
-if TYPE_CHECKING:
-    from pytest_accuracy.results.report import TestResult
+from pytest_accuracy.results.report import TestResult
 
 
 def pytest_accuracy_result(test: TestResult, teardown: pytest.TestReport) -> None:
