@@ -107,7 +107,7 @@ def test_date_arithmetic(accuracy, ask):
 
 
 def test_code_infilling(accuracy, ask):
-    accuracy.behaviour(code_cases(), ask, settings={"max_new_tokens": 16}, **OPTIONS)
+    accuracy.behaviour(code_cases(), ask, settings={"max_new_tokens": 22}, **OPTIONS)
 
 
 def test_tool_choice(accuracy, ask):

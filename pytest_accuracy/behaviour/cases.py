@@ -36,6 +36,8 @@ class Case:
     """Where it was read, for errors."""
     prompt: str
     expected: str | None = None
+    indent: str | None = None
+    """What the first line of code must start with."""
     tags: tuple[str, ...] = ()
     checks: tuple[str, ...] = ()
     tools: tuple[str, ...] = ()
@@ -106,11 +108,13 @@ def _case(raw: Any, place: str, number: int) -> Case:
     if not isinstance(prompt, str) or not prompt.strip():
         raise CannotCheck(f"{place} has no text under 'prompt'. It has {', '.join(record)}.")
     record["id"] = str(record.get("id", number))
+    expected, indent = _text(record.get("expected")), _indent(record.get("indent"), place)
     return Case(
         id=record["id"],
         place=place,
         prompt=prompt,
-        expected=_text(record.get("expected")),
+        expected=expected if indent is None or not expected else indent + expected.lstrip(),
+        indent=indent,
         tags=_names(record.get("tags")),
         checks=_names(record.get("check")),
         tools=_names(record.get("tools")),
@@ -122,6 +126,14 @@ def _field_name(key: Any) -> str:
     name = str(key).strip().lower()
     known = name in _FIELDS or any(name in synonyms for synonyms in _SYNONYMS.values())
     return name if known else str(key)
+
+
+def _indent(value: Any, place: str) -> str | None:
+    if (spaces := documents.parse_number(value, f"{place}, indent")) is None:
+        return None
+    if spaces not in range(200):
+        raise CannotCheck(f"{place}: indent must be a number of spaces. Correct it.")
+    return " " * int(spaces)
 
 
 def _text(value: Any) -> str | None:

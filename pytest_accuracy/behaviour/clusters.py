@@ -22,18 +22,19 @@ def find_clusters(cases: list[Case], failed: Collection[Case]) -> list[Cluster]:
     """Tags and patterns each get half of the error rate, so many words cannot drown a tag."""
     usual = median(len(case.prompt) for case in cases)
     found: list[Cluster] = []
-    unexplained = set(failed)
+    known: list[tuple[float, frozenset[Case]]] = []
     for features in (_tags, functools.partial(_patterns, usual_length=usual)):
         groups = _groups(cases, features)
         p_values = [_p_value(members, cases, failed) for members in groups]
-        for corrected, members in sorted(
-            zip(holm(p_values), groups, strict=True), key=lambda entry: entry[0]
-        ):
+        tests = zip(p_values, holm(p_values), groups, strict=True)
+        for p_value, corrected, members in sorted(tests, key=lambda test: test[0]):
+            if 2 * corrected > ALPHA:
+                break
             hits = members.intersection(failed)
-            # The words of a failing tag's prompts would only say the same again.
-            is_new = features is _tags or 2 * len(hits & unexplained) > len(hits)
-            if 2 * corrected <= ALPHA and is_new:
-                unexplained -= hits
+            # The words of a failing tag's prompts would only say the same again, less sharply.
+            explained = {case for p, cases_hit in known if p <= p_value for case in cases_hit}
+            if features is _tags or 2 * len(hits - explained) > len(hits):
+                known.append((p_value, hits))
                 found.append(
                     Cluster(
                         pattern=groups[members],

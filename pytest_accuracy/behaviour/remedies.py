@@ -35,10 +35,19 @@ Remedy = Callable[[Sequence[Case], Means], list[str] | None]
 """Gives None where it does not apply."""
 
 
+def _more_room(speaker: Speaker) -> dict[str, int]:
+    lengths = {name: speaker.setting(name) for name in LENGTH_SETTINGS}
+    return {name: 4 * length for name, length in lengths.items() if isinstance(length, int)}
+
+
+def _longer(cases: Sequence[Case], means: Means) -> list[str] | None:
+    room = _more_room(means.speaker)
+    return means.speaker.answer([case.prompt for case in cases], room) if room else None
+
+
 def _step_by_step(cases: Sequence[Case], means: Means) -> list[str]:
-    settings = means.speaker.settings
-    room = {name: 4 * settings[name] for name in LENGTH_SETTINGS if settings.get(name)}
-    replies = means.speaker.answer([f"{case.prompt}\n\n{STEP_BY_STEP}" for case in cases], room)
+    prompts = [f"{case.prompt}\n\n{STEP_BY_STEP}" for case in cases]
+    replies = means.speaker.answer(prompts, _more_room(means.speaker))
     # Unwrapping every reply would credit this remedy with the gain of another.
     return [unwrap(reply) if "answer" in reply.lower() else reply for reply in replies]
 
@@ -50,8 +59,8 @@ def _worked_examples(cases: Sequence[Case], means: Means) -> list[str] | None:
     for case in cases:
         others = [other for other in islice(means.examples, 500) if other.prompt != case.prompt]
         others.sort(key=lambda other: -len(set(other.tags) & set(case.tags)))
-        shown = [f"{other.prompt}\n{means.examples[other]}" for other in others[:EXAMPLES]]
-        prompts.append("\n\n".join([*shown, case.prompt]))
+        shown = [f"{other.prompt.rstrip()}\n{means.examples[other]}" for other in others[:EXAMPLES]]
+        prompts.append("\n\n".join([*reversed(shown), case.prompt]))  # The most alike comes last.
     return means.speaker.answer(prompts)
 
 
@@ -64,11 +73,11 @@ def _list_tools(cases: Sequence[Case], means: Means) -> list[str] | None:
 
 
 def _unwrap(cases: Sequence[Case], means: Means) -> list[str]:
-    return [unwrap(means.responses[case]) for case in cases]
+    return [unwrap(means.responses[case], case.prompt) for case in cases]
 
 
 def _greedy(cases: Sequence[Case], means: Means) -> list[str] | None:
-    if not means.speaker.takes("temperature") or means.speaker.settings.get("temperature") == 0:
+    if not means.speaker.takes("temperature") or means.speaker.setting("temperature") == 0:
         return None
     return means.speaker.answer([case.prompt for case in cases], {"temperature": 0.0})
 
@@ -85,6 +94,7 @@ def _majority_vote(cases: Sequence[Case], means: Means) -> list[str] | None:
 BUILT_IN: dict[str, Remedy] = {
     "unwrap": _unwrap,
     "greedy": _greedy,
+    "longer": _longer,
     "list_tools": _list_tools,
     "worked_examples": _worked_examples,
     "step_by_step": _step_by_step,

@@ -132,12 +132,6 @@ def _code_lines(text: str) -> list[str]:
 def _indentation(case: Case) -> Judge:
     _needed(case, "indentation", "expected", "indent", "prefix")
     wanted = _code_lines(case.expected or "")
-    indent = None
-    if (spaces := parse_number(case.record.get("indent"), f"{case.place}, indent")) is not None:
-        if spaces not in range(200):
-            raise CannotCheck(f"{case.place}: indent must be a number of spaces. Correct it.")
-        indent = " " * int(spaces)
-        wanted[:1] = [indent + line.lstrip() for line in wanted[:1]]
     prefix, suffix = (str(case.record.get(name, "")) for name in ("prefix", "suffix"))
 
     def judge(response: str) -> str | None:
@@ -145,7 +139,9 @@ def _indentation(case: Case) -> Judge:
             return "holds no code"
         if wanted and [line.strip() for line in lines] != [line.strip() for line in wanted]:
             return "is not the expected code"
-        needed = [_margin(line) for line in wanted] or ([] if indent is None else [indent])
+        needed = [_margin(line) for line in wanted] or (
+            [] if case.indent is None else [case.indent]
+        )
         for number, (line, margin) in enumerate(zip(lines, needed, strict=False), 1):
             if _margin(line) != margin:
                 return f"line {number} is indented by {_margin(line)!r}, not {margin!r}"
@@ -245,8 +241,6 @@ class Scorer:
     def model_answer(self, case: Case) -> str | None:
         """A response that is known to pass. A pattern or a schema alone gives none."""
         answer = case.expected
-        if answer is not None and "indent" in case.record:
-            answer = " " * int(float(case.record["indent"])) + answer.lstrip()
         is_pattern = "pattern" in case.checks and "pattern" not in case.record
         return None if answer is None or is_pattern or self.fault(case, answer) else answer
 

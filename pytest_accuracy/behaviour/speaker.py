@@ -33,13 +33,18 @@ class Speaker:
             parameters = list(inspect.signature(function).parameters.values())[1:]
         except ValueError:  # Some built-in functions have no signature.
             parameters = []
-        self._keywords = {parameter.name for parameter in parameters}
+        self._defaults = {parameter.name: parameter.default for parameter in parameters}
         self._takes_any = any(parameter.kind is parameter.VAR_KEYWORD for parameter in parameters)
-        self._takes_dictionary = "settings" in self._keywords and not self._takes_any
+        self._takes_dictionary = "settings" in self._defaults and not self._takes_any
         self.require(settings)
 
     def takes(self, setting: str) -> bool:
-        return self._takes_any or self._takes_dictionary or setting in self._keywords
+        return self._takes_any or self._takes_dictionary or setting in self._defaults
+
+    def setting(self, name: str) -> Any:
+        """The value in force: the test's, or else the function's default."""
+        default = self._defaults.get(name)
+        return self.settings.get(name, None if default is inspect.Parameter.empty else default)
 
     def require(self, settings: Mapping[str, Any]) -> None:
         if refused := [name for name in settings if not self.takes(name)]:
@@ -55,7 +60,7 @@ class Speaker:
 
     def sample(self, prompts: Sequence[str], seed: int) -> list[str]:
         """One more draw for each prompt, as far as the function lets us ask for one."""
-        temperature = self.settings.get("temperature") or SAMPLING_TEMPERATURE
+        temperature = self.setting("temperature") or SAMPLING_TEMPERATURE
         wishes = {"temperature": temperature, "seed": seed}
         return self.answer(prompts, {k: value for k, value in wishes.items() if self.takes(k)})
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import textwrap
 from collections.abc import Iterator
+from itertools import takewhile
 
 from pytest_accuracy.behaviour.cases import Case
 
@@ -14,9 +15,21 @@ _HEDGE = re.compile(r"\b(not|or|never|either)\b|n't", re.IGNORECASE)
 _DECORATION = " \t\r\n\"'`*“”‘’「」"
 
 
-def unwrap(response: str) -> str:
+def _after_echo(response: str, prompt: str) -> str | None:
+    """The paragraph that follows, where a response starts by repeating lines of the prompt."""
+    asked = {line.strip() for line in prompt.splitlines()} | {""}
+    lines = response.splitlines()
+    echoed = list(takewhile(lambda line: line.strip() in asked, lines))
+    rest = "\n".join(takewhile(str.strip, lines[len(echoed) :]))
+    return rest if rest and any(map(str.strip, echoed)) else None
+
+
+def unwrap(response: str, prompt: str = "") -> str:
     """The bare answer, found without knowing what is expected, as a product could."""
-    if fence := _FENCE.search(response):
+    fence = _FENCE.search(response)
+    if rest := _after_echo(fence[1] if fence else response, prompt):
+        return rest
+    if fence:
         return fence[1]
     if answers := _ANSWER.findall(response):
         response = answers[-1]
@@ -28,6 +41,7 @@ def readings(response: str, case: Case) -> Iterator[tuple[str, str]]:
     yield "whitespace around it", response.strip()
     bare = unwrap(response)
     yield "a code fence" if "```" in response else "quotes, a full stop or a lead-in", bare
+    yield "an echo of the prompt", unwrap(response, case.prompt)
     starts = [index for index in map(response.find, "{[") if index >= 0]
     if starts:
         yield "text around the JSON", response[min(starts) : max(map(response.rfind, "}]")) + 1]

@@ -72,7 +72,7 @@ def _change_of_mean(baseline: Values, target: Values, tests: int) -> statistics.
         down, up = int((target < baseline).sum()), int((target > baseline).sum())
         return statistics.mcnemar(down, up, len(target))
     return statistics.bootstrap(
-        lambda rows: float(both[rows].mean()), len(target), step=_step(both), tests=tests
+        lambda rows: float(both[rows].sum()) / len(rows), len(target), step=_step(both), tests=tests
     )
 
 

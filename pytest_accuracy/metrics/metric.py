@@ -30,6 +30,12 @@ class Predicted:
     def size(self) -> int:
         return len(self.labels)
 
+    def not_finite(self) -> int:
+        """How many samples have a NaN or +Inf. A logit of -Inf only rules a class out."""
+        if self.values.dtype.kind != "f":
+            return 0
+        return int((~(self.values < np.inf)).reshape(self.size, -1).any(1).sum())
+
     def class_labels(self) -> Array:
         """Without the axis of length 1 that some datasets give them."""
         is_column = self.labels.shape[1:] == (1,) and self.values.ndim <= 2
@@ -77,6 +83,7 @@ class Metric(ABC):
     """Keeps the least it can of each batch, so that a dataset streams."""
 
     samples_rise_when_better: bool | None = None
+    higher_is_better: bool | None = None
     is_about_classes = False
 
     def __init__(self, name: str) -> None:
@@ -101,9 +108,15 @@ class Metric(ABC):
         both = [*baseline, *target]
         statistic, rows = self.statistic(both), np.arange(size)
         if not baseline:
-            return Measurement(name=self.name, target=statistic(rows), size=size)
+            return Measurement(
+                name=self.name,
+                higher_is_better=self.higher_is_better,
+                target=statistic(rows),
+                size=size,
+            )
         measurement = Measurement(
             name=self.name,
+            higher_is_better=self.higher_is_better,
             baseline=statistic(rows),
             target=statistic(rows + size),
             size=size,

@@ -61,7 +61,7 @@ class Cells:
 class PerClass(Metric):
     """scikit-learn's definitions, computed from counts so that resampling is cheap."""
 
-    samples_rise_when_better = True
+    higher_is_better = samples_rise_when_better = True
     is_about_classes = True
 
     def __init__(self, name: str, kind: str, average: str | None) -> None:

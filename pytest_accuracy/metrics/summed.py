@@ -25,6 +25,7 @@ class Summed(Metric):
     ) -> None:
         super().__init__(name)
         self._terms, self._finish, self.samples_rise_when_better = terms, finish, rises
+        self.higher_is_better = rises or finish is r2
         self.is_about_classes = terms is correct
 
     def keep(self, predicted: Predicted) -> Values:

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import functools
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from statistics import NormalDist
 from typing import Any, Protocol
@@ -75,7 +75,7 @@ def bootstrap(statistic: Statistic, size: int, *, step: float = 0.0, tests: int 
     random = np.random.default_rng(SEED)
     # The smallest p-value must stay well below what the correction asks of it.
     resamples = max(RESAMPLES, math.ceil(10 * tests / ALPHA))
-    draws = (random.integers(size, size=size) for _ in range(resamples))
+    draws = _draws(random, size, size, resamples)
     changes = _finite([statistic(rows + size) - statistic(rows) for rows in draws])
     p_down, p_up = _share(changes >= 0), _share(changes <= 0)
     if min(p_down, p_up) <= ALPHA:
@@ -83,7 +83,7 @@ def bootstrap(statistic: Statistic, size: int, *, step: float = 0.0, tests: int 
         # at random is exact at any size, so it has to agree.
         rows = np.arange(size)
         seen = statistic(rows + size) - statistic(rows)
-        swaps = (size * random.integers(2, size=size) for _ in range(resamples))
+        swaps = (size * sides for sides in _draws(random, 2, size, resamples))
         by_chance = _finite([statistic(rows + size - s) - statistic(rows + s) for s in swaps])
         slack = 1e-9 * abs(seen)  # The same sum in another order.
         p_down = max(p_down, _share(by_chance <= seen + slack))
@@ -134,6 +134,12 @@ def proportion_interval(hits: int, size: int) -> tuple[float, float]:
     return max(centre - half, 0.0), min(centre + half, 1.0)
 
 
+def _draws(random: np.random.Generator, below: int, size: int, count: int) -> Iterator[Rows]:
+    block = max(2**18 // size, 1)  # Few calls of the generator, in bounded memory.
+    for done in range(0, count, block):
+        yield from random.integers(below, size=(min(block, count - done), size), dtype=np.intp)
+
+
 def _finite(values: list[float]) -> NDArray[np.float64]:
     """A resample can lack a class, and then some metrics have no value."""
     array = np.array(values, float)
@@ -141,7 +147,9 @@ def _finite(values: list[float]) -> NDArray[np.float64]:
 
 
 def _share(hits: NDArray[Any]) -> float:
-    return (int(hits.sum()) + 1) / (hits.size + 1)
+    """A p-value from resamples, plus its standard error, so that their luck raises no alarm."""
+    share = (int(hits.sum()) + 1) / (hits.size + 1)
+    return min(share + math.sqrt(share * (1 - share) / (hits.size + 1)), 1.0)
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Comparing how two language models decode: prompts, settings, logits and caches."""

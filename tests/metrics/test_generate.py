@@ -1,0 +1,149 @@
+import functools
+
+import mindspore
+import numpy as np
+import pytest
+import torch
+
+from pytest_accuracy import Accuracy, Pair
+from tests.metrics.models import LanguageModel, cached_loop, line_of, loop_without_start
+from tests.metrics.outcomes import outcome, refusal
+
+PROMPTS = [[1, 5, 9, 2], [1, 7, 7, 30, 4]]
+
+
+def generate_with(target=LanguageModel, baseline=LanguageModel, **keywords):
+    generate = Accuracy(baseline=baseline, target=target, **keywords).generate
+    return functools.partial(generate, max_new_tokens=8)
+
+
+def test_a_right_cache_agrees_with_a_baseline_that_has_none():
+    result = generate_with()(PROMPTS, decode=Pair(None, cached_loop))
+    assert result.headline == "16 tokens of 2 prompts agree"
+    errors = result.continuations[0].target_cache_errors
+    assert len(errors) == 8
+    assert 0 < max(errors) < 1e-5
+
+
+def test_a_port_to_mindspore_agrees():
+    def baseline():
+        return torch.nn.Sequential(torch.nn.Embedding(40, 8), torch.nn.Linear(8, 40)).eval()
+
+    def port():
+        return mindspore.nn.SequentialCell(mindspore.nn.Embedding(40, 8), mindspore.nn.Dense(8, 40))
+
+    result = generate_with(port, baseline, weights="random")(np.array(PROMPTS[0]))
+    assert result.continuations[0].target.ids == result.continuations[0].baseline.ids
+
+
+def test_a_doubled_bos_is_found_before_the_model():
+    def encode(text):
+        return [1, *(ord(letter) % 40 for letter in text)]
+
+    tokenizer = Pair(encode, lambda text: [1, *encode(text)])
+    (cause,) = outcome(generate_with(), "hello", tokenizer=tokenizer).root_causes
+    assert (cause.status, cause.stage) == ("validated", "input")
+    assert cause.summary == "The target's prompt doubles its first token, 1."
+
+
+def test_another_chat_template_is_quoted():
+    class Tokenizer:
+        def __init__(self, chat_template):
+            self.chat_template = chat_template
+
+        def apply_chat_template(self, messages, add_generation_prompt):
+            text = self.chat_template.format(messages[0]["content"])
+            return [ord(letter) - 96 for letter in text]
+
+        def decode(self, ids):
+            return "".join(chr(96 + token) for token in ids)
+
+    tokenizer = Pair(Tokenizer("user{}bot"), Tokenizer("user{}"))
+    result = outcome(generate_with(), [{"role": "user", "content": "hi"}], tokenizer=tokenizer)
+    summary = result.root_causes[0].summary
+    assert "has nothing where the baseline has 'bot' (2 15 20)" in summary
+    assert "differ in chat_template" in summary
+
+
+def test_a_forgotten_cache_position_is_proven_at_its_line():
+    result = outcome(generate_with(), PROMPTS, decode=Pair(cached_loop, loop_without_start))
+    (cause,) = result.root_causes
+    assert (cause.status, cause.kind) == ("validated", "cache_position")
+    assert "token 1 passes start=0 where 4 is right" in cause.summary
+    assert cause.source.endswith(line_of("no start"))
+    assert result.continuations[0].fork.kind == "fault"
+
+
+@pytest.mark.parametrize("baseline_loop", [None, cached_loop])
+def test_a_cache_that_forgets_is_placed_in_its_module(baseline_loop):
+    generate = generate_with(lambda: LanguageModel(remembers=6))
+    result = outcome(generate, PROMPTS, decode=Pair(baseline_loop, cached_loop))
+    assert result.verdict == "fail"
+    assert result.root_causes[0].modules == ["attention"]
+
+
+def test_a_fault_in_a_layer_goes_to_the_layer_wise_diagnosis_though_the_text_holds():
+    result = outcome(generate_with(lambda: LanguageModel(eps=1e-2)), PROMPTS, decode=cached_loop)
+    (cause,) = result.root_causes
+    assert (cause.status, cause.modules) == ("validated", ["norm"])
+    assert result.headline == "1 cause; the text is still the same for 2 prompts"
+
+
+@pytest.fixture(scope="module")
+def third_token():
+    return generate_with()(PROMPTS[0]).continuations[0].baseline.ids[2]
+
+
+@pytest.mark.parametrize("setting", ["banned", "eos_token_id"])
+def test_a_setting_is_proven(setting, third_token):
+    settings = {setting: Pair(None, third_token)}
+    (cause,) = outcome(generate_with(), PROMPTS[0], decode=cached_loop, **settings).root_causes
+    assert (cause.status, cause.domain, cause.values[0].name) == ("validated", "config", setting)
+
+
+def test_a_setting_without_effect_is_a_note():
+    result = generate_with()(PROMPTS[0], decode=cached_loop, eos_token_id=Pair(None, 99))
+    assert result.notes == ["eos_token_id is 99 for the baseline's None, with no effect here."]
+
+
+def test_a_setting_hidden_in_the_loop_is_suspected(third_token):
+    decode = Pair(cached_loop, functools.partial(cached_loop, banned=third_token))
+    (cause,) = outcome(generate_with(), PROMPTS[0], decode=decode).root_causes
+    assert (cause.status, cause.kind) == ("suspected", "token_choice")
+
+
+def test_a_near_tie_passes_and_a_wider_lead_does_not(third_token):
+    def with_twin(nudge):
+        """Token 39 scores as the third token does, plus a nudge."""
+        model = LanguageModel()
+        with torch.no_grad():
+            model.head.weight[39] = model.head.weight[third_token]
+            model.head.bias[39] = model.head.bias[third_token] + nudge
+        return model
+
+    def run(nudge):
+        generate = generate_with(lambda: with_twin(nudge), lambda: with_twin(-nudge))
+        return outcome(generate, PROMPTS[0])
+
+    tie = run(2e-7)
+    assert (tie.verdict, tie.continuations[0].fork.kind) == ("pass", "near_tie")
+    fault = run(1e-2)
+    assert (fault.verdict, fault.continuations[0].fork.kind) == ("fail", "fault")
+
+
+@pytest.mark.parametrize(
+    ("prompts", "options", "words"),
+    [
+        ("hello", {}, "needs tokenizer="),
+        ([], {}, "Give text"),
+        ([[0.5]], {}, "token ids"),
+        (PROMPTS, {"top_k": 3}, "no generate method"),
+        (PROMPTS, {"max_new_tokens": 0}, "whole number"),
+        (PROMPTS, {"decode": lambda model, ids, **_: []}, "generated no token"),
+        (PROMPTS, {"decode": lambda model, ids, **_: "text"}, "token ids"),
+        (Pair(PROMPTS, PROMPTS[:1]), {}, "same number"),
+        ([[999]], {}, "baseline crashed"),
+    ],
+)
+def test_misuse_is_an_error(prompts, options, words):
+    assert words in refusal(generate_with(), prompts, **options)
