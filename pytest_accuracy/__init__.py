@@ -6,16 +6,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from pytest_accuracy.catalogue.specs import Spec
     from pytest_accuracy.checks.accuracy import Accuracy, AccuracyError
     from pytest_accuracy.settings import Pair, Tolerance
 
-__all__ = ["Accuracy", "AccuracyError", "Pair", "Tolerance"]
+__all__ = ["Accuracy", "AccuracyError", "Pair", "Spec", "Tolerance"]
 
 # Every pytest run imports this package, so nothing is loaded until it is asked for.
 _HOMES = {
     "Accuracy": "checks.accuracy",
     "AccuracyError": "checks.accuracy",
     "Pair": "settings",
+    "Spec": "catalogue.specs",
     "Tolerance": "settings",
 }
 

@@ -77,7 +77,7 @@ class Settings:
     baseline: Any = None
     target: Any = None
     weights: str = "check"
-    dtype: str | None = None
+    dtype: str | Pair[str | None] | None = None
     tolerance: str | Tolerance = "auto"
     mapping: Mapping[str, str] = field(default_factory=dict)
     ignore: Sequence[str] = ()
@@ -96,9 +96,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
-            if getattr(self, name) not in choices:
+            if any(pick(getattr(self, name), side) not in choices for side in SIDES):
                 allowed = ", ".join(repr(choice) for choice in choices if choice)
                 raise CannotCheck(f"{name}={getattr(self, name)!r} is not one of {allowed}.")
+        if isinstance(self.weights, Pair):
+            raise CannotCheck("weights= is one setting for both sides, not a Pair.")
         if self.tolerance not in ("auto", "exact") and not isinstance(self.tolerance, Tolerance):
             raise CannotCheck(
                 f"tolerance={self.tolerance!r} is not 'auto', 'exact', "

@@ -2,12 +2,29 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from dataclasses import dataclass
+import copy
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from typing import Any
 
+from pytest_accuracy.errors import CannotCheck, NotApplicable
+from pytest_accuracy.measuring.baseline import LiveBaseline
+from pytest_accuracy.measuring.measurement import Measurement
+from pytest_accuracy.measuring.sides import Sides, paired, random_weights
+from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.check import Check
-from pytest_accuracy.settings import Settings
+from pytest_accuracy.runtimes import construction, registry, tree
+from pytest_accuracy.runtimes.model import Model, crashes_reported
+from pytest_accuracy.settings import SIDES, Pair, Settings, Side, pick, resolve
+
+Args = tuple[Any, ...]
+Kwargs = dict[str, Any]
+
+
+def for_side(values: Any, side: Side) -> Any:
+    """With each Pair, however deep, replaced by that side's half."""
+    return tree.rebuild(values, lambda value: isinstance(value, Pair), lambda _, v: pick(v, side))
 
 
 @dataclass
@@ -17,3 +34,115 @@ class Context:
     """Called with every result, before a failing one is raised."""
     fixture: Callable[[str], Any] = lambda _name: None
     """The value of the pytest fixture with this name, or None where there is none."""
+    before_compare: Callable[[Context, Args, Kwargs], None] = lambda *_: None
+    _built: dict[tuple[Side, int], tuple[Any, Any]] = field(default_factory=dict)
+
+    def built(self, side: Side) -> Any:
+        """What that side's factory or fixture gives, made once; None if there is no such side."""
+        given = getattr(self.settings, side)
+        if (side, id(given)) not in self._built:
+            # `given` is kept too, so that no other object can get its id.
+            self._built[side, id(given)] = given, self._build(side, given)
+        return self._built[side, id(given)][1]
+
+    def model(self, side: Side) -> Model:
+        """With one model only, that one stands for either side."""
+        other = SIDES[side == "baseline"]
+        native = self.built(side)
+        native = self.built(other) if native is None else native
+        if native is None:
+            raise CannotCheck(
+                "There is no model. Give the marker baseline= and target=, or define the fixtures "
+                "baseline_model and target_model."
+            )
+        return self._wrap(native, side)
+
+    @contextmanager
+    def models(self) -> Iterator[tuple[Model, Model]]:
+        """Both models, on their devices and in their dtypes, and the baseline's weights set."""
+        baseline, target = map(self.model, SIDES)
+        if baseline.native is target.native:
+            target = self._wrap(self._second_copy(baseline.native), "target")
+        with ExitStack() as stack:
+            for model in (baseline, target):
+                stack.enter_context(self.placed(model))
+            if self.settings.weights == "random":
+                store = Store(self.settings.memory_mb / 4)
+                stack.enter_context(baseline.with_weights(random_weights(baseline), store))
+            yield baseline, target
+
+    @contextmanager
+    def placed(self, model: Model) -> Iterator[None]:
+        with model.runtime.place(model.native):
+            model.look()
+            with model.as_dtype(pick(self.settings.dtype, model.side)):
+                yield
+
+    @contextmanager
+    def sides(self, args: Args, kwargs: Kwargs) -> Iterator[Sides]:
+        """The baseline run on these inputs, and the target ready to follow."""
+        store = Store(self.settings.memory_mb)
+        with self.models() as (model, target):
+            self.settings.progress("running the baseline")
+            baseline = LiveBaseline(model, *for_side((args, kwargs), "baseline"), store)
+            args, kwargs = for_side((args, kwargs), "target")
+            with paired(baseline, target, args, kwargs, self.settings, store) as sides:
+                yield sides
+
+    @contextmanager
+    def prepared(self, args: Args, kwargs: Kwargs) -> Iterator[tuple[Model, Model]]:
+        """Both models with `weights` applied, which takes sample inputs to pair them by."""
+        if self.settings.weights == "check":
+            with self.models() as models:
+                yield models
+            return
+        with self.sides(args, kwargs) as sides:
+            Measurement(sides)  # Data flow corrects the first guess of which weight goes where.
+            assert isinstance(sides.baseline, LiveBaseline)
+            yield sides.baseline.model, sides.target
+
+    def _build(self, side: Side, given: Any) -> Any:
+        if given is None:
+            return self.fixture(f"{side}_model")
+        if isinstance(given, str) and ":" not in given:
+            if (found := self.fixture(given)) is None:
+                raise CannotCheck(
+                    f"{side}={given!r} names no fixture. Define it, or give a factory or "
+                    "'package.module:name'."
+                )
+            return found
+        if registry.of_model(given):
+            return given
+        with construction.watching(), crashes_reported(side, "while it was built"):
+            factory = resolve(given)
+            if not callable(factory):
+                raise CannotCheck(f"{side}={given!r} is neither a factory nor a fixture's name.")
+            built = factory if registry.of_model(factory) else factory()
+        if built is None:
+            raise CannotCheck(f"The {side}'s factory returned None. It must return the model.")
+        return built
+
+    def _wrap(self, native: Any, side: Side) -> Model:
+        adapter, asked = registry.of_model(native), getattr(self.settings, f"{side}_runtime")
+        if adapter is None:
+            raise CannotCheck(
+                f"The {side} is a {type(native).__name__}, not a model of "
+                f"{' or '.join(sorted(registry.frameworks()))}. Wrap it in a Module or a Cell."
+            )
+        runtime = registry.named(asked) if asked else adapter()
+        if not isinstance(runtime, adapter):
+            raise NotApplicable(f"The {side} is a {adapter.framework} model, not {asked}.")
+        return Model(runtime, native, side)
+
+    def _second_copy(self, native: Any) -> Any:
+        if all(self.built(side) is not None for side in SIDES):
+            raise CannotCheck(
+                "The baseline and the target are the same object, so nothing could differ. "
+                "Build a model for each side."
+            )
+        if self.settings.target_runtime is None:
+            raise CannotCheck(
+                "There is one model and nothing to compare it with. Give the other side, or run "
+                "with --accuracy-target=RUNTIME or --accuracy-baseline=recorded."
+            )
+        return copy.deepcopy(native)

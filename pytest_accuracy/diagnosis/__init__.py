@@ -1,0 +1,1 @@
+"""Hypotheses, experiments and ranking."""

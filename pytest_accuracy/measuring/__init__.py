@@ -1,0 +1,1 @@
+"""Capture, isolate, take the floor, judge."""

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import math
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from pytest_accuracy.numerics.dtypes import Array, is_float, widen
 
 CHUNK = 1 << 16  # Fits the cache, and bounds the memory that a comparison takes.
+SAMPLE = 512
 MASKED = -5e3  # Masks are -1e4 or below, plus whatever score they were added to.
 
 
@@ -112,15 +114,24 @@ def _at(
     return Difference(error, cosine, index, float(expected[index]), float(actual[index]), problem)
 
 
+def sampled_error(expected: Array, actual: Array) -> float:
+    """The error over a few hundred elements: enough to tell a twin from a stranger."""
+    if expected.shape != actual.shape or expected.size <= 2 * SAMPLE:
+        return relative_error(expected, actual)
+    some = _sample(expected.size)
+    return relative_error(expected.flat[some], actual.flat[some])
+
+
+@lru_cache(256)
+def _sample(size: int) -> Array:
+    # Not a stride, which could keep to one channel.
+    return np.random.default_rng(0).integers(0, size, SAMPLE)
+
+
 def is_near(expected: Array, actual: Array, limit: float) -> bool:
-    """Like an error within `limit`, but quick to say no to unrelated arrays."""
-    if expected.shape != actual.shape:
-        return False
-    if expected.size > 2048:
-        some = np.linspace(0, expected.size - 1, 257).astype(np.intp)
-        if relative_error(expected.flat[some], actual.flat[some]) > max(30 * limit, 0.3):
-            return False
-    return relative_error(expected, actual) <= limit
+    """An error within `limit`, but quick to say no to unrelated arrays."""
+    plausible = sampled_error(expected, actual) <= max(30 * limit, 0.1)
+    return plausible and relative_error(expected, actual) <= limit
 
 
 def mask_pattern(array: Array) -> Array | None:

@@ -48,7 +48,7 @@ def nudge(array: Array, generator: np.random.Generator) -> Array:
         return array
     wide = widen(array)
     with np.errstate(all="ignore"):
-        step = generator.integers(-1, 2, array.shape) * 2 * rounding(array.dtype.name)
+        step = generator.uniform(-1.2, 1.2, array.shape) * rounding(array.dtype.name)
         is_round = np.frexp(wide)[0] * 16 % 1 == 0
         moved = np.asarray(wide * (1 + step)).astype(array.dtype)
     return np.where(is_round | ~np.isfinite(moved), array, moved)

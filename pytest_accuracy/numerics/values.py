@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import hashlib
 import tempfile
 import weakref
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import IO
 
@@ -25,6 +26,16 @@ class Value:
     @classmethod
     def of(cls, array: Array) -> Value:
         return cls(array.shape, array.dtype.name, lambda: array)
+
+
+def raw_bytes(array: Array) -> memoryview:
+    return np.ascontiguousarray(array).reshape(-1).view(np.uint8).data
+
+
+def digest(values: Iterable[Value]) -> str:
+    """Of the contents alone, in any order, so that a port's weights hash as the baseline's."""
+    parts = sorted(hashlib.sha256(raw_bytes(value.read())).digest() for value in values)
+    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
 
 
 class Store:
@@ -51,7 +62,7 @@ class Store:
             self._file = tempfile.TemporaryFile()  # noqa: SIM115
             weakref.finalize(self, self._file.close)
         offset, shape, dtype = self._file.seek(0, 2), array.shape, array.dtype
-        self._file.write(np.ascontiguousarray(array).reshape(-1).view(np.uint8).data)
+        self._file.write(raw_bytes(array))
         self._file.flush()
         size = array.nbytes
 

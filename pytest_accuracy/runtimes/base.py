@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import platform
+import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -32,6 +34,21 @@ class Kernel:
     """Runs the operation on these or other arguments."""
     spelling: str | None = None
     """Source text for the operation's function, for a script that repeats it."""
+    is_view: bool = False
+    """Its result is the same memory as an argument, which the caller may write through."""
+
+
+@dataclass(frozen=True)
+class Script:
+    """Source text for a standalone script in a framework."""
+
+    make: str
+    """The function that turns an array into a tensor."""
+    read: str
+    """What follows a tensor to turn it back."""
+    parameters: str
+    assign: str
+    """The method of `weight` that sets its value."""
 
 
 class Runtime(ABC):
@@ -41,6 +58,7 @@ class Runtime(ABC):
     module_class: ClassVar[type]
     tensor_class: ClassVar[type]
     forward_method: ClassVar[str]
+    script: ClassVar[Script]
 
     def __init__(self, device: str | None = None) -> None:
         self.device = device
@@ -88,9 +106,14 @@ class Runtime(ABC):
     def registries(self, module: Any) -> list[dict[str, Any]]:
         """The dicts in which a forward pass may leave state behind."""
 
+    def find(self, name: str) -> Any:
+        """What has this dotted name below the framework, such as "nn.ReLU"; else None."""
+        package = sys.modules[self.framework]
+        return reduce(lambda owner, part: getattr(owner, part, None), name.split("."), package)
+
     @abstractmethod
-    def layer_class(self, name: str) -> type | None:
-        """The built-in layer with this dotted name below the framework, such as "nn.ReLU"."""
+    def mode_call(self, training: bool) -> str:
+        """Source text for the method call that sets a model's mode."""
 
     @abstractmethod
     def place(self, module: Any) -> AbstractContextManager[None]:

@@ -16,13 +16,14 @@ from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes.base import Kernel, Runtime, WeightKind
+from pytest_accuracy.runtimes.base import Kernel, Runtime, Script, WeightKind
 
 MISSING_KERNEL = re.compile(
     r"The kernel \w+ unregistered|Create kernelmod for op \w+ failed|Not found op \w+ on device \w+"
     r"|Unsupported op \[\w+\] on \w+|'\w+' is not supported on this device|\w+ only supports Ascend"
     r"|Select \w+ operator\[\w+\] fail! Unsupported data type"
 )
+VIEWS = ("Index", "Reshape", "Transpose", "ExpandDims", "Squeeze", "Split", "Slice", "View")
 
 
 class MindSporeRuntime(Runtime):
@@ -30,6 +31,7 @@ class MindSporeRuntime(Runtime):
     module_class = ms.nn.Cell
     tensor_class = ms.Tensor
     forward_method = "construct"
+    script = Script("mindspore.Tensor", ".asnumpy()", "trainable_params()", "weight.set_data")
 
     def __init__(self, device: str | None = None) -> None:
         if int(np.__version__.partition(".")[0]) >= 2 and ms.__version__.startswith("2.10."):
@@ -60,9 +62,10 @@ class MindSporeRuntime(Runtime):
         if getattr(tensor, "has_init", False):
             tensor.asnumpy()  # A parameter is filled at its first use.
         old = ms.Tensor(tensor)
-        tensor.assign_value(content)
         if old.dtype != content.dtype:
+            old = ms.Tensor(old.asnumpy()) if old.dtype != ms.bfloat16 else old
             tensor.set_dtype(content.dtype)  # Kernels check a type that is noted apart.
+        tensor.assign_value(content)
         return old
 
     def assign(self, weight: Any, array: Array) -> None:
@@ -87,8 +90,8 @@ class MindSporeRuntime(Runtime):
     def registries(self, module: Any) -> list[dict[str, Any]]:
         return [vars(module), module._buffers]
 
-    def layer_class(self, name: str) -> type | None:
-        return functools.reduce(lambda at, part: getattr(at, part, None), name.split("."), ms)
+    def mode_call(self, training: bool) -> str:
+        return f"set_train({training})"
 
     def place(self, module: Any) -> AbstractContextManager[None]:
         return nullcontext()  # The device is the whole process's.
@@ -213,6 +216,6 @@ class _Kernels(ms.MsDispatchMode):
         self._is_busy = True
         try:
             arguments = dict(zip(positions, args, strict=True)) | kwargs
-            return self._handler(Kernel(name, arguments, run, spelling))
+            return self._handler(Kernel(name, arguments, run, spelling, name.startswith(VIEWS)))
         finally:
             self._is_busy = False

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+import os
 import random
+import sys
 import traceback
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.numerics.dtypes import Array, is_float
-from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.numerics.values import Store, Value, digest
+from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes import registry, tree
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.frames import is_users
@@ -83,15 +85,33 @@ class Model:
         self.side = side
         self.input_dtype: str | None = None
         """Where it is set, floating inputs are cast to it."""
+        self.look()
 
-    @cached_property
-    def structure(self) -> Structure:
-        return describe(self.runtime, self.native)
+    def look(self) -> None:
+        """Describes the model as it is now: the user may change it between two checks."""
+        self.structure: Structure = describe(self.runtime, self.native)
+        self.modules_by_id = {id(module.native): module for module in self.structure.modules}
+        parameters = [weight for weight in self.structure.weights if weight.kind == "parameter"]
+        self.parameter_ids = {id(weight.tensor) for weight in parameters}
+        self.device = self.runtime.device or next((weight.device for weight in parameters), None)
 
-    @cached_property
-    def device(self) -> str | None:
-        weights = (weight for weight in self.structure.weights if weight.kind == "parameter")
-        return self.runtime.device or next((weight.device for weight in weights), None)
+    def source_files(self) -> set[str]:
+        """Where its classes are defined, and where its layers were built."""
+        modules = self.structure.modules
+        homes = {base.__module__ for m in modules for base in type(m.native).__mro__}
+        files = {getattr(sys.modules.get(home), "__file__", None) for home in homes}
+        built = {place.file for module in modules for place in module.built_at}
+        return built | {os.path.abspath(file) for file in files if file}
+
+    def environment(self, inputs: Iterable[Value] = ()) -> Environment:
+        weights = self.structure.weights
+        found = self.runtime.environment()
+        found.model, found.seed = self.structure.root.type, SEED
+        found.devices = sorted({weight.device for weight in weights}) or found.devices[:1]
+        found.dtypes = sorted({w.value.dtype for w in weights if is_float(w.value.dtype)})
+        found.weights_hash = digest(w.value for w in weights if w.kind == "parameter")
+        found.inputs_hash = digest(inputs)
+        return found
 
     def to_native(self, values: Any) -> Any:
         """Fresh tensors of this model's framework, in place of any arrays or tensors."""
@@ -177,14 +197,13 @@ class Model:
             yield
             return
         with ExitStack() as stack:
-            stack.callback(
-                vars(self).update, structure=self.structure, input_dtype=self.input_dtype
-            )
+            stack.callback(vars(self).update, dict(vars(self)))
             for weight in self.structure.weights:
                 value = weight.value
                 if is_float(value.dtype) and weight.kind != "constant" and not weight.tied_to:
                     cast = self.runtime.to_tensor(value.read(), dtype, weight.device)
                     old = self.runtime.swap(weight.tensor, cast)
                     stack.callback(self.runtime.swap, weight.tensor, old)
-            self.structure, self.input_dtype = describe(self.runtime, self.native), dtype
+            self.input_dtype = dtype
+            self.look()
             yield

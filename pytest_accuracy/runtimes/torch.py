@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import functools
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
@@ -16,7 +15,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes import torch_devices, tree
-from pytest_accuracy.runtimes.base import Kernel, Runtime, WeightKind
+from pytest_accuracy.runtimes.base import Kernel, Runtime, Script, WeightKind
 
 # NumPy has no such types of its own, so their bits travel as integers.
 AS_BITS = {"bfloat16": "int16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
@@ -27,6 +26,7 @@ class TorchRuntime(Runtime):
     module_class = torch.nn.Module
     tensor_class = torch.Tensor
     forward_method = "forward"
+    script = Script("torch.from_numpy", ".detach().numpy()", "parameters()", "weight.data.copy_")
 
     def __init__(self, device: str | None = None) -> None:
         super().__init__(device and torch_devices.require(device))
@@ -80,8 +80,8 @@ class TorchRuntime(Runtime):
     def registries(self, module: Any) -> list[dict[str, Any]]:
         return [vars(module), module._buffers]
 
-    def layer_class(self, name: str) -> type | None:
-        return functools.reduce(lambda at, part: getattr(at, part, None), name.split("."), torch)
+    def mode_call(self, training: bool) -> str:
+        return "train()" if training else "eval()"
 
     def place(self, module: Any) -> AbstractContextManager[None]:
         return torch_devices.placed(module, self.device)
@@ -163,7 +163,7 @@ class _Kernels(TorchDispatchMode):
 
         arguments = dict(zip(names, args, strict=True)) | keywords
         name = func._schema.name.partition("::")[2]
-        result = self._handler(Kernel(name, arguments, run, f"torch.ops.{func}"))
+        result = self._handler(Kernel(name, arguments, run, f"torch.ops.{func}", func.is_view))
         if name.endswith("_") and isinstance(result, torch.Tensor) and result is not args[0]:
             return args[0].copy_(result)  # The caller of an in-place operation ignores its result.
         return result

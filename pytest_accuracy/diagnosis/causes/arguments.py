@@ -1,0 +1,232 @@
+"""A built-in layer with other arguments than the baseline's, or another layer altogether."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from pytest_accuracy.catalogue import layers
+from pytest_accuracy.diagnosis import repro, triage
+from pytest_accuracy.diagnosis.case import Case
+from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Mend, attributes_set
+from pytest_accuracy.diagnosis.sources import Written, argument, has_unpacking, is_literal
+from pytest_accuracy.pairing.links import role
+from pytest_accuracy.results.causes import Values
+from pytest_accuracy.runtimes.structure import Module, constructor_defaults, describe
+
+
+def differences(case: Case) -> Iterator[Hypothesis]:
+    for ours, theirs in _layers(case):
+        kind = layers.kind_of(ours)
+        if kind != layers.kind_of(theirs):
+            if theirs.builtin and (other := _other_layer(case, ours, theirs)):
+                yield other
+            continue
+        differing = layers.differing_arguments(theirs, ours)
+        group = _Rebuilding(case, ours, theirs)
+        for name, (wanted, _) in differing.items():
+            changes = layers.spell(kind, ours, name, wanted)
+            changes = {
+                n: v for n, v in changes.items() if layers.simplest(ours.settings.get(n)) != v
+            }
+            if changes:
+                yield _changed(case, group, changes, f"{name}={wanted!r}", differing[name])
+
+
+def guesses(case: Case) -> Iterator[Hypothesis]:
+    """For an argument that the catalogue does not know: each of the baseline's values in turn."""
+    for ours, theirs in _layers(case):
+        known = dict(theirs.settings)
+        for operation in case.baseline_operations[:200]:
+            known |= {f"{operation.word}'s {n}": v for n, v in operation.scalars.items()}
+        same = layers.in_torch_terms(theirs).items() & layers.in_torch_terms(ours).items()
+        for name, value in ours.settings.items():
+            if (name, layers.simplest(value)) in same or name in layers.WITHOUT_EFFECT:
+                continue
+            for wanted, theirs_name in _alternatives(value, known).items():
+                said = f"{theirs_name}={wanted!r}" if theirs_name else f"acts as {name}={wanted!r}"
+                group = _Rebuilding(case, ours, theirs)
+                yield _changed(case, group, {name: wanted}, said, (wanted, value))
+
+
+def _layers(case: Case) -> Iterator[tuple[Module, Module]]:
+    for module in case.modules:
+        if module.builtin and not _is_container(module):
+            yield module, case.lab.partners.get(module) or case.stretch.partners[0].module
+
+
+def _is_container(module: Module) -> bool:
+    return "container" in (module.builtin or "")
+
+
+def _alternatives(value: Any, known: Mapping[str, Any]) -> dict[Any, str]:
+    if isinstance(value, bool):
+        return {not value: ""}
+    found = {layers.simplest(each): name for name, each in known.items() if _is_hashable(each)}
+    kinds = (int, tuple) if isinstance(value, int | tuple | None) else type(value)
+    return {
+        each: name
+        for each, name in found.items()
+        if isinstance(each, kinds) and not isinstance(each, bool) and each != layers.simplest(value)
+        # A width as a kernel size would build a huge layer.
+        and not (isinstance(each, int) and abs(each) > 64)
+    }  # fmt: skip
+
+
+def _is_hashable(value: Any) -> bool:
+    return not isinstance(value, list | tuple) or not any(isinstance(v, list) for v in value)
+
+
+class _Rebuilding:
+    """MindSpore's layers ignore an attribute that is set later, so a new layer stands in."""
+
+    def __init__(self, case: Case, ours: Module, theirs: Module) -> None:
+        self.case, self.ours, self.theirs = case, ours, theirs
+        self._active: dict[str, Any] = {}
+
+    def mend(self, changes: Mapping[str, Any]) -> Mend:
+        @contextmanager
+        def mended() -> Iterator[None]:
+            before = self._active
+            self._active = before | dict(changes)  # Several arguments may be under test at once.
+            try:
+                with self.standing_in(type(self.ours.native), self.ours.settings | self._active):
+                    yield
+            finally:
+                self._active = before
+
+        return mended
+
+    @contextmanager
+    def standing_in(self, kind: type, arguments: Mapping[str, Any]) -> Iterator[None]:
+        target, runtime = self.case.target, self.case.target.runtime
+        with target.seeded(0):
+            layer = kind(**{n: v for n, v in arguments.items() if n in constructor_defaults(kind)})
+        with runtime.place(layer):
+            old, theirs = _weights(self.ours), _weights(self.theirs)
+            built = describe(runtime, layer)
+            for key, weight in _weights(built.root).items():
+                if source := old.get(key) or theirs.get(key):
+                    array = source.value.read().reshape(weight.value.shape)
+                    runtime.swap(weight.tensor, runtime.to_tensor(array, None, target.device))
+            for module in built.modules:
+                vars(module.native)["training"] = self.ours.native.training
+            with attributes_set(self.ours.native, **{runtime.forward_method: layer}):
+                yield
+
+
+def _weights(root: Module) -> dict[object, Any]:
+    return {
+        (module.path.removeprefix(root.path).lstrip("."), role(weight)): weight
+        for module in root.walk()
+        for weight in module.weights
+        if weight.kind != "constant"
+    }
+
+
+def _changed(
+    case: Case, group: _Rebuilding, changes: dict[str, Any], said: str, values: tuple[Any, Any]
+) -> Hypothesis:
+    ours = group.ours
+    old = _spelled({name: ours.settings.get(name) for name in changes})
+    new = _spelled(changes)
+    hypothesis = Hypothesis(
+        kind="argument",
+        mistake=(layers.kind_of(ours), *changes, *values),
+        domain="api_parameters",
+        summary="",
+        hint=f"Pass {new} to {ours.type}.",
+        change=new,
+        mend=group.mend(changes),
+        module=ours,
+        operator=layers.kind_of(ours).lower(),
+        is_unaffected=lambda other: (
+            (other.type, other.built_at[:1]) != (ours.type, ours.built_at[:1])
+            or changes.items() <= other.settings.items()
+        ),
+        triage=triage.closed_by_arguments(new),
+        repro=lambda: repro.of_layer(case, ours, changes),
+    )
+    is_default = _locate(case, ours, changes, hypothesis)
+    theirs = said if said.startswith("acts") else f"has {said}"
+    default = " by default, which the port does not set" if is_default else ""
+    meaning = " (the tanh form)" if ours.settings.get("approximate") is True else ""
+    hypothesis.summary = (
+        f"{ours.type} has {old}{meaning}{default}; the baseline's {group.theirs.type} {theirs}."
+    )
+    hypothesis.values = [
+        Values(name=", ".join(changes), baseline=said, target=old, is_default=is_default)
+    ]
+    return hypothesis
+
+
+def _locate(case: Case, ours: Module, changes: dict[str, Any], hypothesis: Hypothesis) -> bool:
+    """Adds the lines and the edits. Returns whether the user never wrote the wrong value."""
+    defaults = constructor_defaults(type(ours.native))
+    is_default = all(
+        layers.simplest(ours.settings.get(name)) == layers.simplest(defaults.get(name))
+        for name in changes
+    )
+    hypothesis.places = ours.built_at[:1]
+    file = case.sources.file(ours.built_at[0].file) if ours.built_at else None
+    calls = file.calls_at(ours.built_at[0].line, ours.type) if file else []
+    if file is None or len(calls) != 1:
+        return is_default
+    given = [node for name in changes if (node := argument(calls[0], list(defaults), name))]
+    if given:
+        origin = case.sources.origin(Written(file, given[0]), ours.built_at[1:])
+        hypothesis.places = list(dict.fromkeys([origin.place, Written(file, given[0]).place]))
+        if len(changes) == 1 and origin.node is not given[0] and is_literal(origin.node):
+            hypothesis.edits = [case.sources.replacement(origin, repr(*changes.values()))]
+            return False
+    if not has_unpacking(calls[0]):
+        arguments = {name: _source_text(value) for name, value in changes.items()}
+        fields = {"action": "set_arguments", "arguments": arguments, "parameters": list(defaults)}
+        hypothesis.edits = [case.sources.edit(file, calls[0], **fields)]
+    return is_default and not given
+
+
+def _other_layer(case: Case, ours: Module, theirs: Module) -> Hypothesis | None:
+    kind = layers.kind_of(theirs)
+    name = layers.class_name(kind, ours)
+    built = case.target.runtime.find(name)
+    if built is None or case.lab.partners.get(ours) is not theirs:
+        return None
+    arguments: dict[str, Any] = {}
+    for each, value in layers.in_torch_terms(theirs).items():
+        arguments |= layers.spell(kind, ours, each, value)
+    defaults = constructor_defaults(built)
+    arguments = {n: v for n, v in arguments.items() if n in defaults and defaults[n] != v}
+    new = f"{built.__name__}({_spelled(arguments)})"
+    hypothesis = Hypothesis(
+        kind="other_layer",
+        mistake=(ours.type, theirs.type),
+        domain="model",
+        summary=f"The target has {layers.describe(ours)} where the baseline has "
+        f"{layers.describe(theirs)}.",
+        hint=f"Use {name}({_spelled(arguments)}).",
+        change=new,
+        mend=lambda: _Rebuilding(case, ours, theirs).standing_in(built, arguments),
+        module=ours,
+        places=ours.built_at[:1],
+        values=[Values(name="layer", baseline=theirs.type, target=ours.type)],
+        is_unaffected=lambda other: (
+            (other.type, other.built_at[:1]) != (ours.type, ours.built_at[:1])
+        ),
+    )
+    file = case.sources.file(ours.built_at[0].file) if ours.built_at else None
+    for call in file.calls_at(ours.built_at[0].line, ours.type)[:1] if file else ():
+        assert file is not None
+        namespace, dot, callee = file.quote(call.func).rpartition(".")
+        if dot and callee == ours.type and not ours.weights:
+            hypothesis.edits = [case.sources.replacement(Written(file, call), f"{namespace}.{new}")]
+    return hypothesis
+
+
+def _spelled(arguments: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={_source_text(value)}" for name, value in arguments.items())
+
+
+def _source_text(value: Any) -> str:
+    return repr(value).replace("'", '"').replace("e-0", "e-")

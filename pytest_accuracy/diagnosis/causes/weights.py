@@ -1,0 +1,148 @@
+"""Weights and buffers that are not the baseline's."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pytest_accuracy.diagnosis.case import Case
+from pytest_accuracy.diagnosis.hypothesis import Hypothesis
+from pytest_accuracy.numerics.difference import difference, is_near, relative_error, sampled_error
+from pytest_accuracy.numerics.dtypes import Array, rounding, widen
+from pytest_accuracy.numerics.relations import relate
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.pairing.links import Link
+from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.text import figure
+
+ROUNDINGS = 4  # Two frameworks that compute one table differ by about so much.
+UNRELATED = 0.3  # A correlation below this is chance.
+
+
+@dataclass(frozen=True)
+class Mistake:
+    kind: str
+    words: str
+    hint: str
+
+
+def differs(link: Link) -> bool:
+    expected, actual = link.expected(), link.target.value.read()
+    if np.array_equal(expected, actual):
+        return False
+    limit = max(rounding(expected.dtype.name), rounding(actual.dtype.name))
+    return not is_near(expected, actual, limit * (ROUNDINGS if limit < 1e-5 else 1))
+
+
+def differences(case: Case) -> Iterator[Hypothesis]:
+    for module in case.modules:
+        alike = defaultdict(list)
+        for link in filter(differs, case.sides.links.of(module)):
+            mistake = _mistake(case, link)
+            alike[mistake.kind].append((link, mistake))
+        for found in alike.values():
+            yield _hypothesis(case, [link for link, _ in found], found[0][1])
+
+
+def _hypothesis(case: Case, links: list[Link], mistake: Mistake) -> Hypothesis:
+    first, module = links[0], links[0].target.owner
+    names = " and ".join(link.target.name for link in links)
+    is_computed = "constant" in (first.target.kind, first.sources[0].kind)
+    written = case.sources.assignment(type(module.native), first.target.name)
+    expected, actual = first.expected(), first.target.value.read()
+    found = difference(expected, actual)
+    return Hypothesis(
+        kind=f"weight_{mistake.kind}",
+        mistake=(names,) if is_computed else (),
+        domain="config" if is_computed else "checkpoint",
+        stage="weights",
+        summary=f"{module.path or 'The model'}: {names} {'are' if len(links) > 1 else 'is'} "
+        f"{mistake.words}.",
+        hint=f"Compute {names} as the baseline does." if is_computed else mistake.hint,
+        change=f"the baseline's {names}",
+        mend=lambda: case.target.with_weights(
+            ((link.target, link.expected()) for link in links), Store(case.sides.settings.memory_mb)
+        ),
+        module=module,
+        places=[written.place] if written and is_computed else [],
+        values=[
+            Values(
+                name=f"{first.target.path}{list(found.index or ())}",
+                baseline=f"{found.expected:.6g}",
+                target=f"{found.actual:.6g}",
+            )
+        ],
+        evidence=[
+            f"{link.target.path} is {figure(relative_error(link.expected(), link.target.value.read()))}"
+            f" from the baseline's {', '.join(source.path for source in link.sources)} "
+            f"(paired by {link.method})."
+            for link in links
+        ],
+    )
+
+
+def _mistake(case: Case, link: Link) -> Mistake:
+    expected, actual = link.expected(), link.target.value.read()
+    source = link.sources[0]
+    if tie := _tie(case, link):
+        return tie
+    relation = relate(expected, actual, 1e-6)
+    if relation and link.fusion and relation.kind.startswith(("reordered", "rolled")):
+        parts = ", ".join(each.owner.name for each in link.sources)
+        words = f"fused or split wrongly: the rows of {parts} are permuted, in another order"
+        return Mistake("split", words, "Join the parts in the order in which the code splits them.")
+    if relation and relation.kind != "per_channel":
+        return Mistake(relation.kind, relation.words, f"When converting, {relation.undo}.")
+    if other := _true_owner(case, actual):
+        words = f"swapped or misplaced: it is the baseline's {other}, not its {source.path}"
+        return Mistake("swapped", words, "Correct the name mapping of the checkpoint's converter.")
+    found = difference(expected, actual)
+    values = (
+        f"{found.actual:.4g} for the baseline's {found.expected:.4g} at {list(found.index or ())}"
+    )
+    if "constant" in (link.target.kind, source.kind):
+        words = f"a buffer that no checkpoint holds, and it is computed differently: {values}"
+        return Mistake("computed", words, "")
+    is_initial = actual.min() == actual.max()
+    if is_initial or abs(_correlation(expected, actual)) < UNRELATED or _is_fresh(expected, actual):
+        state = f"all {float(actual.min()):g}" if is_initial else "unrelated values"
+        words = f"never loaded: still as initialised ({state}), not the baseline's {source.path}"
+        hint = f"Load {source.path} into {link.target.path}, and check the loader's missing keys."
+        return Mistake("not_loaded", words, hint)
+    words = f"{figure(found.error)} from the baseline's, with {values}"
+    return Mistake("changed", words, "Check that both sides load the same checkpoint.")
+
+
+def _tie(case: Case, link: Link) -> Mistake | None:
+    ours, source = link.target, link.sources[0]
+    theirs = next((w for w in case.sides.baseline.structure.weights if w.tied_to is source), None)
+    partner = next((w for w in case.target.structure.weights if w.tied_to is ours), None)
+    theirs, partner = source.tied_to or theirs, ours.tied_to or partner
+    twins = [each for each in case.sides.links.by_target.values() if theirs in each.sources]
+    if theirs and not partner and twins and not differs(twins[0]):
+        words = f"untied: the baseline ties (shares) it with {theirs.path}, the target does not"
+        return Mistake("untied", words, f"Tie {ours.path} to {twins[0].target.path}.")
+    if partner and not theirs:
+        words = f"tied to (shared with) {partner.path}, but the baseline has two separate weights"
+        return Mistake("tied", words, f"Give {ours.path} a weight of its own, and load it.")
+    return None
+
+
+def _true_owner(case: Case, actual: Array) -> str | None:
+    for weight in case.sides.baseline.structure.weights if actual.min() != actual.max() else ():
+        if weight.value.shape == actual.shape and sampled_error(weight.value.read(), actual) < 1e-6:
+            return weight.path
+    return None
+
+
+def _correlation(one: Array, other: Array) -> float:
+    x, y = (widen(each.flat[:100_000]) for each in (one, other))
+    return float(np.corrcoef(x, y)[0, 1]) if x.std() and y.std() else 0.0
+
+
+def _is_fresh(expected: Array, actual: Array) -> bool:
+    """With few elements a correlation comes by chance, but not nearness as well."""
+    return expected.size < 256 and relative_error(expected, actual) > 0.8

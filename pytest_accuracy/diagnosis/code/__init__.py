@@ -1,0 +1,1 @@
+"""Goes down to the line of a fault in the code between layers."""

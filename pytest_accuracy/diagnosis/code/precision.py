@@ -1,0 +1,235 @@
+"""Faults of precision: a narrowing cast, a coarse kernel, a formula that amplifies rounding."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.catalogue.operators import mint_twin
+from pytest_accuracy.diagnosis import repro, triage
+from pytest_accuracy.diagnosis.case import Case
+from pytest_accuracy.diagnosis.code.twins import Result, Twins
+from pytest_accuracy.diagnosis.hypothesis import Hypothesis
+from pytest_accuracy.measuring.operations import Intervention, Operation
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.dtypes import is_float, rounding, widen
+from pytest_accuracy.results.causes import TriageStep, Values
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.runtimes import tree
+from pytest_accuracy.runtimes.base import Kernel, Runtime
+
+COARSE_KERNEL = 8  # Roundings. A good kernel is within one or two.
+LARGEST_KERNEL_GAP = 0.05
+
+
+def narrowing_casts(operations: list[Operation]) -> list[tuple[Operation, str, str]]:
+    """Each with the type that it narrows from and to."""
+    found = []
+    for operation in operations:
+        if len(operation.inputs) == len(operation.outputs) == 1:
+            (source,), (result,) = operation.inputs.values(), operation.outputs.values()
+            narrows = rounding(result.dtype) > rounding(source.dtype) > 0
+            if narrows and source.shape == result.shape != () and rounding(result.dtype) > 1e-5:
+                found.append((operation, source.dtype, result.dtype))
+    return found
+
+
+def casts(case: Case, twins: Twins) -> Iterator[Hypothesis]:
+    found = narrowing_casts(twins.ours.operations)
+    lines = defaultdict(list)
+    for cast in found:
+        lines[cast[0].place].append(cast)
+    for group in [*lines.values(), *([found] if len(lines) > 1 else [])]:
+        first, wide, narrow = group[0]
+        positions = {operation.position for operation, _, _ in group}
+        overflows = [
+            op for op in twins.ours.operations if op.position >= first.position and _overflows(op)
+        ]
+        effect = f"which keeps only {-math.log10(rounding(narrow)):.0f} digits"
+        if overflows:
+            largest = max(
+                float(np.abs(widen(v.read())).max()) for v in overflows[0].inputs.values()
+            )
+            effect = (
+                f"and {overflows[0].name} overflows to inf there, from values up to {largest:.3g}"
+            )
+        yield Hypothesis(
+            kind="narrowing_cast",
+            mistake=(narrow, first.place),
+            domain="dtype",
+            summary=f"A {wide} value is cast to {narrow}, {effect}; the baseline keeps {wide}.",
+            hint=f"Remove the cast to {narrow}, or make it after this step.",
+            change=f"{wide} kept",
+            intervention=_skipping(case.target.runtime, positions),
+            places=[operation.place for operation, _, _ in group if operation.place],
+            values=[Values(name="dtype", baseline=wide, target=narrow)],
+        )
+
+
+def _overflows(operation: Operation) -> bool:
+    def has_inf(values: Any) -> bool:
+        return any(is_float(v.dtype) and np.isinf(widen(v.read())).any() for v in values.values())
+
+    return has_inf(operation.outputs) and not has_inf(operation.inputs)
+
+
+def _skipping(runtime: Runtime, positions: set[int]) -> Intervention:
+    def intervene(position: int, kernel: Kernel) -> Any:
+        if position in positions:
+            return next(iter(tree.leaves(kernel.arguments, runtime.is_tensor).values()))
+        return kernel.run(kernel.arguments)
+
+    return intervene
+
+
+def _cast(runtime: Runtime, values: Any, dtype: str) -> Any:
+    def cast(_name: str, tensor: Any) -> Any:
+        if not is_float(runtime.dtype_of(tensor)):
+            return tensor
+        return runtime.to_tensor(runtime.to_array(tensor), dtype, runtime.device_of(tensor))
+
+    return tree.rebuild(values, runtime.is_tensor, cast)
+
+
+def _widening(
+    runtime: Runtime, name: str, dtype: str, note: Callable[[Kernel, Any, Any], None]
+) -> Intervention:
+    """Runs each operation of this name in float64, and rounds its result once."""
+
+    def intervene(_position: int, kernel: Kernel) -> Any:
+        if kernel.name != name:
+            return kernel.run(kernel.arguments)
+        wide = kernel.run(_cast(runtime, kernel.arguments, "float64"))
+        note(kernel, kernel.run(kernel.arguments), wide)
+        return _cast(runtime, wide, dtype)
+
+    return intervene
+
+
+def kernels(case: Case, twins: Twins) -> Hypothesis | None:
+    """The port's code is right, and one of the framework's kernels is coarser than rounding."""
+    if case.error > LARGEST_KERNEL_GAP or case.lab.measurement.share_kernels:
+        return None
+    runtime = case.target.runtime
+    suspects = {each.operation.name: each for each in reversed(twins.suspects)}
+    for result in (each for each in reversed(suspects.values()) if is_float(each.value.dtype)):
+        errors: list[float] = []
+
+        def note(_kernel: Kernel, plain: Any, wide: Any, errors: list[float] = errors) -> None:
+            first = (next(iter(tree.leaves(x, runtime.is_tensor).values())) for x in (wide, plain))
+            errors.append(relative_error(*map(runtime.to_array, first)))
+
+        intervention = _widening(runtime, result.operation.name, result.value.dtype, note)
+        if case.closes(case.attempt(intervention=intervention)):
+            if max(errors, default=0) > COARSE_KERNEL * rounding(result.value.dtype):
+                return _coarse(case, result, max(errors), intervention)
+    return None
+
+
+def _coarse(case: Case, result: Result, error: float, intervention: Intervention) -> Hypothesis:
+    runtime, operation = case.target.runtime, result.operation
+    word, dtype = operation.word, result.value.dtype
+    worst = max(each.error for each in case.lab.measurement.faults if each.error < 10 * case.error)
+    digit = 10.0 ** math.floor(math.log10(worst))
+    allowed = f"{math.ceil(1.3 * worst / digit) * digit:.0e}"  # Some room for other inputs.
+    shown = f"{operation.name} alone is {figure(error)} from its own float64 result."
+    return Hypothesis(
+        kind="coarse_kernel",
+        mistake=(runtime.framework, word),
+        domain="framework",
+        summary=f"{runtime.framework}'s {dtype} {word} kernel is coarser than rounding: "
+        f"{figure(error)} from float64, where one rounding is {figure(rounding(dtype))}. "
+        "The port's code is right.",
+        hint=f'To allow it, add accept={{"{word}": {allowed.replace("e-0", "e-")}}} to the marker.',
+        change=f"{word} in float64",
+        intervention=intervention,
+        places=operation.places[:1] or operation.module.built_at[:1],
+        operator=word,
+        evidence=[shown],
+        triage=triage.of_kernel(shown, _mint_step(case, operation)),
+        repro=lambda: _repro(runtime, operation),
+    )
+
+
+def _mint_step(case: Case, operation: Operation) -> TriageStep:
+    runtime = case.target.runtime
+    twin = mint_twin(operation.word) if runtime.framework == "mindspore" else None
+    if twin is None:
+        return TriageStep(step="mint", outcome="not_needed", detail="It has no `mint` twin.")
+
+    def intervene(_position: int, kernel: Kernel) -> Any:
+        if kernel.name != operation.name:
+            return kernel.run(kernel.arguments)
+        return runtime.find(twin)(*kernel.arguments.values())
+
+    error = case.attempt(intervention=intervene)
+    if error is None:
+        detail = f"{twin} did not run in its place on this device; try it where it has a kernel."
+        return TriageStep(step="mint", outcome="untested", detail=detail)
+    detail = f"With {twin} the error is {figure(error)}."
+    return TriageStep(
+        step="mint", outcome="closed" if case.closes(error) else "open", detail=detail
+    )
+
+
+def _repro(runtime: Runtime, operation: Operation) -> str | None:
+    if operation.spelling is None or len(operation.inputs) != 1:
+        return None
+    array = next(iter(operation.inputs.values())).read()
+    rows = array.reshape(-1, array.shape[-1])[: max(1, repro.MOST_ELEMENTS // array.shape[-1])]
+    return repro.of_call(runtime, operation.spelling, [([rows], {}), ([widen(rows)], {})])
+
+
+def unstable_formula(case: Case, twins: Twins) -> Hypothesis | None:
+    """Each kernel is accurate, but together they cancel or overflow."""
+    runtime, first = case.target.runtime, next(iter(twins.suspects), None)
+    if first is None or not is_float(first.value.dtype):
+        return None
+
+    def intervene(position: int, kernel: Kernel) -> Any:
+        is_late = position >= first.operation.position
+        return kernel.run(
+            _cast(runtime, kernel.arguments, "float64") if is_late else kernel.arguments
+        )
+
+    steps = ", ".join(dict.fromkeys(each.operation.word for each in twins.suspects[:8]))
+    trouble = "overflows to inf or NaN" if math.isinf(case.error) else "loses precision"
+    return Hypothesis(
+        kind="unstable_formula",
+        mistake=(first.operation.place,),
+        domain="dtype",
+        summary=f"This formula ({steps}) is right in float64 but {trouble} in "
+        f"{first.value.dtype}; the baseline's form does not.",
+        hint="Use the baseline's form, such as subtracting the mean or the maximum first.",
+        change="float64",
+        intervention=intervene,
+        places=first.operation.places[:1],
+    )
+
+
+def first_not_finite(twins: Twins) -> tuple[Operation, str] | None:
+    """The operation that made the first NaN, or else Inf, and a sentence with its operands."""
+    for test, word in ((np.isnan, "NaN"), (np.isinf, "Inf")):
+        for result in twins.suspects:
+            operation, made = result.operation, widen(result.value.read())
+            inputs = [widen(value.read()) for value in operation.inputs.values()]
+            if test(made).any() and not any(test(each).any() for each in inputs):
+                at = np.unravel_index(test(made).argmax(), made.shape)
+                operands = [_operand(each, made.shape, at) for each in inputs]
+                operands += [f"{v:g}" for v in operation.scalars.values() if type(v) is float]
+                return (
+                    operation,
+                    f"{operation.name} makes the first {word}, from {' and '.join(operands)}",
+                )
+    return None
+
+
+def _operand(array: Any, shape: tuple[int, ...], at: Any) -> str:
+    try:
+        return f"{np.broadcast_to(array, shape)[at]:.4g}"
+    except ValueError:
+        return f"values from {array.min():.3g} to {array.max():.3g}"

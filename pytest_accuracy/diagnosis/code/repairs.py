@@ -1,0 +1,206 @@
+"""Tries small edits of the suspect lines, in memory. One that closes the gap is the fix."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import islice
+from math import prod
+from types import CodeType
+from typing import Any
+
+from pytest_accuracy.diagnosis import repro, triage
+from pytest_accuracy.diagnosis.case import Case
+from pytest_accuracy.diagnosis.causes.attributes import baseline_numbers
+from pytest_accuracy.diagnosis.code.mutations import Clues, Mutation, Mutator
+from pytest_accuracy.diagnosis.code.patching import HOOK, Patchable
+from pytest_accuracy.diagnosis.code.twins import Twins
+from pytest_accuracy.diagnosis.hypothesis import Hypothesis
+from pytest_accuracy.diagnosis.sources import Written, callee_name, is_literal
+from pytest_accuracy.measuring.operations import Operation
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.results.causes import Values
+
+# Each edit reruns the stretch, so a large one gets fewer. Counted, not timed, to be repeatable.
+ELEMENTS_TO_SPEND = 3e8
+FEWEST_EDITS, MOST_EDITS = 24, 400
+SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr
+MOVES_DATA = (
+    "reshape", "view", "transpose", "swapaxes", "permute", "cat", "concat", "stack", "split",
+    "chunk", "tile", "repeat_interleave", "flip", "roll", "arange", "flatten", "squeeze",
+    "unsqueeze", "expand_dims", "narrow",
+)  # fmt: skip
+"""Their arguments are the model's wiring, not an operator's settings."""
+Statement = tuple[Patchable, ast.stmt]
+
+
+def repair(
+    case: Case, twins: Twins, operations: Sequence[Operation]
+) -> tuple[Hypothesis, float] | None:
+    """`operations` are the suspects, likeliest first."""
+    statements = list(dict.fromkeys(_statements(case, operations)))
+    clues, runtime = _clues(case, twins), case.target.runtime
+    elements = sum(prod(result.value.shape) for result in twins.ours.results)
+    budget = int(min(max(ELEMENTS_TO_SPEND / (elements + 1), FEWEST_EDITS), MOST_EDITS))
+
+    def mutations() -> Iterator[tuple[Patchable, Mutation]]:
+        seen = set()
+        for group in (statements[:1], statements[1:]):
+            for tier in (Mutator.likely, Mutator.unlikely):
+                for function, statement in group:
+                    for each in tier(Mutator(function, runtime, clues), statement):
+                        text = ast.dump(each.new)
+                        if (id(each.old), text) not in seen and text != ast.dump(each.old):
+                            seen.add((id(each.old), text))
+                            yield function, each
+
+    # An edit could make the code write into a weight.
+    own = [(w, w.value.read().copy()) for m in case.modules if not m.builtin for w in m.weights]
+    with case.target.with_weights(own, Store(case.sides.settings.memory_mb)):
+        for function, mutation in islice(mutations(), budget):
+            hypothesis = _hypothesis(case, function, mutation)
+            if (error := case.attempt([hypothesis])) is not None and case.closes(error):
+                return hypothesis, error
+    return None
+
+
+def _statements(case: Case, operations: Sequence[Operation]) -> Iterator[Statement]:
+    """Each operation's statement, those that bind its variables, and those that called it."""
+    for operation in operations:
+        for depth, place in enumerate(operation.places[:3]):
+            # A comprehension has code of its own, inside the function that can be patched.
+            code = next((c for c in operation.codes[depth:] if not c.co_name.startswith("<")), None)
+            function = code and _patchable(case, code, place.file)
+            statement = function and function.file.enclosing(place.line)[-1]
+            if function and isinstance(statement, SIMPLE):
+                yield function, statement
+                for binding in _bindings(function, statement):
+                    yield function, binding
+
+
+def _patchable(case: Case, code: CodeType, path: str) -> Patchable | None:
+    if code not in case.lab.functions:
+        file = case.sources.file(path)
+        case.lab.functions[code] = file and Patchable.of(file, code)
+    return case.lab.functions[code]
+
+
+def _bindings(function: Patchable, statement: ast.stmt) -> Iterator[ast.stmt]:
+    read = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
+    earlier = [
+        node
+        for node in ast.walk(function.definition)
+        if isinstance(node, ast.Assign) and node.lineno < statement.lineno
+    ]
+    for assignment in sorted(earlier, key=lambda node: -node.lineno):
+        bound = {n.id for t in assignment.targets for n in ast.walk(t) if isinstance(n, ast.Name)}
+        if bound & read:
+            read -= bound
+            yield assignment
+
+
+def _clues(case: Case, twins: Twins) -> Clues:
+    operations = twins.theirs.operations
+    ours = {operation.word for operation in twins.ours.operations}
+    scalars = [value for operation in operations for value in operation.scalars.values()]
+    small = [each for each in scalars if type(each) is int and abs(each) < 5]
+    return Clues(
+        numbers=baseline_numbers(operations, case.stretch.partners[0].module),
+        integers=sorted(set(small), key=lambda each: (each != -1, abs(each))),
+        functions=sorted(dict.fromkeys(each.word for each in operations), key=ours.__contains__)[
+            :12
+        ],
+        scalars={n: v for module in case.modules[::-1] for n, v in module.settings.items()},
+    )
+
+
+def _hypothesis(case: Case, function: Patchable, mutation: Mutation) -> Hypothesis:
+    file, old = function.file, mutation.old
+    before = " ".join(file.quote(old).split())
+    after = mutation.values[1] if mutation.kind == "mint" else ast.unparse(mutation.new)
+    written = Written(file, old)
+    hypothesis = Hypothesis(
+        kind=f"code_{mutation.kind}",
+        mistake=(file.path, old.lineno, before, after),
+        domain="model",
+        summary=f"`{brief(before)}` should be `{brief(after)}`",
+        hint=f"Write `{after}` for `{before}`.",
+        change=f"`{brief(after)}`",
+        mend=lambda: function.patched(old, mutation.new),
+        places=[written.place],
+        values=[Values(name="expression", baseline=after, target=before)],
+        is_unaffected=lambda other: other.type != case.stretch.scope.module.type,
+    )
+    is_atom = isinstance(mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
+    new = after if is_atom or is_literal(mutation.new) else f"({after})"
+    imports = ["from mindspore import mint"] * (mutation.kind == "mint")
+    hypothesis.edits = [case.sources.replacement(written, new, imports)]
+    if (
+        mutation.kind == "argument"
+        and mutation.call
+        and callee_name(mutation.call) not in MOVES_DATA
+    ):
+        _as_argument(case, function, mutation, hypothesis)
+    elif mutation.kind == "mint":
+        hypothesis.domain = "api_parameters"
+    elif mutation.kind == "order" and mutation.call:
+        hypothesis.summary += f": {callee_name(mutation.call)} is applied in the wrong order"
+    return hypothesis
+
+
+def _as_argument(
+    case: Case, function: Patchable, mutation: Mutation, hypothesis: Hypothesis
+) -> None:
+    call, name, (old, new) = mutation.call, mutation.parameter, mutation.values
+    assert call is not None
+    callee = callee_name(call)
+    default = " by default" if mutation.is_default else ""
+    hypothesis.kind, hypothesis.domain = "function_argument", "api_parameters"
+    hypothesis.mistake = (callee, name, old, new)
+    hypothesis.summary = (
+        f"{callee} is called with {name}={old}{default}; the baseline computes {name}={new}"
+    )
+    hypothesis.hint, hypothesis.change = f"Pass {name}={new} to {callee}.", f"{name}={new}"
+    hypothesis.operator, hypothesis.triage = callee, triage.closed_by_arguments(f"{name}={new}")
+    hypothesis.values = [
+        Values(name=name, baseline=new, target=old, is_default=mutation.is_default)
+    ]
+    fields = {"arguments": {name: new}, "parameters": list(mutation.parameters)}
+    hypothesis.edits = [case.sources.edit(function.file, call, action="set_arguments", **fields)]
+    hypothesis.repro = lambda: _repro(case, function, mutation)
+
+
+def _repro(case: Case, function: Patchable, mutation: Mutation) -> str | None:
+    """Catches the call's real arguments by routing it through a hook for one run."""
+    call, runtime = mutation.call, case.target.runtime
+    assert call is not None
+    callee, seen = function.resolve(call.func), []
+    homes = (
+        f"{home}.{callee_name(call)}"
+        for home in ("ops", "mint", "nn.functional", "mint.nn.functional")
+    )
+    name = next(
+        (each for each in (*homes, callee_name(call)) if runtime.find(each) is callee), None
+    )
+
+    def hook(*args: Any, **kwargs: Any) -> Any:
+        seen.append((args, kwargs))
+        return callee(*args, **kwargs)
+
+    if callee is None or name is None:
+        return None
+    with function.patched(call.func, ast.Name(HOOK, ast.Load()), hook):
+        case.stretch.run()
+    if not seen:
+        return None
+    args, kwargs = case.target.to_arrays(seen[0])
+    named = dict(zip(mutation.parameters, args, strict=False))
+    value = ast.literal_eval(mutation.values[1])
+    mended = (args, kwargs | {mutation.parameter: value})
+    if mutation.parameter in named:
+        mended = (tuple((named | {mutation.parameter: value}).values()), kwargs)
+    return repro.of_call(runtime, f"{runtime.framework}.{name}", [(args, kwargs), mended])
+
+
+def brief(code: str, most: int = 64) -> str:
+    return code if len(code) <= most else f"{code[: most // 2 - 1]}…{code[-most // 2 :]}"

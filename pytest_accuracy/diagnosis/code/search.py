@@ -1,0 +1,161 @@
+"""From a guilty stretch to its line: precision, then substitution, then an edit or a relation."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from pytest_accuracy.diagnosis.case import Case
+from pytest_accuracy.diagnosis.code import precision
+from pytest_accuracy.diagnosis.code.repairs import brief, repair
+from pytest_accuracy.diagnosis.code.substitution import Blame, blame, by_line, substituting
+from pytest_accuracy.diagnosis.code.twins import Twins
+from pytest_accuracy.diagnosis.code.wording import Account, account
+from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
+from pytest_accuracy.pairing.calls import Slot
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.runtimes.frames import Place
+
+PREPROCESSING = ("flipped", "per_channel", "scaled", "affine", "shifted", "transposed")
+
+
+def explain(case: Case) -> Outcome | None:
+    if (actual := case.rerun()) is None:
+        return None
+    twins = Twins(case, actual)
+    for cast in precision.casts(case, twins):
+        if case.closes(error := case.attempt([cast])):
+            return Outcome(cast, "validated", error)
+    if kernel := precision.kernels(case, twins):
+        return Outcome(kernel, "validated", case.attempt([kernel]))
+    here = _by_line(case, twins)
+    if here.hypothesis.mend is None and _reads_a_stranger(case, twins):
+        # An input that could not be replaced, such as a mask in another form, may be the fault.
+        wider = case.stretch.wider()
+        there = wider and explain(replace(case, stretch=wider))
+        if there and there.status == "validated":
+            return there
+    return here
+
+
+def _reads_a_stranger(case: Case, twins: Twins) -> bool:
+    scope, boundaries = case.stretch.scope, case.lab.measurement.isolation.boundaries
+    strangers = {twins.ours.print_of(value) for value in twins.strangers}
+    return any(
+        twins.ours.print_of(value) in strangers
+        for name, value in scope.inputs.items()
+        if not getattr(boundaries.get(Slot(scope, "input", name)), "handed_as", None)
+    )
+
+
+def _by_line(case: Case, twins: Twins) -> Outcome:
+    found = blame(case, twins)
+    told = account(case, twins, found)
+    not_finite = precision.first_not_finite(twins) if case.boundary.gap.difference.problem else None
+    outcome = _located(case, twins, found, told)
+    if not_finite:
+        outcome.hypothesis.places = not_finite[0].places[:1] + outcome.hypothesis.places
+        outcome.hypothesis.summary = f"{not_finite[1]}; the baseline has none there."
+        outcome.hypothesis.mistake = (not_finite[0].place,)
+    is_known = any(each.key == outcome.hypothesis.key for each in case.lab.searched)
+    case.lab.searched.append(outcome.hypothesis)
+    if is_known:
+        return outcome
+    suspects = [*(found.results if found else ()), *twins.suspects]
+    operations = [*(not_finite[:1] if not_finite else ()), *(each.operation for each in suspects)]
+    if repaired := repair(case, twins, operations or twins.ours.operations[::-1]):
+        edit, error = repaired
+        why = not_finite[1] if not_finite else told.sentence if told else None
+        edit.summary += f". {why}." if why and edit.domain == "model" else "."
+        edit.evidence = outcome.hypothesis.evidence
+        edit.domain = "data" if outcome.hypothesis.domain == "data" else edit.domain
+        return Outcome(edit, "validated", error)
+    formula = precision.unstable_formula(case, twins)
+    if formula and case.closes(wide := case.attempt([formula])):
+        return Outcome(formula, "validated", wide)
+    return outcome
+
+
+def _located(case: Case, twins: Twins, found: Blame | None, told: Account | None) -> Outcome:
+    places = _places(case, twins, found)
+    code = _quote(case, places[0]) if places else None
+    where = (
+        f"{'at or before' if told is None or told.is_of_input else 'in'} `{brief(code)}`"
+        if code
+        else "here"
+    )
+    hypothesis = Hypothesis(
+        kind="code",
+        mistake=(places[0] if places else case.stretch.scope.module.type,),
+        domain="data" if _is_preprocessing(case, told) else "model",
+        summary=f"{told.sentence}, {where}." if told else _parting(case, twins, found, where),
+        hint=f"To mend it, {told.relation.undo}."
+        if told
+        else f"Compare this line with the baseline's{_baseline_place(case, found)}.",
+        places=places,
+        evidence=[
+            f"{len(twins.suspects)} of the stretch's {len(twins.ours.results)} values lead to the "
+            "wrong tensor and have no twin in the baseline."
+        ],
+    )
+    if found and found.swaps and not found.is_circular:
+        values = {ours: theirs.value.read for ours, theirs in found.swaps.items()}
+        hypothesis.change = "the baseline's values on this line"
+        hypothesis.intervention = substituting(case.target.runtime, values)
+        return Outcome(hypothesis, "validated", found.error)
+    if told and told.relation.error <= max(case.limit, twins.tolerance):
+        hypothesis.change = f"this undone ({told.relation.undo})"
+        return Outcome(hypothesis, "validated", told.relation.error)
+    hypothesis.evidence.append(
+        "Only the wrong tensor itself could be replaced, which proves nothing."
+    )
+    return Outcome(hypothesis, "suspected")
+
+
+def _places(case: Case, twins: Twins, found: Blame | None) -> list[Place]:
+    """The blamed line; with no operation to blame, the call that got the wrong value."""
+    call = case.boundary.slot.call
+    if found and found.place:
+        # With two faults in one stretch only the later line closes the gap.
+        first = by_line(twins)[0][0].operation.place
+        return [found.place] if found.swaps or first is None else [first, found.place]
+    if case.boundary.slot.end == "input" and call.site:
+        return [call.site]
+    if not call.module.builtin:
+        method = getattr(type(call.module.native), case.target.runtime.forward_method)
+        code = getattr(method, "__code__", None)
+        file = code and case.sources.file(code.co_filename)
+        function = file and code and file.function_at(code.co_firstlineno)
+        if file and function:
+            return [Place(file.path, function.body[-1].lineno)]
+    return call.module.built_at[:1]
+
+
+def _quote(case: Case, place: Place) -> str | None:
+    file = case.sources.file(place.file)
+    statement = file.enclosing(place.line)[-1:] if file else []
+    return ast.unparse(statement[0]).partition("\n")[0] if statement else None
+
+
+def _parting(case: Case, twins: Twins, found: Blame | None, where: str) -> str:
+    slot = case.boundary.slot
+    if case.boundary.gap.difference.problem == "shape":
+        shapes = f"{twins.wrong.shape} against the baseline's {case.expected.shape}"
+        return f"The shapes part {where}: the {slot.end} of {slot.call.module.type} is {shapes}."
+    swap = next(iter(found.swaps.items()), None) if found else None
+    steps = ""
+    if swap:
+        steps = f": the target runs {swap[0].operation.word}, the baseline {swap[1].operation.word}"
+    return f"The values part by {figure(case.error)} {where}{steps}."
+
+
+def _baseline_place(case: Case, found: Blame | None) -> str:
+    places = [theirs.operation.place for theirs in found.swaps.values()] if found else []
+    return f" at {case.sources.name(places[0])}" if places and places[0] else ""
+
+
+def _is_preprocessing(case: Case, told: Account | None) -> bool:
+    """The model changed its own input before any layer saw it."""
+    call = case.boundary.slot.call
+    is_first = case.boundary.slot.end == "input" and call.position == len(list(call.lineage())) - 1
+    return is_first and told is not None and told.relation.kind in PREPROCESSING

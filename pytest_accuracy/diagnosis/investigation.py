@@ -1,0 +1,122 @@
+"""Tests the hypotheses about one case, from what is known to differ to what might."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from itertools import islice
+
+from pytest_accuracy.diagnosis.case import BudgetSpent, Case, mended
+from pytest_accuracy.diagnosis.causes import (
+    arguments,
+    attributes,
+    chance,
+    inputs,
+    mode,
+    weights,
+    wiring,
+)
+from pytest_accuracy.diagnosis.code import search
+from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
+from pytest_accuracy.results.text import figure
+
+DIFFERENCES = (mode.differences, weights.differences, arguments.differences, attributes.differences)
+"""Each yields what really differs between the sides. Those that do not matter are refuted."""
+GUESSES = (wiring.guesses, attributes.guesses, arguments.guesses)
+"""Each yields changes to try blindly. Those that fail are forgotten."""
+MOST_GUESSES = 80
+
+
+def investigate(case: Case) -> list[Outcome]:
+    slot = case.boundary.slot
+    if slot.call.parent is None and slot.end == "input":
+        return [inputs.explain(case)]
+    known = [hypothesis for source in DIFFERENCES for hypothesis in source(case)]
+    try:
+        return _investigate(case, known)
+    except BudgetSpent:
+        reason = "The budget of experiments is spent; raise accuracy_experiments."
+        return [Outcome(each, "suspected") for each in known] or [_unexplained(case, reason)]
+
+
+def _investigate(case: Case, known: list[Hypothesis]) -> list[Outcome]:
+    if known and case.closes(together := case.attempt(known)):
+        return _needed(case, known, [], together)
+    alone = {each: case.attempt([each]) for each in known}
+    for hypothesis, error in alone.items():
+        if case.closes(error):
+            return [Outcome(hypothesis, "validated", error), *_rest(case, alone, [hypothesis])]
+    # A stretch may have two faults, so what does no harm stays mended during the search.
+    held = [h for h, error in alone.items() if error is not None and error <= 1.01 * case.error]
+    with mended(held):
+        found = _search(case)
+    if found.status == "validated" and (found.hypothesis.mend or found.hypothesis.intervention):
+        needed = _needed(case, held, [found.hypothesis], found.after)
+        kept = [each.hypothesis for each in needed if each.status == "validated"]
+        return [found, *(o for o in needed if o.status == "validated"), *_rest(case, alone, kept)]
+    rest = list(_rest(case, alone, []))
+    if found.hypothesis.kind == "unexplained" and any(each.status == "suspected" for each in rest):
+        return rest
+    return [found, *rest]
+
+
+def _search(case: Case) -> Outcome:
+    for hypothesis in case.lab.edits:
+        if case.closes(error := case.attempt([hypothesis])):
+            return Outcome(hypothesis, "validated", error)
+    for source in GUESSES:
+        for hypothesis in islice(source(case), MOST_GUESSES):
+            if case.closes(error := case.attempt([hypothesis])):
+                return Outcome(hypothesis, "validated", error)
+    if case.stretch.is_free:
+        return _unexplained(case, "Many small errors add up, or unpaired code adds one.")
+    random = chance.explain(case)
+    found = search.explain(case)
+    if found and found.status == "validated" and found.hypothesis.mend:
+        case.lab.edits.append(found.hypothesis)
+        if random:
+            found.hypothesis.domain = "config"
+            found.hypothesis.summary += f" {random.hypothesis.summary}"
+        return found
+    return random or found or _unexplained(case, "The stretch could not be run on its own.")
+
+
+def _needed(
+    case: Case, changes: list[Hypothesis], fixed: list[Hypothesis], error: float | None
+) -> list[Outcome]:
+    """Of changes that close the gap together, drops each mistake that it closes without."""
+    kept, dropped = list(changes), []
+    for key in dict.fromkeys(each.key for each in changes):
+        others = [each for each in kept if each.key != key]
+        if (others or fixed) and case.closes(without := case.attempt([*others, *fixed])):
+            dropped += [each for each in kept if each.key == key]
+            kept, error = others, without
+    validated = [Outcome(each, "validated", error) for each in kept]
+    return validated + [Outcome(each, "refuted", case.attempt([each])) for each in dropped]
+
+
+def _rest(
+    case: Case, alone: dict[Hypothesis, float | None], validated: list[Hypothesis]
+) -> Iterator[Outcome]:
+    for hypothesis, error in alone.items():
+        if hypothesis not in validated:
+            # It stands only while nothing else explains the gap: if it helped, or could not run.
+            stands = not validated and (error is None or error < case.error / 2)
+            yield Outcome(hypothesis, "suspected" if stands else "refuted", error)
+
+
+def _unexplained(case: Case, reason: str) -> Outcome:
+    slot, scope = case.boundary.slot, case.stretch.scope.module
+    size = f"by {figure(case.error)}" if math.isfinite(case.error) else "in shape, NaN or Inf"
+    place = slot.call.site if slot.end == "input" else next(iter(scope.built_at), None)
+    hypothesis = Hypothesis(
+        kind="unexplained",
+        mistake=(scope.type, slot.end),
+        domain="model",
+        summary=f"Unexplained: the {slot.end} of {slot.call.module.type} differs {size} "
+        f"(limit {figure(case.limit)}). {reason}",
+        hint="Next, compare with dtype='float64': a gap that stays is logic, one that goes is "
+        "precision. Or split the code into smaller modules.",
+        places=[place] if place else [],
+    )
+    return Outcome(hypothesis, "suspected")

@@ -1,0 +1,137 @@
+"""A measurement as the rows of a report."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+
+import numpy as np
+
+from pytest_accuracy.measuring.isolation import Boundary
+from pytest_accuracy.measuring.measurement import Measurement
+from pytest_accuracy.numerics.difference import Difference
+from pytest_accuracy.numerics.dtypes import Array, widen
+from pytest_accuracy.pairing.calls import Call
+from pytest_accuracy.results.comparison import Element, HeatMap, Layer, Output, TensorDetail
+
+WORST_FIRST = ("fault", "untrusted", "accepted", "boundary", "ignored", "ok")
+GRID = 24
+
+
+def layers(measurement: Measurement) -> list[Layer]:
+    isolation = measurement.isolation
+    made: dict[Call, list[Boundary]] = {call: [] for call in isolation.calls}
+    for boundary in isolation.boundaries.values():
+        made[isolation.scope_of(boundary)].append(boundary)
+    rows = [_row(measurement, call, made[call]) for call in isolation.calls]
+    row_of = {
+        theirs: ours.position
+        for ours, partner in isolation.partners.items()
+        for theirs in partner.calls
+    }
+    for call in measurement.sides.baseline.calls:
+        if call not in row_of:
+            row_of[call] = len(rows)
+            rows.append(
+                Layer(
+                    module=call.module.path,
+                    target_module=None,
+                    status="unpaired",
+                    call=call.index,
+                    parent=call.parent and row_of[call.parent],
+                    type=call.module.type,
+                )
+            )
+    return rows
+
+
+def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
+    """A module's own error is the worst of all the tensors that its code made."""
+    row = Layer(
+        module=None,
+        target_module=call.module.path,
+        status="unpaired",
+        call=call.index,
+        parent=call.parent and call.parent.position,
+        target_type=call.module.type,
+        shape=next((list(value.shape) for value in call.outputs.values()), []),
+    )
+    partner = measurement.isolation.partners.get(call)
+    if partner:
+        theirs = partner.call.module
+        row.module, row.type, row.paired_by = theirs.path, theirs.type, partner.method
+    if made:
+        worst = min(made, key=lambda each: (WORST_FIRST.index(each.state), -each.error))
+        found = worst.gap.difference
+        row.status, row.own_error, row.limit = worst.state, _finite(found.error), worst.limit.value
+        row.cosine, row.worst = found.cosine, _element(found)
+        gaps = (
+            measurement.free.gaps.get(b.slot.key) for b in measurement.isolation.at(call, "output")
+        )
+        row.inherited_error = _finite(max((gap.error for gap in gaps if gap), default=math.inf))
+    return row
+
+
+def outputs(measurement: Measurement) -> Iterator[Output]:
+    free = measurement.free
+    for boundary in measurement.finals:
+        gap = free.gaps.get(boundary.slot.key)
+        if boundary.state != "ignored":
+            yield Output(
+                name=boundary.counterpart.slots[0].name or "output",
+                error=gap and _finite(gap.error),
+                limit=gap and measurement.free_limit(boundary, free).value,
+                within_limit=measurement.holds(boundary, free),
+                bit_exact=gap is not None and gap.error == 0,
+            )
+
+
+def tensor_detail(module: str, slot: str, expected: Array, actual: Array) -> TensorDetail:
+    left, right = widen(expected), widen(actual)
+    with np.errstate(all="ignore"):
+        is_equal = (left == right) | (np.isnan(left) & np.isnan(right))
+        errors = np.where(
+            is_equal, 0, np.nan_to_num(np.abs(right - left), nan=np.inf, posinf=np.inf)
+        )
+    sized = errors[np.isfinite(errors) & (errors > 0)]
+    powers, counts = np.unique(np.floor(np.log10(sized)), return_counts=True)
+    flat = errors.reshape(-1)
+    top = np.argpartition(-flat, min(8, flat.size) - 1)[:8]
+    places = (np.unravel_index(at, errors.shape) for at in sorted(top, key=lambda at: -flat[at]))
+    return TensorDetail(
+        module=module,
+        slot=slot,
+        shape=list(expected.shape),
+        heat_maps=list(_heat_maps(errors)),
+        histogram=[(int(power), int(count)) for power, count in zip(powers, counts, strict=True)],
+        equal=int(is_equal.sum()),
+        not_finite=int(np.isinf(errors).sum()),
+        worst=[
+            Element(index=list(map(int, at)), baseline=f"{left[at]:.8g}", target=f"{right[at]:.8g}")
+            for at in places
+            if errors[at]
+        ],
+    )
+
+
+def _heat_maps(errors: Array) -> Iterator[HeatMap]:
+    axes = [axis for axis, size in enumerate(errors.shape) if size > 1][-4:]
+    groups = [axes[:2], axes[-2:]] if len(axes) > 2 else [axes]
+    for kept in filter(None, groups):
+        grid = np.atleast_2d(errors.max(tuple(set(range(errors.ndim)) - set(kept))))
+        for axis, size in enumerate(grid.shape):
+            starts = np.unique(np.arange(GRID) * size // GRID)
+            grid = np.maximum.reduceat(grid, starts, axis)
+        cells = [[_finite(float(f"{cell:.2g}")) for cell in row] for row in grid]
+        yield HeatMap(axes=kept, cells=cells)
+
+
+def _element(found: Difference) -> Element | None:
+    if found.index is None or not found.error:
+        return None
+    baseline, target = f"{found.expected:.8g}", f"{found.actual:.8g}"
+    return Element(index=list(found.index), baseline=baseline, target=target)
+
+
+def _finite(value: float) -> float | None:
+    return value if math.isfinite(value) else None

@@ -1,0 +1,247 @@
+"""Runs a model, or one call of it again, and shows every module call to an observer."""
+
+from __future__ import annotations
+
+import inspect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.pairing.calls import Call, End
+from pytest_accuracy.runtimes import tree
+from pytest_accuracy.runtimes.base import Proceed
+from pytest_accuracy.runtimes.frames import place_of, user_frames
+from pytest_accuracy.runtimes.model import SEED, Model, as_array, is_array
+from pytest_accuracy.runtimes.structure import Module
+
+Tensors = Mapping[str, Any]
+ENTRY = "_start"
+"""The function in which the user's frames end: beyond it is the test, not the model."""
+
+
+class Stop(BaseException):
+    """Ends a walk early. Not an Exception, so that the model's own handlers let it through."""
+
+
+@dataclass(frozen=True)
+class Hole:
+    """Where a tensor was, in a call's arguments or its result."""
+
+    dtype: str
+    device: str
+
+
+class Walk:
+    """Subclasses override `observe`, and may override `skips` and `around`."""
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.runtime = model.runtime
+        self.calls: list[Call] = []
+        self.is_observing = False
+        self._stack: list[tuple[Module, Call | None, dict[Module, Iterator[Call]]]] = []
+        self._counts: Counter[Module] = Counter()
+        self._repeated: Call | None = None
+        self._undo = ExitStack()
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        """Returns the tensors to put in their place. A first run also fills `call.values(end)`."""
+        return {}
+
+    def skips(self, call: Call) -> bool:
+        """In a repeat: whether to hand back the call's recorded result instead of running it."""
+        return False
+
+    def around(self, stack: ExitStack) -> None:
+        """Enters what should hold while the model's own code runs."""
+
+    def first(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Runs the whole model, and records its calls."""
+        self._start(self.model.structure.root, SEED, lambda: self.model.to_native((args, kwargs)))
+
+    def repeat(self, call: Call, seed: int = SEED) -> None:
+        """Makes one recorded call again, with the inputs that it was given."""
+
+        def arguments() -> tuple[tuple[Any, ...], dict[str, Any]]:
+            positional, named = call.arguments
+            return _split(positional, self._fill(named, call.inputs))
+
+        self._repeated = call
+        self._start(call.module, seed, arguments)
+
+    @property
+    def module(self) -> Module | None:
+        """The one whose code is running."""
+        return self._stack[-1][0] if self._stack else None
+
+    def array(self, tensor: Any) -> Array:
+        return self.runtime.to_array(tensor) if self.runtime.is_tensor(tensor) else as_array(tensor)
+
+    def overwrite(self, tensor: Any, content: Any) -> None:
+        """Changes a tensor for all who hold it, as a residual does, until the walk ends."""
+        self._undo.callback(self.runtime.swap, tensor, self.runtime.swap(tensor, content))
+
+    def _start(self, module: Module, seed: int, arguments: Callable[[], Any]) -> None:
+        with (
+            self.model.running(module, seed, lambda: self.module and self.module.path),
+            self.runtime.eagerly(),
+            self._undo,
+            suppress(Stop),
+        ):
+            args, kwargs = arguments()
+            with self.runtime.intercept_calls(self._visit), ExitStack() as stack:
+                self.around(stack)
+                module.native(*args, **kwargs)
+
+    def _visit(
+        self, native: Any, args: tuple[Any, ...], kwargs: dict[str, Any], proceed: Proceed
+    ) -> Any:
+        module = self.model.modules_by_id.get(id(native))
+        if module is None or self.is_observing:
+            return proceed(args, kwargs)
+        call = self._follow(module) if self._repeated else self._open(module)
+        # An exception leaves the stack as it is, to say where it was raised.
+        depth = len(self._stack)
+        self._stack.append((module, call, _by_module(call) if self._repeated else {}))
+        if call is None:
+            output = proceed(args, kwargs)
+        else:
+            args, kwargs = _split(len(args), self._enter(call, args, kwargs))
+            if depth and self._repeated and self.skips(call):
+                with self._observing():
+                    output = self._fill(call.result, call.outputs)
+            else:
+                output = self._leave(call, proceed(args, kwargs))
+        del self._stack[depth:]
+        return output
+
+    def _open(self, module: Module) -> Call:
+        parent = self._stack[-1][1] if self._stack else None
+        site = next(map(place_of, user_frames(within=ENTRY)), None)
+        call = Call(module, self._counts[module], len(self.calls), parent, site)
+        call.mixed_precision = self.runtime.mixed_precision(module.native)
+        self._counts[module] += 1
+        self.calls.append(call)
+        if parent:
+            parent.children.append(call)
+        return call
+
+    def _follow(self, module: Module) -> Call | None:
+        if not self._stack:
+            return self._repeated
+        return next(self._stack[-1][2].get(module, iter(())), None)
+
+    def _enter(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        names, defaults = _signature(type(call.module.native), self.runtime.forward_method)
+        names = (*names, *(f"args.{extra}" for extra in range(len(args) - len(names))))
+        named = dict(zip(names, args, strict=False))
+        named |= {name: kwargs[name] for name in names if name in kwargs} | kwargs
+        named = self._show(call, "input", named)
+        if not self._repeated:
+            call.arguments = len(args), self._hollow(named)
+            call.options = {n: v for n, v in (defaults | named).items() if tree.is_plain(v)}
+        return named
+
+    def _leave(self, call: Call, output: Any) -> Any:
+        self.runtime.synchronize()  # Or a late error would be laid at the next layer's door.
+        output = self._show(call, "output", output)
+        if not self._repeated:
+            call.result = self._hollow(output)
+        return output
+
+    def _show(self, call: Call, end: End, values: Any) -> Any:
+        is_final = call.parent is None and end == "output"
+        with self._observing():
+            tensors = tree.leaves(values, is_array if is_final else self._is_data, objects=is_final)
+            new = self.observe(call, end, tensors)
+        if is_final or not new:
+            return values
+        return tree.rebuild(values, self._is_data, lambda name, old: new.get(name, old))
+
+    @contextmanager
+    def _observing(self) -> Iterator[None]:
+        self.is_observing = True
+        try:
+            yield
+        finally:
+            self.is_observing = False
+
+    def _is_data(self, value: Any) -> bool:
+        return self.runtime.is_tensor(value) and id(value) not in self.model.parameter_ids
+
+    def _hollow(self, values: Any) -> Any:
+        def hole(_name: str, tensor: Any) -> Hole:
+            return Hole(self.runtime.dtype_of(tensor), self.runtime.device_of(tensor))
+
+        return tree.detach(tree.rebuild(values, self._is_data, hole), self._is_atom)
+
+    def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
+        made: dict[Value, Any] = {}  # Attention layers ask whether `query is key`.
+
+        def tensor(name: str, hole: Hole) -> Any:
+            if (value := values[name]) not in made:
+                made[value] = self.runtime.to_tensor(value.read(), hole.dtype, hole.device)
+            return made[value]
+
+        fresh = tree.detach(template, self._is_atom)
+        return tree.rebuild(fresh, lambda value: isinstance(value, Hole), tensor)
+
+    def _is_atom(self, value: Any) -> bool:
+        return isinstance(value, Hole) or is_array(value)
+
+
+class Capture(Walk):
+    """Keeps every tensor, and one that is an output and then an input only once."""
+
+    def __init__(self, model: Model, store: Store) -> None:
+        super().__init__(model)
+        self._store = store
+        self._kept: dict[int, Value] = {}
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        call.values(end).update((name, self.keep(tensor)) for name, tensor in tensors.items())
+        return {}
+
+    def keep(self, tensor: Any) -> Value:
+        array, known = self.array(tensor), self._kept.get(id(tensor))
+        # An id may be reused, and a tensor may have been changed in place.
+        if known is None or not _is_same(known, array):
+            known = self._kept[id(tensor)] = self._store.keep(array)
+        return known
+
+
+def can_skip(call: Call) -> bool:
+    """Not a call that is handed a cache or the like, since it may write to it."""
+    return call.result is not None and not tree.leaves(call.arguments, tree.is_object)
+
+
+def _is_same(value: Value, array: Array) -> bool:
+    if (value.shape, value.dtype) != (array.shape, array.dtype.name):
+        return False
+    kept = value.read()
+    return bool((kept.flat[:8] == array.flat[:8]).all() and (kept == array).all())
+
+
+def _split(positional: int, named: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    items = list(named.items())
+    return tuple(value for _, value in items[:positional]), dict(items[positional:])
+
+
+def _by_module(call: Call | None) -> dict[Module, Iterator[Call]]:
+    children = defaultdict(list)
+    for child in call.children if call else ():
+        children[child.module].append(child)
+    return {module: iter(calls) for module, calls in children.items()}
+
+
+@cache
+def _signature(kind: type, method: str) -> tuple[tuple[str, ...], dict[str, Any]]:
+    """The names of the parameters that can be given by position, and every default."""
+    parameters = list(inspect.signature(getattr(kind, method)).parameters.values())[1:]
+    names = tuple(each.name for each in parameters if each.kind < each.VAR_POSITIONAL)
+    return names, {each.name: each.default for each in parameters if each.default is not each.empty}

@@ -1,0 +1,208 @@
+"""Finds a simple law by which a wrong array follows from the right one.
+
+Each law has few parameters, or none, so one that fits every element is evidence.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+from itertools import permutations
+
+import numpy as np
+
+from pytest_accuracy.numerics.difference import is_near, masked_positions, relative_error
+from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, rounding, widen
+from pytest_accuracy.numerics.layouts import HIGHEST_RANK
+
+FEWEST_ELEMENTS = 4
+
+
+@dataclass(frozen=True)
+class Relation:
+    kind: str
+    words: str
+    """Completes "The value is ..."."""
+    undo: str
+    """Completes "To mend it, ..."."""
+    error: float
+    """What is left when the law is taken into account."""
+
+
+Law = tuple[str, str, str, Array]
+"""A kind, its words, how to undo it, and the wrong array with the law undone."""
+
+
+def _normal_cdf(x: Array) -> Array:
+    from scipy.special import ndtr  # SciPy is slow to import.
+
+    return ndtr(x)
+
+
+FUNCTIONS: dict[str, Callable[[Array], Array]] = {
+    "relu": lambda x: np.maximum(x, 0),
+    "relu6": lambda x: np.clip(x, 0, 6),
+    "gelu": lambda x: x * _normal_cdf(x),
+    "gelu (tanh form)": lambda x: x / 2 * (1 + np.tanh(0.7978845608028654 * (x + 0.044715 * x**3))),
+    "quick gelu": lambda x: x / (1 + np.exp(-1.702 * x)),
+    "silu": lambda x: x / (1 + np.exp(-x)),
+    "sigmoid": lambda x: 1 / (1 + np.exp(-x)),
+    "tanh": np.tanh,
+    "exp": np.exp,
+    "sqrt": np.sqrt,
+    "abs": np.abs,
+    "reciprocal": np.reciprocal,
+    "softmax": lambda x: (e := np.exp(x - x.max(-1, keepdims=True))) / e.sum(-1, keepdims=True),
+    "L2 normalisation": lambda x: x / np.linalg.norm(x, axis=-1, keepdims=True),
+}
+
+
+def relate(
+    expected: Array, actual: Array, limit: float, known: Mapping[str, Array] | None = None
+) -> Relation | None:
+    """`known` holds other values of the same code, by a name for a sentence."""
+    if expected.size != actual.size or expected.size < FEWEST_ELEMENTS:
+        return None
+    with np.errstate(all="ignore"):
+        if rounded := _rounded(expected, actual, limit):
+            return rounded
+        right, wrong = widen(expected), widen(actual)
+        if right.shape != expected.shape:
+            return None
+        for kind, words, undo, mended in _laws(right, wrong, known or {}):
+            if is_near(right, mended, limit):
+                return Relation(kind, words, undo, relative_error(right, mended))
+        return _reordered(right, wrong, limit)
+
+
+def _rounded(expected: Array, actual: Array, limit: float) -> Relation | None:
+    if expected.shape != actual.shape or not is_float(expected.dtype.name):
+        return None
+    for name in ("bfloat16", "float16", "float32"):
+        if rounding(name) > rounding(expected.dtype.name):
+            narrow = dtype_named(name)
+            is_on_grid = np.array_equal(widen(actual.astype(narrow)), widen(actual))
+            error = relative_error(widen(expected.astype(narrow)), widen(actual))
+            if is_on_grid and error <= max(limit, rounding(name) / 4):
+                words = f"the baseline's rounded through {name}"
+                return Relation(f"rounded_{name}", words, f"keep it in {expected.dtype}", error)
+    return None
+
+
+def _laws(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[Law]:
+    if right.shape == wrong.shape:
+        yield from _affine(right, wrong)
+    yield from _moved(right, wrong)
+    if right.shape != wrong.shape:
+        return
+    for name, function in FUNCTIONS.items():
+        if _suits(function, wrong, right):
+            words = f"missing the {name} that the baseline applies"
+            yield "step_missing", words, f"apply {name} to it", function(wrong)
+    for name, other in known.items():
+        if _broadcasts(other, right):
+            yield from _with_other(wrong, name, widen(other))
+    yield from _per_channel(right, wrong)
+
+
+def _suits(function: Callable[[Array], Array], source: Array, result: Array) -> bool:
+    """Tries a few rows first, since most functions will not fit."""
+    few, wanted = (each.reshape(-1, each.shape[-1])[:8] for each in (source, result))
+    return relative_error(wanted, function(few)) < 1e-2
+
+
+def _affine(right: Array, wrong: Array) -> Iterator[Law]:
+    usable = np.isfinite(right) & np.isfinite(wrong)
+    usable &= ~(masked_positions(right) & masked_positions(wrong))
+    x, y = right[usable], wrong[usable]
+    if x.size < FEWEST_ELEMENTS or not x.any():
+        return
+    scale, shift = float((x * y).sum() / (x * x).sum()), float((y - x).mean())
+    if scale:
+        words = f"scaled: {scale:.4g} times the baseline's"
+        yield (
+            "scaled",
+            words,
+            f"multiply it by {1 / scale:.6g}",
+            np.where(usable, wrong / scale, wrong),
+        )
+    words = f"shifted: the baseline's plus an offset of {shift:+.4g}"
+    yield "shifted", words, f"subtract {shift:.6g}", wrong - shift
+    if x.var() and (slope := float(((x - x.mean()) * y).mean() / x.var())):
+        offset = float(y.mean() - slope * x.mean())
+        words = f"scaled and shifted: {slope:.4g} times the baseline's {offset:+.4g}"
+        undo = f"subtract {offset:.6g} and divide by {slope:.6g}"
+        yield "affine", words, undo, (wrong - offset) / slope
+
+
+def _moved(right: Array, wrong: Array) -> Iterator[Law]:
+    if not _same_values(right, wrong, 1e-3):
+        return
+    for axis, size in enumerate(wrong.shape if right.shape == wrong.shape else ()):
+        words = f"the baseline's reversed (flipped) along axis {axis}"
+        words += ", as BGR is to RGB" if size == 3 else ""
+        yield "flipped", words, f"do not reverse axis {axis}", np.flip(wrong, axis)
+        for shift in {1, -1, 2, -2, size // 2} if size > 2 else ():
+            words = f"the baseline's shifted (rolled) by {shift} along axis {axis}"
+            yield "rolled", words, f"roll it by {-shift}", np.roll(wrong, -shift, axis)
+    for axes in list(permutations(range(wrong.ndim)))[1:] if wrong.ndim <= HIGHEST_RANK else ():
+        if tuple(wrong.shape[axis] for axis in axes) == right.shape:
+            moved = [axis for axis, source in enumerate(axes) if axis != source]
+            how = f"axes {moved[0]} and {moved[1]} swapped" if len(moved) == 2 else f"axes {axes}"
+            words = f"the baseline's transposed ({how})"
+            yield "transposed", words, f"transpose it to axes {axes}", wrong.transpose(axes)
+
+
+def _same_values(right: Array, wrong: Array, limit: float) -> bool:
+    norms = [np.abs(np.nan_to_num(each)).sum() for each in (right, wrong)]
+    if not np.isclose(*norms, rtol=1e-3):
+        return False
+    return is_near(np.sort(right, None), np.sort(wrong, None), limit)
+
+
+def _reordered(right: Array, wrong: Array, limit: float) -> Relation | None:
+    if not _same_values(right, wrong, limit):
+        return None
+    error = relative_error(np.sort(right, None), np.sort(wrong, None))
+    for axis in range(right.ndim) if right.shape == wrong.shape else ():
+        if is_near(np.sort(right, axis), np.sort(wrong, axis), limit):
+            words = f"the baseline's permuted: in another order along axis {axis}"
+            return Relation(f"reordered_{axis}", words, f"restore the order of axis {axis}", error)
+    words = "the baseline's elements permuted: another order or layout, as a missed transpose gives"
+    return Relation("reordered", words, "transpose before the reshape, as the baseline does", error)
+
+
+def _broadcasts(other: Array, like: Array) -> bool:
+    sizes = zip(other.shape[::-1], like.shape[::-1], strict=False)
+    return other.size > 1 and other.ndim <= like.ndim and all(a in (1, b) for a, b in sizes)
+
+
+def _with_other(wrong: Array, name: str, other: Array) -> Iterator[Law]:
+    words = f"missing a term: the baseline adds {name} (a residual, skip or bias)"
+    yield "term_missing", words, f"add {name}", wrong + other
+    words = f"the baseline's with {name} added once too often"
+    yield "term_extra", words, f"do not add {name}", wrong - other
+    words = f"missing a factor: the baseline multiplies (scales) by {name}"
+    yield "factor_missing", words, f"multiply by {name}", wrong * other
+
+
+def _per_channel(right: Array, wrong: Array) -> Iterator[Law]:
+    for axis, size in enumerate(right.shape):
+        if 1 < size <= right.size // 16:
+            others = tuple(each for each in range(right.ndim) if each != axis)
+            x, y = (each - each.mean(others, keepdims=True) for each in (right, wrong))
+            slope = (x * y).sum(others, keepdims=True) / (x * x).sum(others, keepdims=True)
+            how = "shifted" if np.allclose(slope, 1, 1e-4) else "scaled and shifted"
+            words = f"{how} by another amount in each channel of axis {axis}"
+            undo = "use the baseline's bias, or its mean and std"
+            yield "per_channel", words, undo, y / slope + right.mean(others, keepdims=True)
+
+
+def function_between(source: Array, result: Array, limit: float) -> str | None:
+    """The name of a known function that turns one array into the other."""
+    if source.shape != result.shape or source.size < FEWEST_ELEMENTS:
+        return None
+    x, y = widen(source), widen(result)
+    with np.errstate(all="ignore"):
+        fits = (n for n, f in FUNCTIONS.items() if _suits(f, x, y) and is_near(y, f(x), limit))
+        return next(fits, None)

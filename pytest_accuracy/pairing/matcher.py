@@ -1,0 +1,253 @@
+"""Pairs calls one by one during the isolated run.
+
+Behind a fault no values are equal in a free run. In the isolated one they are, so the values
+that pass through a module can say which of the baseline's it is.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+
+from pytest_accuracy.catalogue.layers import kind_of
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.layouts import Fusion
+from pytest_accuracy.pairing.calls import Call, End
+from pytest_accuracy.pairing.links import Link, Links, role
+from pytest_accuracy.pairing.names import Names, is_telling
+from pytest_accuracy.pairing.slots import Counterpart, agrees, counterparts
+from pytest_accuracy.runtimes.structure import Module, Structure, Weight
+
+WINDOW = 48  # How far from the last pair, in calls, a partner is looked for by value.
+Arrays = Mapping[str, Array]
+
+
+@dataclass(frozen=True)
+class Partner:
+    calls: list[Call]
+    """Several where the target fuses them."""
+    method: str
+    fusion: Fusion | None = None
+
+    @property
+    def call(self) -> Call:
+        return self.calls[0]
+
+
+class Matcher:
+    def __init__(
+        self,
+        baseline: Structure,
+        calls: list[Call],
+        target: Structure,
+        links: Links,
+        names: Names,
+        near: float,
+        on_relink: Callable[[list[Link]], None],
+    ) -> None:
+        self.partners: dict[Call, Partner] = {}
+        self._calls, self._links, self._names = calls, links, names
+        self._near, self._on_relink = near, on_relink
+        self._calls_of: dict[Module, list[Call]] = defaultdict(list)
+        for call in calls:
+            self._calls_of[call.module].append(call)
+        self._taken: set[tuple[Call, int | None]] = set()
+        self._visited: set[Module] = set()
+        self._cursor = 0
+        self._theirs = _contents(baseline, lambda weight: [weight] * (weight in links.used))
+        self._ours = _contents(
+            target, lambda w: links.by_target[w].sources if w in links.by_target else []
+        )
+        self._holders: dict[frozenset[Weight], list[Module]] = defaultdict(list)
+        for module in baseline.modules[1:]:
+            self._holders[self._theirs[module]].append(module)
+
+    def enter(self, call: Call, inputs: Arrays) -> Partner | None:
+        partner = self._on_entry(call, inputs)
+        self._visited.add(call.module)
+        return self._settle(call, partner)
+
+    def leave(self, call: Call, inputs: Arrays, outputs: Arrays) -> Partner | None:
+        """A layer without weights or a shared name is known only once its output is."""
+        if call in self.partners or self._ours[call.module] or not outputs:
+            return self.partners.get(call)
+        candidates = [
+            each
+            for each in self._nearby(call)
+            if not self._theirs[each.module] and self._agree(each, "input", inputs)
+        ]
+        candidates.sort(key=lambda each: kind_of(each.module) != kind_of(call.module))
+        same = [each for each in candidates if self._agree(each, "output", outputs)]
+        # What changes nothing, as dropout in eval mode, is no stand-in for a layer that does.
+        is_idle = self._is_idle(inputs, outputs)
+        placed = [
+            each
+            for each in candidates
+            if not each.children
+            and not call.children
+            and (
+                kind_of(each.module) == kind_of(call.module)
+                or not (is_idle or self._agree(each, "output", inputs))
+            )
+        ]
+        found = same or placed
+        return self._settle(call, Partner(found[:1], "data flow") if found else None)
+
+    def elsewhere(self, call: Call, actual: Array) -> Counterpart | None:
+        """The baseline's tensor of this value near the partner, for a boundary drawn elsewhere."""
+        position = self.partners[call].call.position
+        last = max(each.position for each in self.partners[call].call.walk())
+        around = (
+            self._calls[max(position - 8, 0) : position + 8] + self._calls[max(last - 8, 0) :][:16]
+        )
+        options = (
+            each
+            for near in around
+            for end in ("input", "output")
+            for each in counterparts([near], end).values()
+        )
+        same_shape = (each for each in options if each.shape == actual.shape)
+        return next((each for each in same_shape if agrees(each, actual, self._near)), None)
+
+    def _settle(self, call: Call, partner: Partner | None) -> Partner | None:
+        if partner:
+            self.partners[call] = partner
+            part = partner.fusion.part if partner.fusion else None
+            self._taken.update((each, part) for each in partner.calls)
+            self._cursor = partner.call.position
+        return partner
+
+    def _on_entry(self, call: Call, inputs: Arrays) -> Partner | None:
+        module = call.module
+        if call.parent is None:
+            return Partner(self._calls[:1], "root")
+        if module in self._names.mapped:
+            return self._pick([self._names.mapped[module]], "mapping", inputs)
+        if not self._ours[module]:
+            return self._by_name(call, inputs)
+        own = [link for link in self._links.of(module) if link.target.kind != "constant"]
+        if own and not any(self._ours[child] for child in module.children):
+            return self._by_own_weights(call, own, inputs)
+        return self._by_contents(module, inputs)
+
+    def _by_name(self, call: Call, inputs: Arrays) -> Partner | None:
+        scope = self._scope(call)
+        same = [child for child in scope.module.children if child.name == call.module.name]
+        named = self._names.equal.get(call.module) or next(iter(same), None)
+        if named is None or self._theirs[named]:
+            return None
+        if not is_telling(named) and kind_of(named) != kind_of(call.module):
+            return None
+        calls = [each for each in self._free(named) if scope in each.lineage()]
+        # A shared activation or a shifted index: only its input says which call this is.
+        if len(self._calls_of[named]) > 1 or not is_telling(named):
+            fitting = [each for each in calls[:WINDOW] if self._agree(each, "input", inputs)]
+            calls = fitting or (calls if is_telling(named) and len(calls) == 1 else [])
+        return Partner(calls[:1], "name") if calls else None
+
+    def _by_own_weights(self, call: Call, own: list[Link], inputs: Arrays) -> Partner | None:
+        link = own[0]
+        owners = [source.owner for source in link.sources]
+        held = frozenset().union(*(self._theirs[owner] for owner in owners))
+        if held != self._ours[call.module] and link.method != "data flow":
+            return self._by_contents(call.module, inputs)
+        if link.fusion and link.fusion.part is None:
+            calls = [each for owner in owners for each in self._free(owner)[:1]]
+            return Partner(calls, "fused", link.fusion) if len(calls) == len(owners) else None
+        partner = self._pick(owners, link.method, inputs, link.fusion)
+        if link.fusion or link.is_certain or call.module in self._visited:
+            return partner
+        if partner and self._agree(partner.call, "input", inputs):
+            return partner
+        return self._by_data_flow(call, owners[0], inputs) or partner
+
+    def _by_data_flow(self, call: Call, guessed: Module, inputs: Arrays) -> Partner | None:
+        """Another layer of the same build reads this very input, so the two change places."""
+        for other in self._nearby(call):
+            if (
+                other.index == 0
+                and other.module is not guessed
+                and _build(other.module) == _build(guessed)
+                and self._agree(other, "input", inputs)
+            ):
+                theirs = [
+                    link
+                    for link in self._links.by_target.values()
+                    if any(source.owner is other.module for source in link.sources)
+                ]
+                if any(link.is_certain or link.fusion for link in theirs):
+                    continue
+                changed = self._links.by_role(other.module, call.module, "data flow")
+                if theirs:
+                    changed += self._links.by_role(guessed, theirs[0].target.owner, "data flow")
+                for link in changed:
+                    self._links.add(link)
+                self._on_relink(changed)
+                return Partner([other], "data flow")
+        return None
+
+    def _by_contents(self, module: Module, inputs: Arrays) -> Partner | None:
+        """Parents that hold the same weights. Of nested ones, the innermost face each other."""
+        contents = self._ours[module]
+        holders = self._holders.get(contents, [])
+        if (named := self._names.equal.get(module)) in holders:
+            is_innermost = not any(self._ours[child] == contents for child in module.children)
+            if is_innermost == (named is holders[-1]):
+                return self._pick([named], "name and weights", inputs)
+        if any(self._ours[child] == contents for child in module.children):
+            return self._pick(holders[:-1], "contents", inputs)
+        return self._pick(holders[-1:], "contents", inputs)
+
+    def _pick(
+        self, modules: list[Module], method: str, inputs: Arrays, fusion: Fusion | None = None
+    ) -> Partner | None:
+        part = fusion.part if fusion else None
+        calls = [call for module in modules for call in self._free(module, part)][:WINDOW]
+        if len(calls) > 1:
+            calls = next(([c] for c in calls if self._agree(c, "input", inputs)), calls)
+        partner = Partner(calls[:1], method) if calls else None
+        return partner and replace(partner, fusion=fusion)
+
+    def _free(self, module: Module, part: int | None = None) -> list[Call]:
+        return [call for call in self._calls_of[module] if (call, part) not in self._taken]
+
+    def _scope(self, call: Call) -> Call:
+        """The partner of the nearest paired caller."""
+        assert call.parent is not None
+        return next(self.partners[up].call for up in call.parent.lineage() if up in self.partners)
+
+    def _nearby(self, call: Call) -> list[Call]:
+        scope = self._scope(call)
+        window = self._calls[max(self._cursor - WINDOW, 0) : self._cursor + WINDOW]
+        free = [c for c in window if (c, None) not in self._taken and scope in c.lineage()]
+        return sorted(free, key=lambda each: each.position < self._cursor)
+
+    def _agree(self, call: Call, end: End, arrays: Arrays) -> bool:
+        first = next(iter(arrays.values()), None)
+        if first is None:
+            return not call.values(end)
+        return any(agrees(each, first, self._near) for each in counterparts([call], end).values())
+
+    @staticmethod
+    def _is_idle(inputs: Arrays, outputs: Arrays) -> bool:
+        pairs = zip(inputs.values(), outputs.values(), strict=False)
+        return any(
+            before.size == after.size and (before.flat == after.flat).all()
+            for before, after in pairs
+        )
+
+
+def _build(module: Module) -> object:
+    return {role(weight): weight.value.shape for weight in module.weights}
+
+
+def _contents(
+    structure: Structure, stands_for: Callable[[Weight], Iterable[Weight]]
+) -> dict[Module, frozenset[Weight]]:
+    """For each module, the baseline's saved weights that it and its descendants hold."""
+    contents: dict[Module, frozenset[Weight]] = {}
+    for module in reversed(structure.modules):
+        own = (each for w in module.weights for each in stands_for(w) if each.kind != "constant")
+        contents[module] = frozenset(own).union(*(contents[child] for child in module.children))
+    return contents

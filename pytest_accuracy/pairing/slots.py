@@ -1,0 +1,127 @@
+"""Pairs the tensors of two calls. Zipping them would compare unrelated ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pytest_accuracy.numerics.difference import mask_pattern, sampled_error
+from pytest_accuracy.numerics.dtypes import Array, is_float
+from pytest_accuracy.numerics.layouts import Fusion, Layout, Shape, layouts
+from pytest_accuracy.pairing.calls import Call, End, Slot
+
+
+@dataclass(frozen=True)
+class Counterpart:
+    """What the baseline has in the place of one of the target's tensors."""
+
+    slots: tuple[Slot, ...]
+    fusion: Fusion | None = None
+    axis: int = -1
+    layout: Layout | None = None
+
+    @property
+    def dtype(self) -> str:
+        return self.slots[0].value.dtype
+
+    @property
+    def shape(self) -> Shape:
+        if self.layout:
+            return self.layout.shape
+        shape = list(self.slots[0].value.shape)
+        if self.fusion:
+            sizes, part = self.fusion.sizes, self.fusion.part
+            shape[self.axis] = sum(sizes) if part is None else sizes[part]
+        return tuple(shape)
+
+    def read(self) -> Array:
+        arrays = [slot.value.read() for slot in self.slots]
+        array = self.fusion.apply(arrays, self.axis) if self.fusion else arrays[0]
+        return self.layout.apply(array) if self.layout else array
+
+
+def counterparts(
+    calls: list[Call], end: End, fusion: Fusion | None = None
+) -> dict[str, Counterpart]:
+    if fusion is None or end == "input":
+        return {name: Counterpart((Slot(calls[0], end, name),)) for name in calls[0].values(end)}
+    slots = tuple(Slot(call, end, name) for call in calls for name in list(call.outputs)[:1])
+    sizes = fusion.sizes if fusion.part is None else (sum(fusion.sizes),)
+    for axis in (-1, 1):  # A dense layer's features, or a convolution's channels.
+        shapes = [list(slot.value.shape) for slot in slots]
+        found = tuple(shape.pop(axis) for shape in shapes if len(shape) > max(axis, 0))
+        if found == sizes and all(shape == shapes[0] for shape in shapes):
+            return {"": Counterpart(slots, fusion, axis)}
+    return {}
+
+
+def arrange(counterpart: Counterpart, actual: Array, near: float) -> Counterpart | None:
+    """In the target's layout: the one in which the values agree, or else the only likely one."""
+    if counterpart.shape == actual.shape:
+        return counterpart
+    options = list(layouts(counterpart.shape, actual.shape))
+    if len(options) > 1:
+        expected = counterpart.read()
+        fitting = [each for each in options if sampled_error(each.apply(expected), actual) <= near]
+        options = fitting or (options if options[0].axes is None else [])
+    return replace(counterpart, layout=options[0]) if options else None
+
+
+def agrees(counterpart: Counterpart, actual: Array, near: float) -> bool:
+    arranged = arrange(counterpart, actual, near)
+    return arranged is not None and sampled_error(arranged.read(), actual) <= near
+
+
+def match_slots(
+    actual: Mapping[str, Array], expected: Mapping[str, Counterpart], near: float, rearrange: bool
+) -> dict[str, Counterpart]:
+    """By name, then by value, then by shape. A counterpart of another shape marks where they part."""
+    matched: dict[str, Counterpart] = {}
+    left = dict(expected)
+
+    def fitted(ours: str, theirs: str) -> Counterpart | None:
+        if rearrange:
+            return arrange(left[theirs], actual[ours], near)
+        return left[theirs] if left[theirs].shape == actual[ours].shape else None
+
+    def take(accepts: Callable[[str, str], object], any_shape: bool = False) -> None:
+        for ours in (name for name in actual if name not in matched):
+            for theirs in left:
+                if accepts(ours, theirs) and ((found := fitted(ours, theirs)) or any_shape):
+                    matched[ours] = found or left[theirs]
+                    del left[theirs]
+                    break
+
+    def same_kind(ours: str, theirs: str) -> bool:
+        return is_float(actual[ours].dtype.name) == is_float(left[theirs].dtype)
+
+    def same_name(ours: str, theirs: str) -> bool:
+        # Positions shift when one side returns more, so they count only in equal containers.
+        return ours == theirs and (not ours[:1].isdigit() or actual.keys() == expected.keys())
+
+    take(
+        lambda ours, theirs: same_name(ours, theirs) and (same_kind(ours, theirs) or not rearrange)
+    )
+    take(lambda ours, theirs: fitted(ours, theirs) and agrees(left[theirs], actual[ours], near))
+    take(same_kind)
+    firsts = next(iter(actual), None), next(iter(expected), None)
+    take(
+        lambda ours, theirs: (
+            ((ours, theirs) == firsts or (same_name(ours, theirs) and not rearrange))
+            and (same_kind(ours, theirs) or not rearrange)
+        ),
+        any_shape=True,
+    )
+    return matched
+
+
+def is_other_form_of_mask(expected: Array, actual: Array) -> bool:
+    """The same places marked with other values, as 1 and 0 against 0 and -1e4."""
+    ours = mask_pattern(actual)
+    theirs = None if ours is None or expected.shape != actual.shape else mask_pattern(expected)
+    if ours is None or theirs is None:
+        return False
+    other_values = (expected.min(), expected.max()) != (actual.min(), actual.max())
+    return other_values and (np.array_equal(ours, theirs) or np.array_equal(ours, ~theirs))
