@@ -36,6 +36,7 @@ CASES = {
     "healthy": Case(None),
     "imbalance": Case("imbalance", food_rows=8),
     "noisy-labels": Case("noisy_labels", flipped=0.3),
+    "noisy-labels-8-epochs": Case("noisy_labels", {"epochs": 8}, flipped=0.3),
     "many-epochs": Case("too_many_epochs", {"epochs": 16}),
     "low-rate": Case("low_learning_rate", {"learning_rate": 1e-5}),
     "high-rate": Case("high_learning_rate", {"learning_rate": 5e-2}),

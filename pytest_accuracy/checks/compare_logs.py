@@ -5,7 +5,7 @@ from __future__ import annotations
 from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.finetuning.logs.files import read_log
+from pytest_accuracy.finetuning.logs.files import is_surely_log, read_log
 from pytest_accuracy.finetuning.parting import compare_curves
 from pytest_accuracy.results.finetuning import Finetuning
 from pytest_accuracy.settings import Settings
@@ -17,7 +17,7 @@ def recognises(path: Path) -> bool:
         log = read_log(path)
     except CannotCheck:
         # A damaged file of such a name is still ours, so that `compare` says what is wrong.
-        return path.name.startswith(("trainer_state", "trainer_log", "events.out.tfevents"))
+        return is_surely_log(path)
     # Scores of single rows may have a loss too, but no steps and no learning rate.
     return log.unit != "entry" or bool(log["learning_rate"] or log["epoch"])
 

@@ -50,15 +50,16 @@ def _offer(folder: Path, result: Finetuning, consented: bool) -> None:
     from pytest_accuracy.finetuning.next_version import NothingToOffer, propose, write_version
 
     try:
-        proposal = result.next_version = propose(folder, result)
+        proposal, files = propose(folder, result)
     except NothingToOffer as reason:
         _show(f"\nNothing was written. {reason}")
         return
+    result.next_version = proposal
     _show(f"\n{proposal.summary.en}\nExpected gain: {result.advice[0].gain_basis.en}")
     if not (consented or _agrees(f"Write versions/{proposal.version}? [y/N] ")):
         _show("Nothing was written. To write it without being asked, add --yes.")
         return
-    home = write_version(folder, proposal)
+    home = write_version(folder, proposal.version, files)
     proposal.written = True
     _show(
         f"Wrote {home}; {result.version} is as it was. The cause is only suspected, and retraining "

@@ -18,13 +18,13 @@ from pytest_accuracy.finetuning.symptoms.data import FEW_PER_CLASS
 from pytest_accuracy.finetuning.symptoms.formats import mixed_formats
 from pytest_accuracy.finetuning.symptoms.performance import most_confused
 from pytest_accuracy.finetuning.symptoms.sign import Signs
+from pytest_accuracy.finetuning.symptoms.training import BROKEN
 from pytest_accuracy.results.causes import Domain
 from pytest_accuracy.results.finetuning import Text
 
 LIKELY = 0.5
 # The least weight of a primary or secondary cause, and of any further one.
 WORTH_NAMING, WORTH_ADDING = 0.2, 0.35
-BROKEN = {"nan_inf", "unstable_training", "loss_rebound"}
 # The setting behind a cause, and the direction in which it does the harm.
 SETTINGS = {
     "high_learning_rate": ("learning_rate", 1),
@@ -179,17 +179,25 @@ def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:
     evidence = seen
     if confused := most_confused(run, label):
         evidence = [say("performance.confused", label=label, other=confused[0], share=confused[1])]
-    explained = found.keys() & {"class_imbalance", "noisy_labels", "underfitting", *BROKEN}
+    explained = found.keys() - {"below_target", "weak_class", "overfitting", "run_variance"}
     if rows is not None and not explained:
         evidence = [*evidence, say("causes.not_rare", label=label, rows=rows)]
     weight = 0.3 if explained else 0.45 + 0.1 * bool(confused) + 0.1 * (rows is not None)
     yield Cause("ambiguous_examples", weight, "data", evidence)
 
 
+def _harder_held_out(run: Run) -> bool:
+    """Whether what can be learned from the training rows carries over badly, or may."""
+    model = run.word_model
+    if model is None or model.held_out is None:
+        return True
+    return bool(model.held_out.disputed.mean() > model.train.disputed.mean() + 0.05)
+
+
 def _data(run: Run, found: Signs) -> Iterator[Cause]:
     """These symptoms are their own causes."""
     weights = {
-        "leakage": 0.9, "noisy_labels": 0.88, "distribution_shift": 0.75, "too_little_data": 0.7,
+        "leakage": 0.9, "noisy_labels": 0.88, "distribution_shift": 0.75 if _harder_held_out(run) else 0.55, "too_little_data": 0.7,
     }  # fmt: skip
     for kind, weight in weights.items():
         if kind in found:

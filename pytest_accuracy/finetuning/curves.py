@@ -52,7 +52,7 @@ def masked_nans(log: Log) -> np.typing.NDArray[np.bool_]:
 
 @dataclass(frozen=True)
 class Descent:
-    """How far the training loss came down."""
+    """How far a loss came down."""
 
     loss: Series
     start: float
@@ -75,22 +75,22 @@ class Descent:
         return second > max(0.6 * first, 2 * self.error, 0.01 * self.start)
 
 
-def measure_descent(log: Log) -> Descent | None:
-    loss = sound_losses(log)
+def measure_descent(log: Log, loss: Series) -> Descent | None:
     values, size = loss.values, len(loss)
     # Shares of a loss mean nothing where it can be negative, as in reinforcement learning.
     if size < FEWEST_POINTS or (values < 0).any() or not values[0]:
         return None
     spread, tail = noise(values), max(1, size // 5)
     end = float(values[-tail:].mean())
-    # Most of the drop may be over within a few steps, so take the shortest opening that
-    # stands clear of the noise.
-    widths = [width for width in (1, 3, 10, 30) if width < size // 10] + [max(1, size // 10)]
-    head = next(
-        (w for w in widths if values[:w].mean() - end > 4 * spread / math.sqrt(w)), widths[-1]
+    # A wide opening has less noise, but the loss may plunge or shoot up within it. Then the
+    # first points stand clear of it, and are the true start.
+    wide = max(1, size // 10)
+    openings = {w: float(values[:w].mean()) for w in (1, 3, 10, 30, wide) if w <= wide}
+    head = min(
+        (w for w, mean in openings.items() if abs(mean - openings[wide]) > 3 * spread / w**0.5),
+        default=wide,
     )
-    # A loss that first shot up has gained nothing by coming back.
-    start = float(min(values[:head].mean(), values[0] + spread))
+    start = openings[head]
     middle = int(np.clip(np.searchsorted(spent(log, loss.steps), 0.5), 1, size - 2))
     reach = min(size // 20, middle)
     halfway = float(values[middle - reach : middle + reach + 1].mean())

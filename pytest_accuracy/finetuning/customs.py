@@ -1,4 +1,4 @@
-"""The ranges in which fine-tuning settings usually lie. They weigh causes and find no symptom."""
+"""The ranges in which fine-tuning settings usually lie."""
 
 from __future__ import annotations
 

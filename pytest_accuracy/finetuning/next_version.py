@@ -26,7 +26,8 @@ class NothingToOffer(Exception):
     """The message says why, and what to do by hand."""
 
 
-def propose(folder: Path, result: Finetuning) -> NextVersion:
+def propose(folder: Path, result: Finetuning) -> tuple[NextVersion, dict[str, str]]:
+    """The offer and its files. These stay out of the result, since they may copy a token."""
     if not result.advice:
         raise NothingToOffer("There is no advice to apply.")
     advice, parent = result.advice[0], result.version
@@ -60,15 +61,11 @@ def propose(folder: Path, result: Finetuning) -> NextVersion:
         "notes": f"Proposed for the suspected cause {advice.cause}. Not trained yet.",
     }
     files = {"config.yaml": config, "lineage.yaml": {k: v for k, v in lineage.items() if v}}
-    return NextVersion(
-        version=version,
-        summary=say("common.next_version", version=version, parent=parent, step=advice.steps[0]),
-        files={name: _as_yaml(content) for name, content in files.items()},
-    )
-
-
-def _as_yaml(content: Mapping[str, Any]) -> str:
-    return yaml.safe_dump(content, allow_unicode=True, sort_keys=False)
+    summary = say("common.next_version", version=version, parent=parent, step=advice.steps[0])
+    return NextVersion(version=version, summary=summary), {
+        name: yaml.safe_dump(content, allow_unicode=True, sort_keys=False)
+        for name, content in files.items()
+    }
 
 
 def _changed(config: Fields, change: Mapping[str, Setting]) -> dict[str, Any]:
@@ -98,14 +95,14 @@ def _next_name(parent: str, taken: list[str]) -> str:
     return next(name for number in count(2) if (name := f"{stem}-{number}") not in taken)
 
 
-def write_version(folder: Path, proposal: NextVersion) -> Path:
+def write_version(folder: Path, version: str, files: Mapping[str, str]) -> Path:
     """The version appears whole or not at all."""
-    home = folder / "versions" / proposal.version
-    draft = home.with_name(f".{proposal.version}.draft")
+    home = folder / "versions" / version
+    draft = home.with_name(f".{version}.draft")
     try:
         if home.exists():
             raise CannotCheck(f"{home} has appeared since the diagnosis. Diagnose again.")
-        for name, text in proposal.files.items():
+        for name, text in files.items():
             write_atomically(draft / name, text)
         draft.rename(home)
     except OSError as error:

@@ -151,7 +151,7 @@ def _outside_noise(pair: Aligned) -> tuple[float, np.typing.NDArray[np.bool_]]:
     """
     gap, finite = pair.gap, np.isfinite(pair.gap)
     # Near zero a share of the loss is nothing, so the level has a floor.
-    level = np.maximum(np.abs(pair.baseline), 0.05 * np.abs(pair.baseline).max())
+    level = np.maximum(np.abs(pair.baseline), 0.05 * np.abs(pair.baseline).max() or 1e-12)
     limit = LIMIT * level
     limit[0] = FIRST_LIMIT * level[0]
     bounded = np.where(finite, gap, 0)
@@ -160,6 +160,10 @@ def _outside_noise(pair: Aligned) -> tuple[float, np.typing.NDArray[np.bool_]]:
         np.full(len(part), min(noise(bounded[part]), 2 * noise(pair.baseline[part])))
         for part in stretches
     ])  # fmt: skip
+    # Noise may be a share of the loss, and so largest at the start.
+    trend = running_median(level, 2)
+    share = min(noise(bounded / trend), 2 * noise(pair.baseline / trend))
+    spreads = np.maximum(spreads, share * trend)
     # Where the first steps agree, the batches are the same, and later scatter is a real gap.
     opening = slice(0, 5)
     if (np.abs(gap[opening]) < 0.1 * spreads[opening]).all() or (SIGMAS * spreads < limit).all():

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from pytest_accuracy.finetuning.curves import Descent, measure_descent
+from pytest_accuracy.finetuning.curves import Descent, measure_descent, sound_losses
 from pytest_accuracy.finetuning.logs.log import Log, Series
 from pytest_accuracy.finetuning.metric_names import USUAL, as_share, direction
 from pytest_accuracy.finetuning.reading.config import Config
@@ -105,7 +105,7 @@ class Run:
 
     @cached_property
     def descent(self) -> Descent | None:
-        return measure_descent(self.log) if self.log else None
+        return measure_descent(self.log, sound_losses(self.log)) if self.log else None
 
     @cached_property
     def word_model(self) -> WordModel | None:

@@ -64,7 +64,7 @@ class WordModel:
 
 
 def _features(text: str) -> list[str]:
-    tokens = TOKEN.findall(text.casefold())
+    tokens = [token for token in TOKEN.findall(text.casefold()) if not token.isdigit()]
     stems = [token[:4] + "-" for token in tokens if len(token) > 4]
     return tokens + stems + [" ".join(pair) for pair in pairwise(tokens)]
 

@@ -1,5 +1,8 @@
 """The result of `accuracy.finetune`, and of comparing two training logs."""
 
+# msgspec copies empty defaults, but the linter sees that only in direct subclasses of Struct.
+# ruff: noqa: RUF012
+
 from __future__ import annotations
 
 from typing import Literal
@@ -97,8 +100,6 @@ class NextVersion(Struct, kw_only=True):
 
     version: str
     summary: Text
-    files: dict[str, str]
-    """The text of each new file, by its name in the version's folder."""
     written: bool = False
 
 
@@ -138,5 +139,4 @@ class Finetuning(Check, kw_only=True, tag="finetune"):
         for rank, advice in enumerate(self.advice[:3], 1):
             lines.append(f"advice {rank} (difficulty {advice.difficulty}): {advice.steps[0].en}")
             lines.append(f"  expected gain: {advice.gain_basis.en}")
-        lines += [f"note: {text.en}" for text in self.remarks]
-        return lines + [f"not checked: {text.en}" for text in self.not_checked]
+        return lines + [f"note: {note}" for note in self.notes]

@@ -1,4 +1,4 @@
-"""Logs of one record a line: the Trainer's console, JSON Lines, MindSpore, MindFormers, Megatron.
+"""Logs of one record a line: the Trainer's console, MindSpore, MindFormers and Megatron.
 
 Lines of any other kind are passed over, since these files hold whatever else the job printed.
 """

@@ -9,7 +9,7 @@ from itertools import chain
 from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.files.documents import read_csv, read_json
+from pytest_accuracy.files.documents import read_csv, read_json, read_jsonl, read_lines
 from pytest_accuracy.finetuning.logs.console import read_console
 from pytest_accuracy.finetuning.logs.log import Log, Record, build_log
 from pytest_accuracy.finetuning.logs.tensorboard import read_events
@@ -18,16 +18,8 @@ DEEPEST_FOLDER = 6
 MOST_FILES = 20_000
 NOT_LOGS = {"data", "node_modules", "site-packages", "__pycache__"}
 # The richest format first.
-LOG_NAMES = [
-    re.compile(pattern, re.I)
-    for pattern in (
-        r"trainer_state\.json",
-        r"trainer_log\.jsonl",
-        r".*tfevents.*",
-        r".*\.(log|out)",
-        r".*(log|loss|history|metric|curve).*\.(jsonl?|[ct]sv|txt)",
-    )
-]
+SURE_NAMES = [r"trainer_state\.json", r"trainer_log\.jsonl", r".*tfevents.*"]
+LIKELY_NAMES = [r".*\.(log|out)", r".*(log|loss|history|metric|curve).*\.(jsonl?|[ct]sv|txt)"]
 FORMATS = (
     "trainer_state.json, JSON Lines, a CSV with a `loss` column, TensorBoard events, or the "
     "console output of the Trainer, MindSpore, MindFormers or Megatron"
@@ -36,7 +28,10 @@ FORMATS = (
 
 def read_log(path: Path) -> Log:
     """One log file, or the log in a folder."""
-    log = first_log(log_files(path)) if path.is_dir() else _read([path])
+    log, unreadable = first_log(log_files(path)) if path.is_dir() else (None, [path])
+    # With no other log to go by, what is wrong with that file is the error to give.
+    if log is None and unreadable:
+        log = _read(unreadable[:1])
     if log is None:
         raise CannotCheck(f"No training loss was found in {path}. Give {FORMATS}.")
     return log
@@ -57,7 +52,8 @@ def log_files(folder: Path) -> list[Path]:
 
 
 def _rank(name: str) -> int | None:
-    return next((rank for rank, pattern in enumerate(LOG_NAMES) if pattern.fullmatch(name)), None)
+    patterns = enumerate(SURE_NAMES + LIKELY_NAMES)
+    return next((rank for rank, pattern in patterns if re.fullmatch(pattern, name, re.I)), None)
 
 
 def _recency(path: Path) -> tuple[str, bool, str]:
@@ -72,11 +68,22 @@ def natural_order(name: str) -> str:
     return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
-def first_log(paths: Sequence[Path]) -> Log | None:
+def first_log(paths: Sequence[Path]) -> tuple[Log | None, list[Path]]:
+    """The log, and the files before it that could not be read and may be no logs at all."""
+    unreadable = []
     for path in paths:
-        if log := _read(_same_run(path, paths)):
-            return log
-    return None
+        try:
+            if log := _read(_same_run(path, paths)):
+                return log, unreadable
+        except CannotCheck:
+            if is_surely_log(path):
+                raise
+            unreadable.append(path)
+    return None, unreadable
+
+
+def is_surely_log(path: Path) -> bool:
+    return any(re.fullmatch(pattern, path.name, re.I) for pattern in SURE_NAMES)
 
 
 def _same_run(path: Path, paths: Sequence[Path]) -> list[Path]:
@@ -99,7 +106,12 @@ def _read(paths: list[Path]) -> Log | None:
 def _records(path: Path) -> Iterator[Record]:
     if "tfevents" in path.name and path.is_file():
         return read_events(path)
-    readers = {".json": _json_records, ".csv": _csv_records, ".tsv": _csv_records}
+    readers = {
+        ".json": _json_records,
+        ".jsonl": _jsonl_records,
+        ".csv": _csv_records,
+        ".tsv": _csv_records,
+    }
     return readers.get(path.suffix.lower(), read_console)(path)
 
 
@@ -110,6 +122,19 @@ def _json_records(path: Path) -> Iterator[Record]:
     for number, row in enumerate(history if isinstance(history, list) else [], 1):
         if isinstance(row, dict):
             yield f"{path}, row {number}", {"batch_size": state.get("train_batch_size")} | row
+
+
+def _jsonl_records(path: Path) -> Iterator[Record]:
+    finished_lines = sum(line.endswith("\n") for _, line in read_lines(path))
+    number = 0
+    try:
+        for number, row in read_jsonl(path):
+            if isinstance(row, dict):
+                yield f"{path}, line {number}", row
+    except CannotCheck:
+        # A run that is still going, or was killed, ends in half a line.
+        if not 0 < finished_lines <= number:
+            raise
 
 
 def _csv_records(path: Path) -> Iterator[Record]:

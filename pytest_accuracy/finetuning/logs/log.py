@@ -13,6 +13,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import parse_number
 from pytest_accuracy.finetuning.metric_names import HELD_OUT, as_share, metric_name, words
 from pytest_accuracy.finetuning.phrases import say
@@ -125,8 +126,14 @@ def _numbers(record: Mapping[str, object], place: str) -> dict[str, float]:
             continue
         if isinstance(value, float | bool):
             numbers[name] = float(value)
-        elif (number := parse_number(value, f"{place}, {key}")) is not None:
-            numbers[name] = number
+            continue
+        try:
+            if (number := parse_number(value, f"{place}, {key}")) is not None:
+                numbers[name] = number
+        except CannotCheck:
+            # Any key may start with "eval", such as one that names the data set.
+            if name in SPELLINGS or name.endswith("loss"):
+                raise
     return numbers
 
 

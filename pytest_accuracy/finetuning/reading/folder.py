@@ -78,7 +78,9 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
     # Files that name no version describe the active one.
     owners = {name, None} if name == active else {name}
     logs = [p for p in log_files(folder) if _owner(p.relative_to(folder), names) in owners]
-    run.log = first_log(sorted(logs, key=lambda p: _owner(p.relative_to(folder), names) is None))
+    logs.sort(key=lambda path: _owner(path.relative_to(folder), names) is None)
+    run.log, unreadable = first_log(logs)
+    run.remarks += [say("common.unreadable", file=p.relative_to(folder)) for p in unreadable]
     sources = [read_fields(run.log.path.parent / "adapter_config.json")] if run.log else []
     if name == active:
         sources += [read_fields(folder / SHARED_CONFIG), fields.section("training")]

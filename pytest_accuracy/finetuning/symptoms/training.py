@@ -15,14 +15,17 @@ from pytest_accuracy.finetuning.curves import (
     find_spikes,
     find_turn,
     masked_nans,
+    measure_descent,
     noise,
 )
+from pytest_accuracy.finetuning.customs import learning_rates
 from pytest_accuracy.finetuning.logs.log import Log, Series
 from pytest_accuracy.finetuning.phrases import listing, say
 from pytest_accuracy.finetuning.run import Run
 from pytest_accuracy.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.results.finetuning import Text
 
+BROKEN = {"nan_inf", "unstable_training", "loss_rebound"}
 # Shares of the loss at the start.
 FLAT = 0.05
 SLOW = 0.25
@@ -220,13 +223,29 @@ def _does_well(run: Run) -> bool:
     return run.metric in ("accuracy", "macro_f1", "f1") and (run.score or 0) >= 0.9
 
 
+def _unconverged(run: Run, descent: Descent) -> bool:
+    """Where batch noise hides the shape of the training loss, the evaluation loss shows it."""
+    first, second = descent.halves
+    if run.log and abs(first) + abs(second) < 6 * descent.error:
+        evaluation = measure_descent(run.log, run.series("eval_loss"))
+        return bool(evaluation and evaluation.still_falling and evaluation.share > FLAT)
+    return descent.still_falling
+
+
+def _too_slow(run: Run) -> float:
+    """The drop below which a loss that has not levelled off counts as underfitting."""
+    rate, rates = run.config.number("learning_rate"), learning_rates(run.config)
+    if rate is not None and rate < rates.low:
+        return 2 * SLOW
+    # At a usual rate, a strong base model may simply have had little to learn.
+    return SLOW if rate is None or rate < 2 * rates.low or run.meets_goal is False else 0.0
+
+
 def underfitting(run: Run, found: Signs) -> Sign | None:
     descent = _whole_descent(run)
-    if _does_well(run) or found.keys() & {"nan_inf", "overfitting", "loss_rebound"}:
+    if _does_well(run) or found.keys() & {*BROKEN, "overfitting"}:
         return None
-    if "unstable_training" in found:
-        return None
-    slow = descent.still_falling and max(descent.share, _evaluation_drop(run)) < SLOW
+    slow = _unconverged(run, descent) and max(descent.share, _evaluation_drop(run)) < _too_slow(run)
     # A fault in the data keeps the loss up too, and is the better explanation.
     unexplained = run.meets_goal is False and not found.keys() & {
         "noisy_labels", "class_imbalance", "distribution_shift", "format_errors",

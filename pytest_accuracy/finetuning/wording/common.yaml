@@ -11,6 +11,9 @@ harmless: ["Not counted as a symptom: {evidence}", "不列為症狀：{evidence}
 restarted:
   - "The log's steps go backwards, so the run was restarted. Only the last pass over each step is judged."
   - "日誌的步數曾經倒退，表示訓練重新啟動過；每一步只採用最後一次的紀錄。"
+unreadable:
+  - "{file} could not be read as a log. If it is one, diagnose that file alone to see why."
+  - "無法將 {file} 讀為日誌；若它確實是日誌，請單獨診斷該檔案以查看原因。"
 data_differs:
   - "{file} has {now} rows, but the lineage says that {then} were trained on. Counts are the lineage's."
   - "{file} 有 {now} 筆，但版本紀錄寫的是 {then} 筆；筆數以版本紀錄為準。"
@@ -18,8 +21,8 @@ data_moved_on:
   - "{file} has {now} rows and this version was trained on {then}, so the data files were not used."
   - "{file} 有 {now} 筆，而此版本是以 {then} 筆訓練的，因此未採用資料檔。"
 untested:
-  - "Read from the run's files and not tested. Retraining with one change is the test."
-  - "此原因由檔案推斷，尚未經實驗驗證；只改一項後重新訓練即可驗證。"
+  - "Read from the files; retraining is the test."
+  - "由檔案推斷，須重新訓練才能驗證。"
 nothing_to_do: ["Nothing needs to change.", "不需要任何變更。"]
 add_evidence:
   - "Nothing needs to change. To run the other checks too, add the evidence that they lack."
