@@ -34,7 +34,8 @@ def judge(sides: Sides) -> Comparison:
     measurement = Measurement(sides)
     diagnosis = diagnose(measurement)
     rows, isolation = layers.layers(measurement), measurement.isolation
-    judged = [isolation.partners.get(each.slot.call) for each in measurement.having(*JUDGED)]
+    boundaries = measurement.having("ok", "fault", "accepted")
+    judged = [isolation.partners.get(each.slot.call) for each in boundaries]
     result = Comparison(
         verdict="pass",
         layers=rows,
@@ -62,9 +63,6 @@ def judge(sides: Sides) -> Comparison:
     return result
 
 
-JUDGED = ("ok", "fault", "accepted")
-
-
 def _require_matches(sides: Sides) -> None:
     structures = (sides.baseline.structure, sides.target.structure)
     paths = [module.path for each in structures for module in each.modules[1:]]
@@ -90,7 +88,7 @@ def _fail(result: Comparison, measurement: Measurement) -> None:
             stage=cause.stage if cause else "forward",
             module=measurement.blamed(first)[0].path,
             target_module=scope.path,
-            source=cause and cause.source,
+            source=cause.source if cause else None,
         )
 
 

@@ -84,7 +84,8 @@ class Context:
         store = Store(self.settings.memory_mb)
         with self.models() as (model, target):
             self.settings.progress("running the baseline")
-            baseline = LiveBaseline(model, *for_side((args, kwargs), "baseline"), store)
+            theirs = for_side(args, "baseline"), for_side(kwargs, "baseline")
+            baseline = LiveBaseline(model, *theirs, store)
             args, kwargs = for_side((args, kwargs), "target")
             with paired(baseline, target, args, kwargs, self.settings, store) as sides:
                 yield sides

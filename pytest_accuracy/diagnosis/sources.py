@@ -211,5 +211,5 @@ def _assigned(function: Function, attribute: str) -> Iterator[ast.expr]:
     for node in ast.walk(function):
         yield from (v for target, v in _pairs(node) if getattr(target, "attr", "") == attribute)
         if isinstance(node, ast.Call) and callee_name(node) == "register_buffer":
-            if len(node.args) > 1 and getattr(node.args[0], "value", None) == attribute:
-                yield node.args[1]
+            names = (getattr(each, "value", None) for each in node.args[:1])
+            yield from node.args[1:2] if attribute in names else ()

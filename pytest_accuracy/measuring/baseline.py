@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Set
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from typing import Any, Protocol
 
 import numpy as np
@@ -91,10 +91,8 @@ class LiveBaseline:
         key = kind, seed, scope, fixed
         if key not in self._distances:
             rerun = kind(self.model, fixed, seed)
-            try:
+            with suppress(ModelCrashed):  # No float64 kernel, say. What it reached is still good.
                 rerun.run(scope)
-            except ModelCrashed:  # No float64 kernel, say. What it reached is still good.
-                pass
             self._distances[key] = rerun.distances
         return self._distances[key].get(slot)
 

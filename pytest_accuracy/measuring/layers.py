@@ -38,7 +38,7 @@ def layers(measurement: Measurement) -> list[Layer]:
                     target_module=None,
                     status="unpaired",
                     call=call.index,
-                    parent=call.parent and row_of[call.parent],
+                    parent=row_of[call.parent] if call.parent else None,
                     type=call.module.type,
                 )
             )
@@ -52,7 +52,7 @@ def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
         target_module=call.module.path,
         status="unpaired",
         call=call.index,
-        parent=call.parent and call.parent.position,
+        parent=call.parent.position if call.parent else None,
         target_type=call.module.type,
         shape=next((list(value.shape) for value in call.outputs.values()), []),
     )
@@ -79,8 +79,8 @@ def outputs(measurement: Measurement) -> Iterator[Output]:
         if boundary.state != "ignored":
             yield Output(
                 name=boundary.counterpart.slots[0].name or "output",
-                error=gap and _finite(gap.error),
-                limit=gap and measurement.free_limit(boundary, free).value,
+                error=_finite(gap.error) if gap else None,
+                limit=measurement.free_limit(boundary, free).value if gap else None,
                 within_limit=measurement.holds(boundary, free),
                 bit_exact=gap is not None and gap.error == 0,
             )

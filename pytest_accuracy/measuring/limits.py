@@ -88,7 +88,9 @@ class Limits:
             return Gap(found, 0.0)
         left, right = widen(expected), widen(actual)
         with np.errstate(all="ignore"):
-            shares = np.abs(right - left) / (self.tolerance.atol + self.tolerance.rtol * abs(left))
+            shares = np.abs(right - left) / (
+                self.tolerance.rtol * abs(left) + (self.tolerance.atol or 0)
+            )
         # The error at which the worst element would just touch its allowance.
         excess = float(np.nanmax(np.nan_to_num(shares, nan=0.0), initial=0))
         return Gap(found, found.error / excess if excess else self.tolerance.rtol)

@@ -35,7 +35,7 @@ class Stretch:
         """From the enclosing paired call on, to reach what made an input that was not replaced."""
         enclosing = list(self.scope.lineage())[1:]
         scope = next((c for c in enclosing if c in self.measurement.isolation.partners), None)
-        return scope and replace(self, scope=scope)
+        return replace(self, scope=scope) if scope else None
 
     def is_cut_out(self, call: Call) -> bool:
         """Whether this call's result is the baseline's, so that its code is not in the stretch."""
@@ -46,7 +46,8 @@ class Stretch:
     def modules(self) -> list[Module]:
         """The target's modules whose code or weights the stretch may use."""
         end = self.boundary.slot.call
-        found, called, pending = [], set(), [self.scope]
+        found, pending = [], [self.scope]
+        called: set[Module] = set()
         for call in pending:
             called.update(child.module for child in call.children)
             found.append(call.module)

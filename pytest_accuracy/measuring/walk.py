@@ -88,7 +88,7 @@ class Walk:
 
     def _start(self, module: Module, seed: int, arguments: Callable[[], Any]) -> None:
         with (
-            self.model.running(module, seed, lambda: self.module and self.module.path),
+            self.model.running(module, seed, lambda: self.module.path if self.module else None),
             self.runtime.eagerly(),
             self._undo,
             suppress(Stop),
@@ -137,7 +137,7 @@ class Walk:
         return next(self._stack[-1][2].get(module, iter(())), None)
 
     def _enter(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
-        names, defaults = _signature(type(call.module.native), self.runtime.forward_method)
+        names, defaults = _signature(getattr(type(call.module.native), self.runtime.forward_method))
         names = (*names, *(f"args.{extra}" for extra in range(len(args) - len(names))))
         named = dict(zip(names, args, strict=False))
         named |= {name: kwargs[name] for name in names if name in kwargs} | kwargs
@@ -240,8 +240,8 @@ def _by_module(call: Call | None) -> dict[Module, Iterator[Call]]:
 
 
 @cache
-def _signature(kind: type, method: str) -> tuple[tuple[str, ...], dict[str, Any]]:
+def _signature(method: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
     """The names of the parameters that can be given by position, and every default."""
-    parameters = list(inspect.signature(getattr(kind, method)).parameters.values())[1:]
+    parameters = list(inspect.signature(method).parameters.values())[1:]
     names = tuple(each.name for each in parameters if each.kind < each.VAR_POSITIONAL)
     return names, {each.name: each.default for each in parameters if each.default is not each.empty}

@@ -155,7 +155,7 @@ def _moved(right: Array, wrong: Array) -> Iterator[Law]:
 
 def _same_values(right: Array, wrong: Array, limit: float) -> bool:
     norms = [np.abs(np.nan_to_num(each)).sum() for each in (right, wrong)]
-    if not np.isclose(*norms, rtol=1e-3):
+    if not np.isclose(norms[0], norms[1], rtol=1e-3):
         return False
     return is_near(np.sort(right, None), np.sort(wrong, None), limit)
 

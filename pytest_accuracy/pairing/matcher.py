@@ -10,6 +10,8 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from pytest_accuracy.catalogue.layers import kind_of
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import Fusion
@@ -232,10 +234,7 @@ class Matcher:
     @staticmethod
     def _is_idle(inputs: Arrays, outputs: Arrays) -> bool:
         pairs = zip(inputs.values(), outputs.values(), strict=False)
-        return any(
-            before.size == after.size and (before.flat == after.flat).all()
-            for before, after in pairs
-        )
+        return any(np.array_equal(before.ravel(), after.ravel()) for before, after in pairs)
 
 
 def _build(module: Module) -> object:

@@ -77,7 +77,7 @@ def agrees(counterpart: Counterpart, actual: Array, near: float) -> bool:
 def match_slots(
     actual: Mapping[str, Array], expected: Mapping[str, Counterpart], near: float, rearrange: bool
 ) -> dict[str, Counterpart]:
-    """By name, then by value, then by shape. A counterpart of another shape marks where they part."""
+    """By name, value, then shape. A counterpart of another shape marks where shapes part."""
     matched: dict[str, Counterpart] = {}
     left = dict(expected)
 

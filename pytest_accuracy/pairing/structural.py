@@ -89,7 +89,8 @@ def _units(structure: Structure, calls: list[Call], links: Links) -> list[Unit]:
     for weight in filter(is_saved, structure.weights):
         stem, part = role(weight)
         grouped[weight.owner, stem][part] = weight
-    units, starts = [], {}
+    units = []
+    starts: dict[object, int] = {}
     for (owner, stem), weights in grouped.items():
         called: Module | None = owner
         while called is not None and called not in first_call:

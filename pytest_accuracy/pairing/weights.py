@@ -85,7 +85,7 @@ def _equal_values(baseline: Structure, target: Structure, links: Links) -> dict[
     return found
 
 
-def _by_fingerprint(structure: Structure) -> dict[tuple[object, ...], list[Weight]]:
+def _by_fingerprint(structure: Structure) -> dict[tuple[float, ...], list[Weight]]:
     """Reads the corners and the middle of each weight, which a transposition leaves in place."""
     groups = defaultdict(list)
     for weight in filter(is_saved, structure.weights):
@@ -94,7 +94,7 @@ def _by_fingerprint(structure: Structure) -> dict[tuple[object, ...], list[Weigh
             places = {tuple((size - 1) * step // 8 for size in shape) for step in range(9)}
             values = sorted(float(np.real(array[place])) for place in places if prod(shape))
             if len(set(values)) > 1:
-                groups[prod(shape), *values].append(weight)
+                groups[(prod(shape), *values)].append(weight)
     return groups
 
 

@@ -9,7 +9,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
-from functools import reduce
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -108,8 +107,10 @@ class Runtime(ABC):
 
     def find(self, name: str) -> Any:
         """What has this dotted name below the framework, such as "nn.ReLU"; else None."""
-        package = sys.modules[self.framework]
-        return reduce(lambda owner, part: getattr(owner, part, None), name.split("."), package)
+        found: Any = sys.modules[self.framework]
+        for part in name.split("."):
+            found = getattr(found, part, None)
+        return found
 
     @abstractmethod
     def mode_call(self, training: bool) -> str:
@@ -136,7 +137,7 @@ class Runtime(ABC):
                 return original(module, *args, **kwargs)
             return handler(module, args, kwargs, lambda a, k: original(module, *a, **k))
 
-        self.module_class.__call__ = call  # type: ignore[method-assign,assignment]
+        self.module_class.__call__ = call  # type: ignore[method-assign]
         try:
             yield
         finally:

@@ -182,7 +182,7 @@ class Model:
 
     @contextmanager
     def with_weights(self, arrays: Iterable[tuple[Weight, Array]], store: Store) -> Iterator[None]:
-        """Overwrites weights for the block. `store` keeps the old ones, on disk if they are large."""
+        """Overwrites weights for the block. `store` keeps the old ones, large ones on disk."""
         with ExitStack() as stack:
             for weight, array in arrays:
                 old = store.keep(weight.value.read())

@@ -143,9 +143,13 @@ def _children(runtime: Runtime, native: Any) -> Iterator[tuple[str, Any]]:
                     yield f"{name}.{index}", item
 
 
-@cache
 def constructor_defaults(kind: type) -> dict[str, Any]:
     """Every named parameter in order; `inspect.Parameter.empty` where there is no default."""
+    return _constructor_defaults(kind)
+
+
+@cache
+def _constructor_defaults(kind: type) -> dict[str, Any]:
     parameters = list(inspect.signature(kind.__init__).parameters.values())[1:]  # type: ignore[misc]
     return {
         each.name: each.default

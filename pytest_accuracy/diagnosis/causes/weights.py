@@ -76,7 +76,8 @@ def _hypothesis(case: Case, links: list[Link], mistake: Mistake) -> Hypothesis:
             )
         ],
         evidence=[
-            f"{link.target.path} is {figure(relative_error(link.expected(), link.target.value.read()))}"
+            f"{link.target.path} is "
+            f"{figure(relative_error(link.expected(), link.target.value.read()))}"
             f" from the baseline's {', '.join(source.path for source in link.sources)} "
             f"(paired by {link.method})."
             for link in links

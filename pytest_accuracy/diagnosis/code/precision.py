@@ -124,9 +124,9 @@ def kernels(case: Case, twins: Twins) -> Hypothesis | None:
             errors.append(relative_error(*map(runtime.to_array, first)))
 
         intervention = _widening(runtime, result.operation.name, result.value.dtype, note)
-        if case.closes(case.attempt(intervention=intervention)):
-            if max(errors, default=0) > COARSE_KERNEL * rounding(result.value.dtype):
-                return _coarse(case, result, max(errors), intervention)
+        closes = case.closes(case.attempt(intervention=intervention))
+        if closes and max(errors, default=0) > COARSE_KERNEL * rounding(result.value.dtype):
+            return _coarse(case, result, max(errors), intervention)
     return None
 
 
