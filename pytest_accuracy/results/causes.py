@@ -72,6 +72,8 @@ class Edit(Struct, kw_only=True):
     also_builds: list[str] = []
     """Target modules that this line builds or runs and that are right as they are."""
     baseline_runs_file: bool = False
+    is_installed: bool = False
+    """The file is in an installed package, and `file` is its path from there."""
 
 
 class Fix(Struct, kw_only=True):

@@ -2,8 +2,69 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from msgspec import Struct
+
+from pytest_accuracy.results.causes import Figure
+from pytest_accuracy.results.text import figure
+
+Rung = Literal[
+    "operator", "module", "output", "first_loss", "gradients", "update", "short_run", "evaluation"
+]
+"""From the smallest piece of a model to its whole use."""
+FixStatus = Literal["proposed", "declined", "by_hand", "refused", "applied", "rolled_back"]
+FixOutcome = Literal["zero-gap", "reduced-gap", "unresolved"]
+PATCH = "fix.patch"
+VERIFICATION_LOG = "fix-verification.log"
+
+
+class Reading(Struct, kw_only=True, frozen=True):
+    """The gap on one rung."""
+
+    error: Figure
+    """None for NaN, Inf or another shape."""
+    limit: Figure = None
+    within_limit: bool
+
+    def describe(self) -> str:
+        return f"{figure(self.error)} ({'within' if self.within_limit else 'over'} the limit)"
+
+
+class Step(Struct, kw_only=True):
+    """One rung, as the worst of the tests that had the cause. None where a run did not get there."""
+
+    rung: Rung
+    before: Reading | None
+    after: Reading | None
+
+
+class Verification(Struct, kw_only=True):
+    outcome: FixOutcome
+    summary: str
+    bit_exact: bool = False
+    ladder: list[Step] = []
+    not_run: list[Rung] = []
+    tests_run: int = 0
+    regressions: list[str] = []
+    """Each is a reason to roll the fix back."""
+    remaining_gap: Figure = None
+    """On the highest rung that is still over its limit."""
+    next_cause: str | None = None
 
 
 class FixAttempt(Struct, kw_only=True):
-    pass
+    status: FixStatus
+    """Only with "applied" is the source changed."""
+    summary: str
+    cause: str
+    signature: str = ""
+    tests: list[str] = []
+    """Those that have the cause."""
+    expected_effect: str = ""
+    files: list[str] = []
+    diff: str = ""
+    reason: str = ""
+    """Why the source was left as it is, or put back."""
+    verification: Verification | None = None
+    next_steps: list[str] = []
