@@ -1,0 +1,30 @@
+"""What a check did with a recording in baselines/."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+from msgspec import Struct
+
+MOST_SHOWN = 8
+
+
+class RecordingUse(Struct, kw_only=True):
+    path: str
+    """The manifest, relative to the project's root."""
+    action: Literal["compared", "recorded", "replaced", "unchanged"]
+    form: Literal["full", "compact"] = "full"
+    changes: list[str] = []
+    """What differs from the recording that was compared with, or that was replaced."""
+    needed_live: list[str] = []
+    """What a live baseline would have measured or tried, and a recording cannot."""
+
+    def details(self) -> list[str]:
+        """For a failure's text."""
+        if self.action != "compared":
+            return []
+        return [
+            f"baseline: {self.path}",
+            *(f"since the recording: {change}" for change in self.changes[:MOST_SHOWN]),
+            *(f"needs a live baseline: {line}" for line in self.needed_live),
+        ]
