@@ -85,7 +85,7 @@ class CheckedTest:
             # One that `Accuracy()` raised, and not the fixture, has not been collected.
             if (result := freeze(raised.value.result)) not in phase.checks:
                 phase.checks.append(result)
-            if report.failed and not self._item.config.getoption("fulltrace"):
+            if report.failed and not self._item.config.getoption("fulltrace", False):
                 report.longrepr = _without_traceback(raised)
         elif raised and (report.failed or hasattr(report, "wasxfail")):
             phase.problem = _describe(raised, report)

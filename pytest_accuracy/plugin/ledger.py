@@ -11,12 +11,15 @@ from pytest_accuracy.plugin.transport import Phase, detach
 from pytest_accuracy.results.check import Problem
 from pytest_accuracy.results.report import WORST_FIRST, TestResult, summarise
 
+Phases = list[tuple[pytest.TestReport, Phase]]
+
 
 class Ledger:
     def __init__(self) -> None:
         self._entries: dict[str, TestResult | None] = {}
         """In the order of collection. None until the test has ended."""
-        self._running: dict[str, list[tuple[pytest.TestReport, Phase]]] = defaultdict(list)
+        self._running: dict[tuple[str, object], Phases] = defaultdict(list)
+        """By test and worker, since with `--dist each` every worker runs every test."""
 
     def expect(self, nodeids: Iterable[str]) -> None:
         for nodeid in nodeids:
@@ -27,18 +30,20 @@ class Ledger:
 
     def add(self, report: pytest.TestReport) -> TestResult | None:
         """Returns the test's entry once it has ended."""
+        worker = getattr(report, "node", None)
+        key = (report.nodeid, worker)
         if report.when == "setup":
-            self._running.pop(report.nodeid, None)  # A rerun replaces the attempt before it.
-        self._running[report.nodeid].append((report, detach(report)))
+            self._running.pop(key, None)  # A rerun replaces the attempt before it.
+        self._running[key].append((report, detach(report)))
         if report.when != "teardown":
             return None
-        entry = _judge(self._running.pop(report.nodeid))
+        entry = _judge(self._running.pop(key))
         if entry is None:
             self._entries.pop(report.nodeid, None)
             return None
-        # With `--dist each`, every worker runs the test, and one's pass must not hide a failure.
         earlier = self._entries.get(report.nodeid)
-        if not (earlier and earlier.blocks and hasattr(report, "node") and not entry.blocks):
+        # A pass on one worker must not hide a failure on another.
+        if entry.blocks or not (worker and earlier and earlier.blocks):
             self._entries[report.nodeid] = entry
         return entry
 
@@ -58,10 +63,11 @@ class Ledger:
         ]
 
     def _stand_in(self, nodeid: str, has_ended: bool) -> TestResult:
-        if has_ended and nodeid not in self._running:
+        begun = [pair for key, pairs in self._running.items() if key[0] == nodeid for pair in pairs]
+        if has_ended and not begun:
             reason = "The run stopped before this test."
             return TestResult(nodeid=nodeid, verdict="skip", skip_reason=reason)
-        checks = [check for _, phase in self._running.get(nodeid, []) for check in phase.checks]
+        checks = [check for _, phase in begun for check in phase.checks]
         entry = summarise(nodeid, checks)
         entry.verdict, entry.problem = "error", Problem(message="This test did not finish.")
         return entry
@@ -73,7 +79,7 @@ def _skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str | None
     return None
 
 
-def _judge(phases: list[tuple[pytest.TestReport, Phase]]) -> TestResult | None:
+def _judge(phases: Phases) -> TestResult | None:
     reports = [report for report, _ in phases]
     entry = summarise(reports[0].nodeid, [check for _, phase in phases for check in phase.checks])
     verdicts = [check.verdict for check in entry.checks]

@@ -1,13 +1,17 @@
-"""A number or a table cell, as a report shows it."""
+"""A number, a table cell or a piece of code, as a report shows it."""
 
 from __future__ import annotations
 
 import math
+import re
 from typing import TypeGuard
 
 from pytest_accuracy.report.blocks import Badge, Cell, Name
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.text import figure
+
+CODE_SPAN = re.compile(r"(?<!`)`([^`|\n]+)`(?!`)")
+"""How a sentence quotes code."""
 
 
 def is_finite(value: Figure) -> TypeGuard[float]:

@@ -15,7 +15,6 @@ from pytest_accuracy.report.blocks import (
     Section,
     Table,
     Text,
-    Tone,
 )
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.overview import sources
@@ -24,7 +23,6 @@ from pytest_accuracy.results.check import Check, Environment
 from pytest_accuracy.results.report import Report, TestResult
 from pytest_accuracy.results.text import name_modules
 
-TRIAGE_TONES: dict[str, Tone] = {"closed": "good", "open": "bad", "untested": "warn"}
 LONGEST_SCRIPT = 20_000
 
 
@@ -66,6 +64,9 @@ def grounds(cause: RootCause, files: Mapping[str, str], t: Labels) -> list[Secti
     blocks: list[Block] = [Facts(facts)]
     if cause.evidence or cause.checks:
         blocks.append(Bullets(list(dict.fromkeys(cause.evidence + cause.checks))))
+    if cause.experiments:
+        rows = [(e.change, e.before, e.after, e.limit) for e in cause.experiments]
+        blocks.append(Table([t("Experiment"), t("Before"), t("After"), t("Limit")], rows))
     if cause.triage:
         blocks.append(_triage(cause, t))
     if cause.repro and cause.repro in files:
@@ -84,10 +85,13 @@ def _triage(cause: RootCause, t: Labels) -> Table:
         "mint": t("Direct mint replacement"),
         "rewrite": t("Rewrite from smaller operators"),
     }
-    rows: list[list[Cell]] = [
-        [steps[s.step], Badge(t(s.outcome), TRIAGE_TONES.get(s.outcome, "neutral")), s.detail]
-        for s in cause.triage
-    ]
+    outcomes = {
+        "closed": Badge(t("gap closed"), "good"),
+        "open": Badge(t("gap still open"), "bad"),
+        "untested": Badge(t("untested"), "warn"),
+        "not_needed": Badge(t("not needed")),
+    }
+    rows = [(steps[step.step], outcomes[step.outcome], step.detail) for step in cause.triage]
     return Table([t("Operator triage"), t("Outcome"), t("Detail")], rows)
 
 

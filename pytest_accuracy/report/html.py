@@ -14,12 +14,12 @@ import jinja2
 
 from pytest_accuracy.report import findings, geometry, overview, panels
 from pytest_accuracy.report.blocks import Block, Branch, Section, Text, Tree
-from pytest_accuracy.report.cells import is_finite, show
+from pytest_accuracy.report.cells import CODE_SPAN, is_finite, show
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.storage import attachments
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.report import Report, TestResult
-from pytest_accuracy.results.text import name_modules
+from pytest_accuracy.results.text import figure, name_modules
 
 TEMPLATES = Path(__file__).with_name("templates")
 ROWS_FOR_PASSING_CHECKS = 8000
@@ -94,6 +94,7 @@ def _environment(lang: str) -> jinja2.Environment:
         geometry=geometry,
         overview=overview,
         panels=panels,
+        figure=figure,
         name_modules=name_modules,
         dedent=dedent,
         attachments=attachments,
@@ -103,6 +104,7 @@ def _environment(lang: str) -> jinja2.Environment:
     )
     environment.filters.update(
         show=show,
+        split_at_code=CODE_SPAN.split,
         kind=lambda block: type(block).__name__,
         anchor=lambda nodeid: "test-" + sha256(nodeid.encode()).hexdigest()[:10],
     )

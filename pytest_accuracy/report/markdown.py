@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report import findings, overview, panels
-from pytest_accuracy.report.cells import show
+from pytest_accuracy.report.cells import CODE_SPAN, show
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.report import Report, TestResult
@@ -113,10 +113,8 @@ def _cause(cause: RootCause, t: Labels) -> b.Section:
         )
         blocks.append(b.Code("\n".join(lines)))
     values = [[b.Name(v.name), b.Name(v.baseline), b.Name(v.target)] for v in cause.values]
-    experiments = [(e.change, e.before, e.after, e.limit) for e in cause.experiments]
     blocks += [
         b.Table(["", t("Baseline"), t("Target")], values),
-        b.Table([t("Experiment"), t("Before"), t("After"), t("Limit")], experiments),
         *findings.grounds(cause, {}, t),
     ]
     return b.Section(f"{cause.rank}. {t(cause.status)}, {t(cause.domain)}", blocks)
@@ -195,5 +193,10 @@ def _fence(text: str, shortest: int) -> str:
 
 
 def _escape(text: str) -> str:
-    text = MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
-    return re.sub(r"<(?=[^\s=\d])", "&lt;", re.sub(r"&(?=#?\w+;)", "&amp;", text))
+    parts = CODE_SPAN.split(" ".join(text.split()))
+    return "".join(f"`{part}`" if at % 2 else _escape_prose(part) for at, part in enumerate(parts))
+
+
+def _escape_prose(text: str) -> str:
+    text = MARKUP.sub(r"\\\g<0>", text)
+    return re.sub(r"<(?![\s=\d])", "&lt;", re.sub(r"&(?=#?\w+;)", "&amp;", text))

@@ -29,6 +29,15 @@ def test_two_workers_give_the_same_report_as_one_process(project):
     assert project.report()["tests"] == project.report("serial")["tests"]
 
 
+def test_a_pass_on_one_worker_hides_no_failure_on_another(project):
+    project.write("""
+        def test_it(accuracy, worker_id):
+            time.sleep(0.5 if worker_id == "gw1" else 0)
+            hand_in(accuracy, passing() if worker_id == "gw1" else failing())
+    """).run("-n2", "--dist=each").assert_outcomes(passed=1, failed=1)
+    assert project.verdicts() == {"test_it": "fail"}
+
+
 def test_a_dead_worker_is_an_error_in_every_report_and_the_rest_finish(project):
     pytest.importorskip("pytest_html")
     project.write("""

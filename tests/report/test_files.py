@@ -78,6 +78,12 @@ def test_users_text_stays_text_when_the_markdown_is_rendered(sample):
     assert tags(sample) == tags("plain")
 
 
+def test_code_quoted_in_a_sentence_is_set_as_code(tmp_path):
+    page = text(write_reports(report(a=failing(summary="Use `a<b` <i>")), tmp_path))
+    assert 'Use <code class="quoted">a&lt;b</code> &lt;i&gt;' in page
+    assert "Use `a<b` &lt;i>" in text(tmp_path / "report.md")
+
+
 def test_printed_text_gives_no_orders():
     assert printable("a\x1b[2J\n ::error::b ##[c] x::y") == "a\\x1b[2J\n : :error::b ## [c] x::y"
 

@@ -100,7 +100,7 @@ def _chart(check: Comparison, t: Labels) -> LineChart | None:
     series = [
         Series(t("Own error"), [c.own_error for c in others.values()], list(others), "dots"),
         Series(t("Inherited error"), [c.inherited_error for c in ended], list(calls)),
-        Series(t("Limit"), [c.limit for c in ended], list(calls), "limit"),
+        Series(t("Limit of own error"), [c.limit or None for c in ended], list(calls), "limit"),
     ]
     if faults:
         errors = [layer.own_error for layer in faults.values()]
@@ -125,9 +125,15 @@ def _name(layer: Layer, t: Labels) -> str:
     return (path or t("the model")) + (f" #{layer.call + 1}" if layer.call else "")
 
 
+def _way(paired_by: str, t: Labels) -> str:
+    return t(" and ").join(map(t, paired_by.split(" and ")))
+
+
 def _pairing(layers: list[Layer], t: Labels) -> Iterator[Block]:
     ways = Counter(layer.paired_by for layer in layers if layer.paired_by)
-    facts: dict[str, Cell] = {t("Paired by {way}", way=t(way)): n for way, n in ways.most_common()}
+    facts: dict[str, Cell] = {
+        t("Paired by {way}", way=_way(way, t)): n for way, n in ways.most_common()
+    }
     unpaired = [layer for layer in layers if layer.status == "unpaired"]
     if paths := [layer.module for layer in unpaired if layer.module is not None]:
         facts[t("Only in the baseline")] = Name(name_modules(paths))
@@ -148,14 +154,15 @@ def _tree(layers: list[Layer], t: Labels) -> Tree:
             layer.own_error,
             layer.inherited_error,
             layer.limit,
-            t(layer.paired_by) if layer.paired_by else None,
+            None if layer.cosine is None else f"{layer.cosine:.6f}",
+            _way(layer.paired_by, t) if layer.paired_by else None,
         ]
         is_wanted = layer.status == "fault" and faults <= MOST_OPENED_FAULTS
         branches.append(
             Branch(depth, _name(layer, t), _remark(layer, t), cells, is_wanted, _hint(layer, t))
         )
-    headers = [t("Layer"), t("Result"), t("Own error"), t("Inherited"), t("Limit"), t("Paired by")]
-    return Tree(headers, branches)
+    figures = [t("Own error"), t("Inherited"), t("Limit"), t("Cosine")]
+    return Tree([t("Layer"), t("Result"), *figures, t("Paired by")], branches)
 
 
 def _remark(layer: Layer, t: Labels) -> str:
@@ -169,8 +176,6 @@ def _remark(layer: Layer, t: Labels) -> str:
 
 def _hint(layer: Layer, t: Labels) -> str:
     parts = [str(layer.shape)] if layer.shape else []
-    if layer.cosine is not None:
-        parts.append(f"{t('cosine')} {layer.cosine:.7g}")
     if worst := layer.worst:
         parts.append(f"{t('worst at')} {worst.index}: {worst.baseline} / {worst.target}")
     return " · ".join(parts)
@@ -178,7 +183,7 @@ def _hint(layer: Layer, t: Labels) -> str:
 
 def _tensor(tensor: TensorDetail, t: Labels) -> list[Block]:
     facts: dict[str, Cell] = {t("Tensor"): Name(tensor.slot), t("Shape"): Name(str(tensor.shape))}
-    views: list[Block] = []
+    maps: list[Block] = []
     for heat in tensor.heat_maps:
         axes = [
             t("axis {axis}, length {n}", axis=axis, n=tensor.shape[axis])
@@ -187,9 +192,10 @@ def _tensor(tensor: TensorDetail, t: Labels) -> list[Block]:
         ]
         row_label, column_label = ["", "", *axes][-2:]
         title = t("Largest absolute error")
-        views.append(
+        maps.append(
             HeatMap(heat.cells, title=title, row_label=row_label, column_label=column_label)
         )
+    views: list[Block] = []
     counts = {t("equal"): tensor.equal} if tensor.equal else {}
     counts |= {f"1e{power} – 1e{power + 1}": n for power, n in sorted(tensor.histogram)}
     if tensor.not_finite:
@@ -198,6 +204,6 @@ def _tensor(tensor: TensorDetail, t: Labels) -> list[Block]:
         title = t("Elements by absolute error")
         views.append(Bars(list(counts), {t("Elements"): list(counts.values())}, title=title))
     if tensor.worst:
-        rows = [[Name(str(e.index)), Name(e.baseline), Name(e.target)] for e in tensor.worst]
+        rows = [[Name(str(e.index)), Name(e.baseline), Name(e.target)] for e in tensor.worst[:6]]
         views.append(Table([t("Index"), t("Baseline"), t("Target")], rows, t("Worst elements")))
-    return [Facts(facts), Columns(views)]
+    return [Facts(facts), *(Columns(row) for row in (maps, views) if row)]

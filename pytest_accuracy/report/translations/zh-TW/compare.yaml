@@ -4,6 +4,7 @@ Calls at fault: 有問題的呼叫
 Output error, causes mended: 修正根因後的輸出誤差
 Experiments / budget: 實驗次數／上限
 Own error: 自身誤差
+Limit of own error: 自身誤差上限
 Own error at a fault: 問題層的自身誤差
 Inherited: 累積誤差
 Inherited error: 累積誤差
@@ -20,7 +21,7 @@ Paired by: 配對依據
 Paired by {way}: 依{way}配對
 Only in the baseline: 僅基準有
 Only in the target: 僅目標有
-cosine: 餘弦相似度
+Cosine: 餘弦相似度
 worst at: 最大誤差位於
 Where the error sits in {name}: "{name} 的誤差分布"
 Tensor: 張量
@@ -32,6 +33,13 @@ Elements: 元素數
 equal: 相等
 Worst elements: 誤差最大的元素
 Index: 索引
+" and ": 與
+name: 名稱
+value: 數值
+data flow: 資料流
+order: 順序
+mapping: 指定的對應
+root: 根模組
 ok: 正常
 fault: 有問題
 accepted: 已接受

@@ -12,6 +12,7 @@ The test could not be checked: 測試無法完成檢查
 "{n} of {total} tests could not be checked": "{total} 項測試中有 {n} 項無法完成檢查"
 About this run: 關於本次執行
 Run: 執行編號
+"{n} shards": 共 {n} 個分片
 Started: 開始時間
 Commit: 提交
 "{commit}, with changes": "{commit}（含未提交的變更）"
@@ -116,10 +117,10 @@ target: 目標
 validated: 已驗證
 suspected: 疑似
 refuted: 已排除
-closed: 差距消除
-open: 差距仍在
+gap closed: 差距消除
+gap still open: 差距仍在
 untested: 未測試
-not_needed: 不需要
+not needed: 不需要
 data: 資料
 config: 設定
 model: 模型

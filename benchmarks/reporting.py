@@ -1,0 +1,73 @@
+"""Measures what an unused plugin adds to pytest's start, and the page of a very large model.
+
+Run it from the project's root: python -m benchmarks.reporting
+"""
+
+from __future__ import annotations
+
+import os
+import resource
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from statistics import median
+
+from playwright.sync_api import sync_playwright
+
+from pytest_accuracy.report import write_reports
+from tests.report.samples import failing, report
+
+STARTS = 30
+LOADS = 5
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
+
+
+def cpu_of_a_run(folder: Path, *arguments: str) -> float:
+    """CPU time, since other work on the machine moves it less than it moves the clock."""
+    environment = {k: v for k, v in os.environ.items() if k != "PYTHONDONTWRITEBYTECODE"}
+    command = [sys.executable, "-m", "pytest", *arguments]
+    before = resource.getrusage(resource.RUSAGE_CHILDREN)
+    subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
+    after = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+
+
+def measure_start(folder: Path) -> None:
+    (folder / "test_nothing.py").write_text("def test_nothing(): pass\n")
+    pairs = [
+        (cpu_of_a_run(folder), cpu_of_a_run(folder, "-p", "no:pytest_accuracy.plugin"))
+        for _ in range(STARTS)
+    ]
+    added = median(loaded - without for loaded, without in pairs)
+    plain = median(without for _, without in pairs)
+    print(f"unused plugin: {1000 * added:+.0f} ms on pytest's {1000 * plain:.0f} ms")
+
+
+def measure_page(folder: Path) -> None:
+    check = failing(blocks=1000)
+    started = time.process_time()
+    path = write_reports(report(test_large=check), folder)
+    written = time.process_time() - started
+    loads = []
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        for _ in range(LOADS):
+            page = browser.new_page()
+            started = time.perf_counter()
+            page.goto(path.as_uri())
+            page.evaluate(PAINTED)
+            loads.append(time.perf_counter() - started)
+            page.close()
+    print(
+        f"{len(check.layers):,} calls: {path.stat().st_size / 1e6:.1f} MB, "
+        f"written in {written:.1f} s, opens in {median(loads):.1f} s"
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as temporary:
+        measure_start(Path(temporary))
+        measure_page(Path(temporary))
