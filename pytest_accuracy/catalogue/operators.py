@@ -41,6 +41,8 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
         for name in self.inputs:
             if not name.isidentifier() or keyword.iskeyword(name):
                 raise ValueError(f"the input {name!r} needs a name that Python allows")
+        if self.mindspore and self.torch.startswith("nn.") and not self.mint:
+            self.mint = f"mint.{self.torch}"  # `mint.nn` has torch's names and meanings.
         for which in ("torch", *TARGET_FORMS, "rewrite"):
             if (form := getattr(self, which)) is not None:
                 setattr(self, which, form := forms.completed(form.strip(), self.torch))
@@ -51,7 +53,9 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
 def read_section(path: Path, section: str) -> Any:
     document = read_yaml(path)
     if not isinstance(document, dict) or not document or document.keys() - set(SECTIONS):
-        raise CannotCheck(f"{path} must have `operators:`, `gaps:` or both at its top, and no more.")
+        raise CannotCheck(
+            f"{path} must have `operators:`, `gaps:` or both at its top, and no more."
+        )
     return document.get(section)
 
 
@@ -103,7 +107,8 @@ def entries_calling(name: str) -> list[Entry]:
     called = {
         entry.name: _bare(callee)
         for entry in shipped().values()
-        if (callee := forms.callee(entry.mindspore or "")) and callee.startswith("ops.")
+        if (callee := forms.callee(entry.mindspore or ""))
+        and callee.startswith("ops.")
         # A form that nests calls, such as attention, is not about its outermost one.
         and (entry.mindspore or "").count("ops.") == 1
     }

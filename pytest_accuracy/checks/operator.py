@@ -2,10 +2,29 @@
 
 from __future__ import annotations
 
-from pytest_accuracy.checks.context import Context
-from pytest_accuracy.errors import CannotCheck
+from typing import Any
+
+from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
 from pytest_accuracy.results.operators import OperatorParity
 
 
-def operator(context: Context, /) -> OperatorParity:
-    raise CannotCheck("accuracy.operator is not available yet.")
+def operator(context: Context, function: Any, /, *args: Any, **kwargs: Any) -> OperatorParity:
+    """Compares one operator's outputs, shapes, dtypes and gradients on two sides.
+
+    `function` is a Pair of functions or layers, or one function to run on two runtimes. Every
+    other argument goes to it. With a Spec in place of each array, many inputs are generated.
+    """
+    from pytest_accuracy.operators import given, listed
+
+    if isinstance(function, listed.Listed):
+        return listed.examine(function, context.settings)
+    return given.examine(function, args, kwargs, context.settings)
+
+
+def each_operator(context: Context, args: Args, kwargs: Kwargs) -> OperatorParity:
+    """Checks every distinct operator call that the target makes on these inputs."""
+    from pytest_accuracy.operators import from_model
+
+    model = context.model("target")
+    with context.placed(model):
+        return from_model.examine(model, *for_side((args, kwargs), "target"), context.settings)

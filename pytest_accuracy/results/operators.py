@@ -2,8 +2,80 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
+from msgspec import Struct
+
+from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
+from pytest_accuracy.results.text import MOST_CAUSES, figure
+
+Part = Literal["output", "gradient"]
+GapKind = Literal["values", "nan_inf", "shape", "dtype", "raises", "crashes"]
+Nearer = Literal["baseline", "target", "neither"]
+CellStatus = Literal["fail", "known_gap", "pass", "skip"]
+WORST_FIRST: tuple[CellStatus, ...] = ("fail", "known_gap", "pass", "skip")
+
+
+def label(inputs: str, part: Part, kind: GapKind) -> str:
+    # For an empty input, kernels return memory as they found it, so how they fail is chance.
+    return inputs if inputs == "empty" else f"{inputs}/{part}/{kind}"
+
+
+class Gap(Struct, kw_only=True, omit_defaults=True):
+    """One way in which the two sides differ on one family of inputs."""
+
+    inputs: str
+    part: Part
+    kind: GapKind
+    size: float
+    """For values, the largest relative error; else the mean share of elements that differ."""
+    status: Literal["new", "known", "grown"]
+    known_size: float | None = None
+    example: str = ""
+    nearer: Nearer | None = None
+    fix: str | None = None
+    """What closed the gap when it was tried."""
+
+    @property
+    def label(self) -> str:
+        return label(self.inputs, self.part, self.kind)
+
+
+class Cell(Struct, kw_only=True, omit_defaults=True):
+    """One operator in one dtype."""
+
+    operator: str
+    dtype: str
+    status: CellStatus
+    form: str = ""
+    """Which of a catalogue entry's forms, or which of a model's calls."""
+    calls: list[str] = []
+    """For a catalogue entry, the baseline's and the target's expression."""
+    cases: int = 0
+    gradient_cases: int = 0
+    error: Figure = None
+    """The largest relative distance between the sides, over outputs and gradients."""
+    baseline_error: Figure = None
+    target_error: Figure = None
+    """Each side's median distance from the float64 reference."""
+    nearer: Nearer | None = None
+    reason: str | None = None
+    """Why the cell, or its gradients, could not be compared."""
+    gaps: list[Gap] = []
+    vanished: list[str] = []
+    """Labels of known gaps that this run looked for and did not find."""
 
 
 class OperatorParity(Check, kw_only=True, tag="operator"):
-    pass
+    cells: list[Cell] = []
+    from_catalogue: bool = False
+
+    def details(self) -> list[str]:
+        lines = [
+            f"{cell.operator} in {cell.dtype} is {figure(cell.target_error)} from float64, "
+            f"the baseline {figure(cell.baseline_error)} (medians)"
+            for cell in self.cells
+            if cell.status == "fail" and cell.nearer in ("baseline", "target")
+        ]
+        return [*lines[:1], *self.next_actions[:MOST_CAUSES]]

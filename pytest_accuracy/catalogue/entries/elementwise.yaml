@@ -55,7 +55,6 @@ operators:
     torch: torch.exp(x)
     mindspore: ops.exp
     mint: mint.exp
-    rewrite: ops.pow(2.718281828459045, x.astype(ms.float64)).astype(x.dtype)
   exp2:
     torch: torch.exp2(x)
     mindspore: ops.exp2

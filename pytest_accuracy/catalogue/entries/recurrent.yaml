@@ -1,6 +1,6 @@
 operators:
   RNN:
-    inputs: &steps {x: {shape: "n b 4", without: [long]}}
+    inputs: &steps {x: "3 b 4"}
     torch: nn.RNN(4, 5)(x)
     mindspore: nn.RNN
   GRU:

@@ -1,0 +1,179 @@
+"""From an operator and its cases to a verdict."""
+
+from __future__ import annotations
+
+import re
+import warnings
+import zlib
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+
+from pytest_accuracy.catalogue.known_gaps import GROWTH
+from pytest_accuracy.operators import causes, repro
+from pytest_accuracy.operators.cases import Case
+from pytest_accuracy.operators.remedies import Remedy
+from pytest_accuracy.operators.shrinking import shrink
+from pytest_accuracy.operators.surveying import Fault, Survey, survey
+from pytest_accuracy.operators.triage import Explanation, Triage
+from pytest_accuracy.operators.trial import Trial
+from pytest_accuracy.results.check import AcceptedGap, Symptom
+from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
+from pytest_accuracy.results.text import count, figure
+from pytest_accuracy.settings import Settings
+
+SHRINKING_TRIES = 120
+SHRINKING_TRIES_IF_KNOWN = 12
+
+
+@dataclass(kw_only=True)
+class Subject:
+    name: str
+    trial: Trial
+    cases: Mapping[str, Iterable[Case]]
+    """By dtype."""
+    form: str = ""
+    remedies: Callable[[], Sequence[Remedy]] = tuple
+    is_frameworks: bool = True
+    """The target is the framework's own, and not the user's code."""
+    source: str | None = None
+    known: Mapping[str, float] = field(default_factory=dict)
+    """Sizes by label, for a subject of one dtype."""
+
+
+class Examination:
+    """Gathers any number of subjects into one result."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self.result = OperatorParity(verdict="skip")
+
+    def add(self, subject: Subject) -> list[Survey]:
+        baseline, target = subject.trial.baseline.runtime, subject.trial.target.runtime
+        self.result.baseline = self.result.baseline or baseline.environment()
+        self.result.target = self.result.target or target.environment()
+        with baseline.seeded(0), target.seeded(0), warnings.catch_warnings():
+            # Edge cases make frameworks warn, and under -W error that would pass for a refusal.
+            warnings.simplefilter("ignore")
+            surveys = []
+            for dtype, cases in subject.cases.items():
+                self._settings.progress(f"{subject.name} in {dtype}")
+                surveys.append(survey(subject.trial, dtype, cases))
+            gaps = {}
+            for each in surveys:
+                cell = each.cell(subject.name, subject.form)
+                gaps |= self._judge(subject, each, cell)
+                self.result.cells.append(cell)
+            # A known gap is explained apart, so that it never lends a new one its example.
+            for is_known in (False, True):
+                if faults := [f for f, gap in gaps.items() if (gap.status == "known") == is_known]:
+                    triage = Triage(subject.trial, surveys, subject.remedies())
+                    for explanation in triage.explain(faults):
+                        self._explain(subject, explanation, gaps, is_known)
+        return surveys
+
+    def _judge(self, subject: Subject, survey: Survey, cell: Cell) -> dict[Fault, Gap]:
+        gaps = {}
+        for fault in survey.faults():
+            known = subject.known.get(fault.label)
+            gap = gaps[fault] = Gap(
+                inputs=fault.family,
+                part=fault.part,
+                kind=fault.kind,
+                size=fault.size,
+                known_size=known,
+                status="new" if not known else "grown" if fault.size > known * GROWTH else "known",
+            )
+            if gap.status != "known" and (accepted := self._accepted(subject.name, fault)):
+                self.result.accepted.append(accepted)
+                gap.status, gap.known_size = "known", accepted.allowed
+            elif gap.status == "grown":
+                self.result.notes.append(
+                    f"The known gap {gap.label} grew from {figure(known)} to {figure(gap.size)}."
+                )
+        cell.gaps = list(gaps.values())
+        if gaps:
+            cell.status = "known_gap" if all(g.status == "known" for g in cell.gaps) else "fail"
+        ran = {finding.case.family for finding in survey.findings}
+        cell.vanished = [
+            label
+            for label in subject.known
+            if label not in {gap.label for gap in cell.gaps}
+            and label.partition("/")[0] in ran
+            and (cell.gradient_cases or "/gradient/" not in label)
+        ]
+        self.result.notes += [f"The known gap {label} has vanished." for label in cell.vanished]
+        if any(finding.has_other_zeros for finding in survey.findings):
+            self.result.notes.append(f"{subject.name}: some zeros differ in their sign.")
+        return gaps
+
+    def _accepted(self, name: str, fault: Fault) -> AcceptedGap | None:
+        label = f"{name}/{fault.dtype}/{fault.label}"
+        for pattern, allowed in self._settings.accept.items():
+            # A bare name, as `compare` takes it, is about precision, and excuses no NaN or shape.
+            subject = label if "/" in pattern else name if fault.kind == "values" else None
+            if subject and fnmatchcase(subject.lower(), pattern.lower()) and fault.size <= allowed:
+                return AcceptedGap(
+                    pattern=pattern, modules=[label], error=fault.size, allowed=allowed
+                )
+        return None
+
+    def _explain(
+        self, subject: Subject, explanation: Explanation, gaps: Mapping[Fault, Gap], is_known: bool
+    ) -> None:
+        tries = SHRINKING_TRIES_IF_KNOWN if is_known else SHRINKING_TRIES
+        finding, mismatch = shrink(explanation.trial, *explanation.shown.worst(), tries)
+        example = causes.example(finding, mismatch)
+        for fault in explanation.faults:
+            gaps[fault].example, gaps[fault].nearer = example, fault.worst()[1].nearer
+            gaps[fault].fix = cure.remedy.advice if (cure := explanation.cure) else None
+        if is_known:
+            return
+        path = None
+        if text := repro.script(explanation.trial, finding, mismatch, f"{subject.name}: {example}"):
+            stem = re.sub(r"\W", "_", subject.name)[:40]
+            path = f"repro/{stem}_{zlib.crc32(text.encode()):08x}.py"
+            self.result.files[path] = text
+        cause = causes.root_cause(
+            subject.name, explanation, finding, mismatch, subject.is_frameworks, path
+        )
+        cause.source, cause.sources = subject.source, [subject.source] if subject.source else []
+        if any(cause.signature == other.signature for other in self.result.root_causes):
+            self.result.files.pop(path or "", None)
+            return
+        self.result.root_causes.append(cause)
+        kind = "nan_inf" if explanation.shown.kind == "nan_inf" else "wrong_output"
+        self.result.symptoms.append(Symptom(kind=kind, evidence=[cause.summary]))
+        steps = [f"To see it alone, run {path} from the output folder."] if path else []
+        if cause.domain != "api_parameters" and not self.result.from_catalogue:
+            line = causes.accept_line(subject.name, list(explanation.faults.values()))
+            steps.append(f"To allow it: {line}")
+        self.result.next_actions += [
+            f"Cause {len(self.result.root_causes)}: {' '.join(steps)}"
+        ] * bool(steps)
+
+    def conclude(self, title: str) -> OperatorParity:
+        result = self.result
+        result.notes = list(dict.fromkeys(result.notes))
+        for rank, cause in enumerate(result.root_causes, 1):
+            cause.rank = rank
+        statuses = Counter(cell.status for cell in result.cells)
+        if statuses["skip"] == len(result.cells):
+            result.headline = next((cell.reason for cell in result.cells if cell.reason), title)
+            return result
+        result.verdict = "fail" if statuses["fail"] else "pass"
+        known = sum(gap.status == "known" for cell in result.cells for gap in cell.gaps)
+        skipped = [cell.dtype for cell in result.cells if cell.status == "skip"]
+        is_one = len({(cell.operator, cell.form) for cell in result.cells}) == 1
+        partly = [cell.dtype for cell in result.cells if cell.reason and cell.status != "skip"]
+        parts = [
+            count(len(result.root_causes), "cause") * bool(result.root_causes),
+            f"{count(sum(cell.cases for cell in result.cells), 'case')} compared",
+            count(known, "known gap") * bool(known),
+            f"{', '.join(skipped) if is_one else len(skipped)} skipped" * bool(skipped),
+            f"no gradients {'in ' + ', '.join(partly) if is_one else f'for {len(partly)}'}"
+            * bool(partly),
+        ]
+        result.headline = f"{title}: {', '.join(filter(None, parts))}"
+        return result

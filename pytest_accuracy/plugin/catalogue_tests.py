@@ -1,0 +1,36 @@
+"""The catalogue as tests, which --accuracy-catalogue adds to a run."""
+
+from __future__ import annotations
+
+import pytest
+
+from pytest_accuracy.catalogue.known_gaps import read_gaps
+from pytest_accuracy.catalogue.operators import with_own
+from pytest_accuracy.checks.accuracy import Accuracy
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.operators.listed import Listed, tests_of
+from pytest_accuracy.plugin.features.operators import own_files
+from pytest_accuracy.plugin.options import default_settings
+from pytest_accuracy.runtimes import functions, registry
+
+
+def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
+    settings, files = default_settings(metafunc.config), own_files(metafunc.config)
+    framework = registry.split(settings.target_runtime or "mindspore")[0]
+    try:
+        if registry.split(settings.baseline_runtime or "torch")[0] != "torch":
+            raise CannotCheck("The catalogue's baseline is torch. Leave --accuracy-baseline out.")
+        tests = [t for entry in with_own(files).values() for t in tests_of(entry, framework, files)]
+        for path in files:
+            read_gaps(path)
+        # An absent device is one error here, not one for each test.
+        registry.named(settings.baseline_runtime or "torch")
+        registry.named(settings.target_runtime or framework)
+    except CannotCheck as error:
+        raise pytest.Collector.CollectError(str(error)) from None
+    functions.support(framework).stop_queueing()
+    metafunc.parametrize("listed", tests, ids=[test.id for test in tests])
+
+
+def test_operator(accuracy: Accuracy, listed: Listed) -> None:
+    accuracy.operator(listed)

@@ -1,0 +1,125 @@
+"""Runs the operator catalogue, or each operator that a model calls."""
+
+from __future__ import annotations
+
+from collections.abc import Generator
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import pytest
+
+from pytest_accuracy.plugin.options import OUT
+
+if TYPE_CHECKING:
+    from pytest_accuracy.checks.context import Context
+    from pytest_accuracy.results.operators import OperatorParity
+    from pytest_accuracy.results.report import Report
+
+TESTS = Path(__file__).parent.with_name("catalogue_tests.py")
+FAILURES = pytest.StashKey[list[BaseException]]()
+DIFFERENCES, KNOWN_GAPS = "operators/differences.md", "operators/known-gaps.yaml"
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("accuracy")
+    group.addoption(
+        "--accuracy-catalogue",
+        action="store_true",
+        help="Run the catalogue of operators; other tests only if their paths are given.",
+    )
+    text = "A YAML file with catalogue entries or known gaps of your own."
+    group.addoption("--accuracy-operators", metavar="FILE", action="append", default=[], help=text)
+    parser.addini("accuracy_operators", text, type="paths")
+    group.addoption(
+        "--accuracy-each-operator",
+        action="store_true",
+        help="In each compare, also test every distinct operator call that the target makes.",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("accuracy_catalogue"):
+        if config.args_source != pytest.Config.ArgsSource.ARGS:
+            config.args = []
+    elif config.getoption("accuracy_operators"):
+        raise pytest.UsageError(
+            "--accuracy-operators adds to the catalogue. Give --accuracy-catalogue too."
+        )
+
+
+def own_files(config: pytest.Config) -> list[Path]:
+    given = (Path(name).expanduser() for name in config.getoption("accuracy_operators"))
+    return [
+        *config.getini("accuracy_operators"),
+        *(config.invocation_params.dir / path for path in given),
+    ]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_collection_modifyitems(
+    session: pytest.Session, items: list[pytest.Item]
+) -> Generator[None]:
+    """Before the hooks that select, so that -k applies."""
+    if session.config.getoption("accuracy_catalogue"):
+        items += session.genitems(
+            pytest.Module.from_parent(session, path=TESTS, nodeid="catalogue")
+        )
+    return (yield)
+
+
+def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
+    def check_each(context: Context, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        from pytest_accuracy.checks.accuracy import AccuracyError
+        from pytest_accuracy.checks.operator import each_operator
+
+        context.report(result := each_operator(context, args, kwargs))
+        if result.verdict != "pass":  # Raised later, so that the comparison itself still runs.
+            item.stash.setdefault(FAILURES, []).append(AccuracyError(result))
+
+    if item.config.getoption("accuracy_each_operator"):
+        context.before_compare = check_each
+
+
+@pytest.hookimpl(wrapper=True, trylast=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
+    __tracebackhide__ = True
+    yield
+    for failure in item.stash.get(FAILURES, []):
+        raise failure
+
+
+def _checks(report: Report) -> list[OperatorParity]:
+    from pytest_accuracy.results.operators import OperatorParity
+
+    return [c for test in report.tests for c in test.checks if isinstance(c, OperatorParity)]
+
+
+def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
+    from pytest_accuracy.report import differences
+
+    checks = _checks(report)
+    if measured := [check for check in checks if check.from_catalogue and check.target]:
+        report.files[DIFFERENCES] = differences.page(measured)
+        report.files[KNOWN_GAPS] = differences.known_gaps(measured)
+    for flag in ("catalogue", "each-operator"):
+        asked = session.config.getoption(f"--accuracy-{flag}") and report.run.status == "complete"
+        if asked and not any(check.verdict in ("pass", "fail") for check in checks):
+            report.run.problems.append(
+                f"No operator was compared, although the run was given --accuracy-{flag}. "
+                "Check which tests were selected, and why any were skipped."
+            )
+
+
+def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
+    from pytest_accuracy.report.differences import tally
+
+    cells = [cell for check in _checks(report) for cell in check.cells]
+    if cells:
+        terminal.line(f"operators by dtype: {tally(cells)}")
+    vanished = [f"{c.operator}-{c.form}-{c.dtype} {label}" for c in cells for label in c.vanished]
+    for line in vanished[:10]:
+        terminal.line(f"known gap vanished: {line}", yellow=True)
+    if vanished[10:]:
+        terminal.line(f"... and {len(vanished) - 10} more in the report", yellow=True)
+    if DIFFERENCES in report.files:
+        terminal.line(f"differences: {terminal.config.stash[OUT] / DIFFERENCES}")

@@ -1,0 +1,163 @@
+"""What a run of the operator catalogue leaves: a page of differences, and its gaps as data."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+
+import yaml
+
+from pytest_accuracy.results.check import Environment
+from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
+from pytest_accuracy.results.text import figure
+
+COUNTED = {"pass": "agree", "known_gap": "with known gaps", "fail": "differ", "skip": "skipped"}
+TOPICS = {
+    "Arguments and defaults": "The form that a porter writes first means something else.",
+    "Results on plain inputs": "These differ on standard normal inputs, in float32 or integers.",
+    "Edges in float32": "Plain inputs agree. Magnitudes, kinks, ties or layouts do not.",
+    "NaN and Inf": "These differ only where an input is NaN or infinite.",
+    "Other dtypes": "float32 does not show these.",
+}
+INTRODUCTION = """\
+# Where {target} differs from {baseline}
+
+`pytest --accuracy-catalogue` wrote this page as `out/operators/differences.md`. It ran
+{operators} operators and layers on {cases:,} generated inputs, with {target} on {device}.
+By form and dtype: {tally}.
+
+Size is the largest relative error for values, and else the share of elements that differ. Each
+fix was run, and closed the gap on the inputs that showed it. A dash means that none of those
+tried did: the `mint` twin, a known rewrite, a wider dtype, contiguous inputs, restoring NaNs.
+"""
+
+
+def tally(cells: Iterable[Cell]) -> str:
+    counts = Counter(cell.status for cell in cells)
+    return ", ".join(f"{counts[status]} {words}" for status, words in COUNTED.items())  # type: ignore[index]
+
+
+def _identity(side: Environment | None) -> tuple[str, str, str]:
+    """Framework, version and kind of device."""
+    assert side is not None
+    framework, _, device = side.runtime.partition(":")
+    return framework, side.versions[framework], (device or side.devices[0]).partition(":")[0]
+
+
+def known_gaps(checks: Sequence[OperatorParity]) -> str:
+    sizes: dict[str, dict[str, float]] = defaultdict(dict)
+    crashes: dict[str, list[str]] = defaultdict(list)
+    for cell in (cell for check in checks for cell in check.cells):
+        test = f"{cell.operator}-{cell.form}-{cell.dtype}"
+        for gap in cell.gaps:
+            if gap.kind == "crashes":
+                crashes[test].append(gap.inputs)
+            else:
+                sizes[test][gap.label] = max(float(f"{gap.size:.2g}"), 1e-300)
+    names = ("framework", "version", "device")
+    record = {
+        **dict(zip(names, _identity(checks[0].target), strict=True)),
+        "baseline": " ".join(_identity(checks[0].baseline)),
+        "crashes": dict(sorted(crashes.items())),
+        "sizes": dict(sorted(sizes.items())),
+    }
+    return yaml.safe_dump({"gaps": [record]}, sort_keys=False, default_flow_style=None, width=98)
+
+
+def page(checks: Sequence[OperatorParity]) -> str:
+    cells = [cell for check in checks for cell in check.cells]
+    framework, version, device = _identity(checks[0].target)
+    parts = [
+        INTRODUCTION.format(
+            target=f"{framework} {version}",
+            baseline=" ".join(_identity(checks[0].baseline)[:2]),
+            device=device,
+            operators=len({cell.operator for cell in cells}),
+            cases=sum(cell.cases for cell in cells),
+            tally=tally(cells),
+        )
+    ]
+    rows = _rows(cell for cell in cells if cell.gaps)
+    for topic, lead in TOPICS.items():
+        headers = ("Operator", "Differs in", "Size", "Example", "Fix")
+        parts += _section(topic, lead, headers, rows[topic])
+    empty = {
+        _code(cell.calls[1]): [_code(cell.calls[1]), _text(gap.example)]
+        for cell in reversed(cells)
+        for gap in cell.gaps
+        if gap.inputs == "empty"
+    }
+    lead = "For all of these, test for an empty tensor before the call."
+    parts += _section("Empty tensors", lead, ("Operator", "Example"), sorted(empty.values()))
+    lead = "These could not be compared. Use another form or dtype, or another device."
+    parts += _section("Missing kernels", lead, ("Missing", "Operators"), _missing(cells))
+    return "\n".join(parts)
+
+
+def _rows(cells: Iterable[Cell]) -> dict[str, list[list[str]]]:
+    """One row for each fix of each operator, or for each kind of gap that has none."""
+    groups: dict[tuple[str, bool, str], list[tuple[Cell, Gap]]] = defaultdict(list)
+    for cell in cells:
+        for gap in (gap for gap in cell.gaps if gap.inputs != "empty"):
+            cure = "wider" if (gap.fix or "").startswith("Compute it in") else gap.fix
+            key = cure or ("edge" if gap.inputs in ("nan", "inf") else gap.part)
+            groups[cell.operator, cell.form == "unaligned", key].append((cell, gap))
+    rows: dict[str, list[list[str]]] = defaultdict(list)
+    for _, hits in sorted(groups.items(), key=lambda group: group[0][0].lower()):
+        cell, gap = min(hits, key=lambda hit: (list(TOPICS).index(_topic(*hit)), -hit[1].size))
+        calls = dict.fromkeys(each.calls[1] for each, _ in hits)
+        against = f" against {_code(cell.calls[0])}" if cell.form == "unaligned" else ""
+        where = (
+            ", ".join(dict.fromkeys(column))
+            for column in zip(*((g.part, g.inputs, c.dtype) for c, g in hits), strict=True)
+        )
+        fixes = dict.fromkeys(each.fix for _, each in [(cell, gap), *hits] if each.fix)
+        rows[_topic(cell, gap)].append(
+            [
+                ", ".join(map(_code, calls)) + against,
+                "{} on {} inputs; {}".format(*where),
+                figure(gap.size) if gap.kind in ("values", "nan_inf") else gap.kind,
+                _text(gap.example),
+                next(iter(fixes), "-").replace("|", r"\|"),
+            ]
+        )
+    return rows
+
+
+def _topic(cell: Cell, gap: Gap) -> str:
+    topics = list(TOPICS)
+    if cell.form == "unaligned":
+        return topics[0]
+    if cell.dtype in ("float16", "bfloat16", "float64"):
+        return topics[4]
+    return topics[1 if gap.inputs == "ordinary" else 3 if gap.inputs in ("nan", "inf") else 2]
+
+
+def _missing(cells: Sequence[Cell]) -> list[list[str]]:
+    by_form: dict[tuple[str, str], list[Cell]] = defaultdict(list)
+    for cell in cells:
+        by_form[cell.operator, cell.form].append(cell)
+    names: dict[str, list[str]] = defaultdict(list)
+    for (operator, form), own in sorted(by_form.items()):
+        skipped = [cell.dtype for cell in own if cell.status == "skip"]
+        if skipped:
+            dtypes = "every dtype" if len(skipped) == len(own) else ", ".join(sorted(skipped))
+            names[f"The {form} form in {dtypes}"].append(operator)
+        if any(cell.reason and cell.status != "skip" for cell in own):
+            names[f"The {form} form's gradient, in some dtype"].append(operator)
+    return [[what, ", ".join(map(_code, each))] for what, each in sorted(names.items())]
+
+
+def _section(
+    title: str, lead: str, headers: Sequence[str], rows: Sequence[Sequence[str]]
+) -> list[str]:
+    table = "".join(f"| {' | '.join(row)} |\n" for row in (headers, ["---"] * len(headers), *rows))
+    return [f"## {title}\n\n{lead}\n\n{table}"] if rows else []
+
+
+def _code(text: str) -> str:
+    return "`" + " ".join(text.split()).replace("`", "'").replace("|", r"\|") + "`"
+
+
+def _text(text: str) -> str:
+    return "".join(f"\\{each}" if each in "\\|<*`&]" else each for each in " ".join(text.split()))

@@ -1,0 +1,56 @@
+"""MindSpore's part in running a bare function; functions.py says what each name is for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import mindspore as ms
+from mindspore.graph.api import _pynative_executor
+
+IMPORT = "import mindspore"
+TENSOR = "mindspore.Tensor({array}).astype(mindspore.{dtype})"
+SET_WEIGHT = "{weight}.set_dtype({tensor}.dtype)\n{weight}.set_data({tensor})"
+ARRAY = "{tensor}.asnumpy().astype(np.float64)"
+GRADIENT = "mindspore.grad(loss)({argument})"
+WEIGHT_GRADIENT = "mindspore.grad(loss, None, [{weight}])({argument})[0]"
+
+DTYPE_REFUSED = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
+
+
+def gradients(
+    function: Callable[..., Sequence[Any]],
+    inputs: Sequence[Any],
+    weights: Sequence[Any],
+    cotangents: Sequence[Any],
+) -> list[Any]:
+    # Not `grad` of a weighted sum: that would need kernels besides the one under test.
+    backward = ms.ops.GradOperation(get_all=True, get_by_list=bool(weights), sens_param=True)
+    if not weights:
+        return list(backward(function)(*inputs, tuple(cotangents)))
+    # Without any input, the gradients of the weights would come back in another form.
+    given = inputs or [ms.Tensor(0.0)]
+    of_inputs, of_weights = backward(lambda *values: function(*values[: len(inputs)]), weights)(
+        *given, tuple(cotangents)
+    )
+    return [*of_inputs[: len(inputs)], *of_weights]
+
+
+def set_mode(layer: Any, training: bool) -> None:
+    layer.set_train(training)
+
+
+def lacks_dtype(error: Exception) -> bool:
+    """Many operators check the dtype before they look for a kernel, each in its own words."""
+    return isinstance(error, TypeError) and DTYPE_REFUSED.search(str(error)) is not None
+
+
+def stop_queueing() -> None:
+    # Handing a small operation to the queue's threads takes 25 times as long as running it.
+    ms.runtime.launch_blocking()
+
+
+def recover() -> None:
+    # A cached CPU kernel that has once seen an empty input may skip its work from then on.
+    _pynative_executor.clear_res()
