@@ -110,6 +110,11 @@ class RootCause(Struct, kw_only=True):
     """A key of the check's `files`."""
     fix: Fix | None = None
 
+    @property
+    def key(self) -> str:
+        """Equal for the same mistake, in another check, test or run."""
+        return self.signature or self.summary
+
 
 def shorten(summary: str) -> str:
     return summary if len(summary) <= LONGEST_SUMMARY else summary[: LONGEST_SUMMARY - 1] + "…"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -13,10 +13,15 @@ Rung = Literal[
     "operator", "module", "output", "first_loss", "gradients", "update", "short_run", "evaluation"
 ]
 """From the smallest piece of a model to its whole use."""
+RUNGS: tuple[Rung, ...] = get_args(Rung)
 FixStatus = Literal["proposed", "declined", "by_hand", "refused", "applied", "rolled_back"]
 FixOutcome = Literal["zero-gap", "reduced-gap", "unresolved"]
 PATCH = "fix.patch"
 VERIFICATION_LOG = "fix-verification.log"
+
+
+def in_words(name: Rung | FixStatus) -> str:
+    return name.replace("_", " ")
 
 
 class Reading(Struct, kw_only=True, frozen=True):
@@ -32,7 +37,7 @@ class Reading(Struct, kw_only=True, frozen=True):
 
 
 class Step(Struct, kw_only=True):
-    """One rung, as the worst of the tests that had the cause. None where a run did not get there."""
+    """One rung, at its worst in the tests that had the cause. None where a run measured none."""
 
     rung: Rung
     before: Reading | None
@@ -43,6 +48,7 @@ class Verification(Struct, kw_only=True):
     outcome: FixOutcome
     summary: str
     bit_exact: bool = False
+    is_cause_left: bool = True
     ladder: list[Step] = []
     not_run: list[Rung] = []
     tests_run: int = 0
@@ -51,6 +57,10 @@ class Verification(Struct, kw_only=True):
     remaining_gap: Figure = None
     """On the highest rung that is still over its limit."""
     next_cause: str | None = None
+
+    @classmethod
+    def without_results(cls) -> Verification:
+        return cls(outcome="unresolved", summary="Nothing was verified.", not_run=list(RUNGS))
 
 
 class FixAttempt(Struct, kw_only=True):

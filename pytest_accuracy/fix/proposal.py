@@ -1,0 +1,106 @@
+"""One cause as one fix: a patch, or else the steps to take by hand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from pytest_accuracy.fix.patch import Patch
+from pytest_accuracy.fix.refusal import NoSafeEdit
+from pytest_accuracy.results.causes import Edit, RootCause
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.fixing import FixAttempt
+from pytest_accuracy.results.report import TestResult
+from pytest_accuracy.results.text import count, figure
+
+MOST_NAMED = 24
+
+
+def propose(
+    cause: RootCause, tests: Sequence[TestResult], root: Path
+) -> tuple[FixAttempt, Patch | None]:
+    """`tests` are those that have the cause. Nothing is written."""
+    # A test's own list keeps one check's edits only, and other inputs may reach other lines.
+    found = [
+        each
+        for test in tests
+        for check in test.checks
+        for each in check.root_causes
+        if each.key == cause.key and each.status == cause.status
+    ]
+    attempt = FixAttempt(
+        status="proposed",
+        summary=cause.fix.hint if cause.fix else "No change is known for this cause.",
+        cause=cause.summary,
+        signature=cause.key,
+        tests=[test.nodeid for test in tests],
+        expected_effect=_expected_effect(cause, tests[0]),
+    )
+    try:
+        patch = Patch(_edits(cause, found), root)
+    except NoSafeEdit as error:
+        attempt.status, attempt.reason = error.status, str(error)
+        attempt.next_steps = [*_by_hand(attempt.summary, found), *_run_again(tests[0])]
+        return attempt, None
+    attempt.diff, attempt.files = patch.diff, [change.name for change in patch.changes]
+    return attempt, patch
+
+
+def _edits(cause: RootCause, found: list[RootCause]) -> list[Edit]:
+    if cause.status != "validated":
+        raise NoSafeEdit("No experiment has validated this cause, so no edit is offered for it.")
+    edits = [edit for each in found if each.fix for edit in each.fix.edits]
+    if not edits and cause.domain == "checkpoint":
+        raise NoSafeEdit("The fault is in the weights, and a checkpoint is never overwritten.")
+    if not edits:
+        raise NoSafeEdit("No edit is known to be safe for this cause.")
+    wanted: dict[object, object] = {}
+    for edit in edits:
+        change = edit.arguments, edit.new
+        if wanted.setdefault((edit.file, edit.span), change) != change:
+            raise NoSafeEdit(f"The tests need different edits of {edit.file}:{edit.line}.")
+    return edits
+
+
+def _expected_effect(cause: RootCause, test: TestResult) -> str:
+    if cause.status != "validated":
+        return ""
+    sentences = cause.checks[:1]
+    if others := len(test.standing_causes) - 1:
+        sentences.append(f"With {count(others, 'other cause')} left, the test will still fail.")
+    else:
+        for check in test.checks:
+            if isinstance(check, Comparison) and check.remaining_gap is not None and check.outputs:
+                errors = [output.error for output in check.outputs if output.error is not None]
+                now = max(errors) if len(errors) == len(check.outputs) else None
+                after = figure(check.remaining_gap)
+                sentences.append(f"The output's error should go from {figure(now)} to {after}.")
+                break
+    return " ".join(sentences)
+
+
+def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
+    places = _listed([place for each in found for place in each.sources])
+    modules = _listed([path or "the model" for each in found for path in each.target_modules])
+    first = found[0]
+    if first.domain != "checkpoint":
+        where = f"At {places}: " if places else f"In {modules}: " if modules else ""
+        return [where + hint]
+    return [
+        f"In the script that converts or loads the weights of {modules or 'the model'}: {hint}",
+        "Save the result as a new checkpoint beside the old one, and load that in the target.",
+        *(
+            f"Check the copy: {each.name} should be {each.baseline}, and is now {each.target}."
+            for each in first.values[:1]
+        ),
+    ]
+
+
+def _listed(names: list[str]) -> str:
+    names = list(dict.fromkeys(names))
+    rest = len(names) - MOST_NAMED
+    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+
+
+def _run_again(test: TestResult) -> list[str]:
+    return [f"Then run: {test.command}"] if test.command else []

@@ -1,0 +1,114 @@
+"""Fix mode on the controller: propose, ask, try out, and tell."""
+
+from __future__ import annotations
+
+import shlex
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files.atomic import write_atomically
+from pytest_accuracy.fix.patch import Patch
+from pytest_accuracy.fix.proposal import propose
+from pytest_accuracy.fix.trial import try_out
+from pytest_accuracy.fix.verification import Results
+from pytest_accuracy.plugin import fix_terminal
+from pytest_accuracy.plugin.options import OUT
+from pytest_accuracy.plugin.rerun import rerun
+from pytest_accuracy.report.overview import shared_causes
+from pytest_accuracy.results.fixing import PATCH, FixAttempt
+from pytest_accuracy.results.report import Report
+
+
+def preview(config: pytest.Config, report: Report) -> None:
+    """Diagnose mode shows the diff that fix mode would offer, or why it would refuse."""
+    attempt, patch = _proposal(config, report)
+    if attempt and attempt.status != "by_hand":
+        report.fix = attempt
+    if attempt and patch:
+        attempt.next_steps = ["To apply and verify it, run again with --accuracy-mode=fix."]
+
+
+def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stopped: bool) -> None:
+    attempt, patch = _proposal(config, report)
+    report.fix = attempt
+    if attempt is None or patch is None:
+        return
+    path = config.stash[OUT] / PATCH
+    try:
+        write_atomically(path, patch.diff)  # First, so that even a killed run can be undone.
+    except OSError as error:
+        raise CannotCheck(f"Cannot write {path}: {error.strerror}. Nothing was changed.") from None
+    if was_stopped:
+        attempt.reason = "The run was interrupted."
+    elif _has_consent(config, attempt):
+        fix_terminal.announce(config, attempt, len(passed))
+        before = Results({test.nodeid: test for test in report.tests}, passed)
+        try_out(attempt, patch, before, partial(rerun, config, list(passed), report.files))
+    attempt.next_steps = list(_next_steps(attempt, report, _shown(path, config.rootpath)))
+
+
+def _proposal(config: pytest.Config, report: Report) -> tuple[FixAttempt | None, Patch | None]:
+    """For the cause that the reports list first."""
+    failing = {test.nodeid: test for test in report.tests if test.blocks}
+    for group in shared_causes(list(failing.values())):
+        tests = [failing[nodeid] for nodeid in group.nodeids]
+        attempt, patch = propose(group.cause, tests, config.rootpath)
+        if patch:
+            report.files[PATCH] = patch.diff
+        return attempt, patch
+    return None, None
+
+
+def _has_consent(config: pytest.Config, attempt: FixAttempt) -> bool:
+    if config.getoption("accuracy_yes"):
+        return True
+    with _real_input(config):
+        terminal = config.pluginmanager.getplugin("terminalreporter")
+        if not (terminal and sys.stdin and sys.stdin.isatty()):
+            attempt.reason = "There is no terminal to ask at, and --accuracy-yes was not given."
+            return False
+        if fix_terminal.ask(terminal, attempt):
+            return True
+    attempt.status, attempt.reason = "declined", "The answer was no."
+    return False
+
+
+@contextmanager
+def _real_input(config: pytest.Config) -> Iterator[None]:
+    capture = config.pluginmanager.getplugin("capturemanager")
+    if capture:
+        capture.suspend_global_capture(in_=True)
+    try:
+        yield
+    finally:
+        if capture:
+            # Between tests the output is not captured, and the input is.
+            capture.resume_global_capture()
+            capture.suspend_global_capture()
+
+
+def _next_steps(attempt: FixAttempt, report: Report, patch: str) -> Iterator[str]:
+    verification = attempt.verification
+    if attempt.status == "refused":
+        return
+    if attempt.status != "applied":
+        yield f"To apply it yourself, from the project's root: git apply {patch}"
+        return
+    if verification and verification.next_cause:
+        yield "A run makes one fix. For the next cause, run fix mode again."
+    command = next(test.command for test in report.tests if test.nodeid == attempt.tests[0])
+    yield (
+        f"To confirm the fix, read the diff, then run `{command}` and the rest of your tests "
+        "on your own data and device."
+    )
+    yield f"To undo it, from the project's root: git apply -R {patch}"
+
+
+def _shown(path: Path, root: Path) -> str:
+    return shlex.quote((path.relative_to(root) if path.is_relative_to(root) else path).as_posix())

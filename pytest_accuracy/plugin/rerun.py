@@ -1,0 +1,96 @@
+"""Runs the same pytest command again in a fresh process, where this module is a plugin.
+
+The command is repeated as it was typed, since any of its options may matter to the project.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Generator
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.plugin.features.fix import Outcomes
+
+if TYPE_CHECKING:
+    from pytest_accuracy.fix.verification import Results
+
+LONGEST_LOG = 200_000
+# By `dest`: options that would overwrite the first run's files, stop early, or wait for a key.
+SWITCHED_OFF = {
+    "accuracy_mode": "diagnose", "accuracy_record": False,
+    "xmlpath": None, "htmlpath": None, "report_log": None, "basetemp": None, "pastebin": None,
+    "log_file": os.devnull, "debug": None, "no_cov": True,
+    "maxfail": 0, "lf": False, "stepwise": False, "stepwise_skip": False, "stepwise_reset": False,
+    "cacheclear": False, "usepdb": False, "trace": False, "looponfail": False, "color": "no",
+}  # fmt: skip
+
+
+def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> Results:
+    """Adds the process's output to `files`. Raises CannotCheck if it gave no results."""
+    from pytest_accuracy.fix.verification import Results
+    from pytest_accuracy.report.storage import read_report
+    from pytest_accuracy.results.fixing import VERIFICATION_LOG
+
+    try:
+        with TemporaryDirectory(prefix="accuracy-fix-") as name:
+            folder = Path(name)
+            (folder / "selected.json").write_text(json.dumps(nodeids), encoding="utf-8")
+            done = _run(config, folder)
+            files[VERIFICATION_LOG] = done.stdout.decode(errors="replace")[-LONGEST_LOG:]
+            if done.returncode not in (0, 1) or not (folder / "passed.json").exists():
+                raise CannotCheck(
+                    f"With the edit, pytest ended early, with status {done.returncode}. "
+                    f"Its output is in {VERIFICATION_LOG}, beside the report."
+                )
+            tests = {test.nodeid: test for test in read_report(folder).tests}
+            return Results(tests, json.loads((folder / "passed.json").read_bytes()))
+    except OSError as error:
+        raise CannotCheck(f"The tests could not be run again: {error}.") from None
+
+
+def _run(config: pytest.Config, folder: Path) -> subprocess.CompletedProcess[bytes]:
+    ours = ["-p", __name__, f"--accuracy-rerun={folder}"]
+    return subprocess.run(
+        [sys.executable, "-m", "pytest", *ours, *map(str, config.invocation_params.args)],
+        cwd=config.invocation_params.dir,
+        env={name: value for name, value in os.environ.items() if name != "GITHUB_STEP_SUMMARY"},
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        check=False,
+    )
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.addoption("--accuracy-rerun", help="Where a verification leaves its results.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
+    options = vars(config.option)
+    options |= {name: value for name, value in SWITCHED_OFF.items() if name in options}
+    options["accuracy_out"] = options["accuracy_rerun"]
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(_Recorder())
+    return (yield)
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
+    """A test that did not run the first time, as after -x, has nothing to be compared with."""
+    selected = set(json.loads(Path(config.option.accuracy_rerun, "selected.json").read_bytes()))
+    items[:] = [item for item in items if item.nodeid in selected]
+
+
+class _Recorder(Outcomes):
+    def pytest_sessionfinish(self, session: pytest.Session) -> None:
+        path = Path(session.config.option.accuracy_rerun, "passed.json")
+        path.write_text(json.dumps(self.passed), encoding="utf-8")

@@ -1,0 +1,98 @@
+"""The fix that the run proposed, and its verification."""
+
+from __future__ import annotations
+
+from pytest_accuracy.report.blocks import (
+    Badge,
+    Block,
+    Bullets,
+    Cell,
+    Code,
+    Facts,
+    Name,
+    Section,
+    Table,
+    Text,
+    Tone,
+)
+from pytest_accuracy.report.labels import Labels
+from pytest_accuracy.results.fixing import FixAttempt, Reading, Verification
+from pytest_accuracy.results.report import Report
+from pytest_accuracy.results.text import figure
+
+OUTCOME_TONES: dict[str, Tone] = {"zero-gap": "good", "reduced-gap": "warn", "unresolved": "bad"}
+
+
+def overview(report: Report, t: Labels) -> list[Section]:
+    if (attempt := report.fix) is None:
+        return []
+    facts: dict[str, Cell] = {t("Status"): _status(attempt, t)}
+    if result := attempt.verification:
+        facts[t("Verification")] = Badge(t(result.outcome), OUTCOME_TONES[result.outcome])
+    if attempt.files:
+        facts[t("File")] = Name(", ".join(attempt.files))
+    facts[t("Tests with this cause")] = len(attempt.tests)
+    grounds = {t("Cause"): attempt.cause, t("Expected effect"): attempt.expected_effect}
+    blocks: list[Block] = [Facts(facts)]
+    if attempt.reason:
+        blocks.append(Text(attempt.reason))
+    blocks.append(Bullets([f"{label}: {text}" for label, text in grounds.items() if text]))
+    if attempt.diff:
+        blocks.append(Code(attempt.diff, is_diff=True))
+    if result:
+        blocks.append(Section(t("Verification"), _verification(result, t)))
+    if attempt.next_steps:
+        blocks.append(Section(t("Next actions"), [Bullets(attempt.next_steps, numbered=True)]))
+    return [Section(f"{t('Fix')}: {attempt.summary.replace('`', '')}", blocks)]
+
+
+def _status(attempt: FixAttempt, t: Labels) -> Badge:
+    return {
+        "proposed": Badge(t("proposed, not applied")),
+        "declined": Badge(t("declined, not applied")),
+        "by_hand": Badge(t("to be made by hand"), "warn"),
+        "refused": Badge(t("refused"), "warn"),
+        "applied": Badge(t("applied"), "good"),
+        "rolled_back": Badge(t("rolled back"), "bad"),
+    }[attempt.status]
+
+
+def _verification(result: Verification, t: Labels) -> list[Block]:
+    names = {
+        "operator": t("The operator"),
+        "module": t("The module"),
+        "output": t("The whole output"),
+        "first_loss": t("The first loss"),
+        "gradients": t("The gradients"),
+        "update": t("One update"),
+        "short_run": t("A short run"),
+        "evaluation": t("The evaluation"),
+    }
+    rows: list[list[Cell]] = [
+        [
+            names[step.rung],
+            _reading(step.before, t),
+            _reading(step.after, t),
+            next((each.limit for each in (step.after, step.before) if each), None),
+        ]
+        for step in result.ladder
+    ]
+    blocks: list[Block] = [Text(result.summary)]
+    if rows:
+        blocks.append(Table([t("Rung"), t("Before"), t("After"), t("Limit")], rows))
+    if result.regressions:
+        blocks.append(Bullets(result.regressions))
+    if result.not_run:
+        blocks.append(
+            Text(t("Not run: {rungs}", rungs=" · ".join(map(names.__getitem__, result.not_run))))
+        )
+    if result.next_cause:
+        blocks.append(Text(t("The next cause: {cause}", cause=result.next_cause)))
+    return blocks
+
+
+def _reading(reading: Reading | None, t: Labels) -> Cell:
+    if reading is None:
+        return t("not measured")
+    size = t("not finite") if reading.error is None else figure(reading.error)
+    return Badge(size, "good" if reading.within_limit else "bad")
