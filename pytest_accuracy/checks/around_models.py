@@ -5,17 +5,20 @@ from __future__ import annotations
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, TypeVar
 
 from pytest_accuracy.checks.compare import judge
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.diagnosis.sources import Sources
 from pytest_accuracy.metrics.batches import Inputs
 from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.runtimes.frames import Place
 from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.settings import SIDES, Pair
+
+Result = TypeVar("Result", bound=Check)
 
 
 def has_one_model(context: Context) -> bool:
@@ -39,6 +42,15 @@ def ready(
             yield baseline, target
         else:
             yield stack.enter_context(context.prepared(*_paired(*sample)))
+
+
+def noted(result: Result, context: Context) -> Result:
+    """A pass on borrowed weights must not be taken for a pass of the target's own."""
+    setting = f"weights={context.settings.weights!r}"
+    is_borrowed = context.settings.weights != "check" and not has_one_model(context)
+    if is_borrowed and not any(setting in note for note in result.notes):
+        result.notes.append(f"Under {setting} the target's own weights were not used.")
+    return result
 
 
 def _paired(baseline: Inputs, target: Inputs) -> tuple[Any, Any]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from pytest_accuracy.checks.around_models import LayerWise, has_one_model, ready
+from pytest_accuracy.checks.around_models import LayerWise, has_one_model, noted, ready
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.batches import Batch, Inputs, batches
@@ -53,6 +53,12 @@ def evaluate(
     ]
     differs = any(isinstance(part, Pair) for part in (dataset, preprocess, predict))
     is_alone = has_one_model(context) and not differs and (goal is not None or bool(rivals))
+    if has_one_model(context) and not (differs or is_alone):
+        context.model("target")  # Having no model at all is another error.
+        raise CannotCheck(
+            "Both sides are the same model, so nothing could differ. Build one for each side, "
+            "or give a goal."
+        )
     sides: Sequence[Side] = ["target"] if is_alone else SIDES
 
     def pipeline(model: Any) -> Pipeline:
@@ -73,7 +79,7 @@ def evaluate(
         for each in chain([first], data):
             stream.add(each)
             context.settings.progress(f"evaluated {stream.size} samples")
-        return judge_stream(stream, scored, rivals, gate, LayerWise(context))
+        return noted(judge_stream(stream, scored, rivals, gate, LayerWise(context)), context)
 
 
 def _batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Mapping[Side, Batch]]:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from pytest_accuracy.checks.around_models import LayerWise, ready
+from pytest_accuracy.checks.around_models import LayerWise, noted, ready
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.decoding.decoder import Decoder
 from pytest_accuracy.decoding.prompts import Vocabulary, as_list
@@ -58,4 +58,4 @@ def generate(
         result = judge.judge()
         result.baseline = result.baseline or models[0].environment()
         result.target = result.target or models[1].environment()
-        return result
+        return noted(result, context)

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from math import prod
 from typing import Any
 
 import numpy as np
@@ -110,7 +112,7 @@ class Decoder:
             settings["do_sample"] = False
         if self.loop:
             return self.loop(native, ids, **settings)
-        if self._config is not None:
+        if self._config is not None and _takes_mask(native):
             # Without a mask, a prompt token that equals the padding token would be hidden.
             settings["attention_mask"] = self.model.to_native(np.ones(ids.shape, np.int64))
         if hasattr(native, "generate"):
@@ -144,11 +146,17 @@ class Decoder:
         return logits[0, -len(tokens) :].copy()
 
 
+def _takes_mask(native: Any) -> bool:
+    prepare = getattr(native, "prepare_inputs_for_generation", None)
+    parameters = inspect.signature(prepare).parameters if prepare else {}
+    return "attention_mask" in parameters or "kwargs" in parameters
+
+
 def shape_of_tokens(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> tuple[int, int]:
     named = (kwargs.get(name) for name in ("decoder_input_ids", "input_ids"))
     ids = next(filter(is_array, (*named, *args, *kwargs.values())), None)
-    rows, length, *_ = [*(() if ids is None else ids.shape), 1, 1]
-    return int(rows), int(length)
+    shape = [1] if ids is None else list(ids.shape)
+    return (shape[0], shape[1]) if len(shape) > 1 else (1, prod(shape))
 
 
 def _frozen(arguments: Any) -> Any:

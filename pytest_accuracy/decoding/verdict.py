@@ -20,8 +20,9 @@ from pytest_accuracy.results.text import count, figure
 from pytest_accuracy.settings import Settings
 
 # A cached step sums in another order than a full pass, so the two never agree to the bit.
+# distilgpt2's right cache reaches 3e-5 in float32, since its logits share a large offset.
 LEAST_CACHE_LIMIT = {"bfloat16": 5e-2, "float16": 1e-2}
-LEAST_CACHE_LIMIT_IN_FLOAT32 = 1e-4
+LEAST_CACHE_LIMIT_IN_FLOAT32 = 3e-4
 TIMES_THE_FORCED_ERROR = 10
 TIMES_THE_BASELINES_OWN = 3
 

@@ -15,9 +15,9 @@ from pytest_accuracy.metrics.metric import Metric, Predicted
 from pytest_accuracy.metrics.pipeline import Pipeline, labelled
 from pytest_accuracy.metrics.stream import Stream, Witness, sample_losses
 from pytest_accuracy.numerics.difference import difference
-from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.dtypes import Array, rounding
 from pytest_accuracy.numerics.relations import relate
-from pytest_accuracy.results.causes import Experiment, RootCause, Status
+from pytest_accuracy.results.causes import Experiment, RootCause, Status, Values
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Flip
 from pytest_accuracy.results.metrics import number
@@ -113,6 +113,23 @@ class Blame:
         if result.verdict != "fail" and len(rows) < size and not same_inputs:
             return self.diagnoser.compare(*(side.inputs for side in sides))
         return result
+
+    def precision(self) -> RootCause | None:
+        """Layers that agree within a coarse type's rounding can still cost score."""
+        before, after = (p.model.structure.main_dtype() for p in (self._baseline, self._target))
+        if not before or not after or rounding(after) <= rounding(before):
+            return None
+        return cause(
+            "suspected",
+            domain="dtype",
+            stage="forward",
+            kind="precision",
+            summary=f"The target computes in {after} and the baseline in {before}.",
+            values=[Values(name="dtype", baseline=before, target=after)],
+            evidence=[f"Every layer agrees within the rounding of {after}."],
+            checks=[f"Evaluate again with dtype={before!r}, and see whether the drop goes."],
+            hint=f"Keep more of the model in {before}, or allow the drop with a margin.",
+        )
 
     def predictions(self) -> RootCause | None:
         before, after = self._baseline.predict, self._target.predict

@@ -104,6 +104,7 @@ def _diagnose(result: Evaluation, blame: Blame) -> list[RootCause]:
     found = [each for each in (*causes, blame.predictions(), blame.labels()) if each]
     if result.comparison and result.comparison.verdict == "pass":
         result.notes.append("On the worst samples the two models agree, layer by layer.")
+        found += filter(None, [blame.precision()])
     if all(each.status == "refuted" for each in found):
         result.next_actions.append(
             "The drop is unexplained. Evaluate again with dtype='float32' and batch_size=1, to see "

@@ -158,7 +158,8 @@ def _outcome(score: Score, surely_worse: bool, surely_better: bool) -> Outcome:
 
 def _add_sensitivity(score: Score, change: Change, alpha: float) -> None:
     smallest = change.sensitivity.smallest_drop(alpha)
-    score.smallest_drop = smallest if math.isfinite(smallest) else None
     if score.outcome == "held" and 0 < score.margin < smallest:
         score.outcome = "too_few_samples"
         score.samples_needed = change.sensitivity.samples_needed(score.margin, alpha)
+    smallest = max(smallest, ROUNDING * abs(score.baseline or 0))
+    score.smallest_drop = smallest if math.isfinite(smallest) else None

@@ -31,6 +31,8 @@ class Measurement:
     """Set where the samples' scores are not in the metric's own terms."""
     statistic: statistics.Statistic | None = None
     """The metric of chosen samples, where it is not the mean of their scores."""
+    step: float | None = None
+    """The least by which one sample's score can move, where the scores do not show it."""
     errors: tuple[float, float] | None = None
     """Standard errors, where the samples are not at hand."""
     ids: Sequence[str] | None = None
@@ -42,7 +44,7 @@ class Measurement:
         if self.baseline is None or not np.isfinite([self.baseline, self.target]).all():
             return None
         if self.statistic is not None and self.size is not None:
-            step = 0.0 if self.samples is None else _step(np.concatenate(self.samples))
+            step = self.step or (_step(np.concatenate(self.samples)) if self.samples else 0.0)
             return statistics.bootstrap(self.statistic, self.size, step=step, tests=tests)
         if self.samples is not None:
             return _change_of_mean(*self.samples, tests)

@@ -103,6 +103,10 @@ class Metric(ABC):
         """The metric is the plain mean of the samples' scores."""
         return False
 
+    def step(self, batches: Sequence[Any]) -> float | None:
+        """For a metric of right answers: one answer's share of an average sample."""
+        return None
+
     def measure(self, baseline: Sequence[Any], target: Sequence[Any], size: int) -> Measurement:
         """Without a baseline, its batches are empty."""
         both = [*baseline, *target]
@@ -121,6 +125,7 @@ class Metric(ABC):
             target=statistic(rows + size),
             size=size,
             statistic=None if self.is_mean(both) else statistic,
+            step=self.step(target),
             samples_rise_when_better=self.samples_rise_when_better,
         )
         if scores := [s for kept in both if (s := self.sample_scores(kept)) is not None]:

@@ -9,11 +9,18 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.measurement import Values, as_scores
+from pytest_accuracy.metrics.measurement import Measurement, Values, as_scores
 from pytest_accuracy.metrics.metric import Metric, Predicted
 from pytest_accuracy.metrics.user_code import call
 from pytest_accuracy.numerics.dtypes import Array
-from pytest_accuracy.numerics.statistics import Rows, Statistic
+from pytest_accuracy.numerics.statistics import SEED, Rows, Statistic
+
+PROBES = 16
+
+
+def _joined(batches: Sequence[Predicted]) -> tuple[Array, Array]:
+    labels, values = zip(*((batch.labels, batch.values) for batch in batches), strict=True)
+    return np.concatenate(labels), np.concatenate(values)
 
 
 class Own(Metric):
@@ -57,8 +64,7 @@ class Own(Metric):
                 f"The metric {self.name} gives one number, so it needs all batches together, and "
                 "their shapes differ. Pad them, or return one score for each sample."
             )
-        labels = np.concatenate([batch.labels for batch in batches])
-        values = np.concatenate([batch.values for batch in batches])
+        labels, values = _joined(batches)
 
         def of(rows: Rows) -> float:
             try:
@@ -69,6 +75,25 @@ class Own(Metric):
                 return np.nan  # A resample may lack a class.
 
         return of
+
+    def step(self, batches: Sequence[Any]) -> float | None:
+        """Measured, for predictions that are classes: some samples get another's prediction."""
+        if self._scores_each_sample or batches[0].values.dtype.kind == "f":
+            return None
+        labels, values = _joined(batches)
+        whole, moves = self._apply(labels, values), []
+        for row, other in np.random.default_rng(SEED).integers(len(values), size=(PROBES, 2)):
+            changed = values.copy()
+            changed[row] = values[other]
+            moves.append(abs(float(self._apply(labels, changed) - whole)) * len(values))
+        return float(np.median([move for move in moves if move > 0] or [0.0]))
+
+    def measure(self, baseline: Sequence[Any], target: Sequence[Any], size: int) -> Measurement:
+        measurement = super().measure(baseline, target, size)
+        if measurement.statistic and all(map(np.array_equal, _joined(baseline), _joined(target))):
+            # Every resample would give both sides one value, at the cost of thousands of calls.
+            measurement.statistic = lambda _rows: 0.0
+        return measurement
 
     def _apply(self, labels: Array, values: Array) -> Values:
         what = f"The metric {self.name}"

@@ -75,6 +75,10 @@ class PerClass(Metric):
         right = np.bincount(kept.sample, kept.count * (kept.truth == kept.predicted), kept.size)
         return right / np.maximum(np.bincount(kept.sample, kept.count, kept.size), 1)
 
+    def step(self, batches: Sequence[Cells]) -> float | None:
+        cells = Cells.joined(batches)
+        return cells.size / max(int(cells.count.sum()), 1)
+
     def statistic(self, batches: Sequence[Cells]) -> Statistic:
         cells = Cells.joined(batches)
         classes, truth, predicted = cells.coded()

@@ -38,6 +38,10 @@ class Summed(Metric):
     def is_mean(self, batches: Sequence[Values]) -> bool:
         return self._finish is mean and all((kept[:, 1] == 1).all() for kept in batches)
 
+    def step(self, batches: Sequence[Values]) -> float | None:
+        answers = np.concatenate(batches)[:, 1].mean()
+        return float(1 / answers) if self.samples_rise_when_better and answers else None
+
     def statistic(self, batches: Sequence[Values]) -> Statistic:
         terms = np.concatenate(batches)
 

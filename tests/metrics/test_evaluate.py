@@ -177,6 +177,27 @@ def test_the_users_metrics_of_each_sample_and_of_the_whole_set():
     ]
 
 
+def test_equal_predictions_need_no_resampling_yet_still_limit_what_can_be_seen():
+    calls = []
+
+    def right(labels, guesses):
+        calls.append(len(labels))
+        return (labels == guesses).mean()
+
+    result = evaluate_with()((X, Y), {"accuracy": right}, predict=lambda output: output.argmax(1))
+    built_in = evaluate_with()((X, Y)).scores[0]
+    assert result.scores[0].smallest_drop == pytest.approx(built_in.smallest_drop)
+    assert len(calls) < 30
+
+
+def test_a_drop_with_every_layer_within_a_coarser_rounding_is_put_down_to_it():
+    values = logits_of(classifier(), X).numpy()
+    result = outcome(evaluate_with(dtype=Pair(None, "bfloat16")), (X, values), "mae")
+    assert [(cause.status, cause.domain) for cause in result.root_causes] == [
+        ("suspected", "dtype")
+    ]
+
+
 def test_a_nan_on_one_sample_fails_though_the_score_holds():
     def spoil(inputs):
         return np.where(inputs == X[7, 0], np.nan, inputs)
