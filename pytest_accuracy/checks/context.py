@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from pytest_accuracy.measuring.baseline import LiveBaseline
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.measuring.sides import Sides, paired, random_weights
 from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.recordings.shelf import Shelf
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.runtimes import construction, registry, tree
 from pytest_accuracy.runtimes.model import Model, crashes_reported
@@ -20,6 +21,7 @@ from pytest_accuracy.settings import SIDES, Pair, Settings, Side, pick, resolve
 
 Args = tuple[Any, ...]
 Kwargs = dict[str, Any]
+RECORDED = "recorded"
 
 
 def for_side(values: Any, side: Side) -> Any:
@@ -34,11 +36,46 @@ class Context:
     """Called with every result, before a failing one is raised."""
     fixture: Callable[[str], Any] = lambda _name: None
     """The value of the pytest fixture with this name, or None where there is none."""
+    has_fixture: Callable[[str], bool] = lambda _name: False
+    """Tells without setting the fixture up."""
+    shelf: Shelf = field(default_factory=Shelf)
     before_compare: Callable[[Context, Args, Kwargs], None] = lambda *_: None
     _built: dict[tuple[Side, int], tuple[Any, Any]] = field(default_factory=dict)
 
+    def has_one_model(self) -> bool:
+        """Tells without building one."""
+        return any(
+            getattr(self.settings, side) is None and not self.has_fixture(f"{side}_model")
+            for side in SIDES
+        )
+
+    def uses_recording(self, check: str) -> bool:
+        """Whether the test's next check of this kind writes a recording, or reads one."""
+        if self.shelf.is_recording or self.settings.baseline_runtime == RECORDED:
+            return True
+        return self._is_alone() and self.shelf.has(check)
+
+    def can_run_target(self) -> bool:
+        """While recording: the machine that runs the baseline may lack the target's framework."""
+        if self._is_alone():
+            return False
+        try:
+            self.built("target")
+        except (CannotCheck, ImportError) as error:
+            missing = error if isinstance(error, ImportError) else error.__cause__
+            if not isinstance(missing, ImportError) or self.settings.target_runtime:
+                raise
+            self.shelf.absent_target = f"It cannot be imported here: {missing}."
+            return False
+        return True
+
     def built(self, side: Side) -> Any:
         """What that side's factory or fixture gives, made once; None if there is no such side."""
+        is_recorded = side == "baseline" and self.settings.baseline_runtime == RECORDED
+        if is_recorded and not self.has_one_model():
+            raise NotApplicable(
+                "This check needs a live baseline: only compare, train and metric are recorded."
+            )
         given = getattr(self.settings, side)
         if (side, id(given)) not in self._built:
             # `given` is kept too, so that no other object can get its id.
@@ -63,13 +100,12 @@ class Context:
         baseline, target = map(self.model, SIDES)
         if baseline.native is target.native:
             target = self._wrap(self._second_copy(baseline.native), "target")
-        with ExitStack() as stack:
-            for model in (baseline, target):
-                stack.enter_context(self.placed(model))
-            if self.settings.weights == "random":
-                store = Store(self.settings.memory_mb / 4)
-                stack.enter_context(baseline.with_weights(random_weights(baseline), store))
+        with self._as_baseline(baseline), self.placed(target):
             yield baseline, target
+
+    def baseline(self) -> AbstractContextManager[Model]:
+        """The baseline alone, as `models` would give it."""
+        return self._as_baseline(self.model("baseline"))
 
     @contextmanager
     def placed(self, model: Model) -> Iterator[None]:
@@ -102,6 +138,18 @@ class Context:
             assert isinstance(sides.baseline, LiveBaseline)
             yield sides.baseline.model, sides.target
 
+    def _is_alone(self) -> bool:
+        """One model, and no other device to compare it on."""
+        return self.has_one_model() and self.settings.target_runtime is None
+
+    @contextmanager
+    def _as_baseline(self, model: Model) -> Iterator[Model]:
+        with self.placed(model), ExitStack() as stack:
+            if self.settings.weights == "random":
+                store = Store(self.settings.memory_mb / 4)
+                stack.enter_context(model.with_weights(random_weights(model), store))
+            yield model
+
     def _build(self, side: Side, given: Any) -> Any:
         if given is None:
             return self.fixture(f"{side}_model")
@@ -130,7 +178,7 @@ class Context:
                 f"The {side} is a {type(native).__name__}, not a model of "
                 f"{' or '.join(sorted(registry.frameworks()))}. Wrap it in a Module or a Cell."
             )
-        runtime = registry.named(asked) if asked else adapter()
+        runtime = registry.named(asked) if asked and asked != RECORDED else adapter()
         if not isinstance(runtime, adapter):
             raise NotApplicable(f"The {side} is a {adapter.framework} model, not {asked}.")
         return Model(runtime, native, side)
@@ -143,7 +191,7 @@ class Context:
             )
         if self.settings.target_runtime is None:
             raise CannotCheck(
-                "There is one model and nothing to compare it with. Give the other side, or run "
-                "with --accuracy-target=RUNTIME or --accuracy-baseline=recorded."
+                "There is one model and nothing to compare it with. Give the other side, run with "
+                "--accuracy-target=RUNTIME, or record it first with --accuracy-record."
             )
         return copy.deepcopy(native)

@@ -1,0 +1,112 @@
+"""Records one forward pass of the baseline, and says what moved since the last recording."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from typing import Any
+
+from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
+from pytest_accuracy.diagnosis import changes, free_runs
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.measuring import recorder
+from pytest_accuracy.measuring.baseline import LiveBaseline
+from pytest_accuracy.measuring.free_runs import FreeRuns
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.recordings.forward import Forward, restore_run, store_call
+from pytest_accuracy.recordings.inputs import Inputs, describe
+from pytest_accuracy.recordings.pool import Pool
+from pytest_accuracy.recordings.shelf import Entry
+from pytest_accuracy.recordings.storage import Recording
+from pytest_accuracy.recordings.structure import Files, store_structure
+from pytest_accuracy.results.recording import RecordingUse
+from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.runtimes.model import Model
+from pytest_accuracy.runtimes.structure import Structure
+from pytest_accuracy.settings import Settings, pick
+
+MOST_LISTED = 200
+NO_WEIGHTS = (
+    "weights={!r} gives the target the baseline's weights, and a compact recording holds none. "
+    "Record this test without --accuracy-compact, or load the target's weights yourself."
+)
+
+
+def inputs_of(args: Args, kwargs: Kwargs) -> Inputs:
+    return Inputs.of({f"args.{number}": value for number, value in enumerate(args)} | kwargs)
+
+
+def forward(
+    context: Context, entry: Entry, model: Model, args: Args, kwargs: Kwargs
+) -> tuple[Recording[Forward], RecordingUse]:
+    settings, form = context.settings, context.shelf.form
+    if form == "compact" and settings.weights != "check":
+        raise CannotCheck(NO_WEIGHTS.format(settings.weights))
+    settings.progress("running the baseline")
+    inputs = inputs_of(args, kwargs)
+    live = LiveBaseline(model, *for_side((args, kwargs), "baseline"), Store(settings.memory_mb))
+    pool, files = Pool(settings.memory_mb / 4, form == "compact"), Files(settings.root)
+    content = Forward(
+        store_structure(live.structure, pool),
+        [store_call(call, pool, files) for call in live.calls],
+        inputs.store(pool),
+        dtype=pick(settings.dtype, "baseline"),
+        random_weights=settings.weights == "random",
+        is_own_past=context.has_one_model(),
+        sources=files.digests(live.files),
+    )
+    about = {
+        "inputs": _described(inputs.tensors | inputs.options),
+        "outputs": _described(live.calls[0].outputs),
+        "calls": len(live.calls),
+        "layers": listed_layers(live.structure),
+    }
+    results = content.results(), pool.references
+    manifest = entry.manifest(results, form, environment=live.environment(), about=about)
+
+    def fill() -> tuple[Forward, Pool]:
+        settings.progress("measuring the baseline's rounding floors")
+        recorder.add_floors(live, content.calls, only_free=pool.is_compact)
+        if not pool.is_compact:
+            settings.progress("tracing the baseline's operations")
+            recorder.add_operations(live, content.calls, pool, files)
+        return content, pool
+
+    return entry.record(manifest, Forward, fill, lambda old, new: moved(old, new, settings))
+
+
+def _described(values: dict[str, Any]) -> dict[str, str]:
+    return {name or "output": describe(values[name]) for name in list(values)[:MOST_LISTED]}
+
+
+def listed_layers(structure: Structure) -> dict[str, str]:
+    """With their arguments, so that a diff of the manifest shows a changed one."""
+    alike = defaultdict(list)
+    for module in structure.modules:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in module.settings.items())
+        if arguments or not module.children:
+            alike[f"{module.type}({arguments:.500})"].append(module.path)
+    return {name_modules(paths): text for text, paths in list(alike.items())[:MOST_LISTED]}
+
+
+def moved(old: Recording[Forward], new: Recording[Forward], settings: Settings) -> list[str]:
+    lines = []
+    if old.manifest.form != new.manifest.form:
+        lines.append(f"The form was {old.manifest.form} and is now {new.manifest.form}.")
+    given = (Inputs.restore(each.content.inputs, each.values) for each in (new, old))
+    if reason := Inputs.change_from(*given):
+        lines.append(f"Other inputs: {reason}.")
+    before, now = (restore_run(each, settings.root) for each in (old, new))
+    runs = FreeRuns(before, now, Settings(tolerance="exact"))
+    pairs = free_runs.module_pairs(runs)
+    lines += changes.of_model(before.structure, now.structure, pairs, runs.links)
+    for first in runs.having("fault")[:1]:
+        place = f"the {first.slot.end} of {first.slot.call.module.path or 'the model'}"
+        gap = max((each.error for each in runs.outputs(now.calls[0])), default=None)
+        lines.append(
+            f"The values first differ at {place} ({figure(first.error)}); "
+            f"the model's output moved by {figure(gap)}."
+        )
+    if len(before.calls) != len(now.calls):
+        lines.append(f"The model made {len(before.calls)} calls and now makes {len(now.calls)}.")
+    lines += changes.of_environment(before.environment, now.environment)
+    return [*lines, *changes.of_sources(old.content.sources, new.content.sources)]

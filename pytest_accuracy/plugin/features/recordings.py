@@ -1,0 +1,116 @@
+"""Recordings in baselines/: the flags that write them, and what a run did with them."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Generator
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pytest
+
+from pytest_accuracy.plugin.options import OUT
+
+if TYPE_CHECKING:
+    from pytest_accuracy.checks.context import Context
+    from pytest_accuracy.results.report import Report, TestResult
+
+SHELF = pytest.StashKey["Shelf"]()
+SUMMARY = pytest.StashKey[list[str]]()
+ONLY_RECORDED = "The baseline was recorded, and the target was not run."
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("accuracy")
+    group.addoption(
+        "--accuracy-record",
+        action="store_true",
+        help="Store each test's baseline, for --accuracy-baseline=recorded.",
+    )
+    group.addoption(
+        "--accuracy-compact",
+        action="store_true",
+        help="Record summaries in place of tensors: small, but no cause can be proven from them.",
+    )
+    group.addoption(
+        "--accuracy-recordings",
+        metavar="DIR",
+        help="The folder of the recordings (default: baselines, under the rootdir).",
+    )
+    parser.addini("accuracy_compact", "Default for --accuracy-compact.", type="bool")
+    parser.addini("accuracy_recordings", "Default for --accuracy-recordings.")
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("accuracy_record") and config.getoption("accuracy_baseline") == "recorded":
+        raise pytest.UsageError(
+            "--accuracy-record runs the baseline, and --accuracy-baseline=recorded does not. "
+            "Give one of them."
+        )
+    if config.getoption("accuracy_recordings") == "":
+        raise pytest.UsageError("--accuracy-recordings is empty. Give it a folder or leave it out.")
+
+
+def _folder(config: pytest.Config) -> Path:
+    flag = config.getoption("accuracy_recordings")
+    base = config.invocation_params.dir if flag else config.rootpath
+    chosen = os.path.expanduser(flag or config.getini("accuracy_recordings") or "baselines")
+    return Path(os.path.abspath(base / chosen))
+
+
+def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
+    from pytest_accuracy.recordings.shelf import Shelf
+    from pytest_accuracy.runtimes.ranks import current_rank
+
+    config, rank = item.config, current_rank()
+    is_compact = config.getoption("accuracy_compact") or config.getini("accuracy_compact")
+    context.shelf = item.stash[SHELF] = Shelf(
+        folder=_folder(config),
+        test=_name(item),
+        root=config.rootpath,
+        rank=rank and rank.number,
+        is_recording=config.getoption("accuracy_record"),
+        form="compact" if is_compact else "full",
+        replaced=config.stash[OUT] / "replaced",
+    )
+    fixtures = item.session._fixturemanager
+    context.has_fixture = lambda name: bool(fixtures.getfixturedefs(name, item))
+    if context.shelf.is_recording and context.settings.baseline_runtime == "recorded":
+        context.settings = replace(context.settings, baseline_runtime=None)  # The ini's default.
+
+
+def _name(item: pytest.Item) -> str:
+    """Without the group that xdist's loadgroup appends to a node id."""
+    if not item.get_closest_marker("xdist_group") or item.nodeid.endswith(item.name):
+        return item.nodeid
+    return item.nodeid.rpartition("@")[0]
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
+    """Skips only at the end, so that the test's later checks are recorded too."""
+    __tracebackhide__ = True
+    yield
+    if SHELF in item.stash and (reason := item.stash[SHELF].absent_target):
+        pytest.skip(f"{ONLY_RECORDED} {reason}")
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_accuracy_result(test: TestResult) -> None:
+    if test.verdict == "pass" and (test.skip_reason or "").startswith(ONLY_RECORDED):
+        test.verdict = "skip"
+
+
+def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
+    from pytest_accuracy.plugin import recordings_summary
+
+    config = session.config
+    if folder := config.getoption("accuracy_recordings"):
+        recordings_summary.repeat_folder(report, config.invocation_params.dir / folder, config)
+    config.stash[SUMMARY] = recordings_summary.summarise(report, _folder(config), config)
+
+
+def pytest_accuracy_summary(terminal: pytest.TerminalReporter) -> None:
+    for line in terminal.config.stash.get(SUMMARY, []):
+        terminal.line(line)

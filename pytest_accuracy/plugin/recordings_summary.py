@@ -1,0 +1,97 @@
+"""What a run did with its recordings, and which ones it had no use for."""
+
+from __future__ import annotations
+
+import os
+import shlex
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path
+
+import pytest
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.plugin.options import OUT
+from pytest_accuracy.recordings.manifest import Manifest, read_manifest
+from pytest_accuracy.report.console import printable
+from pytest_accuracy.results.report import Report
+from pytest_accuracy.results.text import count
+
+SELECTIONS = ("keyword", "markexpr", "deselect", "lf", "stepwise", "ignore", "ignore_glob")
+MOST_LISTED = 20
+
+
+def repeat_folder(report: Report, folder: Path, config: pytest.Config) -> None:
+    flag = shlex.quote(f"--accuracy-recordings={_shown(folder, config.rootpath)}")
+    for test in report.tests:
+        test.command = test.command and f"{test.command} {flag}"
+
+
+def summarise(report: Report, folder: Path, config: pytest.Config) -> list[str]:
+    uses = [check.recording for test in report.tests for check in test.checks if check.recording]
+    actions = Counter(use.action for use in uses if use.action != "compared")
+    here, lines = config.invocation_params.dir, []
+    if actions:
+        counts = ", ".join(f"{number} {action}" for action, number in sorted(actions.items()))
+        lines.append(f"recordings in {_shown(folder, here)}: {counts}")
+    elif config.getoption("accuracy_record") and not report.blocks:
+        report.run.problems.append(
+            "Nothing was recorded, although the run was given --accuracy-record. Only compare, "
+            "train, and metric with one value are; check which tests were selected."
+        )
+    for use in (each for each in uses if each.action == "replaced"):
+        lines += [f"replaced {use.path}", *(f"  {change}" for change in use.changes)]
+        old = config.stash[OUT] / "replaced" / (config.rootpath / use.path).relative_to(folder)
+        if old.exists():
+            lines.append(f"  The old one is kept as {_shown(old, here)}.")
+    if uses or config.getoption("accuracy_baseline") == "recorded":
+        used = {config.rootpath / use.path for use in uses}
+        if unused := [_shown(path, here) for path in _unused(report, folder, used, config)]:
+            lines.append(f"{count(len(unused), 'unused recording')}, which you can delete:")
+            lines += [f"  {name}" for name in unused[:MOST_LISTED]]
+            lines += [f"  ... and {len(unused) - MOST_LISTED} more"] * (len(unused) > MOST_LISTED)
+    return [printable(line) for line in lines]
+
+
+def _unused(report: Report, folder: Path, used: set[Path], config: pytest.Config) -> Iterator[Path]:
+    """Only what the run can know: a test that was left out, or that failed, may need its own."""
+    from pytest_accuracy.runtimes.ranks import current_rank
+
+    rank = current_rank()
+    tests = {test.nodeid: test for test in report.tests}
+    tests |= {nodeid.rpartition("@")[0]: test for nodeid, test in tests.items()}
+    uses_all = config.getoption("accuracy_record") or "recorded" in (
+        config.getoption("accuracy_baseline") or config.getini("accuracy_baseline")
+    )
+    for path, manifest in _manifests(folder, used):
+        file = manifest.test.partition("::")[0]
+        if manifest.rank != (rank and rank.number):
+            continue
+        if test := tests.get(manifest.test):
+            is_unused = uses_all and all(check.verdict == "pass" for check in test.checks)
+            is_unused = is_unused and test.verdict == "pass"
+        else:
+            is_whole = report.run.status == "complete" and file not in tests
+            source = config.rootpath / file
+            is_unused = not source.exists() or (is_whole and _ran_in_full(source, config))
+        if is_unused:
+            yield path
+
+
+def _manifests(folder: Path, used: set[Path]) -> Iterator[tuple[Path, Manifest]]:
+    for path in sorted(set(folder.rglob("*.yaml")) - used):
+        try:
+            yield path, read_manifest(path)
+        except CannotCheck:
+            continue  # The user's own file, or one whose test has said what is wrong with it.
+
+
+def _ran_in_full(file: Path, config: pytest.Config) -> bool:
+    if any(config.getoption(name, None) for name in SELECTIONS):
+        return False
+    asked = (Path(os.path.abspath(config.invocation_params.dir / each)) for each in config.args)
+    return any(file.is_relative_to(path) for path in asked)
+
+
+def _shown(path: Path, base: Path) -> str:
+    return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()

@@ -1,0 +1,1 @@
+"""Stored tensors: recordings in baselines/, checkpoints and dumps."""

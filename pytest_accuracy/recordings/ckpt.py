@@ -1,0 +1,79 @@
+"""MindSpore's .ckpt files, read without MindSpore."""
+
+from __future__ import annotations
+
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator
+from math import prod
+from pathlib import Path
+
+import numpy as np
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files.protobuf import fields
+from pytest_accuracy.numerics.dtypes import Array, dtype_named
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.recordings.tensor_files import DTYPES
+
+# Field numbers in MindSpore's checkpoint.proto.
+VALUE_TAG, VALUE_TENSOR = 1, 2
+TENSOR_DIMS, TENSOR_TYPE, TENSOR_CONTENT = 1, 2, 3
+CHECKSUM_MARK, CHECKSUM_SIZE = b"crc_num", 10
+Header = tuple[tuple[int, ...], str]
+
+
+def read_ckpt(path: Path) -> dict[str, Value]:
+    """A large tensor comes in several slices of one name."""
+    headers: dict[str, Header] = {}
+    slices = defaultdict(list)
+    try:
+        for name, header, content in _entries(_without_checksum(np.memmap(path, "u1", "r").data)):
+            headers[name] = header
+            slices[name].append(content)
+        return {name: _value(name, *headers[name], slices[name]) for name in headers}
+    except (ValueError, KeyError, TypeError) as error:
+        raise CannotCheck(
+            f"{path} is truncated, encrypted, or no MindSpore checkpoint ({error}). Save it again."
+        ) from None
+
+
+def _without_checksum(content: memoryview) -> memoryview:
+    start = len(content) - len(CHECKSUM_MARK) - CHECKSUM_SIZE
+    if content[start:-CHECKSUM_SIZE] != CHECKSUM_MARK:
+        return content
+    if zlib.crc32(content[:start]) != int.from_bytes(content[-CHECKSUM_SIZE:], "big"):
+        raise ValueError("its checksum is wrong")
+    return content[:start]
+
+
+def _entries(content: memoryview) -> Iterator[tuple[str, Header, memoryview]]:
+    for _, entry in fields(content):
+        value = dict(fields(_view(entry)))
+        tensor = list(fields(_view(value[VALUE_TENSOR])))
+        shape = tuple(int(size) for number, size in tensor if number == TENSOR_DIMS)
+        name, dtype = value[VALUE_TAG], dict(tensor)[TENSOR_TYPE]
+        if _view(dtype) != b"str":  # Text that was saved beside the weights.
+            header = shape, str(_view(dtype), "utf-8").lower()
+            yield str(_view(name), "utf-8"), header, _view(dict(tensor)[TENSOR_CONTENT])
+
+
+def _view(value: int | memoryview) -> memoryview:
+    if isinstance(value, int):
+        raise ValueError("a number stands for a message")
+    return value
+
+
+def _value(name: str, shape: tuple[int, ...], dtype: str, slices: list[memoryview]) -> Value:
+    if dtype not in DTYPES.values():
+        raise ValueError(f"{name} has the type {dtype:.20}, which is not read")
+    size, kind = sum(map(len, slices)), dtype_named(dtype)
+    if shape == (0,) and size == kind.itemsize:
+        shape = ()  # As older releases write a scalar.
+    if size != prod(shape) * kind.itemsize:
+        raise ValueError(f"{name} has {size} bytes for the shape {shape}")
+
+    def read() -> Array:
+        return np.frombuffer(b"".join(slices) if slices[1:] else slices[0], kind).reshape(shape)
+
+    return Value(shape, dtype, read)

@@ -1,0 +1,149 @@
+"""What a recording of one forward pass holds, as it is stored and as it is used."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from msgspec import Struct
+
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.pairing.calls import Call, End, Slot
+from pytest_accuracy.recordings import plain
+from pytest_accuracy.recordings.inputs import StoredInputs
+from pytest_accuracy.recordings.pool import Index, Pool
+from pytest_accuracy.recordings.storage import Recording, decoding
+from pytest_accuracy.recordings.structure import (
+    DEEPEST,
+    Files,
+    StoredPlace,
+    StoredStructure,
+    restore_structure,
+)
+from pytest_accuracy.results.check import Environment
+from pytest_accuracy.runtimes.structure import Module, Structure
+
+
+class StoredSlot(Struct, omit_defaults=True):
+    value: Index
+    floors: list[float] = []
+    """With every other tensor put back; then run freely from each enclosing call, inside out."""
+    spreads: list[float] = []
+    float16: list[float] = []
+    bfloat16: list[float] = []
+    """The floors of the same stretches with their arithmetic in these types."""
+
+
+class StoredOperation(Struct, omit_defaults=True):
+    name: str
+    after: Index = 0
+    """How many of its call's children had returned."""
+    inputs: dict[str, Index] = {}
+    outputs: dict[str, Index] = {}
+    scalars: dict[str, Any] = {}
+    places: list[StoredPlace] = []
+    device: str = ""
+
+
+class StoredCall(Struct, omit_defaults=True):
+    module: Index
+    parent: Index | None = None
+    site: StoredPlace | None = None
+    inputs: dict[str, StoredSlot] = {}
+    outputs: dict[str, StoredSlot] = {}
+    options: dict[str, Any] = {}
+    mixed_precision: str | None = None
+    operations: list[StoredOperation] = []
+
+    def slots(self, end: End) -> dict[str, StoredSlot]:
+        return self.inputs if end == "input" else self.outputs
+
+
+class Forward(Struct, omit_defaults=True):
+    structure: StoredStructure
+    calls: list[StoredCall]
+    inputs: StoredInputs
+    dtype: str | None = None
+    random_weights: bool = False
+    is_own_past: bool = False
+    """The test has one model, so the recorded source is the target's too."""
+    sources: dict[str, str] = {}
+    """The digest of each of the project's files that built or ran the model."""
+
+    def results(self) -> Any:
+        """Without line numbers, floors and operations, which move while the results stay."""
+        calls = [(c.module, c.parent, c.inputs, c.outputs, c.options) for c in self.calls]
+        return self.structure, calls, self.inputs, self.dtype, self.random_weights, self.is_own_past
+
+
+@dataclass
+class Run:
+    """A forward pass that cannot be repeated: a recording's, or a dump's."""
+
+    structure: Structure
+    calls: list[Call]
+    environment: Environment
+    measured: dict[Slot, StoredSlot] = field(default_factory=dict)
+
+
+def slots_of(call: Call, end: End) -> list[Slot]:
+    return [Slot(call, end, name) for name in call.values(end)]
+
+
+def slots_in_order(call: Call) -> Iterator[Slot]:
+    """Those of the call and its descendants, as they came to be."""
+    yield from slots_of(call, "input")
+    for child in call.children:
+        yield from slots_in_order(child)
+    yield from slots_of(call, "output")
+
+
+def scopes_of(slot: Slot) -> list[Call]:
+    """The calls in which the tensor was made, innermost first; none for the model's input."""
+    return list(slot.call.lineage())[slot.end == "input" :]
+
+
+def store_call(call: Call, pool: Pool, files: Files) -> StoredCall:
+    return StoredCall(
+        call.module.position,
+        call.parent and call.parent.position,
+        call.site and files.store(call.site),
+        {name: StoredSlot(pool.add(value)) for name, value in call.inputs.items()},
+        {name: StoredSlot(pool.add(value)) for name, value in call.outputs.items()},
+        plain.encode_all(call.options),
+        call.mixed_precision,
+    )
+
+
+def restore_run(recording: Recording[Forward], root: Path) -> Run:
+    content, values = recording.content, recording.values
+    with decoding(recording.path):
+        structure = restore_structure(content.structure, values)
+        run = Run(structure, [], recording.manifest.environment or Environment(runtime="recorded"))
+        counts: dict[Module, int] = {}
+        for stored in content.calls:
+            module = structure.modules[stored.module]
+            parent = None if stored.parent is None else run.calls[stored.parent]
+            counts[module] = counts.get(module, -1) + 1
+            call = Call(module, counts[module], len(run.calls), parent)
+            if bool(parent) != bool(run.calls) or len(list(call.lineage())) > DEEPEST:
+                raise ValueError("the calls are not one tree")
+            _fill(call, stored, values, run)
+            call.site = stored.site and Files(root).restore(stored.site)
+            run.calls.append(call)
+        if not run.calls:
+            raise ValueError("there is no call")
+    return run
+
+
+def _fill(call: Call, stored: StoredCall, values: list[Value], run: Run) -> None:
+    call.options, call.mixed_precision = plain.decode_all(stored.options), stored.mixed_precision
+    if call.parent:
+        call.parent.children.append(call)
+    ends: tuple[End, End] = ("input", "output")
+    for end in ends:
+        for name, slot in stored.slots(end).items():
+            call.values(end)[name] = values[slot.value]
+            run.measured[Slot(call, end, name)] = slot

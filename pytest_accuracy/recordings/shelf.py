@@ -1,0 +1,146 @@
+"""Where the recordings of one test are, and whether this run writes them."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import re
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal, TypeVar
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.recordings import storage
+from pytest_accuracy.recordings.manifest import FORMAT, Form, Manifest, NewerFormat
+from pytest_accuracy.recordings.pool import Pool
+from pytest_accuracy.recordings.storage import Recording
+from pytest_accuracy.results.recording import RecordingUse
+
+T = TypeVar("T")
+LONGEST_NAME = 60
+
+
+@dataclass
+class Shelf:
+    folder: Path | None = None
+    """None outside pytest, where no test gives a recording its name."""
+    test: str = ""
+    root: Path = field(default_factory=Path.cwd)
+    rank: int | None = None
+    is_recording: bool = False
+    form: Form = "full"
+    replaced: Path | None = None
+    """The folder that receives a recording before another takes its place."""
+    absent_target: str | None = None
+    """Why the test's target was not run, where only its baseline was recorded."""
+    _taken: Counter[str] = field(default_factory=Counter)
+
+    def path(self, check: str, name: str = "") -> Path | None:
+        """Of the manifest for the test's next check of this kind."""
+        if self.folder is None:
+            return None
+        file, _, test = self.test.partition("::")
+        label = f"{check}-{_file_name(name)}" if name else check
+        number = self._taken[label] + 1
+        parts = [_file_name(test), label, str(number) * (number > 1)]
+        parts.append("" if self.rank is None else f"rank{self.rank}")
+        folders = (_file_name(part) for part in file.removesuffix(".py").split("/"))
+        return self.folder.joinpath(*folders, ".".join([*filter(None, parts), "yaml"]))
+
+    def has(self, check: str, name: str = "") -> bool:
+        path = self.path(check, name)
+        return path is not None and os.path.lexists(path)
+
+    def take(self, check: str, name: str = "") -> Entry:
+        """Each check of a test takes one entry, in the order in which the test runs them."""
+        if (path := self.path(check, name)) is None:
+            raise CannotCheck("Recordings belong to tests. Use the `accuracy` fixture.")
+        self._taken[f"{check}-{_file_name(name)}" if name else check] += 1
+        return Entry(self, check, path)
+
+
+@dataclass(frozen=True)
+class Entry:
+    """The place of one recording."""
+
+    shelf: Shelf
+    check: str
+    path: Path
+
+    @property
+    def name(self) -> str:
+        inside = self.path.is_relative_to(self.shelf.root)
+        return (self.path.relative_to(self.shelf.root) if inside else self.path).as_posix()
+
+    def load(self, kind: type[T]) -> Recording[T]:
+        if not os.path.lexists(self.path):
+            raise CannotCheck(
+                f"The recording {self.name} is missing. Run pytest --accuracy-record where the "
+                "baseline runs, and bring that folder here."
+            )
+        return storage.load(self.path, kind)
+
+    def stale(self, reason: str) -> CannotCheck:
+        return CannotCheck(
+            f"The recording {self.name} is stale: {reason}. Undo that change to the test, or run "
+            "pytest --accuracy-record where the baseline runs."
+        )
+
+    def use(
+        self, action: Literal["compared", "recorded", "replaced", "unchanged"], form: Form
+    ) -> RecordingUse:
+        return RecordingUse(path=self.name, action=action, form=form)
+
+    def manifest(self, results: Any, form: Form = "full", **fields: Any) -> Manifest:
+        """`results` is all that makes one recording differ from another."""
+        return Manifest(
+            format=FORMAT,
+            test=self.shelf.test,
+            check=self.check,
+            rank=self.shelf.rank,
+            form=form,
+            fingerprint=storage.fingerprint([form, results]),
+            **fields,
+        )
+
+    def record(
+        self,
+        manifest: Manifest,
+        kind: type[T],
+        fill: Callable[[], tuple[T, Pool]],
+        moved: Callable[[Recording[T], Recording[T]], list[str]],
+    ) -> tuple[Recording[T], RecordingUse]:
+        """Returns the recording as read back. One with the same results is left untouched."""
+        old, use = None, self.use("recorded", manifest.form)
+        if os.path.lexists(self.path):
+            use.action = "replaced"
+            try:
+                old = self.load(kind)
+            except NewerFormat:
+                raise
+            except CannotCheck as error:
+                use.changes = [f"The old one could not be read: {str(error).partition('. ')[0]}."]
+        if old and old.manifest.fingerprint == manifest.fingerprint:
+            return old, self.use("unchanged", manifest.form)
+        content, pool = fill()
+        folder, kept = self.shelf.folder, self.shelf.replaced
+        assert folder is not None
+        with storage.writing(folder):
+            if old and kept:
+                storage.copy(old, kept / self.path.relative_to(folder))
+            storage.save(self.path, manifest, content, pool)
+        new = self.load(kind)
+        if old:
+            use.changes = moved(old, new) or ["Its values differ in their last bits."]
+        return new, use
+
+
+def _file_name(text: str) -> str:
+    """Legal on every file system, and distinct even where capitals are not told apart."""
+    plain = re.sub(r"[^a-z0-9_]+", "-", text.lower()).strip("-")[:LONGEST_NAME]
+    if plain and plain == text:
+        return plain
+    digest = hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:8]
+    return f"{plain}-{digest}".lstrip("-")
