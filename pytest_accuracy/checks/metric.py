@@ -7,13 +7,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from pytest_accuracy.checks import compare_metrics
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.recorded_scores import against_recording
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.conclusion import conclude
 from pytest_accuracy.metrics.gate import Direction, Gate, Limit
-from pytest_accuracy.metrics.measurement import of_values
+from pytest_accuracy.metrics.measurement import as_scores, of_values
 from pytest_accuracy.results.metrics import Metrics
+from pytest_accuracy.results.recording import RecordingUse
 from pytest_accuracy.settings import Pair
 
 
@@ -37,23 +41,26 @@ def metric(
     if not isinstance(name, str):
         raise CannotCheck("accuracy.metric takes a name first: metric('f1', Pair(0.91, 0.90)).")
     gate = Gate(margin=margin, goal=goal, higher_is_better=higher_is_better)
+    recording = None
     if not isinstance(value, Pair):
         after = _by_name(name, value)
-        before = dict.fromkeys(after)
+        before, recording = _recorded(context, name, after, has_goal=goal is not None)
     elif all(isinstance(half, str | os.PathLike) for half in (value.baseline, value.target)):
-        return compare_metrics.compare(
-            Path(value.baseline), Path(value.target), context.settings.using(ignore=()), gate
-        )
+        # The marker's `ignore` names modules, not metrics.
+        settings = context.settings.using(ignore=())
+        return compare_metrics.compare(Path(value.baseline), Path(value.target), settings, gate)
     else:
         before, after = _by_name(name, value.baseline), _by_name(name, value.target)
         given = [{key for key, v in side.items() if v is not None} for side in (before, after)]
         if lacking := sorted(given[0] ^ given[1]):
             raise CannotCheck(f"Only one side has a value for {lacking[0]}. Give it for both.")
-    measurements = [of_values(key, before[key], after[key]) for key in after]
-    for measurement in measurements:
-        if slices is not None:
+    measurements = [of_values(key, before.get(key), after[key]) for key in after]
+    if slices is not None:
+        for measurement in measurements:
             measurement.slices = slices if isinstance(slices, Mapping) else {"slice": slices}
-    return conclude(Metrics, gate.judge(measurements))
+    result = conclude(Metrics, gate.judge(measurements))
+    result.recording = recording
+    return result
 
 
 def _by_name(name: str, value: Any) -> dict[str, Any]:
@@ -62,3 +69,15 @@ def _by_name(name: str, value: Any) -> dict[str, Any]:
     if not value:
         raise CannotCheck(f"{name} is an empty dictionary, so nothing would be compared.")
     return {f"{name}/{key}": item for key, item in value.items()}
+
+
+def _recorded(
+    context: Context, name: str, values: Mapping[str, Any], has_goal: bool
+) -> tuple[dict[str, Any], RecordingUse | None]:
+    scores = {key: as_scores(value, f"The target's {key}") for key, value in values.items()}
+    is_finite = all(np.isfinite(each).all() for each in scores.values())
+    # A NaN fails with no baseline, and must never become one.
+    if context.shelf.folder is None or (context.shelf.is_recording and not is_finite):
+        return {}, None
+    before, use = against_recording(context, name, scores, required=is_finite and not has_goal)
+    return before or {}, use

@@ -10,6 +10,7 @@ from pytest_accuracy.decoding.cache import WrongStep
 from pytest_accuracy.decoding.decoder import Decoder, shape_of_tokens
 from pytest_accuracy.decoding.prompts import Vocabulary
 from pytest_accuracy.decoding.trial import Trial, worst
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.batches import Inputs
 from pytest_accuracy.metrics.findings import Diagnoser, adopt, set_causes
 from pytest_accuracy.numerics.dtypes import narrowest
@@ -130,7 +131,15 @@ class Judge:
             return []
         if setting := choices.setting_cause(*faults[0], *self.decoders):
             return [setting]
-        return [choices.choice_cause(*faults[0])] if logits_agree else []
+        if not logits_agree:
+            return []
+        trial, fork = faults[0]
+        if (own := worst(trial.shown.baseline_cache_errors[: fork.step + 1])) > limit:
+            raise CannotCheck(
+                f"The texts part at token {fork.step}, where the baseline's cached logits are "
+                f"{figure(own)} from its own uncached ones. Mend its cache, or decode without it."
+            )
+        return [choices.choice_cause(trial, fork)]
 
     def _conclude(self, result: Generation, causes: int, fails: bool) -> None:
         forks = [each.fork for each in result.continuations if each.fork]

@@ -100,7 +100,9 @@ class Blame:
         if before is after:
             return found
         data = (witness.baseline.batch.data, witness.target.batch.data)
-        return self.diagnoser.locate(found, parting_line(before, after, data, len(witness.losses)))
+        with self._target.model.seeded(witness.start):
+            place = parting_line(before, after, data, len(witness.losses))
+        return self.diagnoser.locate(found, place)
 
     def model(self, same_inputs: bool) -> Comparison | None:
         """Layer by layer on the worst samples, and on their batch, whose company may matter."""

@@ -7,7 +7,7 @@ from typing import TypeVar
 from pytest_accuracy.numerics.statistics import ALPHA
 from pytest_accuracy.results.check import Divergence, Problem, Symptom
 from pytest_accuracy.results.metrics import Score, Scored, number
-from pytest_accuracy.results.text import count
+from pytest_accuracy.results.text import count, figure
 
 Result = TypeVar("Result", bound=Scored)
 _SYMPTOMS = {
@@ -35,7 +35,9 @@ def conclude(kind: type[Result], scores: list[Score]) -> Result:
     elif len(scores) == 1:
         result.headline = "; ".join(filter(None, [scores[0].movement(), scores[0].sensitivity()]))
     else:
-        result.headline = f"{len(scores)} metrics held"
+        visible = [f"{figure(s.smallest_drop)} in {s.name}" for s in scores if s.smallest_drop]
+        shown = f"; the smallest visible drop is {', '.join(visible[:3])}" if visible else ""
+        result.headline = f"{len(scores)} metrics held{shown}"
     return result
 
 
@@ -62,6 +64,8 @@ def _problem(score: Score) -> str:
     advice = (
         f"Use about {score.samples_needed:,} samples" if score.samples_needed else "Add samples"
     )
+    if not score.margin:
+        return f"Too little data to judge {score.movement()}: {score.sensitivity()}. {advice}."
     return (
         f"Too little data to see a drop of {number(score.margin)} in {score.name}: "
         f"{score.sensitivity()}. {advice}, or a larger margin."

@@ -15,7 +15,8 @@ from pytest_accuracy.metrics import lm_eval
 from pytest_accuracy.metrics.direction import higher_is_better
 from pytest_accuracy.metrics.reading import MOST_ROWS, Reading, Samples
 
-SUFFIXES = (".json", ".jsonl", ".yaml", ".yml", ".csv", ".tsv")
+_TABLES = {".jsonl": documents.read_jsonl, ".csv": documents.read_csv, ".tsv": documents.read_csv}
+SUFFIXES = (".json", ".yaml", ".yml", *_TABLES)
 Rows = list[tuple[str, Mapping[str, Any]]]
 """Each row with its place, for errors."""
 
@@ -25,10 +26,11 @@ _VALUE_COLUMNS = ("value", "score", "result")
 _SUBJECT_COLUMNS = ("task", "dataset", "benchmark", "split", "class")
 # Numbers that describe the run or the data, and say nothing of quality.
 _BOOKKEEPING = re.compile(
-    r"(.*_)?(epochs?|steps?|seed|version|time|timestamp|date|runtime|seconds?|samples|count|size|"
-    r"support|flos|lr|learning_rate|stderr|std|label|prediction|pred|threshold|length|len)|n|"
-    r"(num|n)_.*"
+    r"(.*_)?(epochs?|steps?|seed|version|time|timestamp|date|runtime|seconds?|size|support|flos|"
+    r"lr|learning_rate|stderr|std|label|prediction|pred|threshold|length|len)"
 )
+_COUNTS = re.compile(r"(.*_)?(samples|count)|n|(num|n)_.*")
+_SUMMARY_ROWS = ("total", "sum", "average", "mean", "overall")
 _NOT_RESULTS = ("config", "configs", "args", "hyperparameters", "params")
 
 
@@ -36,8 +38,8 @@ def read_metrics(path: Path) -> Reading:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise CannotCheck(f"{path} is not a metric file. Give one of {', '.join(SUFFIXES)}.")
-    if suffix in (".csv", ".tsv", ".jsonl"):
-        lines = documents.read_jsonl(path) if suffix == ".jsonl" else documents.read_csv(path)
+    if suffix in _TABLES:
+        lines = _TABLES[suffix](path)
         reading = _from_rows(((f"{path}, line {line}", row) for line, row in lines), path)
     else:
         document = documents.read_json(path) if suffix == ".json" else documents.read_yaml(path)
@@ -56,8 +58,19 @@ def read_metrics(path: Path) -> Reading:
     return reading
 
 
+def is_one_row(path: Path) -> bool:
+    read = _TABLES.get(path.suffix.lower())
+    try:
+        return read is not None and len(list(islice(read(path), 2))) == 1
+    except CannotCheck:
+        return False
+
+
 def _is_metric(name: str) -> bool:
-    return not _BOOKKEEPING.fullmatch(re.split(r"[/.]", name.lower())[-1])
+    last = re.split(r"[/.]", name.lower())[-1]
+    if _COUNTS.fullmatch(last):
+        return higher_is_better(last) is not None  # As error_count is.
+    return not _BOOKKEEPING.fullmatch(last)
 
 
 def _number(value: Any, name: str, place: str) -> float | None:
@@ -132,6 +145,8 @@ def _from_rows(source: Iterable[tuple[str, Any]], path: Path) -> Reading:
             f"{path} has one row for each {min(clock)}, and those are not samples. "
             "Keep only the row to compare."
         )
+    if key and str(rows[-1][1].get(key)).lower() in _SUMMARY_ROWS:
+        rows.pop()
     return _sample_rows(rows, columns, key)
 
 
@@ -139,6 +154,8 @@ def _named_rows(rows: Rows, naming: list[str], column: str) -> Reading:
     reading = Reading()
     for place, row in rows:
         name = "/".join(str(row[part]) for part in naming if row.get(part) not in (None, ""))
+        if not name:
+            raise CannotCheck(f"{place} has no name for its metric. Give it one.")
         if name in reading.values:
             raise CannotCheck(f"{place} gives {name} a second time. Keep one row for each metric.")
         if _is_metric(name) and (number := _number(row.get(column), name, place)) is not None:
@@ -163,6 +180,8 @@ def _sample_rows(rows: Rows, columns: list[str], key: str | None) -> Reading:
             labels = [str(row.get(name, "")) for _, row in rows]
             if 2 * len(set(labels)) <= len(labels) and not name.startswith("pred"):
                 slices[name] = labels
+    if not numbers and "label" in columns and "prediction" in columns:
+        numbers["accuracy"] = [float(row.get("label") == row.get("prediction")) for _, row in rows]
     ids = [str(row.get(key)) for _, row in rows] if key else None
     reading = Reading()
     subject = next((c for c in _SUBJECT_COLUMNS if c in columns and c not in slices), None)

@@ -59,7 +59,8 @@ class Gate:
     def judge(self, measurements: Sequence[Measurement]) -> list[Score]:
         self.check_names([measurement.name for measurement in measurements])
         scores = [self._describe(measurement) for measurement in measurements]
-        if all(score.baseline is None and score.goal is None for score in scores):
+        is_finite = all(math.isfinite(measurement.target) for measurement in measurements)
+        if is_finite and all(score.baseline is None and score.goal is None for score in scores):
             raise CannotCheck(
                 f"There is nothing to hold {scores[0].name} against. Give a baseline, or a goal."
             )
@@ -158,8 +159,11 @@ def _outcome(score: Score, surely_worse: bool, surely_better: bool) -> Outcome:
 
 def _add_sensitivity(score: Score, change: Change, alpha: float) -> None:
     smallest = change.sensitivity.smallest_drop(alpha)
-    if score.outcome == "held" and 0 < score.margin < smallest:
+    # With a handful of samples the test cannot reject at all, so a seen drop must not pass.
+    cannot_fail = math.isinf(smallest) and score.worse > score.better
+    if score.outcome == "held" and (0 < score.margin < smallest or cannot_fail):
+        drop = score.margin or abs(score.difference or 0)
         score.outcome = "too_few_samples"
-        score.samples_needed = change.sensitivity.samples_needed(score.margin, alpha)
+        score.samples_needed = change.sensitivity.samples_needed(drop, alpha) if drop else None
     smallest = max(smallest, ROUNDING * abs(score.baseline or 0))
     score.smallest_drop = smallest if math.isfinite(smallest) else None

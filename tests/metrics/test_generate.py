@@ -74,6 +74,11 @@ def test_a_forgotten_cache_position_is_proven_at_its_line():
     assert result.continuations[0].fork.kind == "fault"
 
 
+def test_a_wrong_cache_in_the_baseline_is_not_blamed_on_the_target():
+    decode = Pair(loop_without_start, cached_loop)
+    assert "baseline's cached logits" in refusal(generate_with(), PROMPTS, decode=decode)
+
+
 @pytest.mark.parametrize("baseline_loop", [None, cached_loop])
 def test_a_cache_that_forgets_is_placed_in_its_module(baseline_loop):
     generate = generate_with(lambda: LanguageModel(remembers=6))

@@ -45,6 +45,9 @@ def test_the_simulation_meets_its_bounds_on_a_few_trials():
         (flips(0, 0, 50), {"margin": 0.01}, "error"),
         (flips(0, 0, 50), {"margin": 0}, "pass"),
         (Pair([0, 0.5, 1] * 10, [0, 0.5, 1] * 10), {"margin": 0.01}, "error"),
+        (Pair([0.9, 0.8, 0.9], [0.1, 0.2, 0.1]), {}, "error"),
+        (flips(4, 0, 4), {}, "error"),
+        (flips(0, 0, 4), {}, "pass"),
         (Pair([0.9], [0.1]), {}, "fail"),
         (Pair(0.91, 0.90), {}, "fail"),
         (Pair(0.91, 0.90), {"margin": 0.01}, "pass"),
@@ -131,3 +134,29 @@ def test_an_unknown_direction_matters_only_once_the_score_moves():
 )
 def test_bad_input_is_an_error(value, options, words):
     assert words in refusal(metric, "accuracy", value, **options)
+
+
+def test_a_single_value_is_held_against_its_recording(pytester, monkeypatch):
+    pytester.makepyfile(
+        test_scores="""
+        import os
+
+        def test_number(accuracy):
+            accuracy.metric("f1", float(os.environ["F1"]))
+
+        def test_samples(accuracy):
+            accuracy.metric("accuracy", [n / 100 < float(os.environ["F1"]) for n in range(100)])
+        """
+    )
+
+    def run(value, *flags):
+        monkeypatch.setenv("F1", value)
+        return pytester.runpytest_inprocess(*flags)
+
+    run("0.9").stdout.fnmatch_lines(["*is missing*--accuracy-record*"])
+    run("0.9", "--accuracy-record").assert_outcomes(passed=2)
+    run("0.95").assert_outcomes(passed=2)
+    run("nan", "--accuracy-record", "-k", "number").assert_outcomes(failed=1)
+    worse = run("0.8")
+    worse.assert_outcomes(failed=2)
+    worse.stdout.fnmatch_lines(["*f1 fell from 0.9 to 0.8*", "*10 worse, 0 better*"])

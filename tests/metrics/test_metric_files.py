@@ -52,7 +52,8 @@ def table(wrong, order=1):
 
 
 def test_samples_are_paired_by_id_and_sliced_by_their_text_columns(files):
-    (score,) = outcome(metric, "run", files("s.csv", table(1), table(12, order=-1))).scores
+    tables = (table(1) + "\nTotal,,100,99", table(12, order=-1))
+    (score,) = outcome(metric, "run", files("s.csv", *tables)).scores
     assert (score.method, score.worse, score.better) == ("exact McNemar", 11, 0)
     assert (score.groups[0].name, score.worse_samples[0]) == ("zh", "s1")
 
@@ -63,6 +64,20 @@ def test_samples_are_paired_by_id_and_sliced_by_their_text_columns(files):
 def test_one_row_for_each_task_is_not_taken_for_samples(files, text):
     result = outcome(metric, "run", files("t.csv", text.format(0.6), text.format(0.3)))
     assert result.headline == "arc/accuracy fell from 0.6 to 0.3"
+
+
+def test_labels_and_predictions_alone_give_accuracy(files):
+    tables = ("label,prediction\n" + f"cat,{guess}\ndog,dog\n" * 8 for guess in ("cat", "dog"))
+    result = outcome(metric, "run", files("p.csv", *tables))
+    assert result.headline == "accuracy fell from 1 to 0.5"
+    assert result.scores[0].groups[0].name == "cat"
+
+
+def test_a_count_of_errors_is_a_metric_and_a_count_of_samples_is_not(files):
+    texts = (f"error_count: {n}\nsample_count: {n}" for n in (3, 9))
+    assert [s.name for s in outcome(metric, "run", files("c.yaml", *texts)).scores] == [
+        "error_count"
+    ]
 
 
 def harness_run(folder, wrong, with_samples, shots=5):
@@ -163,6 +178,12 @@ def test_the_command_prints_the_drop_and_writes_the_report(files, tmp_path, caps
     run(summaries(files), tmp_path)
     assert "FAIL accuracy fell from 0.91 to 0.88" in capsys.readouterr().out
     assert json.loads((tmp_path / "out/report.json").read_text())["tests"][0]["verdict"] == "fail"
+
+
+def test_one_row_that_names_its_epoch_is_not_taken_for_a_training_log(files, tmp_path, capsys):
+    rows = (f"epoch,loss,accuracy\n3,0.4,{accuracy}\n" for accuracy in (0.9, 0.8))
+    assert run(files("row.csv", *rows), tmp_path) == 1
+    assert "accuracy fell" in capsys.readouterr().out
 
 
 def test_every_other_kind_is_asked_before_metrics(files, tmp_path, capsys, monkeypatch):

@@ -4,7 +4,6 @@ import re
 from pathlib import Path
 
 import pytest
-import torch  # noqa: F401  # pytester unloads what a run imports, and torch cannot load twice.
 
 from pytest_accuracy import Accuracy, Pair
 from pytest_accuracy.report import write_reports

@@ -39,7 +39,7 @@ def sections(check: Scored, t: Labels) -> list[Section]:
 
 def intervals(scores: Sequence[Score], t: Labels) -> list[Block]:
     rows = [
-        Interval(score.name, score.difference, *score.interval, _outcome(score, t).tone)
+        Interval(score.name, score.difference, *score.interval, _tone(score, t))
         for score in scores
         if score.interval
     ]
@@ -57,6 +57,11 @@ def _outcome(score: Score, t: Labels) -> Badge:
         "no_direction": (t("direction unknown"), "warn"),
     }
     return Badge(*outcomes[score.outcome])
+
+
+def _tone(score: Score, t: Labels) -> Tone:
+    """A change within chance must not look like a gain."""
+    return "neutral" if score.outcome == "held" else _outcome(score, t).tone
 
 
 def _optional(value: Figure, sign: str = "") -> str | None:
