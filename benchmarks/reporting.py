@@ -51,19 +51,24 @@ def measure_page(folder: Path) -> None:
     started = time.process_time()
     path = write_reports(report(test_large=check), folder)
     written = time.process_time() - started
-    loads = []
+    loads, busy = [], []
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
         for _ in range(LOADS):
             page = browser.new_page()
+            devtools = page.context.new_cdp_session(page)
+            devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
             started = time.perf_counter()
             page.goto(path.as_uri())
             page.evaluate(PAINTED)
             loads.append(time.perf_counter() - started)
+            metrics = devtools.send("Performance.getMetrics")["metrics"]
+            busy += [metric["value"] for metric in metrics if metric["name"] == "TaskDuration"]
             page.close()
     print(
         f"{len(check.layers):,} calls: {path.stat().st_size / 1e6:.1f} MB, "
-        f"written in {written:.1f} s, opens in {median(loads):.1f} s"
+        f"written in {written:.1f} s of CPU, opens in {median(loads):.1f} s "
+        f"({median(busy):.1f} s of the page's CPU)"
     )
 
 

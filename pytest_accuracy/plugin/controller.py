@@ -72,6 +72,8 @@ class Controller:
             if test:
                 self._config.hook.pytest_accuracy_result(test=test, teardown=report)
 
+    # First, so that other plugins' reports can include what ours ends with.
+    @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if self.reporting:
             for report in self._uncollected:

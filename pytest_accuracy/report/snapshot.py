@@ -53,7 +53,7 @@ def root_causes(report: Report) -> dict[str, Any]:
         for rank, group in enumerate(shared_causes(report.tests), 1)
     ]
     tests = [{"nodeid": test.nodeid, "root_causes": test.root_causes} for test in report.tests]
-    return _header(report) | {"root_causes": shared, "tests": tests}
+    return _header(report) | {"root_causes": shared, "tests": tests, "fix": report.fix}
 
 
 def lock(report: Report) -> dict[str, Any]:

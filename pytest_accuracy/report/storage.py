@@ -60,9 +60,9 @@ def read_report(path: Path) -> Report:
     document = read_json(path)
     if not isinstance(document, dict) or not {"format", "tests"} <= document.keys():
         raise CannotCheck(f"{path} is not a report of ours. Give the report.json that a run wrote.")
-    if document["format"] != FORMAT:
+    if isinstance(document["format"], int) and document["format"] != FORMAT:
         raise CannotCheck(
-            f"{path} has format {str(document['format'])[:20]}, and this version reads format "
+            f"{path} has format {document['format']}, and this version reads format "
             f"{FORMAT}. Upgrade pytest-accuracy."
         )
     try:

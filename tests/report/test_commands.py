@@ -70,11 +70,12 @@ def test_the_exit_code_is_0_only_for_finished_shards_that_compared(tmp_path, cap
         ('{"format": 1, "tests": [', "not valid JSON"),
         ("[" * 100_000, "nests deeper"),
         ('{"summary": {}}', "is not a report"),
+        ('{"format": "1", "tests": []}', "Expected `int`, got `str` - at `$.format`"),
         ('{"format": 2, "tests": []}', "Upgrade pytest-accuracy"),
         ('{"format": 1, "tests": [{"nodeid": "a", "verdict": "ok"}]}', "$.tests[0].verdict"),
         ('{"format": 1, "tests": [], "files": ["../secret"]}', "leads out"),
     ],
-    ids=range(7),
+    ids=range(8),
 )
 def test_an_unusable_report_is_refused(tmp_path, capsys, content, message):
     if content:

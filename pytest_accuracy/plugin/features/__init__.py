@@ -1,1 +1,1 @@
-"""Each module here is registered as a pytest plugin, and adds one feature to the run."""
+"""Each module here adds one feature to the run, through its `pytest_` hook functions."""
