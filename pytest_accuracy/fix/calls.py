@@ -12,12 +12,16 @@ TIGHT = cst.SimpleWhitespace("")
 
 
 def with_arguments(text: str, arguments: Mapping[str, str], parameters: Sequence[str]) -> str:
-    # In brackets, since the call may be part of a chain that is broken over several lines.
-    module = cst.parse_module(f"({text})")
+    try:
+        # In brackets, since the call may be part of a chain that is broken over several lines.
+        module = cst.parse_module(f"({text})")
+        values = {name: cst.parse_expression(value) for name, value in arguments.items()}
+    except cst.ParserSyntaxError as error:
+        raise SyntaxError(error.message) from None
     line = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
     call = cst.ensure_type(cst.ensure_type(line.body[0], cst.Expr).value, cst.Call)
-    for name, value in arguments.items():
-        call = _set(call, name, cst.parse_expression(value), parameters)
+    for name, value in values.items():
+        call = _set(call, name, value, parameters)
     return module.code_for_node(call)[1:-1]
 
 
@@ -50,11 +54,13 @@ def _append(call: cst.Call, new: cst.Arg) -> cst.Call:
         if isinstance(closing, cst.ParenthesizedWhitespace):
             between = between.with_changes(first_line=closing.first_line)
             closing = closing.with_changes(first_line=plain)
+    comma = cst.Comma(whitespace_after=between)
     if isinstance(last.comma, cst.Comma):
+        comma = last.comma.with_changes(whitespace_after=between)
         new = new.with_changes(comma=cst.Comma(whitespace_after=closing))
     else:
         new = new.with_changes(whitespace_after_arg=closing)
-    last = last.with_changes(comma=cst.Comma(whitespace_after=between), whitespace_after_arg=TIGHT)
+    last = last.with_changes(comma=comma, whitespace_after_arg=TIGHT)
     return call.with_changes(args=[*others, last, new])
 
 

@@ -1,79 +1,47 @@
-"""What each kind of check measured, as readings on the rungs from one operator to evaluation."""
+"""The gap before a fix and after it, on each rung that the tests reach."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import singledispatch
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
-from pytest_accuracy.results.check import Check
-from pytest_accuracy.results.comparison import Comparison
-from pytest_accuracy.results.evaluation import Evaluation
-from pytest_accuracy.results.fixing import Reading, Rung
-from pytest_accuracy.results.generation import Generation
-from pytest_accuracy.results.metrics import Score, Scored
-from pytest_accuracy.results.operators import OperatorParity
+from pytest_accuracy.fix.readings import Point
+from pytest_accuracy.fix.runs import Recheck
+from pytest_accuracy.results.fixing import RUNGS, FixAttempt, Reading, Rung, Step
 
 
-class Point(NamedTuple):
-    """One thing that a check measures. It is the same thing in another run of that check."""
-
-    rung: Rung
-    name: str
-    call: int = 0
-
-
-Readings = Iterator[tuple[Point, Reading]]
-
-
-@singledispatch
-def readings(check: Check | None) -> Readings:
-    yield from ()
-
-
-@readings.register
-def _of_comparison(check: Comparison) -> Readings:
-    for layer in check.layers:
-        if layer.target_module is not None and layer.status in ("ok", "fault", "accepted"):
-            holds = layer.status != "fault"
-            reading = Reading(error=layer.own_error, limit=layer.limit, within_limit=holds)
-            yield Point("module", layer.target_module, layer.call), reading
-    for output in check.outputs:
-        reading = Reading(error=output.error, limit=output.limit, within_limit=output.within_limit)
-        yield Point("output", output.name), reading
+def climb(attempt: FixAttempt, checks: Sequence[Recheck]) -> Iterator[Step]:
+    """The checks that had the cause speak first. Others of that model fill the other rungs."""
+    own = [check for check in checks if check.nodeid in attempt.tests and check.before]
+    models = {check.model for check in own} - {""}
+    related = [check for check in checks if check.model in models or _has_moved(check)]
+    guilty = {
+        path
+        for check in own
+        for cause in (check.before.root_causes if check.before else ())
+        if cause.key == attempt.signature
+        for path in cause.target_modules
+    }
+    for rung in RUNGS:
+        for group in (own, related):
+            before = _worst((check.old for check in group), rung, guilty)
+            after = _worst((check.new for check in group), rung, guilty)
+            if before or after:
+                yield Step(rung=rung, before=before, after=after)
+                break
 
 
-@readings.register
-def _of_operators(check: OperatorParity) -> Readings:
-    for cell in check.cells:
-        if cell.status != "skip":
-            name = " ".join(filter(None, [cell.operator, cell.form, cell.dtype]))
-            holds = cell.status != "fail"
-            yield Point("operator", name), Reading(error=cell.error, within_limit=holds)
+def _has_moved(check: Recheck) -> bool:
+    return check.has_same_data and check.old != check.new
 
 
-@readings.register
-def _of_scores(check: Scored) -> Readings:
-    for score in check.scores:
-        reading = Reading(error=_shortfall(score), within_limit=score.passed)
-        yield Point("evaluation", score.name), reading
-    if isinstance(check, Evaluation):
-        yield from readings(check.comparison)
-
-
-@readings.register
-def _of_generation(check: Generation) -> Readings:
-    if prompts := check.continuations:
-        parted = sum(1 for each in prompts if each.fork and each.fork.kind == "fault")
-        reading = Reading(error=parted / len(prompts), within_limit=check.verdict == "pass")
-        yield Point("evaluation", "the share of prompts that fork"), reading
-    yield from readings(check.comparison)
-
-
-def _shortfall(score: Score) -> float | None:
-    """By how much the target is worse than the baseline, or else than the goal."""
-    wanted = score.goal if score.baseline is None else score.baseline
-    if wanted is None or score.target is None:
-        return 0.0 if score.passed else None
-    drop = wanted - score.target
-    return max(-drop if score.higher_is_better is False else drop, 0.0)
+def _worst(
+    measured: Iterable[Mapping[Point, Reading]], rung: Rung, guilty: set[str]
+) -> Reading | None:
+    """The module rung is about the layers that had the cause, not about those with another."""
+    found = [
+        reading
+        for readings in measured
+        for point, reading in readings.items()
+        if point.rung == rung and (rung != "module" or point.name in guilty)
+    ]
+    return max(found, key=lambda each: (not each.within_limit, each.size), default=None)

@@ -87,7 +87,7 @@ def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
         where = f"At {places}: " if places else f"In {modules}: " if modules else ""
         return [where + hint]
     return [
-        f"In the script that converts or loads the weights of {modules or 'the model'}: {hint}",
+        f"Correct {modules or 'the weights'} where the weights are converted or loaded. {hint}",
         "Save the result as a new checkpoint beside the old one, and load that in the target.",
         *(
             f"Check the copy: {each.name} should be {each.baseline}, and is now {each.target}."

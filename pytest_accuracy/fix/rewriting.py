@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable
-from contextlib import suppress
 
-from pytest_accuracy.fix import eval_mode
+from pytest_accuracy.fix import eval_mode, expressions
 from pytest_accuracy.fix.refusal import NoSafeEdit
 from pytest_accuracy.fix.source import Source, Splice
 from pytest_accuracy.results.causes import Edit
@@ -33,49 +32,7 @@ def _splices(source: Source, edit: Edit) -> list[Splice]:
         return [*imports, *source.rewriting(node, text)]
     if edit.action == "set_eval_mode":
         return [*imports, *eval_mode.switch(source, node, edit.new)]
-    return [*imports, _replacement(source, node, edit.new)]
-
-
-def _replacement(source: Source, node: ast.expr, text: str) -> Splice:
-    old, new = _differing_part(node, ast.parse(text, mode="eval").body)
-    text = ast.get_source_segment(text, new) or text
-    if "\n" in source.quote(old) and "#" in source.quote(old):
-        raise NoSafeEdit(f"Replacing the expression at {source.place(old)} would lose a comment.")
-    bare, bracketed = source.replacing(old, text), source.replacing(old, f"({text})")
-    with suppress(SyntaxError):
-        meanings = {ast.dump(ast.parse(source.spliced([each]))) for each in (bare, bracketed)}
-        if len(meanings) == 1:
-            return bare
-    return bracketed
-
-
-def _differing_part(old: ast.expr, new: ast.expr) -> tuple[ast.expr, ast.expr]:
-    """The innermost pair outside of which the two are equal. The rest keeps the user's layout."""
-    ours, theirs = _operands(old), _operands(new)
-    if _outline(old) == _outline(new) and len(ours) == len(theirs):
-        pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if ast.dump(a) != ast.dump(b)]
-        # A slice or a starred value cannot stand alone.
-        if len(pairs) == 1 and not any(map(_needs_context, pairs[0])):
-            return _differing_part(*pairs[0])
-    return old, new
-
-
-def _operands(node: ast.expr) -> list[ast.expr]:
-    if isinstance(node, ast.Call):
-        return [node.func, *node.args, *(keyword.value for keyword in node.keywords)]
-    if isinstance(node, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Tuple | ast.List):
-        return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
-    return []
-
-
-def _outline(node: ast.expr) -> tuple[object, ...]:
-    """All that tells two nodes apart, besides their operands."""
-    keywords = [keyword.arg for keyword in getattr(node, "keywords", ())]
-    return type(node), type(getattr(node, "op", None)), getattr(node, "attr", None), keywords
-
-
-def _needs_context(node: ast.expr) -> bool:
-    return isinstance(node, ast.Starred | ast.Slice)
+    return [*imports, expressions.replace(source, node, edit.new)]
 
 
 def _import(source: Source, statement: str, user: ast.expr) -> list[Splice]:

@@ -42,9 +42,9 @@ class Source:
     def place(self, node: ast.expr) -> str:
         return f"{self.name}:{node.lineno}"
 
-    def quote(self, node: ast.expr) -> str:
+    def quote(self, node: ast.expr, splices: Iterable[Splice] = ()) -> str:
         whole = self.replacing(node, "")
-        return self._data[whole.start : whole.end].decode()
+        return self._joined(whole.start, whole.end, splices)
 
     def replacing(self, node: ast.expr, text: str) -> Splice:
         line, column, end_line, end_column = _span(node)
@@ -69,13 +69,17 @@ class Source:
         return Splice(self._starts[line], self._starts[line], text + ending)
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
-        data, position = b"", 0
+        """The whole file, in its own encoding."""
+        return self._joined(0, len(self._data), splices).encode(self._encoding)
+
+    def _joined(self, start: int, end: int, splices: Iterable[Splice]) -> str:
+        data, position = b"", start
         for splice in sorted(set(splices), key=lambda each: (each.start, each.end, each.text)):
             if splice.start < position:
                 raise NoSafeEdit(f"Two edits of {self.name} overlap.")
             data += self._data[position : splice.start] + splice.text.encode()
             position = splice.end
-        return (data + self._data[position:]).decode().encode(self._encoding)
+        return (data + self._data[position:end]).decode()
 
 
 def _span(node: ast.expr) -> tuple[int, int, int, int]:

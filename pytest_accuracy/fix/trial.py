@@ -7,7 +7,8 @@ from collections.abc import Callable
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.refusal import Refusal
-from pytest_accuracy.fix.verification import Results, verify
+from pytest_accuracy.fix.runs import Results
+from pytest_accuracy.fix.verification import verify
 from pytest_accuracy.results.fixing import FixAttempt, Verification
 
 

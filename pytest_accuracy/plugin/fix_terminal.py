@@ -27,8 +27,8 @@ def ask(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> bool:
     terminal.line(printable(attempt.summary), bold=True)
     _proposal(terminal, attempt)
     question = f"Apply this to {', '.join(attempt.files)} and verify it? [y/N] "
-    terminal.write(printable(question), bold=True, flush=True)
     try:
+        terminal.write(printable(question), bold=True, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
     except (KeyboardInterrupt, OSError, ValueError):  # ValueError: bytes that are no text.
         return False

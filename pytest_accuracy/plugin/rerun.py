@@ -20,7 +20,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.plugin.features.fix import Outcomes
 
 if TYPE_CHECKING:
-    from pytest_accuracy.fix.verification import Results
+    from pytest_accuracy.fix.runs import Results
 
 LONGEST_LOG = 200_000
 # By `dest`: options that would overwrite the first run's files, stop early, or wait for a key.
@@ -35,7 +35,7 @@ SWITCHED_OFF = {
 
 def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> Results:
     """Adds the process's output to `files`. Raises CannotCheck if it gave no results."""
-    from pytest_accuracy.fix.verification import Results
+    from pytest_accuracy.fix.runs import Results
     from pytest_accuracy.report.storage import read_report
     from pytest_accuracy.results.fixing import VERIFICATION_LOG
 

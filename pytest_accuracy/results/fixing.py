@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from typing import Literal, get_args
 
 from msgspec import Struct
@@ -31,6 +32,10 @@ class Reading(Struct, kw_only=True, frozen=True):
     """None for NaN, Inf or another shape."""
     limit: Figure = None
     within_limit: bool
+
+    @property
+    def size(self) -> float:
+        return math.inf if self.error is None else self.error
 
     def describe(self) -> str:
         return f"{figure(self.error)} ({'within' if self.within_limit else 'over'} the limit)"

@@ -1,0 +1,79 @@
+"""What each kind of check measured, as readings on the rungs from one operator to evaluation."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import singledispatch
+from typing import NamedTuple
+
+from pytest_accuracy.results.check import Check
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.evaluation import Evaluation
+from pytest_accuracy.results.fixing import Reading, Rung
+from pytest_accuracy.results.generation import Generation
+from pytest_accuracy.results.metrics import Score, Scored
+from pytest_accuracy.results.operators import OperatorParity
+
+
+class Point(NamedTuple):
+    """One thing that a check measures. It is the same thing in another run of that check."""
+
+    rung: Rung
+    name: str
+    call: int = 0
+
+
+Readings = Iterator[tuple[Point, Reading]]
+
+
+@singledispatch
+def readings(check: Check | None) -> Readings:
+    yield from ()
+
+
+@readings.register
+def _of_comparison(check: Comparison) -> Readings:
+    for layer in check.layers:
+        if layer.target_module is not None and layer.status in ("ok", "fault", "accepted"):
+            holds = layer.status != "fault"
+            reading = Reading(error=layer.own_error, limit=layer.limit, within_limit=holds)
+            yield Point("module", layer.target_module, layer.call), reading
+    for output in check.outputs:
+        reading = Reading(error=output.error, limit=output.limit, within_limit=output.within_limit)
+        yield Point("output", output.name), reading
+
+
+@readings.register
+def _of_operators(check: OperatorParity) -> Readings:
+    for cell in check.cells:
+        if cell.status != "skip":
+            name = " ".join(filter(None, [cell.operator, cell.form, cell.dtype]))
+            holds = cell.status != "fail"
+            yield Point("operator", name), Reading(error=cell.error, within_limit=holds)
+
+
+@readings.register
+def _of_scores(check: Scored) -> Readings:
+    for score in check.scores:
+        reading = Reading(error=_shortfall(score), within_limit=score.passed)
+        yield Point("evaluation", score.name), reading
+    if isinstance(check, Evaluation):
+        yield from readings(check.comparison)
+
+
+@readings.register
+def _of_generation(check: Generation) -> Readings:
+    if prompts := check.continuations:
+        parted = sum(1 for each in prompts if each.fork and each.fork.kind == "fault")
+        reading = Reading(error=parted / len(prompts), within_limit=check.verdict == "pass")
+        yield Point("evaluation", "the share of prompts that fork"), reading
+    yield from readings(check.comparison)
+
+
+def _shortfall(score: Score) -> float | None:
+    """By how much the target is worse than the baseline, or else than the goal."""
+    wanted = score.goal if score.baseline is None else score.baseline
+    if wanted is None or score.target is None:
+        return 0.0 if score.passed else None
+    drop = wanted - score.target
+    return max(-drop if score.higher_is_better is False else drop, 0.0)

@@ -1,0 +1,1 @@
+from tests.fix.projects import port  # noqa: F401

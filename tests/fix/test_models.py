@@ -1,0 +1,72 @@
+"""Real models are mended, and the manual says what happens."""
+
+import re
+import shlex
+import subprocess
+
+import pytest
+
+from pytest_accuracy.results import fixing
+from tests.fix.projects import FIX, TEST, WRONG_EPS, model
+from tests.plugin.projects import ROOT
+
+pytest.importorskip("pytest_accuracy.runtimes.torch", exc_type=ImportError)
+PAGE = (ROOT / "docs/fix-mode.md").read_text(encoding="utf-8")
+DROPOUT = {"act": "nn.Dropout(0.5)"}
+SCALED = {"more": "self.scale = 0.25", "forward": "self.down(self.up(x) * self.scale)"}
+SOFTMAX = "self.down(torch.softmax(self.up(x), dim={}))"
+
+
+def example(language):
+    return re.search(rf"```{language}\n(.*?)\n```", PAGE, re.DOTALL)[1]
+
+
+def test_two_runs_mend_two_causes_and_the_second_is_the_manuals_example(port):
+    port.of_torch(norm=example("python").partition(" = ")[2], act="nn.LeakyReLU(0.5)")
+
+    port.run(*FIX)
+    first = port.fix["verification"]
+    assert (first["outcome"], port.source) == ("reduced-gap", model(norm=WRONG_EPS))
+    assert "eps=0.01" in first["next_cause"]
+    assert 0 < first["remaining_gap"] < first["ladder"][-1]["before"]["error"]
+
+    result = port.run(*shlex.split(example("sh"))[1:], "--accuracy-yes")
+    result.stdout.fnmatch_lines(example("text").replace("...", "*").splitlines())
+    assert port.source == model(norm="nn.LayerNorm(16, eps=1e-5)")
+
+
+@pytest.mark.parametrize(
+    ("both", "mistake", "line"),
+    [
+        ({}, {"act": "nn.LeakyReLU()"}, "self.act = nn.LeakyReLU(negative_slope=0.1)"),
+        ({}, {"act": "nn.ReLU()"}, "self.act = nn.LeakyReLU(negative_slope=0.1)"),
+        ({"forward": SOFTMAX.format(-1)}, {"forward": SOFTMAX.format(0)}, SOFTMAX.format(-1)),
+        (SCALED, {"top": "SCALE = 0.5  # ½", "more": "self.scale = SCALE"}, "SCALE = 0.25  # ½"),
+        (DROPOUT, {"last": "return model"}, "return model.eval()"),
+        (DROPOUT, {"last": "model.train()\n    return model"}, "model.eval()"),
+    ],
+    ids=["argument", "layer", "function", "constant", "no switch", "wrong switch"],
+)
+def test_the_patch_of_a_diagnosis_makes_the_test_pass(port, both, mistake, line):
+    port.of_torch(both, **mistake).run()
+    (added,) = port.added_lines()
+    assert added.endswith(line)
+    passes_with_the_patch(port)
+
+
+def test_one_mistake_in_two_models_is_one_fix(port):
+    port.of_torch(norm=WRONG_EPS)
+    port.files(twin=model(norm=WRONG_EPS), test_twin=TEST.replace("port:", "twin:")).run()
+    assert (port.fix["files"], len(port.fix["tests"])) == (["port.py", "twin.py"], 2)
+    passes_with_the_patch(port)
+
+
+def passes_with_the_patch(port):
+    subprocess.run(["git", "apply", "out/fix.patch"], cwd=port.path, check=True)
+    assert port.run().ret == 0
+
+
+def test_every_field_is_described():
+    kinds = [fixing.FixAttempt, fixing.Verification, fixing.Step, fixing.Reading]
+    fields = {name for kind in kinds for name in kind.__struct_fields__}
+    assert {name for name in fields if f"`{name}`" not in PAGE} == set()
