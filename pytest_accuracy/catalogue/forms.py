@@ -6,7 +6,7 @@ import ast
 import re
 
 LONGEST = 500
-# Enough to call things. Without lambdas and comprehensions, every free name is an input or a module.
+# Without lambdas and comprehensions, every name is either an input or a module.
 ALLOWED = (
     ast.Call, ast.keyword, ast.Name, ast.Attribute, ast.Constant, ast.Tuple, ast.List,
     ast.Subscript, ast.Slice, ast.BinOp, ast.UnaryOp, ast.Compare, ast.operator, ast.unaryop,

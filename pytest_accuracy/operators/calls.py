@@ -96,6 +96,8 @@ def innermost(function: Any) -> Any:
     """Past the partials and lambdas that only fill in another function's arguments."""
     while isinstance(function, functools.partial):
         function = function.func
+    if inspect.ismethod(function) and isinstance(function.__self__, type):
+        return function.__self__  # `apply` of a function with a backward pass of its own.
     if getattr(function, "__name__", None) == "<lambda>":
         with suppress(spelling.Unspellable, SyntaxError, KeyError, AttributeError):
             body = spelling.lambda_of(function).body
@@ -108,8 +110,6 @@ def innermost(function: Any) -> Any:
 
 def name_of(function: Any) -> str | None:
     function = innermost(function)
-    if inspect.ismethod(function) and isinstance(function.__self__, type):
-        function = function.__self__  # `apply` of a function with a backward pass of its own.
     name = getattr(function, "__name__", None) or type(function).__name__
     return name if isinstance(name, str) and name.isidentifier() else None
 

@@ -38,7 +38,7 @@ class Listed:
         return f"{self.entry.name}-{self.form}-{self.dtype}"
 
 
-def tests_of(entry: Entry, framework: str, own_files: Sequence[Path] = ()) -> Iterator[Listed]:
+def listings(entry: Entry, framework: str, own_files: Sequence[Path] = ()) -> Iterator[Listed]:
     fixed = [spec.dtype for spec in entry.inputs.values()]
     dtypes = [*FLOATS, *["int32"] * entry.integers]
     if all(fixed) and not entry.torch.startswith("nn."):  # A layer's weights still have a type.

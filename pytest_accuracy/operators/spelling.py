@@ -9,6 +9,7 @@ import linecache
 import sys
 import textwrap
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from types import ModuleType
 from typing import Any
 
@@ -67,11 +68,16 @@ class Script:
     def _layer(self, layer: Any) -> str:
         module, defaults = describe(self._runtime, layer).root, constructor_defaults(type(layer))
         given = {n: v for n, v in module.settings.items() if n in defaults and v != defaults[n]}
-        lacking = any(v is inspect.Parameter.empty and n not in given for n, v in defaults.items())
         # A container's children were arguments too, and no setting tells of them.
-        if not module.builtin or lacking or (module.children and not defaults):
+        if not module.builtin or (module.children and not defaults):
             raise Unspellable
-        return f"{self.expression(type(layer))}({self.arguments((), given)})"
+        # A layer may keep a default in another form than its constructor takes.
+        for left_out in (None, *given):
+            arguments = {name: value for name, value in given.items() if name != left_out}
+            with suppress(Exception):
+                type(layer)(**arguments)
+                return f"{self.expression(type(layer))}({self.arguments((), arguments)})"
+        raise Unspellable
 
     def _definition(self, value: Any) -> str:
         try:

@@ -47,7 +47,7 @@ class Triage:
         self._reruns: dict[tuple[str, Case], Finding] = {}
 
     def explain(self, faults: Sequence[Fault]) -> list[Explanation]:
-        faults = sorted(faults, key=lambda f: (f.family not in PLAIN_FAMILIES, f.part != "output"))
+        faults = sorted(faults, key=_most_telling_first)
         arguments = [remedy for remedy in self._offered if remedy.step == "arguments"]
         others = [remedy for remedy in self._offered if remedy.step != "arguments"]
         tried = self._until_closed(arguments, faults[0])
@@ -124,3 +124,8 @@ def _is_worse(before: Finding, after: Finding) -> bool:
     right -= {each.slot.part for each in before.mismatches}
     lost_gradients = before.has_gradients and not after.has_gradients
     return lost_gradients or any(each.slot.part in right for each in after.mismatches)
+
+
+def _most_telling_first(fault: Fault) -> tuple[bool, bool, bool]:
+    is_rare = fault.family in ("nan", "inf", "empty")
+    return fault.family not in PLAIN_FAMILIES, is_rare, fault.part != "output"

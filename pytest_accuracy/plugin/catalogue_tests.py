@@ -8,7 +8,7 @@ from pytest_accuracy.catalogue.known_gaps import read_gaps
 from pytest_accuracy.catalogue.operators import with_own
 from pytest_accuracy.checks.accuracy import Accuracy
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.operators.listed import Listed, tests_of
+from pytest_accuracy.operators.listed import Listed, listings
 from pytest_accuracy.plugin.features.operators import own_files
 from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.runtimes import functions, registry
@@ -20,7 +20,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     try:
         if registry.split(settings.baseline_runtime or "torch")[0] != "torch":
             raise CannotCheck("The catalogue's baseline is torch. Leave --accuracy-baseline out.")
-        tests = [t for entry in with_own(files).values() for t in tests_of(entry, framework, files)]
+        tests = [t for entry in with_own(files).values() for t in listings(entry, framework, files)]
         for path in files:
             read_gaps(path)
         # An absent device is one error here, not one for each test.
@@ -34,3 +34,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
 
 def test_operator(accuracy: Accuracy, listed: Listed) -> None:
     accuracy.operator(listed)
+
+
+# Whatever a project's `python_functions` says.
+vars(test_operator)["__test__"] = True
