@@ -2,65 +2,75 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from dataclasses import replace
 from fnmatch import filter as matching
 from typing import Any
 
-import numpy as np
-
+from pytest_accuracy.checks import low_precision, recorded
+from pytest_accuracy.checks.conclusion import add, conclude
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.diagnosis.notes import notes
-from pytest_accuracy.diagnosis.ranking import Diagnosis, diagnose
-from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.measuring import layers
-from pytest_accuracy.measuring.isolation import Boundary
+from pytest_accuracy.diagnosis.causes import compiled, placement
+from pytest_accuracy.diagnosis.ranking import diagnose
+from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.measuring.sides import Sides
-from pytest_accuracy.numerics.dtypes import widen
-from pytest_accuracy.results.check import AcceptedGap, Divergence, Problem, Symptom
-from pytest_accuracy.results.comparison import Comparison, TensorDetail
-from pytest_accuracy.results.text import count, figure, name_modules
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.text import name_modules
+from pytest_accuracy.runtimes.widening import is_narrow
+
+SAME_KERNELS = (
+    "torch_npu and MindSpore call the same kernels on Ascend, so the tolerance is 'exact'. For a "
+    "port that orders its arithmetic differently, give tolerance=Tolerance(floors=30)."
+)
+SATURATES = (
+    "The {} ran in Ascend's saturation mode: an overflow gives the largest number instead of Inf, "
+    "and a NaN gives 0."
+)
 
 
 def compare(context: Context, /, *args: Any, **kwargs: Any) -> Comparison:
     """Runs both models on these inputs. Every argument goes to the model; any may be a Pair."""
     context.before_compare(context, args, kwargs)
+    if context.uses_recording("compare"):
+        return recorded.compare(context, args, kwargs, judge)
     with context.sides(args, kwargs) as sides:
         return judge(sides)
 
 
 def judge(sides: Sides) -> Comparison:
     _require_matches(sides)
+    if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
+        sides = replace(sides, settings=replace(sides.settings, tolerance="exact"))
     measurement = Measurement(sides)
-    diagnosis = diagnose(measurement)
-    rows, isolation = layers.layers(measurement), measurement.isolation
-    boundaries = measurement.having("ok", "fault", "accepted")
-    judged = [isolation.partners.get(each.slot.call) for each in boundaries]
-    result = Comparison(
-        verdict="pass",
-        layers=rows,
-        compared=len({call for partner in judged if partner for call in partner.calls}),
-        total=len(sides.baseline.calls),
-        outputs=list(layers.outputs(measurement)),
-        root_causes=diagnosis.causes,
-        accepted=list(_accepted(measurement, diagnosis)),
-        notes=list(notes(measurement)),
-        baseline=sides.baseline.environment(),
-        target=sides.target.environment(isolation.calls[0].inputs.values()),
-        files=diagnosis.files,
-        remaining_gap=diagnosis.remaining_gap,
-        experiments_run=diagnosis.experiments,
-        experiment_budget=sides.settings.experiments,
-    )
-    result.headline = f"{result.compared} of {count(result.total, 'layer')} compared"
-    if measurement.faults or not all(output.within_limit for output in result.outputs):
-        _fail(result, measurement)
-    if doubt := _doubt_in_baseline(measurement):
-        result.notes.insert(0, doubt)
-        if not measurement.faults:
-            result.verdict, result.headline = "error", doubt
-            result.problem = Problem(message=doubt, side="baseline")
+    if is_narrow(measurement.limits.precision):
+        result = low_precision.judge(measurement)
+    else:
+        result = conclude(measurement, diagnose(measurement))
+    add(result, placement.findings(measurement))
+    try:
+        add(result, compiled.findings(measurement))
+    except ModelCrashed as crash:
+        if result.verdict != "fail":
+            raise
+        result.notes.append(str(crash))
+    if is_exact:
+        result.notes.append(SAME_KERNELS)
+    for side, found in (("baseline", result.baseline), ("target", result.target)):
+        if found and found.switches.get("overflow") == "saturation":
+            result.notes.append(SATURATES.format(side))
     return result
+
+
+def _are_both_on_ascend(sides: Sides) -> bool:
+    """One through torch_npu and the other through MindSpore."""
+    structures = (sides.baseline.structure, sides.target.structure)
+    kinds = {
+        weight.device.partition(":")[0]
+        for each in structures
+        for weight in each.weights
+        if weight.kind == "parameter"
+    }
+    return kinds == {"npu", "Ascend"}
 
 
 def _require_matches(sides: Sides) -> None:
@@ -72,84 +82,3 @@ def _require_matches(sides: Sides) -> None:
                 f"ignore entry {pattern!r} matches no module and no output. The models have "
                 f"{name_modules(paths, 6)}. Correct the entry or remove it."
             )
-
-
-def _fail(result: Comparison, measurement: Measurement) -> None:
-    standing = [cause for cause in result.root_causes if cause.status != "refuted"]
-    result.verdict = "fail"
-    result.headline = f"{count(len(standing), 'cause')}, {result.headline}"
-    result.symptoms = list(_symptoms(result, measurement))
-    result.tensors = list(_tensors(measurement))
-    result.next_actions = [cause.fix.hint for cause in standing if cause.fix]
-    for first in (measurement.faults or measurement.finals)[:1]:
-        scope = measurement.isolation.scope_of(first).module
-        cause = next((each for each in standing if scope.path in each.target_modules), None)
-        result.first_divergence = Divergence(
-            stage=cause.stage if cause else "forward",
-            module=measurement.blamed(first)[0].path,
-            target_module=scope.path,
-            source=cause.source if cause else None,
-        )
-
-
-def _symptoms(result: Comparison, measurement: Measurement) -> Iterator[Symptom]:
-    evidence = [
-        f"The {output.name} is off by {figure(output.error)} (limit {figure(output.limit)})."
-        for output in result.outputs
-        if not output.within_limit and output.error is not None
-    ]
-    if faults := measurement.faults:
-        guilty = name_modules(module.path for each in faults for module in measurement.blamed(each))
-        evidence.append(f"Over the limit on equal inputs: {guilty}.")
-    yield Symptom(kind="wrong_output", evidence=evidence)
-    for first in [each for each in faults if each.gap.difference.problem == "nan"][:1]:
-        path = measurement.blamed(first)[0].path or "the model"
-        found = f"The first NaN or Inf that only one side has is made in {path}"
-        yield Symptom(kind="nan_inf", evidence=[f"{found}, at {first.gap.difference.index}."])
-    assert result.baseline and result.target
-    theirs, ours = ({d.lower() for d in side.devices} for side in (result.baseline, result.target))
-    if theirs != ours:
-        devices = f"The baseline ran on {', '.join(theirs)} and the target on {', '.join(ours)}."
-        yield Symptom(kind="cross_platform", evidence=[devices])
-
-
-def _tensors(measurement: Measurement) -> Iterator[TensorDetail]:
-    """For the first fault in each sort of module."""
-    firsts = {b.slot.call.module.type: b for b in reversed(measurement.faults)}
-    for boundary in sorted(firsts.values(), key=lambda each: each.order)[:8]:
-        slot = boundary.slot
-        if boundary.actual and boundary.gap.difference.problem != "shape":
-            name = f"{slot.end} {slot.name}".strip()
-            if slot.end == "input":
-                name += f" of {slot.call.module.path or 'the model'}"
-            module = measurement.blamed(boundary)[0].path
-            yield layers.tensor_detail(
-                module, name, boundary.counterpart.read(), boundary.actual.read()
-            )
-
-
-def _accepted(measurement: Measurement, diagnosis: Diagnosis) -> Iterator[AcceptedGap]:
-    for pattern, allowed in measurement.sides.settings.accept.items():
-        found: list[Boundary] = [case.boundary for case in diagnosis.accepted[pattern]]
-        found += [b for b in measurement.having("accepted") if measurement.matches(pattern, b)]
-        if found:
-            paths = (module.path for each in found for module in measurement.blamed(each))
-            error = max(each.error for each in found)
-            yield AcceptedGap(
-                pattern=pattern, modules=list(dict.fromkeys(paths)), error=error, allowed=allowed
-            )
-
-
-def _doubt_in_baseline(measurement: Measurement) -> str | None:
-    if untrusted := measurement.having("untrusted"):
-        paths = name_modules(
-            module.path for each in untrusted for module in measurement.blamed(each)
-        )
-        return (
-            f"The baseline is not repeatable: two of its runs differ by "
-            f"{figure(untrusted[0].limit.spread)} in {paths}, so that part was not judged. "
-            "Put it in eval mode, or pass its random values in as inputs."
-        )
-    if all(np.isnan(widen(each.counterpart.read())).all() for each in measurement.finals):
-        return "The baseline's output is all NaN, so there is nothing to hold the target to."
-    return None

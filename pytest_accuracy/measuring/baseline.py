@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Set
+from collections.abc import Callable, Mapping, Set
 from contextlib import ExitStack, suppress
 from typing import Any, Protocol
 
 import numpy as np
 
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.measuring.narrowed import Narrowing
 from pytest_accuracy.measuring.operations import Operation, Tracing
 from pytest_accuracy.measuring.walk import Capture, Tensors, Walk, can_skip
 from pytest_accuracy.numerics.difference import relative_error
-from pytest_accuracy.numerics.dtypes import is_float, nudge, rounding
-from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.numerics.dtypes import Array, is_float, nudge, rounding
+from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.pairing.calls import Call, End, Slot
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes import tree
@@ -39,6 +40,9 @@ class Baseline(Protocol):
     def floor(self, slot: Slot, fixed: Set[Slot]) -> float:
         """The relative error that rounding alone leaves in the stretch that ends at this slot."""
 
+    def narrow_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
+        """How far that stretch moves if all of it is rounded to a 16-bit type; None if unknown."""
+
     def spread(self, slot: Slot, fixed: Set[Slot]) -> float:
         """How far that stretch is from itself in another run."""
 
@@ -54,6 +58,7 @@ class LiveBaseline:
         capture.first(args, kwargs)
         self.model, self.structure, self.calls = model, model.structure, capture.calls
         self.files = model.source_files() | {call.site.file for call in self.calls if call.site}
+        self.inputs = args, kwargs
         self._store = store
         self._distances: dict[tuple[object, ...], dict[Slot, float]] = {}
 
@@ -72,6 +77,21 @@ class LiveBaseline:
         nudged = max(self._distance(slot, fixed, _Nudged, seed) or 0.0 for seed in seeds)
         return max(nudged, min(wide or 0.0, 10 * nudged))
 
+    def narrow_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
+        if dtype not in NARROWED:
+            return None
+        seeds = range(NUDGES if np.prod(slot.value.shape) < FEW_ELEMENTS else 1)
+        found = (self._distance(slot, fixed, NARROWED[dtype], seed) for seed in seeds)
+        return max((each for each in found if each is not None), default=None)
+
+    def again(self, slot: Slot, fixed: Set[Slot]) -> Array | None:
+        """The tensor from another run of its stretch, under whatever settings hold now."""
+        rerun = _Rerun(self.model, fixed, 0)
+        rerun.watched = slot
+        with suppress(ModelCrashed):
+            rerun.run(_scope(slot, fixed))
+        return rerun.seen
+
     def spread(self, slot: Slot, fixed: Set[Slot]) -> float:
         return self._distance(slot, fixed, _Reseeded) or 0.0
 
@@ -84,10 +104,7 @@ class LiveBaseline:
     def _distance(
         self, slot: Slot, fixed: Set[Slot], kind: type[_Rerun], seed: int = 0
     ) -> float | None:
-        """Reruns no more than the smallest call that holds the whole stretch."""
-        scope = slot.call if slot.end == "output" else slot.call.parent or slot.call
-        while scope.parent and not _is_fixed(scope, "input", fixed):
-            scope = scope.parent
+        scope = _scope(slot, fixed)
         key = kind, seed, scope, fixed
         if key not in self._distances:
             rerun = kind(self.model, fixed, seed)
@@ -95,6 +112,14 @@ class LiveBaseline:
                 rerun.run(scope)
             self._distances[key] = rerun.distances
         return self._distances[key].get(slot)
+
+
+def _scope(slot: Slot, fixed: Set[Slot]) -> Call:
+    """The smallest call that holds the whole stretch."""
+    scope = slot.call if slot.end == "output" else slot.call.parent or slot.call
+    while scope.parent and not _is_fixed(scope, "input", fixed):
+        scope = scope.parent
+    return scope
 
 
 def _is_fixed(call: Call, end: End, fixed: Set[Slot]) -> bool:
@@ -114,6 +139,9 @@ class _Skipping(Tracing):
 class _Rerun(Walk):
     """Measures how far each slot lands from the first run, and puts the fixed ones back."""
 
+    watched: Slot | None = None
+    seen: Array | None = None
+
     def __init__(self, model: Model, fixed: Set[Slot], seed: int) -> None:
         super().__init__(model)
         self.distances: dict[Slot, float] = {}
@@ -132,6 +160,8 @@ class _Rerun(Walk):
             slot, tensor = Slot(call, end, name), tensors[name]
             first = slot.value.read()
             self.distances[slot] = relative_error(first, self.array(tensor))
+            if slot == self.watched:
+                self.seen = self.array(tensor).copy()
             if slot in self._fixed and self.runtime.is_tensor(tensor):
                 new[name] = self.runtime.like(tensor, first)
         return new
@@ -170,3 +200,34 @@ class _Nudged(_Rerun):
 
     def _nudge(self, _name: str, tensor: Any) -> Any:
         return self.runtime.like(tensor, nudge(self.array(tensor), self._generator))
+
+
+class _InFloat16(_Rerun):
+    dtype = "float16"
+
+    def __init__(self, model: Model, fixed: Set[Slot], seed: int) -> None:
+        super().__init__(model, fixed, seed)
+        self._narrowing = Narrowing(model, self.dtype, seed)
+
+    def around(self, stack: ExitStack) -> None:
+        def on_kernel(kernel: Kernel) -> Any:
+            return (
+                kernel.run(kernel.arguments) if self.is_observing else self._narrowing.run(kernel)
+            )
+
+        stack.enter_context(self.runtime.intercept_kernels(on_kernel))
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        handed = super().observe(call, end, tensors)
+        return {name: self._narrowing.narrow(name, tensor) for name, tensor in handed.items()}
+
+    def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
+        filled = super()._fill(template, values)
+        return tree.rebuild(filled, self._is_data, self._narrowing.narrow)
+
+
+class _InBFloat16(_InFloat16):
+    dtype = "bfloat16"
+
+
+NARROWED = {each.dtype: each for each in (_InFloat16, _InBFloat16)}

@@ -15,6 +15,7 @@ from pytest_accuracy.numerics.dtypes import Array, is_float, narrowest, rounding
 from pytest_accuracy.pairing.calls import Call, Slot
 from pytest_accuracy.pairing.slots import Counterpart
 from pytest_accuracy.runtimes.structure import Structure
+from pytest_accuracy.runtimes.widening import is_narrow
 from pytest_accuracy.settings import Tolerance
 
 # Right ports reach 14 floors; the faintest known fault, an eps of 1e-7 for 1e-5, is 72.
@@ -106,9 +107,8 @@ class Limits:
             return Limit(cheap)
         floor = self._one_rounding(counterpart)
         if floor and gap.allowed is None:
-            measured = max(self.baseline.floor(slot, fixed) for slot in counterpart.slots)
-            coarser = rounding(self.precision) / rounding(self.baseline_precision)
-            floor = max(floor, measured * coarser) if math.isfinite(measured) else floor
+            measured = max(self._floor(slot, fixed) for slot in counterpart.slots)
+            floor = max(floor, measured) if math.isfinite(measured) else floor
         limit = self._from_floor(floor) if gap.allowed is None else gap.allowed
         if gap.error <= limit and floor < COARSE:
             return Limit(limit, floor)
@@ -118,6 +118,16 @@ class Limits:
         return Limit(
             limit if gap.allowed is not None else max(limit, SPREADS * spread), floor, spread
         )
+
+    def _floor(self, slot: Slot, fixed: Set[Slot]) -> float:
+        coarser = rounding(self.precision) / rounding(self.baseline_precision)
+        narrow = None
+        if is_narrow(self.precision) and (coarser > 1 or is_narrow(slot.value.dtype)):
+            # A right port may spell out in 16 bits what the baseline's kernel does in float32.
+            narrow = self.baseline.narrow_floor(slot, fixed, self.precision)
+        if narrow is not None and not is_narrow(self.baseline_precision):
+            return narrow
+        return max(self.baseline.floor(slot, fixed) * coarser, narrow or 0)
 
     def _one_rounding(self, counterpart: Counterpart) -> float:
         if not is_float(counterpart.dtype):

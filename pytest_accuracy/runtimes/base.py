@@ -7,19 +7,29 @@ import sys
 import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from functools import partial
+from types import FrameType
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.check import Environment
+from pytest_accuracy.runtimes.widening import run_wide
 
 WeightKind = Literal["parameter", "buffer", "constant"]
 """A constant is a tensor that no checkpoint holds: an unsaved buffer or a plain attribute."""
 Proceed = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 CallHandler = Callable[[Any, tuple[Any, ...], dict[str, Any], Proceed], Any]
+Block = Callable[[], AbstractContextManager[Any]]
+
+MATMUL = r"mm$|matmul|dense|linear|attention"
+CONVOLUTION = r"^conv|lstm|rnn|gru"
+ASCEND_VARIABLES = (
+    "HCCL_DETERMINISTIC", "LCCL_DETERMINISTIC", "CLOSE_MATMUL_K_SHIFT", "INF_NAN_MODE_ENABLE",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -50,6 +60,30 @@ class Script:
     """The method of `weight` that sets its value."""
 
 
+@dataclass(frozen=True)
+class Compiler:
+    name: str
+    compile: Callable[[Any], Callable[..., Any]]
+    """Gives a function that runs this module alone, compiled."""
+
+
+@dataclass(frozen=True)
+class Switch:
+    """A process-wide setting that trades float32's precision for speed."""
+
+    name: str
+    word: str
+    """What `accept` calls it, such as "hf32"."""
+    kernels: str
+    """A pattern for the operations that it affects."""
+    value: str
+    is_on: bool
+    source: str
+    """The statement that switches it off."""
+    off: Block | None
+    """None where it cannot be changed in a running process."""
+
+
 class Runtime(ABC):
     """One framework on one device. Without a device, models run where they are."""
 
@@ -61,6 +95,11 @@ class Runtime(ABC):
 
     def __init__(self, device: str | None = None) -> None:
         self.device = device
+        self.has_met_compiled_code = False
+        self.on_compiled_code: Callable[[Compiler, FrameType], None] = lambda *_: None
+        """Told of each call that `eagerly` keeps from compiling, with the frame that runs it."""
+        self._is_in_float32 = False
+        self._blocks: list[Block] = []
 
     # Tensors
 
@@ -120,9 +159,18 @@ class Runtime(ABC):
     def place(self, module: Any) -> AbstractContextManager[None]:
         """Keeps the model on this runtime's device for the block."""
 
-    @abstractmethod
     def mixed_precision(self, module: Any) -> str | None:
         """The type that automatic mixed precision gives a call of this module, if it is on."""
+        return None if self._is_in_float32 else self._mixed_precision(module)
+
+    @abstractmethod
+    def _mixed_precision(self, module: Any) -> str | None: ...
+
+    def in_mixed_precision(
+        self, dtype: str | None, device: str | None
+    ) -> AbstractContextManager[None]:
+        """For a call that is repeated alone: what `mixed_precision` was when it was first made."""
+        return nullcontext()
 
     @contextmanager
     def intercept_calls(self, handler: CallHandler) -> Iterator[None]:
@@ -145,9 +193,54 @@ class Runtime(ABC):
 
     # Running
 
-    @abstractmethod
-    def eagerly(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def eagerly(self) -> Iterator[None]:
         """Turns off compilation and fast paths, which hide calls."""
+
+        def tell(compiler: Compiler, frame: FrameType) -> None:
+            self.has_met_compiled_code = True
+            self.on_compiled_code(compiler, frame)
+
+        with self.plainly(), self._bypassing_compilers(tell), ExitStack() as stack:
+            for block in self._blocks:
+                stack.enter_context(block())
+            yield
+
+    @abstractmethod
+    def plainly(self) -> AbstractContextManager[None]:
+        """Turns off the fast paths and caches that a run would otherwise depend on."""
+
+    def compiling(self, cast: list[Any]) -> AbstractContextManager[None]:
+        """Around a compiled run. No graph of the modules that are `cast` for it is used later."""
+        return self.plainly()
+
+    @abstractmethod
+    def _bypassing_compilers(
+        self, tell: Callable[[Compiler, FrameType], None]
+    ) -> AbstractContextManager[None]: ...
+
+    @contextmanager
+    def around_each_run(self, block: Block) -> Iterator[None]:
+        """Every eager run inside this block is also inside one of these."""
+        self._blocks.append(block)
+        try:
+            yield
+        finally:
+            self._blocks.remove(block)
+
+    @contextmanager
+    def in_float32(self) -> Iterator[None]:
+        """Eager runs ignore each request for 16 bits: a cast, a dtype, mixed precision."""
+        self._is_in_float32 = True
+        try:
+            with self.around_each_run(lambda: self.intercept_kernels(partial(run_wide, self))):
+                yield
+        finally:
+            self._is_in_float32 = False
+
+    def deterministically(self) -> AbstractContextManager[None] | None:
+        """Picks repeatable kernels, or is None where that cannot be undone."""
+        return None
 
     @abstractmethod
     def without_gradients(self) -> AbstractContextManager[None]: ...
@@ -179,6 +272,9 @@ class Runtime(ABC):
 
     @abstractmethod
     def switches(self) -> dict[str, str]: ...
+
+    @abstractmethod
+    def shortcuts(self, device: str) -> list[Switch]: ...
 
     @abstractmethod
     def devices(self) -> list[str]:

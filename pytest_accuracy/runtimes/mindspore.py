@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import functools
-import os
 import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from types import FrameType
 from typing import Any
 from unittest.mock import patch
 
@@ -16,7 +16,8 @@ from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes.base import Kernel, Runtime, Script, WeightKind
+from pytest_accuracy.runtimes import mindspore_compile, mindspore_devices
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, Switch, WeightKind
 
 MISSING_KERNEL = re.compile(
     r"The kernel \w+ unregistered|Create kernelmod for op \w+ failed|Not found op \w+ on device \w+"
@@ -39,7 +40,7 @@ class MindSporeRuntime(Runtime):
                 f"MindSpore {ms.__version__} breaks at run time under NumPy {np.__version__}, "
                 "although it allows it. Run: pip install 'numpy<2'"
             )
-        super().__init__(device and _select(device))
+        super().__init__(device and mindspore_devices.select(device))
 
     def to_array(self, tensor: Any) -> Array:
         if tensor.dtype == ms.bfloat16:  # Its NumPy form is a type of MindSpore's own.
@@ -50,13 +51,15 @@ class MindSporeRuntime(Runtime):
         name = dtype or array.dtype.name
         if name == "bfloat16":
             return ms.Tensor(array.astype(np.float32)).astype(ms.bfloat16)
-        return ms.Tensor(np.asarray(array, name, order="C"))
+        with np.errstate(over="ignore"):  # What float16 cannot hold is Inf, as in any cast.
+            return ms.Tensor(np.asarray(array, name, order="C"))
 
     def dtype_of(self, tensor: Any) -> str:
         return str(tensor.dtype).lower()
 
     def device_of(self, tensor: Any) -> str:
-        return str(tensor.device)
+        # A tensor stays on the host until its first use, which is on the process's device.
+        return mindspore_devices.current()
 
     def swap(self, tensor: Any, content: Any) -> Any:
         if getattr(tensor, "has_init", False):
@@ -96,12 +99,27 @@ class MindSporeRuntime(Runtime):
     def place(self, module: Any) -> AbstractContextManager[None]:
         return nullcontext()  # The device is the whole process's.
 
-    def mixed_precision(self, module: Any) -> str | None:
+    def _mixed_precision(self, module: Any) -> str | None:
         flags = module.get_flags() if module.mixed_precision_type else {}
         return "float16" if flags.get("fp16") else "bfloat16" if flags.get("bf16") else None
 
-    def eagerly(self) -> AbstractContextManager[None]:
-        return _variable("MS_JIT", "0")
+    def plainly(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def compiling(self, cast: list[Any]) -> AbstractContextManager[None]:
+        return mindspore_compile.cleanly(cast)
+
+    @contextmanager
+    def in_float32(self) -> Iterator[None]:
+        # The casts of `to_float` are made below the dispatch mode.
+        ignored = patch.object(_pynative_executor, "set_mixed_precision_type", lambda *_: None)
+        with ignored, super().in_float32():
+            yield
+
+    def _bypassing_compilers(
+        self, tell: Callable[[Compiler, FrameType], None]
+    ) -> AbstractContextManager[None]:
+        return mindspore_compile.bypassed(tell)
 
     def without_gradients(self) -> AbstractContextManager[None]:
         return nullcontext()
@@ -147,42 +165,13 @@ class MindSporeRuntime(Runtime):
         return {"mindspore": ms.__version__}
 
     def switches(self) -> dict[str, str]:
-        return {
-            "deterministic": str(ms.get_context("deterministic")),
-            "mode": "graph" if ms.get_context("mode") == ms.GRAPH_MODE else "pynative",
-        }
+        return mindspore_devices.switches()
+
+    def shortcuts(self, device: str) -> list[Switch]:
+        return mindspore_devices.shortcuts()
 
     def devices(self) -> list[str]:
-        return [str(ms.get_context("device_target"))]
-
-
-def _select(device: str) -> str:
-    kind, _, index = device.partition(":")
-    kind = {"cpu": "CPU", "ascend": "Ascend", "gpu": "GPU"}.get(kind.lower(), kind)
-    current_kind, current_index = ms.get_current_device()
-    if kind != current_kind or index not in ("", str(current_index)):
-        try:
-            ms.set_device(kind, int(index) if index else None)
-        except (RuntimeError, ValueError) as error:
-            reason = str(error).strip().partition("\n")[0]
-            raise CannotCheck(
-                f"MindSpore cannot use the device {device}: {reason[:300]} "
-                f"Run where it exists, or ask for mindspore:{current_kind}."
-            ) from error
-    return f"{kind}:{index}" if index else kind
-
-
-@contextmanager
-def _variable(name: str, value: str) -> Iterator[None]:
-    before = os.environ.get(name)
-    os.environ[name] = value
-    try:
-        yield
-    finally:
-        if before is None:
-            del os.environ[name]
-        else:
-            os.environ[name] = before
+        return [mindspore_devices.current()]
 
 
 class _Kernels(ms.MsDispatchMode):

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -14,8 +14,8 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes import torch_devices, tree
-from pytest_accuracy.runtimes.base import Kernel, Runtime, Script, WeightKind
+from pytest_accuracy.runtimes import torch_compile, torch_devices, torch_switches, tree
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, Switch, WeightKind
 
 # NumPy has no such types of its own, so their bits travel as integers.
 AS_BITS = {"bfloat16": "int16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
@@ -46,7 +46,8 @@ class TorchRuntime(Runtime):
 
     def to_tensor(self, array: Array, dtype: str | None = None, device: str | None = None) -> Any:
         name = dtype or array.dtype.name
-        copy = np.array(array, dtype_named(name), order="C")
+        with np.errstate(over="ignore"):  # What float16 cannot hold is Inf, as in any cast.
+            copy = np.array(array, dtype_named(name), order="C")
         tensor = torch.from_numpy(copy.view(AS_BITS.get(name, name)))
         if name in AS_BITS:
             tensor = tensor.view(getattr(torch, name))
@@ -86,22 +87,39 @@ class TorchRuntime(Runtime):
     def place(self, module: Any) -> AbstractContextManager[None]:
         return torch_devices.placed(module, self.device)
 
-    def mixed_precision(self, module: Any) -> str | None:
+    def _mixed_precision(self, module: Any) -> str | None:
         for kind in torch_devices.kinds():
             if torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind):
                 return str(torch.get_autocast_dtype(kind)).removeprefix("torch.")
         return None
 
     @contextmanager
-    def eagerly(self) -> Iterator[None]:
+    def in_mixed_precision(self, dtype: str | None, device: str | None) -> Iterator[None]:
         with ExitStack() as stack:
-            attention = torch.backends.mha
-            stack.callback(attention.set_fastpath_enabled, attention.get_fastpath_enabled())
-            attention.set_fastpath_enabled(False)
-            # Nothing is compiled until dynamo is imported, and importing it takes seconds.
-            if "torch._dynamo" in sys.modules and hasattr(torch.compiler, "set_stance"):
-                stack.enter_context(torch.compiler.set_stance("force_eager"))
+            if dtype != self._mixed_precision(None):
+                kind = (device or "cpu").partition(":")[0]
+                narrow = getattr(torch, dtype) if dtype else None
+                stack.enter_context(torch.autocast(kind, narrow, enabled=dtype is not None))
             yield
+
+    @contextmanager
+    def plainly(self) -> Iterator[None]:
+        torch.clear_autocast_cache()  # It would keep a weight that an experiment has changed.
+        before = torch.backends.mha.get_fastpath_enabled()
+        torch.backends.mha.set_fastpath_enabled(False)
+        try:
+            yield
+        finally:
+            torch.backends.mha.set_fastpath_enabled(before)
+            torch.clear_autocast_cache()
+
+    def _bypassing_compilers(
+        self, tell: Callable[[Compiler, FrameType], None]
+    ) -> AbstractContextManager[None]:
+        return torch_compile.bypassed(tell)
+
+    def deterministically(self) -> AbstractContextManager[None]:
+        return torch_switches.deterministic()
 
     def without_gradients(self) -> AbstractContextManager[None]:
         return torch.no_grad()
@@ -133,11 +151,10 @@ class TorchRuntime(Runtime):
         return {"torch": str(torch.__version__)} | torch_devices.versions()
 
     def switches(self) -> dict[str, str]:
-        return {
-            "deterministic": str(torch.are_deterministic_algorithms_enabled()),
-            "float32_matmul_precision": torch.get_float32_matmul_precision(),
-            "threads": str(torch.get_num_threads()),
-        }
+        return torch_switches.described(torch_devices.kinds())
+
+    def shortcuts(self, device: str) -> list[Switch]:
+        return list(torch_switches.shortcuts(device.partition(":")[0]))
 
     def devices(self) -> list[str]:
         return torch_devices.present()
@@ -170,9 +187,13 @@ class _Kernels(TorchDispatchMode):
 
 
 class _InFloat64(TorchFunctionMode):
-    """Widens each operation's operands as it runs, so the model is never copied or changed."""
+    """Widens each operation's operands as it runs, so the model is never copied or changed.
+
+    All of it runs on the CPU: Ascend has no float64, and computes in float32 when asked for it.
+    """
 
     CASTS = ("float", "half", "bfloat16")
+    MOVES = ("cuda", "npu")
     IN_PLACE = ("__setitem__", "__iadd__", "__isub__", "__imul__", "__itruediv__", "__idiv__")
 
     def __torch_function__(
@@ -182,8 +203,14 @@ class _InFloat64(TorchFunctionMode):
         if name in ("__get__", "__set__", "size", "dim"):
             return func(*args, **(kwargs or {}))
         if name in self.CASTS:
-            return args[0].double()
+            return args[0].cpu().double()
+        if name in self.MOVES:
+            return self._widen(args[0])
         wide_args, wide_kwargs = self._widen((args, kwargs or {}))
+        if name == "to":
+            wide_args = tuple("cpu" if isinstance(each, str) else each for each in wide_args)
+        if wide_kwargs.get("device") is not None:
+            wide_kwargs = wide_kwargs | {"device": "cpu"}
         if name in self.IN_PLACE or (name.endswith("_") and not name.endswith("__")):
             wide_args = (args[0], *wide_args[1:])
         return self._widen(func(*wide_args, **wide_kwargs))
@@ -193,6 +220,9 @@ class _InFloat64(TorchFunctionMode):
         def widen(_name: str, value: Any) -> Any:
             if isinstance(value, torch.dtype):
                 return torch.float64 if value.is_floating_point else value
-            return value.double() if value.is_floating_point() else value
+            if isinstance(value, torch.device):
+                return torch.device("cpu")
+            return value.cpu().double() if value.is_floating_point() else value.cpu()
 
-        return tree.rebuild(values, lambda v: isinstance(v, torch.Tensor | torch.dtype), widen)
+        kinds = torch.Tensor, torch.dtype, torch.device
+        return tree.rebuild(values, lambda value: isinstance(value, kinds), widen)

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import importlib
+import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, nullcontext
 from typing import Any
 
 import torch
@@ -36,7 +37,7 @@ def require(device: str) -> str:
             raise CannotCheck(
                 f"torch_npu cannot be imported: {error}. Install it, and source CANN's set_env.sh."
             ) from error
-    full = device if device == "cpu" or ":" in device else f"{device}:0"
+    full = device if device == "cpu" or ":" in device else f"{device}:{_own_index(device)}"
     if full not in present():
         raise CannotCheck(
             f"The device {device} is absent: torch {torch.__version__} sees "
@@ -45,8 +46,24 @@ def require(device: str) -> str:
     return full
 
 
+def _own_index(kind: str) -> int:
+    """Under torchrun each rank has a card of its own, unless it sees only one."""
+    backend, rank = _accelerators().get(kind), os.environ.get("LOCAL_RANK", "")
+    if backend is None:
+        return 0
+    return int(rank) % backend.device_count() if rank.isdecimal() else backend.current_device()
+
+
 @contextmanager
 def placed(module: Any, device: str | None) -> Iterator[None]:
+    """Also makes the card the current one, which is where `.cuda()` and `.npu()` then go."""
+    backend = _accelerators().get(device.partition(":")[0]) if device else None
+    with backend.device(device) if backend else nullcontext(), _moved(module, device):
+        yield
+
+
+@contextmanager
+def _moved(module: Any, device: str | None) -> Iterator[None]:
     homes = {str(tensor.device) for tensor in (*module.parameters(), *module.buffers())}
     if device is None or homes <= {device}:
         yield
@@ -82,8 +99,11 @@ def synchronize() -> None:
 
 
 def versions() -> dict[str, str]:
-    found = {
-        "cuda": torch.version.cuda,
-        "torch_npu": getattr(sys.modules.get("torch_npu"), "__version__", None),
-    }
+    torch_npu = sys.modules.get("torch_npu")
+    found = {"cuda": torch.version.cuda, "torch_npu": getattr(torch_npu, "__version__", None)}
+    for kind, backend in _accelerators().items():
+        if backend.is_initialized():
+            found[f"{kind} card"] = backend.get_device_name()
+    if torch_npu and hasattr(torch_npu.npu.utils, "get_cann_version"):
+        found["cann"] = torch_npu.npu.utils.get_cann_version()
     return {name: str(version) for name, version in found.items() if version}
