@@ -43,7 +43,8 @@ def forward(
         raise CannotCheck(NO_WEIGHTS.format(settings.weights))
     settings.progress("running the baseline")
     inputs = inputs_of(args, kwargs)
-    live = LiveBaseline(model, *for_side((args, kwargs), "baseline"), Store(settings.memory_mb))
+    args, kwargs = for_side((args, kwargs), "baseline")
+    live = LiveBaseline(model, args, kwargs, Store(settings.memory_mb))
     pool, files = Pool(settings.memory_mb / 4, form == "compact"), Files(settings.root)
     content = Forward(
         store_structure(live.structure, pool),

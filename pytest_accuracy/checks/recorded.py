@@ -68,7 +68,8 @@ def _record(context: Context, entry: Entry, args: Args, kwargs: Kwargs, judge: J
     else:
         with context.baseline() as model:
             trial = _Trial(entry, recording, model, for_baseline_alone(context.settings, model))
-            result = trial.run(*for_side((args, kwargs), "baseline"), judge)
+            args, kwargs = for_side((args, kwargs), "baseline")
+            result = trial.run(args, kwargs, judge)
         result.headline = f"The baseline against its new recording: {result.headline}"
     result.recording = use
     return result

@@ -89,14 +89,14 @@ def _rows(runs: FreeRuns) -> list[Layer]:
     for call in (each for each in runs.baseline.calls if each not in row_of):
         row_of[call] = len(rows)
         row = Layer(module=call.module.path, target_module=None, status="unpaired", call=call.index)
-        row.parent, row.type = call.parent and row_of[call.parent], call.module.type
+        row.parent, row.type = row_of[call.parent] if call.parent else None, call.module.type
         rows.append(row)
     return rows
 
 
 def _row(runs: FreeRuns, call: Call, made: list[Reading]) -> Layer:
     row = Layer(module=None, target_module=call.module.path, status="unpaired", call=call.index)
-    row.parent, row.target_type = call.parent and call.parent.position, call.module.type
+    row.parent, row.target_type = call.parent.position if call.parent else None, call.module.type
     row.shape = next((list(value.shape) for value in call.outputs.values()), [])
     if partner := runs.partners.get(call):
         row.module, row.type = partner.call.module.path, partner.call.module.type

@@ -53,7 +53,7 @@ def _entries(content: memoryview) -> Iterator[tuple[str, Header, memoryview]]:
         tensor = list(fields(_view(value[VALUE_TENSOR])))
         shape = tuple(int(size) for number, size in tensor if number == TENSOR_DIMS)
         name, dtype = value[VALUE_TAG], dict(tensor)[TENSOR_TYPE]
-        if _view(dtype) != b"str":  # Text that was saved beside the weights.
+        if bytes(_view(dtype)) != b"str":  # Text that was saved beside the weights.
             header = shape, str(_view(dtype), "utf-8").lower()
             yield str(_view(name), "utf-8"), header, _view(dict(tensor)[TENSOR_CONTENT])
 

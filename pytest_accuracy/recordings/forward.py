@@ -108,7 +108,7 @@ def scopes_of(slot: Slot) -> list[Call]:
 def store_call(call: Call, pool: Pool, files: Files) -> StoredCall:
     return StoredCall(
         call.module.position,
-        call.parent and call.parent.position,
+        call.parent.position if call.parent else None,
         call.site and files.store(call.site),
         {name: StoredSlot(pool.add(value)) for name, value in call.inputs.items()},
         {name: StoredSlot(pool.add(value)) for name, value in call.outputs.items()},

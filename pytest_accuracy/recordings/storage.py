@@ -156,7 +156,7 @@ def _write(manifest: Path, kind: str, content: bytes) -> File:
 def _sweep(folder: Path) -> None:
     """Deletes the tensor files that no manifest names, and what a killed run left."""
     with suppress(OSError):
-        named = set()
+        named: set[str] = set()
         for manifest in folder.glob("*.yaml"):
             text = manifest.read_text("utf-8", "replace")
             # There is no telling what a damaged manifest or an LFS pointer needs.

@@ -83,14 +83,14 @@ class Files:
 def store_structure(structure: Structure, pool: Pool) -> StoredStructure:
     def weight(each: Weight) -> StoredWeight:
         number = pool.add(each.value, is_weight=True)
-        tie = each.tied_to and each.tied_to.path
+        tie = each.tied_to.path if each.tied_to else None
         return StoredWeight(each.name, number, each.kind, each.device, tie)
 
     modules = [
         StoredModule(
             module.path,
             module.type,
-            module.parent and module.parent.position,
+            module.parent.position if module.parent else None,
             module.builtin,
             module.training,
             plain.encode_all(module.settings),

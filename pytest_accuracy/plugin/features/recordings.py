@@ -14,9 +14,10 @@ from pytest_accuracy.plugin.options import OUT
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.context import Context
+    from pytest_accuracy.recordings import shelf
     from pytest_accuracy.results.report import Report, TestResult
 
-SHELF = pytest.StashKey["Shelf"]()
+SHELF: pytest.StashKey[shelf.Shelf] = pytest.StashKey()
 SUMMARY = pytest.StashKey[list[str]]()
 ONLY_RECORDED = "The baseline was recorded, and the target was not run."
 
