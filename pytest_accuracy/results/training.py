@@ -2,8 +2,59 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
+from msgspec import Struct, field
+
+from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
+from pytest_accuracy.results.comparison import Comparison
+
+RungName = Literal[
+    "forward", "dropout", "loss", "parameters", "gradients", "update", "buffers", "state", "run"
+]
+"""In the order in which they are climbed. The batch is judged as the forward pass's input."""
+
+
+class Rung(Struct, kw_only=True):
+    """One stage of a step, at its first fault, or else where it came nearest to its limit."""
+
+    name: RungName
+    holds: bool
+    step: int
+    where: str = ""
+    """The target's parameter or output."""
+    error: Figure = None
+    limit: Figure = None
+
+
+class Curves(Struct, kw_only=True):
+    """One value for each step, with each side training on its own."""
+
+    baseline: list[Figure] = []
+    target: list[Figure] = []
+
+
+class ErrorMap(Struct, kw_only=True):
+    """The largest error in each cell, as a multiple of its limit: above 1 is a fault."""
+
+    rung: RungName
+    parameters: list[str]
+    steps: list[int]
+    """The first of each row and of each column; a long run has several to a cell."""
+    cells: list[list[Figure]]
 
 
 class Training(Check, kw_only=True, tag="train"):
-    pass
+    steps: int = 0
+    compared: int = 0
+    total: int = 0
+    """How many of the parameters that the baseline trains were compared, and how many it has."""
+    rungs: list[Rung] = []
+    """Those that had something to compare."""
+    loss: Curves = field(default_factory=Curves)
+    gradient_norm: Curves = field(default_factory=Curves)
+    error_maps: list[ErrorMap] = []
+    comparison: Comparison | None = None
+    """The forward pass layer by layer, where it is at fault."""
+    experiments_run: int = 0

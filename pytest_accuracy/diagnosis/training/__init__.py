@@ -1,0 +1,1 @@
+"""The causes of a training run that parts from the baseline's."""

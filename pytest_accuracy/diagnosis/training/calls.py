@@ -1,0 +1,181 @@
+"""Another argument for a call that the user's code makes: tried in memory, and as an edit."""
+
+from __future__ import annotations
+
+import ast
+import inspect
+import sys
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest.mock import patch
+
+from pytest_accuracy.diagnosis.sources import (
+    Sources,
+    Written,
+    argument,
+    callee_name,
+    has_unpacking,
+    is_literal,
+)
+from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, differs, spelled
+from pytest_accuracy.results.causes import Stage, Values
+from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.frames import Place
+from pytest_accuracy.runtimes.structure import constructor_defaults
+from pytest_accuracy.training.step import Use
+
+Arguments = dict[str, Any]
+
+
+@contextmanager
+def routed(callee: Any, hook: Callable[..., Any]) -> Iterator[None]:
+    """Wherever a module names this function or class, `hook(inner, *args, **kwargs)` runs.
+
+    `inner` is the callee, or the route that was there before.
+    """
+    spaces = [getattr(module, "__dict__", None) for module in list(sys.modules.values())]
+    name = callee.__name__
+    holders = [
+        space
+        for space in spaces
+        if isinstance(space, dict) and callee is getattr(space.get(name), "routes", space.get(name))
+    ]
+    if not holders:
+        raise LookupError(f"No module names {name}.")
+    before = [space[name] for space in holders]
+
+    def bind(values: Sequence[Any]) -> None:
+        for space, value in zip(holders, values, strict=True):
+            space[name] = value
+
+    def route(*args: Any, **kwargs: Any) -> Any:
+        bind([callee] * len(holders))  # Its own code may name it, as in `super(SGD, self)`.
+        try:
+            return hook(before[0], *args, **kwargs)
+        finally:
+            bind([route] * len(holders))
+
+    vars(route)["routes"] = callee
+    bind([route] * len(holders))
+    try:
+        yield
+    finally:
+        bind(before)
+
+
+def bound(callee: Any, args: Any, kwargs: Any) -> Arguments:
+    """Every argument of a call by name, in order."""
+    signature = inspect.signature(callee)
+    found = signature.bind(*args, **kwargs)
+    found.apply_defaults()
+    named: Arguments = {}
+    for name, value in found.arguments.items():
+        kind = signature.parameters[name].kind
+        if kind != inspect.Parameter.VAR_POSITIONAL:
+            named |= value if kind == inspect.Parameter.VAR_KEYWORD else {name: value}
+    return named
+
+
+@contextmanager
+def called_with(
+    runtime: Runtime,
+    use: Use,
+    settings: Mapping[str, Any],
+    change: Callable[[Arguments], Arguments] = lambda given: given,
+) -> Iterator[None]:
+    """For a layer, `settings` go to its constructor, and `change` gets its call's arguments."""
+    kind = type(use.callee)
+    forward = getattr(kind, runtime.forward_method, None)
+
+    def function(inner: Any, *args: Any, **kwargs: Any) -> Any:
+        return inner(**change(bound(use.callee, args, kwargs)) | dict(settings))
+
+    def method(layer: Any, *args: Any, **kwargs: Any) -> Any:
+        assert forward is not None
+        given = list(bound(forward, (layer, *args), kwargs).items())[1:]
+        if settings:
+            kept = {n: getattr(layer, n) for n in constructor_defaults(kind) if hasattr(layer, n)}
+            layer = kind(**kept | dict(settings))
+        return forward(layer, **change(dict(given)))
+
+    with ExitStack() as stack:
+        if forward:
+            vars(method)["__wrapped__"] = forward
+            stack.enter_context(patch.object(kind, runtime.forward_method, method))
+        else:
+            stack.enter_context(routed(use.callee, function))
+        yield
+
+
+def parameters_of(callee: Any) -> Arguments:
+    """With their defaults; for a layer, its constructor's."""
+    if inspect.isfunction(callee):
+        return {name: each.default for name, each in inspect.signature(callee).parameters.items()}
+    return constructor_defaults(callee if isinstance(callee, type) else type(callee))
+
+
+def find_call(sources: Sources, place: Place, name: str) -> Written | None:
+    """At this line, or else the file's only call of that name: a layer is built elsewhere."""
+    if (file := sources.file(place.file)) is None:
+        return None
+    calls = (node for node in ast.walk(file.tree) if isinstance(node, ast.Call))
+    named = [call for call in calls if callee_name(call) == name]
+    here = [call for call in named if call.lineno <= place.line <= (call.end_lineno or 0)]
+    return Written(file, (here or named)[0]) if len(here or named) == 1 else None
+
+
+def locate(
+    sources: Sources,
+    suspect: Suspect,
+    places: Sequence[Place],
+    callee: Any,
+    changes: Mapping[str, Any],
+) -> bool:
+    """Adds the lines and the edit. Returns whether the call leaves these at their defaults."""
+    name = getattr(callee, "__name__", type(callee).__name__)
+    suspect.places = list(places[:1])
+    found = find_call(sources, places[0], name) if places else None
+    if found is None or not isinstance(call := found.node, ast.Call):
+        return False
+    parameters = list(parameters_of(callee))
+    given = [node for each in changes if (node := argument(call, parameters, each))]
+    suspect.places = [found.place]
+    if given:
+        written = Written(found.file, given[0])
+        origin = sources.origin(written, places[1:])
+        suspect.places = list(dict.fromkeys([origin.place, written.place]))
+        if len(changes) == 1 and origin.node is not written.node and is_literal(origin.node):
+            suspect.edits = [sources.replacement(origin, spelled(*changes.values()))]
+            return False
+    if changes and not has_unpacking(call):
+        arguments = {each: spelled(value) for each, value in changes.items()}
+        fields = {"action": "set_arguments", "arguments": arguments, "parameters": parameters}
+        suspect.edits = [sources.edit(found.file, call, **fields)]
+    return not given and not has_unpacking(call)
+
+
+def other_argument(fault: Fault, use: Use, name: str, value: Any, stage: Stage) -> Suspect:
+    old, new = spelled(use.settings.get(name)), spelled(value)
+    suspect = Suspect(
+        kind="function_argument",
+        mistake=(use.name, name, old, new),
+        domain="api_parameters",
+        stage=stage,
+        summary="",
+        hint=f"Pass {name}={new} to {use.name}.",
+        change=f"{name}={new}",
+        mend=lambda: called_with(fault.bench.target.runtime, use, {name: value}),
+        operator=use.name,
+    )
+    is_default = locate(fault.sources, suspect, [use.place], use.callee, {name: value})
+    default = " by default" if is_default else ""
+    suspect.summary = f"{use.name} has {name}={old}{default}; the baseline's has {name}={new}."
+    suspect.values = [Values(name=name, baseline=new, target=old, is_default=is_default)]
+    return suspect
+
+
+def other_arguments(fault: Fault, theirs: Use, ours: Use, stage: Stage) -> Iterator[Suspect]:
+    for name, value in theirs.settings.items():
+        if name in parameters_of(ours.callee) and differs(value, ours.settings.get(name, value)):
+            yield other_argument(fault, ours, name, value, stage)

@@ -1,0 +1,156 @@
+"""Tries small edits of the user's training code, in memory. One that closes the gap is the fix."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import re
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from types import CodeType
+from typing import Any
+
+from pytest_accuracy.diagnosis.code.mutations import Clues, Mutation, Mutator, literal
+from pytest_accuracy.diagnosis.code.patching import Patchable
+from pytest_accuracy.diagnosis.code.repairs import SIMPLE, brief
+from pytest_accuracy.diagnosis.sources import Written, callee_name
+from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect
+from pytest_accuracy.results.causes import Values
+from pytest_accuracy.runtimes.learning import learning
+
+STEPS_TO_SPEND = 160
+MOST_NUMBERS = 8
+STOPS = ("stop_gradient", "detach")
+STEEP_AT_ZERO = ("sqrt", "log", "rsqrt", "norm", "pow")
+Source = Callable[[Fault, Patchable, ast.stmt], Iterable[Mutation]]
+
+
+def slips(fault: Fault, function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
+    """Those that the forward check tries, and a shift of a slice."""
+    mutator = Mutator(function, fault.bench.target.runtime, _clues(fault, function))
+    for node in (each for each in ast.walk(statement) if isinstance(each, ast.Subscript)):
+        text = ast.unparse(node)
+        for old, new in ((":-1]", "1:]"), ("1:]", ":-1]")):
+            if re.search(rf"[\[ ]{re.escape(old)}$", text):
+                yield Mutation(node, _parsed(text.removesuffix(old) + new), "operands")
+    yield from mutator.likely(statement)
+
+
+def stops_removed(_fault: Fault, _function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
+    for node in ast.walk(statement):
+        if isinstance(node, ast.Call) and callee_name(node) in STOPS:
+            yield Mutation(node, node.args[0] if node.args else node.func.value, "stop")  # type: ignore[attr-defined]
+        elif isinstance(node, ast.Attribute) and node.attr == "data":
+            yield Mutation(node, node.value, "stop")
+
+
+def stops_added(fault: Fault, function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
+    template = learning(fault.bench.target.runtime.framework).STOP_GRADIENT
+    nodes = list(ast.walk(getattr(statement, "value", None) or statement))
+    callees = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
+    for node in nodes:
+        is_value = isinstance(node, ast.Call | ast.BinOp | ast.Name) and id(node) not in callees
+        if is_value and function.resolve(node) is None and getattr(node, "id", "") != "self":  # type: ignore[arg-type]
+            yield Mutation(node, _parsed(template.format(ast.unparse(node))), "no_stop")  # type: ignore[arg-type]
+
+
+def guards(_fault: Fault, function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
+    """A root's slope at 0 is infinite, and 0 times that is NaN."""
+    for node in ast.walk(statement):
+        inner = None
+        if isinstance(node, ast.Call) and callee_name(node) in STEEP_AT_ZERO:
+            is_method = isinstance(node.func, ast.Attribute) and not function.resolve(node.func)
+            inner = node.func.value if is_method else next(iter(node.args), None)  # type: ignore[attr-defined]
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
+            inner = node.left
+        for size in (1e-30, 1e-12) if inner else ():
+            yield Mutation(
+                inner, ast.BinOp(copy.deepcopy(inner), ast.Add(), literal(size)), "guard"
+            )
+
+
+def edits(
+    fault: Fault, codes: Iterable[CodeType], sources: Iterable[Source], context: str, **fields: Any
+) -> Iterator[Suspect]:
+    """`context` says what was measured, and `fields` go to each suspect."""
+    statements = [
+        (function, node)
+        for function in filter(None, (_patchable(fault, code) for code in codes))
+        for node in ast.walk(function.definition)
+        if isinstance(node, SIMPLE)
+    ]
+    mutations = (
+        (function, mutation)
+        for source in sources
+        for function, statement in statements
+        for mutation in source(fault, function, statement)
+    )
+    for function, mutation in islice(mutations, STEPS_TO_SPEND // fault.cost):
+        yield _suspect(fault, function, mutation, context, fields)
+
+
+def step_codes(fault: Fault, likely: str) -> list[CodeType]:
+    """The user's functions that ran outside the model; first those with such a name."""
+    codes = reversed(fault.stride.trainer.uses.codes)
+    return sorted(codes, key=lambda code: not re.search(likely, code.co_name))
+
+
+def _patchable(fault: Fault, code: CodeType) -> Patchable | None:
+    known = fault.inquiry.functions
+    if code not in known:
+        file = fault.sources.file(code.co_filename)
+        known[code] = file and Patchable.of(file, code)
+    return known[code]
+
+
+def _parsed(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def _clues(fault: Fault, function: Patchable) -> Clues:
+    """The numbers that the baseline's calls were given, and those that only its source has."""
+
+    def written(tree: ast.AST) -> Iterator[Any]:
+        return (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+
+    own = (path for path in sorted(fault.bench.course.files) if "-packages" not in path)
+    files = filter(None, map(fault.sources.file, own))
+    given = (value for use in fault.theirs.uses for value in use.settings.values())
+    usual = set(written(function.file.tree))
+    values = chain((v for file in files for v in written(file.tree)), given)
+    numbers = sorted(dict.fromkeys(v for v in values if type(v) is float), key=usual.__contains__)
+    return Clues(
+        numbers[:MOST_NUMBERS], [], [use.name.replace("_", "") for use in fault.theirs.uses]
+    )
+
+
+def _suspect(
+    fault: Fault, function: Patchable, mutation: Mutation, context: str, fields: dict[str, Any]
+) -> Suspect:
+    written = Written(function.file, mutation.old)
+    before = " ".join(function.file.quote(mutation.old).split())
+    after = ast.unparse(mutation.new).replace("__import__('mindspore').", "mindspore.")
+    if mutation.kind == "argument":
+        before, after = (f"{mutation.parameter}={value}" for value in mutation.values)
+    words = {
+        "stop": f"`{brief(before)}` stops a gradient that flows in the baseline.",
+        "no_stop": f"The baseline stops (detaches) the gradient at `{brief(before)}`.",
+        "guard": f"`{brief(before)}` reaches 0, where the slope of a root is infinite.",
+    }.get(mutation.kind, f"`{brief(before, 48)}` should be `{brief(after, 48)}`.")
+    is_atom = isinstance(
+        mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.Constant
+    )
+    new = ast.unparse(mutation.new).replace("__import__('mindspore').", "mindspore.")
+    imports = ["import mindspore"] * ("__import__" in ast.unparse(mutation.new))
+    return Suspect(
+        kind=f"code_{mutation.kind}",
+        mistake=(written.place, before, after),
+        summary=f"{words} {context}",
+        hint=f"Write `{after}` for `{before}`.",
+        change=f"`{brief(after)}`",
+        mend=lambda: function.patched(mutation.old, mutation.new),
+        places=[written.place],
+        values=[Values(name="expression", baseline=after, target=before)],
+        edits=[fault.sources.replacement(written, new if is_atom else f"({new})", imports)],
+        **fields,
+    )

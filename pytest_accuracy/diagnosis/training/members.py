@@ -1,0 +1,72 @@
+"""Parameters that only one side trains, and optimizers that step at other times."""
+
+from __future__ import annotations
+
+from pytest_accuracy.diagnosis.training import edits
+from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, on_rung
+from pytest_accuracy.diagnosis.training.rebuilding import Rebuilding
+from pytest_accuracy.diagnosis.training.update import built_at
+from pytest_accuracy.results.text import count, name_modules
+from pytest_accuracy.training.lockstep import Stride
+from pytest_accuracy.training.rungs import Gap, Judge
+
+
+def explain(fault: Fault) -> list[Finding]:
+    if fault.theirs.updates != fault.ours.updates:
+        return _timing(fault)
+    missing = [path for path in fault.paths if path in fault.theirs.rules]
+    paths = missing or fault.paths
+    trainer, names = fault.stride.trainer, name_modules(paths).replace("layers)", "tensors)")
+    kind = type(trainer.optimizers.get(paths[0]) or next(iter(trainer.optimizers.values())))
+    is_frozen = not any(getattr(trainer.weights[p].tensor, "requires_grad", False) for p in paths)
+    if not missing:
+        summary = f"The target's optimizer updates {names}, which the baseline keeps frozen."
+        hint = "Freeze them, or leave them out of the target's optimizer."
+    elif is_frozen:
+        summary = f"Frozen (requires_grad=False), so not updated by the optimizer: {names}. The baseline trains them."
+        hint = "Set requires_grad on them before the optimizer is built."
+    else:
+        summary = f"Missing from the target's optimizer, so not updated: {names}. The baseline trains them."
+        hint = "Give the optimizer every trainable parameter."
+    rebuilding = Rebuilding(fault, kind)
+    suspect = Suspect(
+        kind="trained_parameters",
+        mistake=(bool(missing), *paths),
+        domain="config",
+        stage="update",
+        summary=summary,
+        hint=hint,
+        change=f"{count(len(paths), 'parameter')} {'added to' if missing else 'taken from'} the optimizer",
+        mend=lambda: rebuilding.changed(members=dict.fromkeys(paths, bool(missing))),
+        places=built_at(fault, kind)[:1],
+        **fault.about(paths),
+    )
+
+    def measure(judge: Judge, stride: Stride) -> list[Gap]:
+        gaps = on_rung("parameters", "update", only=paths.__contains__)(judge, stride)
+        return gaps + [Gap(path, 0.0, 0.0) for path in paths]  # One that nobody moves is right.
+
+    updated = fault.measured_by("their update", measure)
+    findings = updated.prove([suspect])
+    for each in findings:  # That it is a difference is certain, whatever else is wrong there.
+        each.status = "suspected" if each.status == "refuted" else each.status
+    return findings
+
+
+def _timing(fault: Fault) -> list[Finding]:
+    ours, theirs = (count(step.updates, "time") for step in (fault.ours, fault.theirs))
+    summary = (
+        f"In step {fault.number} the target's optimizer updates the weights {ours}, and the "
+        f"baseline's {theirs}."
+    )
+    codes = edits.step_codes(fault, "step")
+    guesses = edits.edits(fault, codes, [edits.slips], summary, domain="config", stage="update")
+    suspect = Suspect(
+        kind="update_timing",
+        domain="config",
+        stage="update",
+        summary=f"{summary} Gradient accumulation differs, or a step was skipped for overflow.",
+        hint="Call the optimizer after the same batches as the baseline does.",
+    )
+    whole = fault.measured_by("the update", on_rung("parameters", "update"))
+    return fault.or_else(whole.prove((), guesses), suspect)

@@ -1,0 +1,100 @@
+"""Another learning rate, from the start or from some step on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pytest_accuracy.catalogue import optimizers
+from pytest_accuracy.diagnosis.hypothesis import attributes_set
+from pytest_accuracy.diagnosis.training.calls import locate, other_arguments
+from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, closes, spelled
+from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.text import name_modules
+from pytest_accuracy.runtimes.frames import Place
+from pytest_accuracy.training.step import Step, Use
+
+SAME_RATE = 2e-5
+"""A schedule that multiplies in float32 drifts by this much."""
+
+
+def _are_apart(one: float, other: float) -> bool:
+    return abs(one - other) > SAME_RATE * max(one, other)
+
+
+def _their_rates(step: Step) -> dict[str, float]:
+    return {path: rule.settings["lr"] for path, rule in step.rules.items() if "lr" in rule.settings}
+
+
+def _schedules(step: Step) -> list[Use]:
+    names = {optimizers.rule_of(rule.optimizer) for rule in step.rules.values()}
+    names |= {rule.optimizer.rpartition(".")[2] for rule in step.rules.values()}
+    return [u for u in step.uses if not u.tensors and u.name not in names and "clip" not in u.name]
+
+
+def differences(
+    fault: Fault, kind: type, paths: list[str], places: list[Place]
+) -> Iterator[Suspect]:
+    theirs, ours = _their_rates(fault.theirs), _their_rates(fault.ours)
+    wrong = [p for p in paths if p in theirs and p in ours and _are_apart(theirs[p], ours[p])]
+    if not wrong:
+        return
+    path, (old, new) = wrong[0], (spelled(each[wrong[0]]) for each in (ours, theirs))
+    history = [
+        (a[path].settings["lr"], b[path].settings["lr"])
+        for a, b in fault.inquiry.history
+        if path in a and path in b
+    ]
+    ratio = theirs[path] / ours[path] if ours[path] else 0.0
+    is_steady = bool(ratio) and not any(_are_apart(a, b * ratio) for a, b in history)
+    is_all = len(wrong) == len(paths)
+    some = "" if is_all else f" for {name_modules(wrong, 2).replace('layers)', 'tensors)')}"
+    suspect = Suspect(
+        kind="learning_rate" if is_steady else "schedule",
+        mistake=(old, new),
+        domain="config",
+        stage="update",
+        summary=f"{kind.__name__} has the learning rate (lr) {old}{some}; the baseline's is {new}.",
+        hint=f"Give {'the optimizer' if is_all else 'these parameters'} the learning rate {new}.",
+        change="the baseline's learning rate",
+        mend=lambda: attributes_set(fault.bench, rates=_their_rates),
+        values=[Values(name=f"lr in step {fault.number}", baseline=new, target=old)],
+        evidence=[
+            f"The {side}'s learning rates: {', '.join(spelled(each[at]) for each in history[-6:])}."
+            for at, side in enumerate(("baseline", "target"))
+        ],
+        **fault.about(wrong),
+    )
+    name = next(iter(optimizers.spell(kind, {"lr": 1.0}, {})), "lr")
+    given = next((use.settings.get(name) for use in fault.ours.uses if use.callee is kind), None)
+    is_plain = isinstance(given, float) and all(not _are_apart(ours[p], ours[path]) for p in wrong)
+    locate(fault.sources, suspect, places, kind, {name: given * ratio if is_plain else 0.0})  # type: ignore[operator]
+    if not (is_steady and is_all and is_plain):
+        suspect.edits = []
+    schedules = _schedules(fault.ours)
+    if schedules and not (is_steady and is_plain):
+        suspect.places = [schedules[0].place, *suspect.places]
+    if not is_steady:
+        suspect.summary = (
+            f"The learning rate schedules part at step {fault.number}: the target's lr is {old}"
+            f"{some}, the baseline's {new}.{_lag(history)}"
+        )
+        suspect.hint = "Give the target the baseline's schedule, and step it as often."
+    named = {use.name: use for use in _schedules(fault.theirs)}
+    for use in (each for each in schedules if each.name in named):
+        for other in other_arguments(fault, named[use.name], use, "update"):
+            if closes(fault.attempt([other])):
+                other.summary = f"{other.summary} {suspect.summary}"
+                other.evidence = suspect.evidence
+                yield other
+                return
+    yield suspect
+
+
+def _lag(history: list[tuple[float, float]]) -> str:
+    theirs, ours = zip(*history, strict=True)
+    if len(set(ours)) == 1:
+        return " The target's never changes."
+    for one, other, word in ((theirs, ours, "ahead"), (ours, theirs, "behind")):
+        if len(one) > 2 and not any(map(_are_apart, one[1:], other)):
+            return f" The target's is one step {word}."
+    return ""

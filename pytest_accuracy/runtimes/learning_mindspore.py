@@ -1,0 +1,184 @@
+"""MindSpore's part in watching a training step; learning.py says what each name is for."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from typing import Any
+from unittest.mock import patch
+
+import mindspore as ms
+from mindspore.experimental import optim
+from mindspore.ops.function import nn_func
+
+from pytest_accuracy.runtimes.learning import GradientHook, Held, OnDropout, OnUpdate
+from pytest_accuracy.runtimes.structure import constructor_defaults
+from pytest_accuracy.runtimes.tree import is_plain
+
+STOP_GRADIENT = '__import__("mindspore").ops.stop_gradient({})'
+OPTIMIZERS = (ms.nn.Optimizer, optim.Optimizer)
+DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d")
+
+
+def needs_gradient(tensor: Any) -> bool:
+    return tensor._requires_grad
+
+
+def tap(tensor: Any, hook: GradientHook, value: Any = None) -> Any:
+    tapped = tensor * 1
+    if value is not None:
+        # Not `value + (tensor - stop_gradient(tensor))` alone: a masked -inf would become NaN.
+        moved = value + (tensor - ms.ops.stop_gradient(tensor))
+        tapped = ms.ops.select(ms.ops.isfinite(tensor), moved, tensor)
+    if needs_gradient(tapped):
+        tapped.register_hook(hook)
+    return tapped
+
+
+@contextmanager
+def hooked(parameter: Any, hook: GradientHook) -> Iterator[None]:
+    handle = parameter.register_hook(hook)
+    try:
+        yield
+    finally:
+        handle.remove()
+
+
+def without_old_gradients(parameters: Sequence[Any]) -> AbstractContextManager[None]:
+    return nullcontext()  # Its gradients are returned, not stored.
+
+
+@contextmanager
+def intercept_updates(made: Any, handler: OnUpdate) -> Iterator[None]:
+    is_inside = False
+
+    def call(optimizer: Any, kind: type, /, *args: Any, **kwargs: Any) -> Any:
+        nonlocal is_inside
+        proceed = originals[kind] or ms.nn.Cell.__call__
+        if is_inside or not args:
+            return proceed(optimizer, *args, **kwargs)
+        held = list(_held(optimizer, args[0]))
+        rates = [each.settings.get("lr") for each in held]
+        handler(optimizer, held)
+        gradients = [
+            ms.ops.zeros_like(h.parameter) if h.gradient is None else h.gradient for h in held
+        ]
+        is_inside = True
+        try:
+            with _rates_changed(optimizer, rates, [each.settings.get("lr") for each in held]):
+                return proceed(optimizer, tuple(gradients), *args[1:], **kwargs)
+        finally:
+            is_inside = False
+
+    originals: dict[type, Any] = dict.fromkeys(OPTIMIZERS)
+    if callable(made) and isinstance(getattr(made, "parameters", None), list | tuple):
+        # A hand-written one need not be built on either base class.
+        originals[type(made)] = None if isinstance(made, ms.nn.Cell) else type(made).__call__
+    with ExitStack() as stack:
+        for kind in originals:
+            stack.enter_context(patch.object(kind, "__call__", functools.partialmethod(call, kind)))
+        yield
+
+
+def _held(optimizer: Any, gradients: Sequence[Any]) -> Iterator[Held]:
+    parameters = list(optimizer.parameters)
+    slots = {
+        name: value
+        for name, value in vars(optimizer).items()
+        if isinstance(value, ms.ParameterTuple) and len(value) == len(parameters)
+    }
+    scale = float(getattr(optimizer, "loss_scale", 1.0))
+    for index, settings in enumerate(_settings(optimizer, scale)):
+        state = functools.partial(dict, {name: slot[index] for name, slot in slots.items()})
+        gradient = gradients[index] if index < len(gradients) else None
+        yield Held(parameters[index], gradient, settings, scale, state)
+
+
+def _settings(optimizer: Any, scale: float) -> Iterator[dict[str, Any]]:
+    if isinstance(optimizer, optim.Optimizer):
+        for group in optimizer.param_groups:
+            shared = _numbers({name: group[name] for name in group if name != "params"})
+            yield from (dict(shared) for _ in group["params"])
+        return
+    names = constructor_defaults(type(optimizer))
+    shared = _numbers(
+        dict(getattr(optimizer, "init_args", {}))
+        | {name: getattr(optimizer, name) for name in names if hasattr(optimizer, name)}
+    )
+    if not isinstance(optimizer, ms.nn.Optimizer):
+        yield from (dict(shared) for _ in optimizer.parameters)
+        return
+    count = len(optimizer.parameters)
+    rates, decays = (
+        value if isinstance(value, tuple) else [_number(value)] * count
+        for value in (optimizer.get_lr(), optimizer.get_weight_decay())
+    )
+    for rate, decay, is_decayed in zip(rates, decays, optimizer.decay_flags, strict=True):
+        yield shared | {"lr": _number(rate), "weight_decay": _number(decay) * is_decayed / scale}
+
+
+def _number(value: Any) -> Any:
+    """A float32 by its shortest spelling, which is the one that the user wrote."""
+    is_one = isinstance(value, ms.Tensor) and value.size == 1
+    return float(str(value.asnumpy().reshape(())[()])) if is_one else value
+
+
+def _numbers(values: dict[str, Any]) -> dict[str, Any]:
+    return {name: each for name, value in values.items() if is_plain(each := _number(value))}
+
+
+def _rates_changed(optimizer: Any, old: list[Any], new: list[Any]) -> AbstractContextManager[Any]:
+    if old == new:
+        return nullcontext()
+    if isinstance(optimizer, optim.Optimizer):
+        for rate, start in zip(optimizer.lrs, optimizer.group_start_id, strict=False):
+            rate.set_data(ms.Tensor(new[start], ms.float32))
+        for group, rate in zip(optimizer.param_groups, optimizer.lrs, strict=True):
+            group["lr"] = rate
+        return nullcontext()
+    rates = tuple(ms.Tensor(rate, ms.float32) for rate in new)
+    given = rates if getattr(optimizer, "is_group_lr", False) else rates[0]
+    return patch.dict(vars(optimizer), get_lr=lambda: given)
+
+
+@contextmanager
+def without_dropout(tell: OnDropout) -> Iterator[None]:
+    def function(input: Any, p: float = 0.5, training: bool = True, *_: Any, **__: Any) -> Any:
+        if training:
+            tell(p, 0)
+        return input
+
+    def construct(self: Any, x: Any) -> Any:
+        if self.training:
+            tell(1 - self.keep_prob if self.p is None else self.p, id(self))
+        return x
+
+    with ExitStack() as stack:
+        for home in (ms.ops, ms.mint.nn.functional):
+            for name in filter(vars(home).__contains__, DROPOUTS):
+                stack.enter_context(patch.object(home, name, function))
+        stack.enter_context(patch.object(nn_func, "_inner_dropout", function))  # In attention.
+        for home in (ms.nn, ms.mint.nn):
+            for name in filter(vars(home).__contains__, map(str.capitalize, DROPOUTS)):
+                stack.enter_context(patch.object(getattr(home, name), "construct", construct))
+        yield
+
+
+def mixed_precision(dtype: str | None, device: str | None) -> AbstractContextManager[Any]:
+    return nullcontext()  # It is a property of the cells, not of the call.
+
+
+def hand_written_backward(module: Any) -> list[Any]:
+    return [type(module).bprop] if hasattr(type(module), "bprop") else []
+
+
+def without_hand_written_backward(module: Any) -> AbstractContextManager[None]:
+    return patch.object(module, "has_bprop", False)
+
+
+def usual_step(loss: Callable[..., Any], model: Any, optimizer: Any, batch: Any) -> Any:
+    model.set_train(True)
+    value, gradients = ms.value_and_grad(lambda: loss(model, batch), None, optimizer.parameters)()
+    optimizer(gradients)
+    return value

@@ -1,0 +1,155 @@
+"""torch's part in watching a training step; learning.py says what each name is for."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from typing import Any
+from unittest.mock import MagicMock, patch
+
+import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
+
+from pytest_accuracy.runtimes.frames import is_users_class
+from pytest_accuracy.runtimes.functions import referenced
+from pytest_accuracy.runtimes.learning import GradientHook, Held, OnDropout, OnUpdate
+
+STOP_GRADIENT = "({}).detach()"
+DROPOUTS = ("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
+
+
+def needs_gradient(tensor: Any) -> bool:
+    return tensor.requires_grad
+
+
+def tap(tensor: Any, hook: GradientHook, value: Any = None) -> Any:
+    if not tensor.requires_grad:
+        return tensor if value is None else value
+    tapped = tensor.clone()
+    if value is not None:
+        tapped.data.copy_(value)
+    tapped.register_hook(lambda gradient: None if gradient is None else hook(gradient))
+    return tapped
+
+
+def hooked(parameter: Any, hook: GradientHook) -> AbstractContextManager[None]:
+    return parameter.register_hook(lambda gradient: None if gradient is None else hook(gradient))
+
+
+@contextmanager
+def without_old_gradients(parameters: Sequence[Any]) -> Iterator[None]:
+    with ExitStack() as stack:
+        for parameter in parameters:
+            stack.callback(setattr, parameter, "grad", parameter.grad)
+            parameter.grad = None
+        yield
+
+
+def intercept_updates(made: Any, handler: OnUpdate) -> AbstractContextManager[None]:
+    seen: list[Any] = []
+
+    def before(optimizer: Any, _args: Any, _kwargs: Any) -> None:
+        callers = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+        if any(f.f_code.co_name == "step" and f.f_locals.get("self") in seen for f in callers):
+            return  # A subclass's `super().step()`, or an optimizer inside another.
+        seen.append(optimizer)
+        # A gradient scaler leaves the division to a fused optimizer.
+        scale = getattr(optimizer, "grad_scale", None)
+        for group, held in _show(optimizer, 1.0 if scale is None else float(scale), handler):
+            parameter = held.parameter
+            if held.gradient is not parameter.grad:
+                is_sparse = parameter.grad is not None and parameter.grad.is_sparse
+                parameter.grad = held.gradient.to_sparse(1) if is_sparse else held.gradient
+            if "lr" in group and held.settings["lr"] != float(group["lr"]):
+                group["lr"] = held.settings["lr"]
+
+    return register_optimizer_step_pre_hook(before)
+
+
+def _show(optimizer: Any, scale: float, handler: OnUpdate) -> list[tuple[dict[str, Any], Held]]:
+    pairs = []
+    for group in optimizer.param_groups:
+        settings = {name: value for name, value in group.items() if name != "params"}
+        settings |= {"lr": float(group["lr"])} if group.get("lr") is not None else {}
+        for each in group["params"]:
+            if each.requires_grad:
+                state = functools.partial(optimizer.state.get, each, {})
+                pairs.append((group, Held(each, each.grad, dict(settings), scale, state)))
+    handler(optimizer, [held for _, held in pairs])
+    return pairs
+
+
+@contextmanager
+def without_dropout(tell: OnDropout) -> Iterator[None]:
+    functional = torch.nn.functional
+    attention = functional.scaled_dot_product_attention
+
+    def dropout(input: Any, p: float, train: bool) -> Any:
+        if train:
+            tell(p, 0)
+        return input
+
+    def attend(query: Any, key: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
+        kwargs |= dict(zip(("attn_mask", "dropout_p", "is_causal"), args, strict=False))
+        tell(kwargs.pop("dropout_p", 0.0), 0)
+        return attention(query, key, value, **kwargs)
+
+    def recurrent(kernel: Any, *args: Any) -> Any:
+        at = next(place for place, each in enumerate(args) if isinstance(each, float))
+        layers, rate, is_training = args[at - 1 : at + 2]
+        for _ in range(layers - 1 if is_training else 0):
+            tell(rate, 0)
+        return kernel(*args[:at], 0.0, *args[at + 1 :])
+
+    kernels = {name + ending: dropout for name in DROPOUTS for ending in ("", "_")}
+    loops = {
+        name: functools.partial(recurrent, getattr(torch._VF, name))
+        for name in ("lstm", "gru", "rnn_tanh", "rnn_relu")
+    }
+    with (
+        patch.dict(vars(torch._VF), kernels | loops),
+        patch.multiple(torch, **kernels),
+        patch.object(functional, "scaled_dot_product_attention", attend),
+    ):
+        yield
+
+
+def mixed_precision(dtype: str | None, device: str | None) -> AbstractContextManager[Any]:
+    if dtype is None:
+        return nullcontext()
+    return torch.autocast((device or "cpu").partition(":")[0], getattr(torch, dtype))
+
+
+def _functions(module: Any) -> list[Any]:
+    """The autograd functions that a module's `forward` names, or that its helpers do."""
+    forward = inspect.unwrap(type(module).forward)
+    named = list(referenced(forward).values()) if is_users_class(type(module)) else []
+    named += [v for each in named if inspect.isfunction(each) for v in referenced(each).values()]
+    owners = (getattr(each, "__self__", each) for each in named)
+    return [k for k in owners if isinstance(k, type) and issubclass(k, torch.autograd.Function)]
+
+
+def hand_written_backward(module: Any) -> list[Any]:
+    return [kind.backward for kind in _functions(module)]
+
+
+@contextmanager
+def without_hand_written_backward(module: Any) -> Iterator[None]:
+    with ExitStack() as stack:
+        for kind in _functions(module):
+            takes_context = kind.setup_context is torch.autograd.Function.setup_context
+            plain = functools.partial(kind.forward, *[MagicMock()] * takes_context)
+            stack.enter_context(patch.object(kind, "apply", plain))
+        yield
+
+
+def usual_step(loss: Callable[..., Any], model: Any, optimizer: Any, batch: Any) -> Any:
+    model.train()
+    optimizer.zero_grad()
+    value = loss(model, batch)
+    value.backward()
+    optimizer.step()
+    return value

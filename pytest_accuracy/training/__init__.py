@@ -1,0 +1,1 @@
+"""Runs two sides' training steps in lockstep, and measures where they part."""

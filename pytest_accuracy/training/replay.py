@@ -1,0 +1,147 @@
+"""Makes a step's passes again, forward and backward, without the user's step function."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.measuring.isolation import Key
+from pytest_accuracy.measuring.walk import Tensors, Walk
+from pytest_accuracy.numerics.dtypes import Array, is_float, rounding, widen
+from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.pairing.calls import Call, End, Slot
+from pytest_accuracy.runtimes import tree
+from pytest_accuracy.runtimes.functions import support
+from pytest_accuracy.runtimes.learning import learning
+from pytest_accuracy.runtimes.model import Model, crashes_reported
+from pytest_accuracy.training.sizes import norm
+from pytest_accuracy.training.step import Floor, Pass, Step, Values
+from pytest_accuracy.training.trainer import dropout_off, left_as_it_was, saved_weights, set_modes
+
+SHAKES = 2
+# Far enough that whatever the target's rounding can flip, one of the shakes flips too.
+SHAKE_IN_ROUNDINGS, SHAKE_IN_16_BIT_ROUNDINGS = 64, 2
+
+
+@contextmanager
+def as_in(model: Model, weights: Values, made: Pass, memory_mb: float) -> Iterator[None]:
+    """The model as this pass met it, with dropout off."""
+    with left_as_it_was(model, Store(memory_mb / 4)), dropout_off(model):
+        saved = saved_weights(model)
+        for path, value in weights.items():
+            model.runtime.assign(saved[path].tensor, value.read())
+        set_modes(model, made.training)
+        yield
+
+
+def pull_back(
+    model: Model, made: Pass, precision: str | None, walk: Walk | None = None
+) -> dict[str, Array]:
+    """The gradient of each parameter from the pass's cotangents."""
+    runtime, cotangents = model.runtime, made.cotangents
+    weights = {
+        path: weight.tensor
+        for path, weight in saved_weights(model).items()
+        if getattr(weight.tensor, "requires_grad", False)
+    }
+    native = next(m.native for m in model.structure.modules if m.path == made.module)
+    args, kwargs = model.to_native(made.arguments)
+    given = [
+        runtime.to_tensor(value.read(), made.outputs[name].dtype, model.device)
+        for name, value in cotangents.items()
+    ]
+
+    def forward() -> tuple[Any, ...]:
+        with ExitStack() as stack:
+            stack.enter_context(
+                learning(runtime.framework).mixed_precision(precision, model.device)
+            )
+            if walk:
+                stack.enter_context(runtime.intercept_calls(walk._visit))
+            outputs = tree.leaves(native(*args, **kwargs), runtime.is_tensor)
+        return tuple(outputs[name] for name in cotangents)
+
+    with crashes_reported(model.side, "in a repeated pass", runtime), runtime.eagerly():
+        found = support(runtime.framework).gradients(forward, [], list(weights.values()), given)
+    return {path: runtime.to_array(each) for path, each in zip(weights, found, strict=True)}
+
+
+def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -> dict[str, Floor]:
+    """Shakes the weights one way and the other, and takes the second difference of the gradients.
+
+    What is smooth cancels in it, which leaves the rounding and the kinks.
+    """
+    passes = [each for each in step.passes if each.cotangents]
+    is_16_bit = rounding(precision) > rounding("float32")
+    size = rounding(precision) * (SHAKE_IN_16_BIT_ROUNDINGS if is_16_bit else SHAKE_IN_ROUNDINGS)
+    saved = saved_weights(model)
+    is_wider = rounding(model.structure.main_dtype() or precision) < rounding(precision)
+
+    def gradients(seed: int, sign: int) -> dict[str, Array]:
+        generator, total = np.random.default_rng(seed), {}
+        for path, value in step.before.items():
+            array = value.read()
+            if sign and saved[path].kind == "parameter" and is_float(value.dtype):
+                array = array * (1 + sign * size * generator.uniform(-1, 1, value.shape))
+            model.runtime.assign(saved[path].tensor, array)
+        for made in passes:
+            set_modes(model, made.training)
+            mixed = made.mixed_precision or (precision if is_16_bit and is_wider else None)
+            with model.seeded(step.number):
+                for path, array in pull_back(model, made, mixed).items():
+                    total[path] = total.get(path, 0) + widen(array)
+        return total
+
+    with as_in(model, {}, step.passes[0], memory_mb):
+        middle, distances = gradients(0, 0), []
+        for seed in range(SHAKES):
+            up, down = gradients(seed, 1), gradients(seed, -1)
+            distances.append({p: norm(up[p] + down[p] - 2 * middle[p]) for p in middle})
+    # The replay knows nothing of clipping or of a loss scale, so it is scaled to what arrived.
+    made_norm = np.hypot.reduce([0.0, *map(norm, middle.values())])
+    arrived = np.hypot.reduce(
+        [0.0, *(norm(v.read()) for v in (step.gradients or step.raw).values())]
+    )
+    scale = float(arrived / made_norm) if made_norm else 0.0
+    found = {path: [scale * each[path] for each in distances] for path in middle}
+    return {p: Floor(min(each), max(each)) for p, each in found.items() if np.isfinite(each).all()}
+
+
+class Taps(Walk):
+    """Keeps the gradient at each layer's inputs and outputs, and passes on the given one."""
+
+    def __init__(self, model: Model, store: Store, given: Mapping[Key, Value]) -> None:
+        super().__init__(model)
+        self.flow: dict[Key, Value] = {}
+        """Zeros where a gradient was due and none came."""
+        self._store, self._given = store, given
+        self._learning = learning(self.runtime.framework)
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        places, new = Counter(map(id, tensors.values())), {}
+        for name, tensor in tensors.items():
+            # Attention layers ask whether `query is key`, so one tensor in two places stays.
+            is_alone = places[id(tensor)] == 1 and self.runtime.is_tensor(tensor)
+            if is_alone and self._learning.needs_gradient(tensor):
+                key, shape = Slot(call, end, name).key, tuple(tensor.shape)
+                self.flow[key] = Value(shape, "float32", functools.partial(np.zeros, shape, "f4"))
+                new[name] = self._learning.tap(tensor, functools.partial(self._on_gradient, key))
+        return new
+
+    def _on_gradient(self, key: Key, gradient: Any) -> Any:
+        self.flow[key], given = self._store.keep(self.array(gradient)), self._given.get(key)
+        return self.runtime.like(gradient, given.read()) if given else None
+
+
+def flow_of(
+    model: Model, made: Pass, memory_mb: float, given: Mapping[Key, Value] | None = None
+) -> dict[Key, Value]:
+    """The gradient at every layer's boundaries in one pass."""
+    taps = Taps(model, Store(memory_mb / 2), given or {})
+    pull_back(model, made, made.mixed_precision, taps)
+    return taps.flow

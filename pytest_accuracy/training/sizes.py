@@ -1,0 +1,40 @@
+"""Norms and fits over many arrays, read one at a time."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from pytest_accuracy.numerics.dtypes import Array, widen
+from pytest_accuracy.numerics.values import Value
+
+
+def dot(one: Array, other: Array) -> float:
+    # Not `np.dot`: BLAS would start threads that fight the framework's.
+    return float(np.einsum("i,i->", widen(one).reshape(-1), widen(other).reshape(-1)))
+
+
+def norm(array: Array) -> float:
+    return math.sqrt(dot(array, array))
+
+
+def total_norm(values: Iterable[Value]) -> float:
+    return math.hypot(*(norm(value.read()) for value in values))
+
+
+def fit(pairs: Iterable[tuple[Array, Array]]) -> tuple[float, float]:
+    """The factor that best turns each first array into its second, and the relative error left."""
+    sums = np.zeros(3)
+    with np.errstate(all="ignore"):
+        for one, other in pairs:
+            sums += dot(one, one), dot(one, other), dot(other, other)
+        left = 1 - sums[1] ** 2 / (sums[0] * sums[2])
+        if not np.isfinite(left):
+            return 1.0, math.inf if sums.any() else 0.0
+        return float(sums[1] / sums[0]), math.sqrt(max(left, 0))
+
+
+def shared(one: Mapping[str, Value], other: Mapping[str, Value]) -> Iterable[tuple[Array, Array]]:
+    return ((one[path].read(), other[path].read()) for path in one if path in other)
