@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -98,6 +99,7 @@ def _environment(lang: str) -> jinja2.Environment:
         name_modules=name_modules,
         dedent=dedent,
         attachments=attachments,
+        replace=replace,
         nest=_nest,
         common_prefix=os.path.commonprefix,
         asset=lambda name: (TEMPLATES / name).read_text(encoding="utf-8"),

@@ -22,7 +22,8 @@ def search_the_tree(within):
     expect(shown).to_have_count(at_first)
 
 
-def test_the_first_screen_says_what_broke_where_and_what_to_do(visit, tmp_path):
+def test_the_first_screen_says_what_broke_where_and_what_to_do(visit, tmp_path, monkeypatch):
+    monkeypatch.setattr(panels, "of_run", lambda *_: [Section("Long", every_block("filler"))])
     page = visit(write_reports(report(test_right=passing(), test_wrong=failing()), tmp_path))
     expect(page.locator("h1")).to_have_text("1 of 2 tests failed")
     for text in ("nn.GELU uses the tanh form", "Pass approximate=False.", "4.0e-8"):
