@@ -1,0 +1,44 @@
+# A pytest-accuracy recording. To change it, run pytest --accuracy-record.
+format: 1
+test: tests/ports/test_ports.py::test_tagger
+check: compare
+form: full
+environment:
+  runtime: torch
+  model: Tagger
+  versions:
+    torch: '2.13.0+cpu'
+    python: '3.11.7'
+    numpy: '1.26.4'
+  devices:
+  - cpu
+  dtypes:
+  - float32
+  seed: 0
+  switches:
+    deterministic: 'False'
+    threads: '1'
+    torch.backends.mkldnn.matmul.fp32_precision: none
+  weights_hash: a3cb4e520115b34a
+  inputs_hash: '3c455db4503aa614'
+about:
+  inputs:
+    args.0: int64[2, 6]
+    keep: bool[2, 6]
+  outputs:
+    tags: float32[2, 6, 5]
+  calls: 17
+  layers:
+    embed: Embedding(num_embeddings=20, embedding_dim=8, padding_idx=None, max_norm=None, norm_type=2.0, scale_grad_by_freq=False, sparse=False, _weight=None, _freeze=False, device=None, dtype=None)
+    mixers.*.norm (2 layers): LayerNorm(normalized_shape=(8,), eps=1e-05, elementwise_affine=True, bias=True, device=None, dtype=None)
+    mixers.*.query (2 layers), mixers.*.key (2 layers), mixers.*.value (2 layers) and 2 more: Linear(in_features=8, out_features=8, bias=True, device=None, dtype=None)
+    act: GELU(approximate='none')
+    head: Linear(in_features=8, out_features=5, bias=True, device=None, dtype=None)
+files:
+- name: weights-a4b7fdd5bc4f1f69.safetensors
+  bytes: 4964
+  sha256: a4b7fdd5bc4f1f69af7942919b285292b3baa9427fe3b5fc0ad56fc87ad05cc2
+- name: values-ac69fe7c46b7961d.safetensors
+  bytes: 51068
+  sha256: ac69fe7c46b7961d1ad685fa4541456c43a8e25d5dd0d5d611b42a12305e4806
+fingerprint: sha256:e6eac913a1bd71d7
