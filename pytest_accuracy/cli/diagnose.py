@@ -61,6 +61,7 @@ def _offer(folder: Path, result: Finetuning, consented: bool) -> None:
         return
     home = write_version(folder, proposal.version, files)
     proposal.written = True
+    _show(f"Your training script has to read: {', '.join(result.advice[0].change)}.")
     _show(
         f"Wrote {home}; {result.version} is as it was. The cause is only suspected, and retraining "
         f"is the verification: train {proposal.version}, then diagnose it with "
@@ -77,4 +78,6 @@ def _agrees(question: str) -> bool:
 
 def _show(text: str) -> None:
     """Labels come from the user's files, and must not reach the terminal as control codes."""
-    print("".join(c if c.isprintable() or c == "\n" else " " for c in text))
+    plain = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
+    encoding = sys.stdout.encoding or "utf-8"
+    print(plain.encode(encoding, "backslashreplace").decode(encoding))

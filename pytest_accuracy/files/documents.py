@@ -120,7 +120,8 @@ def read_yaml(path: Path) -> Any:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         # PyYAML quotes a stray tag or alias, and a password that starts with ! or * is one.
-        problem = re.sub(r"'[^']{2,}'", "here", error.problem or "")
+        problem = (error.problem or "").replace("character '\\t'", "a tab")
+        problem = re.sub(r"'[^']{2,}'", "here", problem)
         raise CannotCheck(
             f"{path}, line {line} is not valid YAML: {problem}. Correct that line."
         ) from None

@@ -24,7 +24,7 @@ from pytest_accuracy.results.finetuning import Text
 
 LIKELY = 0.5
 # The least weight of a primary or secondary cause, and of any further one.
-WORTH_NAMING, WORTH_ADDING = 0.2, 0.35
+WORTH_NAMING, WORTH_ADDING = 0.12, 0.35
 # The setting behind a cause, and the direction in which it does the harm.
 SETTINGS = {
     "high_learning_rate": ("learning_rate", 1),
@@ -130,9 +130,11 @@ def _overfitting(run: Run, found: Signs) -> Iterator[Cause]:
         weight = 0.3 + 0.4 * _excess(rank, customs.RANK.high, 1, 4)
         evidence = [_setting(run, "lora_r", customs.RANK), sign.evidence[0]]
         yield Cause("high_rank", weight, "config", evidence)
-    if dropout is None or dropout < customs.DROPOUT:
-        usual = customs.Range(customs.DROPOUT / 2, customs.DROPOUT, 2 * customs.DROPOUT)
-        evidence = [_setting(run, "lora_dropout", usual), sign.evidence[0]]
+    if dropout is None or dropout < customs.DROPOUT.usual:
+        name, usual = "lora_dropout", customs.DROPOUT
+        if not rank and dropout is None:
+            name, usual = "weight_decay", customs.WEIGHT_DECAY
+        evidence = [_setting(run, name, usual), sign.evidence[0]]
         yield Cause("little_regularisation", 0.55 if dropout == 0 else 0.28, "config", evidence)
 
 

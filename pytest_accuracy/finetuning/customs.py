@@ -17,7 +17,8 @@ class Range(NamedTuple):
 EPOCHS = Range(2, 3, 5)
 RANK = Range(8, 16, 32)
 BATCH = Range(8, 16, 256)
-DROPOUT = 0.1
+DROPOUT = Range(0.05, 0.1, 0.2)
+WEIGHT_DECAY = Range(0.01, 0.05, 0.1)
 LORA_RATE = Range(5e-5, 2e-4, 1e-3)
 FULL_RATE = Range(5e-6, 2e-5, 2e-4)
 PREFERENCE_METHODS = ("dpo", "orpo", "kto", "simpo")

@@ -57,10 +57,12 @@ SUSPECT_ROWS_FILE = "finetune/suspect-rows-{name}.csv"
 def diagnose(run: Run) -> Finetuning:
     found, harmless, missing = _detect(run)
     ran = len(DETECTORS) - sum(map(len, missing.values()))
-    if not ran:
+    # Sound data alone must not pass a version that has a goal and was never trained.
+    untrained = run.goal is not None and not (run.log or run.scores.metrics)
+    if not ran or (untrained and not found):
         raise CannotCheck(
-            f"{run.path} holds nothing to diagnose: no scores with a goal, no training log and "
-            "no data. Evaluate the version first, or give the path of its log."
+            f"{run.path} holds nothing to diagnose: no training log, and no score to hold against "
+            "a goal. Train and evaluate it first, or give the path of its log."
         )
     causes = weigh_causes(run, found)[:MOST_CAUSES]
     advice = advise(run, found, causes)
@@ -132,6 +134,8 @@ def _headline(run: Run, found: Signs, ran: int) -> str:
     if run.score is not None:
         goal = "" if run.goal is None else f" (goal {run.goal:.4g})"
         parts.append(f"{run.metric} {run.score:.4g}{goal}")
+    elif run.goal is not None:
+        parts.append(f"goal {run.goal:.4g} not checked")
     return ", ".join([*parts, f"{ran} of {len(DETECTORS)} checks ran"])
 
 

@@ -23,6 +23,7 @@ from pytest_accuracy.finetuning.symptoms.sign import Signs
 from pytest_accuracy.results.finetuning import Advice, Difficulty, Setting, Text
 
 MOST_ADVICE = 6
+NEAR_THE_END = 0.9
 DIFFICULTIES: tuple[Difficulty, ...] = ("low", "medium", "high")
 WHOLE_NUMBERS = ("epochs", "lora_r", "lora_alpha", "batch_size", "gradient_accumulation_steps")
 
@@ -104,7 +105,8 @@ def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         stopping.steps.append(say("remedies.use_checkpoint", when=log.when(point.step)))
         # A shorter run decays its rate sooner, so it needs the same sum of rates, not of steps.
         share = spent(log, np.array([point.step, run.descent.loss.steps[-1]]))[0]
-        if epochs and point.best != point.last:
+        # A best score near the end is no reason for a shorter run, only for keeping the best.
+        if epochs and point.best != point.last and share < NEAR_THE_END:
             new = new or max(1, min(round(share * epochs), math.ceil(epochs) - 1))
     elif epochs:
         new = new or max(1, min(customs.EPOCHS.usual, epochs // 2))
@@ -139,10 +141,12 @@ def _rank(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
 
 def _regularise(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if run.config.number("lora_r") or run.config.number("lora_dropout") is not None:
-        first = _set(run, "dropout", "lora_dropout", cause.better_before or customs.DROPOUT)
+        first = _set(run, "dropout", "lora_dropout", cause.better_before or customs.DROPOUT.usual)
     else:
         decay = run.config.number("weight_decay") or 0
-        first = _set(run, "weight_decay", "weight_decay", max(2 * decay, 0.05))
+        first = _set(
+            run, "weight_decay", "weight_decay", max(2 * decay, customs.WEIGHT_DECAY.usual)
+        )
     return [first, _by_hand("augment", "medium")]
 
 

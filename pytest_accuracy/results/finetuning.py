@@ -1,8 +1,5 @@
 """The result of `accuracy.finetune`, and of comparing two training logs."""
 
-# msgspec copies empty defaults, but the linter sees that only in direct subclasses of Struct.
-# ruff: noqa: RUF012
-
 from __future__ import annotations
 
 from typing import Literal

@@ -87,6 +87,7 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
         pytest.param("yaml", ALIAS_BOMB, "expands to more", id="yaml-bomb"),
         ("yaml", "a: &a [*a]", "expands to more"),
         pytest.param("yaml", "[" * 100, "nests deeper", id="yaml-deep"),
+        ("yaml", "a:\n\tb: 1", "line 2 .* a tab"),
         ("yaml", "a: 1\na: 2", "line 2 .* given twice"),
         ("yaml", "a: !!python/object/apply:os.getcwd []", "not valid YAML"),
         ("csv", "", "is empty"),

@@ -89,7 +89,8 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
             version.scores = read_scores([report], task.labels)
     run.fallback_config = read_config(sources)
     _add_data(run)
-    if run.train and version.train_rows not in (None, run.train.size):
+    left_out = len(run.config.excluded_lines)
+    if run.train and version.train_rows not in (None, run.train.size, run.train.size + left_out):
         key = "common.data_differs" if name == active else "common.data_moved_on"
         run.remarks.append(
             say(key, file=run.train.name, now=run.train.size, then=version.train_rows)

@@ -6,7 +6,7 @@ parent_at_most:
   - "{parent} 的分數高出這麼多，但當時還改了其他項目"
 classes:
   - "lifting {labels} to the other classes' median adds {lift:.3f} of F1, over {count} classes"
-  - "把{labels}提升到其他類別的中位數，F1 共增加 {lift:.3f}，再除以 {count} 個類別"
+  - "把「{labels}」提升到其他類別的中位數，F1 共增加 {lift:.3f}，再除以 {count} 個類別"
 checkpoint:
   - "the best evaluation, at {when}, was {best:.4g} and the last was {last:.4g}"
   - "最佳的一次驗證在{when}，為 {best:.4g}，最後一次為 {last:.4g}"

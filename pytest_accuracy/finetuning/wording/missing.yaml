@@ -1,4 +1,4 @@
-line: ["{checks} did not run: {lack}.", "未檢查{checks}：{lack}。"]
+line: ["{checks} did not run: {lack}.", "「{checks}」未檢查：{lack}。"]
 goal: ["no goal is set (success_criteria.threshold, or --goal)", "未設定目標（success_criteria.threshold 或 --goal）"]
 score: ["the results have no value for the primary metric", "評估結果中沒有主要指標的數值"]
 class_scores: ["there are no per-class scores", "沒有各類別的分數"]

@@ -60,6 +60,10 @@ def _words(texts: Iterable[Text], t: Labels) -> list[str]:
     return [text.to(t.lang) for text in texts]
 
 
+def _labelled(sentences: dict[str, str]) -> b.Bullets:
+    return b.Bullets([f"{label}: {text}" for label, text in sentences.items()])
+
+
 def _summary(check: Finetuning, t: Labels) -> b.Section:
     facts: dict[str, b.Cell] = {t("Task"): check.task}
     if not check.compares_logs:
@@ -86,14 +90,14 @@ def _causes(check: Finetuning, t: Labels) -> b.Section:
     if not check.causes:
         return b.Section(t("Root causes"), [b.Text(t("No cause is suspected."))])
     told = [_told(cause, t) for cause in check.causes]
-    facts: dict[str, b.Cell] = {
+    facts = {
         t("Primary cause"): told[0],
         t("Secondary cause"): told[1] if told[1:] else t("Nothing else in the files stands out."),
     }
     if others := [cause.title.to(t.lang) for cause in check.causes[2:]]:
         facts[t("Also possible")] = ("; " if t.lang == "en" else "、").join(others)
     caveat = b.Text(t("These are suspected from the files. Retraining is the test."))
-    return b.Section(t("Root causes"), [b.Facts(facts), caveat])
+    return b.Section(t("Root causes"), [_labelled(facts), caveat])
 
 
 def _advice(check: Finetuning, t: Labels) -> b.Section:
@@ -102,13 +106,13 @@ def _advice(check: Finetuning, t: Labels) -> b.Section:
 
 
 def _item(rank: int, advice: Advice, t: Labels) -> b.Section:
-    facts: dict[str, b.Cell] = {
+    facts = {
         t("Expected gain"): advice.gain_basis.to(t.lang),
         t("How"): (" " if t.lang == "en" else "").join(_words(advice.steps, t)),
         t("Difficulty"): t(advice.difficulty),
     }
     title = t("Priority {rank}: {title}", rank=rank, title=advice.title.to(t.lang))
-    return b.Section(title, [b.Facts(facts)], folded=rank > 2)
+    return b.Section(title, [_labelled(facts)], folded=rank > 2)
 
 
 def _curves(check: Finetuning, t: Labels) -> b.Section:
