@@ -12,6 +12,7 @@ from typing import Any
 
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.diagnosis.sources import Sources
+from pytest_accuracy.measuring.footprint import files_run_by
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.measuring.operations import Intervention, Operation
 from pytest_accuracy.measuring.stretch import Stretch
@@ -41,6 +42,10 @@ class Lab:
         if self.experiments >= self.measurement.sides.settings.experiments:
             raise BudgetSpent
         self.experiments += 1
+
+    @cached_property
+    def baseline_files(self) -> set[str]:
+        return set(map(self.sources.relative, files_run_by(self.measurement.sides.baseline)))
 
     @cached_property
     def partners(self) -> dict[Module, Module]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator
+from dataclasses import replace
 from itertools import islice
 
 from pytest_accuracy.diagnosis.case import BudgetSpent, Case, mended
@@ -13,6 +14,7 @@ from pytest_accuracy.diagnosis.causes import (
     chance,
     inputs,
     mode,
+    switches,
     weights,
     wiring,
 )
@@ -20,7 +22,13 @@ from pytest_accuracy.diagnosis.code import search
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
 from pytest_accuracy.results.text import figure
 
-DIFFERENCES = (mode.differences, weights.differences, arguments.differences, attributes.differences)
+DIFFERENCES = (
+    mode.differences,
+    weights.differences,
+    arguments.differences,
+    attributes.differences,
+    switches.differences,
+)
 """Each yields what really differs between the sides. Those that do not matter are refuted."""
 GUESSES = (wiring.guesses, attributes.guesses, arguments.guesses)
 """Each yields changes to try blindly. Those that fail are forgotten."""
@@ -61,9 +69,12 @@ def _investigate(case: Case, known: list[Hypothesis]) -> list[Outcome]:
 
 
 def _search(case: Case) -> Outcome:
-    for hypothesis in case.lab.edits:
-        if case.closes(error := case.attempt([hypothesis])):
-            return Outcome(hypothesis, "validated", error)
+    if switched := switches.of_baseline(case) or switches.unrepeatable(case):
+        return switched
+    for reach in _reaches(case):
+        for hypothesis in case.lab.edits:
+            if case.closes(error := reach.attempt([hypothesis])):
+                return Outcome(hypothesis, "validated", error)
     for source in GUESSES:
         for hypothesis in islice(source(case), MOST_GUESSES):
             if case.closes(error := case.attempt([hypothesis])):
@@ -79,6 +90,17 @@ def _search(case: Case) -> Outcome:
             found.hypothesis.summary += f" {random.hypothesis.summary}"
         return found
     return random or found or _unexplained(case, "The stretch could not be run on its own.")
+
+
+def _reaches(case: Case) -> Iterator[Case]:
+    """The case, and the same from further out for as long as an input was not replaced."""
+    yield case
+    scope = case.stretch.scope
+    replaced = [
+        each for each in case.lab.measurement.isolation.at(scope, "input") if each.handed_as
+    ]
+    if len(replaced) < len(scope.inputs) and (wider := case.stretch.wider()):
+        yield from _reaches(replace(case, stretch=wider))
 
 
 def _needed(

@@ -15,7 +15,7 @@ from pytest_accuracy.pairing.structural import is_saved
 from pytest_accuracy.results.text import count, name_modules
 from pytest_accuracy.runtimes.structure import Module
 
-NO_EFFECT = "It has no effect on these inputs."
+NO_EFFECT = "On these inputs it has no effect beyond rounding."
 
 
 def notes(measurement: Measurement) -> Iterator[str]:

@@ -6,6 +6,7 @@ import hashlib
 import math
 import re
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass, field, replace
 
 from msgspec import structs
@@ -38,7 +39,9 @@ class Diagnosis:
     sources: Sources | None = None
 
 
-def diagnose(measurement: Measurement) -> Diagnosis:
+def diagnose(
+    measurement: Measurement, investigate: Callable[[Case], list[Outcome]] = investigate
+) -> Diagnosis:
     """Also moves to "accepted" each fault whose operator the user accepts."""
     sides = measurement.sides
     lab = Lab(measurement, Sources(sides.settings.root, sides.baseline.files))
@@ -188,7 +191,9 @@ def _cause(lab: Lab, group: list[Finding], diagnosis: Diagnosis) -> RootCause:
         hint=first.hint,
         edits=[
             structs.replace(
-                edit, also_builds=sorted(m.path for m in called if not h.is_unaffected(m))
+                edit,
+                also_builds=sorted(m.path for m in called if not h.is_unaffected(m)),
+                baseline_runs_file=edit.file in lab.baseline_files,
             )
             for edit, h in edits.values()
         ],
@@ -205,13 +210,9 @@ def confidence(case: Case, outcome: Outcome) -> float:
     if outcome.status == "refuted":
         return 0.02
     if outcome.status == "suspected":
-        return (
-            0.1
-            if outcome.hypothesis.kind == "unexplained"
-            else 0.3
-            if outcome.after is None
-            else 0.5
-        )
+        if outcome.hypothesis.kind == "unexplained":
+            return 0.1
+        return 0.3 if outcome.after is None else 0.5
     fall = math.log10(case.error / outcome.after) if outcome.after and case.error else 2
     base = 0.8 if outcome.hypothesis.kind == "code" else 0.9
     return round(base + 0.04 * min(max(fall, 0), 2), 2)
@@ -226,7 +227,8 @@ def _signature(hypothesis: Hypothesis, sources: Sources) -> str:
 
 def _measured(case: Case) -> str:
     slot, found = case.boundary.slot, case.boundary.gap.difference
-    name = f"{slot.call.module.path or 'The model'}'s {slot.end} {slot.name}".rstrip()
+    theirs = case.boundary.counterpart.slots[0]
+    name = f"{theirs.call.module.path or 'The model'}'s {slot.end} {slot.name}".rstrip()
     if found.problem == "shape":
         assert case.boundary.actual is not None
         return (
@@ -239,7 +241,7 @@ def _measured(case: Case) -> str:
 
 
 def _check(case: Case, outcome: Outcome) -> str:
-    path = case.stretch.scope.module.path or "the model"
+    path = case.stretch.partners[0].module.path or "the model"
     before, after = figure(case.error), figure(outcome.after)
     if outcome.after == case.error or before == after:
         return f"With {outcome.hypothesis.change}, the error of {path} stays at {before}."

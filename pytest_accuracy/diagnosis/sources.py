@@ -15,13 +15,14 @@ from pytest_accuracy.results.causes import Edit, Excerpt
 from pytest_accuracy.runtimes.frames import Place
 
 CONTEXT_LINES = 3
+INSTALLED = re.compile(r"(?:site|dist)-packages/(.*)")
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True)
 class File:
     path: str
-    text: str
+    lines: list[str]
     sha256: str
     tree: ast.Module
 
@@ -42,8 +43,11 @@ class File:
     def function_at(self, line: int) -> Function | None:
         return next((s for s in self.enclosing(line)[::-1] if isinstance(s, Function)), None)
 
-    def quote(self, node: ast.AST) -> str:
-        return ast.get_source_segment(self.text, node) or ""
+    def quote(self, node: ast.expr) -> str:
+        """As `ast.get_source_segment`, which scans the whole file at every call."""
+        lines = [line.encode() for line in self.lines[node.lineno - 1 : node.end_lineno]]
+        lines[-1] = lines[-1][: node.end_col_offset]
+        return b"\n".join(lines)[node.col_offset :].decode()
 
     def calls_at(self, line: int, callee: str | None = None) -> list[ast.Call]:
         """Those of that name that start on the line, or else the only one there."""
@@ -78,8 +82,9 @@ class Sources:
         if path not in self._files:
             try:
                 content = Path(path).read_bytes()
+                lines = decode_source(content).split("\n")
                 digest = hashlib.sha256(content).hexdigest()
-                self._files[path] = File(path, decode_source(content), digest, ast.parse(content))
+                self._files[path] = File(path, lines, digest, ast.parse(content))
             except (OSError, SyntaxError, ValueError):  # A notebook's cell, or a deleted file.
                 self._files[path] = None
         return self._files[path]
@@ -87,7 +92,7 @@ class Sources:
     def relative(self, path: str) -> str:
         """From the project's root; an installed file from its package, as on any machine."""
         resolved = Path(path).resolve()
-        if installed := re.search(r"-packages/(.*)", resolved.as_posix()):
+        if installed := INSTALLED.search(resolved.as_posix()):
             return installed[1]
         inside = resolved.is_relative_to(self._root)
         return (resolved.relative_to(self._root) if inside else resolved).as_posix()
@@ -99,7 +104,7 @@ class Sources:
         if (file := self.file(place.file)) is None:
             return None
         first = max(place.line - CONTEXT_LINES, 1)
-        lines = file.text.split("\n")[first - 1 : place.line + CONTEXT_LINES]
+        lines = file.lines[first - 1 : place.line + CONTEXT_LINES]
         name = self.relative(place.file)
         return Excerpt(file=name, line=place.line, first_line=first, lines=[x[:300] for x in lines])
 
@@ -109,6 +114,7 @@ class Sources:
             line=node.lineno,
             sha256=file.sha256,
             span=(node.lineno, node.col_offset, node.end_lineno or 0, node.end_col_offset or 0),
+            is_installed=INSTALLED.search(Path(file.path).resolve().as_posix()) is not None,
             baseline_runs_file=file.path in self._baseline_files,
             **fields,
         )

@@ -137,7 +137,7 @@ class Isolation(Capture):
             if is_other_form_of_mask(counterpart.read(), arrays[name]):
                 del matched[name]
             elif partner.method == "contents":
-                matched[name] = self._matcher.elsewhere(call, arrays[name]) or counterpart
+                matched[name] = self._matcher.elsewhere(call, end, arrays[name]) or counterpart
         return matched
 
     def _compare(self, slot: Slot, array: Array, counterpart: Counterpart) -> Boundary:

@@ -61,7 +61,7 @@ def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
         theirs = partner.call.module
         row.module, row.type, row.paired_by = theirs.path, theirs.type, partner.method
     if made:
-        worst = min(made, key=lambda each: (WORST_FIRST.index(each.state), -each.error))
+        worst = min(made, key=lambda b: (WORST_FIRST.index(b.state), -b.error, -b.limit.value))
         found = worst.gap.difference
         row.status, row.own_error, row.limit = worst.state, _finite(found.error), worst.limit.value
         row.cosine, row.worst = found.cosine, _element(found)

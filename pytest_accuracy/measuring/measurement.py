@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
@@ -140,16 +141,26 @@ class Measurement:
     def _harmless(self) -> list[Boundary]:
         """Gross differences that an enclosing call does not show when they are left free."""
         gross = list(filter(self.is_gross, self.faults))
-        if harmless := [each for each in gross if self._dies_out(each, self.free)]:
+        if harmless := [b for b in gross if self._is_absorbed(b) or self._dies_out(b, self.free)]:
             return harmless
+        parted = {each.order for each in gross if each.gap.difference.problem == "shape"}
         groups = defaultdict(list)
-        for boundary in gross:
+        for boundary in (each for each in gross if not {each.order, each.order - 1} <= parted):
             call = boundary.slot.call
-            groups[call.module.type, call.site, boundary.slot.end].append(boundary)
+            groups[re.sub(r"\d+", "*", call.module.path), call.site, boundary.slot.end].append(
+                boundary
+            )
         for group in list(groups.values())[:MOST_SOLO_RUNS]:
             run = self.carry([each for each in self.faults if each not in group])
             harmless += [each for each in group if self._dies_out(each, run)]
         return harmless
+
+    def _is_absorbed(self, boundary: Boundary) -> bool:
+        """An input that was left as it is, from which the call made the right output."""
+        outputs = self.isolation.at(boundary.slot.call, "output")
+        is_right = bool(outputs) and all(each.state == "ok" for each in outputs)
+        is_real = any(is_float(each.counterpart.dtype) for each in outputs)
+        return boundary.slot.end == "input" and not boundary.handed_as and is_right and is_real
 
     def _dies_out(self, boundary: Boundary, run: Carry) -> bool:
         call = boundary.slot.call
@@ -200,7 +211,10 @@ class Measurement:
         return self._by_limit(boundary)
 
     def _by_limit(self, boundary: Boundary) -> State:
-        boundary.limit = self.limits.of(boundary.counterpart, boundary.gap, self.fixed)
+        if boundary.gap.difference.problem == "shape":
+            boundary.limit = Limit(self.limits.cheap(boundary.counterpart))
+        else:
+            boundary.limit = self.limits.of(boundary.counterpart, boundary.gap, self.fixed)
         if not boundary.limit.is_trusted:
             return "untrusted"
         if boundary.error <= boundary.limit.value:

@@ -72,7 +72,8 @@ class Walk:
             return _split(positional, self._fill(named, call.inputs))
 
         self._repeated = call
-        self._start(call.module, seed, arguments)
+        with self.runtime.in_mixed_precision(call.mixed_precision, self.model.device):
+            self._start(call.module, seed, arguments)
 
     @property
     def module(self) -> Module | None:

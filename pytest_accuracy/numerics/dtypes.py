@@ -42,13 +42,13 @@ def nudge(array: Array, generator: np.random.Generator) -> Array:
     """Moves each element by about one rounding.
 
     Round values stay: a mask's 1.0 was never rounded, and 1e4 times its nudge would look like
-    a large floor.
+    a large floor. So does a score under a mask of -1e9, where one step is 64.
     """
     if not is_float(array.dtype.name) or array.dtype.kind == "c":
         return array
     wide = widen(array)
     with np.errstate(all="ignore"):
         step = generator.uniform(-1.2, 1.2, array.shape) * rounding(array.dtype.name)
-        is_round = np.frexp(wide)[0] * 16 % 1 == 0
+        is_round = (np.frexp(wide)[0] * 16 % 1 == 0) | (wide < -1e7)
         moved = np.asarray(wide * (1 + step)).astype(array.dtype)
     return np.where(is_round | ~np.isfinite(moved), array, moved)

@@ -108,7 +108,8 @@ def _laws(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[La
 def _suits(function: Callable[[Array], Array], source: Array, result: Array) -> bool:
     """Tries a few rows first, since most functions will not fit."""
     few, wanted = (each.reshape(-1, each.shape[-1])[:8] for each in (source, result))
-    return relative_error(wanted, function(few)) < 1e-2
+    # On a mask's two values, many functions fit by chance.
+    return np.unique(few).size >= FEWEST_ELEMENTS and relative_error(wanted, function(few)) < 1e-2
 
 
 def _affine(right: Array, wrong: Array) -> Iterator[Law]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import hashlib
 import tempfile
 import weakref
 from collections.abc import Callable, Iterable
@@ -10,6 +9,7 @@ from dataclasses import dataclass
 from typing import IO
 
 import numpy as np
+import xxhash
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array
@@ -34,8 +34,8 @@ def raw_bytes(array: Array) -> memoryview:
 
 def digest(values: Iterable[Value]) -> str:
     """Of the contents alone, in any order, so that a port's weights hash as the baseline's."""
-    parts = sorted(hashlib.sha256(raw_bytes(value.read())).digest() for value in values)
-    return hashlib.sha256(b"".join(parts)).hexdigest()[:16]
+    parts = sorted(xxhash.xxh3_128_digest(raw_bytes(value.read())) for value in values)
+    return xxhash.xxh3_64_hexdigest(b"".join(parts))
 
 
 class Store:

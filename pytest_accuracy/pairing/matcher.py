@@ -9,6 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
+from itertools import accumulate
 
 import numpy as np
 
@@ -57,6 +58,10 @@ class Matcher:
         self._taken: set[tuple[Call, int | None]] = set()
         self._visited: set[Module] = set()
         self._cursor = 0
+        self._weighted = [
+            0,
+            *accumulate(int(bool(c.module.weights and not c.children)) for c in calls),
+        ]
         self._theirs = _contents(baseline, lambda weight: [weight] * (weight in links.used))
         self._ours = _contents(
             target, lambda w: links.by_target[w].sources if w in links.by_target else []
@@ -96,21 +101,27 @@ class Matcher:
         found = same or placed
         return self._settle(call, Partner(found[:1], "data flow") if found else None)
 
-    def elsewhere(self, call: Call, actual: Array) -> Counterpart | None:
-        """The baseline's tensor of this value near the partner, for a boundary drawn elsewhere."""
-        position = self.partners[call].call.position
-        last = max(each.position for each in self.partners[call].call.walk())
-        around = (
-            self._calls[max(position - 8, 0) : position + 8] + self._calls[max(last - 8, 0) :][:16]
-        )
+    def elsewhere(self, call: Call, end: End, actual: Array) -> Counterpart | None:
+        """The baseline's tensor of this value, for a parent whose boundary is drawn elsewhere.
+
+        It may lie beyond an activation or a sum, but never beyond a layer with weights.
+        """
+        partner = self.partners[call].call
+        middle = partner.position if end == "input" else _last(partner).position
+        ends: tuple[End, End] = ("input", "output")
         options = (
             each
-            for near in around
-            for end in ("input", "output")
-            for each in counterparts([near], end).values()
+            for near in self._calls[max(middle - WINDOW, 0) : middle + WINDOW]
+            for near_end in ends
+            if self._phase(near, near_end) == self._phase(partner, end)
+            for each in counterparts([near], near_end).values()
+            if each.shape == actual.shape
         )
-        same_shape = (each for each in options if each.shape == actual.shape)
-        return next((each for each in same_shape if agrees(each, actual, self._near)), None)
+        return next((each for each in options if agrees(each, actual, self._near)), None)
+
+    def _phase(self, call: Call, end: End) -> int:
+        """How many of the baseline's layers with weights have run by then."""
+        return self._weighted[call.position if end == "input" else _last(call).position + 1]
 
     def _settle(self, call: Call, partner: Partner | None) -> Partner | None:
         if partner:
@@ -235,6 +246,10 @@ class Matcher:
     def _is_idle(inputs: Arrays, outputs: Arrays) -> bool:
         pairs = zip(inputs.values(), outputs.values(), strict=False)
         return any(np.array_equal(before.ravel(), after.ravel()) for before, after in pairs)
+
+
+def _last(call: Call) -> Call:
+    return _last(call.children[-1]) if call.children else call
 
 
 def _build(module: Module) -> object:

@@ -7,6 +7,7 @@ from typing import Literal
 from msgspec import Struct
 
 from pytest_accuracy.results.causes import Figure, RootCause, Stage
+from pytest_accuracy.results.recording import RecordingUse
 
 Verdict = Literal["pass", "fail", "error", "skip"]
 
@@ -22,6 +23,8 @@ class Divergence(Struct, kw_only=True):
     target_module: str | None = None
     source: str | None = None
     step: int | None = None
+    rank: int | None = None
+    """Under torchrun or msrun, the first rank that diverges in this test."""
 
 
 class Problem(Struct, kw_only=True):
@@ -70,6 +73,7 @@ class Check(Struct, kw_only=True, tag_field="kind"):
     problem: Problem | None = None
     baseline: Environment | None = None
     target: Environment | None = None
+    recording: RecordingUse | None = None
     files: dict[str, str] = {}
     """Text to write under the output folder, by relative path. It travels with the result,
     since a worker may share no disk with the controller."""

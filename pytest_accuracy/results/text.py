@@ -22,6 +22,13 @@ def figure(value: Figure) -> str:
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.1e}")
 
 
+def source_text(value: object) -> str:
+    """A plain value as people write it in Python."""
+    if isinstance(value, float) and not math.isfinite(value):
+        return f'float("{value}")'
+    return re.sub(r"(?<=\de-)0", "", repr(value).replace("'", '"'))
+
+
 def count(number: int, noun: str) -> str:
     return f"{number} {noun}{'' if number == 1 else 's'}"
 
@@ -45,6 +52,7 @@ def describe(check: Check) -> str:
         lines += ["", check.problem.traceback.rstrip()]
     if (first := check.first_divergence) and first.module is not None:
         step = "" if first.step is None else f", step {first.step}"
+        step += "" if first.rank is None else f", rank {first.rank}"
         lines.append(f"  first divergence: {first.module or 'the model'} ({first.stage}{step})")
     standing = [cause for cause in check.root_causes if cause.status != "refuted"]
     for cause in standing[:MOST_CAUSES]:
@@ -53,8 +61,10 @@ def describe(check: Check) -> str:
         lines.append(f"  ... and {len(standing) - MOST_CAUSES} more in the report")
     lines += [f"  {line}" for line in check.details()]
     if not standing:
-        lines += [f"  {line}" for symptom in check.symptoms for line in symptom.evidence[:1]]
+        firsts = [line for symptom in check.symptoms for line in symptom.evidence[:1]]
+        lines += [f"  {line}" for line in firsts if line.rstrip(".") not in check.headline]
         lines += [f"  next: {action}" for action in check.next_actions[:3]]
+    lines += [f"  {line}" for line in check.recording.details()] if check.recording else []
     return "\n".join(lines)
 
 

@@ -13,6 +13,7 @@ from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Mend, attributes_se
 from pytest_accuracy.diagnosis.sources import Written, argument, has_unpacking, is_literal
 from pytest_accuracy.pairing.links import role
 from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.text import source_text
 from pytest_accuracy.runtimes.structure import Module, constructor_defaults, describe
 
 
@@ -31,7 +32,7 @@ def differences(case: Case) -> Iterator[Hypothesis]:
                 n: v for n, v in changes.items() if layers.simplest(ours.settings.get(n)) != v
             }
             if changes:
-                yield _changed(case, group, changes, f"{name}={wanted!r}", differing[name])
+                yield _changed(case, group, changes, _spelled({name: wanted}), differing[name])
 
 
 def guesses(case: Case) -> Iterator[Hypothesis]:
@@ -45,7 +46,7 @@ def guesses(case: Case) -> Iterator[Hypothesis]:
             if (name, layers.simplest(value)) in same or name in layers.WITHOUT_EFFECT:
                 continue
             for wanted, theirs_name in _alternatives(value, known).items():
-                said = f"{theirs_name}={wanted!r}" if theirs_name else f"acts as {name}={wanted!r}"
+                said = _spelled({theirs_name or f"acts as {name}": wanted})
                 group = _Rebuilding(case, ours, theirs)
                 yield _changed(case, group, {name: wanted}, said, (wanted, value))
 
@@ -144,21 +145,34 @@ def _changed(
         is_unaffected=lambda other: (
             (other.type, other.built_at[:1]) != (ours.type, ours.built_at[:1])
             or changes.items() <= other.settings.items()
+            or _wants(case, other) == _wants(case, ours)
         ),
         triage=triage.closed_by_arguments(new),
         repro=lambda: repro.of_layer(case, ours, changes),
     )
     is_default = _locate(case, ours, changes, hypothesis)
     theirs = said if said.startswith("acts") else f"has {said}"
-    default = " by default, which the port does not set" if is_default else ""
+    default = ", a default that the port never sets" if is_default else ""
     meaning = " (the tanh form)" if ours.settings.get("approximate") is True else ""
     hypothesis.summary = (
         f"{ours.type} has {old}{meaning}{default}; the baseline's {group.theirs.type} {theirs}."
     )
     hypothesis.values = [
-        Values(name=", ".join(changes), baseline=said, target=old, is_default=is_default)
+        Values(
+            name=name,
+            baseline=source_text(value),
+            target=source_text(ours.settings.get(name)),
+            is_default=is_default,
+        )
+        for name, value in changes.items()
     ]
     return hypothesis
+
+
+def _wants(case: Case, module: Module) -> object:
+    """The same for a layer with the same wrong argument that does not show on these inputs."""
+    theirs = case.lab.partners.get(module)
+    return (theirs and layers.differing_arguments(theirs, module)) or module
 
 
 def _locate(case: Case, ours: Module, changes: dict[str, Any], hypothesis: Hypothesis) -> bool:
@@ -178,10 +192,10 @@ def _locate(case: Case, ours: Module, changes: dict[str, Any], hypothesis: Hypot
         origin = case.sources.origin(Written(file, given[0]), ours.built_at[1:])
         hypothesis.places = list(dict.fromkeys([origin.place, Written(file, given[0]).place]))
         if len(changes) == 1 and origin.node is not given[0] and is_literal(origin.node):
-            hypothesis.edits = [case.sources.replacement(origin, repr(*changes.values()))]
+            hypothesis.edits = [case.sources.replacement(origin, source_text(*changes.values()))]
             return False
     if not has_unpacking(calls[0]):
-        arguments = {name: _source_text(value) for name, value in changes.items()}
+        arguments = {name: source_text(value) for name, value in changes.items()}
         fields = {"action": "set_arguments", "arguments": arguments, "parameters": list(defaults)}
         hypothesis.edits = [case.sources.edit(file, calls[0], **fields)]
     return is_default and not given
@@ -225,8 +239,4 @@ def _other_layer(case: Case, ours: Module, theirs: Module) -> Hypothesis | None:
 
 
 def _spelled(arguments: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={_source_text(value)}" for name, value in arguments.items())
-
-
-def _source_text(value: Any) -> str:
-    return repr(value).replace("'", '"').replace("e-0", "e-")
+    return ", ".join(f"{name}={source_text(value)}" for name, value in arguments.items())

@@ -13,6 +13,7 @@ from pytest_accuracy.diagnosis.sources import is_literal
 from pytest_accuracy.measuring.operations import Operation
 from pytest_accuracy.pairing.calls import Call
 from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.text import source_text
 from pytest_accuracy.runtimes.structure import Module
 
 
@@ -22,7 +23,7 @@ def differences(case: Case) -> Iterator[Hypothesis]:
         for name, value in ours.settings.items() if theirs and not ours.builtin else ():
             assert theirs is not None
             if _differ(value, wanted := theirs.settings.get(name, value)):
-                yield _attribute(case, ours, name, wanted, f"has {name}={wanted!r}")
+                yield _attribute(case, ours, name, wanted, f"has {name}={source_text(wanted)}")
     scope, partner = case.stretch.scope, case.stretch.partners[0]
     for name, value in scope.options.items():
         if _differ(value, partner.options.get(name, value)):
@@ -63,7 +64,7 @@ def _attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> H
     value = ours.settings[name]
     written = case.sources.assignment(type(ours.native), name)
     origin = written and case.sources.origin(written, ours.built_at)
-    summary = f"{ours.type} has {name}={value!r}; the baseline {said}."
+    summary = f"{ours.type} has {name}={source_text(value)}; the baseline {said}."
     if isinstance(value, float) and isinstance(wanted, float) and 1e-3 < wanted < 1e3:
         summary = f"{summary[:-1]}: a scale factor of {value / wanted:.4g} between them."
     return Hypothesis(
@@ -71,18 +72,19 @@ def _attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> H
         mistake=(name, value, wanted),
         domain="api_parameters",
         summary=summary,
-        hint=f"Set {name} to {wanted!r}.",
-        change=f"{name}={wanted!r}",
+        hint=f"Set {name} to {source_text(wanted)}.",
+        change=f"{name}={source_text(wanted)}",
         mend=lambda: attributes_set(ours.native, **{name: wanted}),
         module=ours,
         places=[each.place for each in (origin, written) if each] or ours.built_at[:1],
-        values=[Values(name=name, baseline=repr(wanted), target=repr(value))],
-        edits=[case.sources.replacement(origin, repr(wanted).replace("e-0", "e-"))]
+        values=[Values(name=name, baseline=source_text(wanted), target=source_text(value))],
+        edits=[case.sources.replacement(origin, source_text(wanted))]
         if origin and is_literal(origin.node)
         else [],
         is_unaffected=lambda other: (
             other.type != ours.type
             or other.settings.get(name) != value
+            or case.lab.partners.get(other, other).settings.get(name) == wanted
             or (origin is not written and other.built_at[:1] != ours.built_at[:1])
         ),
     )
@@ -95,10 +97,10 @@ def _option(case: Case, call: Call, name: str, wanted: Any) -> Hypothesis:
         kind="call_argument",
         mistake=(name, value, wanted),
         domain="api_parameters",
-        summary=f"{call.module.type} is called with {name}={value!r}"
-        f"{'' if name in named else ' by default'}; the baseline's with {name}={wanted!r}.",
-        hint=f"Pass {name}={wanted!r} in the call.",
-        change=f"{name}={wanted!r}",
+        summary=f"{call.module.type} is called with {name}={source_text(value)}"
+        f"{'' if name in named else ' by default'}; the baseline's with {name}={source_text(wanted)}.",
+        hint=f"Pass {name}={source_text(wanted)} in the call.",
+        change=f"{name}={source_text(wanted)}",
         mend=lambda: attributes_set(
             call, arguments=(positional, call.arguments[1] | {name: wanted})
         ),
@@ -106,7 +108,10 @@ def _option(case: Case, call: Call, name: str, wanted: Any) -> Hypothesis:
         places=[call.site] if call.site else [],
         values=[
             Values(
-                name=name, baseline=repr(wanted), target=repr(value), is_default=name not in named
+                name=name,
+                baseline=source_text(wanted),
+                target=source_text(value),
+                is_default=name not in named,
             )
         ],
     )

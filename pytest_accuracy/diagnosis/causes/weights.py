@@ -14,9 +14,10 @@ from pytest_accuracy.numerics.difference import difference, is_near, relative_er
 from pytest_accuracy.numerics.dtypes import Array, rounding, widen
 from pytest_accuracy.numerics.relations import relate
 from pytest_accuracy.numerics.values import Store
-from pytest_accuracy.pairing.links import Link
+from pytest_accuracy.pairing.links import Link, Links
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import figure
+from pytest_accuracy.runtimes.structure import Structure
 
 ROUNDINGS = 4  # Two frameworks that compute one table differ by about so much.
 UNRELATED = 0.3  # A correlation below this is chance.
@@ -41,7 +42,9 @@ def differences(case: Case) -> Iterator[Hypothesis]:
     for module in case.modules:
         alike = defaultdict(list)
         for link in filter(differs, case.sides.links.of(module)):
-            mistake = _mistake(case, link)
+            mistake = mistake_of(
+                link, case.sides.baseline.structure, case.target.structure, case.sides.links
+            )
             alike[mistake.kind].append((link, mistake))
         for found in alike.values():
             yield _hypothesis(case, [link for link, _ in found], found[0][1])
@@ -49,7 +52,7 @@ def differences(case: Case) -> Iterator[Hypothesis]:
 
 def _hypothesis(case: Case, links: list[Link], mistake: Mistake) -> Hypothesis:
     first, module = links[0], links[0].target.owner
-    names = " and ".join(link.target.name for link in links)
+    names = " and ".join(", ".join(link.target.name for link in links).rsplit(", ", 1))
     is_computed = "constant" in (first.target.kind, first.sources[0].kind)
     written = case.sources.assignment(type(module.native), first.target.name)
     expected, actual = first.expected(), first.target.value.read()
@@ -85,10 +88,10 @@ def _hypothesis(case: Case, links: list[Link], mistake: Mistake) -> Hypothesis:
     )
 
 
-def _mistake(case: Case, link: Link) -> Mistake:
+def mistake_of(link: Link, baseline: Structure, target: Structure, links: Links) -> Mistake:
     expected, actual = link.expected(), link.target.value.read()
     source = link.sources[0]
-    if tie := _tie(case, link):
+    if tie := _tie(link, baseline, target, links):
         return tie
     relation = relate(expected, actual, 1e-6)
     if relation and link.fusion and relation.kind.startswith(("reordered", "rolled")):
@@ -97,8 +100,9 @@ def _mistake(case: Case, link: Link) -> Mistake:
         return Mistake("split", words, "Join the parts in the order in which the code splits them.")
     if relation and relation.kind != "per_channel":
         return Mistake(relation.kind, relation.words, f"When converting, {relation.undo}.")
-    if other := _true_owner(case, actual):
-        words = f"swapped or misplaced: it is the baseline's {other}, not its {source.path}"
+    if other := _true_owner(baseline, links, actual):
+        own = source.path if link.fusion is None else f"part {link.fusion.part}"
+        words = f"swapped or misplaced: the baseline's {other} is loaded in place of {own}"
         return Mistake("swapped", words, "Correct the name mapping of the checkpoint's converter.")
     found = difference(expected, actual)
     values = (
@@ -110,19 +114,19 @@ def _mistake(case: Case, link: Link) -> Mistake:
     is_initial = actual.min() == actual.max()
     if is_initial or abs(_correlation(expected, actual)) < UNRELATED or _is_fresh(expected, actual):
         state = f"all {float(actual.min()):g}" if is_initial else "unrelated values"
-        words = f"never loaded: still as initialised ({state}), not the baseline's {source.path}"
-        hint = f"Load {source.path} into {link.target.path}, and check the loader's missing keys."
+        words = f"not loaded: still as initialised ({state}), not the baseline's {source.path}"
+        hint = f"Load {source.path} into the target, and check the loader's missing keys."
         return Mistake("not_loaded", words, hint)
     words = f"{figure(found.error)} from the baseline's, with {values}"
     return Mistake("changed", words, "Check that both sides load the same checkpoint.")
 
 
-def _tie(case: Case, link: Link) -> Mistake | None:
+def _tie(link: Link, baseline: Structure, target: Structure, links: Links) -> Mistake | None:
     ours, source = link.target, link.sources[0]
-    theirs = next((w for w in case.sides.baseline.structure.weights if w.tied_to is source), None)
-    partner = next((w for w in case.target.structure.weights if w.tied_to is ours), None)
+    theirs = next((w for w in baseline.weights if w.tied_to is source), None)
+    partner = next((w for w in target.weights if w.tied_to is ours), None)
     theirs, partner = source.tied_to or theirs, ours.tied_to or partner
-    twins = [each for each in case.sides.links.by_target.values() if theirs in each.sources]
+    twins = [each for each in links.by_target.values() if theirs in each.sources]
     if theirs and not partner and twins and not differs(twins[0]):
         words = f"untied: the baseline ties (shares) it with {theirs.path}, the target does not"
         return Mistake("untied", words, f"Tie {ours.path} to {twins[0].target.path}.")
@@ -132,11 +136,18 @@ def _tie(case: Case, link: Link) -> Mistake | None:
     return None
 
 
-def _true_owner(case: Case, actual: Array) -> str | None:
-    for weight in case.sides.baseline.structure.weights if actual.min() != actual.max() else ():
-        if weight.value.shape == actual.shape and sampled_error(weight.value.read(), actual) < 1e-6:
-            return weight.path
-    return None
+def _true_owner(baseline: Structure, links: Links, actual: Array) -> str | None:
+    if actual.min() == actual.max():
+        return None
+    whole = ((w.path, w.value.read) for w in baseline.weights if w.value.shape == actual.shape)
+    parts = (
+        (f"part {link.fusion.part} of {link.sources[0].path}", link.expected)
+        for link in links.by_target.values()
+        if link.fusion and link.fusion.part is not None and link.target.value.shape == actual.shape
+    )
+    return next(
+        (name for name, read in (*whole, *parts) if sampled_error(read(), actual) < 1e-6), None
+    )
 
 
 def _correlation(one: Array, other: Array) -> float:

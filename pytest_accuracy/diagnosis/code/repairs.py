@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice
 from math import prod
 from types import CodeType
@@ -14,12 +15,13 @@ from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.causes.attributes import baseline_numbers
 from pytest_accuracy.diagnosis.code.mutations import Clues, Mutation, Mutator
 from pytest_accuracy.diagnosis.code.patching import HOOK, Patchable
+from pytest_accuracy.diagnosis.code.scope import Scope
 from pytest_accuracy.diagnosis.code.twins import Twins
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.diagnosis.sources import Written, callee_name, is_literal
-from pytest_accuracy.measuring.operations import Operation
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.causes import Values
+from pytest_accuracy.runtimes.frames import Place
 
 # Each edit reruns the stretch, so a large one gets fewer. Counted, not timed, to be repeatable.
 ELEMENTS_TO_SPEND = 3e8
@@ -35,20 +37,31 @@ Statement = tuple[Patchable, ast.stmt]
 
 
 def repair(
-    case: Case, twins: Twins, operations: Sequence[Operation]
+    case: Case,
+    twins: Twins,
+    sites: Sequence[tuple[Place, CodeType]],
+    relation: str,
+    functions: Sequence[str],
 ) -> tuple[Hypothesis, float] | None:
-    """`operations` are the suspects, likeliest first."""
-    statements = list(dict.fromkeys(_statements(case, operations)))
-    clues, runtime = _clues(case, twins), case.target.runtime
+    """`sites` are the suspect lines and `functions` the baseline's there, likeliest first."""
+    statements = list(dict.fromkeys(_statements(case, sites)))
+    clues = _clues(case, twins, relation, functions)
     elements = sum(prod(result.value.shape) for result in twins.ours.results)
-    budget = int(min(max(ELEMENTS_TO_SPEND / (elements + 1), FEWEST_EDITS), MOST_EDITS))
+    # With many faults in one model, each later one gets fewer.
+    affordable = min(ELEMENTS_TO_SPEND / (elements + 1), MOST_EDITS) / len(case.lab.searched)
+    budget = int(max(affordable, FEWEST_EDITS))
+
+    @cache
+    def mutator(function: Patchable, statement: ast.stmt) -> Mutator:
+        scope = Scope(function, statement, case.target.runtime, case.stretch.run)
+        return Mutator(statement, scope, clues)
 
     def mutations() -> Iterator[tuple[Patchable, Mutation]]:
         seen = set()
         for group in (statements[:1], statements[1:]):
             for tier in (Mutator.likely, Mutator.unlikely):
                 for function, statement in group:
-                    for each in tier(Mutator(function, runtime, clues), statement):
+                    for each in tier(mutator(function, statement)):
                         text = ast.dump(each.new)
                         if (id(each.old), text) not in seen and text != ast.dump(each.old):
                             seen.add((id(each.old), text))
@@ -64,18 +77,14 @@ def repair(
     return None
 
 
-def _statements(case: Case, operations: Sequence[Operation]) -> Iterator[Statement]:
-    """Each operation's statement, those that bind its variables, and those that called it."""
-    for operation in operations:
-        for depth, place in enumerate(operation.places[:3]):
-            # A comprehension has code of its own, inside the function that can be patched.
-            code = next((c for c in operation.codes[depth:] if not c.co_name.startswith("<")), None)
-            function = code and _patchable(case, code, place.file)
-            statement = function and function.file.enclosing(place.line)[-1]
-            if function and isinstance(statement, SIMPLE):
-                yield function, statement
-                for binding in _bindings(function, statement):
-                    yield function, binding
+def _statements(case: Case, sites: Sequence[tuple[Place, CodeType]]) -> Iterator[Statement]:
+    """The statement at each site, and those that bind its variables."""
+    for place, code in dict.fromkeys(sites):
+        if function := _patchable(case, code, place.file):
+            inner = function.file.enclosing(place.line)
+            if function.definition in inner and isinstance(inner[-1], SIMPLE):
+                yield function, inner[-1]
+                yield from ((function, each) for each in _bindings(function, inner[-1]))
 
 
 def _patchable(case: Case, code: CodeType, path: str) -> Patchable | None:
@@ -99,18 +108,17 @@ def _bindings(function: Patchable, statement: ast.stmt) -> Iterator[ast.stmt]:
             yield assignment
 
 
-def _clues(case: Case, twins: Twins) -> Clues:
+def _clues(case: Case, twins: Twins, relation: str, functions: Sequence[str]) -> Clues:
     operations = twins.theirs.operations
     ours = {operation.word for operation in twins.ours.operations}
     scalars = [value for operation in operations for value in operation.scalars.values()]
+    words = dict.fromkeys(operation.word for operation in operations)
     small = [each for each in scalars if type(each) is int and abs(each) < 5]
     return Clues(
         numbers=baseline_numbers(operations, case.stretch.partners[0].module),
         integers=sorted(set(small), key=lambda each: (each != -1, abs(each))),
-        functions=sorted(dict.fromkeys(each.word for each in operations), key=ours.__contains__)[
-            :12
-        ],
-        scalars={n: v for module in case.modules[::-1] for n, v in module.settings.items()},
+        functions=list(dict.fromkeys([*functions, *sorted(words, key=ours.__contains__)]))[:12],
+        relation=relation,
     )
 
 
@@ -121,9 +129,9 @@ def _hypothesis(case: Case, function: Patchable, mutation: Mutation) -> Hypothes
     written = Written(file, old)
     hypothesis = Hypothesis(
         kind=f"code_{mutation.kind}",
-        mistake=(file.path, old.lineno, before, after),
+        mistake=(before, after),
         domain="model",
-        summary=f"`{brief(before)}` should be `{brief(after)}`",
+        summary=f"{_context(function, old)}`{brief(before)}` should be `{brief(after)}`",
         hint=f"Write `{after}` for `{before}`.",
         change=f"`{brief(after)}`",
         mend=lambda: function.patched(old, mutation.new),
@@ -132,7 +140,8 @@ def _hypothesis(case: Case, function: Patchable, mutation: Mutation) -> Hypothes
         is_unaffected=lambda other: other.type != case.stretch.scope.module.type,
     )
     is_atom = isinstance(mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
-    new = after if is_atom or is_literal(mutation.new) else f"({after})"
+    is_whole = any(getattr(each, "value", None) is old for each in file.enclosing(old.lineno))
+    new = after if is_atom or is_whole or is_literal(mutation.new) else f"({after})"
     imports = ["from mindspore import mint"] * (mutation.kind == "mint")
     hypothesis.edits = [case.sources.replacement(written, new, imports)]
     if (
@@ -146,6 +155,13 @@ def _hypothesis(case: Case, function: Patchable, mutation: Mutation) -> Hypothes
     elif mutation.kind == "order" and mutation.call:
         hypothesis.summary += f": {callee_name(mutation.call)} is applied in the wrong order"
     return hypothesis
+
+
+def _context(function: Patchable, node: ast.expr) -> str:
+    statement = function.file.enclosing(node.lineno)[-1]
+    calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
+    around = [call for call in calls if node is not call.func and node in list(ast.walk(call))[1:]]
+    return f"In the call of {callee_name(around[-1])}, " if around else ""
 
 
 def _as_argument(
@@ -202,5 +218,5 @@ def _repro(case: Case, function: Patchable, mutation: Mutation) -> str | None:
     return repro.of_call(runtime, f"{runtime.framework}.{name}", [(args, kwargs), mended])
 
 
-def brief(code: str, most: int = 64) -> str:
+def brief(code: str, most: int = 56) -> str:
     return code if len(code) <= most else f"{code[: most // 2 - 1]}…{code[-most // 2 :]}"

@@ -3,15 +3,22 @@
 from __future__ import annotations
 
 import ast
+import inspect
+import os
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import islice
+from types import CodeType
 
 from pytest_accuracy.diagnosis.case import Case
-from pytest_accuracy.diagnosis.code import precision
+from pytest_accuracy.diagnosis.code import precision, routing
 from pytest_accuracy.diagnosis.code.repairs import brief, repair
 from pytest_accuracy.diagnosis.code.substitution import Blame, blame, by_line, substituting
 from pytest_accuracy.diagnosis.code.twins import Twins
 from pytest_accuracy.diagnosis.code.wording import Account, account
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
+from pytest_accuracy.measuring.operations import Operation
+from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.pairing.calls import Slot
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.frames import Place
@@ -28,14 +35,13 @@ def explain(case: Case) -> Outcome | None:
             return Outcome(cast, "validated", error)
     if kernel := precision.kernels(case, twins):
         return Outcome(kernel, "validated", case.attempt([kernel]))
-    here = _by_line(case, twins)
-    if here.hypothesis.mend is None and _reads_a_stranger(case, twins):
-        # An input that could not be replaced, such as a mask in another form, may be the fault.
-        wider = case.stretch.wider()
-        there = wider and explain(replace(case, stretch=wider))
-        if there and there.status == "validated":
-            return there
-    return here
+    # An input that could not be replaced, such as a mask in another form, may be the fault.
+    wider = case.stretch.wider() if _reads_a_stranger(case, twins) else None
+    if wider and (found := explain(replace(case, stretch=wider))):
+        return found
+    if not twins.suspects and (routed := routing.explain(case, actual, _places(case, twins, None))):
+        return routed
+    return _by_line(case, twins)
 
 
 def _reads_a_stranger(case: Case, twins: Twins) -> bool:
@@ -58,12 +64,17 @@ def _by_line(case: Case, twins: Twins) -> Outcome:
         outcome.hypothesis.summary = f"{not_finite[1]}; the baseline has none there."
         outcome.hypothesis.mistake = (not_finite[0].place,)
     is_known = any(each.key == outcome.hypothesis.key for each in case.lab.searched)
-    case.lab.searched.append(outcome.hypothesis)
     if is_known:
         return outcome
+    case.lab.searched.append(outcome.hypothesis)
     suspects = [*(found.results if found else ()), *twins.suspects]
     operations = [*(not_finite[:1] if not_finite else ()), *(each.operation for each in suspects)]
-    if repaired := repair(case, twins, operations or twins.ours.operations[::-1]):
+    sites = [site for operation in operations for site in _sites(operation)]
+    if code := _own_code(case):
+        sites += [(place, code) for place in _places(case, twins, None)]
+    wanted = [*(found.swaps.values() if found else ()), twins.theirs.maker(Value.of(case.expected))]
+    words = [result.operation.word for result in wanted if result]
+    if repaired := repair(case, twins, sites, told.relation.kind if told else "", words):
         edit, error = repaired
         why = not_finite[1] if not_finite else told.sentence if told else None
         edit.summary += f". {why}." if why and edit.domain == "model" else "."
@@ -88,8 +99,10 @@ def _located(case: Case, twins: Twins, found: Blame | None, told: Account | None
         kind="code",
         mistake=(places[0] if places else case.stretch.scope.module.type,),
         domain="data" if _is_preprocessing(case, told) else "model",
-        summary=f"{told.sentence}, {where}." if told else _parting(case, twins, found, where),
-        hint=f"To mend it, {told.relation.undo}."
+        summary=f"The first wrong value is made {where}. {told.sentence}."
+        if told
+        else _parting(case, twins, found, where),
+        hint=f"{told.relation.undo[0].upper()}{told.relation.undo[1:]}."
         if told
         else f"Compare this line with the baseline's{_baseline_place(case, found)}.",
         places=places,
@@ -104,7 +117,7 @@ def _located(case: Case, twins: Twins, found: Blame | None, told: Account | None
         hypothesis.intervention = substituting(case.target.runtime, values)
         return Outcome(hypothesis, "validated", found.error)
     if told and told.relation.error <= max(case.limit, twins.tolerance):
-        hypothesis.change = f"this undone ({told.relation.undo})"
+        hypothesis.change = f"this law undone ({told.relation.undo})"
         return Outcome(hypothesis, "validated", told.relation.error)
     hypothesis.evidence.append(
         "Only the wrong tensor itself could be replaced, which proves nothing."
@@ -121,14 +134,26 @@ def _places(case: Case, twins: Twins, found: Blame | None) -> list[Place]:
         return [found.place] if found.swaps or first is None else [first, found.place]
     if case.boundary.slot.end == "input" and call.site:
         return [call.site]
-    if not call.module.builtin:
-        method = getattr(type(call.module.native), case.target.runtime.forward_method)
-        code = getattr(method, "__code__", None)
-        file = code and case.sources.file(code.co_filename)
-        function = file and code and file.function_at(code.co_firstlineno)
-        if file and function:
-            return [Place(file.path, function.body[-1].lineno)]
+    code = _own_code(case)
+    if code and (lines := [line for _, _, line in code.co_lines() if line]):
+        return [Place(os.path.abspath(code.co_filename), max(lines))]
     return call.module.built_at[:1]
+
+
+def _own_code(case: Case) -> CodeType | None:
+    """Of the forward method that passed the wrong tensor on, or returned it."""
+    call = case.boundary.slot.call
+    module = (call.parent or call).module if case.boundary.slot.end == "input" else call.module
+    method = getattr(type(module.native), case.target.runtime.forward_method)
+    return None if module.builtin else getattr(inspect.unwrap(method), "__code__", None)
+
+
+def _sites(operation: Operation) -> Iterator[tuple[Place, CodeType]]:
+    """The operation's line and those that called it, each with the function that holds it."""
+    for depth, place in enumerate(operation.places[:3]):
+        # A comprehension has code of its own, inside the function that can be patched.
+        named = (code for code in operation.codes[depth:] if not code.co_name.startswith("<"))
+        yield from ((place, code) for code in islice(named, 1))
 
 
 def _quote(case: Case, place: Place) -> str | None:
@@ -145,7 +170,7 @@ def _parting(case: Case, twins: Twins, found: Blame | None, where: str) -> str:
     swap = next(iter(found.swaps.items()), None) if found else None
     steps = ""
     if swap:
-        steps = f": the target runs {swap[0].operation.word}, the baseline {swap[1].operation.word}"
+        steps = f": the target ends in {swap[0].operation.word}, the baseline in {swap[1].operation.word}"
     return f"The values part by {figure(case.error)} {where}{steps}."
 
 

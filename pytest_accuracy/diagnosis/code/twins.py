@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import zlib
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -10,6 +9,7 @@ from functools import cached_property
 from math import prod
 
 import numpy as np
+import xxhash
 
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.measuring.operations import Operation
@@ -23,7 +23,7 @@ Fingerprint = tuple[tuple[int, ...], str, int]
 
 def fingerprint(array: Array) -> Fingerprint:
     """Equal values stand for an edge of the data flow, which neither framework exposes."""
-    return array.shape, array.dtype.name, zlib.crc32(raw_bytes(array))
+    return array.shape, array.dtype.name, xxhash.xxh3_64_intdigest(raw_bytes(array))
 
 
 @dataclass(frozen=True, eq=False)

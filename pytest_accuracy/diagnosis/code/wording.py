@@ -44,7 +44,7 @@ def account(case: Case, twins: Twins, blame: Blame | None) -> Account | None:
 def _aligned(twins: Twins, ours: Value, theirs: Value) -> Iterator[tuple[str, Value, Value, bool]]:
     """While both sides ran the same operation, the fault is in the one operand that differs."""
     mine, other = twins.ours.maker(ours), twins.theirs.maker(theirs)
-    yield f"The result of {mine.operation.word}" if mine else "The value", ours, theirs, False
+    yield "Its value", ours, theirs, False
     for _ in range(DEEPEST):
         if mine is None or other is None or not _are_alike(mine, other):
             return

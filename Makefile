@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+export GLOG_v ?= 3
+
+.PHONY: demo test lint examples zoo benchmarks
+
+$(VENV)/installed: pyproject.toml requirements-dev.txt
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet -r requirements-dev.txt -e .
+	touch $@
+
+# mindone and mindcv ask for far more than these models need.
+$(VENV)/examples: $(VENV)/installed examples/requirements.txt
+	$(BIN)/pip install --quiet --no-deps mindone==0.5.0 mindcv==0.3.0
+	$(BIN)/pip install --quiet -c requirements-dev.txt -r examples/requirements.txt
+	touch $@
+
+# The demo's port has faults, so success here is pytest's exit code for a failed test.
+demo: $(VENV)/installed
+	$(BIN)/pytest -q examples/demo; test $$? -eq 1 && grep -q '"validated"' out/report.json
+
+test: lint
+	$(BIN)/pytest -q -n 2
+
+lint: $(VENV)/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+examples: $(VENV)/examples
+	$(BIN)/pytest -rP examples/ports
+
+zoo: $(VENV)/installed
+	$(BIN)/python benchmarks/zoo/score.py -n 2
+
+benchmarks: $(VENV)/installed
+	$(BIN)/pip install --quiet -c requirements-dev.txt -r benchmarks/speed/requirements.txt
+	$(BIN)/python benchmarks/speed/run.py

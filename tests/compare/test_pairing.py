@@ -1,0 +1,254 @@
+"""Right ports pass with no mapping, however they are put together."""
+
+from collections import OrderedDict, namedtuple
+from dataclasses import dataclass
+
+import mindspore as ms
+import numpy as np
+import pytest
+import torch
+from mindspore import nn as mnn
+from mindspore import ops
+from torch import nn
+
+from pytest_accuracy import Pair
+from tests.compare.checking import Function, compare, normal, only_cause, paired_by, seeded, twins
+from tests.ports import models
+
+X = normal(2, 5, 8)
+
+
+def attend(q, k, v, heads=2):
+    q, k, v = (each.unflatten(-1, (heads, -1)).transpose(1, 2) for each in (q, k, v))
+    return nn.functional.scaled_dot_product_attention(q, k, v).transpose(1, 2).flatten(2)
+
+
+def split(names="q k v"):
+    def forward(self, x):
+        return self.out(attend(self.q(x), self.k(x), self.v(x)))
+
+    return Function(forward, **{name: nn.Linear(8, 8) for name in [*names.split(), "out"]})
+
+
+def fused(order=(0, 1, 2), interleaved=False):
+    def forward(self, x):
+        mixed = self.mixed(x)
+        parts = mixed.chunk(3, -1)
+        if interleaved:
+            parts = [each.flatten(2) for each in mixed.unflatten(-1, (2, 3, 4)).unbind(3)]
+        return self.last(attend(*(parts[index] for index in order)))
+
+    return Function(forward, mixed=nn.Linear(8, 24), last=nn.Linear(8, 8))
+
+
+@pytest.mark.parametrize("direction", [1, -1], ids=["torch_to_mindspore", "mindspore_to_torch"])
+def test_either_framework_can_be_the_baseline(direction):
+    sides = [models.torch_tagger, models.mindspore_tagger][::direction]
+    ids, keep = np.arange(12).reshape(2, 6), np.arange(6) < np.array([[6], [4]])
+    result = compare(*sides, ids, keep, weights="random")
+    assert result.verdict == "pass"
+    assert result.compared >= 10
+
+
+@pytest.mark.parametrize("build", [models.torch_classifier, models.mindspore_classifier])
+def test_each_framework_against_itself_is_exact(build):
+    result = compare(build, build, normal(2, 3, 8, 8), weights="random", tolerance="exact")
+    assert result.verdict == "pass"
+    assert result.compared == result.total
+    assert result.outputs[0].bit_exact
+
+
+def test_other_names_and_nesting_pair_by_the_weights_values():
+    baseline = seeded(lambda: nn.Sequential(nn.Linear(8, 8), nn.Tanh(), nn.Linear(8, 8)))
+    first, last = nn.Linear(8, 8), nn.Linear(8, 8)
+    first.load_state_dict(baseline[0].state_dict())
+    last.load_state_dict(baseline[2].state_dict())
+    body = nn.Sequential(OrderedDict(up=first, act=nn.Tanh()))
+    target = Function(lambda self, x: self.down(self.body(x)), down=last, body=body)
+    pairs = paired_by(compare(baseline, target, X))
+    assert pairs["down"] == ("2", "value")
+    assert pairs["body.up"] == ("0", "value")
+    assert pairs["body.act"] == ("1", "data flow")
+
+
+@pytest.mark.parametrize("sides", [(split, fused), (fused, split)], ids=["fuses", "splits"])
+def test_fused_against_split_weights(sides):
+    result = compare(*sides, X, weights="random")
+    assert result.verdict == "pass"
+    assert result.compared == result.total
+
+
+def test_names_give_the_order_of_a_fused_layer_before_definition_does():
+    assert compare(lambda: split("k v q"), fused, X, weights="random").verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    "target", [lambda: fused((1, 0, 2)), lambda: fused(interleaved=True)], ids=["order", "heads"]
+)
+def test_another_order_fails_and_prints_the_mapping_that_accepts_it(target):
+    cause = only_cause(compare(split, target, X, weights="random"))
+    assert (cause.status, cause.domain) == ("validated", "checkpoint")
+    mapping = eval(cause.fix.hint.partition("mapping=")[2])
+    assert compare(split, target, X, weights="random", mapping=mapping).verdict == "pass"
+
+
+def test_siblings_in_another_order_fail_until_they_are_mapped():
+    def gated(self, x):
+        return self.a(x).sigmoid() * self.b(x)
+
+    def swapped(self, x):
+        return self.second(x).sigmoid() * self.first(x)
+
+    sides = (
+        Function(gated, a=nn.Linear(8, 8), b=nn.Linear(8, 8)),
+        Function(swapped, first=nn.Linear(8, 8), second=nn.Linear(8, 8)),
+    )
+    mapping = eval(only_cause(compare(*sides, X, weights="copy")).fix.hint.partition("=")[2])
+    assert mapping == {"a": "second", "b": "first"}
+    assert compare(*sides, X, weights="copy", mapping=mapping).verdict == "pass"
+
+
+class InOut(nn.Module):
+    def __init__(self, fan_in, fan_out):
+        super().__init__()
+        self.weight = nn.Parameter(torch.zeros(fan_in, fan_out))
+        self.bias = nn.Parameter(torch.zeros(fan_out))
+
+    def forward(self, x):
+        return x @ self.weight + self.bias
+
+
+def test_a_class_that_stores_oblong_weights_transposed_stores_square_ones_so_too():
+    baseline = seeded(lambda: nn.Sequential(nn.Linear(8, 8), nn.Linear(8, 3)))
+    assert (
+        compare(baseline, nn.Sequential(InOut(8, 8), InOut(8, 3)), X, weights="copy").verdict
+        == "pass"
+    )
+
+
+def test_a_square_transpose_alone_is_never_adopted():
+    sides = seeded(lambda: nn.Sequential(nn.Linear(8, 8))), nn.Sequential(InOut(8, 8))
+    mapping = eval(only_cause(compare(*sides, X, weights="copy")).fix.hint.partition("=")[2])
+    assert mapping == {"*.weight": "*.weight.T"}
+    assert compare(*sides, X, weights="copy", mapping=mapping).verdict == "pass"
+
+
+def test_data_flow_corrects_a_guess_from_call_order():
+    def late(self, x):
+        return self.b(self.a(x).relu()) + self.c(x.sin())
+
+    def early(self, x):
+        skip = self.u(x.sin())
+        return self.w(self.v(x).relu()) + skip
+
+    sides = [
+        Function(f, **{n: nn.Linear(8, 8) for n in names})
+        for f, names in ((late, "abc"), (early, "uvw"))
+    ]
+    result = compare(*sides, X, weights="random")
+    assert result.verdict == "pass"
+    assert [paired_by(result)[name][0] for name in "uvw"] == list("cab")
+
+
+def test_a_reused_layer_is_compared_at_each_call():
+    def thrice(self, x):
+        for _ in range(3):
+            x = self.step(x).tanh()
+        return x
+
+    result = compare(*(Function(thrice, step=nn.Linear(8, 8)) for _ in "ab"), X, weights="copy")
+    assert [row.call for row in result.layers if row.module == "step"] == [0, 1, 2]
+    assert result.compared == 4
+
+
+def test_flattened_and_sequence_first_activations_are_still_isolated():
+    def rows(self, x):
+        x = self.one(x.reshape(-1, 8)).reshape(x.shape)
+        return self.two(x.transpose(0, 1)).transpose(0, 1)
+
+    baseline = seeded(lambda: nn.Sequential(nn.Linear(8, 8), nn.Linear(8, 8)))
+    target = Function(rows, one=nn.Linear(8, 8), two=nn.Linear(8, 8))
+    result = compare(baseline, target, X, weights="copy")
+    assert (result.verdict, result.compared) == ("pass", 3)
+    assert not any(row.status == "boundary" for row in result.layers)
+
+
+def test_a_scale_folded_into_a_weight_is_another_boundary_not_a_fault():
+    def scaled(self, x):
+        return self.two((self.one(x) * 0.25).tanh())
+
+    def folded(self, x):
+        return self.two(self.one(x).tanh())
+
+    baseline, target = (
+        Function(f, one=nn.Linear(8, 8), two=nn.Linear(8, 8)) for f in (scaled, folded)
+    )
+    target.load_state_dict(
+        {n: v * (0.25 if "one" in n else 1) for n, v in baseline.state_dict().items()}
+    )
+    assert compare(baseline, target, X).verdict == "pass"
+    target.two.bias.data += 0.01
+    assert only_cause(compare(baseline, target, X)).modules == ["two"]
+
+
+@dataclass(frozen=True)
+class Output:
+    attention: object
+    logits: object
+
+
+Named = namedtuple("Named", "hidden logits")
+
+
+@pytest.mark.parametrize(
+    "pack",
+    [
+        lambda h, y: (y, h),
+        lambda h, y: y,
+        lambda h, y: Output(None, y),
+        Named,
+        lambda h, y: [None, y],
+    ],
+)
+def test_outputs_pair_across_containers(pack):
+    def build(pack):
+        return seeded(
+            lambda: Function(lambda self, x: pack(x * 2, self.head(x)), head=nn.Linear(8, 3))
+        )
+
+    baseline, target = build(lambda h, y: {"hidden": h, "logits": y}), build(pack)
+    assert compare(baseline, target, X).verdict == "pass"
+    target.head.bias.data += 0.1
+    assert compare(baseline, target, X).verdict == "fail"
+
+
+def test_two_outputs_in_each_others_place_fail():
+    sides = Function(lambda _, x: (x.sin(), x.cos())), Function(lambda _, x: (x.cos(), x.sin()))
+    assert compare(*sides, X).verdict == "fail"
+
+
+def test_inputs_may_be_tensors_of_either_framework_in_containers_or_pairs():
+    class Sum(mnn.Cell):
+        def construct(self, parts, scale):
+            return ops.add(parts["a"], parts["b"][0]) * scale
+
+    baseline = Function(lambda _, parts, scale: (parts["a"] + parts["b"][0]) * scale * 2)
+    parts = {"a": torch.from_numpy(X), "b": [ms.Tensor(X)]}
+    assert compare(baseline, Sum(), parts, named={"scale": Pair(1.0, 2.0)}).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("keywords", "words"),
+    [
+        ({"mapping": {"nowhere.*": "0"}}, "needs as many"),
+        ({"mapping": {"7": "0"}}, "the baseline has no '7'"),
+        ({"mapping": {"0": "body"}}, "the target has no 'body'"),
+        ({"mapping": {"0.weight": "0.bias"}}, "shapes do not fit"),
+        ({"mapping": {"0": "0[0]"}}, "do not add up"),
+        ({"ignore": ["pooler*"]}, "matches no module"),
+    ],
+)
+def test_an_entry_that_matches_nothing_is_an_error(keywords, words):
+    result = compare(*twins(lambda: nn.Sequential(nn.Linear(8, 3))), X, **keywords)
+    assert result.verdict == "error"
+    assert words in result.headline
