@@ -26,19 +26,34 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from pytest_accuracy import Pair
+
+GIVEN = [dict(np.load(file)) for file in sorted(Path(__file__).parent.glob("given-*.npz"))]
+
 
 @pytest.mark.accuracy(baseline="{0}.baseline:build", target="{0}.port:build")
 def test_port(accuracy):
-    accuracy.compare(**np.load(Path(__file__).with_name("inputs.npz")))
+    {1}
 """
+CHECKS = {
+    "forward": "accuracy.compare(**GIVEN[0])",
+    "training": """accuracy.train(
+        GIVEN,
+        optimizer=Pair("{0}.baseline:optimizer", "{0}.port:optimizer"),
+        step=Pair("{0}.baseline:step", "{0}.port:step"),
+    )""",
+}
 WITHOUT = "import sys, pytest; sys.modules[sys.argv.pop(1)] = None; sys.exit(pytest.main())"
 
 
 def write(case: Case, root: Path) -> None:
     case.write(root)
-    inputs = case.load(root, "baseline").inputs()
-    np.savez(root / case.package / "inputs.npz", **{n: np.asarray(v) for n, v in inputs.items()})
-    (root / case.package / "test_port.py").write_text(TEST.format(case.package))
+    baseline, folder = case.load(root, "baseline"), root / case.package
+    given = [baseline.inputs()] if case.test == "forward" else baseline.batches()
+    for number, arrays in enumerate(given):
+        np.savez(folder / f"given-{number:03}.npz", **arrays)
+    check = CHECKS[case.test].format(case.package)
+    (folder / "test_port.py").write_text(TEST.format(case.package, check))
 
 
 def run_without(framework: str, root: Path, *arguments: str) -> dict[str, Json]:
@@ -75,6 +90,7 @@ def score(cases: list[Case], root: Path, compact: bool) -> dict[str, list[bool]]
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--zoo", type=Path, default=Path(__file__).parent)
+    parser.add_argument("--test", choices=list(CHECKS), default="forward")
     parser.add_argument("-k", default="", help="only cases whose id matches this pattern")
     parser.add_argument("--compact", action="store_true", help="use compact recordings")
     parser.add_argument("--keep", type=Path, help="a new folder to leave cases and reports in")
@@ -82,7 +98,7 @@ def main() -> int:
     cases = [
         case
         for case in read_cases(options.zoo)
-        if case.test == "forward" and re.search(options.k, case.id)
+        if case.test == options.test and re.search(options.k, case.id)
     ]
     with tempfile.TemporaryDirectory() as folder:
         totals = score(cases, (options.keep or Path(folder)).resolve(), options.compact)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from dataclasses import replace
+from fnmatch import filter as matching
 from typing import Any
 
 from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
-from pytest_accuracy.diagnosis import changes, free_runs
+from pytest_accuracy.checks.history import between
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring import recorder
 from pytest_accuracy.measuring.baseline import LiveBaseline
 from pytest_accuracy.measuring.free_runs import FreeRuns
 from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.pairing.calls import Call
 from pytest_accuracy.recordings.forward import Forward, restore_run, store_call
 from pytest_accuracy.recordings.inputs import Inputs, describe
 from pytest_accuracy.recordings.pool import Pool
@@ -25,6 +28,7 @@ from pytest_accuracy.runtimes.structure import Structure
 from pytest_accuracy.settings import Settings, pick
 
 MOST_LISTED = 200
+AGAINST_ITSELF = "The baseline against its own recording"
 NO_WEIGHTS = (
     "weights={!r} gives the target the baseline's weights, and a compact recording holds none. "
     "Record this test without --accuracy-compact, or load the target's weights yourself."
@@ -46,15 +50,7 @@ def forward(
     args, kwargs = for_side((args, kwargs), "baseline")
     live = LiveBaseline(model, args, kwargs, Store(settings.memory_mb))
     pool, files = Pool(settings.memory_mb / 4, form == "compact"), Files(settings.root)
-    content = Forward(
-        store_structure(live.structure, pool),
-        [store_call(call, pool, files) for call in live.calls],
-        inputs.store(pool),
-        dtype=pick(settings.dtype, "baseline"),
-        random_weights=settings.weights == "random",
-        is_own_past=context.has_one_model(),
-        sources=files.digests(live.files),
-    )
+    content = outline(context, live.structure, live.calls, live.files, inputs, pool)
     about = {
         "inputs": _described(inputs.tensors | inputs.options),
         "outputs": _described(live.calls[0].outputs),
@@ -72,7 +68,28 @@ def forward(
             recorder.add_operations(live, content.calls, pool, files)
         return content, pool
 
-    return entry.record(manifest, Forward, fill, lambda old, new: moved(old, new, settings))
+    return entry.record(manifest, Forward, fill, lambda old, new: _moved(old, new, settings))
+
+
+def outline(
+    context: Context,
+    structure: Structure,
+    calls: list[Call],
+    sources: set[str],
+    inputs: Inputs,
+    pool: Pool,
+) -> Forward:
+    """What costs no further run, and tells whether the last recording still holds."""
+    settings, files = context.settings, Files(context.settings.root)
+    return Forward(
+        store_structure(structure, pool),
+        [store_call(call, pool, files) for call in calls],
+        inputs.store(pool),
+        dtype=pick(settings.dtype, "baseline"),
+        random_weights=settings.weights == "random",
+        is_own_past=context.has_one_model(),
+        sources=files.digests(sources),
+    )
 
 
 def _described(values: dict[str, Any]) -> dict[str, str]:
@@ -89,17 +106,17 @@ def listed_layers(structure: Structure) -> dict[str, str]:
     return {name_modules(paths): text for text, paths in list(alike.items())[:MOST_LISTED]}
 
 
-def moved(old: Recording[Forward], new: Recording[Forward], settings: Settings) -> list[str]:
-    lines = []
-    if old.manifest.form != new.manifest.form:
-        lines.append(f"The form was {old.manifest.form} and is now {new.manifest.form}.")
-    given = (Inputs.restore(each.content.inputs, each.values) for each in (new, old))
-    if reason := Inputs.change_from(*given):
-        lines.append(f"Other inputs: {reason}.")
+def for_baseline_alone(settings: Settings, model: Model) -> Settings:
+    """Without what speaks of the target."""
+    paths = [module.path for module in model.structure.modules[1:]]
+    ignore = [pattern for pattern in settings.ignore if matching(paths, pattern)]
+    return replace(settings, weights="check", mapping={}, ignore=ignore)
+
+
+def _moved(old: Recording[Forward], new: Recording[Forward], settings: Settings) -> list[str]:
+    lines = between(old, new, old.content, new.content)
     before, now = (restore_run(each, settings.root) for each in (old, new))
     runs = FreeRuns(before, now, Settings(tolerance="exact"))
-    pairs = free_runs.module_pairs(runs)
-    lines += changes.of_model(before.structure, now.structure, pairs, runs.links)
     for first in runs.having("fault")[:1]:
         place = f"the {first.slot.end} of {first.slot.call.module.path or 'the model'}"
         gap = max((each.error for each in runs.outputs(now.calls[0])), default=None)
@@ -109,5 +126,4 @@ def moved(old: Recording[Forward], new: Recording[Forward], settings: Settings) 
         )
     if len(before.calls) != len(now.calls):
         lines.append(f"The model made {len(before.calls)} calls and now makes {len(now.calls)}.")
-    lines += changes.of_environment(before.environment, now.environment)
-    return [*lines, *changes.of_sources(old.content.sources, new.content.sources)]
+    return lines

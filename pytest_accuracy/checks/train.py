@@ -12,6 +12,7 @@ import numpy as np
 
 from pytest_accuracy.checks.compare import judge
 from pytest_accuracy.checks.context import Context, for_side
+from pytest_accuracy.checks.recorded_training import RecordedTraining
 from pytest_accuracy.diagnosis.training.conclusion import conclude
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.baseline import Baseline
@@ -57,6 +58,10 @@ def train(
         )
     if steps is not None and (type(steps) is not int or steps < 1):
         raise CannotCheck(f"steps={steps!r} must be a whole number from 1.")
+    if context.uses_recording("train"):
+        read = functools.partial(_batches, steps=steps)
+        recipe = functools.partial(_recipe, optimizer=optimizer, step=step, loss=loss)
+        return RecordedTraining(context, read, recipe, judge_training).run(batches)
     kept = _batches(batches, steps)
     with context.models() as (model, target):
         theirs, ours = (_recipe(each, kept, optimizer, step, loss) for each in (model, target))

@@ -73,26 +73,27 @@ def weight_gap(link: Link) -> float:
     return error if error > max(limit, ROUGH_STATISTICS * is_rough) else 0.0
 
 
-def of_model(
-    before: Structure, now: Structure, pairs: Mapping[Module, Module], links: Links
-) -> Iterator[str]:
+def of_modules(pairs: Mapping[Module, Module]) -> Iterator[str]:
     for setting, modules in differing_settings(pairs).items():
         yield (
             f"{setting.name} was {setting.baseline} and is now {setting.target} in "
             f"{name_modules(pairs[module].path for module in modules)}."
         )
+    retyped = defaultdict(list)
+    for ours, theirs in pairs.items():
+        if layers.kind_of(ours) != layers.kind_of(theirs):
+            retyped[theirs.type, ours.type].append(theirs.path)
+    for (old, new), paths in retyped.items():
+        yield f"The class was {old} and is now {new} for {name_modules(paths)}."
+
+
+def of_weights(before: Structure, now: Structure, links: Links) -> Iterator[str]:
     gaps = {link.target.path: weight_gap(link) for link in links.by_target.values()}
     if moved := [path for path, gap in gaps.items() if gap]:
         yield f"The weights {name_modules(moved)} moved, by up to {figure(max(gaps.values()))}."
     for structure, words in ((before, "gone"), (now, "new")):
         if alone := [w.path for w in structure.weights if is_saved(w) and w not in links]:
             yield f"The weights {name_modules(alone)} are {words}."
-    retyped = defaultdict(list)
-    for ours, theirs in pairs.items():
-        if before.framework == now.framework and ours.type != theirs.type:
-            retyped[theirs.type, ours.type].append(theirs.path)
-    for (old, new), paths in retyped.items():
-        yield f"{name_modules(paths)} was a {old} and is now a {new}."
 
 
 def of_sources(recorded: Mapping[str, str], now: Mapping[str, str]) -> Iterable[str]:

@@ -77,6 +77,15 @@ def _require_comparison(runs: FreeRuns) -> list[Reading]:
             "No output was compared: the two sides have no layer in common. Check that they are "
             "the same model, or give a mapping."
         )
+    paired = {call for partner in runs.partners.values() for call in partner.calls}
+    last = max((each.position for call in paired if call.parent for each in call.walk()), default=0)
+    # Without the model's own output, nothing else would show that a dump was cut short.
+    late = [call for call in runs.baseline.calls[last + 1 :] if call.module.weights]
+    if late and not runs.target.calls[0].outputs:
+        raise CannotCheck(
+            f"The target ends before the baseline's {late[0].module.path}. Check that its run "
+            "did not crash, or give a mapping."
+        )
     return finals
 
 

@@ -72,6 +72,10 @@ class Forward(Struct, omit_defaults=True):
     sources: dict[str, str] = {}
     """The digest of each of the project's files that built or ran the model."""
 
+    def files_to_keep(self, files: Files) -> set[str]:
+        """Those that a fix must leave alone."""
+        return set() if self.is_own_past else set(map(files.path, self.sources))
+
     def results(self) -> Any:
         """Without line numbers, floors and operations, which move while the results stay."""
         calls = [(c.module, c.parent, c.inputs, c.outputs, c.options) for c in self.calls]

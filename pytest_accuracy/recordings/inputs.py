@@ -76,6 +76,8 @@ class Inputs:
                 self.withheld += (name,)
             else:
                 self._add(name, value.baseline)
+        elif isinstance(value, Value):
+            self.tensors[name] = value
         elif is_array(value) or isinstance(value, np.generic) or _is_long_list(value):
             array = np.array(as_array(value))
             if array.dtype.kind in "OSUMm":
@@ -86,11 +88,15 @@ class Inputs:
             self.options[name] = plain.decode(plain.encode(value))
         elif tree.is_object(value):
             # Its other attributes may be paths and ids, which differ between machines.
-            for inner, array in tree.leaves(value, is_array, objects=True).items():
+            for inner, array in tree.leaves(value, _is_tensor, objects=True).items():
                 self._add(f"{name}.{inner}", array)
         elif name.count(".") < tree.DEEPEST:
             for key, item in tree.leaves(value, lambda each: each is not value).items():
                 self._add(f"{name}.{key}", item)
+
+
+def _is_tensor(value: Any) -> bool:
+    return isinstance(value, Value) or is_array(value)
 
 
 def _is_long_list(value: Any) -> bool:

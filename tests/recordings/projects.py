@@ -1,11 +1,10 @@
 """A small user's project whose model and test can be edited between runs."""
 
 import json
-from importlib import import_module
+import sys
 from pathlib import Path
 
 import pytest
-import torch  # noqa: F401
 
 from pytest_accuracy.cli import main
 
@@ -59,10 +58,6 @@ TWO = 'baseline="original:build", target="port:build"'
 RECORD, RECORDED = "--accuracy-record", "--accuracy-baseline=recorded"
 MANIFEST = "baselines/test_it/test_net.compare.yaml"
 
-# pytester forgets whatever an in-process run imports first, and these cannot be imported twice.
-for module in ("plugin.checked_test", "plugin.reporting", "runtimes.torch", "checks.recorded"):
-    import_module(f"pytest_accuracy.{module}")
-
 
 class Project:
     def __init__(self, pytester):
@@ -110,4 +105,11 @@ def project(pytester, monkeypatch):
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     monkeypatch.setattr("sys.dont_write_bytecode", True)  # An edit within a second is missed.
     pytester.syspathinsert()
+
+    def forget_the_project(_snapshot):
+        """pytester would forget all that a run imported, and torch cannot be imported twice."""
+        for name in ("original", "port", "test_it", "conftest"):
+            sys.modules.pop(name, None)
+
+    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", forget_the_project)
     return Project(pytester)

@@ -157,6 +157,7 @@ def test_recording_again_changes_no_byte_unless_a_result_moved(project):
         [
             f"replaced {MANIFEST}",
             "  eps was 1e-05 and is now 0.001 in blocks.*.norm (2 layers).",
+            "  The source in port.py was edited.",
             "  The values first differ at the output of blocks.0.norm *",
             "  The old one is kept as out/replaced/test_it/test_net.compare.yaml.",
         ]

@@ -1,0 +1,55 @@
+"""A training check against a recording."""
+
+from tests.recordings.projects import ONE, RECORD, RECORDED, TWO, standing
+
+TRAINING = """
+
+def optimizer(model):
+    return torch.optim.AdamW(model.parameters(), lr=1e-2, weight_decay=0.1)
+
+
+def loss(model, batch):
+    return nn.functional.mse_loss(model(batch["x"]), batch["y"])
+"""
+CHECK = """accuracy.train(
+        [{{"x": X * step, "y": X[..., :4]}} for step in (1, 2, 3)],
+        optimizer=Pair("{0}:optimizer", "port:optimizer"),
+        loss=Pair("{0}:loss", "port:loss"),
+    )"""
+
+
+def start(project, models):
+    project.start(models)
+    for name in ("original.py", "port.py"):
+        project.edit(name, "    return model\n", f"    return model\n{TRAINING}")
+    check = CHECK.format("port" if models == ONE else "original")
+    return project.edit("test_it.py", "accuracy.compare(X)", check)
+
+
+def test_faults_in_the_update_and_in_backward_are_proven_from_a_recording(project):
+    assert start(project, TWO).run(RECORD)["verdict"] == "pass"
+    project.write("original.py", "raise SystemExit('the baseline was imported')")
+    assert project.run(RECORDED)["verdict"] == "pass"
+
+    cause, *_ = standing(project.edit("port.py", "decay=0.1", "decay=0.5").run(RECORDED))
+    assert (cause["status"], cause["stage"]) == ("validated", "update")
+    assert "weight_decay" in cause["summary"]
+
+    project.edit("port.py", "decay=0.5", "decay=0.1").edit("port.py", "* gate", "* gate.detach()")
+    cause, *_ = standing(project.run(RECORDED))
+    assert (cause["stage"], cause["modules"][0][:6]) == ("backward", "blocks")
+
+    test = project.edit("test_it.py", "(1, 2, 3)", "(1, 2, 4)").run(RECORDED)
+    assert "stale: the input batch 3.x has other values" in test["problem"]["message"]
+
+
+def test_recording_again_shows_what_moved_in_training(project):
+    assert start(project, ONE).run(RECORD)["verdict"] == "pass"
+    project.run(RECORD)
+    assert "1 unchanged" in project.output
+    project.edit("port.py", "lr=1e-2", "lr=2e-2").run(RECORD)
+    project.result.stdout.fnmatch_lines(
+        ["*lr was 0.01 and is now 0.02, from step 1.", "  The losses first differ at step 2*"]
+    )
+    test = project.compare("out/replaced", "baselines")
+    assert (test["verdict"], test["first_divergence"]["step"]) == ("fail", 2)
