@@ -59,7 +59,8 @@ def _latest(wanted: KnownGaps, records: Iterable[KnownGaps]) -> list[KnownGaps]:
     fitting = [
         record
         for record in records
-        if (record.framework, record.device.lower()) == (wanted.framework, wanted.device.lower())
+        if record.framework.lower() == wanted.framework
+        and record.device.lower() == wanted.device.lower()
         and _ordinal(record.version) <= _ordinal(wanted.version)
     ]
     latest = max((_ordinal(record.version) for record in fitting), default=None)

@@ -62,7 +62,6 @@ def _show(operand: Operand) -> str:
     array = operand.array
     if array.size == 0:
         return f"empty{array.shape}"
-    text = np.array2string(
-        array.astype(np.float64), 1000, separator=", ", formatter={"all": "{:.6g}".format}
-    )
+    show = ("{:.4g}" if array.itemsize == 2 else "{:.6g}").format
+    text = np.array2string(array.astype(np.float64), 1000, separator=", ", formatter={"all": show})
     return " ".join(text.split()) + (" (strided)" if operand.layout else "")

@@ -6,7 +6,7 @@ import re
 import warnings
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
@@ -20,7 +20,7 @@ from pytest_accuracy.operators.triage import Explanation, Triage
 from pytest_accuracy.operators.trial import Trial
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
-from pytest_accuracy.results.text import count, figure
+from pytest_accuracy.results.text import count
 from pytest_accuracy.settings import Settings
 
 SHRINKING_TRIES = 120
@@ -60,7 +60,7 @@ class Examination:
             for dtype, cases in subject.cases.items():
                 self._settings.progress(f"{subject.name} in {dtype}")
                 surveys.append(survey(subject.trial, dtype, cases))
-            gaps = {}
+            gaps: dict[Fault, Gap] = {}
             for each in surveys:
                 cell = each.cell(subject.name, subject.form)
                 gaps |= self._judge(subject, each, cell)
@@ -88,10 +88,6 @@ class Examination:
             if gap.status != "known" and (accepted := self._accepted(subject.name, fault)):
                 self.result.accepted.append(accepted)
                 gap.status, gap.known_size = "known", accepted.allowed
-            elif gap.status == "grown":
-                self.result.notes.append(
-                    f"The known gap {gap.label} grew from {figure(known)} to {figure(gap.size)}."
-                )
         cell.gaps = list(gaps.values())
         if gaps:
             cell.status = "known_gap" if all(g.status == "known" for g in cell.gaps) else "fail"
@@ -149,9 +145,9 @@ class Examination:
         if cause.domain != "api_parameters" and not self.result.from_catalogue:
             line = causes.accept_line(subject.name, list(explanation.faults.values()))
             steps.append(f"To allow it: {line}")
-        self.result.next_actions += [
-            f"Cause {len(self.result.root_causes)}: {' '.join(steps)}"
-        ] * bool(steps)
+        if steps:
+            number = len(self.result.root_causes)
+            self.result.next_actions.append(f"Cause {number}: {' '.join(steps)}")
 
     def conclude(self, title: str) -> OperatorParity:
         result = self.result
@@ -163,17 +159,28 @@ class Examination:
             result.headline = next((cell.reason for cell in result.cells if cell.reason), title)
             return result
         result.verdict = "fail" if statuses["fail"] else "pass"
-        known = sum(gap.status == "known" for cell in result.cells for gap in cell.gaps)
-        skipped = [cell.dtype for cell in result.cells if cell.status == "skip"]
-        is_one = len({(cell.operator, cell.form) for cell in result.cells}) == 1
-        partly = [cell.dtype for cell in result.cells if cell.reason and cell.status != "skip"]
-        parts = [
-            count(len(result.root_causes), "cause") * bool(result.root_causes),
-            f"{count(sum(cell.cases for cell in result.cells), 'case')} compared",
-            count(known, "known gap") * bool(known),
-            f"{', '.join(skipped) if is_one else len(skipped)} skipped" * bool(skipped),
-            f"no gradients {'in ' + ', '.join(partly) if is_one else f'for {len(partly)}'}"
-            * bool(partly),
-        ]
-        result.headline = f"{title}: {', '.join(filter(None, parts))}"
+        result.headline = f"{title}: {', '.join(_counts(result))}"
+        if result.from_catalogue and result.verdict == "fail":
+            result.next_actions.append(
+                "To keep it as a known gap, copy operators/known-gaps.yaml from the output folder, "
+                "and name the copy with --accuracy-operators."
+            )
         return result
+
+
+def _counts(result: OperatorParity) -> Iterator[str]:
+    cells = result.cells
+    is_one_operator = len({(cell.operator, cell.form) for cell in cells}) == 1
+
+    def named(some: list[Cell]) -> str:
+        return " and ".join(c.dtype for c in some) if is_one_operator else count(len(some), "call")
+
+    if result.root_causes:
+        yield count(len(result.root_causes), "cause")
+    yield f"{count(sum(cell.cases for cell in cells), 'case')} compared"
+    if known := sum(gap.status == "known" for cell in cells for gap in cell.gaps):
+        yield count(known, "known gap")
+    if skipped := [cell for cell in cells if cell.status == "skip"]:
+        yield f"{named(skipped)} skipped"
+    if partly := [cell for cell in cells if cell.reason and cell.status != "skip"]:
+        yield f"gradients missing in {named(partly)}"

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import functools
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 from importlib.util import find_spec
 from typing import Any
@@ -19,6 +18,7 @@ from pytest_accuracy.operators.calls import Call, innermost, name_of, source_lin
 from pytest_accuracy.operators.cases import Case, Operand, cast, is_real
 from pytest_accuracy.operators.examining import Examination, Subject
 from pytest_accuracy.operators.generating import generate
+from pytest_accuracy.operators.listed import crashing_families
 from pytest_accuracy.operators.trial import Trial
 from pytest_accuracy.results.operators import OperatorParity
 from pytest_accuracy.runtimes import functions, registry, tree
@@ -37,39 +37,39 @@ def examine(
             "accuracy.operator takes a Pair of functions, or one function, and then its arguments: "
             "accuracy.operator(Pair(torch.tanh, ops.tanh), x)."
         )
+    if isinstance(settings.dtype, Pair):
+        raise CannotCheck("An operator is compared in one dtype. Give one, and not a Pair.")
     runtimes = _runtimes(sides, isinstance(function, Pair), settings)
     arguments = tree.rebuild((args, kwargs), _is_pair, lambda _, pair: _merged(pair))
     (args, kwargs), inputs = with_placeholders(*arguments)
-    by_side = {
-        name
-        for pair in tree.leaves((args, kwargs), _is_pair).values()
-        for name in Call.inputs(pair)
-    }
-    calls = {
-        side: Call(
-            sides[side], *tree.rebuild((args, kwargs), _is_pair, lambda _, p, s=side: pick(p, s))
-        )  # type: ignore[misc]
-        for side in SIDES
-    }
+    by_side = set(Call.inputs(list(tree.leaves((args, kwargs), _is_pair).values())))
+    calls = {side: Call(sides[side], *_half((args, kwargs), side)) for side in SIDES}
     baseline, target = (calls[side].implement(runtimes[side]) for side in SIDES)
     target = replace(target, weights=layers.paired(baseline.weights, target.weights))
     if settings.weights == "check":
         layers.require_equal(baseline.weights, target.weights)
     numbers = tree.leaves((args, kwargs), lambda value: isinstance(value, float)).values()
     cases = _cases(inputs, by_side, list(numbers), settings.dtype, bool(baseline.weights))
-    weighted = functools.partial(
-        layers.with_weights, weights=baseline.weights, random=settings.weights == "random"
-    )
     home = str(getattr(innermost(sides["target"]), "__module__", None) or "torch")
     name = name_of(sides["target"]) or name_of(sides["baseline"]) or "operator"
+    is_generated = any(isinstance(value, Spec) for value in inputs.values())
+    spared = crashing_families(name, target.runtime) if is_generated else set()
     examination = Examination(settings)
+    notes = examination.result.notes
+    notes += [f"{name} is known to end the process on {each} inputs; none ran." for each in spared]
     if by_side:
-        examination.result.notes.append("Gradients of the inputs that differ by side are left out.")
+        notes.append("Gradients of the inputs that differ by side are left out.")
+
+    def prepared(cases: Iterable[Case]) -> Iterator[Case]:
+        for case in cases:
+            if case.family not in spared:
+                yield layers.with_weights(case, baseline.weights, settings.weights == "random")
+
     surveys = examination.add(
         Subject(
             name=name,
             trial=Trial(baseline, target, settings.tolerance),
-            cases={dtype: map(weighted, each) for dtype, each in cases.items()},
+            cases={dtype: prepared(each) for dtype, each in cases.items()},
             remedies=lambda: alternatives(
                 calls["baseline"], calls["target"], baseline, target, list(inputs)
             ),
@@ -93,6 +93,10 @@ def examine(
 
 def _is_pair(value: Any) -> bool:
     return isinstance(value, Pair)
+
+
+def _half(arguments: Any, side: Side) -> Any:
+    return tree.rebuild(arguments, _is_pair, lambda _, pair: pick(pair, side))
 
 
 def _merged(pair: Pair[Any]) -> Any:

@@ -103,7 +103,7 @@ class Implementation:
         found = functions.support(self.runtime.framework).gradients(
             forward,
             [tensors[name] for name in inputs],
-            [self.weights[name].tensor for name in weights],
+            [_live(self.weights[name]) for name in weights],
             [self.runtime.to_tensor(array) for array in cotangents.values()],
         )
         arrays = [self._finished(self._array(tensor)) for tensor in found]
@@ -143,14 +143,19 @@ class Implementation:
                 stack.enter_context(self.runtime.place(self.layer))
             for name, weight in self.weights.items():
                 array = case.operands[name].array.reshape(weight.value.shape)
-                own = self.runtime.swap(weight.tensor, self.runtime.to_tensor(array))
-                stack.callback(self.runtime.swap, weight.tensor, own)
+                own = self.runtime.swap(_live(weight), self.runtime.to_tensor(array))
+                stack.callback(self.runtime.swap, _live(weight), own)
             yield
 
     def missing_kernel(self, error: Exception) -> str | None:
         if functions.support(self.runtime.framework).lacks_dtype(error):
             return f"{self.runtime.framework} does not take this dtype here: {first_line(error)}"
         return self.runtime.explain(error)
+
+
+def _live(weight: Weight) -> Any:
+    """Moving a layer to another device may give it new tensors."""
+    return getattr(weight.owner.native, weight.name)
 
 
 def _rounded(array: Array, case: Case) -> Array:

@@ -7,8 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from pytest_accuracy.catalogue import known_gaps
-from pytest_accuracy.catalogue.operators import TARGET_FORMS, Entry
+from pytest_accuracy.catalogue import forms, known_gaps
+from pytest_accuracy.catalogue.operators import TARGET_FORMS, Entry, shipped
 from pytest_accuracy.catalogue.specs import FLOATS
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.operators import expressions, layers
@@ -43,8 +43,8 @@ def listings(entry: Entry, framework: str, own_files: Sequence[Path] = ()) -> It
     dtypes = [*FLOATS, *["int32"] * entry.integers]
     if all(fixed) and not entry.torch.startswith("nn."):  # A layer's weights still have a type.
         dtypes = [str(fixed[0])]
-    forms = [form for form in TARGET_FORMS if getattr(entry, form)] or ["mindspore"]
-    for form in ["torch"] if framework == "torch" else forms:
+    given = [form for form in TARGET_FORMS if getattr(entry, form)] or ["mindspore"]
+    for form in ["torch"] if framework == "torch" else given:
         # A form that means something else does so in every dtype.
         for dtype in dtypes[:1] if form == "unaligned" else dtypes:
             yield Listed(entry, form, dtype, own_files)
@@ -67,9 +67,7 @@ def examine(test: Listed, settings: Settings) -> OperatorParity:
         )
         examination.result.cells.append(skip)
         return examination.conclude(test.id)
-    device = (runtime.device or runtime.devices()[0]).partition(":")[0]
-    version = runtime.versions()[runtime.framework]
-    known = known_gaps.known_for(runtime.framework, version, device, test.own_files)
+    known = _known_on(runtime, test.own_files)
     crashing = known.crashes.get(test.id, [])
     cases = (
         layers.with_weights(case, baseline.weights, random=True)
@@ -96,6 +94,22 @@ def examine(test: Listed, settings: Settings) -> OperatorParity:
         cell.gaps.append(gap)
         cell.status = "known_gap" if cell.status == "pass" else cell.status
     return examination.conclude(f"{form} in {test.dtype}")
+
+
+def _known_on(runtime: Runtime, own_files: Sequence[Path] = ()) -> known_gaps.KnownGaps:
+    device = (runtime.device or runtime.devices()[0]).partition(":")[0]
+    version = runtime.versions()[runtime.framework]
+    return known_gaps.known_for(runtime.framework, version, device, own_files)
+
+
+def crashing_families(name: str, runtime: Runtime) -> set[str]:
+    """Those on which a function or layer of this bare name is known to end the process."""
+    families = set()
+    for test, crashing in _known_on(runtime).crashes.items():
+        entry, form, _ = test.split("-")
+        if (forms.callee(getattr(shipped()[entry], form)) or "").endswith(f".{name}"):
+            families |= set(crashing)
+    return families
 
 
 def _target(

@@ -25,7 +25,8 @@ def shrink(
 ) -> tuple[Finding, Mismatch]:
     if not finding.case.can_shrink or finding.case.family == "empty":
         return finding, mismatch
-    original, seen = mismatch, set()
+    original = mismatch
+    seen: set[object] = set()
     candidates = _candidates(finding.case, mismatch)
     while len(seen) < tries and (case := next(candidates, None)):
         key = tuple(

@@ -73,24 +73,24 @@ class Survey:
 
 def survey(trial: Trial, dtype: str, cases: Iterable[Case]) -> Survey:
     result, refusal = Survey(dtype), None
-    lacks_backward = False
     for case in cases:
         finding = trial.run(case)
         if finding.actual is None:
             refusal = refusal or finding.expected.error
             continue  # The baseline defines the operator, so this input is not one of its own.
         error = finding.actual.error
-        if not result.findings and error and (missing := trial.target.missing_kernel(error)):
-            if not finding.actual.outputs:
+        if error and (missing := trial.target.missing_kernel(error)):
+            if finding.actual.outputs:
+                result.reason = f"Gradients were not all compared. {missing}"
+                finding.mismatches = [m for m in finding.mismatches if m.slot.part == "output"]
+            elif not result.findings:
                 return Survey(dtype, reason=missing)
-            lacks_backward, result.reason = True, f"Gradients were not compared. {missing}"
-        if lacks_backward and not finding.actual.gradients:
-            finding.mismatches = [m for m in finding.mismatches if m.slot.part == "output"]
         result.findings.append(finding)
-    if not result.findings:
+    # A few edge cases alone would be a pass that says next to nothing.
+    if not any(each.case.family in PLAIN_FAMILIES for each in result.findings):
         assert refusal is not None
         missing = trial.baseline.missing_kernel(refusal)
-        reason = missing or f"The baseline takes none of the inputs. {first_line(refusal)}"
+        reason = missing or f"The baseline refuses the inputs. {first_line(refusal)}"
         return Survey(dtype, reason=reason, crash=None if missing else ("baseline", refusal))
     first = result.findings[0]
     # Measured against a baseline that varies, the floor would be wide enough for anything.

@@ -10,6 +10,7 @@ import yaml
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
 from pytest_accuracy.results.text import figure
+from pytest_accuracy.settings import Side
 
 COUNTED = {"pass": "agree", "known_gap": "with known gaps", "fail": "differ", "skip": "skipped"}
 TOPICS = {
@@ -24,7 +25,7 @@ INTRODUCTION = """\
 
 `pytest --accuracy-catalogue` wrote this page as `out/operators/differences.md`. It ran
 {operators} operators and layers on {cases:,} generated inputs, with {target} on {device}.
-By form and dtype: {tally}.
+Counted by form and dtype, {agree} agree, {differ} differ and {skipped} have no kernel.
 
 Size is the largest relative error for values, and else the share of elements that differ. Each
 fix was run, and closed the gap on the inputs that showed it. A dash means that none of those
@@ -37,9 +38,9 @@ def tally(cells: Iterable[Cell]) -> str:
     return ", ".join(f"{counts[status]} {words}" for status, words in COUNTED.items())  # type: ignore[index]
 
 
-def _identity(side: Environment | None) -> tuple[str, str, str]:
+def _identity(checks: Sequence[OperatorParity], which: Side) -> tuple[str, str, str]:
     """Framework, version and kind of device."""
-    assert side is not None
+    side: Environment = next(filter(None, (getattr(check, which) for check in checks)))
     framework, _, device = side.runtime.partition(":")
     return framework, side.versions[framework], (device or side.devices[0]).partition(":")[0]
 
@@ -49,6 +50,8 @@ def known_gaps(checks: Sequence[OperatorParity]) -> str:
     crashes: dict[str, list[str]] = defaultdict(list)
     for cell in (cell for check in checks for cell in check.cells):
         test = f"{cell.operator}-{cell.form}-{cell.dtype}"
+        if cell.vanished:
+            sizes[test] = {}  # To replace the shipped record, even if no gap is left.
         for gap in cell.gaps:
             if gap.kind == "crashes":
                 crashes[test].append(gap.inputs)
@@ -56,8 +59,8 @@ def known_gaps(checks: Sequence[OperatorParity]) -> str:
                 sizes[test][gap.label] = max(float(f"{gap.size:.2g}"), 1e-300)
     names = ("framework", "version", "device")
     record = {
-        **dict(zip(names, _identity(checks[0].target), strict=True)),
-        "baseline": " ".join(_identity(checks[0].baseline)),
+        **dict(zip(names, _identity(checks, "target"), strict=True)),
+        "baseline": " ".join(_identity(checks, "baseline")),
         "crashes": dict(sorted(crashes.items())),
         "sizes": dict(sorted(sizes.items())),
     }
@@ -66,15 +69,17 @@ def known_gaps(checks: Sequence[OperatorParity]) -> str:
 
 def page(checks: Sequence[OperatorParity]) -> str:
     cells = [cell for check in checks for cell in check.cells]
-    framework, version, device = _identity(checks[0].target)
+    framework, version, device = _identity(checks, "target")
     parts = [
         INTRODUCTION.format(
             target=f"{framework} {version}",
-            baseline=" ".join(_identity(checks[0].baseline)[:2]),
+            baseline=" ".join(_identity(checks, "baseline")[:2]),
             device=device,
             operators=len({cell.operator for cell in cells}),
             cases=sum(cell.cases for cell in cells),
-            tally=tally(cells),
+            agree=sum(cell.status == "pass" for cell in cells),
+            differ=sum(bool(cell.gaps) for cell in cells),
+            skipped=sum(cell.status == "skip" for cell in cells),
         )
     ]
     rows = _rows(cell for cell in cells if cell.gaps)

@@ -78,4 +78,10 @@ class OperatorParity(Check, kw_only=True, tag="operator"):
             for cell in self.cells
             if cell.status == "fail" and cell.nearer in ("baseline", "target")
         ]
-        return [*lines[:1], *self.next_actions[:MOST_CAUSES]]
+        grown = [
+            f"The known gap {gap.label} grew from {figure(gap.known_size)} to {figure(gap.size)}."
+            for cell in self.cells
+            for gap in cell.gaps
+            if gap.status == "grown"
+        ]
+        return [*lines[:1], *grown, *self.next_actions[:MOST_CAUSES]]

@@ -114,7 +114,7 @@ def referenced(function: Any) -> dict[str, Any]:
 def frameworks_used(value: Any, _depth: int = 0) -> set[str]:
     """The frameworks that a callable belongs to, or that its code names."""
     if isinstance(value, ModuleType):
-        homes = [value.__name__]
+        homes: list[Any] = [value.__name__]
     else:
         kind = getattr(value, "__objclass__", value if isinstance(value, type) else type(value))
         homes = [getattr(value, "__module__", None), *(base.__module__ for base in kind.__mro__)]

@@ -16,7 +16,8 @@ ARRAY = "{tensor}.asnumpy().astype(np.float64)"
 GRADIENT = "mindspore.grad(loss)({argument})"
 WEIGHT_GRADIENT = "mindspore.grad(loss, None, [{weight}])({argument})[0]"
 
-DTYPE_REFUSED = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
+KERNEL_REFUSES = re.compile(r"KernelMod Init Failed|does not support this kernel data type")
+NAMES_A_DTYPE = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
 
 
 def gradients(
@@ -43,7 +44,8 @@ def set_mode(layer: Any, training: bool) -> None:
 
 def lacks_dtype(error: Exception) -> bool:
     """Many operators check the dtype before they look for a kernel, each in its own words."""
-    return isinstance(error, TypeError) and DTYPE_REFUSED.search(str(error)) is not None
+    words = NAMES_A_DTYPE if isinstance(error, TypeError) else KERNEL_REFUSES
+    return words.search(str(error)) is not None
 
 
 def stop_queueing() -> None:

@@ -23,6 +23,7 @@ operators:
     torch: F.selu(x)
     mindspore: ops.selu
     mint: mint.nn.functional.selu
+    rewrite: 1.0507009873554805 * ops.where(x > 0, x, 1.6732632423543772 * ops.elu(x))
   celu:
     torch: F.celu(x)
     mindspore: ops.celu
@@ -43,6 +44,7 @@ operators:
     torch: F.mish(x)
     mindspore: ops.mish
     mint: mint.nn.functional.mish
+    rewrite: x * ops.tanh(ops.softplus(x))
   sigmoid:
     torch: torch.sigmoid(x)
     mindspore: ops.sigmoid
@@ -64,10 +66,12 @@ operators:
     torch: F.hardswish(x)
     mindspore: ops.hardswish
     mint: mint.nn.functional.hardswish
+    rewrite: ops.where(x <= -3, 0 * x, ops.where(x >= 3, x, x * (x + 3) / 6))
   hardtanh:
     torch: F.hardtanh(x)
     mindspore: ops.hardtanh
     mint: mint.nn.functional.hardtanh
+    rewrite: ops.where((x <= -1) | (x >= 1), ops.stop_gradient(ops.hardtanh(x)), x)
   hardshrink:
     torch: F.hardshrink(x)
     mindspore: ops.hardshrink
@@ -120,6 +124,7 @@ operators:
     torch: nn.LeakyReLU()(x)
     mindspore: nn.LeakyReLU(alpha=0.01)(x)
     unaligned: nn.LeakyReLU
+    rewrite: ops.where(x > 0, x, x * 0.01)
   PReLU:
     inputs: {x: "b 3 n"}
     torch: nn.PReLU(3)(x)

@@ -249,6 +249,7 @@ operators:
     mindspore: ops.xlogy
     mint: mint.xlogy
     inputs: *two
+    rewrite: ops.where(x == 0, ops.zeros_like(x), ops.xlogy(x, y))
   hypot:
     torch: torch.hypot(x, y)
     mindspore: ops.hypot
@@ -257,6 +258,7 @@ operators:
     torch: torch.copysign(x, y)
     mindspore: ops.copysign
     inputs: *two
+    rewrite: ops.where(1 / y < 0, -ops.abs(x), ops.abs(x))
   eq:
     torch: torch.eq(x, y)
     mindspore: ops.eq

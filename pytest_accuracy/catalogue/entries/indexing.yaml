@@ -42,6 +42,7 @@ operators:
     torch: torch.nonzero(x)
     mindspore: ops.nonzero
     mint: mint.nonzero
+    rewrite: ops.nonzero(x != 0)
   one_hot:
     inputs: {x: {shape: "n ...", dtype: int64, low: 0, high: 5}}
     torch: F.one_hot(x, 5)

@@ -41,6 +41,7 @@ operators:
     torch: F.binary_cross_entropy(x, y)
     mindspore: ops.binary_cross_entropy
     mint: mint.nn.functional.binary_cross_entropy
+    rewrite: -ops.mean(y * ops.log(x).clamp(-100) + (1 - y) * ops.log1p(-x).clamp(-100))
   binary_cross_entropy_with_logits:
     inputs: &logits {x: "n ...", y: *share}
     torch: F.binary_cross_entropy_with_logits(x, y)

@@ -77,6 +77,7 @@ operators:
     mindspore: ops.var(x, -1, ddof=1)
     mint: mint.var
     unaligned: ops.var
+    rewrite: ops.square(x - ops.mean(x, -1, True)).sum(-1) / (x.shape[-1] - 1)
   std:
     inputs: *rows
     torch: torch.std(x, -1)

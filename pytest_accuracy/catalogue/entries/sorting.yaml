@@ -18,7 +18,7 @@ operators:
     mindspore: ops.topk
     mint: mint.topk
   median:
-    inputs: {x: {shape: "m n", gradient: false}}
+    inputs: {x: {shape: "... n", gradient: false}}
     torch: torch.median(x, -1)[0]
     mindspore: ops.median
     mint: mint.median

@@ -98,7 +98,8 @@ def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
     from pytest_accuracy.report import differences
 
     checks = _checks(report)
-    if measured := [check for check in checks if check.from_catalogue and check.target]:
+    measured = [check for check in checks if check.from_catalogue]
+    if any(check.target for check in measured):
         report.files[DIFFERENCES] = differences.page(measured)
         report.files[KNOWN_GAPS] = differences.known_gaps(measured)
     for flag in ("catalogue", "each-operator"):

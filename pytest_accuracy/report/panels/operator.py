@@ -40,15 +40,32 @@ def sections(check: OperatorParity, t: Labels) -> list[Section]:
         return []
     sides = {"baseline": t("Baseline"), "target": t("Target")}
     cells = Table(
-        [t("Operator"), "dtype", t("Result"), t("Cases"), t("Largest error"),
-         t("Baseline from float64"), t("Target from float64"), t("Nearer the truth"), t("Remark")],
         [
-            [Name(f"{c.operator} {c.form}".strip()), c.dtype, Badge(_word(c.status, t), TONES[c.status]),
-             c.cases, _size(c.error), _size(c.baseline_error), _size(c.target_error),
-             sides.get(c.nearer or ""), c.reason]
+            t("Operator"),
+            "dtype",
+            t("Result"),
+            t("Cases"),
+            t("Largest error"),
+            t("Baseline from float64"),
+            t("Target from float64"),
+            t("Nearer the truth"),
+            t("Remark"),
+        ],
+        [
+            [
+                Name(f"{c.operator} {c.form}".strip()),
+                c.dtype,
+                Badge(_word(c.status, t), TONES[c.status]),
+                c.cases,
+                _size(c.error),
+                _size(c.baseline_error),
+                _size(c.target_error),
+                sides.get(c.nearer or ""),
+                c.reason,
+            ]
             for c in sorted(check.cells, key=lambda cell: WORST_FIRST.index(cell.status))
         ],
-    )  # fmt: skip
+    )
     gaps = [
         [
             Name(f"{cell.operator}/{cell.dtype}/{gap.label}"),
