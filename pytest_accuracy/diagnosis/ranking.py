@@ -108,38 +108,47 @@ def _best(group: list[Finding]) -> list[Finding]:
 
 
 def _rank(lab: Lab, groups: list[list[Finding]], diagnosis: Diagnosis) -> None:
-    measurement = lab.measurement
     standing = [group for group in groups if group[0][1].status != "refuted"]
     for group in groups:
         cause = _cause(lab, group, diagnosis)
         if group in standing[:MOST_RANKED]:
-            own = {case.boundary for case, _ in group}
-            run = measurement.carry([each for each in measurement.faults if each not in own])
-            cause.output_gap = measurement.output_gap(run)
+            others = [each for other in standing if other is not group for each in other]
+            cause.output_gap = _output_gap(lab.measurement, others, left=group)
         diagnosis.causes.append(cause)
     diagnosis.causes.sort(
         key=lambda c: (c.status == "refuted", -(c.output_gap or 0), -c.confidence)
     )
     for rank, cause in enumerate(diagnosis.causes, 1):
         cause.rank = rank
-    proven = [each for group in standing for each in group if each[1].status == "validated"]
-    if proven:
-        diagnosis.remaining_gap = _remaining_gap(measurement, proven)
+    findings = [each for group in standing for each in group]
+    if proven := [each for each in findings if each[1].status == "validated"]:
+        rest = [each for each in findings if each not in proven]
+        diagnosis.remaining_gap = _output_gap(lab.measurement, proven, left=rest)
 
 
-def _remaining_gap(measurement: Measurement, proven: list[Finding]) -> float:
-    """A free run with the real changes made; where a cause has none, its error is subtracted."""
-    changes = [o.hypothesis for _, o in proven if o.hypothesis.mend and not o.hypothesis.is_local]
-    subtracted = [case.boundary for case, o in proven if o.hypothesis not in changes]
+def _output_gap(measurement: Measurement, findings: list[Finding], left: list[Finding]) -> float:
+    """In a free run with these findings mended: by their change, or by subtracting their error."""
+    if not findings:
+        return measurement.output_gap(measurement.free)
+    changes = {
+        outcome.hypothesis: None
+        for _, outcome in findings
+        if outcome.status == "validated"
+        and outcome.hypothesis.mend
+        and not outcome.hypothesis.is_local
+    }
+    subtracted = {case.boundary for case, outcome in findings if outcome.hypothesis not in changes}
+    subtracted -= {case.boundary for case, _ in left}
     sides, waived = measurement.sides, measurement.having("ignored", "untrusted")
-    with mended(list(dict.fromkeys(changes))):
+    with mended(list(changes)):
         run = Carry(
             measurement.isolation,
             measurement.limits,
             sides.args,
             sides.kwargs,
-            subtracted + measurement.having("accepted"),
+            [*subtracted, *measurement.having("accepted")],
             waived,
+            only_final=True,
         )
     return measurement.output_gap(run)
 
@@ -243,7 +252,10 @@ def _measured(case: Case) -> str:
 def _check(case: Case, outcome: Outcome) -> str:
     path = case.stretch.partners[0].module.path or "the model"
     before, after = figure(case.error), figure(outcome.after)
-    if outcome.after == case.error or before == after:
+    if problem := case.boundary.gap.difference.problem:
+        before = "another shape" if problem == "shape" else "NaN or Inf"
+        after = before if outcome.after == case.error else after
+    if before == after:
         return f"With {outcome.hypothesis.change}, the error of {path} stays at {before}."
     return (
         f"With {outcome.hypothesis.change}, the error of {path} goes from {before} to {after} "

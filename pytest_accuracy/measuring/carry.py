@@ -27,6 +27,7 @@ class Carry(Walk):
         kwargs: dict[str, Any],
         mended: Collection[Boundary] = (),
         replaced: Collection[Boundary] = (),
+        only_final: bool = False,
     ) -> None:
         super().__init__(isolation.model)
         self.gaps: dict[Key, Gap] = {}
@@ -35,6 +36,7 @@ class Carry(Walk):
         self.crash: ModelCrashed | None = None
         self._limits, self._mended, self._replaced = limits, set(mended), set(replaced)
         self._boundaries = {slot.key: each for slot, each in isolation.boundaries.items()}
+        self._only_final = only_final
         try:
             self.first(args, kwargs)
         except ModelCrashed as crash:
@@ -46,7 +48,8 @@ class Carry(Walk):
         for name, tensor in tensors.items():
             boundary = self._boundaries.get(key := Slot(call, end, name).key)
             is_changed = boundary in self._mended or boundary in self._replaced
-            if boundary is None or not (is_changed or end == "output"):
+            is_wanted = end == "output" and not (self._only_final and call.parent)
+            if boundary is None or not (is_changed or is_wanted):
                 continue
             array, expected = self.array(tensor), boundary.counterpart.read()
             if is_changed:

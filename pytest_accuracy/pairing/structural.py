@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from math import prod
 
 from pytest_accuracy.numerics.dtypes import is_float
@@ -166,20 +167,29 @@ def _by_names(theirs: list[Unit], ours: list[Unit]) -> list[Unit]:
 
 
 def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
+    # Where two siblings are paired already, so are their families.
+    kin = defaultdict(list)
+    for link in links.by_target.values():
+        ours, theirs = link.target.owner.parent, link.sources[0].owner.parent
+        kin[ours].append(theirs)
+        kin[theirs].append(ours)
     for side in (1, 0):
         wholes, others = ([u for u in sides[s] if _is_free(u, links)] for s in (side, 1 - side))
         surplus = Counter(unit.shape for unit in wholes)
         surplus.subtract(unit.shape for unit in others)
-        runs = defaultdict(list)
+        runs: dict[object, list[list[Unit]]] = defaultdict(list)
         for run in _runs(others):
-            runs[(sum(unit.shape[0] for unit in run), *run[0].shape[1:])].append(run)
+            shape = (sum(unit.shape[0] for unit in run), *run[0].shape[1:])
+            runs[shape].append(run)
+            runs[shape, run[0].family].append(run)
         for whole in wholes:
-            queue = runs[whole.shape]
-            while queue and not all(_is_free(unit, links) for unit in queue[0]):
-                queue.pop(0)
-            if queue and surplus[whole.shape] > 0:
+            related = (run for family in kin[whole.family] for run in runs[whole.shape, family])
+            free = (
+                r for r in chain(related, runs[whole.shape]) if all(_is_free(u, links) for u in r)
+            )
+            if surplus[whole.shape] > 0 and (parts := next(free, None)):
                 surplus[whole.shape] -= 1
-                _link_run(whole, _in_named_order(whole, queue.pop(0)), side == 1, links)
+                _link_run(whole, _in_named_order(whole, parts), side == 1, links)
 
 
 def _runs(units: list[Unit]) -> Iterator[list[Unit]]:

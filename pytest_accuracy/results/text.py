@@ -39,11 +39,16 @@ def name_modules(paths: Iterable[str], most: int = 3) -> str:
     for path in dict.fromkeys(paths):
         groups[re.sub(r"(?<![^.])\d+(?![^.])", "*", path)].append(path)
     names = [
-        f"{pattern} ({len(members)} layers)" if len(members) > 1 else members[0] or "the model"
-        for pattern, members in groups.items()
+        f"{_common(members)} ({len(members)} layers)" if members[1:] else members[0] or "the model"
+        for members in groups.values()
     ]
     rest = sum(map(len, list(groups.values())[most:]))
     return ", ".join(names[:most]) + (f" and {rest} more" if rest else "")
+
+
+def _common(paths: list[str]) -> str:
+    columns = zip(*(path.split(".") for path in paths), strict=True)
+    return ".".join(parts[0] if len(set(parts)) == 1 else "*" for parts in columns)
 
 
 def describe(check: Check) -> str:

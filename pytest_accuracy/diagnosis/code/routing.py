@@ -13,9 +13,9 @@ from pytest_accuracy.pairing.calls import Call
 from pytest_accuracy.runtimes.frames import Place
 
 
-def explain(case: Case, actual: Array, places: list[Place]) -> Outcome | None:
-    """For a tensor that no operation of the stretch made: it was only passed along."""
-    return _left_out(case, actual, places) or _out_of_order(case)
+def explain(case: Case, actual: Array, places: list[Place], is_computed: bool) -> Outcome | None:
+    """`is_computed`: an operation of the stretch made the tensor, rather than passed it along."""
+    return _left_out(case, actual, places) or (None if is_computed else _out_of_order(case))
 
 
 def _holds(values: dict[str, Value], array: Array, limit: float) -> bool:

@@ -37,11 +37,13 @@ def explain(case: Case) -> Outcome | None:
         return Outcome(kernel, "validated", case.attempt([kernel]))
     # An input that could not be replaced, such as a mask in another form, may be the fault.
     wider = case.stretch.wider() if _reads_a_stranger(case, twins) else None
-    if wider and (found := explain(replace(case, stretch=wider))):
-        return found
-    if not twins.suspects and (routed := routing.explain(case, actual, _places(case, twins, None))):
+    if wider and (outside := explain(replace(case, stretch=wider))):
+        return outside
+    routed = routing.explain(case, actual, _places(case, twins, None), bool(twins.suspects))
+    if routed and (routed.status == "validated" or routed.hypothesis.kind == "layer_order"):
         return routed
-    return _by_line(case, twins)
+    found = _by_line(case, twins)
+    return found if found.status == "validated" else routed or found
 
 
 def _reads_a_stranger(case: Case, twins: Twins) -> bool:

@@ -1,0 +1,67 @@
+"""The zoo's encoder at any size, right or with a fault."""
+
+import statistics
+import sys
+import time
+from pathlib import Path
+
+import numpy as np
+
+from pytest_accuracy import Accuracy, AccuracyError
+from pytest_accuracy.runtimes.construction import watching
+
+ZOO = Path(__file__).parents[1] / "zoo"
+sys.path.insert(0, str(ZOO))
+
+from cases import Case  # noqa: E402
+
+FAULTS = {
+    "right": {},
+    "argument": {"nn.GELU(approximate=False)": "nn.GELU()"},
+    "line": {"axis=-1": "axis=-2"},
+}
+
+
+def encoder(fault="right", width=768, heads=12, layers=12, length=128):
+    sizes = {"64, 4, 3, 200, 16, 5": f"{width}, {heads}, {layers}, 200, {length}, 5"}
+    package = f"{fault}_{width}_{layers}"
+    return Case(package, ZOO / "encoder", package, edits=FAULTS[fault], both=sizes)
+
+
+def built(case, folder):
+    """Both models and their inputs."""
+    case.write(folder)
+    baseline, port = (case.load(folder, side) for side in ("baseline", "port"))
+    with watching():
+        return baseline.build(), port.build(), baseline.inputs()
+
+
+def plain_passes(baseline, target, inputs):
+    import mindspore
+    import torch
+
+    with torch.no_grad():
+        baseline(**{name: torch.from_numpy(value) for name, value in inputs.items()})
+    outputs = target(**{name: mindspore.Tensor(value) for name, value in inputs.items()})
+    return [np.asarray(each.asnumpy()) for each in outputs.values()]
+
+
+def check(baseline, target, inputs, **keywords):
+    try:
+        return Accuracy(baseline=baseline, target=target, **keywords).compare(**inputs)
+    except AccuracyError as error:
+        return error.result
+
+
+def timed(action, repeats=3):
+    """The median time, and the last result."""
+    seconds = []
+    for _ in range(repeats):
+        start = time.perf_counter()
+        result = action()
+        seconds.append(time.perf_counter() - start)
+    return statistics.median(seconds), result
+
+
+def size_of(folder):
+    return sum(path.stat().st_size for path in folder.rglob("*") if path.is_file())

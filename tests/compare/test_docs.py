@@ -1,0 +1,42 @@
+"""The first examples of the README and the manual run as they are printed. They need only torch."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+import torch  # noqa: F401  (before pytester, which would forget it and import it twice)
+
+ROOT = Path(__file__).parents[2]
+MODELS = """
+import torch
+from torch import nn
+
+def build_baseline():
+    return nn.Sequential(nn.Linear(8, 8), nn.GELU()).eval()
+
+def build_target():
+    return nn.Sequential(nn.Sequential(nn.Linear(8, 8)), nn.GELU(approximate={form!r})).eval()
+"""
+
+
+@pytest.mark.parametrize("page", ["README.md", "docs/ports.md"])
+@pytest.mark.parametrize(("form", "verdict"), [("none", "pass"), ("tanh", "fail")])
+def test_the_first_example(pytester, page, form, verdict):
+    example = re.search(r"```python\n(.*?)```", (ROOT / page).read_text("utf-8"), re.DOTALL)[1]
+    pytester.makepyfile(models=MODELS.format(form=form), test_port=example)
+    pytester.syspathinsert()
+    run = pytester.runpytest_inprocess()
+    (test,) = json.loads((pytester.path / "out/report.json").read_text("utf-8"))["tests"]
+    assert (test["verdict"], run.ret) == (verdict, int(verdict == "fail"))
+    assert [cause["source"] for cause in test["root_causes"]] == ["models.py:8"] * run.ret
+    assert "pytest_accuracy/" not in run.stdout.str()
+
+
+def test_every_page_is_listed_and_every_link_leads_somewhere():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    pages = sorted((ROOT / "docs").glob("*.md"))
+    assert [page.name for page in pages if f"(docs/{page.name})" not in readme] == []
+    for page in [ROOT / "README.md", *pages]:
+        links = re.findall(r"\]\((?!https?:|#)([\w./-]+)", page.read_text("utf-8"))
+        assert [link for link in links if not (page.parent / link).exists()] == [], page.name
