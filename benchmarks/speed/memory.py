@@ -49,7 +49,8 @@ def test_port(accuracy, seed):
     accuracy.compare(**baseline.inputs(seed))
     if seed in (49, 199, 399):
         status = pathlib.Path("/proc/self/status").read_text()
-        print(f"\\nafter {seed + 1} tests:", int(re.search(r"VmRSS:\\s+(\\d+)", status)[1]) >> 10, "MB")
+        size = int(re.search(r"VmRSS:\\s+(\\d+)", status)[1]) // 1024
+        print(f"\\nafter {seed + 1} tests: {size} MB")
 """
 
 

@@ -12,6 +12,7 @@ from pytest_accuracy.checks.compare import compare
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.evaluate import evaluate
 from pytest_accuracy.checks.finetune import finetune
+from pytest_accuracy.checks.garbage import collected
 from pytest_accuracy.checks.generate import generate
 from pytest_accuracy.checks.metric import metric
 from pytest_accuracy.checks.operator import operator
@@ -53,7 +54,8 @@ def _public(
     def method(self: Accuracy, /, *args: P.args, **kwargs: P.kwargs) -> Result:
         __tracebackhide__ = True
         try:
-            result = check(self._context, *args, **kwargs)
+            with collected():
+                result = check(self._context, *args, **kwargs)
         except NotApplicable as reason:
             result = kind(verdict="skip", headline=str(reason))
         except CannotCheck as error:

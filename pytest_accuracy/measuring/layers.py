@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pytest_accuracy.measuring.isolation import Boundary
+from pytest_accuracy.measuring.carry import Carry
+from pytest_accuracy.measuring.isolation import Boundary, Isolation
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.numerics.difference import Difference
 from pytest_accuracy.numerics.dtypes import Array, widen
@@ -23,7 +24,8 @@ def layers(measurement: Measurement) -> list[Layer]:
     made: dict[Call, list[Boundary]] = {call: [] for call in isolation.calls}
     for boundary in isolation.boundaries.values():
         made[isolation.scope_of(boundary)].append(boundary)
-    rows = [_row(measurement, call, made[call]) for call in isolation.calls]
+    free = measurement.free
+    rows = [_row(isolation, free, call, made[call]) for call in isolation.calls]
     row_of = {
         theirs: ours.position
         for ours, partner in isolation.partners.items()
@@ -45,7 +47,7 @@ def layers(measurement: Measurement) -> list[Layer]:
     return rows
 
 
-def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
+def _row(isolation: Isolation, free: Carry, call: Call, made: list[Boundary]) -> Layer:
     """A module's own error is the worst of all the tensors that its code made."""
     row = Layer(
         module=None,
@@ -56,7 +58,7 @@ def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
         target_type=call.module.type,
         shape=next((list(value.shape) for value in call.outputs.values()), []),
     )
-    partner = measurement.isolation.partners.get(call)
+    partner = isolation.partners.get(call)
     if partner:
         theirs = partner.call.module
         row.module, row.type, row.paired_by = theirs.path, theirs.type, partner.method
@@ -65,9 +67,7 @@ def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
         found = worst.gap.difference
         row.status, row.own_error, row.limit = worst.state, _finite(found.error), worst.limit.value
         row.cosine, row.worst = found.cosine, _element(found)
-        gaps = (
-            measurement.free.gaps.get(b.slot.key) for b in measurement.isolation.at(call, "output")
-        )
+        gaps = (free.gaps.get(b.slot.key) for b in isolation.at(call, "output"))
         row.inherited_error = _finite(max((gap.error for gap in gaps if gap), default=math.inf))
     return row
 

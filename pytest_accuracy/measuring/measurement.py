@@ -140,8 +140,9 @@ class Measurement:
 
     def _harmless(self) -> list[Boundary]:
         """Gross differences that an enclosing call does not show when they are left free."""
-        gross = list(filter(self.is_gross, self.faults))
-        if harmless := [b for b in gross if self._is_absorbed(b) or self._dies_out(b, self.free)]:
+        faults, free = self.faults, self.free
+        gross = list(filter(self.is_gross, faults))
+        if harmless := [b for b in gross if self._is_absorbed(b) or self._dies_out(b, free)]:
             return harmless
         parted = {each.order for each in gross if each.gap.difference.problem == "shape"}
         groups = defaultdict(list)
@@ -151,7 +152,7 @@ class Measurement:
                 boundary
             )
         for group in list(groups.values())[:MOST_SOLO_RUNS]:
-            run = self.carry([each for each in self.faults if each not in group])
+            run = self.carry(set(faults).difference(group))
             harmless += [each for each in group if self._dies_out(each, run)]
         return harmless
 

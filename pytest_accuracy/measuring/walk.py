@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.pairing.calls import Call, End
@@ -159,6 +161,9 @@ class Walk:
         is_final = call.parent is None and end == "output"
         with self._observing():
             tensors = tree.leaves(values, is_array if is_final else self._is_data, objects=is_final)
+            if is_final:  # A plain number, as from `loss.item()`, is a result too.
+                numbers = tree.leaves(values, lambda value: isinstance(value, float | np.floating))
+                tensors |= {name: np.array(each, np.float32) for name, each in numbers.items()}
             new = self.observe(call, end, tensors)
         if is_final or not new:
             return values

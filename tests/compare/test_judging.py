@@ -128,6 +128,12 @@ def test_integers_are_compared_exactly():
     assert compare(*sides, ids).verdict == "fail"
 
 
+def test_a_plain_number_in_the_output_is_compared():
+    baseline = Function(lambda _, x: (x, x.abs().sum().item()))
+    assert compare(baseline, Function(lambda _, x: (x, x.abs().sum().item())), X).verdict == "pass"
+    assert compare(baseline, Function(lambda _, x: (x, x.abs().max().item())), X).verdict == "fail"
+
+
 def test_an_argmax_that_agrees_excuses_nothing():
     baseline, target = (
         Function(lambda self, x: self.head(x).argmax(-1), head=seeded(lambda: nn.Linear(16, 3)))

@@ -98,7 +98,8 @@ def _option(case: Case, call: Call, name: str, wanted: Any) -> Hypothesis:
         mistake=(name, value, wanted),
         domain="api_parameters",
         summary=f"{call.module.type} is called with {name}={source_text(value)}"
-        f"{'' if name in named else ' by default'}; the baseline's with {name}={source_text(wanted)}.",
+        f"{'' if name in named else ' by default'}; "
+        f"the baseline's with {name}={source_text(wanted)}.",
         hint=f"Pass {name}={source_text(wanted)} in the call.",
         change=f"{name}={source_text(wanted)}",
         mend=lambda: attributes_set(

@@ -136,6 +136,8 @@ def _coarse(case: Case, result: Result, error: float, intervention: Intervention
     worst = max(each.error for each in case.lab.measurement.faults if each.error < 10 * case.error)
     digit = 10.0 ** math.floor(math.log10(worst))
     allowed = f"{math.ceil(1.3 * worst / digit) * digit:.0e}"  # Some room for other inputs.
+    mint = _mint_step(case, operation)
+    hint = f'To allow it, add accept={{"{word}": {allowed.replace("e-0", "e-")}}} to the marker.'
     shown = f"{operation.name} alone is {figure(error)} from its own float64 result."
     return Hypothesis(
         kind="coarse_kernel",
@@ -144,13 +146,13 @@ def _coarse(case: Case, result: Result, error: float, intervention: Intervention
         summary=f"{runtime.framework}'s {dtype} {word} kernel is coarser than rounding: "
         f"{figure(error)} from float64, where one rounding is {figure(rounding(dtype))}. "
         "The port's code is right.",
-        hint=f'To allow it, add accept={{"{word}": {allowed.replace("e-0", "e-")}}} to the marker.',
+        hint=f"Use mindspore.{mint_twin(word)} instead." if mint.outcome == "closed" else hint,
         change=f"{word} in float64",
         intervention=intervention,
         places=operation.places[:1] or operation.module.built_at[:1],
         operator=word,
         evidence=[shown],
-        triage=triage.of_kernel(shown, _mint_step(case, operation)),
+        triage=triage.of_kernel(shown, mint),
         repro=lambda: _repro(runtime, operation),
     )
 

@@ -172,7 +172,8 @@ def _parting(case: Case, twins: Twins, found: Blame | None, where: str) -> str:
     swap = next(iter(found.swaps.items()), None) if found else None
     steps = ""
     if swap:
-        steps = f": the target ends in {swap[0].operation.word}, the baseline in {swap[1].operation.word}"
+        ours, theirs = (each.operation.word for each in swap)
+        steps = f": the target ends in {ours}, the baseline in {theirs}" if ours != theirs else ""
     return f"The values part by {figure(case.error)} {where}{steps}."
 
 
