@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from contextlib import nullcontext
 from dataclasses import replace
 from fnmatch import filter as matching
 from typing import Any
@@ -12,6 +13,7 @@ from pytest_accuracy.checks.context import Context
 from pytest_accuracy.diagnosis.causes import compiled, placement
 from pytest_accuracy.diagnosis.ranking import diagnose
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
+from pytest_accuracy.measuring.baseline import LiveBaseline
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.measuring.sides import Sides
 from pytest_accuracy.results.comparison import Comparison
@@ -41,12 +43,14 @@ def judge(sides: Sides) -> Comparison:
     _require_matches(sides)
     if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
         sides = replace(sides, settings=replace(sides.settings, tolerance="exact"))
-    measurement = Measurement(sides)
-    if is_narrow(measurement.limits.precision):
-        result = low_precision.judge(measurement)
-    else:
-        result = conclude(measurement, diagnose(measurement))
-    add(result, placement.findings(measurement))
+    alone = sides.baseline.alone() if isinstance(sides.baseline, LiveBaseline) else nullcontext()
+    with alone, sides.target.runtime.on_its_own():
+        measurement = Measurement(sides)
+        if is_narrow(measurement.limits.precision):
+            result = low_precision.judge(measurement)
+        else:
+            result = conclude(measurement, diagnose(measurement))
+        add(result, placement.findings(measurement))
     try:
         add(result, compiled.findings(measurement))
     except ModelCrashed as crash:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Set
-from contextlib import ExitStack, suppress
+from contextlib import AbstractContextManager, ExitStack, suppress
 from typing import Any, Protocol
 
 import numpy as np
@@ -55,7 +55,8 @@ class LiveBaseline:
         self, model: Model, args: tuple[Any, ...], kwargs: dict[str, Any], store: Store
     ) -> None:
         capture = Capture(model, store)
-        capture.first(args, kwargs)
+        with model.runtime.on_its_own() as self.exchanges:
+            capture.first(args, kwargs)
         self.model, self.structure, self.calls = model, model.structure, capture.calls
         self.files = model.source_files() | {call.site.file for call in self.calls if call.site}
         self.inputs = args, kwargs
@@ -88,7 +89,7 @@ class LiveBaseline:
         """The tensor from another run of its stretch, under whatever settings hold now."""
         rerun = _Rerun(self.model, fixed, 0)
         rerun.watched = slot
-        with suppress(ModelCrashed):
+        with self.alone(), suppress(ModelCrashed):
             rerun.run(_scope(slot, fixed))
         return rerun.seen
 
@@ -98,8 +99,13 @@ class LiveBaseline:
     def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:
         trace = _Skipping(self.model, skipped)
         trace.store = self._store
-        trace.repeat(call)
+        with self.alone():
+            trace.repeat(call)
         return trace.operations
+
+    def alone(self) -> AbstractContextManager[object]:
+        """Reruns in this block do without the other ranks."""
+        return self.model.runtime.on_its_own(self.exchanges)
 
     def _distance(
         self, slot: Slot, fixed: Set[Slot], kind: type[_Rerun], seed: int = 0
@@ -108,7 +114,8 @@ class LiveBaseline:
         key = kind, seed, scope, fixed
         if key not in self._distances:
             rerun = kind(self.model, fixed, seed)
-            with suppress(ModelCrashed):  # No float64 kernel, say. What it reached is still good.
+            # It may have no float64 kernel, say. What it reached is still good.
+            with self.alone(), suppress(ModelCrashed):
                 rerun.run(scope)
             self._distances[key] = rerun.distances
         return self._distances[key].get(slot)

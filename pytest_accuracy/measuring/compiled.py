@@ -52,6 +52,7 @@ class Compiled:
         eager = LiveBaseline(sides.target, sides.args, sides.kwargs, sides.store)
         self._limits = Limits(eager, sides.settings.tolerance, precision, precision)
         self.root = eager.calls[0]
+        self._needs_other_ranks = bool(eager.exchanges)
         self.survey = _Survey(sides.target, self.root)
         self.tried: set[Call] = set()
 
@@ -62,6 +63,8 @@ class Compiled:
 
     def narrow(self, trial: Trial) -> list[Trial]:
         """The innermost calls that still differ. Once one does, layers of a tried type are not."""
+        if self._needs_other_ranks:
+            return [trial]
         children = [call for call in trial.call.children if self.survey.compiler_of(call)]
         firsts = {call.module.type: call for call in reversed(children)}.values()
         found = list(self._differing(sorted(firsts, key=lambda call: call.position)))

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.baseline import Baseline, LiveBaseline
 from pytest_accuracy.measuring.carry import Carry
 from pytest_accuracy.measuring.isolation import Boundary, Key
@@ -61,6 +62,8 @@ def with_narrow_baseline(measurement: Measurement) -> Iterator[Measurement]:
     """The baseline cast to the target's type, which shows the steps that its code keeps wide."""
     sides, baseline = measurement.sides, measurement.sides.baseline
     assert isinstance(baseline, LiveBaseline)
+    if baseline.exchanges:  # The other ranks may not come this way.
+        raise CannotCheck("For a model that talks to other ranks, give both sides the same dtype.")
     store = Store(sides.settings.memory_mb)
     with baseline.model.as_dtype(measurement.limits.precision):
         narrow = LiveBaseline(baseline.model, *baseline.inputs, store)
@@ -72,7 +75,10 @@ def with_narrow_baseline(measurement: Measurement) -> Iterator[Measurement]:
 def _measured(sides: Sides, baseline: Baseline, store: Store) -> Iterator[Measurement]:
     tolerance = "auto" if sides.settings.tolerance == "exact" else sides.settings.tolerance
     settings = replace(sides.settings, weights="check", tolerance=tolerance)
-    with paired(baseline, sides.target, sides.args, sides.kwargs, settings, store) as again:
+    with (
+        paired(baseline, sides.target, sides.args, sides.kwargs, settings, store) as again,
+        sides.target.runtime.on_its_own(),
+    ):
         yield Measurement(again)
 
 

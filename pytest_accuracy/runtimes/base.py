@@ -84,6 +84,17 @@ class Switch:
     """None where it cannot be changed in a running process."""
 
 
+class Exchanges:
+    """What one model's collectives carried. Its first run makes them, in step with the other
+    ranks; its later runs get the same answers without them. False where there were none."""
+
+    def __bool__(self) -> bool:
+        return False
+
+    def around_a_run(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+
 class Runtime(ABC):
     """One framework on one device. Without a device, models run where they are."""
 
@@ -92,6 +103,7 @@ class Runtime(ABC):
     tensor_class: ClassVar[type]
     forward_method: ClassVar[str]
     script: ClassVar[Script]
+    exchanges_class: ClassVar[type[Exchanges]] = Exchanges
 
     def __init__(self, device: str | None = None) -> None:
         self.device = device
@@ -99,7 +111,7 @@ class Runtime(ABC):
         self.on_compiled_code: Callable[[Compiler, FrameType], None] = lambda *_: None
         """Told of each call that `eagerly` keeps from compiling, with the frame that runs it."""
         self._is_in_float32 = False
-        self._blocks: list[Block] = []
+        self._exchanges = Exchanges()
 
     # Tensors
 
@@ -201,9 +213,12 @@ class Runtime(ABC):
             self.has_met_compiled_code = True
             self.on_compiled_code(compiler, frame)
 
-        with self.plainly(), self._bypassing_compilers(tell), ExitStack() as stack:
-            for block in self._blocks:
-                stack.enter_context(block())
+        with ExitStack() as stack:
+            stack.enter_context(self.plainly())
+            stack.enter_context(self._bypassing_compilers(tell))
+            stack.enter_context(self._exchanges.around_a_run())
+            if self._is_in_float32:
+                stack.enter_context(self.intercept_kernels(partial(run_wide, self)))
             yield
 
     @abstractmethod
@@ -220,21 +235,21 @@ class Runtime(ABC):
     ) -> AbstractContextManager[None]: ...
 
     @contextmanager
-    def around_each_run(self, block: Block) -> Iterator[None]:
-        """Every eager run inside this block is also inside one of these."""
-        self._blocks.append(block)
+    def on_its_own(self, exchanges: Exchanges | None = None) -> Iterator[Exchanges]:
+        """Eager runs in this block share these exchanges, or else new ones."""
+        before = self._exchanges
+        self._exchanges = self.exchanges_class() if exchanges is None else exchanges
         try:
-            yield
+            yield self._exchanges
         finally:
-            self._blocks.remove(block)
+            self._exchanges = before
 
     @contextmanager
     def in_float32(self) -> Iterator[None]:
         """Eager runs ignore each request for 16 bits: a cast, a dtype, mixed precision."""
         self._is_in_float32 = True
         try:
-            with self.around_each_run(lambda: self.intercept_kernels(partial(run_wide, self))):
-                yield
+            yield
         finally:
             self._is_in_float32 = False
 

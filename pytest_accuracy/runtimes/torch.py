@@ -16,6 +16,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes import torch_compile, torch_devices, torch_switches, tree
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, Switch, WeightKind
+from pytest_accuracy.runtimes.torch_collectives import TorchExchanges
 
 # NumPy has no such types of its own, so their bits travel as integers.
 AS_BITS = {"bfloat16": "int16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
@@ -26,6 +27,7 @@ class TorchRuntime(Runtime):
     module_class = torch.nn.Module
     tensor_class = torch.Tensor
     forward_method = "forward"
+    exchanges_class = TorchExchanges
     script = Script("torch.from_numpy", ".detach().numpy()", "parameters()", "weight.data.copy_")
 
     def __init__(self, device: str | None = None) -> None:

@@ -82,16 +82,14 @@ def _cause(measurement: Measurement, group: list[Detour], asked: str) -> RootCau
         [each.module for each in group],
         first.place,
         is_proven,
-        f"A tensor is moved to {first.device}, where {steps} is computed, although the target "
+        f"A tensor is moved to {first.device} and worked on there ({steps}), although the target "
         f"was asked to run on {asked}.",
         kind="off_device",
         domain="device_placement",
         values=[Values(name="device", baseline=asked, target=first.device)],
         evidence=[f"{count(sum(len(d.operations) for d in group), 'operation')} ran there."],
         checks=[check],
-        fix=Fix(
-            hint="Take the device from the input, as in x.device. If it is meant, `ignore` it."
-        ),
+        fix=Fix(hint=f"Keep it on {asked}; or, if this is meant, `ignore` the module."),
     )
 
 

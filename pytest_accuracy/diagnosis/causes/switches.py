@@ -13,14 +13,18 @@ from pytest_accuracy.measuring.operations import Operation
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import figure
-from pytest_accuracy.runtimes.base import Switch
+from pytest_accuracy.runtimes.base import CONVOLUTION, MATMUL, Switch
 from pytest_accuracy.runtimes.model import Model
 
 LARGEST_GAP = 0.02  # These formats keep 8 to 11 bits.
+USUAL_GAP = 2e-3
 
 
 def differences(case: Case) -> Iterator[Hypothesis]:
     if switches := _on(case.target):
+        shared = {(each.word, each.kernels) for each in _on_for_baseline(case)}
+        switches = [each for each in switches if (each.word, each.kernels) not in shared]
+    if switches:
         operations = case.stretch.trace()
         for switch in switches:
             if affected := _affected(switch, operations):
@@ -30,15 +34,21 @@ def differences(case: Case) -> Iterator[Hypothesis]:
 def of_baseline(case: Case) -> Outcome | None:
     """The target may be the more exact side: convolutions take these shortcuts by default."""
     baseline, boundary = case.sides.baseline, case.boundary
-    if not isinstance(baseline, LiveBaseline) or case.error > LARGEST_GAP or not boundary.actual:
+    if case.error > LARGEST_GAP or len(boundary.counterpart.slots) > 1:
         return None
-    switches = [s for s in _on(baseline.model) if _affected(s, case.baseline_operations)]
-    if not switches or len(boundary.counterpart.slots) > 1:
+    shared = {(each.word, each.kernels) for each in _on(case.target)}
+    switches = [
+        each
+        for each in _on_for_baseline(case)
+        if (each.word, each.kernels) not in shared and _affected(each, case.baseline_operations)
+    ]
+    if not switches:
         return None
     affected = _affected(switches[0], case.baseline_operations)
     hypothesis = _hypothesis(case, switches[0], affected, "baseline")
-    if switches[0].off is None:
-        return Outcome(hypothesis, "suspected")
+    hypothesis.mend = None
+    if switches[0].off is None or not isinstance(baseline, LiveBaseline):
+        return Outcome(hypothesis, "suspected") if case.error < USUAL_GAP else None
     with _all_off(switches):
         exact = baseline.again(boundary.counterpart.slots[0], case.lab.measurement.fixed)
         ours = case.rerun()  # In one process the switch may be the target's too.
@@ -46,7 +56,6 @@ def of_baseline(case: Case) -> Outcome | None:
         return None
     layout = boundary.counterpart.layout
     error = relative_error(layout.apply(exact) if layout else exact, ours)
-    hypothesis.mend = None
     return Outcome(hypothesis, "validated", error) if case.closes(error) else None
 
 
@@ -71,6 +80,21 @@ def unrepeatable(case: Case) -> Outcome | None:
 
 def _on(model: Model) -> list[Switch]:
     return [each for each in model.runtime.shortcuts(model.device or "cpu") if each.is_on]
+
+
+def _on_for_baseline(case: Case) -> list[Switch]:
+    baseline = case.sides.baseline
+    if isinstance(baseline, LiveBaseline):
+        return _on(baseline.model)
+    recorded = baseline.environment()
+    if {device.lower() for device in recorded.devices} <= {"cpu"}:
+        return []
+    return [
+        Switch(name, word[0], kernels, value, True, f"{name} off, and record again,", None)
+        for name, value in recorded.switches.items()
+        if value in ("True", "tf32") and (word := re.search("[th]f32", f"{name} {value}"))
+        for kernels in [MATMUL if "matmul" in name else CONVOLUTION]
+    ]
 
 
 def _affected(switch: Switch, operations: list[Operation]) -> list[Operation]:

@@ -1,0 +1,29 @@
+"""Check that comparisons work on a device: right models pass and planted faults are found."""
+
+from __future__ import annotations
+
+import argparse
+import textwrap
+
+from pytest_accuracy.cli import FAILED, PASSED
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("runtime", help="such as torch_npu, torch:cuda:1 or mindspore:Ascend")
+
+
+def run(options: argparse.Namespace) -> int:
+    from pytest_accuracy.checks.qualification import qualify
+    from pytest_accuracy.runtimes import registry
+
+    status = PASSED
+    for probe in qualify(options.runtime):
+        print(f"{'FAILED' if probe.failure else 'ok':7}{probe.name}", flush=True)
+        if probe.failure:
+            print(textwrap.indent(probe.failure, " " * 9))
+            status = FAILED
+    found = registry.named(options.runtime).environment()
+    print(f"\n{found.runtime} is {'qualified' if status == PASSED else 'NOT qualified'}, with:")
+    for name, value in (found.versions | found.switches).items():
+        print(f"  {name}: {value}")
+    return status
