@@ -13,6 +13,13 @@ from pytest_accuracy.results.fixing import Reading, Rung
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.metrics import Score, Scored
 from pytest_accuracy.results.operators import OperatorParity
+from pytest_accuracy.results.training import RungName, Training
+
+TRAINING_RUNGS: dict[RungName, Rung] = {
+    "forward": "output", "dropout": "output", "loss": "first_loss", "parameters": "gradients",
+    "gradients": "gradients", "update": "update", "buffers": "update", "state": "update",
+    "run": "short_run",
+}  # fmt: skip
 
 
 class Point(NamedTuple):
@@ -41,6 +48,17 @@ def _of_comparison(check: Comparison) -> Readings:
     for output in check.outputs:
         reading = Reading(error=output.error, limit=output.limit, within_limit=output.within_limit)
         yield Point("output", output.name), reading
+
+
+@readings.register
+def _of_training(check: Training) -> Readings:
+    for stage in check.rungs:
+        # A stage that holds with no error is a yes or a no, and has no size to show.
+        if stage.error is not None or not stage.holds:
+            name = f"{stage.where} ({stage.name}, step {stage.step})".strip()
+            reading = Reading(error=stage.error, limit=stage.limit, within_limit=stage.holds)
+            yield Point(TRAINING_RUNGS[stage.name], name), reading
+    yield from readings(check.comparison)
 
 
 @readings.register

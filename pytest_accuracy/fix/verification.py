@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pytest_accuracy.fix.ladder import climb
 from pytest_accuracy.fix.runs import Recheck, Results, rechecks
+from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.fixing import RUNGS, FixAttempt, Verification, in_words
 from pytest_accuracy.results.report import TestResult
@@ -46,20 +47,26 @@ def verify(attempt: FixAttempt, before: Results, after: Results) -> Verification
         )
     else:
         own = (check for check in checks if check.nodeid in attempt.tests)
-        _judge_what_remains(result, all(check.has_same_data for check in own))
+        known = {cause.key for test in before.tests.values() for cause in test.standing_causes}
+        others = known - {attempt.signature}
+        instead = [c for test in retested for c in test.standing_causes if c.key not in others]
+        _judge_what_remains(result, instead, all(check.has_same_data for check in own))
     return result
 
 
-def _judge_what_remains(result: Verification, has_same_data: bool) -> None:
+def _judge_what_remains(
+    result: Verification, instead: list[RootCause], has_same_data: bool
+) -> None:
+    """`instead` has the cause itself if it stays, and those that only the second run shows."""
     pairs = [(step.before, step.after) for step in result.ladder if step.before and step.after]
     over = [(old, new) for old, new in pairs if not old.within_limit]
     fell = any(
         new.within_limit or (has_same_data and old.size > UNCHANGED * new.size) for old, new in over
     )
     rose = has_same_data and any(new.size > UNCHANGED * old.size for old, new in over)
-    if result.is_cause_left and not fell:
-        result.summary = "The fix had no effect."
-        result.regressions = ["The cause is still there, and the gap is no smaller."]
+    if instead and not fell:
+        result.summary, result.next_cause = "The fix did not help.", None
+        result.regressions = [f"With the edit the gap is no smaller: {instead[0].summary}"]
         return
     result.outcome = "reduced-gap" if fell and not rose else "unresolved"
     sentences = ["The cause is still there." if result.is_cause_left else "The cause is gone."]

@@ -59,6 +59,8 @@ def _tell(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
     lines = _verification(attempt.verification) if attempt.verification else []
     for line in filter(None, [*lines, attempt.reason, *attempt.next_steps]):
         terminal.line(printable(f"  {line}"))
+    if is_kept:
+        terminal.line("  This run's verdicts and exit status are from before the edit.")
 
 
 def _proposal(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:

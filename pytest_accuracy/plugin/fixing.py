@@ -15,8 +15,8 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import write_atomically
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.proposal import propose
-from pytest_accuracy.fix.trial import try_out
 from pytest_accuracy.fix.runs import Results
+from pytest_accuracy.fix.trial import try_out
 from pytest_accuracy.plugin import fix_terminal
 from pytest_accuracy.plugin.options import OUT
 from pytest_accuracy.plugin.rerun import rerun

@@ -27,7 +27,7 @@ LONGEST_LOG = 200_000
 SWITCHED_OFF = {
     "accuracy_mode": "diagnose", "accuracy_record": False,
     "xmlpath": None, "htmlpath": None, "report_log": None, "basetemp": None, "pastebin": None,
-    "log_file": os.devnull, "debug": None, "no_cov": True,
+    "log_file": os.devnull,
     "maxfail": 0, "lf": False, "stepwise": False, "stepwise_skip": False, "stepwise_reset": False,
     "cacheclear": False, "usepdb": False, "trace": False, "looponfail": False, "color": "no",
 }  # fmt: skip
@@ -44,11 +44,12 @@ def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> R
             folder = Path(name)
             (folder / "selected.json").write_text(json.dumps(nodeids), encoding="utf-8")
             done = _run(config, folder)
-            files[VERIFICATION_LOG] = done.stdout.decode(errors="replace")[-LONGEST_LOG:]
+            log = files[VERIFICATION_LOG] = done.stdout.decode(errors="replace")[-LONGEST_LOG:]
             if done.returncode not in (0, 1) or not (folder / "passed.json").exists():
+                last_line = log.strip().rpartition("\n")[2][:200]
                 raise CannotCheck(
-                    f"With the edit, pytest ended early, with status {done.returncode}. "
-                    f"Its output is in {VERIFICATION_LOG}, beside the report."
+                    f"With the edit, pytest ended early, with status {done.returncode}: "
+                    f"{last_line!r}. Its output is in {VERIFICATION_LOG}, beside the report."
                 )
             tests = {test.nodeid: test for test in read_report(folder).tests}
             return Results(tests, json.loads((folder / "passed.json").read_bytes()))

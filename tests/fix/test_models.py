@@ -16,6 +16,19 @@ DROPOUT = {"act": "nn.Dropout(0.5)"}
 SCALED = {"more": "self.scale = 0.25", "forward": "self.down(self.up(x) * self.scale)"}
 SOFTMAX = "self.down(torch.softmax(self.up(x), dim={}))"
 
+TRAINING = """
+import pytest, torch
+from pytest_accuracy import Pair
+import port, reference
+from test_port import X
+
+@pytest.mark.accuracy(baseline=reference.build, target=port.build)
+def test_training(accuracy):
+    optimizer = Pair(reference.optimizer, port.optimizer)
+    accuracy.train([X] * 3, optimizer=optimizer, loss=lambda model, x: model(x).square().mean())
+"""
+SGD = "def optimizer(model):\n    return torch.optim.SGD(model.parameters(), lr={})"
+
 
 def example(language):
     return re.search(rf"```{language}\n(.*?)\n```", PAGE, re.DOTALL)[1]
@@ -52,6 +65,16 @@ def test_the_patch_of_a_diagnosis_makes_the_test_pass(port, both, mistake, line)
     (added,) = port.added_lines()
     assert added.endswith(line)
     passes_with_the_patch(port)
+
+
+def test_an_optimizer_is_mended_and_verified_up_to_a_short_run(port):
+    port.of_torch({"top": SGD.format(0.1)}, top=SGD.format(0.01)).files(test_training=TRAINING)
+    port.run(*FIX)
+    result = port.fix["verification"]
+    assert (port.source, result["outcome"]) == (model(top=SGD.format(0.1)), "zero-gap")
+    update = next(step for step in result["ladder"] if step["rung"] == "update")
+    assert (update["before"]["within_limit"], update["after"]["within_limit"]) == (False, True)
+    assert not {"output", "first_loss", "gradients", "short_run"} & set(result["not_run"])
 
 
 def test_one_mistake_in_two_models_is_one_fix(port):

@@ -52,7 +52,7 @@ def test_a_slightly_larger_output_error_is_not_called_reduced():
 @pytest.mark.parametrize(
     ("after", "words"),
     [
-        (compared(1e-2), "still there"),
+        (compared(1e-2), "no smaller: norm is wrong."),
         (compared(1e-1), "norm went from 0.01"),
         (compared(None), "to not finite"),
         (compared(0.0, act=1e-4), "act went from 0 (within the limit)"),
@@ -65,6 +65,12 @@ def test_a_fix_that_is_useless_or_harmful_has_a_regression(after, words):
     result = judged(compared(1e-2), after)
     assert result.outcome == "unresolved"
     assert words in result.regressions[0]
+
+
+def test_a_cause_that_only_gives_way_to_another_is_no_progress():
+    after = compared(1e-2)
+    after.root_causes[0].signature = "norm, with other values"
+    assert "no smaller" in judged(compared(1e-2), after).regressions[0]
 
 
 def test_a_test_that_is_gone_is_no_success():

@@ -41,8 +41,12 @@ def overview(report: Report, t: Labels) -> list[Section]:
         blocks.append(Code(attempt.diff, is_diff=True))
     if result:
         blocks.append(Section(t("Verification"), _verification(result, t)))
-    if attempt.next_steps:
+    if attempt.status == "applied":
+        blocks.append(Text(t("The test results in this report are from before the edit.")))
+    if attempt.next_steps[1:]:
         blocks.append(Section(t("Next actions"), [Bullets(attempt.next_steps, numbered=True)]))
+    else:
+        blocks += map(Text, attempt.next_steps)
     return [Section(f"{t('Fix')}: {attempt.summary.replace('`', '')}", blocks)]
 
 
@@ -59,14 +63,14 @@ def _status(attempt: FixAttempt, t: Labels) -> Badge:
 
 def _verification(result: Verification, t: Labels) -> list[Block]:
     names = {
-        "operator": t("The operator"),
-        "module": t("The module"),
-        "output": t("The whole output"),
-        "first_loss": t("The first loss"),
-        "gradients": t("The gradients"),
+        "operator": t("Operator"),
+        "module": t("Module"),
+        "output": t("Whole output"),
+        "first_loss": t("First loss"),
+        "gradients": t("Gradients"),
         "update": t("One update"),
-        "short_run": t("A short run"),
-        "evaluation": t("The evaluation"),
+        "short_run": t("Short run"),
+        "evaluation": t("Evaluation"),
     }
     rows: list[list[Cell]] = [
         [

@@ -11,14 +11,15 @@ zero-gap: 差距已消除（zero-gap）
 reduced-gap: 差距已縮小（reduced-gap）
 unresolved: 尚未解決（unresolved）
 Rung: 驗證層級
-The operator: 單一算子
-The module: 模組
-The whole output: 整體輸出
-The first loss: 首步損失
-The gradients: 梯度
+Operator: 單一算子
+Module: 模組
+Whole output: 整體輸出
+First loss: 首步損失
+Gradients: 梯度
 One update: 單次更新
-A short run: 短期訓練
-The evaluation: 評估
+Short run: 短期訓練
+Evaluation: 評估
+The test results in this report are from before the edit.: 本報告中的測試結果來自修改之前。
 not measured: 未量測
 "Not run: {rungs}": 未執行：{rungs}
 "The next cause: {cause}": 下一個根因：{cause}
