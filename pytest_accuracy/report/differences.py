@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -23,7 +24,7 @@ TOPICS = {
 INTRODUCTION = """\
 # Where {target} differs from {baseline}
 
-`pytest --accuracy-catalogue` wrote this page as `out/operators/differences.md`. It ran
+`pytest --accuracy-catalogue` writes this page as `out/operators/differences.md`. It ran
 {operators} operators and layers on {cases:,} generated inputs, with {target} on {device}.
 Counted by form and dtype, {agree} agree, {differ} differ and {skipped} have no kernel.
 
@@ -165,4 +166,5 @@ def _code(text: str) -> str:
 
 
 def _text(text: str) -> str:
-    return "".join(f"\\{each}" if each in "\\|<*`&]" else each for each in " ".join(text.split()))
+    # A bracket matters only where it would make a link.
+    return re.sub(r"[\\|<*`&]|\](?=\()", r"\\\g<0>", " ".join(text.split()))

@@ -29,7 +29,7 @@ REDISCOVERED = {
 CHANGED_GAPS = """
 gaps:
 - framework: mindspore
-  version: 2.9.0
+  version: 2.10.0
   device: cpu
   sizes:
     tanh-mindspore-float32: {}
@@ -184,7 +184,7 @@ def test_a_bad_kernel_on_another_device_is_found_in_all_three_ways(pytester):
     pytester.makeconftest(Path(__file__).with_name("stand_in_npu.py").read_text(encoding="utf-8"))
     pytester.makepyfile(test_device=ON_A_DEVICE)
     flags = ["--accuracy-target=torch_npu", "--accuracy-each-operator", "--accuracy-catalogue"]
-    chosen = "test_device.py or [sigmoid-torch-float32 or [Linear-torch-float32"
+    chosen = "test_device.py or [sigmoid-torch-float32 or [LayerNorm-torch-float32"
     pytester.runpytest_subprocess("test_device.py", *flags, "-k", chosen, timeout=900)
     statuses = [
         {cell["operator"]: cell["status"] for cell in test["checks"][0]["cells"]}
@@ -195,5 +195,5 @@ def test_a_bad_kernel_on_another_device_is_found_in_all_three_ways(pytester):
         {"sigmoid": "fail"},
         {"addmm": "pass", "sigmoid": "fail"},
         {"sigmoid": "fail"},
-        {"Linear": "pass"},
+        {"LayerNorm": "pass"},
     ]

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import re
 
 import pytest
 import torch
@@ -9,6 +10,7 @@ import torch.nn.functional as F
 from mindspore import nn, ops
 
 from pytest_accuracy import Spec
+from pytest_accuracy.catalogue.specs import SHAPE_FAMILIES, VALUE_FAMILIES
 from pytest_accuracy.results.text import describe
 from tests.operators.checking import check, in_float32, labels, normal, run_repro
 
@@ -120,3 +122,11 @@ def test_a_weight_gradient_has_its_repro():
     assert labels(result) == {"given/gradient/values"}
     assert "the gradient of layer.weight" in result.root_causes[0].summary
     assert not run_repro(result)
+
+
+def test_a_softmax_row_that_is_masked_out_entirely_is_rediscovered():
+    others = tuple({*SHAPE_FAMILIES, *VALUE_FAMILIES} - {"inf"})
+    # The upper bound rules out +Inf, so only a row of -inf can make a NaN.
+    result = in_float32(torch.softmax, ops.softmax, Spec("b n", high=0, without=others), -1)
+    assert "inf/output/nan_inf" in labels(result)
+    assert re.search(r"\[-inf(, -inf)*\].* the baseline's nan", result.root_causes[0].summary)
