@@ -25,7 +25,7 @@ def notes(measurement: Measurement) -> Iterator[str]:
     yield from _about_baseline(measurement)
     yield from _settings(measurement, blamed)
     yield from _weights(measurement, blamed)
-    if moved := measurement.having("boundary"):
+    if moved := [each for each in measurement.having("boundary") if not each.is_knock_on]:
         names = name_modules(each.counterpart.slots[0].call.module.path for each in moved)
         yield (
             f"Tensors at {names} differ, but the enclosing code agrees: the port draws these "

@@ -43,6 +43,8 @@ class Boundary:
     """The dtype in which the baseline's value took its place; None where it was left free."""
     limit: Limit = field(default_factory=lambda: Limit(0.0))
     state: State = "ok"
+    is_knock_on: bool = False
+    """It follows a tensor of another shape, which could not be replaced."""
 
     def __repr__(self) -> str:
         return f"Boundary({self.slot.key} {self.gap.error:.1e} {self.state})"
@@ -86,6 +88,7 @@ class Isolation(Capture):
         self.boundaries: dict[Slot, Boundary] = {}
         self.partners = matcher.partners
         self._matcher, self._limits, self._policy = matcher, limits, policy
+        self._parted: Boundary | None = None
 
     def scope_of(self, boundary: Boundary) -> Call:
         """The paired call whose code made this tensor; the root for the model's own inputs."""
@@ -145,6 +148,7 @@ class Isolation(Capture):
         boundary = self.boundaries[slot] = Boundary(slot, counterpart, gap, len(self.boundaries))
         if gap.error > (self._limits.cheap(counterpart) if gap.allowed is None else gap.allowed):
             boundary.actual = self._store.keep(array)
+        self._follow_shapes(boundary)
         if self._replaces(boundary):
             dtype, usual = array.dtype.name, self._limits.precision
             # A stray narrow tensor would round what it is handed, and blame the next layer.
@@ -152,11 +156,26 @@ class Isolation(Capture):
             boundary.handed_as = usual if is_stray and not self._policy.gentle else dtype
         return boundary
 
+    def _follow_shapes(self, boundary: Boundary) -> None:
+        """An input of another shape spoils the rest of its caller, unless the callee absorbs it."""
+        call, end, _ = boundary.slot
+        has_parted = boundary.gap.difference.problem == "shape"
+        if self._parted is None or self.scope_of(self._parted) not in call.lineage():
+            is_origin = has_parted and end == "input" and call.parent is not None
+            self._parted = (
+                boundary if is_origin and boundary.slot.key not in self._policy.free else None
+            )
+        elif (call, end, has_parted) == (self._parted.slot.call, "output", False):
+            self._parted = None
+        else:
+            boundary.is_knock_on = has_parted or call is self.scope_of(self._parted)
+
     def _replaces(self, boundary: Boundary) -> bool:
         if boundary.is_final or boundary.slot.key in self._policy.free:
             return False
         if boundary.gap.difference.problem == "shape":
-            return self._policy.force_shapes and boundary.slot.end == "output"
+            is_inside = self._parted and boundary.slot.call is not self.scope_of(self._parted)
+            return self._policy.force_shapes and boundary.slot.end == "output" and not is_inside
         return not self._policy.gentle or boundary.error <= self._limits.near
 
 

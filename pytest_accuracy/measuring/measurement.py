@@ -131,8 +131,9 @@ class Measurement:
         policy = self._policy
         if harmless := self._harmless():
             return replace(policy, free=policy.free | {each.slot.key for each in harmless})
-        parted = (each for each in self.faults if each.gap.difference.problem == "shape")
-        if any(each.slot.end == "output" and not each.is_final for each in parted):
+        if any(
+            each.gap.difference.problem == "shape" and not each.is_final for each in self.faults
+        ):
             policy = replace(policy, force_shapes=True)
         if self._crash and policy == self._policy:
             return replace(policy, gentle=True)
@@ -206,7 +207,7 @@ class Measurement:
         settings = self.sides.settings
         if any(self.matches(pattern, boundary) for pattern in settings.ignore):
             return "ignored"
-        if boundary.slot.key in self._policy.free:
+        if boundary.is_knock_on or boundary.slot.key in self._policy.free:
             boundary.limit = Limit(self.limits.cheap(boundary.counterpart))
             return "boundary" if boundary.error > self.limits.near else self._by_limit(boundary)
         return self._by_limit(boundary)

@@ -68,6 +68,12 @@ class Stretch:
         rerun.repeat(self.scope, seed)
         return rerun.result
 
+    def spoils_others(self) -> bool:
+        """Whether, as the target now is, a tensor of the scope that was right has become wrong."""
+        rerun = _ToTheEnd(self)
+        rerun.repeat(self.scope)
+        return rerun.is_spoilt
+
     def trace(self) -> list[Operation]:
         rerun = _Rerun(self)
         rerun.store = self.measurement.sides.store
@@ -103,6 +109,9 @@ class _Rerun(Tracing):
         if (call, end) == watched[:2] and watched.name in tensors:
             self.result = self.array(tensors[watched.name]).copy()
             raise Stop
+        return self._replacements(call, end, tensors)
+
+    def _replacements(self, call: Call, end: End, tensors: Tensors) -> Tensors:
         if self._stretch.is_free or (call is self._stretch.scope and end == "input"):
             return {}
         new = {}
@@ -111,3 +120,15 @@ class _Rerun(Tracing):
             if boundary and boundary.handed_as and boundary.error:
                 new[name] = hand_over(self, boundary, tensor, boundary.counterpart.read())
         return new
+
+
+class _ToTheEnd(_Rerun):
+    is_spoilt = False
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        limits = self._stretch.measurement.limits
+        for boundary in self._isolation.at(call, end):
+            if boundary.state == "ok" and (tensor := tensors.get(boundary.slot.name)) is not None:
+                gap = limits.gap(boundary.counterpart.read(), self.array(tensor))
+                self.is_spoilt |= gap.error > limits.near
+        return self._replacements(call, end, tensors)

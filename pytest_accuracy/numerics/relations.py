@@ -102,6 +102,15 @@ def _laws(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[La
     for name, other in known.items():
         if _broadcasts(other, right):
             yield from _with_other(wrong, name, widen(other))
+    if right.shape[-1] > 1:
+        factors = (right * wrong).sum(-1, keepdims=True) / (wrong * wrong).sum(-1, keepdims=True)
+        words = "scaled by another factor in each row, as when a normalisation is missing"
+        yield (
+            "per_row",
+            words,
+            "normalise each row as the baseline does",
+            wrong * np.nan_to_num(factors),
+        )
     yield from _per_channel(right, wrong)
 
 
@@ -169,7 +178,7 @@ def _reordered(right: Array, wrong: Array, limit: float) -> Relation | None:
         if is_near(np.sort(right, axis), np.sort(wrong, axis), limit):
             words = f"the baseline's permuted: in another order along axis {axis}"
             return Relation(f"reordered_{axis}", words, f"restore the order of axis {axis}", error)
-    words = "the baseline's elements permuted: another order or layout, as a missed transpose gives"
+    words = "permuted: the baseline's in another order or layout, as from a missed transpose"
     return Relation("reordered", words, "transpose before the reshape, as the baseline does", error)
 
 
@@ -194,8 +203,9 @@ def _per_channel(right: Array, wrong: Array) -> Iterator[Law]:
             x, y = (each - each.mean(others, keepdims=True) for each in (right, wrong))
             slope = (x * y).sum(others, keepdims=True) / (x * x).sum(others, keepdims=True)
             how = "shifted" if np.allclose(slope, 1, 1e-4) else "scaled and shifted"
+            how = "scaled" if np.allclose(slope * right, wrong, 1e-4, 1e-6) else how
             words = f"{how} by another amount in each channel of axis {axis}"
-            undo = "use the baseline's bias, or its mean and std"
+            undo = "use the baseline's scale and bias, or its mean and std"
             yield "per_channel", words, undo, y / slope + right.mean(others, keepdims=True)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from math import prod
@@ -15,6 +16,8 @@ from pytest_accuracy.pairing.names import Names, is_telling, pair_names
 from pytest_accuracy.pairing.structural import is_saved, link_by_structure
 from pytest_accuracy.runtimes.structure import Module, Structure, Weight
 
+NUMBER = re.compile(r"(?<![^.])\d+(?![^.])")
+
 
 def pair_weights(
     baseline: Structure,
@@ -27,7 +30,7 @@ def pair_weights(
     """`survey_target` costs a forward pass, so it is called only if names and values fall short."""
     links = Links(_turned(baseline, baseline_calls) | _turned(target, []))
     names = pair_names(baseline, target, mapping, links)
-    by_value = _equal_values(baseline, target, links) if is_loaded else {}
+    by_value = _in_numbered_order(_equal_values(baseline, target, links)) if is_loaded else {}
     for ours, theirs in names.equal.items():
         for link in links.by_role(theirs, ours, "name"):
             twin = by_value.get(link.target)
@@ -82,6 +85,23 @@ def _equal_values(baseline: Structure, target: Structure, links: Links) -> dict[
             link = links.between(theirs[fingerprint][0], weights[0], "value")
             if link:
                 found[link.target] = link
+    return found
+
+
+def _in_numbered_order(found: dict[Weight, Link]) -> dict[Weight, Link]:
+    """Where "body.N.fc" faces "blocks.N.linear" for the same set of N, the numbers are names."""
+    families = defaultdict(list)
+    for link in found.values():
+        families[NUMBER.sub("*", link.target.path), NUMBER.sub("*", link.sources[0].path)].append(
+            link
+        )
+    for family in families.values():
+        theirs = {tuple(NUMBER.findall(link.sources[0].path)): link.sources[0] for link in family}
+        ours = {tuple(NUMBER.findall(link.target.path)): link for link in family}
+        for numbers, link in ours.items() if ours.keys() == theirs.keys() else ():
+            source = theirs[numbers]
+            if source is not link.sources[0] and source.value.shape == link.sources[0].value.shape:
+                link.sources, link.method = [source], "number"
     return found
 
 

@@ -23,6 +23,11 @@ CHOICES = (
     ("ij", "xy"),
     ("same", "valid"),
 )
+MIXED_UP = (
+    ("zeros", "ones"), ("zeros_like", "ones_like"), ("triu", "tril"), ("sin", "cos"),
+    ("mean", "sum"), ("maximum", "minimum"), ("argmax", "argmin"), ("floor", "ceil", "round"),
+    ("sqrt", "rsqrt"), ("var", "std"), ("softmax", "log_softmax", "sigmoid"),
+)  # fmt: skip
 OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
 COMPARISONS = (
     (ast.Lt, ast.LtE), (ast.Gt, ast.GtE), (ast.Eq, ast.NotEq), (ast.Lt, ast.Gt), (ast.LtE, ast.GtE),
@@ -84,8 +89,8 @@ class Mutator:
         for call in self._calls:
             yield from self._other_functions(call)
             yield from self._removals(call)
-        yield from self._constants(self._statement)
         yield from self._arithmetic()
+        yield from self._constants(self._statement)
         for call in self._calls:
             yield from self._default_arguments(call)
 
@@ -98,6 +103,9 @@ class Mutator:
                     swapped = list(items)
                     swapped[i], swapped[j] = items[j], items[i]
                     yield Mutation(node, _changed(node, **{field: swapped}), "swap")
+        for node in _nodes(self._statement, ast.Attribute):
+            for name in self.scope.siblings(node)[:6]:
+                yield Mutation(node, _changed(node, attr=name), "sibling")
         for node in _nodes(self._statement, ast.Name):
             for name in self.scope.alike(node.id)[:6] if isinstance(node.ctx, ast.Load) else ():
                 yield Mutation(node, _changed(node, id=name), "variable")
@@ -172,7 +180,8 @@ class Mutator:
             return
         owner = self.scope.function.resolve(call.func.value) or self.scope.runtime.tensor_class
         names = {name.replace("_", ""): name for name in dir(owner) if name.strip("_") == name}
-        for word in self._clues.functions:
+        mixed_up = [each for pair in MIXED_UP if call.func.attr in pair for each in pair]
+        for word in [*self._clues.functions, *(each.replace("_", "") for each in mixed_up)]:
             if names.get(word, call.func.attr) != call.func.attr:
                 yield Mutation(call.func, _changed(call.func, attr=names[word]), "function", call)
         is_ops = getattr(owner, "__name__", "") == "mindspore.ops"

@@ -11,7 +11,7 @@ from types import CodeType
 from typing import Any
 
 from pytest_accuracy.diagnosis import repro, triage
-from pytest_accuracy.diagnosis.case import Case
+from pytest_accuracy.diagnosis.case import Case, mended
 from pytest_accuracy.diagnosis.causes.attributes import baseline_numbers
 from pytest_accuracy.diagnosis.code.mutations import Clues, Mutation, Mutator
 from pytest_accuracy.diagnosis.code.patching import HOOK, Patchable
@@ -19,6 +19,7 @@ from pytest_accuracy.diagnosis.code.scope import Scope
 from pytest_accuracy.diagnosis.code.twins import Twins
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.diagnosis.sources import Written, callee_name, is_literal
+from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes.frames import Place
@@ -72,9 +73,19 @@ def repair(
     with case.target.with_weights(own, Store(case.sides.settings.memory_mb)):
         for function, mutation in islice(mutations(), budget):
             hypothesis = _hypothesis(case, function, mutation)
-            if (error := case.attempt([hypothesis])) is not None and case.closes(error):
+            error = case.attempt([hypothesis])
+            if error is not None and case.closes(error) and _is_harmless(case, hypothesis):
                 return hypothesis, error
     return None
+
+
+def _is_harmless(case: Case, hypothesis: Hypothesis) -> bool:
+    """In a loop, a constant can be right for one turn and wrong for all the others."""
+    try:
+        with mended([hypothesis]):
+            return not case.stretch.spoils_others()
+    except ModelCrashed:  # As it did before the edit, if shapes part further on.
+        return case.lab.measurement.free.crash is not None
 
 
 def _statements(case: Case, sites: Sequence[tuple[Place, CodeType]]) -> Iterator[Statement]:
@@ -152,9 +163,23 @@ def _hypothesis(case: Case, function: Patchable, mutation: Mutation) -> Hypothes
         _as_argument(case, function, mutation, hypothesis)
     elif mutation.kind == "mint":
         hypothesis.domain = "api_parameters"
-    elif mutation.kind == "order" and mutation.call:
-        hypothesis.summary += f": {callee_name(mutation.call)} is applied in the wrong order"
+    elif slip := _slip(mutation):
+        hypothesis.summary += f": {slip}"
     return hypothesis
+
+
+def _slip(mutation: Mutation) -> str | None:
+    callee = callee_name(mutation.call) if mutation.call else None
+    is_product = isinstance(getattr(mutation.old, "op", None), ast.Mult | ast.Div)
+    extra = callee or ("scale factor" if is_product else "term")
+    return {
+        "order": f"{callee} is applied in the wrong order",
+        "removal": f"an extra {extra}",
+        "swap": "they are swapped",
+        "sign": "the sign is flipped",
+        "variable": "the wrong variable",
+        "sibling": "the wrong layer or weight",
+    }.get(mutation.kind)
 
 
 def _context(function: Patchable, node: ast.expr) -> str:
@@ -218,5 +243,5 @@ def _repro(case: Case, function: Patchable, mutation: Mutation) -> str | None:
     return repro.of_call(runtime, f"{runtime.framework}.{name}", [(args, kwargs), mended])
 
 
-def brief(code: str, most: int = 56) -> str:
+def brief(code: str, most: int = 48) -> str:
     return code if len(code) <= most else f"{code[: most // 2 - 1]}…{code[-most // 2 :]}"

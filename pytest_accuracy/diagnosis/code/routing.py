@@ -15,7 +15,7 @@ from pytest_accuracy.runtimes.frames import Place
 
 def explain(case: Case, actual: Array, places: list[Place], is_computed: bool) -> Outcome | None:
     """`is_computed`: an operation of the stretch made the tensor, rather than passed it along."""
-    return _left_out(case, actual, places) or (None if is_computed else _out_of_order(case))
+    return _left_out(case, actual, places) or _out_of_order(case, is_computed)
 
 
 def _holds(values: dict[str, Value], array: Array, limit: float) -> bool:
@@ -60,13 +60,14 @@ def _by_calling(case: Case, theirs: Call, actual: Array, hypothesis: Hypothesis)
     return Outcome(hypothesis, "validated" if case.closes(error) else "suspected", error)
 
 
-def _out_of_order(case: Case) -> Outcome | None:
+def _out_of_order(case: Case, is_computed: bool) -> Outcome | None:
     partners = case.lab.measurement.isolation.partners
     ours = [call for call in case.stretch.scope.children if call in partners]
     for earlier, later in pairwise(ours):
         first, second = partners[later].call, partners[earlier].call
         feeds = not set(first.outputs.values()).isdisjoint(second.inputs.values())
-        if first.position < second.position and feeds:
+        is_concerned = not is_computed or case.boundary.slot.call in (earlier, later)
+        if first.position < second.position and feeds and is_concerned:
             hypothesis = Hypothesis(
                 kind="layer_order",
                 mistake=(later.site,),

@@ -52,13 +52,22 @@ class Scope:
 
     def alike(self, name: str) -> list[str]:
         """The other variables that could stand in this one's place."""
+        return self._alike(name, self.variables)
 
+    def siblings(self, node: ast.Attribute) -> list[str]:
+        """For one of a module's layers or weights, the others of its sort."""
+        owner = self.value(node.value)
+        if not isinstance(owner, self.runtime.module_class):
+            return []
+        weights = {n: w for n, w, _ in self.runtime.own_weights(owner) if self.runtime.is_tensor(w)}
+        return self._alike(node.attr, {**self.runtime.children(owner), **weights})
+
+    def _alike(self, name: str, values: dict[str, Any]) -> list[str]:
         def sort(value: Any) -> object:
             return tuple(value.shape) if self.runtime.is_tensor(value) else type(value)
 
-        wanted = sort(self.variables.get(name))
-        others = (other for other, value in self.variables.items() if sort(value) == wanted)
-        return [other for other in others if other != name and name in self.variables]
+        others = (other for other in values if name in values and other != name)
+        return [other for other in others if sort(values[other]) == sort(values[name])]
 
     def signature(self, call: ast.Call) -> dict[str, Any] | None:
         """For a framework's function or tensor method: each parameter's default."""

@@ -20,6 +20,7 @@ from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
 from pytest_accuracy.measuring.operations import Operation
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.pairing.calls import Slot
+from pytest_accuracy.results.causes import LONGEST_SUMMARY
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.frames import Place
 
@@ -79,13 +80,21 @@ def _by_line(case: Case, twins: Twins) -> Outcome:
     if repaired := repair(case, twins, sites, told.relation.kind if told else "", words):
         edit, error = repaired
         why = not_finite[1] if not_finite else told.sentence if told else None
-        edit.summary += f". {why}." if why and edit.domain == "model" else "."
+        edit.summary += "."
+        if why and edit.domain == "model":
+            edit.summary += f" {why}."
         edit.evidence = outcome.hypothesis.evidence
         edit.domain = "data" if outcome.hypothesis.domain == "data" else edit.domain
         return Outcome(edit, "validated", error)
     formula = precision.unstable_formula(case, twins)
     if formula and case.closes(wide := case.attempt([formula])):
         return Outcome(formula, "validated", wide)
+    if steps := twins.steps_only_in_baseline(case.expected):
+        names = ", ".join(list(dict.fromkeys(each.word for each in steps))[:4])
+        at = f" ({case.sources.name(steps[0].place)})" if steps[0].place else ""
+        outcome.hypothesis.evidence.append(sentence := f"Only the baseline runs {names}{at}.")
+        if len(outcome.hypothesis.summary) + len(sentence) < LONGEST_SUMMARY:
+            outcome.hypothesis.summary += f" {sentence}"
     return outcome
 
 

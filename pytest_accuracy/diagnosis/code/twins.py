@@ -18,6 +18,8 @@ from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.numerics.values import Value, raw_bytes
 
+MOST_STEPS = 24
+MOVES = ("view", "unsafe", "reshape", "clone", "expand", "unsqueeze", "squeeze", "tocopy", "t")
 Fingerprint = tuple[tuple[int, ...], str, int]
 
 
@@ -118,9 +120,16 @@ class Twins:
         return np.array_equal(left, right) or (is_boolean and np.array_equal(left, ~right))
 
     def candidates(self, result: Result) -> list[Result]:
-        """The baseline's values that could stand here: those that the target never computes."""
+        """The baseline's values that could stand here: those that the target never computes.
+
+        The twin of the operation's own input counts too, since the step may be one too many.
+        """
         shape, is_real = result.value.shape, is_float(result.value.dtype)
-        ours = [each.value.read() for each in self.ours.results if each.value.shape == shape]
+        inputs = {
+            self.ours.print_of(v) for v in result.operation.inputs.values() if v.shape == shape
+        }
+        alike = (each.value for each in self.ours.results if each.value.shape == shape)
+        ours = [value.read() for value in alike if self.ours.print_of(value) not in inputs]
         found: dict[Fingerprint, Result] = {}
         for each in self.theirs.results:
             value = each.value
@@ -146,6 +155,24 @@ class Twins:
                 found[result] = None
                 pending += [(each, result.operation) for each in result.operation.inputs.values()]
         return sorted(found, key=lambda result: result.operation.position)
+
+    def steps_only_in_baseline(self, expected: Array) -> list[Operation]:
+        """On the way to the right tensor: operations of a kind that the target never gets to."""
+        ours = [result.value for result in self.ours.results]
+        ours += [value for operation in self.ours.operations for value in operation.inputs.values()]
+        found: dict[Operation, None] = {}
+        pending: list[tuple[Value, Operation | None]] = [(Value.of(expected), None)]
+        while pending and len(found) < MOST_STEPS:
+            value, reader = pending.pop()
+            alike = (each for each in (*ours, self.wrong) if each.shape == value.shape)
+            result = self.theirs.maker(value, reader)
+            is_new = result is not None and result.operation not in found
+            if result and is_new and not any(self.are_twins(value, each.read()) for each in alike):
+                found[result.operation] = None
+                pending += [(each, result.operation) for each in result.operation.inputs.values()]
+        known = {each.operation.word.removesuffix("s") for each in self.suspects}
+        steps = (each for each in found if each.word not in known and each.word not in MOVES)
+        return sorted(steps, key=lambda each: each.position)
 
     def readers(self, result: Result) -> Iterator[Operation]:
         for other in self.suspects:
