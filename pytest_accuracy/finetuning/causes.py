@@ -199,8 +199,11 @@ def _harder_held_out(run: Run) -> bool:
 def _data(run: Run, found: Signs) -> Iterator[Cause]:
     """These symptoms are their own causes."""
     weights = {
-        "leakage": 0.9, "noisy_labels": 0.88, "distribution_shift": 0.75 if _harder_held_out(run) else 0.55, "too_little_data": 0.7,
-    }  # fmt: skip
+        "leakage": 0.9,
+        "noisy_labels": 0.88,
+        "distribution_shift": 0.75 if _harder_held_out(run) else 0.55,
+        "too_little_data": 0.7,
+    }
     for kind, weight in weights.items():
         if kind in found:
             yield Cause(kind, weight, "data", found[kind].evidence)

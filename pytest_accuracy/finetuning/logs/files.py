@@ -70,7 +70,7 @@ def natural_order(name: str) -> str:
 
 def first_log(paths: Sequence[Path]) -> tuple[Log | None, list[Path]]:
     """The log, and the files before it that could not be read and may be no logs at all."""
-    unreadable = []
+    unreadable: list[Path] = []
     for path in paths:
         try:
             if log := _read(_same_run(path, paths)):
