@@ -96,11 +96,18 @@ def _is_spare(weight: Weight, judged: list[Link]) -> bool:
 
 
 def _unpaired(missing: list[Weight], extra: list[Weight]) -> Iterator[RootCause]:
-    for kind, weights, words, hint in (
-        ("missing", missing, "The target lacks", "Convert them too"),
-        ("extra", extra, "Only the target has", "Find what loads or makes them"),
+    theirs, ours = ({each.path: each for each in side} for side in (missing, extra))
+    for kind, paths, words, hint in (
+        (
+            "shape",
+            theirs.keys() & ours,
+            "The shapes differ for",
+            "Use one configuration",
+        ),
+        ("missing", theirs.keys() - ours, "The target lacks", "Convert them too"),
+        ("extra", ours.keys() - theirs, "Only the target has", "Find what makes them"),
     ):
-        if weights:
+        if weights := [each for each in (*missing, *extra) if each.path in paths]:
             summary = f"{words} {name_modules(each.path for each in weights)}."
             yield RootCause(
                 status="suspected",
@@ -110,7 +117,11 @@ def _unpaired(missing: list[Weight], extra: list[Weight]) -> Iterator[RootCause]
                 kind=f"weight_{kind}",
                 modules=list(dict.fromkeys(each.owner.path for each in weights)),
                 summary=shorten(summary),
-                evidence=[f"{each.path} has the shape {each.value.shape}." for each in weights[:6]],
+                evidence=[
+                    f"The {'baseline' if each in missing else 'target'}'s {each.path} has the "
+                    f"shape {each.value.shape}."
+                    for each in sorted(weights, key=lambda weight: weight.path)[:6]
+                ],
                 checks=["No tensor on the other side has their name and shape, or their values."],
                 fix=Fix(hint=f"{hint}, pair them with --mapping, or leave them out with --ignore."),
             )

@@ -29,9 +29,9 @@ from pytest_accuracy.settings import Settings, Tolerance
 
 LEAP = 30
 GROWTH = 10
-"""Without measured floors: how much a right layer may magnify the worst error before it."""
+"""How much right layers may magnify an error that no measured floor allows for."""
 STATISTICS_LIMIT = 1e-4  # A norm summed in float32 is itself off by up to 1e-5.
-State = Literal["ok", "fault", "inherited", "boundary", "ignored", "untrusted"]
+State = Literal["ok", "fault", "inherited", "boundary", "accepted", "ignored", "untrusted"]
 
 
 @dataclass(eq=False)
@@ -120,28 +120,36 @@ class FreeRuns:
         return Gap(found, 0.0 if self.settings.tolerance == "exact" else None)
 
     def _judge(self) -> None:
-        inputs = frozenset(slots_of(self.baseline.calls[0], "input"))
-        rounded = 0.0
+        self._set_limits()
+        worst = 0.0
+        for reading in self.having("inherited", "ignored"):
+            reading.inherited = worst
+            if reading.state == "inherited" and self._is_drawn_elsewhere(reading, worst):
+                reading.state = "boundary"
+            elif reading.error > reading.limit:
+                if reading.state == "inherited" and reading.error > LEAP * worst:
+                    reading.state = "fault"
+                worst = max(worst, reading.error)
+
+    def _set_limits(self) -> None:
+        """Whatever is over its limit is taken for inherited, until `_judge` finds its origin."""
+        inputs, accept = frozenset(slots_of(self.baseline.calls[0], "input")), self.settings.accept
+        rounded = accepted = 0.0
         for reading in self.readings.values():
             limit = self._limits.of(reading.counterpart, reading.gap, inputs)
-            reading.limit = max(limit.value, self._without_floors(reading, rounded))
-            if self._is_ignored(reading):
+            estimated = self._without_floors(reading, rounded)
+            reading.limit = max(limit.value, estimated, GROWTH * accepted)
+            allowed = (accept[each] for each in accept if self.matches(each, reading))
+            if any(self.matches(pattern, reading) for pattern in self.settings.ignore):
                 reading.state = "ignored"
             elif not limit.is_trusted:
                 reading.state = "untrusted"
-            elif reading.error > reading.limit:
-                reading.state = "inherited"
-            else:
+            elif reading.error <= reading.limit:
                 rounded = max(rounded, reading.error)
-        worst = 0.0
-        for reading in self.having("inherited"):
-            reading.inherited = worst
-            if self._is_drawn_elsewhere(reading, worst):
-                reading.state = "boundary"
-                continue
-            if reading.error > LEAP * worst:
-                reading.state = "fault"
-            worst = max(worst, reading.error)
+            elif reading.error <= max(allowed, default=0):
+                reading.state, accepted = "accepted", reading.error
+            else:
+                reading.state = "inherited"
 
     def _without_floors(self, reading: Reading, rounded: float) -> float:
         is_automatic = self.settings.tolerance == "auto" and is_float(reading.counterpart.dtype)
@@ -151,12 +159,12 @@ class FreeRuns:
         is_rough = any(isinstance(v, Summarised) and v.summary.sketch is None for v in values)
         return max(min(GROWTH * rounded, self._limits.near / 10), STATISTICS_LIMIT * is_rough)
 
-    def _is_ignored(self, reading: Reading) -> bool:
+    def matches(self, pattern: str, reading: Reading) -> bool:
         calls = [*reading.scope.lineage(), *self.partners[reading.scope].call.lineage()]
         names = [call.module.path for call in calls]
         if reading.slot.call.parent is None and reading.slot.end == "output":
             names.append(reading.slot.name)
-        return any(n and fnmatchcase(n, pattern) for n in names for pattern in self.settings.ignore)
+        return any(name and fnmatchcase(name, pattern) for name in names)
 
     def _is_drawn_elsewhere(self, reading: Reading, inherited: float) -> bool:
         """Another quantity altogether, of which an enclosing call's result shows nothing."""

@@ -8,55 +8,61 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
+import msgspec
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.plugin.options import OUT
 from pytest_accuracy.recordings.manifest import Manifest, read_manifest
+from pytest_accuracy.recordings.storage import tidy
 from pytest_accuracy.report.console import printable
+from pytest_accuracy.results.recording import RecordingUse
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import count
+from pytest_accuracy.runtimes.ranks import current_rank
 
 SELECTIONS = ("keyword", "markexpr", "deselect", "lf", "stepwise", "ignore", "ignore_glob")
-MOST_LISTED = 20
 
 
-def repeat_folder(report: Report, folder: Path, config: pytest.Config) -> None:
-    flag = shlex.quote(f"--accuracy-recordings={_shown(folder, config.rootpath)}")
-    for test in report.tests:
-        test.command = test.command and f"{test.command} {flag}"
-
-
-def summarise(report: Report, folder: Path, config: pytest.Config) -> list[str]:
-    uses = [check.recording for test in report.tests for check in test.checks if check.recording]
-    actions = Counter(use.action for use in uses if use.action != "compared")
-    here, lines = config.invocation_params.dir, []
-    if actions:
-        counts = ", ".join(f"{number} {action}" for action, number in sorted(actions.items()))
-        lines.append(f"recordings in {_shown(folder, here)}: {counts}")
+def summarise(report: Report, sent: list[str], folder: Path, config: pytest.Config) -> list[str]:
+    """`sent` has each test's written recordings, as JSON."""
+    written = [use for each in sent for use in msgspec.json.decode(each, type=list[RecordingUse])]
+    if config.getoption("accuracy_recordings"):
+        flag = shlex.quote(f"--accuracy-recordings={_shown(folder, config.rootpath)}")
+        for test in report.tests:
+            test.command = test.command and f"{test.command} {flag}"
+    if written:
+        tidy(folder)
     elif config.getoption("accuracy_record") and not report.blocks:
         report.run.problems.append(
             "Nothing was recorded, although the run was given --accuracy-record. Only compare, "
             "train, and metric with one value are; check which tests were selected."
         )
-    for use in (each for each in uses if each.action == "replaced"):
-        lines += [f"replaced {use.path}", *(f"  {change}" for change in use.changes)]
+    lines = list(_written(written, folder, config))
+    read = [check.recording for test in report.tests for check in test.checks if check.recording]
+    if written or read or config.getoption("accuracy_baseline") == "recorded":
+        used = {config.rootpath / use.path for use in written + read}
+        if unused := list(_unused(report, folder, used, config)):
+            lines.append(f"{count(len(unused), 'unused recording')}, which you can delete:")
+            lines += [f"  {_shown(path, config.invocation_params.dir)}" for path in unused]
+    return [printable(line) for line in lines]
+
+
+def _written(written: list[RecordingUse], folder: Path, config: pytest.Config) -> Iterator[str]:
+    here = config.invocation_params.dir
+    if actions := Counter(use.action for use in written):
+        counts = ", ".join(f"{number} {action}" for action, number in sorted(actions.items()))
+        yield f"recordings in {_shown(folder, here)}: {counts}"
+    for use in (each for each in written if each.action == "replaced"):
+        yield f"replaced {use.path}"
+        yield from (f"  {change}" for change in use.changes)
         old = config.stash[OUT] / "replaced" / (config.rootpath / use.path).relative_to(folder)
         if old.exists():
-            lines.append(f"  The old one is kept as {_shown(old, here)}.")
-    if uses or config.getoption("accuracy_baseline") == "recorded":
-        used = {config.rootpath / use.path for use in uses}
-        if unused := [_shown(path, here) for path in _unused(report, folder, used, config)]:
-            lines.append(f"{count(len(unused), 'unused recording')}, which you can delete:")
-            lines += [f"  {name}" for name in unused[:MOST_LISTED]]
-            lines += [f"  ... and {len(unused) - MOST_LISTED} more"] * (len(unused) > MOST_LISTED)
-    return [printable(line) for line in lines]
+            yield f"  The old one is kept as {_shown(old, here)}."
 
 
 def _unused(report: Report, folder: Path, used: set[Path], config: pytest.Config) -> Iterator[Path]:
     """Only what the run can know: a test that was left out, or that failed, may need its own."""
-    from pytest_accuracy.runtimes.ranks import current_rank
-
     rank = current_rank()
     tests = {test.nodeid: test for test in report.tests}
     tests |= {nodeid.rpartition("@")[0]: test for nodeid, test in tests.items()}

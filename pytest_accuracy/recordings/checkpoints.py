@@ -15,6 +15,7 @@ from pytest_accuracy.files.documents import read_json
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.recordings.ckpt import read_ckpt
+from pytest_accuracy.recordings.manifest import TENSOR_FILE
 from pytest_accuracy.recordings.outline import Outline
 from pytest_accuracy.recordings.tensor_files import read_tensors, reading
 from pytest_accuracy.runtimes import registry
@@ -25,7 +26,7 @@ SUFFIXES = (".safetensors", ".ckpt", ".npz", ".pt", ".pth", ".bin")
 INDEX = ".index.json"
 SHARD = re.compile(r"(.*)-(\d+)-of-(\d+)\.\w+")
 # What trainers save in a folder beside the weights, and in a file around them.
-NOT_WEIGHTS = re.compile(r"(optimizer|scheduler|training_args|rng_state|scaler).*")
+NOT_WEIGHTS = re.compile(rf"(optimizer|scheduler|training_args|rng_state|scaler).*|{TENSOR_FILE}")
 CONTAINERS = ("state_dict", "model_state_dict", "model", "module", "net")
 TRAINING_STATE = ("optim", "scheduler", "lr_sched", "scaler", "ema", "rng", "callbacks", "loops")
 TORCH_STARTS = (b"PK", b"\x80")
@@ -132,7 +133,7 @@ def _is_training_state(name: str, value: Value) -> bool:
 
 
 def _candidates(folder: Path) -> list[Path]:
-    files = sorted(path for path in folder.iterdir() if not NOT_WEIGHTS.fullmatch(path.name))
+    files = sorted(path for path in folder.glob("*") if not NOT_WEIGHTS.fullmatch(path.name))
     by_suffix = ([file for file in files if file.suffix.lower() == each] for each in SUFFIXES)
     return next(filter(None, by_suffix), [])
 

@@ -35,6 +35,8 @@ class Shelf:
     """The folder that receives a recording before another takes its place."""
     absent_target: str | None = None
     """Why the test's target was not run, where only its baseline was recorded."""
+    written: list[RecordingUse] = field(default_factory=list)
+    """Kept apart from the results: a check may record, and then end without one."""
     _taken: Counter[str] = field(default_factory=Counter)
 
     def path(self, check: str, name: str = "") -> Path | None:
@@ -123,7 +125,9 @@ class Entry:
             except CannotCheck as error:
                 use.changes = [f"The old one could not be read: {str(error).partition('. ')[0]}."]
         if old and old.manifest.fingerprint == manifest.fingerprint:
-            return old, self.use("unchanged", manifest.form)
+            use.action = "unchanged"
+            self.shelf.written.append(use)
+            return old, use
         content, pool = fill()
         folder, kept = self.shelf.folder, self.shelf.replaced
         assert folder is not None
@@ -131,6 +135,7 @@ class Entry:
             if old and kept:
                 storage.copy(old, kept / self.path.relative_to(folder))
             storage.save(self.path, manifest, content, pool)
+        self.shelf.written.append(use)
         new = self.load(kind)
         if old:
             use.changes = moved(old, new) or ["Its values differ in their last bits."]

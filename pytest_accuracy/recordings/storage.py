@@ -153,6 +153,13 @@ def _write(manifest: Path, kind: str, content: bytes) -> File:
     return file
 
 
+def tidy(root: Path) -> None:
+    """Deletes the tensor files of recordings whose manifests were deleted."""
+    with writing(root):
+        for folder in {path.parent for path in root.rglob("values-*.safetensors")}:
+            _sweep(folder)
+
+
 def _sweep(folder: Path) -> None:
     """Deletes the tensor files that no manifest names, and what a killed run left."""
     with suppress(OSError):

@@ -81,6 +81,7 @@ def test_every_format_reads_as_the_same_weights(project, baseline, name):
         ),
         (lambda w: {"norm.bias": torch.zeros(8)}, "weight_not_loaded", ["norm"]),
         (lambda w: {"up.weight": None}, "weight_missing", ["up"]),
+        (lambda w: {"up.weight": w["up.weight"][:9]}, "weight_shape", ["up"]),
         (lambda w: {"up.bias": torch.ones(12)}, "weight_extra", ["up"]),
     ],
 )

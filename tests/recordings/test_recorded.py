@@ -1,6 +1,7 @@
 """Comparing with a recording, through real pytest runs."""
 
 import os
+import re
 import subprocess
 import sys
 
@@ -93,22 +94,19 @@ def test_recording_does_not_pass_a_wrong_target_or_one_that_is_absent(project):
     assert "1 recorded, 1 unchanged" in project.output
 
 
-@pytest.mark.parametrize(
-    ("old", "new", "words"),
-    [
+def test_a_stale_recording_is_an_error(project):
+    project.start().run(RECORD)
+    for old, new, words in [
         ("compare(X)", "compare(X + 1)", "the input args.0 has other values"),
         ("compare(X)", "compare(X[:2])", "was float32[3, 5, 16] and is now float32[2, 5, 16]"),
         ("compare(X)", "compare(X, scale=2.0)", "the test gives args.0, scale"),
         ("accuracy(baseline", "accuracy(dtype='float64', baseline", "dtype=None"),
         ("accuracy(baseline", "accuracy(weights='random', baseline", "weights='random'"),
-    ],
-)
-def test_a_stale_recording_is_an_error(project, old, new, words):
-    project.start().run(RECORD)
-    test = project.edit("test_it.py", old, new).run(RECORDED)
-    assert test["verdict"] == "error"
-    assert "is stale" in test["problem"]["message"]
-    assert words in test["problem"]["message"]
+    ]:
+        test = project.start().edit("test_it.py", old, new).run(RECORDED)
+        assert test["verdict"] == "error"
+        assert "is stale" in test["problem"]["message"]
+        assert words in test["problem"]["message"]
 
 
 def test_inputs_that_differ_by_a_rounding_or_are_withheld_are_not_stale(project):
@@ -124,6 +122,7 @@ def test_a_missing_or_damaged_recording_is_an_error_that_says_so(project):
     project.run(RECORD)
     pointer = b"version https://git-lfs.github.com/spec/v1\noid sha256:4d7a\nsize 12\n"
     manifest, tensors = project.manifest, next(project.manifest.parent.glob("weights-*"))
+    whole = project.stored()
     for path, damage, words in [
         (tensors, lambda content: content[:-9], "is truncated"),
         (tensors, lambda content: content[:-1] + b"?", "is damaged"),
@@ -131,12 +130,13 @@ def test_a_missing_or_damaged_recording_is_an_error_that_says_so(project):
         (manifest, lambda _: pointer, "Git LFS pointer"),
         (manifest, lambda content: content[:-9], "is truncated"),
     ]:
-        whole = project.stored()
         path.write_bytes(damage(whole[path]))
         test = project.run(RECORDED)
         assert (test["verdict"], words in test["problem"]["message"]) == ("error", True)
-        project.run(RECORD)
-        assert project.stored() == whole
+        path.write_bytes(whole[path])
+    tensors.write_bytes(pointer)
+    project.run(RECORD)
+    assert project.stored() == whole
     project.edit(MANIFEST, "format: 1", "format: 2")
     for flag in (RECORDED, RECORD):
         assert "Upgrade pytest-accuracy" in project.run(flag)["problem"]["message"]
@@ -183,6 +183,9 @@ def test_tests_share_weights_and_those_that_are_gone_leave_unused_recordings(pro
     project.result.stdout.fnmatch_lines(
         ["1 unused recording*", "  baselines/test_it/test_net-a-b-*"]
     )
+    next(project.path / x.strip() for x in project.result.outlines if x.endswith(".yaml")).unlink()
+    project.run(RECORD)
+    assert len(list(project.manifest.parent.iterdir())) == 3
 
 
 def test_a_compact_recording_is_small_and_names_the_first_layer_that_differs(project):
@@ -197,6 +200,23 @@ def test_a_compact_recording_is_small_and_names_the_first_layer_that_differs(pro
     assert "needs a live baseline: Isolating each layer" in project.output
     project.edit("test_it.py", "accuracy(baseline", "accuracy(weights='copy', baseline")
     assert "holds none" in project.run(RECORDED)["problem"]["message"]
+
+
+def test_a_compact_recording_allows_accepted_gaps_and_cannot_judge_past_ignored_ones(
+    project,
+):
+    project.start().run(RECORD, COMPACT)
+    project.edit("port.py", "16, eps=1e-5", "16, eps=1e-4")
+    assert project.run(RECORDED, "-oaccuracy_accept=*.norm=1e-3")["verdict"] == "pass"
+    assert project.run(RECORDED, "-oaccuracy_accept=*.norm=1e-5")["verdict"] == "fail"
+    assert project.run(RECORDED, "-oaccuracy_ignore=*.norm")["verdict"] == "error"
+
+
+def test_what_moved_is_shown_though_the_target_then_crashes(project):
+    project.start().run(RECORD)
+    project.edit("original.py", "1.702", "1.5").edit("port.py", "1.702", "None")
+    assert project.run(RECORD)["verdict"] == "error"
+    assert "The values first differ at the output of blocks.0 " in project.output
 
 
 def test_a_16_bit_target_is_judged_by_the_floors_recorded_for_its_type(project):
@@ -220,6 +240,14 @@ def test_a_metric_is_held_to_its_recording(project):
     assert "accuracy/all was 1 and is now 0.5; 20 of 40 samples moved." in project.output
     assert project.compare("out/replaced", "baselines")["verdict"] == "fail"
     assert "stale" in project.edit("test_it.py", "* 20", "* 21").run()["problem"]["message"]
+
+
+def test_the_manuals_example_records_and_compares(project):
+    page = (ROOT / "docs/recordings.md").read_text(encoding="utf-8")
+    project.start().write("test_it.py", re.search(r"```python\n(.*?)```", page, re.S)[1])
+    for command in re.findall(r"^pytest (--\S+)", page, re.M)[:2]:
+        assert project.run(command)["verdict"] == "pass"
+    assert project.manifest.exists()
 
 
 def test_a_run_that_records_nothing_fails(project):

@@ -18,7 +18,7 @@ if TYPE_CHECKING:
     from pytest_accuracy.results.report import Report, TestResult
 
 SHELF: pytest.StashKey[shelf.Shelf] = pytest.StashKey()
-SUMMARY = pytest.StashKey[list[str]]()
+WRITTEN = "accuracy_recordings"
 ONLY_RECORDED = "The baseline was recorded, and the target was not run."
 
 
@@ -51,6 +51,8 @@ def pytest_configure(config: pytest.Config) -> None:
         )
     if config.getoption("accuracy_recordings") == "":
         raise pytest.UsageError("--accuracy-recordings is empty. Give it a folder or leave it out.")
+    if not hasattr(config, "workerinput"):
+        config.pluginmanager.register(Summary())
 
 
 def _folder(config: pytest.Config) -> Path:
@@ -103,15 +105,33 @@ def pytest_accuracy_result(test: TestResult) -> None:
         test.verdict = "skip"
 
 
-def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
-    from pytest_accuracy.plugin import recordings_summary
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(
+    item: pytest.Item, call: pytest.CallInfo[None]
+) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+    report = yield
+    if call.when == "teardown" and SHELF in item.stash:
+        import msgspec
 
-    config = session.config
-    if folder := config.getoption("accuracy_recordings"):
-        recordings_summary.repeat_folder(report, config.invocation_params.dir / folder, config)
-    config.stash[SUMMARY] = recordings_summary.summarise(report, _folder(config), config)
+        vars(report)[WRITTEN] = msgspec.json.encode(item.stash[SHELF].written).decode()
+        del item.stash[SHELF]
+    return report
 
 
-def pytest_accuracy_summary(terminal: pytest.TerminalReporter) -> None:
-    for line in terminal.config.stash.get(SUMMARY, []):
-        terminal.line(line)
+class Summary:
+    def __init__(self) -> None:
+        self._written: list[str] = []
+        self._lines: list[str] = []
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        if WRITTEN in vars(report):
+            self._written.append(vars(report).pop(WRITTEN))
+
+    def pytest_accuracy_finished(self, session: pytest.Session, report: Report) -> None:
+        from pytest_accuracy.plugin.recordings_summary import summarise
+
+        self._lines = summarise(report, self._written, _folder(session.config), session.config)
+
+    def pytest_accuracy_summary(self, terminal: pytest.TerminalReporter) -> None:
+        for line in self._lines:
+            terminal.line(line)
