@@ -28,6 +28,8 @@ class KnownGaps(Struct, kw_only=True, forbid_unknown_fields=True):
     """By test, such as "tanh-mint-float32", and then by the gap's label."""
     crashes: dict[str, list[str]] = {}
     """By test, the families of inputs that end the process, and so are not run."""
+    erratic: dict[str, list[str]] = {}
+    """By test, the families on which the target is wrong in another way in each run."""
 
 
 @cache
@@ -52,6 +54,7 @@ def known_for(framework: str, version: str, device: str, own: Sequence[Path]) ->
         for record in _latest(merged, (each for path in paths for each in read_gaps(path))):
             merged.sizes |= record.sizes
             merged.crashes |= record.crashes
+            merged.erratic |= record.erratic
     return merged
 
 

@@ -40,6 +40,8 @@ class Subject:
     source: str | None = None
     known: Mapping[str, float] = field(default_factory=dict)
     """Sizes by label, for a subject of one dtype."""
+    erratic: Sequence[str] = ()
+    """Families on which any gap is known, since its size and kind vary from run to run."""
 
 
 class Examination:
@@ -76,7 +78,7 @@ class Examination:
     def _judge(self, subject: Subject, survey: Survey, cell: Cell) -> dict[Fault, Gap]:
         gaps = {}
         for fault in survey.faults():
-            known = subject.known.get(fault.label)
+            known = 1.0 if fault.family in subject.erratic else subject.known.get(fault.label)
             gap = gaps[fault] = Gap(
                 inputs=fault.family,
                 part=fault.part,
@@ -91,7 +93,7 @@ class Examination:
         cell.gaps = list(gaps.values())
         if gaps:
             cell.status = "known_gap" if all(g.status == "known" for g in cell.gaps) else "fail"
-        ran = {finding.case.family for finding in survey.findings}
+        ran = {finding.case.family for finding in survey.findings} - {*subject.erratic}
         cell.vanished = [
             label
             for label in subject.known

@@ -82,6 +82,7 @@ def examine(test: Listed, settings: Settings) -> OperatorParity:
             cases={test.dtype: cases},
             remedies=lambda: list(_other_forms(test, baseline, runtime)),
             known=known.sizes.get(test.id, {}),
+            erratic=known.erratic.get(test.id, ()),
         )
     )
     cell = examination.result.cells[0]

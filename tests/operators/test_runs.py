@@ -36,13 +36,17 @@ gaps:
     exp-mindspore-float32: {}
     relu-mindspore-float32: {}
     softmax-mindspore-float32: {}
+    softmax-mint-float32: {}
     expm1-mindspore-float32: {tiny/output/values: 0.01}
     sin-mindspore-float32: {large/output/values: 0.01}
+  erratic:
+    softmax-mindspore-float32: []
+    softmax-mint-float32: [nan, inf]
 """
 SLICE = [
     *(f"{name}-mindspore-float32" for name in (*REDISCOVERED, "expm1", "sin", "swish", "Conv2d")),
     "log1p-mint-float32", "gelu-mint-float32", "var-unaligned-float32", "prelu-mindspore-float32",
-    "add-mindspore-int32", "swish-mindspore-float16",
+    "add-mindspore-int32", "softmax-mint-float32", "swish-mindspore-float16",
 ]  # fmt: skip
 
 
@@ -74,15 +78,16 @@ def test_a_slice_of_the_catalogue_under_xdist(pytester):
         assert (found[label]["status"], found[label]["nearer"]) == ("new", "baseline")
     assert [gap["status"] for gap in cells["expm1-mindspore-float32"]["gaps"]] == ["grown"]
     assert cells["log1p-mint-float32"]["status"] == "known_gap"
+    assert cells["softmax-mint-float32"]["status"] == "known_gap"
     assert cells["var-unaligned-float32"]["gaps"][0]["fix"] == "Use `ops.var(x, -1, ddof=1)`."
     assert cells["prelu-mindspore-float32"]["gaps"][0]["kind"] == "crashes"
     assert "no CPU kernel" in tests["gelu-mint-float32"]["skip_reason"]
     assert tests["swish-mindspore-float32"]["verdict"] == "pass"
     outcomes = run.parseoutcomes()
-    assert (outcomes["failed"], outcomes["skipped"]) == (5, 1)
+    assert (outcomes["failed"], outcomes["skipped"]) == (5, 2)
     run.stdout.fnmatch_lines(
         [
-            "operators by dtype: * 5 differ, 1 skipped",
+            "operators by dtype: * 5 differ, 2 skipped",
             "known gap vanished: sin-* large/output/values",
         ]
     )
