@@ -24,6 +24,7 @@ SAME_KERNELS = (
     "torch_npu and MindSpore call the same kernels on Ascend, so the tolerance is 'exact'. For a "
     "port that orders its arithmetic differently, give tolerance=Tolerance(floors=30)."
 )
+OTHER_RANKS = "The model has collectives, so a gap behind one may be the fault of another rank."
 SATURATES = (
     "The {} ran in Ascend's saturation mode: an overflow gives the largest number instead of Inf, "
     "and a NaN gives 0."
@@ -44,7 +45,7 @@ def judge(sides: Sides) -> Comparison:
     if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
         sides = replace(sides, settings=replace(sides.settings, tolerance="exact"))
     alone = sides.baseline.alone() if isinstance(sides.baseline, LiveBaseline) else nullcontext()
-    with alone, sides.target.runtime.on_its_own():
+    with alone, sides.target.runtime.on_its_own() as exchanges:
         measurement = Measurement(sides)
         if is_narrow(measurement.limits.precision):
             result = low_precision.judge(measurement)
@@ -57,6 +58,8 @@ def judge(sides: Sides) -> Comparison:
         if result.verdict != "fail":
             raise
         result.notes.append(str(crash))
+    if exchanges and result.verdict == "fail":
+        result.notes.append(OTHER_RANKS)
     if is_exact:
         result.notes.append(SAME_KERNELS)
     for side, found in (("baseline", result.baseline), ("target", result.target)):

@@ -23,6 +23,7 @@ from pytest_accuracy.measuring.baseline import LiveBaseline
 from pytest_accuracy.measuring.isolation import Key
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.runtimes.widening import is_narrow
 from pytest_accuracy.settings import Tolerance
 
@@ -37,27 +38,27 @@ class _Logic:
     failure: Comparison | None
     wrong: Set[Key]
     agreeing: Set[Key]
+    unjudged: list[str]
 
 
 def judge(measurement: Measurement) -> Comparison:
     dtype = measurement.limits.precision
+    logic: _Logic | None = None
     try:
         logic = _judge_logic(measurement)
+        but = f" but for {name_modules(logic.unjudged)}" if logic.unjudged else ""
+        note = f"Rerun in float32, the sides agree{but}: the logic is right."
     except CANNOT_RERUN as error:
-        logic = None
         note = f"The logic was judged only to {dtype}'s precision, not in float32. {error}"
-    else:
-        note = f"Rerun in float32, the sides agree: the logic is right, and any gap is {dtype}'s."
-        if any(each.slot.key in logic.agreeing for each in measurement.having("boundary")):
-            measurement = retyped.Guided(measurement.sides, logic.agreeing)
+    if logic and any(each.slot.key in logic.agreeing for each in measurement.having("boundary")):
+        measurement = retyped.Guided(measurement.sides, logic.agreeing)
     diagnosis = diagnose(measurement, partial(_investigate, logic))
     result = conclude(measurement, diagnosis)
     if logic and (failure := logic.failure):
         note = f"The gap stays in float32, so it is not {dtype}'s doing. The figures are float32's."
         failure.baseline, failure.target = result.baseline, result.target
-        failure.notes.insert(0, note)
         add(failure, Findings([each for each in result.root_causes if each.status == "validated"]))
-        return failure
+        result = failure
     result.notes.insert(0, note)
     add(result, _compare_types(measurement))
     return result
@@ -72,7 +73,8 @@ def _judge_logic(measurement: Measurement) -> _Logic:
         result = conclude(wide, diagnose(wide, _investigate_logic))
     has_cause = any(each.status != "refuted" for each in result.root_causes)
     wrong, agreeing = ({b.slot.key for b in wide.having(state)} for state in ("fault", "ok"))
-    return _Logic(result if has_cause else None, wrong, agreeing)
+    unjudged = [module.path for each in wide.having("ignored") for module in wide.blamed(each)]
+    return _Logic(result if has_cause else None, wrong, agreeing, unjudged)
 
 
 def _investigate_logic(case: Case) -> list[Outcome]:
@@ -108,7 +110,7 @@ def _compare_types(measurement: Measurement) -> Findings:
     sides.settings.progress("comparing the traced types")
     try:
         if limits.baseline_precision == limits.target_precision:
-            return Findings(downcasts.causes(measurement))
+            return downcasts.findings(measurement)
         if not is_cast or is_narrow(limits.baseline_precision):
             return Findings()  # Mixed precision chooses each operation's type by itself.
         if not isinstance(sides.baseline, LiveBaseline):
@@ -118,7 +120,7 @@ def _compare_types(measurement: Measurement) -> Findings:
             for boundary in both_narrow.having("ok"):
                 if boundary.slot.key in known:
                     boundary.state = "fault"
-            return Findings(downcasts.causes(both_narrow))
+            return downcasts.findings(both_narrow)
     except CANNOT_RERUN as error:
         note = (
             f"The steps that go down to {limits.precision} were not compared with the baseline's."

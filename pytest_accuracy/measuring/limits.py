@@ -20,8 +20,8 @@ from pytest_accuracy.settings import Tolerance
 
 # Right ports reach 14 floors; the faintest known fault, an eps of 1e-7 for 1e-5, is 72.
 FLOORS = 30
-# One 16-bit rounding is so coarse that 30 of them would pass anything.
-FLOORS_IN_16_BITS = 4
+# One 16-bit rounding is so coarse that 30 would pass anything. docs/devices.md has the figures.
+FLOORS_IN_16_BITS = 3
 SPREADS = 3
 UNTRUSTED_SPREAD = 1e-3
 COARSE = 1e-5  # A floor above this is not float32's doing alone.

@@ -108,7 +108,10 @@ def _name_first_ranks(reports: dict[Rank, Report]) -> list[str]:
                 failed.setdefault(test.nodeid, {})[rank.number] = test
     lines = []
     for nodeid, tests in failed.items():
-        first = min(tests, key=lambda number: _earliness(tests[number]))
+        order = {number: _earliness(test) for number, test in tests.items()}
+        tied = [number for number in tests if order[number] == min(order.values())]
+        # The rank that has the fault can prove more of it than one that only receives it.
+        first = max(tied, key=lambda number: _confidence(tests[number]))
         for test in tests.values():
             if test.first_divergence:
                 test.first_divergence.rank = first
@@ -116,9 +119,14 @@ def _name_first_ranks(reports: dict[Rank, Report]) -> list[str]:
         where = f", at {at.module or 'the model'}" if at and at.module is not None else ""
         lines.append(
             f"Rank {first} diverges first in {nodeid}{where}. "
-            f"{len(tests)} of {len(reports)} ranks diverge."
+            f"{len(tests)} of {len(reports)} ranks diverge"
+            + (f", {len(tied)} of them at that place." if len(tied) > 1 else ".")
         )
     return lines
+
+
+def _confidence(test: TestResult) -> float:
+    return max((cause.confidence for cause in test.standing_causes), default=0)
 
 
 def _earliness(test: TestResult) -> tuple[int, int, int]:

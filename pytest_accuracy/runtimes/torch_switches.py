@@ -14,7 +14,7 @@ import torch
 from pytest_accuracy.runtimes.base import ASCEND_VARIABLES, CONVOLUTION, MATMUL, Switch
 
 # For each: the flag's owner below torch, and the owner of `fp32_precision`, its newer form.
-SHORTCUTS = {
+SHORTCUTS: dict[str, list[tuple[str, str, str | None, str | None]]] = {
     "cpu": [("bf32", MATMUL, None, "backends.mkldnn.matmul")],
     "cuda": [
         ("tf32", MATMUL, "backends.cuda.matmul", "backends.cuda.matmul"),

@@ -136,7 +136,7 @@ def jitted(scale, **options):
 @pytest.mark.parametrize("capture_mode", ["ast", "bytecode", "trace"])
 def test_layers_under_each_form_of_jit_are_compared(capture_mode, monkeypatch):
     # MindSpore's tracer cannot read the stack of `python -m pytest`, whose first frame has no file.
-    monkeypatch.setattr(ms.graph.jit_trace, "_get_caller_lines", lambda: ([], []))
+    monkeypatch.setattr(ms.graph.jit_trace, "_get_caller_lines", lambda: ([__file__], [1]))
     target = partial(jitted, Scale, capture_mode=capture_mode)
     result = compare(X, baseline=Net, target=target, weights="copy")
     assert (result.verdict, result.compared) == ("pass", 4), result.problem

@@ -107,6 +107,9 @@ def test_frequencies_that_a_cast_of_the_model_rounded_are_found():
     wide = partial(decoder, rotary=RotaryWithBuffer)
     cause = only_cause(compare(LONG, baseline=wide, target=lambda: wide().bfloat16()))
     assert (cause.status, cause.kind, cause.modules) == ("validated", "narrow_buffer", ["rotary"])
+    short = compare(IDS, baseline=wide, target=lambda: wide().bfloat16())
+    assert short.verdict == "pass"
+    assert any("inv_freq is held in bfloat16" in note for note in short.notes)
 
 
 def test_an_overflow_inside_a_layer_is_located():
@@ -198,6 +201,41 @@ def test_mindspore_in_float16(mixed):
     assert result.verdict == "pass"
     assert "the logic is right" in result.notes[0]
     assert "approximate" in only_cause(check(target=partial(port, True))).summary
+
+
+def test_an_early_downcast_in_a_mindspore_port_is_located():
+    class Port(ms.nn.Cell):
+        def __init__(self, wide):
+            super().__init__()
+            self.weight, self.wide = ms.Parameter(ms.ops.ones(models.WIDTH)), wide
+
+        def construct(self, x):
+            wide = x.astype(self.wide)
+            variance = (wide * wide).mean(-1, keep_dims=True)
+            return self.weight * (wide / ms.ops.sqrt(variance + 1e-5)).astype(x.dtype)
+
+    x = np.random.default_rng(0).standard_normal((16, models.WIDTH), np.float32)
+    check = partial(compare, x, baseline=models.Norm, weights="random", dtype="float16")
+    assert check(target=partial(Port, ms.float32)).verdict == "pass"
+    assert "wide * wide" in line_of(only_cause(check(target=partial(Port, ms.float16))))
+
+
+def test_a_recorded_float32_baseline_serves_a_bfloat16_target(pytester):
+    pytester.makepyfile("""
+        from functools import partial
+        from pytest_accuracy import Pair
+        from tests.devices import test_low_precision as parts
+
+        def test_it(accuracy, request):
+            faulty = request.config.getoption("accuracy_baseline")
+            rotary = parts.NarrowRotary if faulty else parts.models.Rotary
+            target = partial(parts.decoder, rotary=rotary, attention=parts.SpelledOutAttention)
+            sides = {"baseline": parts.decoder, "target": target, "dtype": Pair(None, "bfloat16")}
+            accuracy.using(**sides).compare(parts.LONG[:, :100])
+    """)
+    pytester.runpytest_inprocess("--accuracy-record").assert_outcomes(passed=1)
+    result = pytester.runpytest_inprocess("--accuracy-baseline=recorded")
+    result.stdout.fnmatch_lines(["1 cause*", "*1. validated  dtype  rotary*"])
 
 
 @pytest.mark.parametrize("dtype", ["float16", "bfloat16"])

@@ -76,6 +76,8 @@ def test_work_on_the_host_fails_though_the_numbers_agree(run, name, status):
     assert ".cpu()" in excerpt["lines"][excerpt["line"] - excerpt["first_line"]]
 
 
-def test_the_device_qualifies(run):
-    assert "torch:npu:0 is qualified" in run[0]
-    assert "PASSED tests/devices/stand_in/on_npu.py::test_qualify" in run[0]
+@pytest.mark.parametrize(
+    "name", ["qualify", "hf32_in_the_baseline", "a_faint_fault_with_hf32_on_both_sides"]
+)
+def test_what_the_run_asserts_for_itself(run, name):
+    assert f"PASSED tests/devices/stand_in/on_npu.py::test_{name}" in run[0]

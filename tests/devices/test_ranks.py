@@ -17,6 +17,8 @@ import datetime, numpy as np, pytest, torch
 import torch.distributed as dist
 from torch import nn
 
+X = np.random.default_rng(0).standard_normal((4, 8), np.float32)
+
 
 class Sharded(nn.Module):
     def __init__(self, eps):
@@ -39,13 +41,28 @@ def group():
 def check(accuracy, eps=1e-5):
     target = (lambda: Sharded(eps).eval()) if dist.get_rank() else None
     right = lambda: Sharded(1e-5).eval()
-    x = np.random.default_rng(0).standard_normal((4, 8), np.float32)
-    accuracy.using(baseline=right, target=target or right).compare(x)
+    accuracy.using(baseline=right, target=target or right).compare(X)
 
 
 def test_right(accuracy): check(accuracy)
 def test_eps(accuracy): check(accuracy, eps=1e-2)
 def test_after_a_diagnosis(accuracy): check(accuracy)
+
+
+class Gathered(nn.Module):
+    def __init__(self, shift):
+        super().__init__()
+        self.norm, self.shift = nn.BatchNorm1d(8), shift
+
+    def forward(self, x):
+        parts = [torch.empty_like(x), torch.empty_like(x)]
+        dist.all_gather(parts, self.norm(x) + self.shift)
+        return torch.cat(parts)
+
+
+def test_gathered(accuracy):
+    wrap = lambda shift: lambda: nn.parallel.DistributedDataParallel(Gathered(shift)).eval()
+    accuracy.using(baseline=wrap(0.0), target=wrap(0.5 * dist.get_rank())).compare(X)
 """
 
 
@@ -67,9 +84,11 @@ def test_two_ranks_of_torchrun_give_one_report_that_names_the_first(tmp_path):
     failed = tests.pop("test_eps (rank 1)")
     assert failed["root_causes"][0]["status"] == "validated"
     assert failed["first_divergence"]["rank"] == 1
+    # The gather hands rank 1's fault to rank 0, and neither waits for the other's diagnosis.
+    assert [tests.pop(f"test_gathered (rank {n})")["verdict"] for n in "01"] == ["fail"] * 2
     assert [test["verdict"] for test in tests.values()] == ["pass"] * 5
     named = "Rank 1 diverges first in test_sharded.py::test_eps, at norm."
-    assert named in report["run"]["problems"][0]
+    assert [each[:21] for each in report["run"]["problems"]] == ["Rank 1 diverges first"] * 2
     assert named in done.stdout
     assert named in (tmp_path / "out/report.html").read_text()
     assert (tmp_path / "out/rank-0/report.json").is_file()

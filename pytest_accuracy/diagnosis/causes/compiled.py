@@ -24,7 +24,7 @@ def findings(measurement: Measurement) -> Findings:
     if (whole := compiled.whole()) is None:
         return Findings()
     error, name = whole.gap.error, whole.compiler.name
-    told = f"Under {name}, the {whole.output or 'output'} {_distance(whole)}."
+    told = f"Under {name}, the {_name(whole)} {_distance(whole)}."
     if not whole.limit.is_trusted:
         return Findings(notes=[f"The run under {name} was not judged: the target is random."])
     if not whole.differs:
@@ -37,6 +37,10 @@ def findings(measurement: Measurement) -> Findings:
         return Findings(accepted=[gap])
     causes = [_cause(measurement, compiled, each, whole) for each in culprits]
     return Findings(causes, [Symptom(kind="wrong_output", evidence=[told])])
+
+
+def _name(trial: Trial) -> str:
+    return f"output {trial.output}".rstrip()
 
 
 def _distance(trial: Trial) -> str:
@@ -53,7 +57,7 @@ def _cause(measurement: Measurement, compiled: Compiled, trial: Trial, whole: Tr
     entered_at = compiled.survey.entered.get(call, (None, None))[1]
     inner = [child for child in call.children if compiled.survey.compiler_of(child)]
     tried = sum(child in compiled.tried for child in inner)
-    evidence = [f"The model's {whole.output or 'output'} {_distance(whole)}."]
+    evidence = [f"The model's {_name(whole)} {_distance(whole)}."]
     if inner:
         evidence.append(f"Of its {len(inner)} calls, {tried} were compiled alone; none showed it.")
     hint = (

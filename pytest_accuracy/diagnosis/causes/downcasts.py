@@ -13,6 +13,7 @@ from typing import Any
 
 from pytest_accuracy.diagnosis.case import Case, Lab
 from pytest_accuracy.diagnosis.causes import narrow
+from pytest_accuracy.diagnosis.causes.findings import Findings
 from pytest_accuracy.diagnosis.hypothesis import Outcome
 from pytest_accuracy.diagnosis.ranking import diagnose
 from pytest_accuracy.diagnosis.sources import Sources
@@ -24,7 +25,6 @@ from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, rounding
 from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.numerics.values import Value
-from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.base import Kernel, Runtime
 from pytest_accuracy.runtimes.widening import CASTS, cast, is_narrow, run_wide
@@ -35,18 +35,25 @@ FUSED = ("layernorm", "rmsnorm", "fusedrmsnorm", "groupnorm")
 SAME_ROUNDING = 0.125
 
 
-def causes(measurement: Measurement) -> list[RootCause]:
+def findings(measurement: Measurement) -> Findings:
     """Both sides are in the same 16-bit type. What is found becomes a fault of the measurement."""
-    proven = dict(_proven(measurement))
+    found = dict(_proven(measurement))
+    # Every model that is cast as a whole has these, so they fail only once they are over the limit.
+    buffers = {b: each for b, each in found.items() if each.hypothesis.kind == "narrow_buffer"}
+    summaries = dict.fromkeys(each.hypothesis.summary for each in buffers.values())
+    notes = [
+        f"{each} It is within the limit on these inputs; try longer ones." for each in summaries
+    ]
+    proven = {boundary: each for boundary, each in found.items() if boundary not in buffers}
     for boundary, outcome in proven.items():
         boundary.state, boundary.limit = "fault", replace(boundary.limit, value=_limit(measurement))
         outcome.hypothesis.evidence.append(
             "Rounded only where the baseline rounds, the target gives the baseline's result."
         )
     if not proven:
-        return []
-    found = diagnose(measurement, lambda c: [proven[c.boundary]] if c.boundary in proven else [])
-    return found.causes
+        return Findings(notes=notes)
+    ranked = diagnose(measurement, lambda c: [proven[c.boundary]] if c.boundary in proven else [])
+    return Findings(ranked.causes, notes=notes)
 
 
 def _limit(measurement: Measurement) -> float:

@@ -92,7 +92,7 @@ def lost_at(case: Case, operations: list[Operation], at: Operation, run: Runner)
     else:
         kind = "narrow_step"
         summary = (
-            f"{at.module.type} goes down to {dtype} too early: the baseline keeps this value in "
+            f"An early downcast to {dtype} in {at.module.type}: the baseline keeps this value in "
             f"float32, and here {step}."
         )
     place = next(iter(at.module.built_at[:1] if at.module.builtin else at.places), None)

@@ -9,6 +9,9 @@ import torch_npu  # noqa: F401
 from torch import nn
 
 from pytest_accuracy import Pair, cli
+from pytest_accuracy.checks.compare import compare
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.settings import Settings
 from tests.devices import models
 from tests.devices.models import IDS, decoder
 
@@ -76,6 +79,27 @@ def test_on_the_host(accuracy):
 @pytest.mark.accuracy(baseline=decoder, target=partial(decoder, mlp=ThroughNumpy))
 def test_through_numpy(accuracy):
     accuracy.compare(IDS)
+
+
+def test_hf32_in_the_baseline():
+    settings = Settings(baseline=convnet, target=convnet, baseline_runtime="torch_npu")
+    (cause,) = compare(Context(settings), IMAGES).root_causes
+    assert (cause.status, cause.operator) == ("validated", "hf32")
+    assert "on for the baseline" in cause.summary
+
+
+def test_a_faint_fault_with_hf32_on_both_sides():
+    class Scaled(nn.Conv2d):
+        def forward(self, x):
+            return super().forward(x) * 1.0001
+
+    model = partial(nn.Conv2d, 3, 8, 3)
+    on_the_card = {"baseline_runtime": "torch_npu", "target_runtime": "torch_npu"}
+    settings = Settings(
+        baseline=model, target=partial(Scaled, 3, 8, 3), weights="copy", **on_the_card
+    )
+    (cause,) = compare(Context(settings), IMAGES).root_causes
+    assert (cause.status, cause.domain) == ("validated", "model")
 
 
 def test_qualify():
