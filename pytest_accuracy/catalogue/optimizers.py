@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from pytest_accuracy.runtimes.structure import constructor_defaults
+from pytest_accuracy.runtimes.learning import defaults_of
 from pytest_accuracy.runtimes.tree import is_plain
 
 Settings = dict[str, Any]
@@ -73,7 +73,7 @@ def in_torch_terms(name: str, settings: Mapping[str, Any]) -> Settings:
 
 def spell(kind: type, changes: Mapping[str, Any], current: Mapping[str, Any]) -> Settings:
     """Settings in torch's terms as this class's arguments, but for those that it does not take."""
-    takes, renames = constructor_defaults(kind), entry(name_of(kind)).renames
+    takes, renames = defaults_of(kind), entry(name_of(kind)).renames
     spelt = {renames.get(key, key): value for key, value in changes.items()}
     if "lr" in spelt:
         spelt["learning_rate"] = spelt["lr"]

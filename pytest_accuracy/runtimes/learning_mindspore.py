@@ -10,15 +10,24 @@ from unittest.mock import patch
 
 import mindspore as ms
 from mindspore.experimental import optim
+from mindspore.graph.api import _pynative_executor
 from mindspore.ops.function import nn_func
 
-from pytest_accuracy.runtimes.learning import GradientHook, Held, OnDropout, OnUpdate
-from pytest_accuracy.runtimes.structure import constructor_defaults
+from pytest_accuracy.runtimes.learning import GradientHook, Held, OnDropout, OnUpdate, defaults_of
 from pytest_accuracy.runtimes.tree import is_plain
 
 STOP_GRADIENT = '__import__("mindspore").ops.stop_gradient({})'
 OPTIMIZERS = (ms.nn.Optimizer, optim.Optimizer)
 DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d")
+
+
+@contextmanager
+def differentiating() -> Iterator[None]:
+    try:
+        yield
+    except BaseException:
+        _pynative_executor.clear_res()  # Or the next gradient is taken as one of second order.
+        raise
 
 
 def needs_gradient(tensor: Any) -> bool:
@@ -101,7 +110,7 @@ def _settings(optimizer: Any, scale: float) -> Iterator[dict[str, Any]]:
             shared = _numbers({name: group[name] for name in group if name != "params"})
             yield from (dict(shared) for _ in group["params"])
         return
-    names = constructor_defaults(type(optimizer))
+    names = defaults_of(type(optimizer))
     shared = _numbers(
         dict(getattr(optimizer, "init_args", {}))
         | {name: getattr(optimizer, name) for name in names if hasattr(optimizer, name)}

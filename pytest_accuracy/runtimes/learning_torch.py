@@ -21,6 +21,10 @@ STOP_GRADIENT = "({}).detach()"
 DROPOUTS = ("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
 
 
+def differentiating() -> AbstractContextManager[Any]:
+    return torch.enable_grad()
+
+
 def needs_gradient(tensor: Any) -> bool:
     return tensor.requires_grad
 

@@ -51,12 +51,21 @@ class Bench:
     """From the baseline's step: other learning rates."""
 
     @property
+    def is_16_bit(self) -> bool:
+        return rounding(self.precision) > rounding("float32")
+
+    @property
     def near(self) -> float:
         """Within this, two values are the same value."""
         return max(1e-3, 16 * rounding(self.precision))
 
+    @property
+    def faint(self) -> float:
+        """Within this, a law that was fitted to gradients holds."""
+        return self.near if self.is_16_bit else self.near / 10
+
     def names(self, path: str) -> list[str]:
-        """What a pattern may call one of the target's weights: each module around it, either side."""
+        """What a pattern may call a weight of the target: each module around it, on either side."""
         paths = (each.split(".") for each in (path, *self.twins.sources(path)))
         return [".".join(parts[:end]) for parts in paths for end in range(1, len(parts) + 1)]
 

@@ -6,9 +6,12 @@ import copy
 import functools
 import inspect
 import itertools
+import operator
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass
+from types import SimpleNamespace
 from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
@@ -92,10 +95,8 @@ class Counters:
         elif isinstance(value, dict | list) and len(value) <= LARGEST_STATE:
             self._restorers.append(functools.partial(_refill, value, copy.copy(value)))
             yield from value.values() if isinstance(value, dict) else value
-        elif is_users_class(type(value)) and type(value).__module__ != "builtins":
-            # A model is restored in its own way.
-            if not hasattr(value, "training") and isinstance(getattr(value, "__dict__", 0), dict):
-                yield vars(value)
+        elif _is_users_object(value):
+            yield vars(value)
 
     def _bindings(self, function: Any) -> Iterator[Any]:
         if not is_users_class(function):
@@ -114,6 +115,13 @@ class Counters:
             yield from (vars(function), *named.values(), *(function.__defaults__ or ()))
 
 
+def _is_users_object(value: Any) -> bool:
+    """But not a model, which is restored in its own way."""
+    is_standard = type(value).__module__.partition(".")[0] in sys.stdlib_module_names
+    is_own = isinstance(value, SimpleNamespace) or (is_users_class(type(value)) and not is_standard)
+    return is_own and not hasattr(value, "training") and hasattr(value, "__dict__")
+
+
 def _fresh(value: Any) -> Any:
     """A counter cannot be wound back, so a new one takes its place."""
     if isinstance(value, itertools.count) and repr(value)[6:-1].isdigit():
@@ -126,5 +134,8 @@ def _rebind(bind: Callable[[Any], object], value: Any) -> None:
 
 
 def _refill(container: Any, content: Any) -> None:
+    now, then = (each.values() if isinstance(each, dict) else each for each in (container, content))
+    if len(now) == len(then) and all(map(operator.is_, now, then)):
+        return
     container.clear()
     (container.update if isinstance(container, dict) else container.extend)(content)

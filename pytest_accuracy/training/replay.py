@@ -66,7 +66,11 @@ def pull_back(
             outputs = tree.leaves(native(*args, **kwargs), runtime.is_tensor)
         return tuple(outputs[name] for name in cotangents)
 
-    with crashes_reported(model.side, "in a repeated pass", runtime), runtime.eagerly():
+    with (
+        crashes_reported(model.side, "in a repeated pass", runtime),
+        runtime.eagerly(),
+        learning(runtime.framework).differentiating(),
+    ):
         found = support(runtime.framework).gradients(forward, [], list(weights.values()), given)
     return {path: runtime.to_array(each) for path, each in zip(weights, found, strict=True)}
 

@@ -77,10 +77,10 @@ class Judge:
         self._floors = floors
         """By step, to share between runs; else only the latest noise is kept."""
         self._noise: dict[str, Floor] = {}
-        is_16_bit = rounding(bench.precision) > rounding("float32")
-        self._count = getattr(self._tolerance, "floors", None)
-        self._coarse = (self._count or FLOORS_IN_16_BITS) * rounding(bench.precision) * is_16_bit
-        self._count = FLOORS if self._count is None else self._count
+        asked: float | None = getattr(self._tolerance, "floors", None)
+        self._count = FLOORS if asked is None else asked
+        coarse = (FLOORS_IN_16_BITS if asked is None else asked) * rounding(bench.precision)
+        self._coarse = coarse if bench.is_16_bit else 0.0
         self._rounding = min(rounding(bench.precision), rounding("float32"))
         self._fine = self._count * FEWEST_ROUNDINGS * self._rounding
 

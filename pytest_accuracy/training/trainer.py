@@ -208,7 +208,7 @@ class _Watch:
 
     @contextmanager
     def watching(self) -> Iterator[None]:
-        with ExitStack() as stack:
+        with self._learning.differentiating(), ExitStack() as stack:
             for path, weight in self._trainer.weights.items():
                 if getattr(weight.tensor, "requires_grad", False):
                     hook = functools.partial(self._on_raw, path)

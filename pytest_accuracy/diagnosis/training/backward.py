@@ -1,32 +1,29 @@
-"""The loss's gradient is right, and a parameter's is not: finds the layer where backward parts."""
+"""The loss's gradient is right, and a parameter's is not: explains where backward parts."""
 
 from __future__ import annotations
 
-import inspect
 import math
-from collections.abc import Iterator, Mapping
+import sys
+from collections.abc import Container, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
+from types import CodeType
 from typing import Any
 
 import numpy as np
 
 from pytest_accuracy.diagnosis.training import edits, parameters
-from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect
-from pytest_accuracy.diagnosis.training.layers import own_codes
+from pytest_accuracy.diagnosis.training.flow import Flow
+from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, is_proven
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.measuring.isolation import Boundary, Isolation, Key
-from pytest_accuracy.measuring.measurement import Measurement
-from pytest_accuracy.numerics.difference import relative_error
-from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.numerics.dtypes import widen
 from pytest_accuracy.pairing.calls import Call, Slot
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.frames import Place
 from pytest_accuracy.runtimes.learning import learning
-from pytest_accuracy.training.replay import as_in, flow_of
+from pytest_accuracy.runtimes.structure import Module
 from pytest_accuracy.training.rungs import Gap
 from pytest_accuracy.training.sizes import fit
-from pytest_accuracy.training.step import Pass
 
 
 def explain(fault: Fault) -> list[Finding]:
@@ -40,180 +37,92 @@ def explain(fault: Fault) -> list[Finding]:
     return parameters.explain(fault)
 
 
-class Flow:
-    """One backward pass in which every layer of the target is handed the baseline's gradient."""
-
-    def __init__(self, fault: Fault, isolation: Isolation, made: Pass, expected: dict[Key, Value]):
-        self.isolation, self.expected = isolation, expected
-        self._fault, self._made = fault, made
-        self.actual = self.run()
-        near = fault.bench.near
-        self.limit = near / 10 if near <= 1e-3 else near
-
-    @classmethod
-    def of(cls, fault: Fault, index: int) -> Flow | None:
-        original, passes = fault.stride.original, fault.ours.passes
-        theirs = fault.bench.course.flow(original, index)
-        if index >= len(passes) or not theirs:
-            return None
-        with fault.inquiry.sides_at(fault.stride, index) as sides:
-            if sides is None:
-                return None
-            measurement = Measurement(sides)
-        given = original.passes[index].cotangents
-        names = {each.slot.name: each.counterpart.slots[0].name for each in measurement.finals}
-        cotangents = {ours: given[name] for ours, name in names.items() if name in given}
-        made = replace(passes[index], arguments=(sides.args, sides.kwargs), cotangents=cotangents)
-        isolation = measurement.isolation
-        found = ((b.slot.key, _expected(isolation, b, theirs)) for b in measurement.having("ok"))
-        return cls(fault, isolation, made, {key: value for key, value in found if value})
-
-    def run(self) -> dict[Key, Value]:
-        bench = self._fault.bench
-        with as_in(bench.target, self._fault.ours.before, self._made, bench.settings.memory_mb):
-            return flow_of(bench.target, self._made, bench.settings.memory_mb, self.expected)
-
-    def gap(self, key: Key, actual: Mapping[Key, Value]) -> Gap:
-        error = relative_error(self.expected[key].read(), actual[key].read())
-        return Gap(key[0], error, self.limit)
-
-    def is_stopped(self, key: Key) -> bool:
-        return not self.actual[key].read().any() and bool(self.expected[key].read().any())
-
-    def scope(self, boundary: Boundary) -> Call:
-        """The paired call whose backward made this gradient."""
-        call = boundary.slot.call
-        start = call if boundary.slot.end == "input" else call.parent or call
-        return next(each for each in start.lineage() if each in self.isolation.partners)
-
-    def guilty(self) -> list[Boundary]:
-        """From the output back: the worst fault, and those like it in other layers."""
-        errors, was_stopped = {}, False
-        for boundary in reversed(self.isolation.boundaries.values()):
-            if (key := boundary.slot.key) in self.expected.keys() & self.actual.keys():
-                # Nothing can be handed to a layer that no gradient reaches, so all before it lack one.
-                is_stopped = self.is_stopped(key)
-                if (gap := self.gap(key, self.actual)).is_fault and not (
-                    is_stopped and was_stopped
-                ):
-                    errors[boundary] = math.inf if is_stopped else gap.error
-                was_stopped = is_stopped
-        if not errors:
-            return []
-        first = max(errors, key=errors.__getitem__)
-        return [first] + [
-            each
-            for each, error in errors.items()
-            if each is not first
-            and self._sort(each) == self._sort(first)
-            and error >= errors[first] / 100
-        ]
-
-    def _sort(self, boundary: Boundary) -> tuple[object, ...]:
-        slot = boundary.slot
-        return self.scope(boundary).module.type, slot.end, slot.end == "output" and slot.call.site
-
-
-def _expected(isolation: Isolation, boundary: Boundary, flow: Mapping[Key, Value]) -> Value | None:
-    """The baseline's gradient there, in the target's layout."""
-    partner, counterpart = isolation.partners[boundary.slot.call], boundary.counterpart
-    first, end = counterpart.slots[0], boundary.slot.end
-    is_part = end == "input" and partner.fusion and partner.fusion.part is not None
-    if is_part or first.end != end or first.call not in partner.calls:
-        return None
-    # Layers that the target fuses each send their own gradient to the one input.
-    keys = [Slot(call, end, first.name).key for call in partner.calls]
-    if not all(key in flow for key in keys):
-        return None
-    values = [flow[key] for key in keys]
-    if end == "input" and len(values) > 1:
-        values = [Value.of(np.sum([each.read() for each in values], 0))]
-    slots = (Slot(replace(first.call, outputs={"": value}), "output", "") for value in values)
-    return Value(counterpart.shape, values[0].dtype, replace(counterpart, slots=tuple(slots)).read)
-
-
-def _explain_at(fault: Fault, flow: Flow, guilty: list[Boundary]) -> list[Finding]:
-    first, keys = guilty[0], [each.slot.key for each in guilty]
+def _explain_at(fault: Fault, flow: Flow, guilty: list[Slot]) -> list[Finding]:
+    # A change must also leave right what was right.
+    judged = guilty + [slot for slot in flow.actual if not flow.gap(slot, flow.actual).is_fault]
 
     def replay() -> list[Gap]:
         actual = flow.run()
-        return [flow.gap(key, actual) for key in keys]
+        return [flow.gap(slot, actual) for slot in judged]
 
-    scope, partners = flow.scope(first), flow.isolation.partners
-    subject = (
-        f"the gradient at the {first.slot.end} of {first.slot.call.module.path or 'the model'}"
-    )
-    gaps = [flow.gap(key, flow.actual) for key in keys]
+    first, scopes = guilty[0], [flow.scope(slot) for slot in guilty]
+    subject = f"the gradient at the {first.end} of {first.call.module.path or 'the model'}"
+    gaps = [flow.gap(slot, flow.actual) for slot in guilty]
     fault = replace(fault, subject=subject, gaps=gaps, replay=replay)
-    calls = [call for each in guilty for call in (flow.scope(each), each.slot.call)]
+    calls = sorted({*scopes, *(slot.call for slot in guilty)}, key=lambda call: call.position)
+    theirs = (each.module.path for call in calls for each in flow.partners[call].calls)
     about: dict[str, Any] = {
-        "modules": list(
-            dict.fromkeys(c.module.path for call in calls for c in partners[call].calls)
-        ),
+        "modules": list(dict.fromkeys(theirs)),
         "target_modules": list(dict.fromkeys(call.module.path for call in calls)),
         "domain": "model",
         "stage": "backward",
     }
-    context = f"In backward, {subject} {_words(flow, keys[0])}."
-    modules = list(
-        dict.fromkeys(m for each in guilty for m in _own_modules(flow.scope(each), partners))
-    )
-    known = list(_hand_written(fault, modules, context, about))
-    codes = own_codes(fault, modules)
-    codes += [code for each in codes for code in _helpers(fault, each)]
-    sources = [edits.stops_removed]
+    context = f"In backward, {subject} {_words(flow, first, gaps[0])}."
+    modules = list(dict.fromkeys(m for each in scopes for m in _own_modules(each, flow.partners)))
+    sources: list[edits.Source] = [edits.stops_removed]
     if math.isinf(gaps[0].error):
         sources.append(edits.guards)
-    if not flow.is_stopped(keys[0]):
+    if not flow.is_stopped(first):
         sources += [edits.stops_added, edits.slips]
-    findings = fault.prove(known, edits.edits(fault, codes, sources, context, **about))
-    place = (
-        first.slot.call.site
-        if first.slot.end == "output"
-        else next(iter(scope.module.built_at), None)
-    )
+    guesses = edits.edits(fault, edits.module_codes(fault, modules), sources, context, **about)
+    findings = fault.prove(list(_hand_written(fault, modules, context, about)), guesses)
+    if math.isinf(gaps[0].error) and not is_proven(findings):
+        findings += _source_of_nan(fault, edits.module_codes(fault, modules), context, about)
+    owner = scopes[0].module
+    place = first.call.site if first.end == "output" else next(iter(owner.built_at), None)
     measured = Suspect(
         kind="unexplained",
-        mistake=("backward", scope.module.type),
-        summary=f"{context} The forward pass of {scope.module.type} is right.",
+        mistake=("backward", owner.type),
+        summary=f"{context} The forward pass of {owner.type} is right.",
         hint="Look there for a value that leaves the graph, as through NumPy or no_grad, or test "
         "its operators' gradients with accuracy.operator.",
         places=[place] if place else [],
-        **about | ({"domain": "framework"} if scope.module.builtin else {}),
+        **about | ({"domain": "framework"} if owner.builtin else {}),
     )
     return fault.or_else(findings, measured)
 
 
-def _words(flow: Flow, key: Key) -> str:
-    expected, actual = flow.expected[key].read(), flow.actual[key].read()
-    if flow.is_stopped(key):
+def _source_of_nan(
+    fault: Fault, codes: list[CodeType], context: str, about: dict[str, Any]
+) -> list[Finding]:
+    """A guard that removes the NaN proves where it is made, even if it leaves another slope."""
+    replay = fault.replay
+    assert replay is not None
+
+    def any_finite() -> list[Gap]:
+        return [replace(gap, limit=sys.float_info.max) for gap in replay()]
+
+    guesses = edits.edits(fault, codes, [edits.guards], context, **about)
+    findings = replace(fault, replay=any_finite).prove((), guesses)
+    for each in findings:
+        each.after = each.after and replace(each.after, limit=fault.gap.limit)
+        each.suspect.edits, each.suspect.mend = [], None
+    return findings
+
+
+def _words(flow: Flow, slot: Slot, gap: Gap) -> str:
+    expected, actual = flow.expected[slot].read(), flow.actual[slot].read()
+    if flow.is_stopped(slot):
         return "is stopped"
-    if not np.isfinite(actual.astype(np.float64)).all():
+    if not np.isfinite(widen(actual)).all():
         return "has the first NaN or Inf"
     if not expected.any():
         return "is not zero, as the baseline's is"
     factor, left = fit([(expected, actual)])
     if left <= flow.limit:
         return f"is {factor:.3g} times the baseline's"
-    return f"is off by {figure(relative_error(expected, actual))}"
+    return f"is off by {figure(gap.error)}"
 
 
-def _own_modules(scope: Call, partners: Mapping[Call, object]) -> Iterator[Any]:
+def _own_modules(scope: Call, paired: Container[Call]) -> Iterator[Module]:
     yield scope.module
     for child in scope.children:
-        if child not in partners:
-            yield from _own_modules(child, partners)
-
-
-def _helpers(fault: Fault, code: Any) -> Iterator[Any]:
-    """The plain functions of the same file that this code names."""
-    module = inspect.getmodule(code)
-    named = (getattr(module, name, None) for name in code.co_names)
-    return (f.__code__ for f in named if inspect.isfunction(f) and f.__module__ == module.__name__)  # type: ignore[union-attr]
+        if child not in paired:
+            yield from _own_modules(child, paired)
 
 
 def _hand_written(
-    fault: Fault, modules: list[Any], context: str, about: dict[str, Any]
+    fault: Fault, modules: list[Module], context: str, about: dict[str, Any]
 ) -> Iterator[Suspect]:
     support = learning(fault.bench.target.runtime.framework)
     functions = {m: found for m in modules if (found := support.hand_written_backward(m.native))}
@@ -227,14 +136,15 @@ def _hand_written(
 
     for function in next(iter(functions.values()), [])[:1]:
         code, name = function.__code__, function.__qualname__.rpartition("<locals>.")[2]
-        returns = (line for _, _, line in code.co_lines() if line)
+        last_line = max(line for _, _, line in code.co_lines() if line)
         yield Suspect(
             kind="hand_written_backward",
             mistake=(name,),
-            summary=f"The hand-written backward {name} is not the gradient of its forward. {context}",
+            summary=f"The hand-written backward {name} is not the gradient of its forward. "
+            + context,
             hint=f"Correct {name}, or remove it and let the framework differentiate.",
             change=f"automatic differentiation in place of {name}",
             mend=mend,
-            places=[Place(code.co_filename, max(returns))],
+            places=[Place(code.co_filename, last_line)],
             **about,
         )

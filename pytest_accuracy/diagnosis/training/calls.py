@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import ast
+import functools
 import inspect
 import sys
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
@@ -22,7 +23,7 @@ from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, differs, 
 from pytest_accuracy.results.causes import Stage, Values
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.frames import Place
-from pytest_accuracy.runtimes.structure import constructor_defaults
+from pytest_accuracy.runtimes.learning import defaults_of, signature_of
 from pytest_accuracy.training.step import Use
 
 Arguments = dict[str, Any]
@@ -30,43 +31,53 @@ Arguments = dict[str, Any]
 
 @contextmanager
 def routed(callee: Any, hook: Callable[..., Any]) -> Iterator[None]:
-    """Wherever a module names this function or class, `hook(inner, *args, **kwargs)` runs.
+    """Each call of this function or class runs `hook(inner, *args, **kwargs)` instead."""
+    calls = []
 
-    `inner` is the callee, or the route that was there before.
-    """
-    spaces = [getattr(module, "__dict__", None) for module in list(sys.modules.values())]
-    name = callee.__name__
-    holders = [
-        space
-        for space in spaces
-        if isinstance(space, dict) and callee is getattr(space.get(name), "routes", space.get(name))
-    ]
-    if not holders:
-        raise LookupError(f"No module names {name}.")
-    before = [space[name] for space in holders]
+    def counted(inner: Any, *args: Any, **kwargs: Any) -> Any:
+        calls.append(inner)
+        return hook(inner, *args, **kwargs)
 
-    def bind(values: Sequence[Any]) -> None:
-        for space, value in zip(holders, values, strict=True):
-            space[name] = value
-
-    def route(*args: Any, **kwargs: Any) -> Any:
-        bind([callee] * len(holders))  # Its own code may name it, as in `super(SGD, self)`.
-        try:
-            return hook(before[0], *args, **kwargs)
-        finally:
-            bind([route] * len(holders))
-
-    vars(route)["routes"] = callee
-    bind([route] * len(holders))
-    try:
+    with (_class_routed if isinstance(callee, type) else _function_routed)(callee, counted):
         yield
-    finally:
-        bind(before)
+    if not calls:  # An experiment that changed nothing refutes nothing.
+        raise LookupError(f"{callee.__name__} was not called by that name.")
+
+
+@contextmanager
+def _function_routed(function: Any, hook: Callable[..., Any]) -> Iterator[None]:
+    """In every module that has it by its name. `inner` is what was there before."""
+    name = function.__name__
+    spaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
+    named = [space for space in spaces if inspect.isfunction(space.get(name))]
+    with ExitStack() as stack:
+        for space in named:
+            if inspect.unwrap(inner := space[name]) is inspect.unwrap(function):
+                stack.callback(space.__setitem__, name, inner)
+                space[name] = functools.wraps(inner)(
+                    lambda *a, _inner=inner, **k: hook(_inner, *a, **k)
+                )
+        yield
+
+
+def _class_routed(kind: Any, hook: Callable[..., Any]) -> AbstractContextManager[Any]:
+    """`inner` builds the object; with `as_class=`, as one of another class."""
+    original = kind.__init__
+
+    @functools.wraps(original)
+    def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
+        def inner(*args: Any, as_class: Any = None, **kwargs: Any) -> None:
+            self.__class__ = as_class or type(self)
+            (as_class.__init__ if as_class else original)(self, *args, **kwargs)
+
+        (functools.partial(hook, inner) if type(self) is kind else inner)(*args, **kwargs)
+
+    return patch.object(kind, "__init__", __init__)
 
 
 def bound(callee: Any, args: Any, kwargs: Any) -> Arguments:
     """Every argument of a call by name, in order."""
-    signature = inspect.signature(callee)
+    signature = signature_of(callee)
     found = signature.bind(*args, **kwargs)
     found.apply_defaults()
     named: Arguments = {}
@@ -86,23 +97,22 @@ def called_with(
 ) -> Iterator[None]:
     """For a layer, `settings` go to its constructor, and `change` gets its call's arguments."""
     kind = type(use.callee)
-    forward = getattr(kind, runtime.forward_method, None)
+    forward: Any = getattr(kind, runtime.forward_method, None)
 
     def function(inner: Any, *args: Any, **kwargs: Any) -> Any:
         return inner(**change(bound(use.callee, args, kwargs)) | dict(settings))
 
     def method(layer: Any, *args: Any, **kwargs: Any) -> Any:
-        assert forward is not None
         given = list(bound(forward, (layer, *args), kwargs).items())[1:]
         if settings:
-            kept = {n: getattr(layer, n) for n in constructor_defaults(kind) if hasattr(layer, n)}
+            kept = {n: getattr(layer, n) for n in defaults_of(kind) if hasattr(layer, n)}
             layer = kind(**kept | dict(settings))
         return forward(layer, **change(dict(given)))
 
     with ExitStack() as stack:
         if forward:
-            vars(method)["__wrapped__"] = forward
-            stack.enter_context(patch.object(kind, runtime.forward_method, method))
+            wrapped = functools.wraps(forward)(method)
+            stack.enter_context(patch.object(kind, runtime.forward_method, wrapped))
         else:
             stack.enter_context(routed(use.callee, function))
         yield
@@ -110,9 +120,8 @@ def called_with(
 
 def parameters_of(callee: Any) -> Arguments:
     """With their defaults; for a layer, its constructor's."""
-    if inspect.isfunction(callee):
-        return {name: each.default for name, each in inspect.signature(callee).parameters.items()}
-    return constructor_defaults(callee if isinstance(callee, type) else type(callee))
+    is_layer = not (inspect.isfunction(callee) or isinstance(callee, type))
+    return defaults_of(type(callee) if is_layer else callee)
 
 
 def find_call(sources: Sources, place: Place, name: str) -> Written | None:

@@ -39,10 +39,12 @@ RUNGS: dict[RungName, tuple[Stage, str]] = {
 
 def conclude(bench: Bench, ladder: Ladder, sides_at: SidesAt) -> Training:
     paired = {source for path in bench.twins.links for source in bench.twins.sources(path)}
+    ignored = (path for path in bench.twins.links if bench.ignores(bench.names(path)))
+    judged = paired.difference(*map(bench.twins.sources, ignored))
     result = Training(
         verdict="pass",
         steps=len(ladder.loss.baseline),
-        compared=len(ladder.trained & paired),
+        compared=len(ladder.trained & judged),
         total=len(ladder.trained),
         rungs=list(ladder.rungs()),
         loss=ladder.loss,
@@ -57,9 +59,9 @@ def conclude(bench: Bench, ladder: Ladder, sides_at: SidesAt) -> Training:
         _fail(result, bench, ladder, sides_at)
     elif not result.compared or not ladder.has_moved:
         raise CannotCheck(
-            "No step of the baseline changed a parameter that the target has too, so no training "
-            "was compared. The step must run backward and the optimizer; if it accumulates, or "
-            "warms up from a rate of 0, give more batches."
+            "No step of the baseline changed a parameter that is paired and not ignored, so no "
+            "training was compared. The step must run backward and the optimizer; if it "
+            "accumulates, or warms up from a rate of 0, give more batches."
         )
     return result
 
@@ -75,9 +77,9 @@ def _notes(bench: Bench, ladder: Ladder, unpaired: list[str]) -> Iterator[str]:
     if unpaired:
         yield f"The baseline trains weights that have no counterpart: {name_modules(unpaired)}."
     if ladder.broken_at:
-        yield f"The baseline's own loss is not finite at step {ladder.broken_at}; the run ends there."
-    if bench.precision in ("float16", "bfloat16"):
-        yield f"A side computes in {bench.precision}, so only errors of several percent can be seen."
+        yield f"The baseline's own loss is not finite at step {ladder.broken_at}."
+    if bench.is_16_bit:
+        yield f"A side computes in {bench.precision}, so gradients are judged coarsely."
 
 
 def _fail(result: Training, bench: Bench, ladder: Ladder, sides_at: SidesAt) -> None:
@@ -115,8 +117,12 @@ def _causes(result: Training, bench: Bench, ladder: Ladder, sides_at: SidesAt) -
     last = max((step for rung, step in ladder.faults.items() if rung != "run"), default=0)
     if not last:
         return []
+    kept = []
     with closing(bench.course.steps(Store(bench.settings.memory_mb))) as steps:
-        kept = list(islice(steps, min(last + STEPS_BEYOND, result.steps)))
+        for step in islice(steps, result.steps):
+            kept.append(step)
+            if step.number >= last + STEPS_BEYOND and step.raw:
+                break
     inquiry = Inquiry(bench, kept, Sources(bench.settings.root, bench.course.files), sides_at)
     findings = search(inquiry, skipped)
     result.experiments_run = inquiry.spent

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import copy
+import inspect
 import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
@@ -13,10 +14,13 @@ from typing import Any
 from pytest_accuracy.diagnosis.code.mutations import Clues, Mutation, Mutator, literal
 from pytest_accuracy.diagnosis.code.patching import Patchable
 from pytest_accuracy.diagnosis.code.repairs import SIMPLE, brief
+from pytest_accuracy.diagnosis.code.scope import Scope
 from pytest_accuracy.diagnosis.sources import Written, callee_name
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect
 from pytest_accuracy.results.causes import Values
+from pytest_accuracy.runtimes.frames import is_users_class
 from pytest_accuracy.runtimes.learning import learning
+from pytest_accuracy.runtimes.structure import Module
 
 STEPS_TO_SPEND = 160
 MOST_NUMBERS = 8
@@ -27,13 +31,16 @@ Source = Callable[[Fault, Patchable, ast.stmt], Iterable[Mutation]]
 
 def slips(fault: Fault, function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
     """Those that the forward check tries, and a shift of a slice."""
-    mutator = Mutator(function, fault.bench.target.runtime, _clues(fault, function))
     for node in (each for each in ast.walk(statement) if isinstance(each, ast.Subscript)):
         text = ast.unparse(node)
         for old, new in ((":-1]", "1:]"), ("1:]", ":-1]")):
             if re.search(rf"[\[ ]{re.escape(old)}$", text):
                 yield Mutation(node, _parsed(text.removesuffix(old) + new), "operands")
-    yield from mutator.likely(statement)
+    scope = Scope(function, statement, fault.bench.target.runtime, lambda: fault.attempt([]))
+    for each in Mutator(statement, scope, _clues(fault, function)).likely():
+        # Its switches keep the graph alive, and change no gradient.
+        if not (each.is_default and each.call and callee_name(each.call) == "backward"):
+            yield each
 
 
 def stops_removed(_fault: Fault, _function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
@@ -46,7 +53,7 @@ def stops_removed(_fault: Fault, _function: Patchable, statement: ast.stmt) -> I
 
 def stops_added(fault: Fault, function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
     template = learning(fault.bench.target.runtime.framework).STOP_GRADIENT
-    nodes = list(ast.walk(getattr(statement, "value", None) or statement))
+    nodes = list(ast.walk(getattr(statement, "value", None) or statement))[::-1]  # Smallest first.
     callees = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
     for node in nodes:
         is_value = isinstance(node, ast.Call | ast.BinOp | ast.Name) and id(node) not in callees
@@ -93,6 +100,20 @@ def step_codes(fault: Fault, likely: str) -> list[CodeType]:
     """The user's functions that ran outside the model; first those with such a name."""
     codes = reversed(fault.stride.trainer.uses.codes)
     return sorted(codes, key=lambda code: not re.search(likely, code.co_name))
+
+
+def module_codes(fault: Fault, modules: Iterable[Module]) -> list[CodeType]:
+    """The methods that the user wrote for these modules, and the plain functions that they name."""
+    forward = fault.bench.target.runtime.forward_method
+    kinds = dict.fromkeys(base for each in modules for base in type(each.native).__mro__[:-1])
+    members = (item for kind in filter(is_users_class, kinds) for item in vars(kind).items())
+    methods = [f for name, f in members if inspect.isfunction(f) and not name.startswith("__")]
+    methods.sort(key=lambda method: method.__name__ != forward)
+    named = (
+        method.__globals__.get(name) for method in methods for name in method.__code__.co_names
+    )
+    helpers = [each for each in named if inspect.isfunction(each) and is_users_class(each)]
+    return list(dict.fromkeys(each.__code__ for each in (*methods, *helpers)))
 
 
 def _patchable(fault: Fault, code: CodeType) -> Patchable | None:

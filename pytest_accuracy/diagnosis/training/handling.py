@@ -10,6 +10,7 @@ import numpy as np
 
 from pytest_accuracy.diagnosis.hypothesis import attributes_set
 from pytest_accuracy.diagnosis.training import edits
+from pytest_accuracy.diagnosis.training.accounts import window
 from pytest_accuracy.diagnosis.training.calls import other_argument
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, is_proven
 from pytest_accuracy.diagnosis.training.raw import scale_of, times
@@ -31,15 +32,17 @@ class Treatment:
 
 
 def explain(fault: Fault) -> list[Finding]:
-    near, scale = fault.bench.near / 10, scale_of(fault.stride)
+    near, scale = fault.bench.faint, scale_of(fault.stride)
     theirs, ours = (_treatment(step, near) for step in (fault.theirs, fault.ours))
     if ours.kind == "other" and _has_leftovers(fault, near):
         ours = Treatment("leftovers", "lets them accumulate over steps, with no zero_grad")
     clips = _clips(fault.ours)
     summary = f"The target {ours.words}; the baseline {theirs.words}."
     summary = summary.replace(" them", " its gradients", 1)
+    if theirs.kind == ours.kind == "none":
+        summary = "The target hands them to the optimizer without unscaling or averaging them."
     if scale != 1:
-        passes = len(fault.ours.passes)
+        passes = len(fault.ours.passes) * len(window(fault.inquiry.steps, fault.number))
         why = f"accumulation over {passes} micro-batches" if passes > 1 else "a loss scale"
         summary = (
             f"Backward gives {scale:.4g} times the baseline's gradients, as from {why}. {summary}"
@@ -76,7 +79,7 @@ def explain(fault: Fault) -> list[Finding]:
         codes = edits.step_codes(fault, "clip|step")
         guesses = edits.edits(fault, codes, [edits.slips], summary, domain="config", stage="update")
         findings = fault.prove((), guesses) or findings
-    return fault.or_else(findings, suspect) if not findings else findings
+    return findings if is_proven(findings) else fault.or_else([], suspect)
 
 
 def _clips(step: Step) -> list[Use]:

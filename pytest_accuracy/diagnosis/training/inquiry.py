@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from types import CodeType
 from typing import Any
 
@@ -13,6 +14,7 @@ from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.diagnosis.sources import Sources
 from pytest_accuracy.measuring.sides import Sides
 from pytest_accuracy.results.causes import Status
+from pytest_accuracy.results.text import name_modules, source_text
 from pytest_accuracy.results.training import RungName
 from pytest_accuracy.training.lockstep import Bench, Stride, follow
 from pytest_accuracy.training.rungs import Gap, Judge
@@ -99,9 +101,14 @@ class Fault:
     def cost(self) -> int:
         return 1 if self.replay else self.number
 
-    def measured_by(self, subject: str, measure: Measure) -> Fault:
-        gaps = measure(self.inquiry.judge(), self.stride)
-        return replace(self, subject=subject, gaps=gaps, measure=measure, replay=None)
+    def measured_by(self, subject: str, measure: Measure, number: int | None = None) -> Fault:
+        """The same fault as another measure shows it, in this step or a later one."""
+        stride = self.stride
+        if number not in (None, self.number):
+            with self.inquiry.strides(number) as strides:
+                (stride,) = deque(strides, 1)
+        gaps = measure(self.inquiry.judge(), stride)
+        return Fault(self.inquiry, subject, stride, gaps, measure)
 
     def attempt(self, suspects: Sequence[Suspect]) -> Gap | None:
         """The worst gap up to this step with these changes made; None if the target cannot run."""
@@ -185,10 +192,13 @@ def is_proven(findings: Iterable[Finding]) -> bool:
     return any(each.status == "validated" for each in findings)
 
 
+def name_weights(paths: Iterable[str]) -> str:
+    return name_modules(paths, 2).replace(" layers)", " tensors)")
+
+
 def spelled(value: Any) -> str:
-    """As source text: 1e-8, "sum", (0.9, 0.95)."""
-    value = float(f"{value:.6g}") if isinstance(value, float) else value
-    return repr(value).replace("'", '"').replace("e-0", "e-")
+    """As source text, without the digits that keeping it in float32 has added."""
+    return source_text(float(f"{value:.6g}") if isinstance(value, float) else value)
 
 
 def differs(one: Any, other: Any) -> bool:

@@ -49,7 +49,7 @@ def differences(fault: Fault, index: int) -> Iterator[Suspect]:
                 mistake=(ours.name, each),
                 domain="api_parameters",
                 stage="loss",
-                summary=f"{ours.name} has the class {each} {texts[1]}; the baseline's has {texts[0]}.",
+                summary=f"{ours.name} has the class {each} {texts[1]}; the baseline's, {texts[0]}.",
                 hint=f"Pass the baseline's {each} to {ours.name}.",
                 change=f"the baseline's {each}",
                 mend=lambda given=given: called_with(runtime, ours, given),  # type: ignore[misc]
@@ -82,7 +82,7 @@ def _relation(expected: Array, actual: Array, theirs: Use) -> str:
     for side, labels in (("baseline", expected), ("target", actual)):
         marks = np.unique(labels[other])
         if len(marks) == 1 and (marks[0] < 0 or marks[0] == theirs.settings.get("ignore_index")):
-            return f"differ in {other.sum()} places that only the {side} masks, to ignore them ({marks[0]})"
+            return f"differ in {other.sum()} places that only the {side} masks, to ignore them"
     for shift in (1, -1, 2, -2):
         if (np.roll(expected, shift) == actual).mean() > max(0.6, 1 - other.mean()):
             way = "not shifted to the next token" if shift > 0 else "shifted too far"

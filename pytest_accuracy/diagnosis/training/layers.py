@@ -14,7 +14,6 @@ from pytest_accuracy.diagnosis.training.calls import locate
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, spelled
 from pytest_accuracy.results.causes import Stage, Values
 from pytest_accuracy.results.text import count, figure, name_modules
-from pytest_accuracy.runtimes.frames import is_users_class
 from pytest_accuracy.runtimes.functions import support
 from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.runtimes.structure import Module, constructor_defaults
@@ -51,7 +50,12 @@ def explain_dropout(fault: Fault) -> list[Finding]:
         known.append(_left_in_eval(fault, context, about))
     owners = (by_path[1][path] for path in about["target_modules"])
     guesses = edits.edits(
-        fault, own_codes(fault, owners), [edits.slips], context, domain="api_parameters", **about
+        fault,
+        edits.module_codes(fault, owners),
+        [edits.slips],
+        context,
+        domain="api_parameters",
+        **about,
     )
     measured = Suspect(
         kind="dropout",
@@ -101,7 +105,7 @@ def explain_buffers(fault: Fault) -> list[Finding]:
     elif left > 0.01:
         words = f"moves otherwise than the baseline's, by {figure(fault.gap.error)}"
     context = f"In step {fault.number} the running statistic {path} {words}."
-    codes = own_codes(fault, (ours for _, ours in pairs))
+    codes = edits.module_codes(fault, (ours for _, ours in pairs))
     guesses = edits.edits(
         fault, codes, [edits.slips], context, domain="model", stage="update", **about
     )
@@ -119,25 +123,12 @@ def explain_buffers(fault: Fault) -> list[Finding]:
     return fault.or_else(fault.prove(known, guesses), measured)
 
 
-def own_codes(fault: Fault, modules: Any) -> list[Any]:
-    """The methods of those modules that the user wrote."""
-    forward = fault.bench.target.runtime.forward_method
-    kinds = dict.fromkeys(base for m in modules for base in type(m.native).__mro__[:-1])
-    methods = [
-        (name != forward, function.__code__)
-        for kind in filter(is_users_class, kinds)
-        for name, function in vars(kind).items()
-        if hasattr(function, "__code__") and not name.startswith("__")
-    ]
-    return [code for _, code in sorted(methods, key=lambda each: each[0])]
-
-
 def _other_arguments(fault: Fault, pairs: Pairs, stage: Stage, effect: str) -> Iterator[Suspect]:
     groups: dict[tuple[Any, ...], Pairs] = defaultdict(list)
     for theirs, ours in dict.fromkeys(pairs):
         if layers.kind_of(theirs) == layers.kind_of(ours) or not ours.builtin:
             for name, values in layers.differing_arguments(theirs, ours).items():
-                groups[name, *values].append((theirs, ours))
+                groups[(name, *values)].append((theirs, ours))
     for (name, wanted, found), members in groups.items():
         theirs, ours = members[0]
         changes = layers.spell(layers.kind_of(ours), ours, name, wanted)

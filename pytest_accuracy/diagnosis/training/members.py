@@ -3,10 +3,16 @@
 from __future__ import annotations
 
 from pytest_accuracy.diagnosis.training import edits
-from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, on_rung
+from pytest_accuracy.diagnosis.training.inquiry import (
+    Fault,
+    Finding,
+    Suspect,
+    name_weights,
+    on_rung,
+)
+from pytest_accuracy.diagnosis.training.optimizer import built_at
 from pytest_accuracy.diagnosis.training.rebuilding import Rebuilding
-from pytest_accuracy.diagnosis.training.update import built_at
-from pytest_accuracy.results.text import count, name_modules
+from pytest_accuracy.results.text import count
 from pytest_accuracy.training.lockstep import Stride
 from pytest_accuracy.training.rungs import Gap, Judge
 
@@ -16,17 +22,17 @@ def explain(fault: Fault) -> list[Finding]:
         return _timing(fault)
     missing = [path for path in fault.paths if path in fault.theirs.rules]
     paths = missing or fault.paths
-    trainer, names = fault.stride.trainer, name_modules(paths).replace("layers)", "tensors)")
+    trainer, names = fault.stride.trainer, name_weights(paths)
     kind = type(trainer.optimizers.get(paths[0]) or next(iter(trainer.optimizers.values())))
     is_frozen = not any(getattr(trainer.weights[p].tensor, "requires_grad", False) for p in paths)
     if not missing:
         summary = f"The target's optimizer updates {names}, which the baseline keeps frozen."
         hint = "Freeze them, or leave them out of the target's optimizer."
     elif is_frozen:
-        summary = f"Frozen (requires_grad=False), so not updated by the optimizer: {names}. The baseline trains them."
+        summary = f"Frozen (requires_grad=False), so not updated by the optimizer: {names}."
         hint = "Set requires_grad on them before the optimizer is built."
     else:
-        summary = f"Missing from the target's optimizer, so not updated: {names}. The baseline trains them."
+        summary = f"Missing from the target's optimizer, so not updated: {names}."
         hint = "Give the optimizer every trainable parameter."
     rebuilding = Rebuilding(fault, kind)
     suspect = Suspect(
@@ -34,9 +40,9 @@ def explain(fault: Fault) -> list[Finding]:
         mistake=(bool(missing), *paths),
         domain="config",
         stage="update",
-        summary=summary,
+        summary=summary + " The baseline trains them." * bool(missing),
         hint=hint,
-        change=f"{count(len(paths), 'parameter')} {'added to' if missing else 'taken from'} the optimizer",
+        change=f"{count(len(paths), 'parameter')} {'added' if missing else 'left out'}",
         mend=lambda: rebuilding.changed(members=dict.fromkeys(paths, bool(missing))),
         places=built_at(fault, kind)[:1],
         **fault.about(paths),

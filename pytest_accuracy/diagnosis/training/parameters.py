@@ -11,7 +11,6 @@ import numpy as np
 
 from pytest_accuracy.diagnosis.training import edits
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect
-from pytest_accuracy.diagnosis.training.layers import own_codes
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.text import figure, name_modules
 from pytest_accuracy.runtimes.learning import learning
@@ -29,7 +28,7 @@ def explain(fault: Fault) -> list[Finding]:
     context = f"In backward, the gradient of {name_modules(fault.paths, 2)} {words}."
     owners = [links[path].target.owner for path in fault.paths]
     owners += [owner.parent for owner in owners if owner.parent]
-    codes = own_codes(fault, owners) + edits.step_codes(fault, "loss|step")
+    codes = edits.module_codes(fault, owners) + edits.step_codes(fault, "loss|step")
     sources = [edits.stops_removed, edits.guards, edits.slips]
     guesses = edits.edits(fault, codes, sources, context, domain="model", stage="backward", **about)
     known = [*_padding_rows(fault), *_penalty(fault)]

@@ -7,10 +7,9 @@ from collections.abc import Iterator
 from pytest_accuracy.catalogue import optimizers
 from pytest_accuracy.diagnosis.hypothesis import attributes_set
 from pytest_accuracy.diagnosis.training.calls import locate, other_arguments
-from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, closes, spelled
+from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, closes, name_weights, spelled
+from pytest_accuracy.diagnosis.training.optimizer import built_at
 from pytest_accuracy.results.causes import Values
-from pytest_accuracy.results.text import name_modules
-from pytest_accuracy.runtimes.frames import Place
 from pytest_accuracy.training.step import Step, Use
 
 SAME_RATE = 2e-5
@@ -31,9 +30,7 @@ def _schedules(step: Step) -> list[Use]:
     return [u for u in step.uses if not u.tensors and u.name not in names and "clip" not in u.name]
 
 
-def differences(
-    fault: Fault, kind: type, paths: list[str], places: list[Place]
-) -> Iterator[Suspect]:
+def differences(fault: Fault, kind: type, paths: list[str]) -> Iterator[Suspect]:
     theirs, ours = _their_rates(fault.theirs), _their_rates(fault.ours)
     wrong = [p for p in paths if p in theirs and p in ours and _are_apart(theirs[p], ours[p])]
     if not wrong:
@@ -47,7 +44,7 @@ def differences(
     ratio = theirs[path] / ours[path] if ours[path] else 0.0
     is_steady = bool(ratio) and not any(_are_apart(a, b * ratio) for a, b in history)
     is_all = len(wrong) == len(paths)
-    some = "" if is_all else f" for {name_modules(wrong, 2).replace('layers)', 'tensors)')}"
+    some = "" if is_all else f" for {name_weights(wrong)}"
     suspect = Suspect(
         kind="learning_rate" if is_steady else "schedule",
         mistake=(old, new),
@@ -67,7 +64,13 @@ def differences(
     name = next(iter(optimizers.spell(kind, {"lr": 1.0}, {})), "lr")
     given = next((use.settings.get(name) for use in fault.ours.uses if use.callee is kind), None)
     is_plain = isinstance(given, float) and all(not _are_apart(ours[p], ours[path]) for p in wrong)
-    locate(fault.sources, suspect, places, kind, {name: given * ratio if is_plain else 0.0})  # type: ignore[operator]
+    locate(
+        fault.sources,
+        suspect,
+        built_at(fault, kind),
+        kind,
+        {name: given * ratio if is_plain else 0.0},
+    )  # type: ignore[operator]
     if not (is_steady and is_all and is_plain):
         suspect.edits = []
     schedules = _schedules(fault.ours)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -65,7 +66,7 @@ class Rebuilding:
         kind, first = self.other or self.kind, next(iter(wanted.values()))
         changed = first if self.other else {name: first[name] for name in self.values}
         arguments = ({} if self.other else arguments) | optimizers.spell(kind, changed, first)
-        build = self.other or inner
+        build = functools.partial(inner, as_class=self.other)
         if not (is_grouped or self.other or "weight_decay" in changed) and all(
             each[name] == first[name] for each in wanted.values() for name in changed
         ):

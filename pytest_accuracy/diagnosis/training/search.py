@@ -15,6 +15,7 @@ from pytest_accuracy.diagnosis.training import (
     members,
     update,
 )
+from pytest_accuracy.diagnosis.training.accounts import agrees
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Inquiry, is_proven, on_rung
 from pytest_accuracy.diagnosis.training.raw import raw_gaps
 from pytest_accuracy.results.training import RungName
@@ -27,7 +28,7 @@ def _explain_gradients(fault: Fault) -> list[Finding]:
     if not raw.gap.is_fault and not fault.stride.from_backward:
         return handling.explain(fault)
     raw = raw if raw.gap.is_fault else fault
-    return backward.explain(raw) if loss.agrees(raw) else loss.explain(raw)
+    return backward.explain(raw) if agrees(raw) else loss.explain(raw, "backward")
 
 
 EXPLAINERS: dict[RungName, tuple[str, Callable[[Fault], list[Finding]]]] = {
@@ -66,7 +67,7 @@ def search(inquiry: Inquiry, skipped: set[RungName]) -> list[Finding]:
             # A loss that is mended only in its gradient still returns the wrong value.
             if rung == "loss" and any(each.fault.subject != fault.subject for each in proven):
                 left.remove(rung)
-            elif not proven:
+            elif not any(each.suspect.mend for each in proven):
                 spoilt = {rung, *SPOILS.get(rung, ())}
                 if rung == "forward" and len(fault.theirs.passes) != len(fault.ours.passes):
                     spoilt.add("loss")  # The target's outputs could not be replaced.
