@@ -122,7 +122,7 @@ def judge_training(course: Course, target: Model, recipe: Recipe, settings: Sett
 
         def look_closer(stride: Stride, index: int) -> Comparison | None:
             with _sides_at(bench, sides, stride, index) as found:
-                return found and judge(found)
+                return judge(found) if found else None
 
         ladder = climb(bench, comparison, look_closer)
         # A right port may clip or decay on the other side of the optimizer's door.
@@ -158,8 +158,9 @@ def _paired(
                     comparison, links = judge(sides), sides.links
             else:
                 is_loaded = settings.weights == "check"
-                structures = (course.structure, [], target.structure, list)
-                links, _ = pair_weights(*structures, settings.mapping, is_loaded)
+                links, _ = pair_weights(
+                    course.structure, [], target.structure, list, settings.mapping, is_loaded
+                )
         twins = Counterparts(links)
         if not twins.links:
             raise CannotCheck(
@@ -184,8 +185,8 @@ def _sides_at(
             return
         args, kwargs = _comparable(baseline, made)
         with as_in(bench.target, stride.ours.before, made, memory_mb):
-            fresh = {"store": Store(memory_mb), "load": lambda _links: None}
-            yield replace(sides, baseline=baseline, args=args, kwargs=kwargs, **fresh)
+            sides = replace(sides, store=Store(memory_mb), load=lambda _links: None)
+            yield replace(sides, baseline=baseline, args=args, kwargs=kwargs)
 
 
 def _comparable(baseline: Baseline, made: Pass) -> Any:

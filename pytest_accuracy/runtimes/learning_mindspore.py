@@ -99,7 +99,7 @@ def _held(optimizer: Any, gradients: Sequence[Any]) -> Iterator[Held]:
     }
     scale = float(getattr(optimizer, "loss_scale", 1.0))
     for index, settings in enumerate(_settings(optimizer, scale)):
-        state = functools.partial(dict, {name: slot[index] for name, slot in slots.items()})
+        state = {name: slot[index] for name, slot in slots.items()}.copy
         gradient = gradients[index] if index < len(gradients) else None
         yield Held(parameters[index], gradient, settings, scale, state)
 
@@ -182,7 +182,7 @@ def hand_written_backward(module: Any) -> list[Any]:
     return [type(module).bprop] if hasattr(type(module), "bprop") else []
 
 
-def without_hand_written_backward(module: Any) -> AbstractContextManager[None]:
+def without_hand_written_backward(module: Any) -> AbstractContextManager[Any]:
     return patch.object(module, "has_bprop", False)
 
 

@@ -113,11 +113,11 @@ def without_dropout(tell: OnDropout) -> Iterator[None]:
         name: functools.partial(recurrent, getattr(torch._VF, name))
         for name in ("lstm", "gru", "rnn_tanh", "rnn_relu")
     }
-    with (
-        patch.dict(vars(torch._VF), kernels | loops),
-        patch.multiple(torch, **kernels),
-        patch.object(functional, "scaled_dot_product_attention", attend),
-    ):
+    with ExitStack() as stack:
+        for home, names in ((torch._VF, kernels | loops), (torch, kernels)):
+            for name, function in names.items():
+                stack.enter_context(patch.object(home, name, function))
+        stack.enter_context(patch.object(functional, "scaled_dot_product_attention", attend))
         yield
 
 

@@ -18,8 +18,9 @@ from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.runtimes.structure import Structure
 from pytest_accuracy.training import replay
 from pytest_accuracy.training.recipe import Recipe
+from pytest_accuracy.training.restoring import set_modes
 from pytest_accuracy.training.step import Floor, Pass, Step
-from pytest_accuracy.training.trainer import first_pass, set_modes, training
+from pytest_accuracy.training.trainer import first_pass, training
 
 
 class Course(Protocol):

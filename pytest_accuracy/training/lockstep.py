@@ -23,7 +23,8 @@ from pytest_accuracy.training.counterparts import Counterparts
 from pytest_accuracy.training.course import Course
 from pytest_accuracy.training.recipe import Recipe
 from pytest_accuracy.training.step import Pass, Step, Values
-from pytest_accuracy.training.trainer import Guide, Trainer, training
+from pytest_accuracy.training.trainer import Trainer, training
+from pytest_accuracy.training.watch import Guide
 
 
 @dataclass
@@ -101,7 +102,7 @@ def follow(bench: Bench, steps: Iterable[Step]) -> Generator[Stride]:
 def match_outputs(theirs: Pass, arrays: Mapping[str, Array], near: float) -> dict[str, str]:
     module: Any = None
     expected = counterparts([Call(module, 0, 0, None, outputs=theirs.outputs)], "output")
-    matched = match_slots(arrays, expected, near, rearrange=False)
+    matched = match_slots(arrays, expected, near, is_final=True)
     return {
         name: each.slots[0].name
         for name, each in matched.items()

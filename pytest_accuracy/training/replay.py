@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 
 import numpy as np
@@ -19,9 +19,9 @@ from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.functions import support
 from pytest_accuracy.runtimes.learning import learning
 from pytest_accuracy.runtimes.model import Model, crashes_reported
+from pytest_accuracy.training.restoring import dropout_off, left_as_it_was, saved_weights, set_modes
 from pytest_accuracy.training.sizes import norm
 from pytest_accuracy.training.step import Floor, Pass, Step, Values
-from pytest_accuracy.training.trainer import dropout_off, left_as_it_was, saved_weights, set_modes
 
 SHAKES = 2
 # Far enough that whatever the target's rounding can flip, one of the shakes flips too.
@@ -40,7 +40,7 @@ def as_in(model: Model, weights: Values, made: Pass, memory_mb: float) -> Iterat
 
 
 def pull_back(
-    model: Model, made: Pass, precision: str | None, walk: Walk | None = None
+    model: Model, made: Pass, precision: str | None, taps: Taps | None = None
 ) -> dict[str, Array]:
     """The gradient of each parameter from the pass's cotangents."""
     runtime, cotangents = model.runtime, made.cotangents
@@ -61,8 +61,8 @@ def pull_back(
             stack.enter_context(
                 learning(runtime.framework).mixed_precision(precision, model.device)
             )
-            if walk:
-                stack.enter_context(runtime.intercept_calls(walk._visit))
+            if taps:
+                stack.enter_context(taps.watching())
             outputs = tree.leaves(native(*args, **kwargs), runtime.is_tensor)
         return tuple(outputs[name] for name in cotangents)
 
@@ -87,7 +87,8 @@ def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -
     is_wider = rounding(model.structure.main_dtype() or precision) < rounding(precision)
 
     def gradients(seed: int, sign: int) -> dict[str, Array]:
-        generator, total = np.random.default_rng(seed), {}
+        generator = np.random.default_rng(seed)
+        total: dict[str, Array] = {}
         for path, value in step.before.items():
             array = value.read()
             if sign and saved[path].kind == "parameter" and is_float(value.dtype):
@@ -125,6 +126,9 @@ class Taps(Walk):
         """Zeros where a gradient was due and none came."""
         self._store, self._given = store, given
         self._learning = learning(self.runtime.framework)
+
+    def watching(self) -> AbstractContextManager[None]:
+        return self.runtime.intercept_calls(self._visit)
 
     def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
         places, new = Counter(map(id, tensors.values())), {}

@@ -1,89 +1,24 @@
-"""Runs one side's own step function, and watches what it does."""
+"""Runs one side's own training, step by step."""
 
 from __future__ import annotations
 
-import functools
-from collections import Counter
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.catalogue import optimizers
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.walk import Stop
-from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+from pytest_accuracy.numerics.dtypes import Array, widen
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes import construction, tree
-from pytest_accuracy.runtimes.base import Proceed
-from pytest_accuracy.runtimes.frames import place_of, user_frames
-from pytest_accuracy.runtimes.functions import support
-from pytest_accuracy.runtimes.learning import Held, learning
 from pytest_accuracy.runtimes.model import Model, as_array, crashes_reported, is_array
-from pytest_accuracy.runtimes.structure import Module, Weight
 from pytest_accuracy.training.recipe import Counters, Recipe, is_value
-from pytest_accuracy.training.sizes import norm
-from pytest_accuracy.training.step import Draw, Pass, Rule, Step, Values
+from pytest_accuracy.training.restoring import left_as_it_was, saved_weights
+from pytest_accuracy.training.step import Pass, Step, Values
 from pytest_accuracy.training.uses import Uses, profiled
-
-STATE = ("momentum_buffer", "exp_avg", "exp_avg_sq")
-
-
-class Guide:
-    """What may be changed while a step runs. This one changes nothing."""
-
-    def outputs(self, index: int, arrays: dict[str, Array]) -> Mapping[str, Array]:
-        """Values to put in the place of the outputs of the step's pass with this index."""
-        return {}
-
-    def cotangent(self, index: int, array: Array) -> Array | None:
-        return None
-
-    def raw(self, path: str, array: Array, is_first: bool) -> Array | None:
-        return None
-
-    def update(self, step: Step, held: Mapping[str, Held]) -> Mapping[str, Array]:
-        """Gradients for the optimizer, in place of those in `step`."""
-        return {}
-
-
-def saved_weights(model: Model) -> dict[str, Weight]:
-    weights = model.structure.weights
-    return {w.path: w for w in weights if w.kind != "constant" and not w.tied_to}
-
-
-def dropout_off(model: Model) -> AbstractContextManager[None]:
-    return learning(model.runtime.framework).without_dropout(lambda _rate, _layer: None)
-
-
-@contextmanager
-def left_as_it_was(model: Model, store: Store) -> Iterator[None]:
-    """Undoes training: weights, buffers, modes, gradients, and what layers keep on themselves."""
-    runtime, modules = model.runtime, model.structure.modules
-    weights = [weight for weight in model.structure.weights if not weight.tied_to]
-    kept = [(weight, store.keep(weight.value.read())) for weight in weights]
-    registries = [(r, dict(r)) for module in modules for r in runtime.registries(module.native)]
-    modes = {module: module.native.training for module in modules}
-    parameters = [weight.tensor for weight in weights if weight.kind == "parameter"]
-    try:
-        with learning(runtime.framework).without_old_gradients(parameters):
-            yield
-    finally:
-        set_modes(model, [module.path for module in modules if modes[module]])
-        for live, before in registries:
-            live.clear()
-            live.update(before)
-        for weight, value in kept:
-            if not np.array_equal(weight.value.read(), value.read()):
-                runtime.assign(weight.tensor, value.read())
-
-
-def set_modes(model: Model, training: list[str]) -> None:
-    wanted = set(training)
-    for module in model.structure.modules:  # A parent sets its children too, so it goes first.
-        if module.native.training != (module.path in wanted):
-            support(model.runtime.framework).set_mode(module.native, module.path in wanted)
+from pytest_accuracy.training.watch import Guide, Watch
 
 
 @contextmanager
@@ -145,7 +80,7 @@ class Trainer:
         kept = self.recipe.batches[number - 1]
         arrays = tree.rebuild(kept, is_value, lambda _, value: value.read(), objects=True)
         step = Step(number, tree.leaves(kept, is_value, objects=True), self._read(store))
-        watch = _Watch(self, step, guide or Guide(), store, only_first_call)
+        watch = Watch(self, step, guide or Guide(), store, only_first_call)
         shared = Counters(self.recipe)
         self._counters.restore()
         try:
@@ -186,131 +121,3 @@ def _loss_in(result: Any, model: Model) -> float:
             f"The {model.side}'s step returned {type(result).__name__}. It must return the loss."
         )
     return float(widen(as_array(result)).mean())
-
-
-class _Watch:
-    """Fills in one Step."""
-
-    def __init__(
-        self, trainer: Trainer, step: Step, guide: Guide, store: Store, only_first_call: bool
-    ) -> None:
-        self._trainer, self._step, self._guide, self._store = trainer, step, guide, store
-        self._model, self._runtime = trainer.model, trainer.model.runtime
-        self._learning = learning(self._runtime.framework)
-        self._only_first_call = only_first_call
-        self._stack: list[Module] = []
-        self._uses = Uses(self._runtime, store)
-        self._states: dict[str, Callable[[], dict[str, Any]]] = {}
-        self._updates: Counter[str] = Counter()
-
-    def where(self) -> str | None:
-        return self._stack[-1].path if self._stack else None
-
-    @contextmanager
-    def watching(self) -> Iterator[None]:
-        with self._learning.differentiating(), ExitStack() as stack:
-            for path, weight in self._trainer.weights.items():
-                if getattr(weight.tensor, "requires_grad", False):
-                    hook = functools.partial(self._on_raw, path)
-                    stack.enter_context(self._learning.hooked(weight.tensor, hook))
-            stack.enter_context(self._runtime.intercept_calls(self._on_call))
-            stack.enter_context(self._learning.without_dropout(self._on_dropout))
-            made = self._trainer.made
-            stack.enter_context(self._learning.intercept_updates(made, self._on_update))
-            stack.enter_context(profiled(self._uses))
-            yield
-
-    def finish(self) -> None:
-        step, trainer = self._step, self._trainer
-        step.uses = [*trainer.uses.found, *self._uses.found]
-        trainer.uses.codes |= self._uses.codes
-        step.updates = max(self._updates.values(), default=0)
-        for path, read in self._states.items():
-            state, rule = read(), step.rules[path]
-            names = {name: optimizers.entry(rule.optimizer).state.get(name, name) for name in STATE}
-            found = {name: state[ours] for name, ours in names.items() if is_array(state.get(ours))}
-            rule.state = {name: norm(as_array(tensor)) for name, tensor in found.items()}
-        if not trainer.optimizers and any(
-            not np.array_equal(step.before[path].read(), trainer.weights[path].value.read())
-            for path in trainer.raw
-        ):
-            self._take_raw(list(trainer.raw))  # The step updates the weights by hand.
-
-    def _on_call(self, native: Any, args: Any, kwargs: dict[str, Any], proceed: Proceed) -> Any:
-        module = self._model.modules_by_id.get(id(native))
-        if module is None:
-            return proceed(args, kwargs)
-        # An exception leaves the stack as it is, to say where it was raised.
-        depth = len(self._stack)
-        self._stack.append(module)
-        if depth:
-            output = proceed(args, kwargs)
-        else:
-            with profiled(None):
-                output = self._outermost(module, args, kwargs, proceed)
-        del self._stack[depth:]
-        return output
-
-    def _outermost(self, module: Module, args: Any, kwargs: Any, proceed: Proceed) -> Any:
-        runtime, index = self._runtime, len(self._step.passes)
-        training = [each.path for each in self._model.structure.modules if each.native.training]
-        made = Pass(module.path, training, runtime.mixed_precision(module.native))
-        made.arguments = tree.detach(self._model.to_arrays((args, kwargs)), is_array)
-        self._step.passes.append(made)
-        if self._only_first_call:
-            raise Stop
-        output = proceed(args, kwargs)
-        tensors = tree.leaves(output, self._is_real)
-        arrays = {name: runtime.to_array(tensor) for name, tensor in tensors.items()}
-        made.outputs = {name: self._store.keep(array) for name, array in arrays.items()}
-        given = self._guide.outputs(index, arrays)
-
-        def tapped(name: str, tensor: Any) -> Any:
-            value = runtime.like(tensor, given[name]) if name in given else None
-            hook = functools.partial(self._on_cotangent, index, name)
-            return self._learning.tap(tensor, hook, value)
-
-        return tree.rebuild(output, self._is_real, tapped)
-
-    def _is_real(self, value: Any) -> bool:
-        return self._runtime.is_tensor(value) and is_float(self._runtime.dtype_of(value))
-
-    def _on_dropout(self, rate: float, _layer: int) -> None:
-        if rate and self._stack:
-            place = next(map(place_of, user_frames()), None)
-            self._step.passes[-1].draws.append(Draw(round(rate, 6), self._stack[-1].path, place))
-
-    def _on_cotangent(self, index: int, name: str, gradient: Any) -> Any:
-        array = self._runtime.to_array(gradient)
-        new = self._guide.cotangent(index, array)
-        self._step.passes[index].cotangents[name] = self._store.keep(array if new is None else new)
-        return None if new is None else self._runtime.like(gradient, new)
-
-    def _on_raw(self, path: str, gradient: Any) -> Any:
-        array, raw = self._runtime.to_array(gradient), self._trainer.raw
-        new = self._guide.raw(path, array, path not in raw)
-        raw[path] = raw[path] + array if path in raw else array.copy()
-        return None if new is None else self._runtime.like(gradient, new)
-
-    def _on_update(self, optimizer: Any, everything: list[Held]) -> None:
-        with profiled(None):
-            step, runtime, name = self._step, self._runtime, optimizers.name_of(type(optimizer))
-            paths = {id(weight.tensor): path for path, weight in self._trainer.weights.items()}
-            held = {paths[id(h.parameter)]: h for h in everything if id(h.parameter) in paths}
-            self._updates.update(held.keys())
-            held = {path: each for path, each in held.items() if self._updates[path] == 1}
-            self._take_raw([path for path in held if path in self._trainer.raw])
-            for path, each in held.items():
-                self._trainer.optimizers[path], self._states[path] = optimizer, each.state
-                if each.gradient is not None:
-                    array = runtime.to_array(each.gradient)
-                    array = array if each.scale == 1 else array / each.scale
-                    is_raw = path in step.raw and np.array_equal(step.raw[path].read(), array)
-                    step.gradients[path] = step.raw[path] if is_raw else self._store.keep(array)
-            for path, array in self._guide.update(step, held).items():
-                held[path].gradient = runtime.like(held[path].parameter, array * held[path].scale)
-            for path, each in held.items():
-                step.rules[path] = Rule(name, optimizers.in_torch_terms(name, each.settings))
-
-    def _take_raw(self, paths: list[str]) -> None:
-        self._step.raw |= {path: self._store.keep(self._trainer.raw.pop(path)) for path in paths}

@@ -74,6 +74,7 @@ def test_optimizers_that_agree(baseline, target):
         ),
         (torch_sgd, lambda p: nn.SGD(p, 0.01, 0.9, nesterov=True), "nesterov=True"),
         (torch_sgd, lambda p: nn.SGD(p, nn.ExponentialDecayLR(0.01, 0.5, 1), 0.9), "at step 2"),
+        (torch_sgd, lambda p: nn.Momentum([{"params": p}], 0.01, 0.5), "momentum=0.5"),
         (torch_sgd, lambda p: mint.optim.SGD(p, 0.01, momentum=0.9), "not updated"),
     ],
 )

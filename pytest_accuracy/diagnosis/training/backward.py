@@ -77,8 +77,9 @@ def _explain_at(fault: Fault, flow: Flow, guilty: list[Slot]) -> list[Finding]:
         hint="Look there for a value that leaves the graph, as through NumPy or no_grad, or test "
         "its operators' gradients with accuracy.operator.",
         places=[place] if place else [],
-        **about | ({"domain": "framework"} if owner.builtin else {}),
+        **about,
     )
+    measured.domain = "framework" if owner.builtin else "model"
     return fault.or_else(findings, measured)
 
 

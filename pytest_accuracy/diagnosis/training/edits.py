@@ -64,7 +64,7 @@ def stops_added(fault: Fault, function: Patchable, statement: ast.stmt) -> Itera
 def guards(_fault: Fault, function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
     """A root's slope at 0 is infinite, and 0 times that is NaN."""
     for node in ast.walk(statement):
-        inner = None
+        inner: Any = None
         if isinstance(node, ast.Call) and callee_name(node) in STEEP_AT_ZERO:
             is_method = isinstance(node.func, ast.Attribute) and not function.resolve(node.func)
             inner = node.func.value if is_method else next(iter(node.args), None)  # type: ignore[attr-defined]
@@ -112,7 +112,8 @@ def module_codes(fault: Fault, modules: Iterable[Module]) -> list[CodeType]:
     named = (
         method.__globals__.get(name) for method in methods for name in method.__code__.co_names
     )
-    helpers = [each for each in named if inspect.isfunction(each) and is_users_class(each)]
+    helpers: list[Any] = [each for each in named if inspect.isfunction(each)]
+    helpers = list(filter(is_users_class, helpers))
     return list(dict.fromkeys(each.__code__ for each in (*methods, *helpers)))
 
 

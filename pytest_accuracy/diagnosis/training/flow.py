@@ -110,7 +110,7 @@ def _equal_slots(
             arrays = {name: value.read() for name, value in call.values(end).items()}
             theirs = counterparts(partner.calls, end, partner.fusion)
             free = {each.slot.name for each in isolation.at(call, end) if each.state != "ok"}
-            for name, found in match_slots(arrays, theirs, near, rearrange=True).items():
+            for name, found in match_slots(arrays, theirs, near, is_final=False).items():
                 if name not in free and agrees(found, arrays[name], near):
                     yield Slot(call, end, name), found
 

@@ -36,7 +36,7 @@ def explain_dropout(fault: Fault) -> list[Finding]:
         (by_path[0][a.module], by_path[1][b.module]) for a, b in zip(missing, extra, strict=False)
     ]
     known = list(_other_arguments(fault, pairs, "forward", "so its dropout rate differs"))
-    about = {
+    about: dict[str, Any] = {
         "modules": list(dict.fromkeys(draw.module for draw in missing)) or [""],
         "target_modules": list(dict.fromkeys(draw.module for draw in extra)) or [""],
     }

@@ -146,7 +146,7 @@ class Differences:
                 domain="framework",
                 stage="update",
                 summary=f"Unused: {name_weights(paths)}. The baseline's optimizer skips what has "
-                "no gradient; the target's gets zeros, and still applies weight decay and momentum.",
+                "no gradient; the target's gets zeros, and applies weight decay and momentum.",
                 hint="Leave the unused parameters out of the target's optimizer.",
                 change="the unused parameters left out",
                 mend=lambda: self._rebuilding.changed(members=dict.fromkeys(paths, False)),

@@ -64,13 +64,8 @@ def differences(fault: Fault, kind: type, paths: list[str]) -> Iterator[Suspect]
     name = next(iter(optimizers.spell(kind, {"lr": 1.0}, {})), "lr")
     given = next((use.settings.get(name) for use in fault.ours.uses if use.callee is kind), None)
     is_plain = isinstance(given, float) and all(not _are_apart(ours[p], ours[path]) for p in wrong)
-    locate(
-        fault.sources,
-        suspect,
-        built_at(fault, kind),
-        kind,
-        {name: given * ratio if is_plain else 0.0},
-    )  # type: ignore[operator]
+    wanted = {name: (given or 0.0) * ratio}
+    locate(fault.sources, suspect, built_at(fault, kind), kind, wanted)
     if not (is_steady and is_all and is_plain):
         suspect.edits = []
     schedules = _schedules(fault.ours)

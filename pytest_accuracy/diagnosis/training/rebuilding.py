@@ -67,16 +67,17 @@ class Rebuilding:
         changed = first if self.other else {name: first[name] for name in self.values}
         arguments = ({} if self.other else arguments) | optimizers.spell(kind, changed, first)
         build = functools.partial(inner, as_class=self.other)
-        if not (is_grouped or self.other or "weight_decay" in changed) and all(
-            each[name] == first[name] for each in wanted.values() for name in changed
-        ):
+        # MindSpore's nn optimizers take few settings in a group, and without one decay by name.
+        uneven = {n for n in changed if any(each.get(n) != first[n] for each in wanted.values())}
+        if not (is_grouped or uneven or self.other or "weight_decay" in changed):
             return build([group["params"][0] for group in groups.values()], **arguments)
         for path, group in groups.items():
-            # MindSpore's nn optimizers decay by name, unless a group says otherwise.
-            own = {n: wanted[path][n] for n in (*changed, "weight_decay") if n in wanted[path]}
             if self.other:
                 groups[path] = group = {"params": group["params"]}
-            group |= optimizers.spell(kind, own, wanted[path])
+            own = {n: v for n, v in wanted[path].items() if n in uneven or n == "weight_decay"}
+            overridden = group.keys() & optimizers.spell(kind, changed, first).keys()
+            spelt = optimizers.spell(kind, wanted[path], {})
+            group |= optimizers.spell(kind, own, wanted[path]) | {n: spelt[n] for n in overridden}
         return build(list(groups.values()), **arguments)
 
     def _groups(self, given: list[dict[str, Any]]) -> dict[str, dict[str, Any]]:
