@@ -87,12 +87,12 @@ def _holds(link: Link, tolerance: str | Tolerance) -> bool:
 
 
 def _is_spare(weight: Weight, judged: list[Link]) -> bool:
-    """A counter such as num_batches_tracked, or the second name of a tied matrix."""
-    shape = weight.value.shape
-    if len(shape) < 2 or not is_float(weight.value.dtype):
-        return not is_float(weight.value.dtype) and not shape
+    """A counter such as num_batches_tracked or position_ids, or a tied matrix's second name."""
+    shape, array = weight.value.shape, weight.value.read()
+    if not is_float(weight.value.dtype):
+        return not shape or np.array_equal(array.reshape(-1), np.arange(array.size))
     paired = (each.value for link in judged for each in (link.target, *link.sources))
-    return any(v.shape == shape and np.array_equal(v.read(), weight.value.read()) for v in paired)
+    return len(shape) > 1 and any(v.shape == shape and (v.read() == array).all() for v in paired)
 
 
 def _unpaired(missing: list[Weight], extra: list[Weight]) -> Iterator[RootCause]:

@@ -12,6 +12,7 @@ from pytest_accuracy.checks.history import between
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring import recorder
 from pytest_accuracy.measuring.baseline import LiveBaseline
+from pytest_accuracy.measuring.footprint import files_run_by
 from pytest_accuracy.measuring.free_runs import FreeRuns
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.pairing.calls import Call
@@ -50,7 +51,9 @@ def forward(
     args, kwargs = for_side((args, kwargs), "baseline")
     live = LiveBaseline(model, args, kwargs, Store(settings.memory_mb))
     pool, files = Pool(settings.memory_mb / 4, form == "compact"), Files(settings.root)
-    content = outline(context, live.structure, live.calls, live.files, inputs, pool)
+    with live.alone():
+        sources = files_run_by(live)
+    content = outline(context, live.structure, live.calls, sources, inputs, pool)
     about = {
         "inputs": _described(inputs.tensors | inputs.options),
         "outputs": _described(live.calls[0].outputs),

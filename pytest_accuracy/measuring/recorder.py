@@ -59,7 +59,8 @@ def add_floors(live: LiveBaseline, calls: list[StoredCall], only_free: bool) -> 
 
 
 def add_operations(live: LiveBaseline, calls: list[StoredCall], pool: Pool, files: Files) -> None:
-    with suppress(ModelCrashed):  # An operation that cannot be traced. Those before it are good.
+    # An operation may be one that cannot be traced. Those before it are good.
+    with live.alone(), suppress(ModelCrashed):
         _Trace(live, calls, pool, files).repeat(live.calls[0])
 
 

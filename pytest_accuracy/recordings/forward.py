@@ -55,6 +55,7 @@ class StoredCall(Struct, omit_defaults=True):
     outputs: dict[str, StoredSlot] = {}
     options: dict[str, Any] = {}
     mixed_precision: str | None = None
+    writes_inputs: bool = False
     operations: list[StoredOperation] = []
 
     def slots(self, end: End) -> dict[str, StoredSlot]:
@@ -118,6 +119,7 @@ def store_call(call: Call, pool: Pool, files: Files) -> StoredCall:
         {name: StoredSlot(pool.add(value)) for name, value in call.outputs.items()},
         plain.encode_all(call.options),
         call.mixed_precision,
+        call.writes_inputs,
     )
 
 
@@ -144,6 +146,7 @@ def restore_run(recording: Recording[Forward], root: Path) -> Run:
 
 def _fill(call: Call, stored: StoredCall, values: list[Value], run: Run) -> None:
     call.options, call.mixed_precision = plain.decode_all(stored.options), stored.mixed_precision
+    call.writes_inputs = stored.writes_inputs
     if call.parent:
         call.parent.children.append(call)
     ends: tuple[End, End] = ("input", "output")

@@ -22,6 +22,7 @@ from pytest_accuracy.runtimes.structure import Module, Structure, Weight, join
 
 StoredPlace = tuple[str, int]
 DEEPEST = 200
+PACKAGE = Path(__file__).parents[1]
 
 
 class StoredWeight(Struct, omit_defaults=True):
@@ -73,7 +74,8 @@ class Files:
         """Of those in the project, whatever their line ends."""
         found = {}
         for file in sorted(files):
-            if self.path(name := self.name(file)) == file and file.endswith(".py"):
+            is_own = file.endswith(".py") and not Path(file).is_relative_to(PACKAGE)
+            if is_own and self.path(name := self.name(file)) == file:
                 with suppress(OSError):
                     lines = Path(file).read_bytes().splitlines()
                     found[name] = hashlib.sha256(b"\n".join(lines)).hexdigest()[:16]

@@ -98,6 +98,7 @@ def test_a_converters_mistake_is_named(project, baseline, change, kind, modules)
 def test_another_type_a_counter_and_a_tied_copy_are_notes(project, baseline):
     weights = {name: tensor.bfloat16() for name, tensor in state().items()}
     extras = {"head.weight": weights["embed.weight"], "norm.batches": torch.tensor(7)}
+    extras["embed.position_ids"] = torch.arange(10)[None]
     torch.save(weights | extras, project.path / "b.pt")
     check = project.compare(baseline, "b.pt")["checks"][0]
     assert (check["verdict"], len(check["notes"])) == ("pass", 2)

@@ -4,21 +4,28 @@ import enum
 import json
 import math
 import os
+import re
 import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
 
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.record import forward
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.measuring.baseline import LiveBaseline
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import dtype_named
-from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.recordings import plain, storage
 from pytest_accuracy.recordings.forward import Forward, restore_run
 from pytest_accuracy.recordings.pool import Pool
 from pytest_accuracy.recordings.shelf import Shelf
 from pytest_accuracy.recordings.summaries import estimated_difference, summarised
+from pytest_accuracy.settings import Settings
+from tests.ports.models import torch_classifier
 from tests.recordings.projects import RECORD, RECORDED, ROOT
 
 DTYPES = ["bool", "int32", "uint64", "float16", "bfloat16", "float64", "complex64", "float8_e5m2"]
@@ -111,6 +118,22 @@ def test_workers_record_side_by_side(project):
     assert len(list(project.path.glob("baselines/*/*.safetensors"))) == 3
     project.run(RECORDED)
     project.result.assert_outcomes(passed=13)
+
+
+def test_a_call_comes_back_with_all_that_does_not_need_the_live_model(tmp_path):
+    context = Context(Settings(target=torch_classifier), shelf=Shelf(tmp_path, "a.py::a"))
+    model, args = context.model("baseline"), (np.ones((1, 3, 4, 4), np.float32),)
+    recording, _ = forward(context, context.shelf.take("compare"), model, args, {})
+    live, stored = LiveBaseline(model, args, {}, Store(9)), restore_run(recording, Path.cwd())
+    only_live = {"arguments", "result", "sets_attributes", "native", "built_at"}
+
+    def described(part):
+        fields = {name: value for name, value in vars(part).items() if name not in only_live}
+        return re.sub(r"read=<.*?0x\w+>", "", repr(fields))
+
+    for ours, theirs in zip(stored.calls, live.calls, strict=True):
+        assert described(ours) == described(theirs)
+        assert described(ours.module) == described(theirs.module)
 
 
 def test_an_index_that_leads_nowhere_is_refused(tmp_path):

@@ -19,8 +19,8 @@ environment:
     deterministic: 'False'
     threads: '1'
     torch.backends.mkldnn.matmul.fp32_precision: none
-  weights_hash: '27207534a52f831a'
-  inputs_hash: f93c2e45d6bfb67e
+  weights_hash: b61a8783bd4ebdb0
+  inputs_hash: '961ba789db1feab6'
 about:
   inputs:
     args.0: float32[2, 3, 8, 8]
@@ -37,7 +37,7 @@ files:
 - name: weights-0c5ec55986db191f.safetensors
   bytes: 2164
   sha256: '0c5ec55986db191fecdc1fc1e7dabd7a66efb215be96675c74f14468a56b4dee'
-- name: values-08eea404c79a92fb.safetensors
-  bytes: 15872
-  sha256: '08eea404c79a92fbe99f9036d43df01196156844ae27ba5889d0c26968ac8c7b'
+- name: values-16294b8cedf5ef9b.safetensors
+  bytes: 15920
+  sha256: '16294b8cedf5ef9b4f6c8bafcb6f03fba4bd22df3659a524dc48ba5e194d9985'
 fingerprint: sha256:0894e727e65a8023

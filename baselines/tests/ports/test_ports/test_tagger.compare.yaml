@@ -19,8 +19,8 @@ environment:
     deterministic: 'False'
     threads: '1'
     torch.backends.mkldnn.matmul.fp32_precision: none
-  weights_hash: a3cb4e520115b34a
-  inputs_hash: '3c455db4503aa614'
+  weights_hash: b5685e39f599fd5c
+  inputs_hash: b475570003240cc0
 about:
   inputs:
     args.0: int64[2, 6]
