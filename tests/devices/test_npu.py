@@ -65,6 +65,11 @@ def test_hf32_does_not_hide_a_fault_in_the_same_layer(run):
     assert found == {"argument": "validated", "reduced_precision_switch": "validated"}
 
 
+def test_a_kernel_that_varies_is_proven_by_deterministic_ones(run):
+    (cause,) = causes(run[1]["unrepeatable"])
+    assert (cause["kind"], cause["status"]) == ("nondeterministic", "validated")
+
+
 @pytest.mark.parametrize(
     ("name", "status"), [("on_the_host", "validated"), ("through_numpy", "suspected")]
 )

@@ -81,6 +81,16 @@ def test_through_numpy(accuracy):
     accuracy.compare(IDS)
 
 
+class Summing(nn.Linear):
+    def forward(self, x):
+        return super().forward(x).cumsum(-1)
+
+
+@pytest.mark.accuracy(baseline=partial(Summing, 8, 8))
+def test_unrepeatable(accuracy):
+    accuracy.compare(IMAGES)
+
+
 def test_hf32_in_the_baseline():
     settings = Settings(baseline=convnet, target=convnet, baseline_runtime="torch_npu")
     (cause,) = compare(Context(settings), IMAGES).root_causes

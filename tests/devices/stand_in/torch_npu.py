@@ -1,10 +1,11 @@
 """A stand-in for torch_npu: an "npu" device in pure Python, whose kernels run on the CPU.
 
 It offers only names that torch_npu 2.13 has, and is as strict as the card: no NumPy view, no mix
-of devices, no float64, and HF32 in convolutions by default. It cannot be undone, so import it only
-in a process of its own.
+of devices, no float64, HF32 in convolutions by default, and a sum that varies between runs. It
+cannot be undone, so import it only in a process of its own.
 """
 
+import random
 from contextlib import contextmanager
 from types import ModuleType, SimpleNamespace
 
@@ -100,6 +101,8 @@ class NpuTensor(torch.Tensor):
         if (is_convolution and npu.conv.allow_hf32) or (is_matmul and npu.matmul.allow_hf32):
             plain = tree_map_only(torch.Tensor, _hf32, plain)
         result = (aten.convolution.default if is_convolution else func)(*plain, **options)
+        if func is aten.cumsum.default and not torch.are_deterministic_algorithms_enabled():
+            result = result * (1 + 1e-4 * random.SystemRandom().uniform(1, 2))
         if func is aten.copy_.default:
             return args[0]
         if leaves:
