@@ -18,6 +18,7 @@ from pytest_accuracy.diagnosis.training.rebuilding import Rebuilding
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.frames import Place
+from pytest_accuracy.runtimes.learning import defaults_of
 
 WORDS = {"weight_decay": "weight decay", "beta1": "betas", "beta2": "betas", "eps": "epsilon"}
 DECAYS = {
@@ -42,7 +43,7 @@ class Differences:
         self._theirs, self._ours = fault.theirs.rules, fault.ours.rules
         self._rebuilding, self._places = Rebuilding(fault, kind), built_at(fault, kind)
         self._defaults: dict[str, Wanted] = {}
-        """The settings that differ although the user never wrote them."""
+        """The settings that differ because the class has other defaults."""
         self.settings = list(self._settings())
         names = [rules[paths[0]].optimizer for rules in (self._theirs, self._ours)]
         rules = {(optimizers.rule_of(name), optimizers.entry(name).quirk) for name in names}
@@ -93,7 +94,8 @@ class Differences:
         is_set_in_group = any(differs(each.get(name, found), found) for each in given)
         if not is_all or is_set_in_group:
             suspect.edits, is_default = [], False
-        if is_default:
+        usual = optimizers.in_torch_terms(optimizers.name_of(kind), defaults_of(kind))
+        if is_all and not differs(usual.get(name), found):
             self._defaults[name] = wanted
         remarks = f" ({WORDS[name]})" if name in WORDS else ""
         remarks += " by default" * is_default + ("" if is_all else f" for {name_weights(wanted)}")
