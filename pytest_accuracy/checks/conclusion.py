@@ -12,7 +12,7 @@ from pytest_accuracy.diagnosis.ranking import Diagnosis
 from pytest_accuracy.measuring import layers
 from pytest_accuracy.measuring.isolation import Boundary
 from pytest_accuracy.measuring.measurement import Measurement
-from pytest_accuracy.numerics.dtypes import widen
+from pytest_accuracy.numerics.dtypes import is_float, widen
 from pytest_accuracy.results.check import AcceptedGap, Divergence, Problem, Symptom
 from pytest_accuracy.results.comparison import Comparison, TensorDetail
 from pytest_accuracy.results.text import count, figure, name_modules
@@ -164,4 +164,10 @@ def _doubt_in_baseline(measurement: Measurement) -> str | None:
         )
     if all(np.isnan(widen(each.counterpart.read())).all() for each in measurement.finals):
         return "The baseline's output is all NaN, so there is nothing to hold the target to."
+    finals = [each.counterpart for each in measurement.finals]
+    if all(is_float(each.dtype) and not widen(each.read()).any() for each in finals):
+        return (
+            "The baseline's output is all zeros, which hides any fault before it. "
+            "Use weights='random' or trained weights."
+        )
     return None

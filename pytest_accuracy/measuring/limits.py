@@ -22,6 +22,10 @@ from pytest_accuracy.settings import Tolerance
 FLOORS = 30
 # One 16-bit rounding is so coarse that 30 would pass anything. docs/devices.md has the figures.
 FLOORS_IN_16_BITS = 3
+FLOORS_WHEN_LARGE = 4
+LARGE = 1e-3
+LARGEST_LIMIT = 0.01
+NOISE = 0.3
 SPREADS = 3
 UNTRUSTED_SPREAD = 1e-3
 COARSE = 1e-5  # A floor above this is not float32's doing alone.
@@ -109,6 +113,12 @@ class Limits:
         if floor and gap.allowed is None:
             measured = max(self._floor(slot, fixed) for slot in counterpart.slots)
             floor = max(floor, measured) if math.isfinite(measured) else floor
+        elif is_narrow(self.precision) and gap.allowed is None:
+            # In 16 bits near scores tie, and an index that is chosen by them may flip.
+            flips = (
+                self.baseline.narrow_floor(s, fixed, self.precision) for s in counterpart.slots
+            )
+            floor = max(each if each and math.isfinite(each) else 0.0 for each in flips)
         limit = self._from_floor(floor) if gap.allowed is None else gap.allowed
         if gap.error <= limit and floor < COARSE:
             return Limit(limit, floor)
@@ -139,8 +149,12 @@ class Limits:
     def _from_floor(self, floor: float) -> float:
         if isinstance(self.tolerance, Tolerance) and self.tolerance.floors is not None:
             return self.tolerance.floors * floor
-        is_16_bit = rounding(self.precision) > COARSE and floor > COARSE
-        return (FLOORS_IN_16_BITS if is_16_bit else FLOORS) * floor
+        if is_narrow(self.precision) and floor > COARSE:
+            return FLOORS_IN_16_BITS * floor
+        # A large floor comes from values that jump, as in a quantiser. It is no rounding, and
+        # must not pass a real error. Only a value that is itself noise keeps its limit.
+        limit = min(FLOORS * floor, max(FLOORS_WHEN_LARGE * floor, LARGE))
+        return limit if floor > NOISE else min(limit, LARGEST_LIMIT)
 
 
 def _bits(array: Array) -> bytes:

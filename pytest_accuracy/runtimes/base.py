@@ -17,19 +17,13 @@ import numpy as np
 
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.check import Environment
+from pytest_accuracy.runtimes.switches import Switch
 from pytest_accuracy.runtimes.widening import run_wide
 
 WeightKind = Literal["parameter", "buffer", "constant"]
 """A constant is a tensor that no checkpoint holds: an unsaved buffer or a plain attribute."""
 Proceed = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 CallHandler = Callable[[Any, tuple[Any, ...], dict[str, Any], Proceed], Any]
-Block = Callable[[], AbstractContextManager[Any]]
-
-MATMUL = r"mm$|matmul|dense|linear|attention"
-CONVOLUTION = r"^conv|lstm|rnn|gru"
-ASCEND_VARIABLES = (
-    "HCCL_DETERMINISTIC", "LCCL_DETERMINISTIC", "CLOSE_MATMUL_K_SHIFT", "INF_NAN_MODE_ENABLE",
-)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -65,23 +59,6 @@ class Compiler:
     name: str
     compile: Callable[[Any], Callable[..., Any]]
     """Gives a function that runs this module alone, compiled."""
-
-
-@dataclass(frozen=True)
-class Switch:
-    """A process-wide setting that trades float32's precision for speed."""
-
-    name: str
-    word: str
-    """What `accept` calls it, such as "hf32"."""
-    kernels: str
-    """A pattern for the operations that it affects."""
-    value: str
-    is_on: bool
-    source: str
-    """The statement that switches it off."""
-    off: Block | None
-    """None where it cannot be changed in a running process."""
 
 
 class Exchanges:

@@ -17,7 +17,8 @@ from mindspore.graph.api import _pynative_executor
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes import mindspore_compile, mindspore_devices
-from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, Switch, WeightKind
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, WeightKind
+from pytest_accuracy.runtimes.switches import Switch
 
 MISSING_KERNEL = re.compile(
     r"The kernel \w+ unregistered|Create kernelmod for op \w+ failed|Not found op \w+ on device \w+"

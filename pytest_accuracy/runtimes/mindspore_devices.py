@@ -7,7 +7,7 @@ import os
 import mindspore as ms
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.runtimes.base import ASCEND_VARIABLES, CONVOLUTION, MATMUL, Switch
+from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES, CONVOLUTION, MATMUL, Switch
 
 PRECISION = "mindspore.device_context.ascend.op_precision"
 

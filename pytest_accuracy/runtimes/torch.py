@@ -15,7 +15,8 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes import torch_compile, torch_devices, torch_switches, tree
-from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, Switch, WeightKind
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, WeightKind
+from pytest_accuracy.runtimes.switches import Switch
 from pytest_accuracy.runtimes.torch_collectives import TorchExchanges
 
 # NumPy has no such types of its own, so their bits travel as integers.

@@ -85,3 +85,14 @@ def test_a_device_with_a_wrong_kernel_does_not_qualify(monkeypatch, capsys):
     monkeypatch.setattr(ms.nn.Flatten, "construct", lambda _, x: x.reshape(4, -1) * 1.01)
     assert cli.main(["qualify", "mindspore:CPU"]) == 1
     assert "NOT qualified" in capsys.readouterr().out
+
+
+def test_an_output_of_zeros_is_no_pass():
+    def silent():
+        model = nn.Linear(64, 2, bias=False).eval()
+        model.weight.data.zero_()
+        return model
+
+    result = compare(Context(Settings(baseline=silent, target=silent)), X)
+    assert result.verdict == "error"
+    assert "all zeros" in result.headline

@@ -174,6 +174,21 @@ def test_angles_from_a_matmul_under_autocast_are_caught():
     assert (cause.kind, cause.modules) == ("narrow_angles", ["rotary"])
 
 
+def test_indices_that_flip_by_rounding_are_no_fault():
+    class Choosing(models.Decoder):
+        def forward(self, ids):
+            return super().forward(ids).topk(8).indices
+
+    class Worst(models.Decoder):
+        def forward(self, ids):
+            return super().forward(ids).topk(8, largest=False).indices
+
+    check = partial(compare, IDS, baseline=partial(decoder, Choosing), dtype=Pair(None, "bfloat16"))
+    result = check(target=partial(decoder, Choosing))
+    assert (result.verdict, result.outputs[0].bit_exact) == ("pass", False)
+    assert check(target=partial(decoder, Worst)).verdict == "fail"
+
+
 def test_both_models_keep_their_types_and_values():
     baseline, target = decoder(), decoder(norm=NormWithoutUpcast).bfloat16()
     before = [{k: v.clone() for k, v in each.state_dict().items()} for each in (baseline, target)]

@@ -47,7 +47,7 @@ def forward_cause(
         status="validated" if is_validated else "suspected",
         confidence=0.9 if is_validated else 0.5,
         stage="forward",
-        signature=f"{fields['kind']}:{source or modules[0].type}",
+        signature=f"{fields['kind']}:{modules[0].type}:{source}",
         modules=baseline_paths(measurement, modules),
         target_modules=list(dict.fromkeys(module.path for module in modules)),
         source=source,

@@ -13,8 +13,8 @@ from pytest_accuracy.measuring.operations import Operation
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import figure
-from pytest_accuracy.runtimes.base import CONVOLUTION, MATMUL, Switch
 from pytest_accuracy.runtimes.model import Model
+from pytest_accuracy.runtimes.switches import CONVOLUTION, MATMUL, Switch
 
 LARGEST_GAP = 0.02  # These formats keep 8 to 11 bits.
 USUAL_GAP = 2e-3
