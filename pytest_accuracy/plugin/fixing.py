@@ -1,4 +1,4 @@
-"""Fix mode on the controller: propose, ask, try out, and tell."""
+"""Fix mode on the controller: propose, ask and try out. Some failing test has a cause."""
 
 from __future__ import annotations
 
@@ -28,16 +28,16 @@ from pytest_accuracy.results.report import Report
 def preview(config: pytest.Config, report: Report) -> None:
     """Diagnose mode shows the diff that fix mode would offer, or why it would refuse."""
     attempt, patch = _proposal(config, report)
-    if attempt and attempt.status != "by_hand":
+    if attempt.status != "by_hand":
         report.fix = attempt
-    if attempt and patch:
+    if patch:
         attempt.next_steps = ["To apply and verify it, run again with --accuracy-mode=fix."]
 
 
 def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stopped: bool) -> None:
     attempt, patch = _proposal(config, report)
     report.fix = attempt
-    if attempt is None or patch is None:
+    if patch is None:
         return
     path = config.stash[OUT] / PATCH
     try:
@@ -53,16 +53,14 @@ def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stop
     attempt.next_steps = list(_next_steps(attempt, report, _shown(path, config.rootpath)))
 
 
-def _proposal(config: pytest.Config, report: Report) -> tuple[FixAttempt | None, Patch | None]:
+def _proposal(config: pytest.Config, report: Report) -> tuple[FixAttempt, Patch | None]:
     """For the cause that the reports list first."""
     failing = {test.nodeid: test for test in report.tests if test.blocks}
-    for group in shared_causes(list(failing.values())):
-        tests = [failing[nodeid] for nodeid in group.nodeids]
-        attempt, patch = propose(group.cause, tests, config.rootpath)
-        if patch:
-            report.files[PATCH] = patch.diff
-        return attempt, patch
-    return None, None
+    top = shared_causes(list(failing.values()))[0]
+    attempt, patch = propose(top.cause, [failing[each] for each in top.nodeids], config.rootpath)
+    if patch:
+        report.files[PATCH] = patch.diff
+    return attempt, patch
 
 
 def _has_consent(config: pytest.Config, attempt: FixAttempt) -> bool:
@@ -98,7 +96,7 @@ def _next_steps(attempt: FixAttempt, report: Report, patch: str) -> Iterator[str
     if attempt.status == "refused":
         return
     if attempt.status != "applied":
-        yield f"To apply it yourself, from the project's root: git apply {patch}"
+        yield f"To apply it yourself, run `git apply {patch}` in the project's root."
         return
     if verification and verification.next_cause:
         yield "A run makes one fix. For the next cause, run fix mode again."
@@ -107,7 +105,10 @@ def _next_steps(attempt: FixAttempt, report: Report, patch: str) -> Iterator[str
         f"To confirm the fix, read the diff, then run `{command}` and the rest of your tests "
         "on your own data and device."
     )
-    yield f"To undo it, from the project's root: git apply -R {patch}"
+    yield (
+        f"To undo it, run `git apply -R {patch}` in the project's root. "
+        "The next run moves that file to previous/."
+    )
 
 
 def _shown(path: Path, root: Path) -> str:

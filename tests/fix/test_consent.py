@@ -79,7 +79,7 @@ def test_a_file_that_changes_while_the_question_waits_is_refused(port):
 def test_a_pipe_is_not_a_terminal(port):
     command = [sys.executable, "-m", "pytest", "--accuracy-mode=fix"]
     result = port.quick().pytester.run(*command, stdin=b"y\n")
-    result.stdout.fnmatch_lines(["*no terminal*--accuracy-yes*", "*git apply out/fix.patch"])
+    result.stdout.fnmatch_lines(["*no terminal*--accuracy-yes*", "*`git apply out/fix.patch`*"])
     assert (port.source, port.fix["status"]) == (OLD, "proposed")
 
 
