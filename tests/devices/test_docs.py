@@ -1,8 +1,6 @@
 import re
 from pathlib import Path
 
-import torch  # noqa: F401 - pytester forgets what its run imports first, and torch loads only once.
-
 from pytest_accuracy.measuring.compiled import MOST_COMPILED_CALLS
 from pytest_accuracy.measuring.limits import FLOORS_IN_16_BITS
 
