@@ -1,5 +1,6 @@
 import os
 import sys
+from types import ModuleType
 
 import pytest
 
@@ -14,3 +15,18 @@ def mindspore_runs_each_operation_at_once():
     """Its queue's threads spin between tiny operations, which makes them many times slower."""
     if mindspore := sys.modules.get("mindspore"):
         mindspore.runtime.launch_blocking()
+
+
+@pytest.fixture
+def pytester(pytester, monkeypatch):
+    """An in-process run would forget all that it imported, and a framework loads only once."""
+
+    def forget_the_project(_snapshot):
+        for name, module in list(sys.modules.items()):
+            spec = module.__dict__.get("__spec__") if isinstance(module, ModuleType) else None
+            places = [spec.origin, *(spec.submodule_search_locations or ())] if spec else []
+            if any(str(place).startswith(str(pytester.path)) for place in places):
+                del sys.modules[name]
+
+    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", forget_the_project)
+    return pytester

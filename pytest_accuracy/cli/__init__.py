@@ -7,6 +7,7 @@ returns the exit code. All are imported for `--help`, so `run` imports what is h
 from __future__ import annotations
 
 import argparse
+import io
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -34,6 +35,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command.set_defaults(run=module.run, command_line=[PROGRAM, *arguments])
         module.add_arguments(command)
     options = parser.parse_args(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # Chinese labels on an ASCII terminal.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return int(options.run(options))
     except CannotCheck as error:

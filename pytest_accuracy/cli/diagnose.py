@@ -79,5 +79,4 @@ def _agrees(question: str) -> bool:
 def _show(text: str) -> None:
     """Labels come from the user's files, and must not reach the terminal as control codes."""
     plain = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
-    encoding = sys.stdout.encoding or "utf-8"
-    print(plain.encode(encoding, "backslashreplace").decode(encoding))
+    print(plain)

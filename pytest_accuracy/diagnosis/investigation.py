@@ -20,6 +20,7 @@ from pytest_accuracy.diagnosis.causes import (
 )
 from pytest_accuracy.diagnosis.code import search
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
+from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.results.text import figure
 
 DIFFERENCES = (
@@ -44,7 +45,9 @@ def investigate(case: Case) -> list[Outcome]:
         return _investigate(case, known)
     except BudgetSpent:
         reason = "The budget of experiments is spent; raise accuracy_experiments."
-        return [Outcome(each, "suspected") for each in known] or [_unexplained(case, reason)]
+    except ModelCrashed:  # The fault stands, though its code cannot be run out of context.
+        reason = "The stretch could not be run on its own."
+    return [Outcome(each, "suspected") for each in known] or [_unexplained(case, reason)]
 
 
 def _investigate(case: Case, known: list[Hypothesis]) -> list[Outcome]:

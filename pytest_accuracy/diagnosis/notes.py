@@ -77,7 +77,9 @@ def _weights(measurement: Measurement, blamed: set[Module]) -> Iterator[str]:
         ("target", sides.target.structure),
     ):
         if alone := [w.path for w in structure.weights if is_saved(w) and w not in links]:
-            yield f"Only the {side} has the weights {name_modules(alone)}."
+            advice = " If they are as initialised, weights='random' shows whether they matter."
+            is_hidden = side == "baseline" and sides.settings.weights == "copy"
+            yield f"Only the {side} has the weights {name_modules(alone)}.{advice * is_hidden}"
 
 
 def _outputs(measurement: Measurement) -> Iterator[str]:
@@ -85,7 +87,8 @@ def _outputs(measurement: Measurement) -> Iterator[str]:
         "baseline": {each.counterpart.slots[0].name for each in measurement.finals},
         "target": {each.slot.name for each in measurement.finals},
     }
+    missing = set(measurement.missing_outputs)
     roots = measurement.sides.baseline.calls[0], measurement.isolation.calls[0]
     for (side, names), root in zip(compared.items(), roots, strict=True):
-        if alone := [name or "its tensor" for name in root.outputs if name not in names]:
+        if alone := [name or "its tensor" for name in root.outputs if name not in names | missing]:
             yield f"Not compared, since only the {side} returns it: {name_modules(alone)}."

@@ -19,7 +19,7 @@ from pytest_accuracy.measuring.carry import Carry
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.measuring.stretch import Stretch
 from pytest_accuracy.results.causes import Experiment, Fix, RootCause, Status, shorten
-from pytest_accuracy.results.text import figure
+from pytest_accuracy.results.text import figure, name_modules
 from pytest_accuracy.runtimes.frames import Place
 
 BEST_FIRST: tuple[Status, ...] = ("validated", "suspected", "refuted")
@@ -64,8 +64,29 @@ def diagnose(
     for case, outcome in findings:
         groups[outcome.hypothesis.key].append((case, outcome))
     _rank(lab, [_best(group) for group in groups.values()], diagnosis)
+    if missing := measurement.missing_outputs:
+        diagnosis.causes.insert(0, _missing(missing))
+    for rank, cause in enumerate(diagnosis.causes, 1):
+        cause.rank = rank
     diagnosis.experiments = lab.experiments
     return diagnosis
+
+
+def _missing(outputs: list[str]) -> RootCause:
+    return RootCause(
+        status="suspected",
+        confidence=0.3,
+        domain="model",
+        stage="forward",
+        kind="output_missing",
+        modules=[""],
+        target_modules=[""],
+        summary=shorten(
+            f"An output is missing: only the baseline returns {name_modules(outputs)}."
+        ),
+        checks=["No experiment could test it."],
+        fix=Fix(hint=f"Return it from the target too, or add ignore={outputs[:3]!r}."),
+    )
 
 
 def _accepted_as(case: Case, outcomes: list[Outcome]) -> str | None:
@@ -118,8 +139,6 @@ def _rank(lab: Lab, groups: list[list[Finding]], diagnosis: Diagnosis) -> None:
     diagnosis.causes.sort(
         key=lambda c: (c.status == "refuted", -(c.output_gap or 0), -c.confidence)
     )
-    for rank, cause in enumerate(diagnosis.causes, 1):
-        cause.rank = rank
     findings = [each for group in standing for each in group]
     if proven := [each for each in findings if each[1].status == "validated"]:
         rest = [each for each in findings if each not in proven]

@@ -15,6 +15,8 @@ from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.pairing.calls import Call, End, Slot
 
+AMPLIFICATION = 50
+
 
 class Carry(Walk):
     """A mended boundary has its own error subtracted, so that what it inherits passes on."""
@@ -27,6 +29,7 @@ class Carry(Walk):
         kwargs: dict[str, Any],
         mended: Collection[Boundary] = (),
         replaced: Collection[Boundary] = (),
+        amplified: Collection[Boundary] = (),
         only_final: bool = False,
     ) -> None:
         super().__init__(isolation.model)
@@ -34,9 +37,9 @@ class Carry(Walk):
         self.blocked: list[int] = []
         """The order of each boundary at which an inherited error was wiped out, not passed on."""
         self.crash: ModelCrashed | None = None
-        self._limits, self._mended, self._replaced = limits, set(mended), set(replaced)
+        self._limits, self.mended, self._replaced = limits, set(mended), set(replaced)
         self._boundaries = {slot.key: each for slot, each in isolation.boundaries.items()}
-        self._only_final = only_final
+        self._only_final, self._amplified = only_final, set(amplified)
         try:
             self.first(args, kwargs)
         except ModelCrashed as crash:
@@ -47,8 +50,11 @@ class Carry(Walk):
         new = {}
         for name, tensor in tensors.items():
             boundary = self._boundaries.get(key := Slot(call, end, name).key)
-            is_changed = boundary in self._mended or boundary in self._replaced
-            is_wanted = end == "output" and not (self._only_final and call.parent)
+            is_changed = any(
+                boundary in each for each in (self.mended, self._replaced, self._amplified)
+            )
+            is_wanted = end == "output" or (boundary is not None and boundary.state == "fault")
+            is_wanted &= not (self._only_final and call.parent)
             if boundary is None or not (is_changed or is_wanted):
                 continue
             array, expected = self.array(tensor), boundary.counterpart.read()
@@ -60,6 +66,8 @@ class Carry(Walk):
         return new
 
     def _mend(self, boundary: Boundary, array: Array, expected: Array) -> Array:
+        if boundary in self._amplified:
+            return np.asarray(expected + AMPLIFICATION * (array - expected)).astype(array.dtype)
         limit = self._limits.cheap(boundary.counterpart)
         if boundary.actual is None or is_near(expected, array, min(boundary.error, 1e-2) / 30):
             return array  # It differed only because of a replacement before it.

@@ -16,7 +16,8 @@ def files_run_by(baseline: Baseline) -> set[str]:
     if not isinstance(baseline, LiveBaseline):
         return baseline.files
     walk = _Profiled(baseline.model)
-    walk.repeat(baseline.calls[0])
+    with baseline.alone():
+        walk.repeat(baseline.calls[0])
     return baseline.files | set(map(os.path.abspath, walk.files))
 
 

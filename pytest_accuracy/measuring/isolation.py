@@ -104,6 +104,7 @@ class Isolation(Capture):
         arrays = {name: self.array(tensor) for name, tensor in tensors.items()}
         if end == "input":
             partner = self._matcher.enter(call, arrays)
+            call.writes_inputs = partner is not None and partner.call.writes_inputs
         elif (partner := self.partners.get(call)) is None:
             inputs = {name: value.read() for name, value in call.inputs.items()}
             partner = self._matcher.leave(call, inputs, arrays)
@@ -133,7 +134,7 @@ class Isolation(Capture):
     ) -> dict[str, Counterpart]:
         near, is_root = self._limits.near, call.parent is None
         expected = counterparts(partner.calls, end, partner.fusion)
-        matched = match_slots(arrays, expected, near, rearrange=not (is_root and end == "output"))
+        matched = match_slots(arrays, expected, near, is_final=is_root and end == "output")
         for name, counterpart in list(matched.items()):
             if is_root or sampled_error(counterpart.read(), arrays[name]) <= near:
                 continue

@@ -74,6 +74,8 @@ def _row(isolation: Isolation, free: Carry, call: Call, made: list[Boundary]) ->
 
 def outputs(measurement: Measurement) -> Iterator[Output]:
     free = measurement.free
+    for name in measurement.missing_outputs:
+        yield Output(name=name, error=None, limit=None, within_limit=False)
     for boundary in measurement.finals:
         gap = free.gaps.get(boundary.slot.key)
         if boundary.state != "ignored":

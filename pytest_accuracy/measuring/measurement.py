@@ -2,16 +2,19 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from dataclasses import replace
 from fnmatch import fnmatchcase
+from itertools import pairwise
 
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.measuring.carry import Carry
 from pytest_accuracy.measuring.isolation import Boundary, Isolation, Key, Policy, State
 from pytest_accuracy.measuring.limits import Limit, Limits, precision_of
+from pytest_accuracy.measuring.side_calls import side_calls
 from pytest_accuracy.measuring.sides import Sides
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.pairing.calls import Call, Slot
@@ -31,7 +34,7 @@ class Measurement:
         self.limits = Limits(baseline, sides.settings.tolerance, precision, target_precision)
         self._policy = Policy()
         self._crash: ModelCrashed | None = None
-        self._runs: dict[tuple[frozenset[Key], frozenset[Key]], Carry] = {}
+        self._runs: dict[tuple[frozenset[Key], ...], Carry] = {}
         self._isolate()
         if (
             mixed := precision_of(sides.target.structure, self.isolation.calls)
@@ -64,18 +67,31 @@ class Measurement:
         """The free run, but for what the user has accepted or ignores."""
         return self.carry(())
 
-    def carry(self, mended: Collection[Boundary]) -> Carry:
+    def carry(self, mended: Collection[Boundary], amplified: Collection[Boundary] = ()) -> Carry:
         waived, replaced = self.having("accepted"), self.having("ignored", "untrusted")
         if mended or any(map(self.is_gross, self.faults)):
             # Replacing would also wipe out the error of a fault before it.
             waived, replaced = waived + self.having("ignored"), self.having("untrusted")
-        mended = [*mended, *waived]
-        key = frozenset(b.slot.key for b in mended), frozenset(b.slot.key for b in replaced)
+        changes = [*mended, *waived], replaced, amplified
+        key = tuple(frozenset(each.slot.key for each in change) for change in changes)
         if key not in self._runs:
             self.sides.settings.progress("free run of the target")
-            args, kwargs = self.sides.args, self.sides.kwargs
-            self._runs[key] = Carry(self.isolation, self.limits, args, kwargs, mended, replaced)
+            inputs = self.sides.args, self.sides.kwargs
+            self._runs[key] = Carry(self.isolation, self.limits, *inputs, *changes)
         return self._runs[key]
+
+    @property
+    def missing_outputs(self) -> list[str]:
+        """What the baseline returns and the target does not, in the same kind of container."""
+        theirs, ours = self.sides.baseline.calls[0].outputs, self.isolation.calls[0].outputs
+        containers = {name[:1].isdigit() if name else None for name in (*theirs, *ours)}
+        compared = {each.counterpart.slots[0].name for each in self.finals}
+        optional = ["*cache*", "past_key*", *self.sides.settings.ignore]
+        return [
+            name
+            for name in (theirs if len(containers) == 1 else ())
+            if name not in compared and not any(fnmatchcase(name, each) for each in optional)
+        ]
 
     def free_limit(self, boundary: Boundary, run: Carry) -> Limit:
         waived = self.having("ignored", "untrusted")
@@ -126,6 +142,10 @@ class Measurement:
         if (crash := self.free.crash or self._crash) and not has_parted:
             raise crash
         self._require_comparison()
+        for boundary in side_calls(self.isolation, self.limits):
+            theirs = boundary.counterpart.slots[0].call
+            self.fixed |= {Slot(theirs, "input", name) for name in theirs.inputs}
+            boundary.state = self._judge(boundary)
 
     def _next_policy(self) -> Policy:
         policy = self._policy
@@ -140,20 +160,21 @@ class Measurement:
         return policy
 
     def _harmless(self) -> list[Boundary]:
-        """Gross differences that an enclosing call does not show when they are left free."""
+        """Differences that an enclosing call does not show when they are left free."""
         faults, free = self.faults, self.free
-        gross = list(filter(self.is_gross, faults))
-        if harmless := [b for b in gross if self._is_absorbed(b) or self._dies_out(b, free)]:
+        fresh = [each for each in faults if each.slot.key not in self._policy.free]
+        gross = list(filter(self.is_gross, fresh))
+        harmless = [
+            each for each, following in pairwise(fresh) if self._cancels(each, following, free)
+        ]
+        harmless += filter(self._is_absorbed, gross)
+        self._peers = _alike(gross)
+        if harmless := harmless + [each for each in gross if self._dies_out(each, free)]:
             return harmless
         parted = {each.order for each in gross if each.gap.difference.problem == "shape"}
-        groups = defaultdict(list)
-        for boundary in (each for each in gross if not {each.order, each.order - 1} <= parted):
-            call = boundary.slot.call
-            groups[re.sub(r"\d+", "*", call.module.path), call.site, boundary.slot.end].append(
-                boundary
-            )
-        for group in list(groups.values())[:MOST_SOLO_RUNS]:
-            run = self.carry(set(faults).difference(group))
+        firsts = (each for each in gross if not {each.order, each.order - 1} <= parted)
+        for group in list(dict.fromkeys(_alike(firsts).values()))[:MOST_SOLO_RUNS]:
+            run = self.carry(set(faults) - group)
             harmless += [each for each in group if self._dies_out(each, run)]
         return harmless
 
@@ -163,6 +184,17 @@ class Measurement:
         is_right = bool(outputs) and all(each.state == "ok" for each in outputs)
         is_real = any(is_float(each.counterpart.dtype) for each in outputs)
         return boundary.slot.end == "input" and not boundary.handed_as and is_right and is_real
+
+    def _cancels(self, boundary: Boundary, following: Boundary, free: Carry) -> bool:
+        """A step that has only moved shows twice, the second time because it was replaced."""
+        gap = free.gaps.get(following.slot.key)
+        caller = boundary.slot.call.parent or boundary.slot.call
+        is_nested = caller in following.slot.call.lineage()
+        if gap is None or not is_nested or not boundary.handed_as or gap.error > self.limits.near:
+            return False
+        if self.is_gross(boundary):
+            return gap.error < following.error / 100 and math.isfinite(following.error)
+        return boundary.slot.call is following.slot.call and gap.error < following.error / 3
 
     def _dies_out(self, boundary: Boundary, run: Carry) -> bool:
         call = boundary.slot.call
@@ -174,8 +206,22 @@ class Measurement:
             if any(boundary.order < order <= outputs[-1].order for order in run.blocked):
                 return False
             if all(self.holds(each, run) for each in outputs):
-                return True
+                return not self._is_only_damped(boundary, enclosing, run)
         return False
+
+    def _is_only_damped(self, boundary: Boundary, enclosing: Call, run: Carry) -> bool:
+        """A small layer scale or a saturated softmax hides a fault, until it is made larger.
+
+        A step that only moved shows twice, since replacing it upsets the code that makes up for it.
+        """
+        outputs = self.isolation.at(enclosing, "output")
+        inside = (each for each in self.faults if enclosing in each.slot.call.lineage())
+        shows_twice = any(each not in self._peers[boundary] for each in inside)
+        is_number = is_float(boundary.counterpart.dtype) and not boundary.gap.difference.problem
+        if shows_twice or not is_number or not boundary.handed_as:
+            return False
+        control = self.carry(run.mended, amplified=self._peers[boundary])
+        return not all(self.holds(each, control) for each in outputs)
 
     def _isolate(self) -> None:
         sides = self.sides
@@ -202,6 +248,9 @@ class Measurement:
         self.fixed = frozenset(_slots(each for each in boundaries if each.handed_as))
         for boundary in boundaries:
             boundary.state = self._judge(boundary)
+        for boundary in self.faults:
+            if boundary.slot.key in self._policy.free and self._is_absorbed(boundary):
+                boundary.state = "boundary"
 
     def _judge(self, boundary: Boundary) -> State:
         settings = self.sides.settings
@@ -242,6 +291,15 @@ class Measurement:
                 f"target {ours or 'no tensor'}. Make both return their results as tensors that "
                 "are not empty, and do not ignore them all."
             )
+
+
+def _alike(boundaries: Iterable[Boundary]) -> dict[Boundary, frozenset[Boundary]]:
+    """For each, those at the same place in every repeat of a block."""
+    groups = defaultdict(list)
+    for boundary in boundaries:
+        call, end, _ = boundary.slot
+        groups[re.sub(r"\d+", "*", call.module.path), call.site, end].append(boundary)
+    return {each: group for group in map(frozenset, groups.values()) for each in group}
 
 
 def _slots(boundaries: Iterable[Boundary]) -> set[Slot]:

@@ -44,7 +44,7 @@ class Operation:
     @property
     def word(self) -> str:
         """The name without a framework's decoration: "_softmax" and "Softmax" are "softmax"."""
-        name = self.name.lower().replace("_", "")
+        name = self.name.lower().replace("_", "").removeprefix("unsafe")
         for suffix in ("view", "ext", "v2", "v3"):
             name = name.removesuffix(suffix) or name
         return name.removeprefix("native").removeprefix("safe").removeprefix("reduce")

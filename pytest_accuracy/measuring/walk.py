@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
@@ -114,12 +114,15 @@ class Walk:
         if call is None:
             output = proceed(args, kwargs)
         else:
-            args, kwargs = _split(len(args), self._enter(call, args, kwargs))
+            named = self._enter(call, args, kwargs)
+            args, kwargs = _split(len(args), named)
             if depth and self._repeated and self.skips(call):
                 with self._observing():
                     output = self._fill(call.result, call.outputs)
             else:
-                output = self._leave(call, proceed(args, kwargs))
+                with nullcontext() if self._repeated else self._noting_effects(call, named):
+                    output = proceed(args, kwargs)
+                output = self._leave(call, output)
         del self._stack[depth:]
         return output
 
@@ -150,6 +153,23 @@ class Walk:
             call.options = {n: v for n, v in (defaults | named).items() if tree.is_plain(v)}
         return named
 
+    @contextmanager
+    def _noting_effects(self, call: Call, named: dict[str, Any]) -> Iterator[None]:
+        """A call that does more than return a value cannot be skipped in a repeat."""
+        tensors, native = tree.leaves(named, self._is_data).values(), call.module.native
+
+        def state() -> tuple[list[object], dict[str, int]]:
+            attributes = {n: id(v) for n, v in vars(native).items() if not n.startswith("_")}
+            return [_version(tensor) for tensor in tensors], attributes
+
+        versions, attributes = state()
+        yield
+        new_versions, new_attributes = state()
+        call.writes_inputs |= new_versions != versions
+        call.sets_attributes = new_attributes != attributes or any(
+            child.sets_attributes for child in call.children
+        )
+
     def _leave(self, call: Call, output: Any) -> Any:
         self.runtime.synchronize()  # Or a late error would be laid at the next layer's door.
         output = self._show(call, "output", output)
@@ -162,12 +182,16 @@ class Walk:
         with self._observing():
             tensors = tree.leaves(values, is_array if is_final else self._is_data, objects=is_final)
             if is_final:  # A plain number, as from `loss.item()`, is a result too.
-                numbers = tree.leaves(values, lambda value: isinstance(value, float | np.floating))
-                tensors |= {name: np.array(each, np.float32) for name, each in numbers.items()}
-            new = self.observe(call, end, tensors)
+                tensors |= {n: _as_array(v) for n, v in tree.leaves(values, _is_numeric).items()}
+            new = dict(self.observe(call, end, tensors))
+            for name in list(new) if end == "input" and call.writes_inputs else ():
+                if new[name] is not tensors[name] and new[name].shape == tensors[name].shape:
+                    self.runtime.assign(tensors[name], self.array(new.pop(name)))
         if is_final or not new:
             return values
-        return tree.rebuild(values, self._is_data, lambda name, old: new.get(name, old))
+        return tree.rebuild(
+            values, self._is_data, lambda name, old: new.get(name, old), in_place=end == "input"
+        )
 
     @contextmanager
     def _observing(self) -> Iterator[None]:
@@ -222,8 +246,31 @@ class Capture(Walk):
 
 
 def can_skip(call: Call) -> bool:
-    """Not a call that is handed a cache or the like, since it may write to it."""
-    return call.result is not None and not tree.leaves(call.arguments, tree.is_object)
+    """Not a call that is handed a cache, a list or the like, since it may write to it."""
+    if call.result is None or call.writes_inputs or call.sets_attributes:
+        return False
+    given = tuple(call.arguments[1].values())
+    return not tree.leaves(given, lambda v: isinstance(v, list | dict) or tree.is_object(v))
+
+
+def _version(tensor: Any) -> object:
+    """Both frameworks count a tensor's changes in place."""
+    try:
+        return tensor._version
+    except RuntimeError:  # In inference mode.
+        return None
+
+
+def _is_numeric(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(isinstance(each, int | float) for each in value)
+    return isinstance(value, float | np.floating)
+
+
+def _as_array(numbers: Any) -> Array:
+    """Python's floats are wide, but they came out of the model's arithmetic."""
+    array = np.asarray(numbers)
+    return array.astype(np.float32) if array.dtype == np.float64 else array
 
 
 def _is_same(value: Value, array: Array) -> bool:

@@ -12,6 +12,7 @@ from pytest_accuracy.numerics.dtypes import Array, is_float, widen
 
 CHUNK = 1 << 16  # Fits the cache, and bounds the memory that a comparison takes.
 SAMPLE = 512
+MASKS = np.array([1e4, 2e4, 5e4, 65504, 1e5, 1e6, 1e7, 1e8])  # Two masks of 1e4 may be summed.
 MASKED = -5e3  # Masks are -1e4 or below, plus whatever score they were added to.
 
 
@@ -51,16 +52,23 @@ def difference(expected: Array, actual: Array) -> Difference:
         return _with_special_values(expected, actual)
 
 
-def masked_positions(array: Array) -> Array:
-    """Where an additive mask has buried the values. A wide range of real values is no mask."""
+def _buried(array: Array) -> Array:
+    """Values so far below the rest that they would swamp its norm."""
     buried = array <= MASKED
     if buried.any() and not buried.all():
-        values = array[buried]
-        highest = float(values.max())
-        apart = float(np.abs(array[~buried]).max()) < -highest / 20
-        if apart and (highest < -1e8 or highest < 0.98 * float(values.min())):
+        rest = np.abs(array[~buried])
+        if float(rest[np.isfinite(rest)].max(initial=0)) < -float(array[buried].max()) / 20:
             return buried
     return np.zeros(array.shape, bool)
+
+
+def masked_positions(array: Array) -> Array:
+    """Where an additive mask has buried the values: at one of the numbers that masks use."""
+    buried = _buried(array)
+    depths = -widen(array[buried])
+    with np.errstate(invalid="ignore"):
+        is_mask = (depths > 1e8) | (np.abs(depths[:, None] / MASKS - 1) < 0.02).any(-1)
+    return buried if is_mask.all() else np.zeros(array.shape, bool)
 
 
 def _with_special_values(expected: Array, actual: Array) -> Difference:
@@ -70,9 +78,15 @@ def _with_special_values(expected: Array, actual: Array) -> Difference:
     settled |= (np.isnan(left) & np.isnan(right)) | (np.isinf(left) & (left == right))
     if (clash := ~settled & ~(np.isfinite(left) & np.isfinite(right))).any():
         return _at(expected, actual, int(clash.argmax()), math.inf, None, "nan")
-    left, right = np.where(settled, 0, left), np.where(settled, 0, right)
-    scale = max(float(np.abs(left).max()), float(np.abs(right).max())) or 1.0
-    return _from_sums(expected, actual, *_sums(left / scale, right / scale, np.float64))
+
+    def over(part: Array) -> Difference:
+        one, other = np.where(part, left, 0), np.where(part, right, 0)
+        scale = max(float(np.abs(one).max()), float(np.abs(other).max())) or 1.0
+        return _from_sums(expected, actual, *_sums(one / scale, other / scale, np.float64))
+
+    deep = _buried(left) & ~settled
+    parts = [~settled & ~deep, *([deep] if deep.any() else [])]
+    return max(map(over, parts), key=lambda each: each.error)
 
 
 def _sums(expected: Array, actual: Array, dtype: type) -> tuple[float, float, float, int]:

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import permutations
+from itertools import combinations, permutations
 
 import numpy as np
 
@@ -61,14 +61,17 @@ def relate(
     expected: Array, actual: Array, limit: float, known: Mapping[str, Array] | None = None
 ) -> Relation | None:
     """`known` holds other values of the same code, by a name for a sentence."""
-    if expected.size != actual.size or expected.size < FEWEST_ELEMENTS:
+    if (
+        expected.size != actual.size
+        or expected.size < FEWEST_ELEMENTS
+        or "c" in (expected.dtype.kind, actual.dtype.kind)
+    ):
         return None
+    limit = limit if is_float(expected.dtype.name) else 0
     with np.errstate(all="ignore"):
         if rounded := _rounded(expected, actual, limit):
             return rounded
         right, wrong = widen(expected), widen(actual)
-        if right.shape != expected.shape:
-            return None
         for kind, words, undo, mended in _laws(right, wrong, known or {}):
             if is_near(right, mended, limit):
                 return Relation(kind, words, undo, relative_error(right, mended))
@@ -129,7 +132,7 @@ def _affine(right: Array, wrong: Array) -> Iterator[Law]:
         return
     scale, shift = float((x * y).sum() / (x * x).sum()), float((y - x).mean())
     if scale:
-        words = f"scaled: {scale:.4g} times the baseline's"
+        words = f"scaled: {scale:.{4 if abs(scale - 1) > 0.01 else 7}g} times the baseline's"
         yield (
             "scaled",
             words,
@@ -155,6 +158,12 @@ def _moved(right: Array, wrong: Array) -> Iterator[Law]:
         for shift in {1, -1, 2, -2, size // 2} if size > 2 else ():
             words = f"the baseline's shifted (rolled) by {shift} along axis {axis}"
             yield "rolled", words, f"roll it by {-shift}", np.roll(wrong, -shift, axis)
+    for pair in combinations(range(wrong.ndim), 2) if right.shape == wrong.shape else ():
+        words = f"the baseline's reversed (flipped) along axes {pair}"
+        yield "flipped", words, f"flip axes {pair}", np.flip(wrong, pair)
+        for shift in (1, -1, 2, -2, 3, -3, 4, -4) if pair[1] == pair[0] + 1 else ():
+            words = f"the baseline's shifted (rolled) by {shift} along axes {pair}"
+            yield "rolled", words, f"roll it by {-shift}", np.roll(wrong, (-shift, -shift), pair)
     for axes in list(permutations(range(wrong.ndim)))[1:] if wrong.ndim <= HIGHEST_RANK else ():
         if tuple(wrong.shape[axis] for axis in axes) == right.shape:
             moved = [axis for axis, source in enumerate(axes) if axis != source]

@@ -28,6 +28,9 @@ class Call:
     options: dict[str, Any] = field(default_factory=dict)
     """The arguments that are not tensors, with defaults filled in."""
     mixed_precision: str | None = None
+    writes_inputs: bool = False
+    """It changes a tensor that it is given, in place."""
+    sets_attributes: bool = False
     children: list[Call] = field(default_factory=list)
     arguments: Any = None
     result: Any = None

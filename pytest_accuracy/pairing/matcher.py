@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from itertools import accumulate
+from math import prod
 
 import numpy as np
 
@@ -88,6 +89,7 @@ class Matcher:
         same = [each for each in candidates if self._agree(each, "output", outputs)]
         # What changes nothing, as dropout in eval mode, is no stand-in for a layer that does.
         is_idle = self._is_idle(inputs, outputs)
+        sizes = [array.size for array in outputs.values()]
         placed = [
             each
             for each in candidates
@@ -95,7 +97,7 @@ class Matcher:
             and not call.children
             and (
                 kind_of(each.module) == kind_of(call.module)
-                or not (is_idle or self._agree(each, "output", inputs))
+                or not (is_idle or self._agree(each, "output", inputs) or _sizes(each) != sizes)
             )
         ]
         found = same or placed
@@ -246,6 +248,10 @@ class Matcher:
     def _is_idle(inputs: Arrays, outputs: Arrays) -> bool:
         pairs = zip(inputs.values(), outputs.values(), strict=False)
         return any(np.array_equal(before.ravel(), after.ravel()) for before, after in pairs)
+
+
+def _sizes(call: Call) -> list[int]:
+    return [prod(value.shape) for value in call.outputs.values()]
 
 
 def _last(call: Call) -> Call:

@@ -75,14 +75,17 @@ def agrees(counterpart: Counterpart, actual: Array, near: float) -> bool:
 
 
 def match_slots(
-    actual: Mapping[str, Array], expected: Mapping[str, Counterpart], near: float, rearrange: bool
+    actual: Mapping[str, Array], expected: Mapping[str, Counterpart], near: float, is_final: bool
 ) -> dict[str, Counterpart]:
-    """By name, value, then shape. A counterpart of another shape marks where shapes part."""
+    """By name, value, then shape. A counterpart of another shape marks where shapes part.
+
+    The model's own outputs (`is_final`) are held to their layout and order.
+    """
     matched: dict[str, Counterpart] = {}
     left = dict(expected)
 
     def fitted(ours: str, theirs: str) -> Counterpart | None:
-        if rearrange:
+        if not is_final:
             return arrange(left[theirs], actual[ours], near)
         return left[theirs] if left[theirs].shape == actual[ours].shape else None
 
@@ -101,19 +104,34 @@ def match_slots(
         # Positions shift when one side returns more, so they count only in equal containers.
         return ours == theirs and (not ours[:1].isdigit() or actual.keys() == expected.keys())
 
-    take(
-        lambda ours, theirs: same_name(ours, theirs) and (same_kind(ours, theirs) or not rearrange)
-    )
-    take(lambda ours, theirs: fitted(ours, theirs) and agrees(left[theirs], actual[ours], near))
-    take(same_kind)
-    firsts = next(iter(actual), None), next(iter(expected), None)
-    take(
-        lambda ours, theirs: (
-            ((ours, theirs) == firsts or (same_name(ours, theirs) and not rearrange))
-            and (same_kind(ours, theirs) or not rearrange)
-        ),
-        any_shape=True,
-    )
+    def same_value(ours: str, theirs: str) -> bool:
+        return bool(fitted(ours, theirs)) and agrees(left[theirs], actual[ours], near)
+
+    def in_order(ours: str, theirs: str) -> bool:
+        """Two results in each other's place in a tuple are a fault, not another order."""
+        if not (is_final and ours[:1].isdigit() and theirs[:1].isdigit()):
+            return True
+        mine, others = list(actual), list(expected)
+        return all(
+            (mine.index(name) < mine.index(ours))
+            == (others.index(found.slots[0].name) < others.index(theirs))
+            for name, found in matched.items()
+            if actual[name].shape == actual[ours].shape
+        )
+
+    take(lambda ours, theirs: same_name(ours, theirs) and (same_kind(ours, theirs) or is_final))
+    take(lambda ours, theirs: same_value(ours, theirs) and in_order(ours, theirs))
+    take(lambda ours, theirs: same_kind(ours, theirs) and in_order(ours, theirs))
+    if is_final:
+        take(same_name, any_shape=True)
+        if not matched or len(actual) - len(matched) == len(left):
+            take(in_order, any_shape=True)
+    else:
+        firsts = (*list(actual)[:1], *list(expected)[:1])
+        take(
+            lambda ours, theirs: (ours, theirs) == firsts and same_kind(ours, theirs),
+            any_shape=True,
+        )
     return matched
 
 

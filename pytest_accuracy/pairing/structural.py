@@ -11,6 +11,7 @@ from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from math import prod
 
@@ -167,6 +168,9 @@ def _by_names(theirs: list[Unit], ours: list[Unit]) -> list[Unit]:
 
 
 def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
+    def is_free(run: list[Unit]) -> bool:
+        return all(_is_free(unit, links) for unit in run)
+
     # Where two siblings are paired already, so are their families.
     kin = defaultdict(list)
     for link in links.by_target.values():
@@ -184,12 +188,18 @@ def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
             runs[shape, run[0].family].append(run)
         for whole in wholes:
             related = (run for family in kin[whole.family] for run in runs[whole.shape, family])
-            free = (
-                r for r in chain(related, runs[whole.shape]) if all(_is_free(u, links) for u in r)
-            )
-            if surplus[whole.shape] > 0 and (parts := next(free, None)):
+            first = next(filter(is_free, chain(related, runs[whole.shape])), None)
+            if first and surplus[whole.shape] > 0:
                 surplus[whole.shape] -= 1
+                options = filter(is_free, runs[whole.shape, first[0].family])
+                parts = max(options, key=partial(_suits, whole))
                 _link_run(whole, _in_named_order(whole, parts), side == 1, links)
+
+
+def _suits(whole: Unit, run: list[Unit]) -> tuple[bool, bool]:
+    """Whether the fused name spells these, as "to_kv" does, and whether they share an input."""
+    is_spelled = all(unit.word and unit.word in whole.word for unit in run)
+    return is_spelled, len({unit.source or unit for unit in run}) == 1
 
 
 def _runs(units: list[Unit]) -> Iterator[list[Unit]]:

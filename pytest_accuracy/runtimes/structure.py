@@ -10,6 +10,7 @@ from functools import cache
 from math import prod
 from typing import Any
 
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes import construction
@@ -126,7 +127,14 @@ def describe(runtime: Runtime, root: Any) -> Structure:
 
 
 def _weight(runtime: Runtime, owner: Module, name: str, tensor: Any, kind: WeightKind) -> Weight:
-    value = Value(tuple(tensor.shape), runtime.dtype_of(tensor), lambda: runtime.to_array(tensor))
+    try:
+        shape = tuple(tensor.shape)
+    except RuntimeError as error:
+        raise CannotCheck(
+            f"{join(owner.path, name)} has no shape yet: it is a lazy layer's. "
+            "Run the model once in its factory."
+        ) from error
+    value = Value(shape, runtime.dtype_of(tensor), lambda: runtime.to_array(tensor))
     return Weight(
         join(owner.path, name), owner, name, kind, value, runtime.device_of(tensor), tensor
     )

@@ -6,6 +6,7 @@ import copy
 import dataclasses
 from collections.abc import Callable, Iterable, MutableMapping
 from enum import Enum
+from itertools import count
 from types import ModuleType
 from typing import Any
 
@@ -31,7 +32,7 @@ def is_object(value: Any) -> bool:
 
 def _items(value: Any, objects: bool) -> Iterable[tuple[Any, Any]]:
     if isinstance(value, tuple | list):
-        return enumerate(value)
+        return zip(getattr(value, "_fields", count()), value, strict=False)
     if isinstance(value, MutableMapping):
         return value.items()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
@@ -56,10 +57,14 @@ def rebuild(
     is_leaf: Callable[[Any], bool],
     change: Callable[[str, Any], Any],
     objects: bool = False,
+    in_place: bool = False,
     _name: str = "",
     _depth: int = 0,
 ) -> Any:
-    """Changes each leaf. Containers around a changed leaf are copied; the rest are shared."""
+    """Changes each leaf. Containers around a changed leaf are copied; the rest are shared.
+
+    With `in_place`, lists and dicts are changed instead: their owner may read them later.
+    """
     if is_leaf(value):
         return change(_name, value)
     if isinstance(value, SCALARS) or _depth > DEEPEST:
@@ -67,16 +72,20 @@ def rebuild(
     changed = {}
     for key, item in _items(value, objects):
         name = f"{_name}.{key}" if _name else str(key)
-        if (new := rebuild(item, is_leaf, change, objects, name, _depth + 1)) is not item:
+        if (new := rebuild(item, is_leaf, change, objects, in_place, name, _depth + 1)) is not item:
             changed[key] = new
+    if in_place and type(value) in (list, dict):
+        for key, item in changed.items():
+            value[key] = item
+        return value
     return _with(value, changed) if changed else value
 
 
 def _with(container: Any, changed: dict[Any, Any]) -> Any:
     if isinstance(container, tuple | list):
-        items = [changed.get(position, item) for position, item in enumerate(container)]
-        kind = type(container)
-        return kind(*items) if hasattr(kind, "_fields") else kind(items)
+        items = [changed.get(key, item) for key, item in _items(container, False)]
+        # `_make` goes around a named tuple's own checks, which a placeholder would not pass.
+        return getattr(type(container), "_make", type(container))(items)
     result = copy.copy(container)
     for key, item in changed.items():
         if isinstance(result, MutableMapping):

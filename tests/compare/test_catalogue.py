@@ -1,5 +1,7 @@
 """catalogue/layers.yaml against the installed frameworks."""
 
+import inspect
+
 import mindspore
 import pytest
 import torch
@@ -10,7 +12,7 @@ from tests.compare.checking import compare, normal, only_cause
 
 
 def parameters(layer):
-    named = (base for base in layer.__mro__ if "__init__" in vars(base))
+    named = (base for base in layer.__mro__ if inspect.isfunction(vars(base).get("__init__")))
     return {name for base in named for name in constructor_defaults(base)}
 
 

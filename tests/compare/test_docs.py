@@ -5,7 +5,6 @@ import re
 from pathlib import Path
 
 import pytest
-import torch  # noqa: F401  (before pytester, which would forget it and import it twice)
 
 ROOT = Path(__file__).parents[2]
 MODELS = """

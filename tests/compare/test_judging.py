@@ -91,7 +91,7 @@ def test_tolerances(tolerance, factor, verdict):
 
 
 def test_exact_tells_the_zeros_apart():
-    sides = Function(lambda _, x: x.abs() * 0), Function(lambda _, x: x * 0)
+    sides = Function(lambda _, x: x.relu()), Function(lambda _, x: x * (x > 0))
     assert compare(*sides, X).verdict == "pass"
     assert compare(*sides, X, tolerance="exact").verdict == "fail"
 
@@ -342,3 +342,40 @@ def test_using_shares_the_built_models_and_the_error_carries_the_result():
     assert isinstance(failure.value, AccuracyError)
     assert failure.value.result.first_divergence.module == ""
     assert len(built) == 1
+
+
+def test_a_small_layer_scale_excuses_nothing():
+    sides = (Function(lambda s, x: x + 1e-6 * s.act(x), act=act) for act in (nn.GELU(), nn.ReLU()))
+    assert only_cause(compare(*sides, X)).modules == ["act"]
+
+
+def test_ties_in_a_quantiser_do_not_open_the_limit():
+    def quantised(scale):
+        return Function(lambda _, x: (x * 0.1 * 10).floor() * scale)
+
+    whole_numbers = np.arange(-64, 64, dtype=np.float32) % 7
+    assert compare(quantised(1.0), quantised(1.05), whole_numbers).verdict == "fail"
+
+
+def test_an_output_of_zeros_is_an_error():
+    assert "all zeros" in compare(*(Function(lambda _, x: x * 0) for _ in "ab"), X).headline
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours"),
+    [
+        (lambda x: {"y": x, "loss": x.sum()}, lambda x: {"y": x, "loss": None}),
+        (lambda x: [x, x.sin(), x.cos()], lambda x: [x, x.sin()]),
+        (lambda x: {"y": x, "pooled": x.mean(0)}, lambda x: (x, x.mean(1))),
+        (lambda x: (x, x.sin()), lambda x: (x.sin(), x, x.cos())),
+        (lambda x: (x, x.argmax(-1).tolist()), lambda x: (x, x.argmin(-1).tolist())),
+    ],
+    ids=["none", "short", "shape", "swapped", "list"],
+)
+def test_a_wrong_second_output_fails(theirs, ours):
+    sides = Function(lambda _, x: theirs(x)), Function(lambda _, x: ours(x))
+    assert standing(compare(*sides, X))
+
+
+def test_a_lazy_layer_must_have_run():
+    assert "Run the model once" in compare(nn.LazyLinear(2), nn.LazyLinear(2), X).headline

@@ -38,9 +38,10 @@ def test_a_special_value_must_be_in_the_same_place_and_hides_nothing(special):
     assert difference(expected, actual).error > 0.01
 
 
-def test_large_real_values_are_not_taken_for_a_mask():
-    expected = np.array([-3e4, -8e4, 1, 2], "f")
-    assert difference(expected, expected * np.array([1.5, 1, 1, 1], "f")).error > 0.1
+@pytest.mark.parametrize("factors", [[3, 3, 1, 1], [1, 1, 1.5, 1]])
+def test_large_real_values_are_no_mask_and_swamp_nothing(factors):
+    expected = np.array([-3e4, -3.01e4, 1, 2], "f")
+    assert difference(expected, expected * np.array(factors, "f")).error > 0.1
 
 
 @pytest.mark.parametrize("seed", SEEDS)

@@ -205,7 +205,7 @@ Named = namedtuple("Named", "hidden logits")
     [
         lambda h, y: (y, h),
         lambda h, y: y,
-        lambda h, y: Output(None, y),
+        lambda h, y: Output(h, y),
         Named,
         lambda h, y: [None, y],
     ],
@@ -252,3 +252,101 @@ def test_an_entry_that_matches_nothing_is_an_error(keywords, words):
     result = compare(*twins(lambda: nn.Sequential(nn.Linear(8, 3))), X, **keywords)
     assert result.verdict == "error"
     assert words in result.headline
+
+
+def test_a_fused_key_and_value_beside_a_query():
+    def forward(self, x):
+        return self.last(attend(self.to_q(x), *self.to_kv(x).chunk(2, -1)))
+
+    layers = {"to_q": nn.Linear(8, 8), "to_kv": nn.Linear(8, 16), "last": nn.Linear(8, 8)}
+    assert compare(split, Function(forward, **layers), X, weights="random").verdict == "pass"
+
+
+def test_numbered_layers_with_swapped_weights_are_a_fault_of_the_checkpoint():
+    def chain(name):
+        def forward(self, x):
+            return sum(layer(x) * (index + 1) for index, layer in enumerate(getattr(self, name)))
+
+        return seeded(
+            lambda: Function(forward, **{name: nn.ModuleList(nn.Linear(8, 8) for _ in "ab")})
+        )
+
+    baseline, target = chain("experts"), chain("mlps")
+    target.mlps = target.mlps[::-1]
+    cause = only_cause(compare(baseline, target, X))
+    assert (cause.domain, cause.modules) == ("checkpoint", ["experts.0", "experts.1"])
+
+
+def test_a_routing_fault_is_blamed_on_the_router_and_later_layers_are_still_judged():
+    def routed(threshold, eps):
+        def forward(self, x):
+            out, rows = torch.zeros_like(x), x[..., 0] > self.threshold
+            out[rows] = self.expert(x[rows])
+            return out
+
+        mixture = seeded(lambda: Function(forward, expert=nn.Linear(8, 8), threshold=threshold))
+        return nn.Sequential(mixture, nn.LayerNorm(8, eps=eps))
+
+    result = compare(routed(0.0, 1e-5), routed(0.5, 1e-3), X)
+    assert [(cause.modules, cause.status) for cause in result.root_causes] == [
+        (["0"], "validated"),
+        (["1"], "validated"),
+    ]
+
+
+@pytest.mark.parametrize(("eps", "verdict"), [(1e-5, "pass"), (1e-7, "fail")])
+def test_a_layer_that_the_port_calls_in_chunks_is_still_isolated(eps, verdict):
+    def whole(self, x):
+        return x + 0.01 * self.norm(x)
+
+    def chunked(self, x):
+        return x + 0.01 * torch.cat([self.norm(part) for part in x.split(2, 1)], 1)
+
+    sides = Function(whole, norm=nn.LayerNorm(8)), Function(chunked, norm=nn.LayerNorm(8, eps=eps))
+    assert compare(*sides, X).verdict == verdict
+
+
+def test_a_faint_step_that_moved_into_the_caller_is_no_fault():
+    inside = Function(lambda s, x: s.log(x.abs()), log=Function(lambda _, x: (x + 1e-5).log()))
+    outside = Function(lambda s, x: s.log(x.abs() + 1e-5), log=Function(lambda _, x: x.log()))
+    assert compare(inside, outside, X).verdict == "pass"
+
+
+def writes_a_tensor(self, x):
+    hidden = self.head(x)
+    self.child(hidden)
+    return hidden
+
+
+def fills_a_list(self, x):
+    skips = [self.head(x)]
+    self.child(skips)
+    return skips[0] + skips[1]
+
+
+def reads_an_attribute(self, x):
+    return self.child(self.head(x)) + self.child.kept
+
+
+def packs(self, x):
+    packed = nn.utils.rnn.pack_padded_sequence(self.head(x), [5, 3], batch_first=True)
+    return self.child(packed)[0].data
+
+
+@pytest.mark.parametrize(
+    ("forward", "child"),
+    [
+        (writes_a_tensor, lambda: nn.ReLU(inplace=True)),
+        (fills_a_list, lambda: Function(lambda _, skips: skips.append(skips[0].sin()))),
+        (reads_an_attribute, lambda: Function(lambda self, x: setattr(self, "kept", x.sin()) or x)),
+        (packs, lambda: nn.GRU(8, 4)),
+    ],
+)
+def test_a_child_may_do_more_than_return_a_tensor(forward, child):
+    baseline, target = (
+        seeded(lambda: Function(forward, head=nn.Linear(8, 8), child=child())) for _ in "ab"
+    )
+    target.head.weight.data *= 1 + 2e-7  # So that there is something to replace.
+    assert compare(baseline, target, X).verdict == "pass"
+    target.head.bias.data += 0.1
+    assert only_cause(compare(baseline, target, X)).modules == ["head"]

@@ -4,20 +4,9 @@ import json
 import re
 from pathlib import Path
 
-import mindspore  # noqa: F401 (pytester forgets what an in-process run imports first)
+import mindspore  # noqa: F401 (at collection, for tests/conftest.py)
 import pytest
-import torch  # noqa: F401
 import yaml
-
-import pytest_accuracy.operators.from_model
-import pytest_accuracy.operators.given
-import pytest_accuracy.operators.listed
-import pytest_accuracy.plugin.checked_test
-import pytest_accuracy.plugin.reporting
-import pytest_accuracy.runtimes.functions_mindspore
-import pytest_accuracy.runtimes.functions_torch
-import pytest_accuracy.runtimes.mindspore
-import pytest_accuracy.runtimes.torch  # noqa: F401
 
 PAGE = (Path(__file__).parents[2] / "docs/operators.md").read_text(encoding="utf-8")
 REDISCOVERED = {

@@ -6,10 +6,6 @@ from textwrap import dedent
 
 import pytest
 
-# Imported here, because pytester forgets whatever an in-process run imports first.
-import pytest_accuracy.plugin.checked_test
-import pytest_accuracy.plugin.reporting
-import pytest_accuracy.runtimes.construction  # noqa: F401
 from pytest_accuracy.checks.accuracy import _public
 from pytest_accuracy.results.comparison import Comparison
 

@@ -65,7 +65,6 @@ def test_the_configuration_example_is_valid(project):
     assert project.verdicts("build/accuracy") == {"test_it": "pass"}
 
 
-# Not importorskip: pytester would forget the module, and torch cannot be imported twice.
 @pytest.mark.skipif(not (find_spec("torch") and find_spec("xdist")), reason="needs torch and xdist")
 @pytest.mark.parametrize(("eps", "verdict"), [(1e-5, "pass"), (1e-2, "fail")])
 def test_the_workflow_gates_the_marker_example(project, eps, verdict):

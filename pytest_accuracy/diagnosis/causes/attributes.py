@@ -16,6 +16,8 @@ from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.runtimes.structure import Module
 
+LARGEST_COUNT = 64  # Of heads, say. A width in its place could ask for all the memory.
+
 
 def differences(case: Case) -> Iterator[Hypothesis]:
     for ours in case.modules:
@@ -32,11 +34,21 @@ def differences(case: Case) -> Iterator[Hypothesis]:
 
 def guesses(case: Case) -> Iterator[Hypothesis]:
     """Under another name, or none: the numbers that the baseline's code computes with."""
-    numbers = baseline_numbers(case.baseline_operations, case.stretch.partners[0].module)
+    theirs = case.stretch.partners[0].module
+    numbers = baseline_numbers(case.baseline_operations, theirs)
     for ours in (module for module in case.modules if not module.builtin):
         for name, value in ours.settings.items():
             if isinstance(value, bool):
                 yield _attribute(case, ours, name, not value, f"acts as {name}={not value}")
+            elif isinstance(value, int) and abs(value) <= LARGEST_COUNT:
+                for other, wanted in theirs.settings.items():
+                    if (
+                        type(wanted) is int
+                        and value != wanted
+                        and other not in ours.settings
+                        and abs(wanted) <= LARGEST_COUNT
+                    ):
+                        yield _attribute(case, ours, name, wanted, f"has {other}={wanted}")
             elif isinstance(value, float):
                 for wanted in (each for each in numbers if _differ(value, each)):
                     yield _attribute(case, ours, name, wanted, f"computes with {wanted:.6g}")

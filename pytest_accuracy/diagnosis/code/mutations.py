@@ -93,6 +93,8 @@ class Mutator:
         yield from self._constants(self._statement)
         for call in self._calls:
             yield from self._default_arguments(call)
+        for call in self._calls:  # Only once no argument will do.
+            yield from self._mint_twins(call)
 
     def unlikely(self) -> Iterator[Mutation]:
         for node in _nodes(self._statement, ast.Call | ast.Tuple | ast.List):
@@ -184,8 +186,14 @@ class Mutator:
         for word in [*self._clues.functions, *(each.replace("_", "") for each in mixed_up)]:
             if names.get(word, call.func.attr) != call.func.attr:
                 yield Mutation(call.func, _changed(call.func, attr=names[word]), "function", call)
-        is_ops = getattr(owner, "__name__", "") == "mindspore.ops"
-        if is_ops and (twin := mint_twin(call.func.attr)):
+
+    def _mint_twins(self, call: ast.Call) -> Iterator[Mutation]:
+        owner = isinstance(call.func, ast.Attribute) and self.scope.function.resolve(
+            call.func.value
+        )
+        if getattr(owner, "__name__", "") == "mindspore.ops" and (
+            twin := mint_twin(callee_name(call))
+        ):
             new = ast.parse(f'__import__("mindspore").{twin}', mode="eval").body
             yield Mutation(call.func, new, "mint", call, values=(ast.unparse(call.func), twin))
 

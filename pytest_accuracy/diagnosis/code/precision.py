@@ -88,7 +88,7 @@ def _skipping(runtime: Runtime, positions: set[int]) -> Intervention:
 
 def _cast(runtime: Runtime, values: Any, dtype: str) -> Any:
     def cast(_name: str, tensor: Any) -> Any:
-        if not is_float(runtime.dtype_of(tensor)):
+        if "float" not in runtime.dtype_of(tensor):
             return tensor
         return runtime.to_tensor(runtime.to_array(tensor), dtype, runtime.device_of(tensor))
 

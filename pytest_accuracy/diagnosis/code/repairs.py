@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import islice
@@ -20,6 +21,7 @@ from pytest_accuracy.diagnosis.code.twins import Twins
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.diagnosis.sources import Written, callee_name, is_literal
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.measuring.stretch import Stretch
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes.frames import Place
@@ -27,6 +29,7 @@ from pytest_accuracy.runtimes.frames import Place
 # Each edit reruns the stretch, so a large one gets fewer. Counted, not timed, to be repeatable.
 ELEMENTS_TO_SPEND = 3e8
 FEWEST_EDITS, MOST_EDITS = 24, 400
+MOST_OTHERS = 2
 SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr
 MOVES_DATA = (
     "reshape", "view", "transpose", "swapaxes", "permute", "cat", "concat", "stack", "split",
@@ -80,10 +83,16 @@ def repair(
 
 
 def _is_harmless(case: Case, hypothesis: Hypothesis) -> bool:
-    """In a loop, a constant can be right for one turn and wrong for all the others."""
+    """A constant can be right for one turn of a loop, or one layer, and wrong for the others."""
+    scope, isolation = case.stretch.scope, case.lab.measurement.isolation
+    alike = [c for c in isolation.partners if c.module.type == scope.module.type and c is not scope]
+    ends = [
+        boundary for call in alike[:MOST_OTHERS] for boundary in isolation.at(call, "output")[:1]
+    ]
+    others = [Stretch.ending_at(case.lab.measurement, boundary) for boundary in ends]
     try:
         with mended([hypothesis]):
-            return not case.stretch.spoils_others()
+            return not any(stretch.spoils_others() for stretch in (case.stretch, *others))
     except ModelCrashed:  # As it did before the edit, if shapes part further on.
         return case.lab.measurement.free.crash is not None
 
@@ -137,7 +146,10 @@ def _hypothesis(case: Case, function: Patchable, mutation: Mutation) -> Hypothes
     file, old = function.file, mutation.old
     before = " ".join(file.quote(old).split())
     after = mutation.values[1] if mutation.kind == "mint" else ast.unparse(mutation.new)
-    written = Written(file, old)
+    written, bare = Written(file, old), after
+    if len(before) <= 2 and (parent := _parent(function, old)):  # A line may have many a `2`.
+        before = ast.unparse(parent)
+        after = ast.unparse(copy.deepcopy(parent, {id(old): mutation.new}))
     hypothesis = Hypothesis(
         kind=f"code_{mutation.kind}",
         mistake=(before, after),
@@ -152,7 +164,7 @@ def _hypothesis(case: Case, function: Patchable, mutation: Mutation) -> Hypothes
     )
     is_atom = isinstance(mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
     is_whole = any(getattr(each, "value", None) is old for each in file.enclosing(old.lineno))
-    new = after if is_atom or is_whole or is_literal(mutation.new) else f"({after})"
+    new = bare if is_atom or is_whole or is_literal(mutation.new) else f"({bare})"
     imports = ["from mindspore import mint"] * (mutation.kind == "mint")
     hypothesis.edits = [case.sources.replacement(written, new, imports)]
     if (
@@ -180,6 +192,12 @@ def _slip(mutation: Mutation) -> str | None:
         "variable": "the wrong variable",
         "sibling": "the wrong layer or weight",
     }.get(mutation.kind)
+
+
+def _parent(function: Patchable, node: ast.expr) -> ast.expr | None:
+    nodes = ast.walk(function.file.enclosing(node.lineno)[-1])
+    found = (each for each in nodes if node in ast.iter_child_nodes(each))
+    return next((each for each in found if isinstance(each, ast.expr)), None)
 
 
 def _context(function: Patchable, node: ast.expr) -> str:

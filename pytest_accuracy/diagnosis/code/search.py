@@ -90,7 +90,9 @@ def _by_line(case: Case, twins: Twins) -> Outcome:
     if formula and case.closes(wide := case.attempt([formula])):
         return Outcome(formula, "validated", wide)
     if steps := twins.steps_only_in_baseline(case.expected):
-        names = ", ".join(list(dict.fromkeys(each.word for each in steps))[:4])
+        own = case.stretch.partners[0].module
+        doers = (each.word if each.module is own else each.module.type for each in steps)
+        names = ", ".join(list(dict.fromkeys(doers))[:4])
         at = f" ({case.sources.name(steps[0].place)})" if steps[0].place else ""
         outcome.hypothesis.evidence.append(sentence := f"Only the baseline runs {names}{at}.")
         if len(outcome.hypothesis.summary) + len(sentence) < LONGEST_SUMMARY:
@@ -195,4 +197,7 @@ def _is_preprocessing(case: Case, told: Account | None) -> bool:
     """The model changed its own input before any layer saw it."""
     call = case.boundary.slot.call
     is_first = case.boundary.slot.end == "input" and call.position == len(list(call.lineage())) - 1
+    is_first &= any(
+        value.shape == case.expected.shape for value in case.stretch.scope.inputs.values()
+    )
     return is_first and told is not None and told.relation.kind in PREPROCESSING

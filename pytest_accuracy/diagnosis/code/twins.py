@@ -19,7 +19,7 @@ from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.numerics.values import Value, raw_bytes
 
 MOST_STEPS = 24
-MOVES = ("view", "unsafe", "reshape", "clone", "expand", "unsqueeze", "squeeze", "tocopy", "t")
+MOVES = ("view", "reshape", "clone", "expand", "unsqueeze", "squeeze", "tocopy", "t")
 Fingerprint = tuple[tuple[int, ...], str, int]
 
 
@@ -97,7 +97,7 @@ class Twins:
         self.suspects = self._walk_back()
 
     def has_twin(self, value: Value) -> bool:
-        if value in self._weights or value.shape == ():
+        if value in self._weights or (value.shape == () and self.wrong.shape != ()):
             return True
         if (key := self.ours.print_of(value)) not in self._has_twin:
             array = value.read()
@@ -170,7 +170,7 @@ class Twins:
             if result and is_new and not any(self.are_twins(value, each.read()) for each in alike):
                 found[result.operation] = None
                 pending += [(each, result.operation) for each in result.operation.inputs.values()]
-        known = {each.operation.word.removesuffix("s") for each in self.suspects}
+        known = {each.word.removesuffix(end) for each in self.ours.operations for end in ("", "s")}
         steps = (each for each in found if each.word not in known and each.word not in MOVES)
         return sorted(steps, key=lambda each: each.position)
 
