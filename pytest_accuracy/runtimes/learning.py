@@ -14,8 +14,8 @@ from pytest_accuracy.errors import CannotCheck
 
 GradientHook = Callable[[Any], Any]
 """Is shown a gradient, and may return another to pass on."""
-OnDropout = Callable[[float, int], None]
-"""Is told the rate, and the id of the layer that asked (0 for a function)."""
+OnDropout = Callable[[float], None]
+"""Is told the rate of each dropout that is left out."""
 
 
 @dataclass

@@ -155,15 +155,20 @@ def _rates_changed(optimizer: Any, old: list[Any], new: list[Any]) -> AbstractCo
 def without_dropout(tell: OnDropout) -> Iterator[None]:
     def function(input: Any, p: float = 0.5, training: bool = True, *_: Any, **__: Any) -> Any:
         if training:
-            tell(p, 0)
+            tell(p)
         return input
 
     def construct(self: Any, x: Any) -> Any:
         if self.training:
-            tell(1 - self.keep_prob if self.p is None else self.p, id(self))
+            tell(1 - self.keep_prob if self.p is None else self.p)
         return x
 
+    def primitive(self: Any, x: Any) -> tuple[Any, None]:
+        tell(1 - self.keep_prob)
+        return x, None
+
     with ExitStack() as stack:
+        stack.enter_context(patch.object(ms.ops.Dropout, "__call__", primitive))
         for home in (ms.ops, ms.mint.nn.functional):
             for name in filter(vars(home).__contains__, DROPOUTS):
                 stack.enter_context(patch.object(home, name, function))

@@ -93,19 +93,19 @@ def without_dropout(tell: OnDropout) -> Iterator[None]:
 
     def dropout(input: Any, p: float, train: bool) -> Any:
         if train:
-            tell(p, 0)
+            tell(p)
         return input
 
     def attend(query: Any, key: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
         kwargs |= dict(zip(("attn_mask", "dropout_p", "is_causal"), args, strict=False))
-        tell(kwargs.pop("dropout_p", 0.0), 0)
+        tell(kwargs.pop("dropout_p", 0.0))
         return attention(query, key, value, **kwargs)
 
     def recurrent(kernel: Any, *args: Any) -> Any:
         at = next(place for place, each in enumerate(args) if isinstance(each, float))
         layers, rate, is_training = args[at - 1 : at + 2]
         for _ in range(layers - 1 if is_training else 0):
-            tell(rate, 0)
+            tell(rate)
         return kernel(*args[:at], 0.0, *args[at + 1 :])
 
     kernels = {name + ending: dropout for name in DROPOUTS for ending in ("", "_")}

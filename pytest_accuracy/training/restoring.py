@@ -20,7 +20,7 @@ def saved_weights(model: Model) -> dict[str, Weight]:
 
 
 def dropout_off(model: Model) -> AbstractContextManager[None]:
-    return learning(model.runtime.framework).without_dropout(lambda _rate, _layer: None)
+    return learning(model.runtime.framework).without_dropout(lambda _rate: None)
 
 
 @contextmanager

@@ -7,8 +7,10 @@ from __future__ import annotations
 
 import re
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import takewhile
 from types import CodeType, FrameType
 from typing import Any
 
@@ -21,6 +23,8 @@ from pytest_accuracy.training.step import Use
 WANTED = re.compile(r"(?i)loss$|entropy|kl_div|^clip_(by|grad)|^clip_.*norm")
 BUILT = re.compile(r"\.optim\.|learning_rate_schedule")
 SCHEDULES = "dynamic_lr"
+TRAINER = f"{__package__}.trainer"
+"""Beyond its frames is the test, not the training."""
 
 
 @contextmanager
@@ -34,6 +38,14 @@ def profiled(function: Any) -> Iterator[None]:
         yield
     finally:
         sys.setprofile(before)
+
+
+def _caller(frame: FrameType) -> FrameType | None:
+    """A library may build a schedule for the user, whose own line is the one to show."""
+    outwards = (each for each, _ in traceback.walk_stack(frame))
+    inside = takewhile(lambda each: each.f_globals.get("__name__") != TRAINER, outwards)
+    users = filter(is_users, inside)
+    return min(users, key=lambda each: "-packages" in each.f_code.co_filename, default=None)
 
 
 class Uses:
@@ -65,9 +77,7 @@ class Uses:
         values = {name: frame.f_locals.get(name) for name in names}
         owner = values.pop("self", None)
         name = code.co_name if owner is None else type(owner).__name__
-        caller: FrameType | None = frame
-        while caller is not None and not is_users(caller):
-            caller = caller.f_back
+        caller = _caller(frame)
         if caller is None or (is_layer and not WANTED.search(name)):
             return
         callee = type(owner) if is_built else frame.f_globals.get(name) if owner is None else owner

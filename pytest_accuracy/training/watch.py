@@ -135,7 +135,7 @@ class Watch:
     def _is_real(self, value: Any) -> bool:
         return self._runtime.is_tensor(value) and is_float(self._runtime.dtype_of(value))
 
-    def _on_dropout(self, rate: float, _layer: int) -> None:
+    def _on_dropout(self, rate: float) -> None:
         if rate and self._stack:
             place = next(map(place_of, user_frames()), None)
             self._step.passes[-1].draws.append(Draw(round(rate, 6), self._stack[-1].path, place))

@@ -70,8 +70,33 @@ def test_another_dropout_rate():
     assert (cause.modules, cause.fix.hint) == (["drop"], "Pass p=0.1 to Dropout.")
 
 
+def test_one_of_several_dropouts_is_switched_off():
+    def build(rate):
+        return nn.Sequential(Tagger(drop=0.1), nn.Dropout(rate), nn.Dropout(0.1))
+
+    assert only_cause(train(baseline=lambda: build(0.1), target=lambda: build(0.0))).modules == [
+        "1"
+    ]
+
+
+def test_dropout_in_one_sides_step_only():
+    def in_training(model, optimizer, batch):
+        model.train(True)
+        return step(model, optimizer, batch)
+
+    sides = dict.fromkeys(("baseline", "target"), lambda: Tagger(drop=0.1).eval())
+    assert "model.train(True)" in quoted(only_cause(train(step=Pair(step, in_training), **sides)))
+    assert only_cause(train(step=Pair(in_training, step), **sides)).kind == "mode"
+
+
 def test_a_dropout_left_out():
-    cause = only_cause(train(baseline=lambda: Tagger(drop=0.1)), "suspected")
+    def without():
+        model = Tagger()
+        model.drop = nn.Identity()
+        return model
+
+    cause = only_cause(train(baseline=lambda: Tagger(drop=0.1), target=without), "suspected")
+    assert cause.modules == ["drop"]
     assert "applies no dropout; the baseline applies 1 dropout at rate 0.1" in cause.summary
 
 
@@ -269,6 +294,7 @@ def by_value(parameters):
         (handled(by_norm), handled(by_value), "clips its gradients by value, at 0.05"),
         (step, handled(lambda all: [by_less([p]) for p in all]), "tensor by tensor"),
         (step, handled(lambda all: [p.grad.div_(4) for p in all]), "scales its gradients by 0.25"),
+        (step, handled(lambda all: [p.grad.copy_(p.grad.half()) for p in all]), "to float16"),
         (step, handled(len, clear=False), "no zero_grad"),
     ],
 )

@@ -117,6 +117,31 @@ def test_an_extra_result_that_is_differentiated_too():
     assert "has_aux=True" in cause.fix.hint
 
 
+@pytest.mark.parametrize(
+    "drop", [lambda x: ops.dropout(x, 0.25), lambda x: ops.Dropout(0.75)(x)[0]]
+)
+def test_dropout_as_a_function(drop):
+    class Port(nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.dense = nn.Dense(4, 1)
+
+        def construct(self, x):
+            return self.dense(drop(x))
+
+    optimizer = Pair(
+        lambda m: torch_sgd(m.parameters()), lambda m: nn.SGD(m.trainable_params(), 0.01, 0.9)
+    )
+    sides = {
+        "baseline": lambda: torch.nn.Sequential(torch.nn.Dropout(0.25), linear()),
+        "target": Port,
+    }
+    result = train(
+        points(1), optimizer=optimizer, loss=Pair(squared, their_loss), weights="copy", **sides
+    )
+    assert "dropout" in [rung.name for rung in passed(result).rungs]
+
+
 def test_mindspore_as_the_baseline():
     optimizer = Pair(
         lambda m: nn.SGD(m.trainable_params(), 0.01), lambda m: torch_sgd(m.parameters())

@@ -26,6 +26,7 @@ STEPS_TO_SPEND = 160
 MOST_NUMBERS = 8
 STOPS = ("stop_gradient", "detach")
 STEEP_AT_ZERO = ("sqrt", "log", "rsqrt", "norm", "pow")
+NARROW = re.compile(r"float16|half")
 Source = Callable[[Fault, Patchable, ast.stmt], Iterable[Mutation]]
 
 
@@ -164,6 +165,8 @@ def _suspect(
     )
     new = ast.unparse(mutation.new).replace("__import__('mindspore').", "mindspore.")
     imports = ["import mindspore"] * ("__import__" in ast.unparse(mutation.new))
+    if NARROW.search(before) and not NARROW.search(after):
+        fields = fields | {"domain": "dtype"}
     return Suspect(
         kind=f"code_{mutation.kind}",
         mistake=(written.place, before, after),

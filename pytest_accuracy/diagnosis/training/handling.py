@@ -14,7 +14,7 @@ from pytest_accuracy.diagnosis.training.accounts import window
 from pytest_accuracy.diagnosis.training.calls import other_argument
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, is_proven
 from pytest_accuracy.diagnosis.training.raw import scale_of, times
-from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results import causes
 from pytest_accuracy.training.sizes import fit, norm, shared, total_norm
@@ -55,7 +55,7 @@ def explain(fault: Fault) -> list[Finding]:
     suspect = Suspect(
         kind="gradient_handling",
         mistake=(ours.kind, theirs.kind),
-        domain="config",
+        domain="dtype" if ours.kind == "rounded" else "config",
         stage="update" if scale == 1 else "backward",
         summary=summary,
         hint=f"Between backward and the optimizer, do as the baseline does: it {theirs.words}.",
@@ -92,6 +92,9 @@ def _each(change: Callable[[Array], Array]) -> Callable[[Values], Values]:
 
 def _treatment(step: Step, near: float) -> Treatment:
     raw = {path: step.raw[path] for path in step.gradients if path in step.raw}
+    for dtype in ("bfloat16", "float16"):
+        if _fits_in(dtype, step.gradients) and not _fits_in(dtype, raw):
+            return Treatment("rounded", f"rounds them to {dtype}")
     factor, left = fit(shared(raw, step.gradients))
     if left <= near:
         size = _rounded(total_norm(step.gradients.values()))
@@ -124,6 +127,13 @@ def _treatment(step: Step, near: float) -> Treatment:
             treatment.apply = apply
             return treatment
     return Treatment("other", "changes them in some other way, or hands them over in another order")
+
+
+def _fits_in(dtype: str, values: Values) -> bool:
+    arrays = (each.read() for each in values.values())
+    return all(
+        np.array_equal(each.astype(dtype_named(dtype)).astype(each.dtype), each) for each in arrays
+    )
 
 
 def _rounded(size: float) -> float:

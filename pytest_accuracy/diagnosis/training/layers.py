@@ -17,29 +17,29 @@ from pytest_accuracy.results.text import count, figure, name_modules
 from pytest_accuracy.runtimes.functions import support
 from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.runtimes.structure import Module, constructor_defaults
-from pytest_accuracy.training.rungs import rates_drawn
+from pytest_accuracy.training.rungs import Gap, rates_drawn
 from pytest_accuracy.training.sizes import fit
+from pytest_accuracy.training.step import Draw
 
 Pairs = list[tuple[Module, Module]]
 """The baseline's layer and the target's."""
 
 
 def explain_dropout(fault: Fault) -> list[Finding]:
+    rung, none_left = fault.measure, [Gap("", 0.0, 0.0)]
+    fault = fault.measured_by(fault.subject, lambda *given: rung(*given) or none_left)
     theirs, ours = rates_drawn(fault.theirs), rates_drawn(fault.ours)
-    missing = [d for d in fault.theirs.passes[0].draws if d.rate in theirs - ours]
-    extra = [d for d in fault.ours.passes[0].draws if d.rate in ours - theirs]
-    by_path = [
-        {m.path: m for m in s.modules}
-        for s in (fault.bench.course.structure, fault.bench.target.structure)
-    ]
-    pairs = [
-        (by_path[0][a.module], by_path[1][b.module]) for a, b in zip(missing, extra, strict=False)
-    ]
-    known = list(_other_arguments(fault, pairs, "forward", "so its dropout rate differs"))
+    draws = [step.passes[0].draws for step in (fault.theirs, fault.ours)]
+    layer_pairs = _dropout_layers(fault)
+    names = {mine.path: other.path for other, mine in layer_pairs}
+    missing, extra = _unmatched(draws[0], draws[1], names)
+    modules = [draw.module for draw in missing] or [names.get(d.module, "") for d in extra]
     about: dict[str, Any] = {
-        "modules": list(dict.fromkeys(draw.module for draw in missing)) or [""],
+        "modules": list(dict.fromkeys(modules)),
         "target_modules": list(dict.fromkeys(draw.module for draw in extra)) or [""],
     }
+    pairs = [pair for pair in layer_pairs if pair[0].path in modules]
+    known = list(_other_arguments(fault, pairs, "forward", "so its dropout rate differs"))
     texts = [
         ", ".join(f"{count(n, 'dropout')} at rate {rate:g}" for rate, n in each.items())
         or "no dropout"
@@ -48,15 +48,12 @@ def explain_dropout(fault: Fault) -> list[Finding]:
     context = f"In training the target applies {texts[0]}; the baseline applies {texts[1]}."
     if not ours and fault.theirs.passes[0].training and not fault.ours.passes[0].training:
         known.append(_left_in_eval(fault, context, about))
-    owners = (by_path[1][path] for path in about["target_modules"])
-    guesses = edits.edits(
-        fault,
-        edits.module_codes(fault, owners),
-        [edits.slips],
-        context,
-        domain="api_parameters",
-        **about,
-    )
+    owners = (m for m in fault.bench.target.structure.modules if m.path in about["target_modules"])
+    codes, domain = edits.module_codes(fault, owners), "api_parameters"
+    if bool(fault.theirs.passes[0].training) != bool(fault.ours.passes[0].training):
+        codes, domain = edits.step_codes(fault, "step"), "config"
+        context += " One side is in training mode, and the other in eval mode."
+    guesses = edits.edits(fault, codes, [edits.slips], context, domain=domain, **about)
     measured = Suspect(
         kind="dropout",
         mistake=tuple(texts),
@@ -67,6 +64,34 @@ def explain_dropout(fault: Fault) -> list[Finding]:
         **about,
     )
     return fault.or_else(fault.prove(known, guesses), measured)
+
+
+def _dropout_layers(fault: Fault) -> Pairs:
+    """By name where the names are shared, and else in the order that they were defined."""
+    theirs, ours = (
+        {module.path: module for module in each.modules if "Dropout" in module.type}
+        for each in (fault.bench.course.structure, fault.bench.target.structure)
+    )
+    if len(theirs) == len(ours) and theirs.keys() != ours.keys():
+        return list(zip(theirs.values(), ours.values(), strict=True))
+    return [(theirs[path], ours[path]) for path in theirs if path in ours]
+
+
+def _unmatched(
+    theirs: list[Draw], ours: list[Draw], names: Mapping[str, str]
+) -> tuple[list[Draw], list[Draw]]:
+    """Each side's draws without a twin: first one in the same layer, then one of the same rate."""
+    missing, extra = list(theirs), list(ours)
+    for by_layer in (True, False):
+        for draw in list(extra):
+            home = names.get(draw.module, draw.module)
+            twins = [
+                d for d in missing if d.rate == draw.rate and (d.module == home or not by_layer)
+            ]
+            if twins:
+                missing.remove(twins[0])
+                extra.remove(draw)
+    return missing, extra
 
 
 def _left_in_eval(fault: Fault, context: str, about: dict[str, Any]) -> Suspect:

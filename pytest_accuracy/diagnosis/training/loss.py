@@ -60,7 +60,8 @@ def _by_edit(fault: Fault, found: list[Account], context: str, stage: Stage) -> 
     guesses = edits.edits(fault, codes, sources, context, domain="model", stage=stage)
     proven = fault.prove((), guesses)
     for each in proven:
-        if found or each.suspect.kind in ("code_argument", "code_constant"):
+        is_argument = each.suspect.kind in ("code_argument", "code_constant")
+        if each.suspect.domain == "model" and (found or is_argument):
             each.suspect.domain = found[0].domain if found else "api_parameters"
     return proven
 
