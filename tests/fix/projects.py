@@ -4,9 +4,6 @@ from textwrap import dedent
 
 import pytest
 
-# Imported here, because pytester forgets whatever an in-process run imports first.
-import pytest_accuracy.fix.calls
-import pytest_accuracy.plugin.fixing  # noqa: F401
 from tests.plugin.projects import ROOT, Project
 
 FIX = ("--accuracy-mode=fix", "--accuracy-yes")

@@ -80,9 +80,9 @@ def test_an_optimizer_is_mended_and_verified_up_to_a_short_run(port):
 def test_a_constant_that_a_right_layer_needs_is_kept(port):
     constant = {"top": "EPS = 1e-2", "more": "self.last = nn.LayerNorm(8, eps=EPS)"}
     forward = "self.last(self.down(self.norm(self.up(x))))"
-    port.of_torch(constant | {"forward": forward}, norm="nn.LayerNorm(16, eps=EPS)").run()
-    assert "-EPS = 1e-2" not in port.fix["diff"]
-    assert port.fix["diff"] or "also builds last" in port.fix["reason"]
+    port.of_torch(constant | {"forward": forward}, norm="nn.LayerNorm(16, eps=EPS)").run(*FIX)
+    assert "EPS = 1e-2" in port.source
+    assert port.fix["status"] in ("refused", "rolled_back") and " last" in port.fix["reason"]
 
 
 def test_one_mistake_in_two_models_is_one_fix(port):
