@@ -13,6 +13,7 @@ from typing import Any
 
 from pytest_accuracy.results.causes import Edit, Excerpt
 from pytest_accuracy.runtimes.frames import Place
+from pytest_accuracy.runtimes.structure import Module
 
 CONTEXT_LINES = 3
 INSTALLED = re.compile(r"(?:site|dist)-packages/(.*)")
@@ -133,6 +134,17 @@ class Sources:
             if file and function and (found := list(_assigned(function, attribute))):
                 return Written(file, max(found, key=lambda node: node.lineno))
         return None
+
+    def takes_value_from(self, module: Module, origin: Written) -> bool:
+        """Whether one of the module's arguments or attributes is this very expression."""
+        file = self.file(module.built_at[0].file) if module.built_at else None
+        calls = file.calls_at(module.built_at[0].line, module.type) if file else []
+        given = [node for call in calls for node in (*call.args, *(k.value for k in call.keywords))]
+        found = [self.origin(Written(file, node), module.built_at[1:]) for node in given if file]
+        for name in () if module.builtin else module.settings:
+            if written := self.assignment(type(module.native), name):
+                found.append(self.origin(written, module.built_at))
+        return any(each.node is origin.node for each in found)
 
     def origin(self, written: Written, callers: Sequence[Place]) -> Written:
         """Follows a bare name back to the caller, default or constant that gives its value."""

@@ -82,7 +82,7 @@ def test_a_constant_that_a_right_layer_needs_is_kept(port):
     forward = "self.last(self.down(self.norm(self.up(x))))"
     port.of_torch(constant | {"forward": forward}, norm="nn.LayerNorm(16, eps=EPS)").run(*FIX)
     assert "EPS = 1e-2" in port.source
-    assert port.fix["status"] in ("refused", "rolled_back") and " last" in port.fix["reason"]
+    assert port.fix["status"] == "refused" and " last" in port.fix["reason"]
 
 
 def test_one_mistake_in_two_models_is_one_fix(port):

@@ -193,6 +193,10 @@ def _locate(case: Case, ours: Module, changes: dict[str, Any], hypothesis: Hypot
         hypothesis.places = list(dict.fromkeys([origin.place, Written(file, given[0]).place]))
         if len(changes) == 1 and origin.node is not given[0] and is_literal(origin.node):
             hypothesis.edits = [case.sources.replacement(origin, source_text(*changes.values()))]
+            hypothesis.is_unaffected = lambda other: (
+                _wants(case, other) == _wants(case, ours)
+                or not case.sources.takes_value_from(other, origin)
+            )
             return False
     if not has_unpacking(calls[0]):
         arguments = {name: source_text(value) for name, value in changes.items()}

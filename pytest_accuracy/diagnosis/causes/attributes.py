@@ -94,10 +94,9 @@ def _attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> H
         if origin and is_literal(origin.node)
         else [],
         is_unaffected=lambda other: (
-            other.type != ours.type
-            or other.settings.get(name) != value
+            origin is None
             or case.lab.partners.get(other, other).settings.get(name) == wanted
-            or (origin is not written and other.built_at[:1] != ours.built_at[:1])
+            or not case.sources.takes_value_from(other, origin)
         ),
     )
 
