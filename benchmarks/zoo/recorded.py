@@ -43,6 +43,15 @@ CHECKS = {
         step=Pair("{0}.baseline:step", "{0}.port:step"),
     )""",
 }
+# MindSpore's threads spin between tiny operations, which makes them many times slower.
+CONFTEST = """\
+import contextlib
+
+with contextlib.suppress(ImportError):
+    import mindspore
+
+    mindspore.runtime.launch_blocking()
+"""
 WITHOUT = "import sys, pytest; sys.modules[sys.argv.pop(1)] = None; sys.exit(pytest.main())"
 
 
@@ -70,6 +79,7 @@ def score(cases: list[Case], root: Path, compact: bool) -> dict[str, list[bool]]
     for case in cases:
         write(case, root)
     (root / "pytest.ini").write_text("[pytest]\n")
+    (root / "conftest.py").write_text(CONFTEST)
     run_without("mindspore", root, "--accuracy-record", *["--accuracy-compact"] * compact)
     sizes = [
         sum(file.stat().st_size for file in folder.rglob("*.*")) / 1e6
