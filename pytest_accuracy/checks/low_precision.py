@@ -51,7 +51,7 @@ def judge(measurement: Measurement) -> Comparison:
     except CANNOT_RERUN as error:
         note = f"The logic was judged only to {dtype}'s precision, not in float32. {error}"
     if logic and any(each.slot.key in logic.agreeing for each in measurement.having("boundary")):
-        measurement = retyped.Guided(measurement.sides, logic.agreeing)
+        measurement = Measurement(measurement.sides, logic.agreeing)
     diagnosis = diagnose(measurement, partial(_investigate, logic))
     result = conclude(measurement, diagnosis)
     if logic and (failure := logic.failure):

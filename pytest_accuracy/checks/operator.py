@@ -27,4 +27,5 @@ def each_operator(context: Context, args: Args, kwargs: Kwargs) -> OperatorParit
 
     model = context.model("target")
     with context.placed(model):
-        return from_model.examine(model, *for_side((args, kwargs), "target"), context.settings)
+        args, kwargs = for_side((args, kwargs), "target")
+        return from_model.examine(model, args, kwargs, context.settings)

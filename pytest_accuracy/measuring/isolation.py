@@ -13,7 +13,7 @@ from typing import Any, Literal
 from pytest_accuracy.measuring.limits import Gap, Limit, Limits
 from pytest_accuracy.measuring.walk import Capture, Tensors, Walk
 from pytest_accuracy.numerics.difference import sampled_error
-from pytest_accuracy.numerics.dtypes import Array, rounding
+from pytest_accuracy.numerics.dtypes import Array, is_float, rounding
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.pairing.calls import Call, End, Slot
 from pytest_accuracy.pairing.matcher import Matcher, Partner
@@ -99,6 +99,13 @@ class Isolation(Capture):
     def at(self, call: Call, end: End) -> list[Boundary]:
         found = (self.boundaries.get(Slot(call, end, name)) for name in call.values(end))
         return [boundary for boundary in found if boundary]
+
+    def is_absorbed(self, boundary: Boundary) -> bool:
+        """An input that was left as it is, from which the call made the right output."""
+        outputs = self.at(boundary.slot.call, "output")
+        is_right = bool(outputs) and all(each.state == "ok" for each in outputs)
+        is_real = any(is_float(each.counterpart.dtype) for each in outputs)
+        return boundary.slot.end == "input" and not boundary.handed_as and is_right and is_real
 
     def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
         arrays = {name: self.array(tensor) for name, tensor in tensors.items()}

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-import math
-import re
-from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Set
 from dataclasses import replace
 from fnmatch import fnmatchcase
-from itertools import pairwise
 
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.measuring.carry import Carry
+from pytest_accuracy.measuring.elsewhere import Elsewhere
 from pytest_accuracy.measuring.isolation import Boundary, Isolation, Key, Policy, State
 from pytest_accuracy.measuring.limits import Limit, Limits, precision_of
 from pytest_accuracy.measuring.side_calls import side_calls
@@ -22,12 +19,14 @@ from pytest_accuracy.pairing.matcher import Matcher
 from pytest_accuracy.runtimes.structure import Module
 
 MOST_ISOLATED_RUNS = 8
-MOST_SOLO_RUNS = 24
 
 
 class Measurement:
-    def __init__(self, sides: Sides) -> None:
-        self.sides = sides
+    def __init__(self, sides: Sides, known_to_agree: Set[Key] = frozenset()) -> None:
+        """A boundary that is `known_to_agree` in float32 is the same on both sides, so it is never
+        freed. A 16-bit measurement would free any gap that fades below its coarse limits.
+        """
+        self.sides, self._known_to_agree = sides, known_to_agree
         baseline = sides.baseline
         precision = precision_of(baseline.structure, baseline.calls)
         target_precision = sides.target.structure.main_dtype() or precision
@@ -149,7 +148,7 @@ class Measurement:
 
     def _next_policy(self) -> Policy:
         policy = self._policy
-        if harmless := self._harmless():
+        if harmless := Elsewhere(self).find(policy.free | self._known_to_agree):
             return replace(policy, free=policy.free | {each.slot.key for each in harmless})
         if any(
             each.gap.difference.problem == "shape" and not each.is_final for each in self.faults
@@ -158,70 +157,6 @@ class Measurement:
         if self._crash and policy == self._policy:
             return replace(policy, gentle=True)
         return policy
-
-    def _harmless(self) -> list[Boundary]:
-        """Differences that an enclosing call does not show when they are left free."""
-        faults, free = self.faults, self.free
-        fresh = [each for each in faults if each.slot.key not in self._policy.free]
-        gross = list(filter(self.is_gross, fresh))
-        harmless = [
-            each for each, following in pairwise(fresh) if self._cancels(each, following, free)
-        ]
-        harmless += filter(self._is_absorbed, gross)
-        self._peers = _alike(gross)
-        if harmless := harmless + [each for each in gross if self._dies_out(each, free)]:
-            return harmless
-        parted = {each.order for each in gross if each.gap.difference.problem == "shape"}
-        firsts = (each for each in gross if not {each.order, each.order - 1} <= parted)
-        for group in list(dict.fromkeys(_alike(firsts).values()))[:MOST_SOLO_RUNS]:
-            run = self.carry(set(faults) - group)
-            harmless += [each for each in group if self._dies_out(each, run)]
-        return harmless
-
-    def _is_absorbed(self, boundary: Boundary) -> bool:
-        """An input that was left as it is, from which the call made the right output."""
-        outputs = self.isolation.at(boundary.slot.call, "output")
-        is_right = bool(outputs) and all(each.state == "ok" for each in outputs)
-        is_real = any(is_float(each.counterpart.dtype) for each in outputs)
-        return boundary.slot.end == "input" and not boundary.handed_as and is_right and is_real
-
-    def _cancels(self, boundary: Boundary, following: Boundary, free: Carry) -> bool:
-        """A step that has only moved shows twice, the second time because it was replaced."""
-        gap = free.gaps.get(following.slot.key)
-        caller = boundary.slot.call.parent or boundary.slot.call
-        is_nested = caller in following.slot.call.lineage()
-        if gap is None or not is_nested or not boundary.handed_as or gap.error > self.limits.near:
-            return False
-        if self.is_gross(boundary):
-            return gap.error < following.error / 100 and math.isfinite(following.error)
-        return boundary.slot.call is following.slot.call and gap.error < following.error / 3
-
-    def _dies_out(self, boundary: Boundary, run: Carry) -> bool:
-        call = boundary.slot.call
-        start = call if boundary.slot.end == "input" else call.parent
-        for enclosing in start.lineage() if start else ():
-            outputs = self.isolation.at(enclosing, "output")
-            if not any(is_float(each.counterpart.dtype) for each in outputs):
-                continue  # An argmax that happens to agree proves nothing.
-            if any(boundary.order < order <= outputs[-1].order for order in run.blocked):
-                return False
-            if all(self.holds(each, run) for each in outputs):
-                return not self._is_only_damped(boundary, enclosing, run)
-        return False
-
-    def _is_only_damped(self, boundary: Boundary, enclosing: Call, run: Carry) -> bool:
-        """A small layer scale or a saturated softmax hides a fault, until it is made larger.
-
-        A step that only moved shows twice, since replacing it upsets the code that makes up for it.
-        """
-        outputs = self.isolation.at(enclosing, "output")
-        inside = (each for each in self.faults if enclosing in each.slot.call.lineage())
-        shows_twice = any(each not in self._peers[boundary] for each in inside)
-        is_number = is_float(boundary.counterpart.dtype) and not boundary.gap.difference.problem
-        if shows_twice or not is_number or not boundary.handed_as:
-            return False
-        control = self.carry(run.mended, amplified=self._peers[boundary])
-        return not all(self.holds(each, control) for each in outputs)
 
     def _isolate(self) -> None:
         sides = self.sides
@@ -249,7 +184,7 @@ class Measurement:
         for boundary in boundaries:
             boundary.state = self._judge(boundary)
         for boundary in self.faults:
-            if boundary.slot.key in self._policy.free and self._is_absorbed(boundary):
+            if boundary.slot.key in self._policy.free and self.isolation.is_absorbed(boundary):
                 boundary.state = "boundary"
 
     def _judge(self, boundary: Boundary) -> State:
@@ -291,15 +226,6 @@ class Measurement:
                 f"target {ours or 'no tensor'}. Make both return their results as tensors that "
                 "are not empty, and do not ignore them all."
             )
-
-
-def _alike(boundaries: Iterable[Boundary]) -> dict[Boundary, frozenset[Boundary]]:
-    """For each, those at the same place in every repeat of a block."""
-    groups = defaultdict(list)
-    for boundary in boundaries:
-        call, end, _ = boundary.slot
-        groups[re.sub(r"\d+", "*", call.module.path), call.site, end].append(boundary)
-    return {each: group for group in map(frozenset, groups.values()) for each in group}
 
 
 def _slots(boundaries: Iterable[Boundary]) -> set[Slot]:

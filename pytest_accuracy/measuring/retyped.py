@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.baseline import Baseline, LiveBaseline
-from pytest_accuracy.measuring.carry import Carry
-from pytest_accuracy.measuring.isolation import Boundary, Key
+from pytest_accuracy.measuring.isolation import Boundary
 from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.measuring.sides import Sides, paired
 from pytest_accuracy.measuring.stretch import Stretch
@@ -19,20 +18,6 @@ from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.pairing.links import Link
 from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.runtimes.widening import cast, is_narrow
-
-
-class Guided(Measurement):
-    """A tensor that agrees in float32 marks the same boundary on both sides, so it is never freed.
-
-    Left to itself, a 16-bit measurement frees any gap that fades below its coarse limits.
-    """
-
-    def __init__(self, sides: Sides, agreeing: Set[Key]) -> None:
-        self._agreeing = agreeing
-        super().__init__(sides)
-
-    def _dies_out(self, boundary: Boundary, run: Carry) -> bool:
-        return boundary.slot.key not in self._agreeing and super()._dies_out(boundary, run)
 
 
 @contextmanager

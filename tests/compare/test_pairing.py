@@ -312,6 +312,32 @@ def test_a_faint_step_that_moved_into_the_caller_is_no_fault():
     assert compare(inside, outside, X).verdict == "pass"
 
 
+@pytest.mark.parametrize(("gate", "verdict"), [(torch.sigmoid, "pass"), (torch.tanh, "fail")])
+def test_a_port_may_route_its_tokens_in_its_own_way(gate, verdict):
+    def sparse(self, x):
+        out, rows = torch.zeros_like(x), x[..., 0] > 0
+        out[rows] = self.expert(x[rows])
+        return torch.sigmoid(out)
+
+    def backwards(self, x):
+        out, rows = torch.zeros_like(x), x[..., 0] > 0
+        out[rows] = self.expert(x[rows].flip(0)).flip(0)
+        return gate(out)
+
+    def dense(self, x):
+        return gate(self.expert(x) * (x[..., :1] > 0))
+
+    def build(forward):
+        def layers():
+            expert = nn.Sequential(nn.Linear(8, 8), nn.ReLU(), nn.Linear(8, 8))
+            return nn.Sequential(Function(forward, expert=expert), nn.LayerNorm(8))
+
+        return seeded(layers)
+
+    for forward in (backwards, dense):
+        assert compare(build(sparse), build(forward), X).verdict == verdict
+
+
 def writes_a_tensor(self, x):
     hidden = self.head(x)
     self.child(hidden)
