@@ -5,14 +5,12 @@ import re
 from pathlib import Path
 
 import pytest
-import torch
 
 MANUAL = Path(__file__).parents[2] / "docs/training.md"
 
 
 @pytest.fixture
 def example():
-    torch.optim.SGD([torch.zeros(1)])  # The first optimizer imports what must outlive the run.
     return re.search(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[1]
 
 
