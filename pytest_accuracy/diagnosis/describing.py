@@ -11,7 +11,7 @@ from msgspec import structs
 from pytest_accuracy.diagnosis.case import Case, Lab
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
 from pytest_accuracy.diagnosis.sources import Sources
-from pytest_accuracy.results.causes import Experiment, Fix, RootCause, shorten
+from pytest_accuracy.results.causes import Experiment, Fix, RootCause, Status, shorten
 from pytest_accuracy.results.text import figure, name_modules
 from pytest_accuracy.runtimes.frames import Place
 
@@ -38,7 +38,7 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
     tested = [(c, o) for c, o in group if o.after is not None][:MOST_SHOWN]
     cause = RootCause(
         status=outcome.status,
-        confidence=confidence(case, outcome),
+        confidence=confidence(outcome.status, first.kind, case.error, outcome.after),
         domain=first.domain,
         stage=first.stage,
         kind=first.kind,
@@ -81,17 +81,14 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
     return cause
 
 
-def confidence(case: Case, outcome: Outcome) -> float:
+def confidence(status: Status, kind: str, before: float, after: float | None) -> float:
     """docs/how-it-works.md states this rule."""
-    if outcome.status == "refuted":
+    if status == "refuted":
         return 0.02
-    if outcome.status == "suspected":
-        if outcome.hypothesis.kind == "unexplained":
-            return 0.1
-        return 0.3 if outcome.after is None else 0.5
-    fall = math.log10(case.error / outcome.after) if outcome.after and case.error else 2
-    base = 0.8 if outcome.hypothesis.kind == "code" else 0.9
-    return round(base + 0.04 * min(max(fall, 0), 2), 2)
+    if status == "suspected":
+        return 0.1 if kind == "unexplained" else 0.3 if after is None else 0.5
+    fall = math.log10(before / after) if before and after else 2
+    return round((0.8 if kind == "code" else 0.9) + 0.04 * min(max(fall, 0), 2), 2)
 
 
 def _signature(hypothesis: Hypothesis, sources: Sources) -> str:

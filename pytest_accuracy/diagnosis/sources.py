@@ -74,6 +74,17 @@ class Written:
         return Place(self.file.path, self.node.lineno)
 
 
+@dataclass(frozen=True)
+class ArgumentChange:
+    """Where some arguments of a call are written, and how to change them."""
+
+    places: list[Place]
+    edits: list[Edit]
+    is_written: bool
+    constant: Written | None = None
+    """Set where the edit is of a literal elsewhere, which other calls may read too."""
+
+
 class Sources:
     def __init__(self, root: Path, baseline_files: set[str]) -> None:
         self._root, self._baseline_files = root.resolve(), baseline_files
@@ -124,6 +135,30 @@ class Sources:
         old = written.file.quote(written.node)
         fields = {"action": "replace_expression", "old": old, "new": new, "imports": list(imports)}
         return self.edit(written.file, written.node, **fields)
+
+    def change_arguments(
+        self,
+        file: File,
+        call: ast.Call,
+        parameters: list[str],
+        texts: dict[str, str],
+        callers: Sequence[Place],
+    ) -> ArgumentChange:
+        """`texts` has each argument's new value as source text."""
+        given = [
+            Written(file, node) for name in texts if (node := argument(call, parameters, name))
+        ]
+        origins = [self.origin(each, callers) for each in given[:1]]
+        places = list(dict.fromkeys(each.place for each in (*origins, *given[:1])))
+        for origin in origins:
+            if len(texts) == 1 and origin.node is not given[0].node and is_literal(origin.node):
+                return ArgumentChange(
+                    places, [self.replacement(origin, next(iter(texts.values())))], True, origin
+                )
+        edit = self.edit(file, call, action="set_arguments", arguments=texts, parameters=parameters)
+        return ArgumentChange(
+            places, [edit] if texts and not has_unpacking(call) else [], bool(given)
+        )
 
     def assignment(self, kind: type, attribute: str) -> Written | None:
         """The expression that a class's constructor gives to `self.attribute`."""

@@ -10,7 +10,7 @@ from pytest_accuracy.catalogue import layers
 from pytest_accuracy.diagnosis import repro, triage
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Mend, attributes_set
-from pytest_accuracy.diagnosis.sources import Written, argument, has_unpacking, is_literal
+from pytest_accuracy.diagnosis.sources import Written
 from pytest_accuracy.pairing.links import role
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
@@ -187,22 +187,15 @@ def _locate(case: Case, ours: Module, changes: dict[str, Any], hypothesis: Hypot
     calls = file.calls_at(ours.built_at[0].line, ours.type) if file else []
     if file is None or len(calls) != 1:
         return is_default
-    given = [node for name in changes if (node := argument(calls[0], list(defaults), name))]
-    if given:
-        origin = case.sources.origin(Written(file, given[0]), ours.built_at[1:])
-        hypothesis.places = list(dict.fromkeys([origin.place, Written(file, given[0]).place]))
-        if len(changes) == 1 and origin.node is not given[0] and is_literal(origin.node):
-            hypothesis.edits = [case.sources.replacement(origin, source_text(*changes.values()))]
-            hypothesis.is_unaffected = lambda other: (
-                _wants(case, other) == _wants(case, ours)
-                or not case.sources.takes_value_from(other, origin)
-            )
-            return False
-    if not has_unpacking(calls[0]):
-        arguments = {name: source_text(value) for name, value in changes.items()}
-        fields = {"action": "set_arguments", "arguments": arguments, "parameters": list(defaults)}
-        hypothesis.edits = [case.sources.edit(file, calls[0], **fields)]
-    return is_default and not given
+    texts = {name: source_text(value) for name, value in changes.items()}
+    found = case.sources.change_arguments(file, calls[0], list(defaults), texts, ours.built_at[1:])
+    hypothesis.places, hypothesis.edits = found.places or hypothesis.places, found.edits
+    if constant := found.constant:
+        hypothesis.is_unaffected = lambda other: (
+            _wants(case, other) == _wants(case, ours)
+            or not case.sources.takes_value_from(other, constant)
+        )
+    return is_default and not found.is_written
 
 
 def _other_layer(case: Case, ours: Module, theirs: Module) -> Hypothesis | None:

@@ -14,10 +14,8 @@ from unittest.mock import patch
 from pytest_accuracy.diagnosis.sources import (
     Sources,
     Written,
-    argument,
     callee_name,
     has_unpacking,
-    is_literal,
 )
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, differs, spelled
 from pytest_accuracy.results.causes import Stage, Values
@@ -147,21 +145,12 @@ def locate(
     found = find_call(sources, places[0], name) if places else None
     if found is None or not isinstance(call := found.node, ast.Call):
         return False
-    parameters = list(parameters_of(callee))
-    given = [node for each in changes if (node := argument(call, parameters, each))]
-    suspect.places = [found.place]
-    if given:
-        written = Written(found.file, given[0])
-        origin = sources.origin(written, places[1:])
-        suspect.places = list(dict.fromkeys([origin.place, written.place]))
-        if len(changes) == 1 and origin.node is not written.node and is_literal(origin.node):
-            suspect.edits = [sources.replacement(origin, spelled(*changes.values()))]
-            return False
-    if changes and not has_unpacking(call):
-        arguments = {each: spelled(value) for each, value in changes.items()}
-        fields = {"action": "set_arguments", "arguments": arguments, "parameters": parameters}
-        suspect.edits = [sources.edit(found.file, call, **fields)]
-    return not given and not has_unpacking(call)
+    texts = {each: spelled(value) for each, value in changes.items()}
+    change = sources.change_arguments(
+        found.file, call, list(parameters_of(callee)), texts, places[1:]
+    )
+    suspect.places, suspect.edits = change.places or [found.place], change.edits
+    return not change.is_written and not has_unpacking(call)
 
 
 def other_argument(fault: Fault, use: Use, name: str, value: Any, stage: Stage) -> Suspect:

@@ -9,6 +9,7 @@ from itertools import islice
 
 from msgspec import structs
 
+from pytest_accuracy.diagnosis.describing import confidence
 from pytest_accuracy.diagnosis.sources import Sources
 from pytest_accuracy.diagnosis.training.inquiry import Finding, Inquiry, SidesAt
 from pytest_accuracy.diagnosis.training.search import SPOILS, search
@@ -180,13 +181,8 @@ def _cause(finding: Finding) -> RootCause:
 
 
 def _confidence(finding: Finding) -> float:
-    """By the rule of the forward check."""
-    if finding.status == "suspected":
-        return 0.1 if finding.suspect.kind == "unexplained" else 0.5 if finding.after else 0.3
-    if finding.status == "refuted" or finding.after is None:
-        return 0.02
-    fall = math.log10(finding.fault.gap.error / finding.after.error) if finding.after.error else 2
-    return round(0.9 + 0.04 * min(max(fall, 0), 2), 2)
+    after = finding.after.error if finding.after else None
+    return confidence(finding.status, finding.suspect.kind, finding.fault.gap.error, after)
 
 
 def _said(rung: Rung) -> str:
