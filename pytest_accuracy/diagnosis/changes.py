@@ -69,7 +69,8 @@ def weight_gap(link: Link) -> float:
     expected, actual = summarised(theirs), summarised(ours)
     error = estimated_difference(expected, actual, link.turn_sources == link.turn_target).error
     is_rough = expected.summary.sketch is None or actual.summary.sketch is None
-    limit = ROUNDINGS * rounding(narrowest(ours.dtype, theirs.dtype))
+    # A sketch may double a distance.
+    limit = 2 * ROUNDINGS * rounding(narrowest(ours.dtype, theirs.dtype))
     return error if error > max(limit, ROUGH_STATISTICS * is_rough) else 0.0
 
 

@@ -121,6 +121,25 @@ class FreeRuns:
 
     def _judge(self) -> None:
         self._set_limits()
+        # Such as a mask with other axes. It is blamed only where nothing else can be.
+        reshaped = [each for each in self.having("inherited") if self._is_reshaped_aside(each)]
+        for reading in reshaped:
+            reading.state = "boundary"
+        self._find_origins()
+        if reshaped and not self.having("fault"):
+            for reading in reshaped:
+                reading.state = "inherited"
+            self._find_origins()
+
+    def _is_reshaped_aside(self, reading: Reading) -> bool:
+        """An input of another shape, beside one that agrees."""
+        slot = reading.slot
+        if slot.end != "input" or not slot.call.parent or reading.gap.difference.problem != "shape":
+            return False
+        beside = (self.readings.get(each) for each in slots_of(slot.call, "input"))
+        return any(each and each.state == "ok" for each in beside)
+
+    def _find_origins(self) -> None:
         worst = 0.0
         for reading in self.having("inherited", "ignored"):
             reading.inherited = worst
