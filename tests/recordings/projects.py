@@ -1,7 +1,6 @@
 """A small user's project whose model and test can be edited between runs."""
 
 import json
-import sys
 from pathlib import Path
 
 import pytest
@@ -105,11 +104,4 @@ def project(pytester, monkeypatch):
     monkeypatch.delenv("GITHUB_ACTIONS", raising=False)
     monkeypatch.setattr("sys.dont_write_bytecode", True)  # An edit within a second is missed.
     pytester.syspathinsert()
-
-    def forget_the_project(_snapshot):
-        """pytester would forget all that a run imported, and torch cannot be imported twice."""
-        for name in ("original", "port", "test_it", "conftest"):
-            sys.modules.pop(name, None)
-
-    monkeypatch.setattr("_pytest.pytester.SysModulesSnapshot.restore", forget_the_project)
     return Project(pytester)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files import protobuf
 from pytest_accuracy.finetuning.logs.log import Record
 
 LARGEST_SCALAR_EVENT = 2**20
@@ -19,7 +20,6 @@ EVENT_STEP, EVENT_SUMMARY = 2, 5
 VALUE_TAG, VALUE_SIMPLE, VALUE_TENSOR = 1, 2, 8
 TENSOR_DTYPE, TENSOR_CONTENT, TENSOR_FLOATS, TENSOR_DOUBLES = 1, 4, 5, 6
 DTYPES = {1: "<f", 2: "<d"}
-VARINT, DELIMITED, FIXED_SIZES = 0, 2, {1: 8, 5: 4}
 
 
 def read_events(path: Path) -> Iterator[Record]:
@@ -68,39 +68,15 @@ def masked_crc(data: bytes) -> int:
     return ((crc >> 15 | crc << 17) + 0xA282EAD8) & 0xFFFFFFFF
 
 
-def _fields(message: bytes) -> Iterator[tuple[int, int | bytes]]:
-    position = 0
-    while position < len(message):
-        key, position = _varint(message, position)
-        number, wire_type = divmod(key, 8)
-        if wire_type == VARINT:
-            value, position = _varint(message, position)
-            yield number, value
-            continue
-        if wire_type == DELIMITED:
-            size, position = _varint(message, position)
-        elif wire_type in FIXED_SIZES:
-            size = FIXED_SIZES[wire_type]
-        else:
-            raise ValueError
-        yield number, message[position : position + size]
-        position += size
+def _fields(message: bytes) -> Iterator[tuple[int, int | memoryview]]:
+    return protobuf.fields(memoryview(message))
 
 
-def _varint(message: bytes, position: int) -> tuple[int, int]:
-    value = 0
-    for index, byte in enumerate(message[position : position + 10]):
-        value |= (byte & 0x7F) << (7 * index)
-        if byte < 0x80:
-            return value, position + index + 1
-    raise ValueError
+def _bytes(value: int | memoryview | None) -> bytes:
+    return bytes(value) if isinstance(value, memoryview) else b""
 
 
-def _bytes(value: int | bytes | None) -> bytes:
-    return value if isinstance(value, bytes) else b""
-
-
-def _scalar(value: dict[int, int | bytes]) -> float | None:
+def _scalar(value: dict[int, int | memoryview]) -> float | None:
     layout, raw = "<f", _bytes(value.get(VALUE_SIMPLE))
     if VALUE_TENSOR in value:
         tensor = dict(_fields(_bytes(value[VALUE_TENSOR])))
