@@ -23,14 +23,16 @@ def checks(folder):
     from pytest_accuracy.report import write_reports
     from pytest_accuracy.results.report import Report, summarise
 
+    check(*built(encoder("line", 64, 4, 1, 16), folder))  # Imports are not counted.
     for fault in ("right", "argument", "line"):
         pair = built(encoder(fault), folder)
         plain, _ = timed(lambda pair=pair: plain_passes(*pair))
-        seconds, result = timed(lambda pair=pair: check(*pair))
+        seconds, result = timed(lambda pair=pair: check(*pair), repeats=1)
         write_reports(Report(tests=[summarise(fault, [result])]), folder / fault, "en")
         print(
             f"{fault}: {result.verdict} in {seconds:.1f} s, {seconds / plain:.1f} times the plain "
-            f"passes ({plain:.2f} s); wrote {size_of(folder / fault) / 1e6:.2f} MB"
+            f"passes ({plain:.2f} s); wrote {size_of(folder / fault) / 1e6:.2f} MB",
+            flush=True,
         )
 
 

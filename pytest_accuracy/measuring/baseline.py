@@ -22,7 +22,7 @@ from pytest_accuracy.runtimes.base import Kernel
 from pytest_accuracy.runtimes.model import SEED, Model
 from pytest_accuracy.runtimes.structure import Structure
 
-FEW_ELEMENTS = 64
+FEW_ELEMENTS = 16  # With 16, a norm is below half its usual size about once in a thousand.
 NUDGES = 4
 IMPLAUSIBLE_ROUNDINGS = 1000
 

@@ -13,7 +13,8 @@ from pytest_accuracy.measuring.walk import Walk
 
 def files_run_by(baseline: Baseline) -> set[str]:
     """Costs a forward pass: a file of plain functions shows in no module and no call."""
-    if not isinstance(baseline, LiveBaseline):
+    # A profiler that is running could not be put back.
+    if not isinstance(baseline, LiveBaseline) or sys.getprofile() is not None:
         return baseline.files
     walk = _Profiled(baseline.model)
     with baseline.alone():
@@ -28,5 +29,5 @@ class _Profiled(Walk):
         def note(frame: FrameType, _event: str, _argument: object) -> None:
             self.files.add(frame.f_code.co_filename)
 
-        stack.callback(sys.setprofile, sys.getprofile())
+        stack.callback(sys.setprofile, None)
         sys.setprofile(note)

@@ -93,10 +93,14 @@ class Measurement:
         ]
 
     def free_limit(self, boundary: Boundary, run: Carry) -> Limit:
+        gap = run.gaps[boundary.slot.key]
+        if gap.allowed is None and gap.error > 10 * self.limits.near and self.faults:
+            # The faults explain it, so the whole baseline need not run again for a floor.
+            return Limit(self.limits.cheap(boundary.counterpart))
         waived = self.having("ignored", "untrusted")
         root = self.sides.baseline.calls[0]
         fixed = {Slot(root, "input", name) for name in root.inputs} | _slots(waived)
-        return self.limits.of(boundary.counterpart, run.gaps[boundary.slot.key], frozenset(fixed))
+        return self.limits.of(boundary.counterpart, gap, frozenset(fixed))
 
     def holds(self, boundary: Boundary, run: Carry) -> bool:
         """Whether this output is within its limit in a free run."""

@@ -10,6 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 Array = NDArray[Any]
+STEPS = np.array([-1, 1, 0, 0, 0, 0, 0, 0], np.int8)  # As large, on average, as one rounding.
+LONGEST_PATTERN = 65521
 
 
 def dtype_named(name: str) -> np.dtype[Any]:
@@ -46,9 +48,10 @@ def nudge(array: Array, generator: np.random.Generator) -> Array:
     """
     if not is_float(array.dtype.name) or array.dtype.kind == "c":
         return array
-    wide = widen(array)
+    # A float's neighbours are the next integers, when its bits are read as one.
+    bits = np.asarray(array, order="C").view(f"i{array.dtype.itemsize}")
+    steps = np.resize(generator.choice(STEPS, min(array.size, LONGEST_PATTERN)), array.shape)
+    is_round = bits & ((1 << (max(ml_dtypes.finfo(array.dtype).nmant - 3, 0))) - 1) == 0
     with np.errstate(all="ignore"):
-        step = generator.uniform(-1.2, 1.2, array.shape) * rounding(array.dtype.name)
-        is_round = (np.frexp(wide)[0] * 16 % 1 == 0) | (wide < -1e7)
-        moved = np.asarray(wide * (1 + step)).astype(array.dtype)
-    return np.where(is_round | ~np.isfinite(moved), array, moved)
+        stays = is_round | ~(array > -1e7)
+        return np.asarray(np.where(stays, bits, bits + steps), bits.dtype).view(array.dtype)
