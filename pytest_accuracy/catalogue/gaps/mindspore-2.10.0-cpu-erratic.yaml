@@ -1,9 +1,10 @@
-# What the float32 softmax kernel gives for a row whose maximum is not finite varies between runs.
+# Results that vary between runs, so that no size can be recorded for them.
 gaps:
 - framework: mindspore
   version: 2.10.0
   device: CPU
   erratic:
+    # The float32 softmax of a row whose maximum is not finite.
     softmax-mindspore-float32: [nan, inf]
     softmax-mint-float32: [nan, inf]
     softmax_first_axis-mindspore-float32: [nan, inf]
@@ -12,3 +13,38 @@ gaps:
     MultiheadAttention-mindspore-float32: [nan, inf]
     TransformerEncoderLayer-mindspore-float32: [nan, inf]
     masked_attention-mindspore-float32: [ordinary, scalar, long, nan, inf]
+    # A reduction over nothing. It varied in some of these forms and dtypes; all are listed.
+    sum-mindspore-float16: [empty]
+    sum-mindspore-float32: [empty]
+    sum-mindspore-float64: [empty]
+    sum-mint-float16: [empty]
+    sum-mint-float32: [empty]
+    sum-mint-float64: [empty]
+    nansum-mindspore-float16: [empty]
+    nansum-mindspore-float32: [empty]
+    nansum-mindspore-float64: [empty]
+    logsumexp-mindspore-float16: [empty]
+    logsumexp-mindspore-float32: [empty]
+    logsumexp-mindspore-float64: [empty]
+    matmul_vector-mindspore-float16: [empty]
+    matmul_vector-mindspore-float32: [empty]
+    matmul_vector-mindspore-float64: [empty]
+    linear-mindspore-float16: [empty]
+    linear-mindspore-float32: [empty]
+    linear-mindspore-float64: [empty]
+    huber_loss-mindspore-float16: [empty]
+    huber_loss-mindspore-float32: [empty]
+    huber_loss-mindspore-float64: [empty]
+    meshgrid-mindspore-float16: [empty]
+    meshgrid-mindspore-float32: [empty]
+    meshgrid-mindspore-float64: [empty]
+    meshgrid-mint-float16: [empty]
+    meshgrid-mint-float32: [empty]
+    meshgrid-mint-float64: [empty]
+    # Gradients.
+    GRU-mindspore-float32: [zeros]
+    LSTM-mindspore-float16: [scalar]
+    MultiheadAttention-mindspore-float16: [kinks]
+    SoftmaxCrossEntropyWithLogits-mindspore-float16: [inf]
+    TransformerEncoderLayer-mindspore-float16: [wide, ties, strided]
+    cosine_similarity-mindspore-float16: [offset]
