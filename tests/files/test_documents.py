@@ -78,7 +78,7 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
     ("kind", "content", "message"),
     [
         ("json", "", "is empty"),
-        ("json", '{\n"a": 1,\n}', "line 3, column 1"),
+        ("json", '{\n"a": 1\n"b": 2}', "line 3, column 1"),
         ("json", "[" * 100 + "]" * 100, "nests deeper"),
         pytest.param("json", "[" * 100_000, "nests deeper", id="json-stack"),
         pytest.param("json", "1" * 5000, "thousands of digits", id="json-digits"),
