@@ -37,7 +37,15 @@ def asked(port, *arguments):
     """Fix mode at a terminal, waiting for the answer. After the block it has ended."""
     ours, theirs = pty.openpty()
     command = [sys.executable, "-m", "pytest", "--accuracy-mode=fix", "--color=no", *arguments]
-    process = subprocess.Popen(command, cwd=port.path, stdin=theirs, stdout=theirs, stderr=theirs)
+    process = subprocess.Popen(
+        command,
+        cwd=port.path,
+        stdin=theirs,
+        stdout=theirs,
+        stderr=theirs,
+        # A shell's background jobs ignore Ctrl-C, and hand that on to their children.
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    )
     os.close(theirs)
     terminal = Terminal(process, ours)
     try:
