@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import chain
 from typing import Any
 
-from pytest_accuracy.checks.around_models import LayerWise, has_one_model, noted, ready
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.layerwise.around_models import LayerWise, has_one_model, noted, ready
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.batches import Batch, Inputs, batches
 from pytest_accuracy.metrics.catalogue import definitions, metric_of

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from pytest_accuracy.checks.around_models import LayerWise, noted, ready
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.layerwise.around_models import LayerWise, noted, ready
 from pytest_accuracy.decoding.decoder import Decoder
 from pytest_accuracy.decoding.prompts import Vocabulary, as_list
 from pytest_accuracy.decoding.trial import run_trial

@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks import compare_metrics
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.recorded_scores import against_recording
+from pytest_accuracy.checks.of_files import metrics as compare_metrics
+from pytest_accuracy.checks.recorded.scores import against_recording
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.conclusion import conclude
 from pytest_accuracy.metrics.gate import Direction, Gate, Limit

@@ -10,9 +10,9 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.compare import judge
 from pytest_accuracy.checks.context import Context, for_side
-from pytest_accuracy.checks.recorded_training import RecordedTraining
+from pytest_accuracy.checks.layerwise.judging import judge
+from pytest_accuracy.checks.recorded.training import RecordedTraining
 from pytest_accuracy.diagnosis.training.conclusion import conclude
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.baseline import Baseline

@@ -3,36 +3,28 @@
 from __future__ import annotations
 
 import argparse
-import pkgutil
 from importlib import import_module
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pytest_accuracy import checks
+from pytest_accuracy.checks import of_files
 from pytest_accuracy.cli import add_output_arguments, finish
 from pytest_accuracy.errors import CannotCheck
 
-PREFIX = "compare_"
-LAST_RESORT = "metrics"
-"""Any JSON, YAML or CSV file may hold metrics, so every other kind is asked first."""
-
-
-def _kinds() -> list[str]:
-    """Each module checks/compare_<kind>.py has `recognises(path)` and `compare(a, b, settings)`."""
-    names = [found.name for found in pkgutil.iter_modules(checks.__path__)]
-    kinds = [name.removeprefix(PREFIX) for name in names if name.startswith(PREFIX)]
-    return sorted(kinds, key=lambda kind: (kind == LAST_RESORT, kind))
+# Each names a module of checks/of_files with `recognises(path)` and `compare(a, b, settings)`. Any
+# JSON, YAML or CSV file may hold metrics, so every other kind is asked first.
+KINDS = ("checkpoints", "logs", "msprobe", "recordings", "metrics")
 
 
 def _reader(kind: str) -> ModuleType:
-    return import_module(f"{checks.__name__}.{PREFIX}{kind}")
+    return import_module(f"{of_files.__name__}.{kind}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("baseline", type=Path)
     parser.add_argument("target", type=Path)
-    parser.add_argument("--kind", choices=_kinds(), help="default: told from the files")
+    parser.add_argument("--kind", choices=KINDS, help="default: told from the files")
     repeatable: dict[str, Any] = {"action": "append", "default": []}
     parser.add_argument(
         "--ignore", metavar="PATTERN", help="metrics or modules to leave out", **repeatable
@@ -82,15 +74,15 @@ def _kind_of(baseline: Path, target: Path) -> str:
 
     # A row of results often names its epoch, and read as a log only its loss would be judged.
     if is_one_row(baseline) and is_one_row(target):
-        return LAST_RESORT
+        return "metrics"
     before, after = (
-        next((kind for kind in _kinds() if _reader(kind).recognises(path)), None)
+        next((kind for kind in KINDS if _reader(kind).recognises(path)), None)
         for path in (baseline, target)
     )
     if before is None or after is None:
         raise CannotCheck(
             f"Cannot tell what {target if before else baseline} holds. Give two files of one of "
-            f"these kinds: {', '.join(_kinds())}."
+            f"these kinds: {', '.join(KINDS)}."
         )
     if before != after:
         raise CannotCheck(
@@ -126,10 +118,10 @@ def _gate(options: argparse.Namespace, kind: str) -> dict[str, Any]:
     margin, goal = _limits("--margin", options.margin), _limits("--goal", options.goal)
     if not (margin or goal or directions):
         return {}
-    if kind != LAST_RESORT:
+    if kind != "metrics":
         raise CannotCheck(
             f"A margin, a goal or a direction is for metrics, and these files are of the kind "
-            f"{kind}. Leave it out, or add --kind {LAST_RESORT}."
+            f"{kind}. Leave it out, or add --kind metrics."
         )
     return {"gate": Gate(margin=margin, goal=goal, higher_is_better=directions)}
 

@@ -73,7 +73,7 @@ def read_file(path: Path) -> dict[str, Value]:
         registry.adapter("torch")
     except CannotCheck as error:
         raise CannotCheck(f"Only torch reads {path}. {error}") from None
-    from pytest_accuracy.runtimes.torch_files import read_torch_file
+    from pytest_accuracy.runtimes.torch.files import read_torch_file
 
     return read_torch_file(path)
 

@@ -55,7 +55,7 @@ class Support(Protocol):
 @functools.cache
 def support(framework: str) -> Support:
     try:
-        return import_module(f"{__name__}_{framework}")  # type: ignore[return-value,unused-ignore]
+        return import_module(f"{__package__}.{framework}.functions")  # type: ignore[return-value,unused-ignore]
     except ModuleNotFoundError:
         raise CannotCheck(f"Operators cannot be checked in {framework}. Use compare.") from None
 

@@ -94,6 +94,6 @@ def defaults_of(callee: Any) -> dict[str, Any]:
 @functools.cache
 def learning(framework: str) -> Learning:
     try:
-        return import_module(f"{__name__}_{framework}")  # type: ignore[return-value,unused-ignore]
+        return import_module(f"{__package__}.{framework}.learning")  # type: ignore[return-value,unused-ignore]
     except ModuleNotFoundError:
         raise CannotCheck(f"Training cannot be checked in {framework}. Use compare.") from None

@@ -10,10 +10,12 @@ import torch
 from torch import nn
 
 from pytest_accuracy import Tolerance, cli
-from pytest_accuracy.checks.compare import compare, judge
+from pytest_accuracy.checks.compare import compare
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.layerwise.judging import judge
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.runtimes import registry, torch_switches
+from pytest_accuracy.runtimes import registry
+from pytest_accuracy.runtimes.torch import switches
 from pytest_accuracy.settings import Settings
 
 X = np.random.default_rng(0).standard_normal((4, 64), np.float32)
@@ -56,7 +58,7 @@ def test_torch_npu_against_ascend_must_be_exact_unless_told_otherwise(tolerance,
 
 def test_tf32_is_switched_off_and_put_back():
     before = torch.backends.cudnn.allow_tf32
-    (switch,) = [each for each in torch_switches.shortcuts("cuda") if "cudnn" in each.name]
+    (switch,) = [each for each in switches.shortcuts("cuda") if "cudnn" in each.name]
     assert switch.is_on == before
     with switch.off():
         assert not torch.backends.cudnn.allow_tf32

@@ -6,8 +6,8 @@ import pytest
 
 from tests.fix.projects import TEST, model
 
-pytest.importorskip("pytest_accuracy.runtimes.torch", exc_type=ImportError)
-pytest.importorskip("pytest_accuracy.runtimes.mindspore", exc_type=ImportError)
+pytest.importorskip("pytest_accuracy.runtimes.torch.runtime", exc_type=ImportError)
+pytest.importorskip("pytest_accuracy.runtimes.mindspore.runtime", exc_type=ImportError)
 ops = pytest.importorskip("mindspore.ops")
 REFERENCE = model(act="nn.Dropout(0.5)", forward="torch.sin(self.act(self.norm(self.up(x))))")
 PORT = """\

@@ -10,7 +10,7 @@ from pytest_accuracy.results import fixing
 from tests.fix.projects import FIX, TEST, WRONG_EPS, model
 from tests.plugin.projects import ROOT
 
-pytest.importorskip("pytest_accuracy.runtimes.torch", exc_type=ImportError)
+pytest.importorskip("pytest_accuracy.runtimes.torch.runtime", exc_type=ImportError)
 PAGE = (ROOT / "docs/fix-mode.md").read_text(encoding="utf-8")
 DROPOUT = {"act": "nn.Dropout(0.5)"}
 SCALED = {"more": "self.scale = 0.25", "forward": "self.down(self.up(x) * self.scale)"}

@@ -4,7 +4,7 @@ import pytest
 
 from tests.fix.projects import FIX, TEST, WRONG_EPS, model
 
-pytest.importorskip("pytest_accuracy.runtimes.torch", exc_type=ImportError)
+pytest.importorskip("pytest_accuracy.runtimes.torch.runtime", exc_type=ImportError)
 WITH_LAST_NORM = {
     "more": "self.last = nn.LayerNorm(8, eps=1e-2)",
     "forward": "self.last(self.down(self.act(self.norm(self.up(x)))))",

@@ -13,7 +13,7 @@ import numpy as np
 import pytest
 
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.record import forward
+from pytest_accuracy.checks.recorded.record import forward
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.baseline import LiveBaseline
 from pytest_accuracy.numerics.difference import relative_error

@@ -16,8 +16,8 @@ from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes import mindspore_compile, mindspore_devices
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, WeightKind
+from pytest_accuracy.runtimes.mindspore import compiling, devices
 from pytest_accuracy.runtimes.switches import Switch
 
 MISSING_KERNEL = re.compile(
@@ -41,7 +41,7 @@ class MindSporeRuntime(Runtime):
                 f"MindSpore {ms.__version__} breaks at run time under NumPy {np.__version__}, "
                 "although it allows it. Run: pip install 'numpy<2'"
             )
-        super().__init__(device and mindspore_devices.select(device))
+        super().__init__(device and devices.select(device))
 
     def to_array(self, tensor: Any) -> Array:
         if tensor.dtype == ms.bfloat16:  # Its NumPy form is a type of MindSpore's own.
@@ -60,7 +60,7 @@ class MindSporeRuntime(Runtime):
 
     def device_of(self, tensor: Any) -> str:
         # A tensor stays on the host until its first use, which is on the process's device.
-        return mindspore_devices.current()
+        return devices.current()
 
     def swap(self, tensor: Any, content: Any) -> Any:
         if getattr(tensor, "has_init", False):
@@ -108,7 +108,7 @@ class MindSporeRuntime(Runtime):
         return nullcontext()
 
     def compiling(self, cast: list[Any]) -> AbstractContextManager[None]:
-        return mindspore_compile.cleanly(cast)
+        return compiling.cleanly(cast)
 
     @contextmanager
     def in_float32(self) -> Iterator[None]:
@@ -120,7 +120,7 @@ class MindSporeRuntime(Runtime):
     def _bypassing_compilers(
         self, tell: Callable[[Compiler, FrameType], None]
     ) -> AbstractContextManager[None]:
-        return mindspore_compile.bypassed(tell)
+        return compiling.bypassed(tell)
 
     def without_gradients(self) -> AbstractContextManager[None]:
         return nullcontext()
@@ -166,13 +166,13 @@ class MindSporeRuntime(Runtime):
         return {"mindspore": ms.__version__}
 
     def switches(self) -> dict[str, str]:
-        return mindspore_devices.switches()
+        return devices.switches()
 
     def shortcuts(self, device: str) -> list[Switch]:
-        return mindspore_devices.shortcuts()
+        return devices.shortcuts()
 
     def devices(self) -> list[str]:
-        return [mindspore_devices.current()]
+        return [devices.current()]
 
 
 class _Kernels(ms.MsDispatchMode):

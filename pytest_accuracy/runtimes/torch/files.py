@@ -12,7 +12,7 @@ import torch
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes import tree
-from pytest_accuracy.runtimes.torch import TorchRuntime
+from pytest_accuracy.runtimes.torch.runtime import TorchRuntime
 
 SAFE_SINCE = "2.6"  # Before it, weights_only=True could be made to run code (CVE-2025-32434).
 MOST_VALUES = 1_000_000

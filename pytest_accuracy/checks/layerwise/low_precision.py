@@ -10,7 +10,7 @@ from collections.abc import Set
 from dataclasses import dataclass
 from functools import partial
 
-from pytest_accuracy.checks.conclusion import add, conclude
+from pytest_accuracy.checks.layerwise.conclusion import add, conclude
 from pytest_accuracy.diagnosis.case import BudgetSpent, Case
 from pytest_accuracy.diagnosis.causes import downcasts, narrow
 from pytest_accuracy.diagnosis.causes.findings import Findings

@@ -8,7 +8,7 @@ from fnmatch import filter as matching
 from typing import Any
 
 from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
-from pytest_accuracy.checks.history import between
+from pytest_accuracy.checks.recorded.history import between
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring import recorder
 from pytest_accuracy.measuring.baseline import LiveBaseline

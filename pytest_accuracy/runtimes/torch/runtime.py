@@ -14,10 +14,11 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes import torch_compile, torch_devices, torch_switches, tree
+from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, WeightKind
 from pytest_accuracy.runtimes.switches import Switch
-from pytest_accuracy.runtimes.torch_collectives import TorchExchanges
+from pytest_accuracy.runtimes.torch import compiling, devices, switches
+from pytest_accuracy.runtimes.torch.collectives import TorchExchanges
 
 # NumPy has no such types of its own, so their bits travel as integers.
 AS_BITS = {"bfloat16": "int16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
@@ -32,7 +33,7 @@ class TorchRuntime(Runtime):
     script = Script("torch.from_numpy", ".detach().numpy()", "parameters()", "weight.data.copy_")
 
     def __init__(self, device: str | None = None) -> None:
-        super().__init__(device and torch_devices.require(device))
+        super().__init__(device and devices.require(device))
 
     def to_array(self, tensor: Any) -> Array:
         tensor = tensor.detach()
@@ -88,10 +89,10 @@ class TorchRuntime(Runtime):
         return "train()" if training else "eval()"
 
     def place(self, module: Any) -> AbstractContextManager[None]:
-        return torch_devices.placed(module, self.device)
+        return devices.placed(module, self.device)
 
     def _mixed_precision(self, module: Any) -> str | None:
-        for kind in torch_devices.kinds():
+        for kind in devices.kinds():
             if torch.amp.is_autocast_available(kind) and torch.is_autocast_enabled(kind):
                 return str(torch.get_autocast_dtype(kind)).removeprefix("torch.")
         return None
@@ -119,16 +120,16 @@ class TorchRuntime(Runtime):
     def _bypassing_compilers(
         self, tell: Callable[[Compiler, FrameType], None]
     ) -> AbstractContextManager[None]:
-        return torch_compile.bypassed(tell)
+        return compiling.bypassed(tell)
 
     def deterministically(self) -> AbstractContextManager[None]:
-        return torch_switches.deterministic()
+        return switches.deterministic()
 
     def without_gradients(self) -> AbstractContextManager[None]:
         return torch.no_grad()
 
     def seeded(self, seed: int) -> AbstractContextManager[None]:
-        return torch_devices.seeded(seed)
+        return devices.seeded(seed)
 
     @contextmanager
     def intercept_kernels(self, handler: Callable[[Kernel], Any]) -> Iterator[None]:
@@ -139,7 +140,7 @@ class TorchRuntime(Runtime):
         return _InFloat64()
 
     def synchronize(self) -> None:
-        torch_devices.synchronize()
+        devices.synchronize()
 
     def explain(self, error: BaseException) -> str | None:
         text = str(error).strip().partition("\n")[0]
@@ -151,16 +152,16 @@ class TorchRuntime(Runtime):
         return None
 
     def versions(self) -> dict[str, str]:
-        return {"torch": str(torch.__version__)} | torch_devices.versions()
+        return {"torch": str(torch.__version__)} | devices.versions()
 
     def switches(self) -> dict[str, str]:
-        return torch_switches.described(torch_devices.kinds())
+        return switches.described(devices.kinds())
 
     def shortcuts(self, device: str) -> list[Switch]:
-        return list(torch_switches.shortcuts(device.partition(":")[0]))
+        return list(switches.shortcuts(device.partition(":")[0]))
 
     def devices(self) -> list[str]:
-        return torch_devices.present()
+        return devices.present()
 
 
 class _Kernels(TorchDispatchMode):

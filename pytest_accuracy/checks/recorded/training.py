@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from dataclasses import dataclass
 from typing import Any
 
-from pytest_accuracy.checks import record
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.history import between, require_current, since
+from pytest_accuracy.checks.recorded import record
+from pytest_accuracy.checks.recorded.history import between, require_current, since
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.measuring import recorder
 from pytest_accuracy.measuring.baseline import LiveBaseline

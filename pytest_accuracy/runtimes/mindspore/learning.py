@@ -1,4 +1,4 @@
-"""MindSpore's part in watching a training step; learning.py says what each name is for."""
+"""MindSpore's part in watching a training step; ../learning.py says what each name is for."""
 
 from __future__ import annotations
 

@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from pytest_accuracy.diagnosis.causes.weights import differs
-from pytest_accuracy.diagnosis.stored_weights import weight_causes
+from pytest_accuracy.diagnosis.stored.weights import weight_causes
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import is_float, widen

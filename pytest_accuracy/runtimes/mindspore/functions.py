@@ -1,4 +1,4 @@
-"""MindSpore's part in running a bare function; functions.py says what each name is for."""
+"""MindSpore's part in running a bare function; ../functions.py says what each name is for."""
 
 from __future__ import annotations
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from pytest_accuracy.diagnosis import changes
 from pytest_accuracy.diagnosis.sources import Sources
-from pytest_accuracy.diagnosis.stored_weights import weight_causes
+from pytest_accuracy.diagnosis.stored import changes
+from pytest_accuracy.diagnosis.stored.weights import weight_causes
 from pytest_accuracy.measuring.free_runs import FreeRuns, Reading
 from pytest_accuracy.numerics.relations import relate
 from pytest_accuracy.results.causes import Fix, RootCause, Values, shorten

@@ -7,8 +7,8 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
-from pytest_accuracy.checks.compare import judge
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.layerwise.judging import judge
 from pytest_accuracy.diagnosis.sources import Sources
 from pytest_accuracy.metrics.batches import Inputs
 from pytest_accuracy.results.causes import RootCause

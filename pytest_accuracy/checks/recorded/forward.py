@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-
-from pytest_accuracy.checks import record
 from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
-from pytest_accuracy.checks.history import require_current, since
-from pytest_accuracy.diagnosis import free_runs
+from pytest_accuracy.checks.layerwise.judging import judge
+from pytest_accuracy.checks.recorded import record
+from pytest_accuracy.checks.recorded.history import require_current, since
+from pytest_accuracy.diagnosis.stored import free_runs
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.free_runs import FreeRuns
 from pytest_accuracy.measuring.recorded import RecordedBaseline
-from pytest_accuracy.measuring.sides import Sides, paired
+from pytest_accuracy.measuring.sides import paired
 from pytest_accuracy.measuring.walk import Capture
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.recordings.forward import Forward, Run
@@ -20,22 +19,21 @@ from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.settings import Settings
 
-Judge = Callable[[Sides], Comparison]
 COMPACT_GIVES_UP = (
     "Isolating each layer, and every experiment: a compact recording holds only summaries of the "
     "tensors. A full recording would serve too."
 )
 
 
-def compare(context: Context, args: Args, kwargs: Kwargs, judge: Judge) -> Comparison:
+def compare(context: Context, args: Args, kwargs: Kwargs) -> Comparison:
     entry, settings = context.shelf.take("compare"), context.settings
     if context.shelf.is_recording:
-        return _record(context, entry, args, kwargs, judge)
+        return _record(context, entry, args, kwargs)
     recording = entry.load(Forward)
     require_current(entry, recording, recording.content, record.inputs_of(args, kwargs), settings)
     baseline, target = RecordedBaseline(recording, settings.root), context.model("target")
     with context.placed(target):
-        result = _against(baseline, target, (args, kwargs), settings, judge)
+        result = _against(baseline, target, (args, kwargs), settings)
         use = result.recording = entry.use("compared", recording.manifest.form)
         use.needed_live = baseline.left_out()
         sides = baseline.structure, target.structure
@@ -43,7 +41,7 @@ def compare(context: Context, args: Args, kwargs: Kwargs, judge: Judge) -> Compa
     return result
 
 
-def _record(context: Context, entry: Entry, args: Args, kwargs: Kwargs, judge: Judge) -> Comparison:
+def _record(context: Context, entry: Entry, args: Args, kwargs: Kwargs) -> Comparison:
     with context.baseline() as model:
         recording, use = record.forward(context, entry, model, args, kwargs)
     if context.can_run_target():
@@ -53,7 +51,7 @@ def _record(context: Context, entry: Entry, args: Args, kwargs: Kwargs, judge: J
         with context.baseline() as model:
             settings = record.for_baseline_alone(context.settings, model)
             baseline = RecordedBaseline(recording, settings.root)
-            result = _against(baseline, model, (args, kwargs), settings, judge)
+            result = _against(baseline, model, (args, kwargs), settings)
         result.headline = f"{record.AGAINST_ITSELF}: {result.headline}"
     result.recording = use
     return result
@@ -64,7 +62,6 @@ def _against(
     model: Model,
     inputs: tuple[Args, Kwargs],
     settings: Settings,
-    judge: Judge,
 ) -> Comparison:
     store, (args, kwargs) = Store(settings.memory_mb), for_side(inputs, model.side)
     if baseline.recording.manifest.form == "full":

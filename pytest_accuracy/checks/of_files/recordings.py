@@ -5,9 +5,9 @@ from __future__ import annotations
 from itertools import accumulate
 from pathlib import Path
 
-from pytest_accuracy.checks.recorded_scores import Scores, restored
-from pytest_accuracy.checks.several import first_that_differs
-from pytest_accuracy.diagnosis import changes, free_runs
+from pytest_accuracy.checks.of_files.several import first_that_differs
+from pytest_accuracy.checks.recorded.scores import Scores, restored
+from pytest_accuracy.diagnosis.stored import changes, free_runs
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.free_runs import FreeRuns
 from pytest_accuracy.measuring.limits import FLOORS

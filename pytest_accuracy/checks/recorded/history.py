@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from pytest_accuracy.diagnosis import changes
+from pytest_accuracy.diagnosis.stored import changes
 from pytest_accuracy.pairing.weights import pair_weights
 from pytest_accuracy.recordings.forward import Forward
 from pytest_accuracy.recordings.inputs import Inputs

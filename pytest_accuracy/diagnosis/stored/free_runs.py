@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from fnmatch import filter as matching
 
-from pytest_accuracy.diagnosis.stored_causes import causes_of, measured
+from pytest_accuracy.diagnosis.stored.causes import causes_of, measured
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.free_runs import FreeRuns, Reading
 from pytest_accuracy.measuring.layers import tensor_detail

@@ -1,0 +1,1 @@
+"""The layer-wise comparison, which `compare` is and several other checks end in."""

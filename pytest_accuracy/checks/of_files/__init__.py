@@ -1,0 +1,1 @@
+"""`pytest-accuracy compare`: one module for each kind of file."""

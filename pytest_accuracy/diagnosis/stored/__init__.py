@@ -1,0 +1,1 @@
+"""Diagnosis from stored values alone, where no experiment can run."""
