@@ -109,7 +109,7 @@ class Context:
 
     @contextmanager
     def placed(self, model: Model) -> Iterator[None]:
-        with model.runtime.place(model.native):
+        with model.runtime.unqueued(), model.runtime.place(model.native):
             model.look()
             with model.as_dtype(pick(self.settings.dtype, model.side)):
                 yield

@@ -133,7 +133,7 @@ def missing_outputs(outputs: list[str]) -> RootCause:
         confidence=0.3,
         domain="model",
         stage="forward",
-        kind="outputmissing_outputs",
+        kind="missing_outputs",
         modules=[""],
         target_modules=[""],
         summary=shorten(

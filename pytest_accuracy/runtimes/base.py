@@ -182,6 +182,11 @@ class Runtime(ABC):
 
     # Running
 
+    @classmethod
+    def unqueued(cls) -> AbstractContextManager[None]:
+        """Runs each operation at its call, where that is faster. It changes no value."""
+        return nullcontext()
+
     @contextmanager
     def eagerly(self) -> Iterator[None]:
         """Turns off compilation and fast paths, which hide calls."""

@@ -40,7 +40,10 @@ def watching() -> Iterator[None]:
     with ExitStack() as stack:
 
         def watch(framework: str) -> None:
-            stack.enter_context(_noting(registry.adapter(framework).module_class))
+            adapter = registry.adapter(framework)
+            stack.enter_context(_noting(adapter.module_class))
+            # MindSpore settles on its queue at the first operation, which a constructor may run.
+            stack.enter_context(adapter.unqueued())
 
         finder = _AfterImport(set(registry.frameworks()) - set(sys.modules), watch)
         for framework in registry.frameworks():

@@ -12,6 +12,7 @@ from unittest.mock import patch
 
 import mindspore as ms
 import numpy as np
+from mindspore._c_expression import MSContext, ms_ctx_param
 from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.errors import CannotCheck
@@ -103,6 +104,19 @@ class MindSporeRuntime(Runtime):
     def _mixed_precision(self, module: Any) -> str | None:
         flags = module.get_flags() if module.mixed_precision_type else {}
         return "float16" if flags.get("fp16") else "bfloat16" if flags.get("bf16") else None
+
+    @classmethod
+    @contextmanager
+    def unqueued(cls) -> Iterator[None]:
+        """On the CPU the queue's threads spin, and with few cores they starve the work itself."""
+        # Not `launch_blocking`, which cannot be undone, nor `set_context`, which warns.
+        context, setting = MSContext.get_instance(), ms_ctx_param.pynative_synchronize
+        before = context.get_param(setting)
+        context.set_param(setting, before or ms.get_context("device_target") == "CPU")
+        try:
+            yield
+        finally:
+            context.set_param(setting, before)
 
     def plainly(self) -> AbstractContextManager[None]:
         return nullcontext()
