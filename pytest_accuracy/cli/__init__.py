@@ -11,6 +11,7 @@ import io
 import pkgutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,11 +41,31 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return int(options.run(options))
     except CannotCheck as error:
-        print(f"{PROGRAM}: {error}", file=sys.stderr)
+        _say(str(error))
+        _supersede_reports(options)
         return UNUSABLE
     except KeyboardInterrupt:
-        print(f"{PROGRAM}: interrupted.", file=sys.stderr)
+        _say("interrupted.")
+        _supersede_reports(options)
         return INTERRUPTED
+
+
+def _say(message: str) -> None:
+    from pytest_accuracy.report.console import printable
+
+    print(f"{PROGRAM}: {printable(message)}", file=sys.stderr)
+
+
+def _supersede_reports(options: argparse.Namespace) -> None:
+    """Unless the command was to read them, and would need them for its next try."""
+    from pytest_accuracy.report import supersede
+
+    if "out" not in options:
+        return
+    inputs = {path.resolve() for path in getattr(options, "reports", ())}
+    if inputs.isdisjoint({options.out.resolve(), (options.out / "report.json").resolve()}):
+        with suppress(CannotCheck):  # The command has failed already, and has said so.
+            supersede(options.out, options.command_line)
 
 
 def add_output_arguments(parser: argparse.ArgumentParser) -> None:

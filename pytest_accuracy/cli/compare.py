@@ -46,6 +46,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from pytest_accuracy.report.console import printable
     from pytest_accuracy.results.report import Report, summarise
     from pytest_accuracy.results.text import describe
     from pytest_accuracy.settings import Settings
@@ -63,9 +64,9 @@ def run(options: argparse.Namespace) -> int:
         tolerance=_tolerance(options.tolerance),
     )
     check = _reader(kind).compare(baseline, target, settings, **_gate(options, kind))
-    print(f"{check.verdict.upper()} {describe(check)}")
+    print(printable(f"{check.verdict.upper()} {describe(check)}"))
     for note in check.notes:
-        print(f"  note: {note}")
+        print(printable(f"  note: {note}"))
     return finish(Report(tests=[summarise(f"{baseline} against {target}", [check])]), options)
 
 

@@ -24,6 +24,7 @@ FLAGS = {
     "baseline": ("RUNTIME", f"Where the baseline runs: {RUNTIMES}; or recorded."),
     "target": ("RUNTIME", f"Where the target runs: {RUNTIMES}."),
     "out": ("DIR", "The folder for the reports (default: out, under the rootdir)."),
+    "recordings": ("DIR", "The folder of the recordings (default: baselines, under the rootdir)."),
     "lang": ("LANG", "The language of the reports' headings and labels: en or zh-TW."),
 }
 VALUES = {
@@ -40,6 +41,9 @@ LISTS = {
     "ignore": "Modules to leave out, one pattern a line.",
     "accept": "Accepted gaps, one 'operator or pattern = largest error' a line.",
 }
+FOLDERS = {"out": "out", "recordings": "baselines"}
+# [tool.pytest] refuses a number unless the key has this type, which came with pytest 8.4.
+COUNT_TYPE: Any = "int" if pytest.version_tuple >= (8, 4) else "string"
 OUT = pytest.StashKey[Path]()
 
 
@@ -50,10 +54,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         parser.addini(f"accuracy_{name}", f"Default for --accuracy-{name}.")
     for name, text in VALUES.items():
         parser.addini(f"accuracy_{name}", text)
-    # [tool.pytest] refuses a number unless the key has this type, which came with pytest 8.4.
-    count_type: Any = "int" if pytest.version_tuple >= (8, 4) else "string"
     for name, text in COUNTS.items():
-        parser.addini(f"accuracy_{name}", text, type=count_type, default=None)
+        parser.addini(f"accuracy_{name}", text, type=COUNT_TYPE, default=None)
     for name, text in LISTS.items():
         parser.addini(f"accuracy_{name}", text, type="linelist")
 
@@ -69,11 +71,21 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(
             f"The reports cannot be written in {language(config)!r}. Use {' or '.join(LANGUAGES)}."
         )
-    flag = config.getoption("accuracy_out")
-    base = config.invocation_params.dir if flag else config.rootpath
-    config.stash[OUT] = base / os.path.expanduser(_chosen(config, "out") or "out")
+    config.stash[OUT] = folder_of(config, "out", config.getoption("accuracy_out"))
     if _configured(config):
         default_settings(config)
+
+
+def folder_of(config: pytest.Config, name: str, flag: str | None) -> Path:
+    """A flag's path starts where pytest was started, and the configuration's at the rootdir."""
+    base = config.invocation_params.dir if flag else config.rootpath
+    chosen = flag or config.getini(f"accuracy_{name}") or FOLDERS[name]
+    return Path(os.path.abspath(base / os.path.expanduser(chosen)))
+
+
+def shown(path: Path, base: Path) -> str:
+    """As someone in the folder `base` would type it."""
+    return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()
 
 
 def language(config: pytest.Config) -> str:
@@ -87,9 +99,13 @@ def runtime_flags(config: pytest.Config) -> list[str]:
 
 
 def repeated_options(config: pytest.Config) -> list[str]:
-    """What another run must be given to check a test in the same way."""
+    """What a run from the rootdir must be given to check a test in the same way."""
+    flags = runtime_flags(config)
+    if flag := config.getoption("accuracy_recordings"):
+        folder = shown(folder_of(config, "recordings", flag), config.rootpath)
+        flags.append(f"--accuracy-recordings={folder}")
     overrides = [text for text in config.getoption("override_ini") or () if "accuracy_" in text]
-    return [*runtime_flags(config), *(f"--override-ini={text}" for text in overrides)]
+    return [*flags, *(f"--override-ini={text}" for text in overrides)]
 
 
 def default_settings(config: pytest.Config) -> Settings:

@@ -2,17 +2,24 @@
 
 from __future__ import annotations
 
+import os
+from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_accuracy.report import markdown, snapshot
-from pytest_accuracy.report.folder import publish
+from pytest_accuracy.report.folder import MANIFEST, publish
 from pytest_accuracy.report.html import Drawing
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.provenance import start_run
 from pytest_accuracy.report.storage import as_stored, attachments, encode_report, to_json
 from pytest_accuracy.results.report import Report
 
-__all__ = ["start_run", "write_reports"]
+__all__ = ["NOTHING_RAN", "start_run", "supersede", "write_reports"]
+
+NOTHING_RAN = (
+    "This run ended before it checked anything, and its output says why. "
+    "The last results, if any, are in previous/."
+)
 
 
 def write_reports(report: Report, out: Path, lang: str = "en") -> Path:
@@ -30,5 +37,19 @@ def write_reports(report: Report, out: Path, lang: str = "en") -> Path:
     files["report.md"] = markdown.render(report, Labels(lang), names)
     # It is written last, so where report.json is, the rest of its run is too.
     files["report.json"] = encode_report(report, names)
-    publish(files, out, is_final=report.run.status != "unfinished")
+    publish(
+        {name: text.encode() if isinstance(text, str) else text for name, text in files.items()},
+        out,
+        run=report.run.id,
+        has_results=any(test.checks for test in report.tests),
+    )
     return out / "report.html"
+
+
+def supersede(out: Path, command: Sequence[str]) -> None:
+    """For a command that failed before it checked anything: no older report may stand for it."""
+    if os.path.isfile(out / MANIFEST):
+        run = start_run(command)
+        # Not the error's text, which may quote a secret from the command line.
+        run.status, run.problems = "interrupted", [NOTHING_RAN]
+        write_reports(Report(run=run, tests=[]), out)

@@ -1,32 +1,47 @@
-"""The output folder: it holds the files of one run, and those of the run before."""
+"""The output folder: it holds the files of one run, and in previous/ the last results before."""
 
 from __future__ import annotations
 
-import json
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 
+import msgspec
 from filelock import FileLock
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.files.atomic import inside, write_atomically
+from pytest_accuracy.files.atomic import inside, replacing
+from pytest_accuracy.files.documents import read_json
 
 MANIFEST = "meta/files.json"
 PREVIOUS = "previous"
 LOCK_SECONDS = 60
 
 
-def publish(files: Mapping[str, str | bytes], out: Path, *, is_final: bool) -> None:
+class Manifest(msgspec.Struct, kw_only=True):
+    """Which files in a folder are ours."""
+
+    run: str = ""
+    has_results: bool = False
+    """A report that only marks a start or a failed start is not worth keeping."""
+    files: list[str] = []
+
+
+def publish(files: Mapping[str, bytes], out: Path, *, run: str, has_results: bool) -> None:
     """Replaces the last run's files with these. No other file in the folder is touched."""
-    paths = {inside(out, name): content for name, content in files.items()}
-    manifest = json.dumps({"final": is_final, "files": list(files)}, indent=2)
+    manifest = Manifest(run=run, has_results=has_results, files=list(files))
+    paths = {inside(out, MANIFEST): msgspec.json.encode(manifest)}
+    paths |= {inside(out, name): content for name, content in files.items()}
     try:
         (out / "meta").mkdir(parents=True, exist_ok=True)
         with FileLock(out / "meta/.lock", timeout=LOCK_SECONDS):
-            _retire(out)
-            write_atomically(out / MANIFEST, manifest + "\n")
-            for path, content in paths.items():
-                write_atomically(path, content)
+            old = _read_manifest(out)
+            is_this_run = bool(run) and old.run == run
+            # A run that was killed while it wrote has no report.json, and displaces nothing.
+            if old.has_results and not is_this_run and (out / "report.json").exists():
+                _move_to_previous(out, old)
+            _write_all_or_none(paths)
+            _remove(out, set(old.files) - files.keys())
     except OSError as error:
         raise CannotCheck(
             f"Cannot write the reports to {out}: {error.strerror or error}. Do not take a report "
@@ -34,29 +49,34 @@ def publish(files: Mapping[str, str | bytes], out: Path, *, is_final: bool) -> N
         ) from error
 
 
-def _retire(out: Path) -> None:
-    """Moves a finished run's files to previous/, and drops those that only marked a start."""
-    is_final, names = _read_manifest(out)
-    # A run whose writing failed has no report.json, and must not displace one that is whole.
-    if is_final and (out / "report.json").exists():
-        _remove(out / PREVIOUS)
-        for name in [MANIFEST, *reversed(names)]:
-            if (path := inside(out, name)).is_file():
-                kept = inside(out / PREVIOUS, name)
-                kept.parent.mkdir(parents=True, exist_ok=True)
-                path.replace(kept)
-    else:
-        _remove(out)
+def _write_all_or_none(paths: Mapping[Path, bytes]) -> None:
+    """No file takes its place before all are written. Then they do so in their order."""
+    with ExitStack() as drafts:
+        for path, content in reversed(list(paths.items())):
+            drafts.enter_context(replacing(path)).write_bytes(content)
 
 
-def _remove(folder: Path) -> None:
-    for name in _read_manifest(folder)[1]:
+def _move_to_previous(out: Path, manifest: Manifest) -> None:
+    previous = out / PREVIOUS
+    names = [name for name in [MANIFEST, *reversed(manifest.files)] if inside(out, name).is_file()]
+    for name in names:  # First, since on a full disk this is the step that fails.
+        inside(previous, name).parent.mkdir(parents=True, exist_ok=True)
+    _remove(previous, _read_manifest(previous).files)
+    for name in names:
+        inside(out, name).replace(inside(previous, name))
+
+
+def _remove(folder: Path, names: Iterable[str]) -> None:
+    for name in names:
         inside(folder, name).unlink(missing_ok=True)
 
 
-def _read_manifest(folder: Path) -> tuple[bool, list[str]]:
+def _read_manifest(folder: Path) -> Manifest:
+    """One that is missing or damaged claims no file."""
     try:
-        manifest = json.loads((folder / MANIFEST).read_bytes())
-        return bool(manifest["final"]), [str(name) for name in manifest["files"]]
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return False, []
+        manifest = msgspec.convert(read_json(folder / MANIFEST), Manifest)
+        for name in manifest.files:
+            inside(folder, name)
+    except (CannotCheck, msgspec.ValidationError, UnicodeError):
+        return Manifest()
+    return manifest

@@ -32,7 +32,7 @@ def shared_causes(tests: list[TestResult]) -> list[SharedCause]:
     found = [(cause, test) for test in tests for cause in test.standing_causes]
     groups: dict[str, SharedCause] = {}
     for cause, test in sorted(found, key=lambda pair: STATUSES.index(pair[0].status)):
-        group = groups.setdefault(cause.signature or cause.summary, SharedCause(cause))
+        group = groups.setdefault(cause.key, SharedCause(cause))
         group.nodeids.append(test.nodeid)
         group.sources = list(dict.fromkeys([*group.sources, *sources(cause)]))
     return sorted(

@@ -104,7 +104,7 @@ def summarise(nodeid: str, checks: list[AnyCheck]) -> TestResult:
     causes: dict[str, RootCause] = {}
     found = [cause for check in checks for cause in check.root_causes]
     for cause in sorted(found, key=lambda cause: cause.status == "refuted"):
-        first = causes.setdefault(cause.signature or cause.summary, structs.replace(cause))
+        first = causes.setdefault(cause.key, structs.replace(cause))
         if first.status == cause.status:
             first.modules = list(dict.fromkeys(first.modules + cause.modules))
             first.sources = list(dict.fromkeys(first.sources + cause.sources))

@@ -50,6 +50,7 @@ def test_port(accuracy):
 """
 # Its result is worked out from port.py, with no framework to import.
 QUICK_TEST = """\
+import os, signal
 import port
 from tests.fix.results import compared, edit_of
 from tests.plugin.projects import hand_in

@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+import sys
 
 import pytest
 
@@ -43,7 +44,7 @@ def test_the_second_run_repeats_the_first_and_leaves_its_files_alone(port, monke
     ("test", "reason"),
     [
         ("def test_plain(): assert port.EPS == 1e-2", "test_plain passed before, and does not now"),
-        ("def test_plain(): port.EPS == 1e-2 or __import__('os')._exit(0)", "ended early"),
+        ("def test_plain(): port.EPS == 1e-2 or os._exit(0)", "ended early"),
     ],
 )
 def test_a_fix_that_breaks_a_test_is_rolled_back(port, test, reason):
@@ -58,9 +59,50 @@ def test_an_interrupted_verification_is_rolled_back(port, monkeypatch):
         assert port.source == NEW and (port.out / "fix.patch").exists()
         raise KeyboardInterrupt
 
-    monkeypatch.setattr("pytest_accuracy.plugin.fixing.rerun", interrupted)
+    monkeypatch.setattr("pytest_accuracy.plugin.fix_mode.steps.rerun", interrupted)
     port.quick().run(*FIX)
     assert (port.source, port.fix["status"]) == (OLD, "rolled_back")
+
+
+def test_a_run_that_is_killed_while_it_verifies_says_how_to_undo_the_edit(port):
+    port.quick("""
+        def test_kill_the_first_run_from_the_second():
+            first = int(os.environ.setdefault("FIRST_RUN", str(os.getpid())))
+            if first != os.getpid():
+                os.kill(first, signal.SIGKILL)
+    """)
+    assert port.run_apart(*FIX).ret != 0
+    (problem,) = port.report()["run"]["problems"]
+    assert "`git apply -R out/fix.patch` undoes it" in problem
+    assert (port.source, port.verdicts()) == (NEW, {"test_port": "fail"})
+    port.run("test_port.py::test_port")
+    assert not (port.out / "fix.patch").exists()
+    subprocess.run(["git", "apply", "-R", "out/previous/fix.patch"], cwd=port.path, check=True)
+    assert port.source == OLD
+
+
+def test_a_crash_while_python_shuts_down_costs_no_verification(port):
+    port.quick("def test_plain(): port.EPS == 1e-2 or __import__('atexit').register(os._exit, 139)")
+    port.run(*FIX)
+    assert (port.source, port.fix["verification"]["outcome"]) == (NEW, "zero-gap")
+
+
+def test_the_second_run_imports_from_the_same_folders(port, monkeypatch, tmp_path):
+    """As the `pytest` command, this script does not import from the working folder."""
+    (tmp_path / "start.py").write_text("import pytest\nraise SystemExit(pytest.main())")
+    port.quick()
+    monkeypatch.chdir(port.pytester.mkdir("clones"))
+    (port.path / "clones/msgspec.py").write_text("raise ImportError('not the installed one')")
+    subprocess.run([sys.executable, tmp_path / "start.py", *FIX, "../test_port.py"], check=False)
+    assert (port.source, port.fix["status"]) == (NEW, "applied")
+
+
+def test_a_rank_edits_nothing(port, monkeypatch):
+    for name, value in {"LOCAL_RANK": "0", "RANK": "0", "WORLD_SIZE": "2"}.items():
+        monkeypatch.setenv(name, value)
+    result = port.quick().run(*FIX, "-oaccuracy_rank_wait=0")
+    result.stdout.fnmatch_lines(["*none can verify*", "*`git apply out/rank-0/fix.patch`*"])
+    assert port.source == OLD
 
 
 def test_diagnose_mode_shows_the_same_diff_in_the_readers_language(port):

@@ -1,7 +1,7 @@
 """Whatever stops a run, the last reports stay whole and are not taken for this run's."""
 
-import errno
 import os
+import shutil
 import subprocess
 import sys
 
@@ -45,9 +45,11 @@ def test_a_killed_run_leaves_a_report_that_says_so(project, earlier):
 def test_ctrl_c_reports_what_had_finished(project, earlier):
     result = project.write(f"""
         {PASSING}
-        def test_stopped(accuracy): raise KeyboardInterrupt
+        def test_stopped(accuracy):
+            signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job has none.
+            signal.raise_signal(signal.SIGINT)
         def test_never_started(accuracy): pass
-    """).run(no_reraise_ctrlc=True)
+    """).run_apart()
     assert result.ret == pytest.ExitCode.INTERRUPTED
     result.stdout.fnmatch_lines(["ERROR: The run stopped with 2 tests to go."])
     assert project.report()["run"]["status"] == "interrupted"
@@ -55,32 +57,68 @@ def test_ctrl_c_reports_what_had_finished(project, earlier):
     assert contents(project.out / "previous") == earlier
 
 
-def test_a_full_disk_fails_the_run_and_loses_nothing(project, earlier, monkeypatch):
-    def full(_descriptor):
-        raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
+# The page is the only file that is larger, so the write fails midway, as on a full disk.
+LIMIT_FILES = "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (20_000, 20_000))"
 
-    monkeypatch.setattr(os, "fsync", full)
-    result = project.write(PASSING).run()
+
+def fails_for_lack_of_space(project, earlier):
+    pytest.importorskip("resource")
+    result = project.run_apart()
     assert result.ret == 1
-    result.stdout.fnmatch_lines(["ERROR: Cannot write the reports to *: No space left on device*"])
+    result.stdout.fnmatch_lines(["ERROR: Cannot write the reports to *: File too large*"])
     result.stdout.no_fnmatch_line("report: *")
-    assert contents(project.out) == {"previous" / name: data for name, data in earlier.items()}
+    assert contents(project.out / "previous") == earlier
+    assert not list(project.out.rglob("*.tmp"))
 
 
-def test_a_folder_that_refuses_writes_fails_the_run(project, earlier, monkeypatch):
-    real_open = os.open
+def test_a_disk_that_is_full_from_the_start_leaves_no_report_in_place(project, earlier):
+    project.pytester.makeconftest(LIMIT_FILES)
+    fails_for_lack_of_space(project.write(PASSING), earlier)
+    assert {name.parts[0] for name in contents(project.out)} == {"previous"}
 
-    # Permissions would not stop root, whom many CI containers run as.
-    def read_only(path, *arguments, **keywords):
-        if str(project.out) in str(path):
-            raise OSError(errno.EROFS, os.strerror(errno.EROFS))
-        return real_open(path, *arguments, **keywords)
 
-    monkeypatch.setattr(os, "open", read_only)
-    result = project.write(PASSING).run()
+def test_a_disk_that_fills_during_the_run_leaves_every_report_unfinished(project, earlier):
+    project.write(f"{PASSING}\ndef test_fill(): {LIMIT_FILES}")
+    fails_for_lack_of_space(project, earlier)
+    for name in project.report()["artifacts"]:
+        text = (project.out / name).read_text(encoding="utf-8")
+        assert "unfinished" in text or "has not finished" in text
+
+
+@pytest.fixture
+def unprivileged():
+    """A prefix for a command that must obey permissions, which root does not."""
+    if not hasattr(os, "geteuid"):
+        pytest.skip("needs POSIX permissions")
+    if os.geteuid():
+        return []
+    prefix = ["setpriv", "--bounding-set=-dac_override", "--inh-caps=-dac_override"]
+    if not shutil.which("setpriv") or subprocess.call([*prefix, "true"]):
+        pytest.skip("root cannot give up its privilege here")
+    return prefix
+
+
+def test_a_read_only_folder_fails_the_run_and_stays_whole(project, earlier, unprivileged):
+    project.write(PASSING)
+    folders = [project.out, *(each for each in project.out.rglob("*") if each.is_dir())]
+    for folder in folders:
+        folder.chmod(0o555)
+    result = project.pytester.run(*unprivileged, sys.executable, "-m", "pytest")
+    for folder in folders:
+        folder.chmod(0o755)
     assert result.ret == 1
-    result.stdout.fnmatch_lines(["ERROR: *Read-only file system. Do not take a report there for*"])
+    result.stdout.fnmatch_lines(["ERROR: *Permission denied. Do not take a report there for*"])
     assert contents(project.out) == earlier
+
+
+@pytest.mark.parametrize(
+    "damage", ["", "[" * 100_000, '{"files": ["../test_it.py"]}'], ids=range(3)
+)
+def test_a_damaged_list_of_files_stops_no_run_and_deletes_nothing(project, earlier, damage):
+    (project.out / "meta/files.json").write_text(damage)
+    assert project.write(PASSING).run().ret == 0
+    assert project.verdicts() == {"test_right": "pass"}
+    assert (project.path / "test_it.py").exists()
 
 
 @pytest.mark.parametrize(
@@ -92,10 +130,43 @@ def test_a_file_that_is_no_longer_collected_loses_its_old_verdicts(project, sour
     assert project.verdicts() == {"test_it.py": verdict}
 
 
-@pytest.mark.parametrize("argument", ["--collect-only", "--setup-plan", "-kunrelated"])
-def test_a_run_that_checks_nothing_leaves_the_folder_alone(project, earlier, argument):
-    project.run(argument).stdout.no_fnmatch_line("report: *")
+@pytest.mark.parametrize("argument", ["--collect-only", "--setup-plan", "--help"])
+def test_a_run_that_only_lists_leaves_the_folder_alone(project, earlier, argument):
+    project.run(argument)
     assert contents(project.out) == earlier
+
+
+def test_a_run_of_other_tests_leaves_the_folder_alone_and_says_so(project, earlier):
+    result = project.run("-kunrelated")
+    result.stdout.fnmatch_lines(["No accuracy test ran: the reports in out/ are older."])
+    assert contents(project.out) == earlier
+
+
+@pytest.mark.parametrize(
+    "argument",
+    ["--hf-token=s3cret", "--accuracy-mode=fx", "--accuracy-lang=fr", "absent.py", "-kabsent"],
+)
+def test_a_run_that_reaches_no_test_takes_the_place_of_the_last(project, earlier, argument):
+    for _ in range(2):
+        assert project.run(argument).ret in (4, 5)
+    report = project.report()
+    assert report["tests"] == [] and "before it checked anything" in report["run"]["problems"][0]
+    assert "s3cret" not in str(report)
+    assert contents(project.out / "previous") == earlier
+
+
+def test_a_conftest_that_cannot_be_imported_leaves_no_old_report_in_the_chosen_folder(project):
+    project.pytester.makeini("[pytest]\naddopts = --accuracy-out=elsewhere")
+    project.write(PASSING).run()
+    project.pytester.makeconftest("import absent")
+    assert project.run().ret == pytest.ExitCode.USAGE_ERROR
+    assert project.verdicts("elsewhere") == {}
+    assert project.verdicts("elsewhere/previous") == {"test_right": "pass"}
+
+
+def test_a_usage_error_makes_no_folder(project):
+    assert project.run("--absent").ret == pytest.ExitCode.USAGE_ERROR
+    assert not project.out.exists()
 
 
 def test_two_runs_at_once_each_leave_a_whole_set_of_files(project):

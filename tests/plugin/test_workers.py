@@ -1,6 +1,7 @@
 """Runs under pytest-xdist."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -36,6 +37,16 @@ def test_a_pass_on_one_worker_hides_no_failure_on_another(project):
             hand_in(accuracy, passing() if worker_id == "gw1" else failing())
     """).run("-n2", "--dist=each").assert_outcomes(passed=1, failed=1)
     assert project.verdicts() == {"test_it": "fail"}
+
+
+def test_the_command_of_a_test_in_a_group_finds_it(project):
+    project.write("""
+        @pytest.mark.xdist_group("device")
+        @pytest.mark.parametrize("name", ["a@b"])
+        def test_it(accuracy, name): hand_in(accuracy, passing())
+    """).run("-n1", "--dist=loadgroup")
+    (test,) = project.report()["tests"]
+    project.run(*shlex.split(test["command"])[1:]).assert_outcomes(passed=1)
 
 
 def test_a_dead_worker_is_an_error_in_every_report_and_the_rest_finish(project):
@@ -95,9 +106,10 @@ def test_workers_share_the_cores_unless_the_user_chose(project, monkeypatch, cho
 @pytest.mark.parametrize("workers", ["-n0", "-n1"])
 def test_a_long_check_shows_its_progress(project, workers):
     result = project.write("""
-        from pytest_accuracy.plugin import checked_test
+        from pytest_accuracy.plugin.checking import checked_test
 
         def test_it(accuracy, monkeypatch):
+            monkeypatch.setattr(checked_test, "PROGRESS_SECONDS", 1e9)
             accuracy._context.settings.progress("too early to tell")
             monkeypatch.setattr(checked_test, "PROGRESS_SECONDS", 0)
             accuracy._context.settings.progress("isolating")

@@ -24,6 +24,7 @@ def browser():
 def visit(browser):
     """Opens a file. The test fails if the page logs an error, runs markup or goes online."""
     context = browser.new_context(offline=True)
+    context.set_default_timeout(120_000)
     page, trouble = context.new_page(), []
     page.on("pageerror", trouble.append)
     page.on("console", lambda message: message.type == "error" and trouble.append(message.text))

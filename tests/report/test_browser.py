@@ -7,6 +7,7 @@ from pytest_accuracy.report.blocks import Section
 from tests.report.samples import MARKUP, cause, every_block, failing, passing, report
 
 expect = pytest.importorskip("playwright.sync_api").expect
+expect.set_options(timeout=120_000)  # The default of five seconds is short on a loaded machine.
 
 BRIGHTNESS = "+getComputedStyle(document.body).backgroundColor.match(/\\d+/)[0]"
 

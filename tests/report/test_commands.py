@@ -85,6 +85,15 @@ def test_an_unusable_report_is_refused(tmp_path, capsys, content, message):
     assert not (tmp_path / "out").exists()
 
 
+def test_a_command_that_fails_leaves_no_old_report_unless_it_was_to_read_it(tmp_path):
+    write_reports(report(test_a=passing()), tmp_path / "out")
+    assert main(["report", "out/report.json", "absent.json"]) == 2
+    assert not read_report(tmp_path / "out").blocks
+    assert main(["compare", "absent.json", "other.json"]) == 2
+    assert read_report(tmp_path / "out").blocks
+    assert not read_report(tmp_path / "out/previous").blocks
+
+
 def test_a_report_saved_on_windows_reads_the_same(tmp_path):
     write_reports(report(test_it=failing("層")), tmp_path)
     saved = tmp_path / "saved.json"

@@ -54,12 +54,12 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
     if not any(test.blocks and test.standing_causes for test in report.tests):
         return
-    from pytest_accuracy.plugin import fixing
+    from pytest_accuracy.plugin.fix_mode import steps
 
     if outcomes := session.config.stash.get(OUTCOMES, None):
-        fixing.fix(session.config, report, outcomes.passed, outcomes.was_stopped)
+        steps.fix(session.config, report, outcomes.passed, outcomes.was_stopped)
     else:
-        fixing.preview(session.config, report)
+        steps.preview(session.config, report)
     _add_to_junit(session.config, report)
 
 
@@ -77,6 +77,6 @@ def _add_to_junit(config: pytest.Config, report: Report) -> None:
 
 
 def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
-    from pytest_accuracy.plugin import fix_terminal
+    from pytest_accuracy.plugin.fix_mode import dialogue
 
-    fix_terminal.summarise(terminal, report, is_fix_mode=OUTCOMES in terminal.config.stash)
+    dialogue.summarise(terminal, report, is_fix_mode=OUTCOMES in terminal.config.stash)

@@ -7,6 +7,7 @@ are ours, in case a worker dies in one, and the progress of a long check.
 from __future__ import annotations
 
 import os
+import re
 import sys
 from collections.abc import Generator
 from typing import Any
@@ -21,6 +22,11 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(Worker(vars(config)["workerinput"]))
     elif config.getoption("tx", None):
         config.pluginmanager.register(Workers(config))
+
+
+def without_group(nodeid: str) -> str:
+    """`--dist loadgroup` appends "@group" to a test's id, and pytest finds no test by that."""
+    return re.sub(r"(::\w+(?:\[.*\])?)@[^\]/]*$", r"\1", nodeid)
 
 
 class Worker:

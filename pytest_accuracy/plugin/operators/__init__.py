@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import shlex
 from collections.abc import Generator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import pytest
 
-from pytest_accuracy.plugin.options import OUT
+from pytest_accuracy.plugin.options import OUT, repeated_options, shown
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.context import Context
     from pytest_accuracy.results.operators import OperatorParity
     from pytest_accuracy.results.report import Report
 
-TESTS = Path(__file__).parent.with_name("catalogue_tests.py")
+TESTS = Path(__file__).with_name("catalogue_tests.py")
+CATALOGUE = "catalogue"
 FAILURES = pytest.StashKey[list[BaseException]]()
 DIFFERENCES, KNOWN_GAPS = "operators/differences.md", "operators/known-gaps.yaml"
 
@@ -48,11 +50,12 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def own_files(config: pytest.Config) -> list[Path]:
-    given = (Path(name).expanduser() for name in config.getoption("accuracy_operators"))
-    return [
-        *config.getini("accuracy_operators"),
-        *(config.invocation_params.dir / path for path in given),
-    ]
+    return [*config.getini("accuracy_operators"), *_given(config)]
+
+
+def _given(config: pytest.Config) -> list[Path]:
+    names = config.getoption("accuracy_operators")
+    return [config.invocation_params.dir / Path(name).expanduser() for name in names]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -61,9 +64,7 @@ def pytest_collection_modifyitems(
 ) -> Generator[None]:
     """Before the hooks that select, so that -k applies."""
     if session.config.getoption("accuracy_catalogue"):
-        items += session.genitems(
-            pytest.Module.from_parent(session, path=TESTS, nodeid="catalogue")
-        )
+        items += session.genitems(pytest.Module.from_parent(session, path=TESTS, nodeid=CATALOGUE))
     return (yield)
 
 
@@ -94,9 +95,22 @@ def _checks(report: Report) -> list[OperatorParity]:
     return [c for test in report.tests for c in test.checks if isinstance(c, OperatorParity)]
 
 
+def _correct_commands(report: Report, config: pytest.Config) -> None:
+    """A test of the catalogue has no file to be named by."""
+    files = [f"--accuracy-operators={shown(path, config.rootpath)}" for path in _given(config)]
+    for test in report.tests:
+        file, _, name = test.nodeid.partition("::")
+        if file == CATALOGUE:
+            flags = ["--accuracy-catalogue", *files, *repeated_options(config)]
+            test.command = shlex.join(["pytest", *flags, *(["-k", name] if name else [])])
+        elif config.getoption("accuracy_each_operator"):
+            test.command = f"{test.command} --accuracy-each-operator"
+
+
 def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
     from pytest_accuracy.report import differences
 
+    _correct_commands(report, session.config)
     checks = _checks(report)
     measured = [check for check in checks if check.from_catalogue]
     if any(check.target for check in measured):

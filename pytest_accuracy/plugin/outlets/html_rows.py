@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_accuracy.plugin.controller import CONTROLLER
 from pytest_accuracy.plugin.options import language
+from pytest_accuracy.plugin.reporting.controller import CONTROLLER
 
 if TYPE_CHECKING:
     from pytest_accuracy.report.html import Drawing
@@ -75,5 +75,5 @@ class HtmlRows:
     @pytest.hookimpl(optionalhook=True)
     def pytest_html_results_summary(self, prefix: list[str]) -> None:
         controller = self._config.stash.get(CONTROLLER, None)
-        if controller and controller.reporting:
-            prefix.append(self._drawing.embedded_summary(controller.reporting.report))
+        if controller and controller.reports:
+            prefix.append(self._drawing.embedded_summary(controller.reports.report))

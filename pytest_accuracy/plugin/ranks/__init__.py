@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.plugin.controller import CONTROLLER
-from pytest_accuracy.plugin.options import OUT, language
+from pytest_accuracy.plugin.options import COUNT_TYPE, OUT, language
+from pytest_accuracy.plugin.reporting.controller import CONTROLLER
 
 if TYPE_CHECKING:
     from pytest_accuracy.runtimes.ranks import Rank
@@ -20,9 +20,7 @@ LAUNCHED = ("LOCAL_RANK", "MS_ROLE")
 
 def pytest_addoption(parser: pytest.Parser) -> None:
     text = "Seconds that a rank waits for the others' reports; 0 for ranks that share no disk."
-    # [tool.pytest] refuses a number unless the key has this type, which came with pytest 8.4.
-    kind = "int" if pytest.version_tuple >= (8, 4) else "string"
-    parser.addini("accuracy_rank_wait", text, type=kind, default=600)  # type: ignore[arg-type]
+    parser.addini("accuracy_rank_wait", text, type=COUNT_TYPE, default=600)
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -38,7 +36,7 @@ def pytest_configure(config: pytest.Config) -> None:
 
 class OneOfSeveral:
     def __init__(self, config: pytest.Config, rank: Rank) -> None:
-        from pytest_accuracy.plugin.gathering import Gathering
+        from pytest_accuracy.plugin.ranks.gathering import Gathering
 
         try:
             self._seconds = int(config.getini("accuracy_rank_wait"))
@@ -60,7 +58,7 @@ class OneOfSeveral:
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         """Every rank waits, since a launcher ends them all as soon as one exits with a failure."""
         controller = self._config.stash.get(CONTROLLER, None)
-        if not (self._seconds and controller and controller.reporting):
+        if not (self._seconds and controller and controller.reports):
             return
         self.pytest_accuracy_selected()
         is_interrupted = session.exitstatus == pytest.ExitCode.INTERRUPTED

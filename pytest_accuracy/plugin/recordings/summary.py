@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import shlex
 from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,7 +11,8 @@ import msgspec
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.plugin.options import OUT
+from pytest_accuracy.plugin.options import OUT, shown
+from pytest_accuracy.plugin.workers import without_group
 from pytest_accuracy.recordings.manifest import Manifest, read_manifest
 from pytest_accuracy.recordings.storage import tidy
 from pytest_accuracy.report.console import printable
@@ -27,10 +27,6 @@ SELECTIONS = ("keyword", "markexpr", "deselect", "lf", "stepwise", "ignore", "ig
 def summarise(report: Report, sent: list[str], folder: Path, config: pytest.Config) -> list[str]:
     """`sent` has each test's written recordings, as JSON."""
     written = [use for each in sent for use in msgspec.json.decode(each, type=list[RecordingUse])]
-    if config.getoption("accuracy_recordings"):
-        flag = shlex.quote(f"--accuracy-recordings={_shown(folder, config.rootpath)}")
-        for test in report.tests:
-            test.command = test.command and f"{test.command} {flag}"
     if written:
         tidy(folder)
     elif config.getoption("accuracy_record") and not report.blocks:
@@ -44,7 +40,7 @@ def summarise(report: Report, sent: list[str], folder: Path, config: pytest.Conf
         used = {config.rootpath / use.path for use in written + read}
         if unused := list(_unused(report, folder, used, config)):
             lines.append(f"{count(len(unused), 'unused recording')}, which you can delete:")
-            lines += [f"  {_shown(path, config.invocation_params.dir)}" for path in unused]
+            lines += [f"  {shown(path, config.invocation_params.dir)}" for path in unused]
     return [printable(line) for line in lines]
 
 
@@ -52,20 +48,19 @@ def _written(written: list[RecordingUse], folder: Path, config: pytest.Config) -
     here = config.invocation_params.dir
     if actions := Counter(use.action for use in written):
         counts = ", ".join(f"{number} {action}" for action, number in sorted(actions.items()))
-        yield f"recordings in {_shown(folder, here)}: {counts}"
+        yield f"recordings in {shown(folder, here)}: {counts}"
     for use in (each for each in written if each.action == "replaced"):
         yield f"replaced {use.path}"
         yield from (f"  {change}" for change in use.changes)
         old = config.stash[OUT] / "replaced" / (config.rootpath / use.path).relative_to(folder)
         if old.exists():
-            yield f"  The old one is kept as {_shown(old, here)}."
+            yield f"  The old one is kept as {shown(old, here)}."
 
 
 def _unused(report: Report, folder: Path, used: set[Path], config: pytest.Config) -> Iterator[Path]:
     """Only what the run can know: a test that was left out, or that failed, may need its own."""
     rank = current_rank()
-    tests = {test.nodeid: test for test in report.tests}
-    tests |= {nodeid.rpartition("@")[0]: test for nodeid, test in tests.items()}
+    tests = {without_group(test.nodeid): test for test in report.tests}
     uses_all = config.getoption("accuracy_record") or "recorded" in (
         config.getoption("accuracy_baseline") or config.getini("accuracy_baseline")
     )
@@ -97,7 +92,3 @@ def _ran_in_full(file: Path, config: pytest.Config) -> bool:
         return False
     asked = (Path(os.path.abspath(config.invocation_params.dir / each)) for each in config.args)
     return any(file.is_relative_to(path) for path in asked)
-
-
-def _shown(path: Path, base: Path) -> str:
-    return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import pytest
 
-from pytest_accuracy.plugin.transport import Phase, detach
+from pytest_accuracy.plugin.checking.transport import Phase, detach
 from pytest_accuracy.results.check import Problem
 from pytest_accuracy.results.report import WORST_FIRST, TestResult, summarise
 

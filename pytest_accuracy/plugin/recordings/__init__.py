@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Generator
 from dataclasses import replace
 from pathlib import Path
@@ -10,7 +9,8 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_accuracy.plugin.options import OUT
+from pytest_accuracy.plugin.options import OUT, folder_of
+from pytest_accuracy.plugin.workers import without_group
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.context import Context
@@ -34,13 +34,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         action="store_true",
         help="Record summaries in place of tensors: small, but no cause can be proven from them.",
     )
-    group.addoption(
-        "--accuracy-recordings",
-        metavar="DIR",
-        help="The folder of the recordings (default: baselines, under the rootdir).",
-    )
     parser.addini("accuracy_compact", "Default for --accuracy-compact.", type="bool")
-    parser.addini("accuracy_recordings", "Default for --accuracy-recordings.")
 
 
 def pytest_configure(config: pytest.Config) -> None:
@@ -49,17 +43,12 @@ def pytest_configure(config: pytest.Config) -> None:
             "--accuracy-record runs the baseline, and --accuracy-baseline=recorded does not. "
             "Give one of them."
         )
-    if config.getoption("accuracy_recordings") == "":
-        raise pytest.UsageError("--accuracy-recordings is empty. Give it a folder or leave it out.")
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(Summary())
 
 
 def _folder(config: pytest.Config) -> Path:
-    flag = config.getoption("accuracy_recordings")
-    base = config.invocation_params.dir if flag else config.rootpath
-    chosen = os.path.expanduser(flag or config.getini("accuracy_recordings") or "baselines")
-    return Path(os.path.abspath(base / chosen))
+    return folder_of(config, "recordings", config.getoption("accuracy_recordings"))
 
 
 def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
@@ -70,7 +59,7 @@ def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
     is_compact = config.getoption("accuracy_compact") or config.getini("accuracy_compact")
     context.shelf = item.stash[SHELF] = Shelf(
         folder=_folder(config),
-        test=_name(item),
+        test=without_group(item.nodeid),
         root=config.rootpath,
         rank=rank and rank.number,
         is_recording=config.getoption("accuracy_record"),
@@ -81,13 +70,6 @@ def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
     context.has_fixture = lambda name: bool(fixtures.getfixturedefs(name, item))
     if context.shelf.is_recording and context.settings.baseline_runtime == "recorded":
         context.settings = replace(context.settings, baseline_runtime=None)  # The ini's default.
-
-
-def _name(item: pytest.Item) -> str:
-    """Without the group that xdist's loadgroup appends to a node id."""
-    if not item.get_closest_marker("xdist_group") or item.nodeid.endswith(item.name):
-        return item.nodeid
-    return item.nodeid.rpartition("@")[0]
 
 
 @pytest.hookimpl(wrapper=True)
@@ -128,7 +110,7 @@ class Summary:
             self._written.append(vars(report).pop(WRITTEN))
 
     def pytest_accuracy_finished(self, session: pytest.Session, report: Report) -> None:
-        from pytest_accuracy.plugin.recordings_summary import summarise
+        from pytest_accuracy.plugin.recordings.summary import summarise
 
         self._lines = summarise(report, self._written, _folder(session.config), session.config)
 

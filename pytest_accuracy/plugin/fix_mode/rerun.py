@@ -17,11 +17,13 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.plugin.features.fix import Outcomes
+from pytest_accuracy.plugin.fix_mode import Outcomes
 
 if TYPE_CHECKING:
     from pytest_accuracy.fix.runs import Results
 
+START = "import sys; sys.path[0] = sys.argv.pop(1); import pytest; sys.exit(pytest.main())"
+SELECTED, PASSED = "selected.json", "passed.json"
 LONGEST_LOG = 200_000
 # By `dest`: options that would overwrite the first run's files, stop early, or wait for a key.
 SWITCHED_OFF = {
@@ -42,25 +44,28 @@ def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> R
     try:
         with TemporaryDirectory(prefix="accuracy-fix-") as name:
             folder = Path(name)
-            (folder / "selected.json").write_text(json.dumps(nodeids), encoding="utf-8")
+            (folder / SELECTED).write_text(json.dumps(nodeids), encoding="utf-8")
             done = _run(config, folder)
             log = files[VERIFICATION_LOG] = done.stdout.decode(errors="replace")[-LONGEST_LOG:]
-            if done.returncode not in (0, 1) or not (folder / "passed.json").exists():
+            # The exit status is no guide: a framework may crash while Python shuts down.
+            if not (folder / PASSED).exists():
                 last_line = log.strip().rpartition("\n")[2][:200]
                 raise CannotCheck(
                     f"With the edit, pytest ended early, with status {done.returncode}: "
                     f"{last_line!r}. Its output is in {VERIFICATION_LOG}, beside the report."
                 )
             tests = {test.nodeid: test for test in read_report(folder).tests}
-            return Results(tests, json.loads((folder / "passed.json").read_bytes()))
+            return Results(tests, json.loads((folder / PASSED).read_bytes()))
     except OSError as error:
         raise CannotCheck(f"The tests could not be run again: {error}.") from None
 
 
 def _run(config: pytest.Config, folder: Path) -> subprocess.CompletedProcess[bytes]:
-    ours = ["-p", __name__, f"--accuracy-rerun={folder}"]
+    typed = [str(each) for each in config.invocation_params.args]
+    # Ours is the last option, so that it wins.
+    typed.insert(typed.index("--") if "--" in typed else len(typed), f"--accuracy-out={folder}")
     return subprocess.run(
-        [sys.executable, "-m", "pytest", *ours, *map(str, config.invocation_params.args)],
+        [sys.executable, "-c", START, _first_import_folder(config), "-p", __name__, *typed],
         cwd=config.invocation_params.dir,
         env={name: value for name, value in os.environ.items() if name != "GITHUB_STEP_SUMMARY"},
         stdin=subprocess.DEVNULL,
@@ -70,15 +75,17 @@ def _run(config: pytest.Config, folder: Path) -> subprocess.CompletedProcess[byt
     )
 
 
-def pytest_addoption(parser: pytest.Parser) -> None:
-    parser.addoption("--accuracy-rerun", help="Where a verification leaves its results.")
+def _first_import_folder(config: pytest.Config) -> str:
+    """`python -m pytest` imports from the working folder and `pytest` does not."""
+    main = sys.modules["__main__"]
+    is_script = main.__spec__ is None and hasattr(main, "__file__")
+    return os.path.dirname(main.__file__ or "") if is_script else str(config.invocation_params.dir)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
     options = vars(config.option)
     options |= {name: value for name, value in SWITCHED_OFF.items() if name in options}
-    options["accuracy_out"] = options["accuracy_rerun"]
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Recorder())
     return (yield)
@@ -87,11 +94,12 @@ def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object
 @pytest.hookimpl(trylast=True)
 def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item]) -> None:
     """A test that did not run the first time, as after -x, has nothing to be compared with."""
-    selected = set(json.loads(Path(config.option.accuracy_rerun, "selected.json").read_bytes()))
+    selected = set(json.loads(Path(config.option.accuracy_out, SELECTED).read_bytes()))
     items[:] = [item for item in items if item.nodeid in selected]
 
 
 class _Recorder(Outcomes):
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        path = Path(session.config.option.accuracy_rerun, "passed.json")
-        path.write_text(json.dumps(self.passed), encoding="utf-8")
+        if session.exitstatus in (pytest.ExitCode.OK, pytest.ExitCode.TESTS_FAILED):
+            path = Path(session.config.option.accuracy_out, PASSED)
+            path.write_text(json.dumps(self.passed), encoding="utf-8")

@@ -11,9 +11,9 @@ import pytest
 from pytest_accuracy.checks.accuracy import Accuracy, AccuracyError
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.plugin.marker import KEYWORDS_ONLY
+from pytest_accuracy.plugin.checking.marker import KEYWORDS_ONLY
+from pytest_accuracy.plugin.checking.transport import Phase, attach, freeze
 from pytest_accuracy.plugin.options import default_settings
-from pytest_accuracy.plugin.transport import Phase, attach, freeze
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.report import AnyCheck

@@ -11,20 +11,22 @@ import pytest
 from msgspec import structs
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.plugin import github, junit, terminal
-from pytest_accuracy.plugin.ledger import Ledger
 from pytest_accuracy.plugin.options import OUT, language, repeated_options, runtime_flags
-from pytest_accuracy.report import start_run, write_reports
+from pytest_accuracy.plugin.outlets import github, junit, terminal
+from pytest_accuracy.plugin.reporting.ledger import Ledger
+from pytest_accuracy.plugin.workers import without_group
+from pytest_accuracy.report import NOTHING_RAN, start_run, write_reports
+from pytest_accuracy.report.console import printable
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import count
 
 UNFINISHED = (
     "This run has not finished: it is still going, or its process was killed or crashed. "
-    "The last finished run's reports, if any, are in previous/."
+    "The last results, if any, are in previous/."
 )
 
 
-class Reporting:
+class RunReports:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._page: Path | None = None
@@ -37,19 +39,24 @@ class Reporting:
         self.report = Report(run=run, tests=[])
 
     def announce(self, nodeids: list[str]) -> None:
-        """Writes what a killed run should leave, in the place of the last run's reports."""
+        """Takes the place of the last run's reports, before any test runs."""
         self.ledger.expect(nodeids)
-        run = structs.replace(self.report.run, status="unfinished", problems=[UNFINISHED])
+        self.report.tests = self.ledger.tests(has_ended=False)
         # The tests are still worth running, and `finish` says what is wrong with the folder.
         with suppress(CannotCheck):
-            self._write(Report(run=run, tests=self.ledger.tests(has_ended=False)))
+            self.write_unfinished(UNFINISHED)
 
-    def finish(self, session: pytest.Session) -> None:
+    def write_unfinished(self, problem: str) -> None:
+        """Writes what the run should leave if it is killed from now on. Raises CannotCheck."""
+        run = structs.replace(self.report.run, status="unfinished", problems=[problem])
+        self._write(structs.replace(self.report, run=run))
+
+    def finish(self, session: pytest.Session, *, has_run_a_test: bool) -> None:
         report, run = self.report, self.report.run
         report.tests = self.ledger.tests(has_ended=True)
-        flags = runtime_flags(self._config)
+        flags, options = runtime_flags(self._config), repeated_options(self._config)
         for test in report.tests:
-            test.command = shlex.join(["pytest", test.nodeid, *repeated_options(self._config)])
+            test.command = shlex.join(["pytest", without_group(test.nodeid), *options])
         verdicts = {check.verdict for test in report.tests for check in test.checks}
         if unfinished := self.ledger.unfinished():
             run.status = "interrupted"
@@ -59,6 +66,8 @@ class Reporting:
                 f"Nothing was compared, although the run was given {' '.join(flags)}. "
                 "Check which tests were selected, and why any were skipped."
             )
+        elif not has_run_a_test and not report.blocks:
+            run.problems.append(NOTHING_RAN)
         try:
             self._config.hook.pytest_accuracy_finished(session=session, report=report)
         except CannotCheck as error:
@@ -81,6 +90,6 @@ class Reporting:
         reporter.section("accuracy")
         self._config.hook.pytest_accuracy_summary(terminal=reporter, report=self.report)
         for problem in self.report.run.problems:
-            reporter.line(f"ERROR: {problem}", red=True)
+            reporter.line(printable(f"ERROR: {problem}"), red=True)
         if self._page:
             reporter.line(f"report: {self._page}")

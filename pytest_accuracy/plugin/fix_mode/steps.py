@@ -7,22 +7,22 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import partial
-from pathlib import Path
 
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.files.atomic import write_atomically
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.proposal import propose
 from pytest_accuracy.fix.runs import Results
 from pytest_accuracy.fix.trial import try_out
-from pytest_accuracy.plugin import fix_terminal
-from pytest_accuracy.plugin.options import OUT
-from pytest_accuracy.plugin.rerun import rerun
+from pytest_accuracy.plugin.fix_mode import dialogue
+from pytest_accuracy.plugin.fix_mode.rerun import rerun
+from pytest_accuracy.plugin.options import OUT, shown
+from pytest_accuracy.plugin.reporting.controller import CONTROLLER
 from pytest_accuracy.report.overview import shared_causes
 from pytest_accuracy.results.fixing import PATCH, FixAttempt
 from pytest_accuracy.results.report import Report
+from pytest_accuracy.runtimes.ranks import current_rank
 
 
 def preview(config: pytest.Config, report: Report) -> None:
@@ -39,18 +39,30 @@ def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stop
     report.fix = attempt
     if patch is None:
         return
-    path = config.stash[OUT] / PATCH
-    try:
-        write_atomically(path, patch.diff)  # First, so that even a killed run can be undone.
-    except OSError as error:
-        raise CannotCheck(f"Cannot write {path}: {error.strerror}. Nothing was changed.") from None
+    path = shlex.quote(shown(config.stash[OUT] / PATCH, config.rootpath))
     if was_stopped:
         attempt.reason = "The run was interrupted."
-    elif _has_consent(config, attempt):
-        fix_terminal.announce(config, attempt, len(passed))
-        before = Results({test.nodeid: test for test in report.tests}, passed)
-        try_out(attempt, patch, before, partial(rerun, config, list(passed), report.files))
-    attempt.next_steps = list(_next_steps(attempt, report, _shown(path, config.rootpath)))
+    elif current_rank():
+        attempt.reason = "The ranks share the source, and none can verify an edit alone."
+    else:
+        _prepare_for_a_kill(config, path)
+        if _has_consent(config, attempt):
+            dialogue.announce(config, attempt, len(passed))
+            before = Results({test.nodeid: test for test in report.tests}, passed)
+            try_out(attempt, patch, before, partial(rerun, config, list(passed), report.files))
+    attempt.next_steps = list(_next_steps(attempt, report, path))
+
+
+def _prepare_for_a_kill(config: pytest.Config, patch: str) -> None:
+    """The patch and the diagnosis reach the disk before any source is changed."""
+    problem = (
+        "This run has not finished its fix: it is still going, or its process was killed. "
+        f"If the edit is in the source, it is unverified, and `git apply -R {patch}` undoes it."
+    )
+    try:
+        config.stash[CONTROLLER].begin().write_unfinished(problem)
+    except CannotCheck as error:
+        raise CannotCheck("The source was left as it is, since no patch could undo it.") from error
 
 
 def _proposal(config: pytest.Config, report: Report) -> tuple[FixAttempt, Patch | None]:
@@ -71,7 +83,7 @@ def _has_consent(config: pytest.Config, attempt: FixAttempt) -> bool:
         if not (terminal and sys.stdin and sys.stdin.isatty()):
             attempt.reason = "There is no terminal to ask at, and --accuracy-yes was not given."
             return False
-        if fix_terminal.ask(terminal, attempt):
+        if dialogue.ask(terminal, attempt):
             return True
     attempt.status, attempt.reason = "declined", "The answer was no."
     return False
@@ -109,7 +121,3 @@ def _next_steps(attempt: FixAttempt, report: Report, patch: str) -> Iterator[str
         f"To undo it, run `git apply -R {patch}` in the project's root. "
         "The next run moves that file to previous/."
     )
-
-
-def _shown(path: Path, root: Path) -> str:
-    return shlex.quote((path.relative_to(root) if path.is_relative_to(root) else path).as_posix())

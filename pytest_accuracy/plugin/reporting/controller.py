@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 import pytest
 
-from pytest_accuracy.plugin.options import OUT, runtime_flags
+from pytest_accuracy.plugin.options import OUT, runtime_flags, shown
+from pytest_accuracy.plugin.reporting import earlier_report
 
 if TYPE_CHECKING:
-    from pytest_accuracy.plugin.reporting import Reporting
+    from pytest_accuracy.plugin.reporting.run_reports import RunReports
 
 CONTROLLER = pytest.StashKey["Controller"]()
 
@@ -27,17 +28,18 @@ def pytest_configure(config: pytest.Config) -> None:
 class Controller:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
-        self.reporting: Reporting | None = None
+        self.reports: RunReports | None = None
         """None for as long as the run has made no use of the plugin."""
         self._uncollected: list[pytest.CollectReport] = []
+        self._has_run_a_test = False
 
-    def begin(self) -> Reporting:
+    def begin(self) -> RunReports:
         """From now on the run writes reports, even if it compares nothing."""
-        if self.reporting is None:
-            from pytest_accuracy.plugin.reporting import Reporting
+        if self.reports is None:
+            from pytest_accuracy.plugin.reporting.run_reports import RunReports
 
-            self.reporting = Reporting(self._config)
-        return self.reporting
+            self.reports = RunReports(self._config)
+        return self.reports
 
     def pytest_sessionstart(self) -> None:
         typed = map(str, self._config.invocation_params.args)
@@ -50,23 +52,17 @@ class Controller:
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.passed:
             return
-        was_reported = self._was_reported(report.nodeid)
+        was_reported = earlier_report.has_tests_of(report.nodeid, self._config.stash[OUT])
         if was_reported:
             self.begin()  # The last run's verdicts on this file must not stand for this run's.
         if was_reported or report.failed:
             self._uncollected.append(report)
 
-    def _was_reported(self, nodeid: str) -> bool:
-        try:
-            profile = (self._config.stash[OUT] / "meta/accuracy-profile.json").read_bytes()
-        except OSError:
-            return False
-        return f'"nodeid": "{nodeid}'.encode(errors="replace") in profile
-
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._has_run_a_test = True
         if hasattr(report, "accuracy_phase") or (
-            self.reporting and self.reporting.ledger.expects(report.nodeid)
+            self.reports and self.reports.ledger.expects(report.nodeid)
         ):
             test = self.begin().ledger.add(report)
             if test:
@@ -75,13 +71,18 @@ class Controller:
     # First, so that other plugins' reports can include what ours ends with.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
-        if self.reporting:
+        if not self._has_run_a_test and earlier_report.is_in(self._config.stash[OUT]):
+            self.begin()  # The run may have been meant for those tests.
+        if self.reports:
             for report in self._uncollected:
-                self.reporting.ledger.add_uncollected(report)
-            self.reporting.finish(session)
+                self.reports.ledger.add_uncollected(report)
+            self.reports.finish(session, has_run_a_test=self._has_run_a_test)
 
     @pytest.hookimpl(wrapper=True, tryfirst=True)
     def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> Generator[None]:
         yield  # The short summary goes first, so that the report's path comes last.
-        if self.reporting:
-            self.reporting.summarise(terminalreporter)
+        if self.reports:
+            self.reports.summarise(terminalreporter)
+        elif earlier_report.is_in(out := self._config.stash[OUT]):
+            folder = shown(out, self._config.invocation_params.dir)
+            terminalreporter.line(f"No accuracy test ran: the reports in {folder}/ are older.")

@@ -11,7 +11,7 @@ import pytest
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.accuracy import Accuracy
-    from pytest_accuracy.plugin.checked_test import CheckedTest
+    from pytest_accuracy.plugin.checking.checked_test import CheckedTest
 
 CHECKED = pytest.StashKey["CheckedTest"]()
 KEYWORDS_ONLY = (
@@ -35,7 +35,7 @@ def accuracy(request: pytest.FixtureRequest) -> Accuracy:
 
 
 def _checked(item: pytest.Item) -> CheckedTest:
-    from pytest_accuracy.plugin.checked_test import CheckedTest
+    from pytest_accuracy.plugin.checking.checked_test import CheckedTest
 
     if CHECKED not in item.stash:
         item.stash[CHECKED] = CheckedTest(item)
@@ -74,14 +74,10 @@ def _line_of_lone_argument(module: pytest.Module) -> int | None:
         tree = ast.parse(source)
     except (OSError, SyntaxError):
         return None  # pytest's own collection reports these.
-    for node in ast.walk(tree):
-        if (
-            isinstance(node, ast.Call)
-            and node.args
-            and any(node in getattr(owner, "decorator_list", ()) for owner in ast.walk(tree))
-            and ast.unparse(node.func).endswith("mark.accuracy")
-        ):
-            return node.lineno
+    decorators = (each for node in ast.walk(tree) for each in getattr(node, "decorator_list", ()))
+    for call in (each for each in decorators if isinstance(each, ast.Call)):
+        if call.args and ast.unparse(call.func).endswith("mark.accuracy"):
+            return call.lineno
     return None
 
 
