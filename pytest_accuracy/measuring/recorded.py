@@ -95,7 +95,7 @@ class RecordedBaseline(StoredBaseline):
         super().__init__(restore_run(recording, root))
         self.recording = recording
         self._files = Files(root)
-        self.files = recording.content.files_to_keep(self._files)
+        self.files = set(map(self._files.path, recording.content.sources))
 
     def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:
         found = list(self._stored_operations(call, skipped))[:MOST_OPERATIONS]

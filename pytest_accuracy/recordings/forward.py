@@ -24,6 +24,7 @@ from pytest_accuracy.recordings.structure import (
 )
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.structure import Module, Structure
+from pytest_accuracy.settings import Side
 
 
 class StoredSlot(Struct, omit_defaults=True):
@@ -68,19 +69,15 @@ class Forward(Struct, omit_defaults=True):
     inputs: StoredInputs
     dtype: str | None = None
     random_weights: bool = False
-    is_own_past: bool = False
-    """The test has one model, so the recorded source is the target's too."""
+    only_side: Side | None = None
+    """Where the test had one model: the side that it was given as."""
     sources: dict[str, str] = {}
     """The digest of each of the project's files that built or ran the model."""
-
-    def files_to_keep(self, files: Files) -> set[str]:
-        """Those that a fix must leave alone."""
-        return set() if self.is_own_past else set(map(files.path, self.sources))
 
     def results(self) -> Any:
         """Without line numbers, floors and operations, which move while the results stay."""
         calls = [(c.module, c.parent, c.inputs, c.outputs, c.options) for c in self.calls]
-        return self.structure, calls, self.inputs, self.dtype, self.random_weights, self.is_own_past
+        return self.structure, calls, self.inputs, self.dtype, self.random_weights, self.only_side
 
 
 @dataclass

@@ -34,6 +34,8 @@ class File(Struct):
 
 class Manifest(Struct, kw_only=True, omit_defaults=True):
     format: int
+    written_by: str = ""
+    """The release, so that a later one can tell what it must make up for."""
     test: str
     check: str
     rank: int | None = None

@@ -44,7 +44,7 @@ class Shelf:
         if self.folder is None:
             return None
         file, _, test = self.test.partition("::")
-        label = f"{check}-{_file_name(name)}" if name else check
+        label = _label(check, name)
         number = self._taken[label] + 1
         parts = [_file_name(test), label, str(number) * (number > 1)]
         parts.append("" if self.rank is None else f"rank{self.rank}")
@@ -59,7 +59,7 @@ class Shelf:
         """Each check of a test takes one entry, in the order in which the test runs them."""
         if (path := self.path(check, name)) is None:
             raise CannotCheck("Recordings belong to tests. Use the `accuracy` fixture.")
-        self._taken[f"{check}-{_file_name(name)}" if name else check] += 1
+        self._taken[_label(check, name)] += 1
         return Entry(self, check, path)
 
 
@@ -99,6 +99,7 @@ class Entry:
         """`results` is all that makes one recording differ from another."""
         return Manifest(
             format=FORMAT,
+            written_by=_release(),
             test=self.shelf.test,
             check=self.check,
             rank=self.shelf.rank,
@@ -140,6 +141,19 @@ class Entry:
         if old:
             use.changes = moved(old, new) or ["Its values differ in their last bits."]
         return new, use
+
+
+def _label(check: str, name: str) -> str:
+    return f"{check}-{_file_name(name)}" if name else check
+
+
+def _release() -> str:
+    from importlib import metadata
+
+    try:
+        return f"pytest-accuracy {metadata.version('pytest-accuracy')}"
+    except metadata.PackageNotFoundError:  # It runs from a checkout.
+        return "pytest-accuracy"
 
 
 def _file_name(text: str) -> str:

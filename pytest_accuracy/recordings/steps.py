@@ -76,6 +76,8 @@ class Steps(Struct, omit_defaults=True):
     """One for each batch, up to the first whose loss is not finite."""
     flow: list[StoredFlow] = []
     """Of that same pass."""
+    with_scaled_dropout: Numbers = {}
+    """That pass's outputs, where each dropout halves its input."""
     drift: list[Any] = []
     """The losses of a run whose weights were moved by one rounding before each step."""
 

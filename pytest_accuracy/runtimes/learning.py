@@ -14,8 +14,8 @@ from pytest_accuracy.errors import CannotCheck
 
 GradientHook = Callable[[Any], Any]
 """Is shown a gradient, and may return another to pass on."""
-OnDropout = Callable[[float], None]
-"""Is told the rate of each dropout that is left out."""
+OnDropout = Callable[[float, Any], Any]
+"""Stands in for a dropout: is given its rate and its input, which is None inside a kernel."""
 
 
 @dataclass
@@ -36,7 +36,7 @@ OnUpdate = Callable[[Any, list[Held]], None]
 
 
 class Learning(Protocol):
-    """Each framework has a module `learning_<framework>` with these names."""
+    """Each framework has a module `<framework>/learning.py` with these names."""
 
     STOP_GRADIENT: str
     """A template of source text, which needs no import."""
@@ -57,7 +57,7 @@ class Learning(Protocol):
     def intercept_updates(self, made: Any, handler: OnUpdate) -> AbstractContextManager[None]:
         """Calls `handler` before any optimizer runs. `made` is what the user's factory gave."""
 
-    def without_dropout(self, tell: OnDropout) -> AbstractContextManager[None]: ...
+    def without_dropout(self, stand_in: OnDropout) -> AbstractContextManager[None]: ...
 
     def mixed_precision(self, dtype: str | None, device: str | None) -> AbstractContextManager[Any]:
         """Puts a call under the automatic mixed precision that the user's step gave it."""

@@ -19,7 +19,12 @@ def _path(weight: Weight) -> str:
 class Counterparts:
     def __init__(self, links: Links) -> None:
         self.links: dict[str, Link] = {}
+        self.plain_tensors: set[str] = set()
+        """The target's that stand for parameters. They are followed like buffers."""
         for target, link in links.by_target.items():
+            if target.kind == "constant" and all(s.kind == "parameter" for s in link.sources):
+                target.kind = "buffer"
+                self.plain_tensors.add(target.path)
             if all(weight.kind != "constant" for weight in (target, *link.sources)):
                 self.links.setdefault(_path(target), link)
 

@@ -19,7 +19,7 @@ from pytest_accuracy.runtimes.structure import Structure
 from pytest_accuracy.training import replay
 from pytest_accuracy.training.recipe import Recipe
 from pytest_accuracy.training.restoring import set_modes
-from pytest_accuracy.training.step import Floor, Pass, Step
+from pytest_accuracy.training.step import Floor, Pass, Step, Values
 from pytest_accuracy.training.trainer import first_pass, training
 
 
@@ -46,6 +46,9 @@ class Course(Protocol):
     def flow(self, step: Step, index: int) -> Mapping[Key, Value]:
         """The gradients at that pass's layers; empty where they cannot be had."""
 
+    def with_scaled_dropout(self, step: Step) -> Values:
+        """For the first step; see `replay.with_scaled_dropout`. Empty where it cannot be had."""
+
     def drift(self) -> list[float]:
         """The losses of a run whose weights are moved by one rounding before each step."""
 
@@ -56,6 +59,7 @@ class LiveCourse:
         self.opening = first_pass(model, recipe, memory_mb)
         look_as_in(model, self.opening)
         self.structure, self.files = model.structure, model.source_files()
+        self._scaled: Values | None = None
 
     def environment(self) -> Environment:
         return self._model.environment()
@@ -86,6 +90,11 @@ class LiveCourse:
     def flow(self, step: Step, index: int) -> Mapping[Key, Value]:
         with replay.as_in(self._model, step.before, step.passes[index], self._memory_mb):
             return replay.flow_of(self._model, step.passes[index], self._memory_mb)
+
+    def with_scaled_dropout(self, step: Step) -> Values:
+        if self._scaled is None:
+            self._scaled = replay.with_scaled_dropout(self._model, step, self._memory_mb)
+        return self._scaled
 
     def drift(self) -> list[float]:
         generator, losses = np.random.default_rng(0), []

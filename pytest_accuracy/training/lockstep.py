@@ -44,8 +44,8 @@ class Bench:
     """The step that is running."""
     from_backward: bool = False
     """Hand over the gradients as backward makes them, not as the optimizer takes them."""
-    reweigh: Callable[[Step, int, Array], Array | None] | None = None
-    """Changes the gradient that comes back to a pass's output."""
+    reweigh: Callable[[Step, int, str, Array], Array | None] | None = None
+    """Changes the gradient that comes back to a pass's output, given by index and name."""
     treat: Callable[[Step, Step], Values] | None = None
     """From the baseline's step and the target's: other gradients for the optimizer."""
     rates: Callable[[Step], Mapping[str, float]] | None = None
@@ -124,9 +124,9 @@ class _Follower(Guide):
         self.matched |= {(index, ours): theirs for ours, theirs in names.items()}
         return {ours: made.outputs[theirs].read() for ours, theirs in names.items()}
 
-    def cotangent(self, index: int, array: Array) -> Array | None:
+    def cotangent(self, index: int, name: str, array: Array) -> Array | None:
         reweigh = self._bench.reweigh
-        return reweigh(self._theirs, index, array) if reweigh else None
+        return reweigh(self._theirs, index, name, array) if reweigh else None
 
     def raw(self, path: str, array: Array, is_first: bool) -> Array | None:
         if not self.from_backward or path not in self._theirs.raw:

@@ -87,7 +87,8 @@ class RecordedCourse:
         content, first = recording.content, recording.content.forward
         as_forward = Recording(recording.path, recording.manifest, first, recording.values)
         self.first_pass = RecordedBaseline(as_forward, root) if first.calls else None
-        self.files = first.files_to_keep(self._files)
+        own = set(map(self._files.path, first.sources))
+        self.files = self.first_pass.files if self.first_pass else own
         self._needs: dict[str, None] = {}
         with decoding(recording.path):
             self.structure = (
@@ -98,6 +99,7 @@ class RecordedCourse:
             self.opening = self._pass(content.opening)
             self._steps = [self._step(n, each) for n, each in enumerate(content.steps, 1)]
             self._drift = [float(plain.decode(loss)) for loss in content.drift]
+            self._scaled = self._values(content.with_scaled_dropout)
             self._flow = {
                 (each.module, each.call, each.end, each.name): recording.values[each.value]
                 for each in content.flow
@@ -123,6 +125,9 @@ class RecordedCourse:
 
     def flow(self, step: Step, index: int) -> Mapping[Key, Value]:
         return self._flow if self._is_first(step, index) else {}
+
+    def with_scaled_dropout(self, step: Step) -> Values:
+        return self._scaled
 
     def drift(self) -> list[float]:
         return self._drift

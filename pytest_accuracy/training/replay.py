@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.measuring.isolation import Key
 from pytest_accuracy.measuring.walk import Tensors, Walk
 from pytest_accuracy.numerics.dtypes import Array, is_float, rounding, widen
@@ -17,9 +18,14 @@ from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.pairing.calls import Call, End, Slot
 from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.functions import support
-from pytest_accuracy.runtimes.learning import learning
-from pytest_accuracy.runtimes.model import Model, crashes_reported
-from pytest_accuracy.training.restoring import dropout_off, left_as_it_was, saved_weights, set_modes
+from pytest_accuracy.runtimes.learning import OnDropout, learning
+from pytest_accuracy.runtimes.model import Model, crashes_reported, is_array
+from pytest_accuracy.training.restoring import (
+    follow_rebinding,
+    left_as_it_was,
+    saved_weights,
+    set_modes,
+)
 from pytest_accuracy.training.sizes import norm
 from pytest_accuracy.training.step import Floor, Pass, Step, Values
 
@@ -29,9 +35,16 @@ SHAKE_IN_ROUNDINGS, SHAKE_IN_16_BIT_ROUNDINGS = 64, 2
 
 
 @contextmanager
-def as_in(model: Model, weights: Values, made: Pass, memory_mb: float) -> Iterator[None]:
+def as_in(
+    model: Model,
+    weights: Values,
+    made: Pass,
+    memory_mb: float,
+    on_dropout: OnDropout = lambda _rate, tensor: tensor,
+) -> Iterator[None]:
     """The model as this pass met it, with dropout off."""
-    with left_as_it_was(model, Store(memory_mb / 4)), dropout_off(model):
+    without_dropout = learning(model.runtime.framework).without_dropout(on_dropout)
+    with left_as_it_was(model, Store(memory_mb / 4)), without_dropout:
         saved = saved_weights(model)
         for path, value in weights.items():
             model.runtime.assign(saved[path].tensor, value.read())
@@ -49,7 +62,7 @@ def pull_back(
         for path, weight in saved_weights(model).items()
         if getattr(weight.tensor, "requires_grad", False)
     }
-    native = next(m.native for m in model.structure.modules if m.path == made.module)
+    native = _called(model, made)
     args, kwargs = model.to_native(made.arguments)
     given = [
         runtime.to_tensor(value.read(), made.outputs[name].dtype, model.device)
@@ -72,7 +85,34 @@ def pull_back(
         learning(runtime.framework).differentiating(),
     ):
         found = support(runtime.framework).gradients(forward, [], list(weights.values()), given)
+    follow_rebinding(model)
     return {path: runtime.to_array(each) for path, each in zip(weights, found, strict=True)}
+
+
+def with_scaled_dropout(model: Model, step: Step, memory_mb: float) -> Values:
+    """The outputs of the step's first pass, where each dropout halves its input.
+
+    Two places for a dropout that are the same to a mask are the same to a factor, and no others.
+    There are none if a dropout sits inside a kernel, as in torch's LSTM.
+    """
+    made, runtime, is_in_reach = step.passes[0], model.runtime, True
+
+    def halve(rate: float, tensor: Any) -> Any:
+        nonlocal is_in_reach
+        is_in_reach &= tensor is not None or not rate
+        return tensor * 0.5 if rate and tensor is not None else tensor
+
+    try:
+        with as_in(model, step.before, made, memory_mb, halve), model.running(), runtime.eagerly():
+            args, kwargs = model.to_native(made.arguments)
+            outputs = tree.leaves(model.to_arrays(_called(model, made)(*args, **kwargs)), is_array)
+    except ModelCrashed:  # The step runs, so it is only the replay that cannot.
+        return {}
+    return {n: Value.of(outputs[n]) for n in made.outputs if n in outputs and is_in_reach}
+
+
+def _called(model: Model, made: Pass) -> Any:
+    return next(each.native for each in model.structure.modules if each.path == made.module)
 
 
 def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -> dict[str, Floor]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -19,8 +19,19 @@ def saved_weights(model: Model) -> dict[str, Weight]:
     return {w.path: w for w in weights if w.kind != "constant" and not w.tied_to}
 
 
-def dropout_off(model: Model) -> AbstractContextManager[None]:
-    return learning(model.runtime.framework).without_dropout(lambda _rate: None)
+def follow_rebinding(model: Model) -> None:
+    """`self.mean = 0.9 * self.mean + ...` makes a new tensor. Its value goes into the old one."""
+    runtime, moves = model.runtime, []
+    for module in (each for each in model.structure.modules if each.weights):
+        live = {name: tensor for name, tensor, _ in runtime.own_weights(module.native)}
+        for weight in (each for each in module.weights if each.kind == "buffer"):
+            new = live.get(weight.name)
+            is_new = new is not weight.tensor and runtime.is_tensor(new)
+            if is_new and runtime.to_array(new).shape == weight.value.shape:
+                moves.append((weight, runtime.to_array(new).copy()))
+    for weight, array in moves:  # Only now, since one may hold another's old tensor.
+        runtime.assign(weight.tensor, array)
+        setattr(weight.owner.native, weight.name, weight.tensor)
 
 
 @contextmanager

@@ -18,6 +18,7 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results.training import RungName
 from pytest_accuracy.settings import Tolerance
 from pytest_accuracy.training.lockstep import Bench, Stride
+from pytest_accuracy.training.replay import with_scaled_dropout
 from pytest_accuracy.training.sizes import norm, total_norm
 from pytest_accuracy.training.step import Floor, Step, Values
 
@@ -147,8 +148,26 @@ class Judge:
 
     def _dropout(self, stride: Stride) -> Iterator[Gap]:
         theirs, ours = rates_drawn(stride.theirs), rates_drawn(stride.ours)
-        if theirs or ours:
+        if theirs != ours:
             yield Gap("", 1 - (theirs & ours).total() / max(theirs.total(), ours.total()), 0.0)
+        elif theirs:
+            yield self._places_of_dropout(stride) if stride.ours.number == 1 else Gap("", 0.0, 0.0)
+
+    def _places_of_dropout(self, stride: Stride) -> Gap:
+        bench = self._bench
+        theirs = bench.course.with_scaled_dropout(stride.original)
+        ours = with_scaled_dropout(bench.target, stride.ours, bench.settings.memory_mb)
+        errors = [
+            relative_error(theirs[their_name].read(), ours[name].read())
+            for (index, name), their_name in stride.outputs.items()
+            if index == 0 and name in ours and their_name in theirs
+            if not bench.ignores((name, their_name))
+        ]
+        # What the outputs differ by anyway is another rung's matter.
+        anyway = max((gap.error for gap in self._forward(stride)), default=0.0)
+        if not errors or anyway > bench.near:
+            return Gap("", 0.0, 0.0)
+        return Gap("", max(errors), bench.near + self._count * anyway)
 
     def _of_loss(self, step: Step) -> float:
         """The relative limit of a loss and its gradient.

@@ -15,7 +15,7 @@ from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes import construction, tree
 from pytest_accuracy.runtimes.model import Model, as_array, crashes_reported, is_array
 from pytest_accuracy.training.recipe import Counters, Recipe, is_value
-from pytest_accuracy.training.restoring import left_as_it_was, saved_weights
+from pytest_accuracy.training.restoring import follow_rebinding, left_as_it_was, saved_weights
 from pytest_accuracy.training.step import Pass, Step, Values
 from pytest_accuracy.training.uses import Uses, profiled
 from pytest_accuracy.training.watch import Guide, Watch
@@ -97,6 +97,7 @@ class Trainer:
         finally:
             self._counters = Counters(self.recipe)
             shared.restore()
+        follow_rebinding(model)
         watch.finish()
         step.after = self._read(store)
         return step
@@ -112,7 +113,12 @@ class Trainer:
 def _loss_in(result: Any, model: Model) -> float:
     """A step may return more than the loss: it is then the first, or the one named so."""
     if isinstance(result, Mapping):
-        result = result.get("loss")
+        if "loss" not in result:
+            raise CannotCheck(
+                f"The {model.side}'s step returned a dict with the keys {list(result)!r:.100}. "
+                "Name the loss 'loss', or return it alone."
+            )
+        result = result["loss"]
     while isinstance(result, tuple | list) and result:
         result = result[0]
     is_number = is_array(result) or isinstance(result, int | float | np.number)

@@ -22,6 +22,7 @@ from pytest_accuracy.training.step import Use
 
 WANTED = re.compile(r"(?i)loss$|entropy|kl_div|^clip_(by|grad)|^clip_.*norm")
 BUILT = re.compile(r"\.optim\.|learning_rate_schedule")
+CLASS_WEIGHTS = ("weight", "pos_weight")
 SCHEDULES = "dynamic_lr"
 TRAINER = f"{__package__}.trainer"
 """Beyond its frames is the test, not the training."""
@@ -84,6 +85,9 @@ class Uses:
         tensors = [
             n for n in names[1 + (owner is not None) :] if self._runtime.is_tensor(values[n])
         ]
+        if is_layer:  # A loss layer was given its class weights when it was built.
+            values |= {n: getattr(owner, n, None) for n in CLASS_WEIGHTS}
+            tensors += [n for n in CLASS_WEIGHTS if self._runtime.is_tensor(values[n])]
         kept = {n: self._store.keep(self._runtime.to_array(values[n])) for n in tensors}
         if is_layer:
             values = {n: v for n, v in vars(owner).items() if n[0] != "_" and n != "training"}

@@ -37,7 +37,7 @@ class Guide:
         """Values to put in the place of the outputs of the step's pass with this index."""
         return {}
 
-    def cotangent(self, index: int, array: Array) -> Array | None:
+    def cotangent(self, index: int, name: str, array: Array) -> Array | None:
         return None
 
     def raw(self, path: str, array: Array, is_first: bool) -> Array | None:
@@ -135,14 +135,15 @@ class Watch:
     def _is_real(self, value: Any) -> bool:
         return self._runtime.is_tensor(value) and is_float(self._runtime.dtype_of(value))
 
-    def _on_dropout(self, rate: float) -> None:
+    def _on_dropout(self, rate: float, tensor: Any) -> Any:
         if rate and self._stack:
             place = next(map(place_of, user_frames()), None)
             self._step.passes[-1].draws.append(Draw(round(rate, 6), self._stack[-1].path, place))
+        return tensor
 
     def _on_cotangent(self, index: int, name: str, gradient: Any) -> Any:
         array = self._runtime.to_array(gradient)
-        new = self._guide.cotangent(index, array)
+        new = self._guide.cotangent(index, name, array)
         self._step.passes[index].cotangents[name] = self._store.keep(array if new is None else new)
         return None if new is None else self._runtime.like(gradient, new)
 

@@ -10,7 +10,7 @@ import torch
 from safetensors.torch import save_file
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.recordings.checkpoints import read_checkpoint
+from pytest_accuracy.recordings.foreign.checkpoints import read_checkpoint
 from tests.recordings.projects import standing
 
 MINDSPORE_NAMES = {

@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.recordings.msprobe import read_dump
+from pytest_accuracy.recordings.foreign.msprobe import read_dump
 from tests.recordings.projects import standing
 
 WORDS = {

@@ -109,6 +109,19 @@ def test_a_stale_recording_is_an_error(project):
         assert words in test["problem"]["message"]
 
 
+def test_a_targets_own_past_does_not_stand_in_for_a_baseline_that_is_added_later(project):
+    project.start(ONE).run(RECORD)
+    assert "made from the target" in project.start().run(RECORDED)["problem"]["message"]
+
+
+def test_a_baseline_recorded_before_its_port_exists_keeps_its_source_from_fixes(project):
+    project.start('baseline="original:build"').run(RECORD)
+    assert project.start().run(RECORDED)["verdict"] == "pass"
+    project.write("port.py", "from original import build").edit("original.py", "1.702", "1.5")
+    (cause,) = standing(project.run(RECORDED))
+    assert [edit["baseline_runs_file"] for edit in cause["fix"]["edits"]] == [True]
+
+
 def test_inputs_that_differ_by_a_rounding_or_are_withheld_are_not_stale(project):
     project.start().run(RECORD)
     project.edit("test_it.py", "compare(X)", "compare(np.nextafter(X, 9, dtype='f'))")

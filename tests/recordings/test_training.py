@@ -53,3 +53,12 @@ def test_recording_again_shows_what_moved_in_training(project):
     )
     test = project.compare("out/replaced", "baselines")
     assert (test["verdict"], test["first_divergence"]["step"]) == ("fail", 2)
+    assert "lr was 0.01 and is now 0.02" in standing(test)[0]["summary"]
+
+
+def test_two_recordings_whose_running_statistics_differ_do_not_pass(project):
+    start(project, ONE).edit("port.py", "nn.LayerNorm(16, eps=1e-5)", "nn.BatchNorm1d(5)")
+    project.run(RECORD)
+    project.edit("port.py", "BatchNorm1d(5)", "BatchNorm1d(5, momentum=0.9)").run(RECORD)
+    (cause,) = standing(project.compare("out/replaced", "baselines"))
+    assert "running statistic blocks.0.norm" in cause["summary"]

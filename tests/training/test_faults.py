@@ -100,6 +100,17 @@ def test_a_dropout_left_out():
     assert "applies no dropout; the baseline applies 1 dropout at rate 0.1" in cause.summary
 
 
+class DropsTheSum(Tagger):
+    def forward(self, ids):
+        x = self.embed(ids)
+        return self.head(self.drop(x + self.act(self.mix(x))))
+
+
+def test_a_dropout_in_another_place():
+    result = train(baseline=lambda: Tagger(drop=0.1), target=lambda: DropsTheSum(drop=0.1))
+    assert "x + self.drop(self.act(self.mix(x)))" in only_cause(result).fix.hint
+
+
 # The loss
 
 
@@ -147,6 +158,41 @@ def test_another_loss(loss, words):
     cause = only_cause(result)
     assert words in cause.summary
     assert (cause.stage, kinds(result)) == ("loss", ["step1_loss"])
+
+
+def test_class_weights_of_a_loss_layer_beside_a_loss_that_one_side_spells_out():
+    def theirs(model, batch):
+        criterion = nn.CrossEntropyLoss(torch.arange(1.0, CLASSES + 1))
+        logits = model(batch["ids"]).flatten(0, 1)
+        return F.mse_loss(logits, 0 * logits) + criterion(logits, batch["labels"].flatten())
+
+    def ours(model, batch):
+        logits = model(batch["ids"]).flatten(0, 1)
+        return logits.square().mean() + nn.CrossEntropyLoss()(logits, batch["labels"].flatten())
+
+    assert only_cause(train(loss=Pair(theirs, ours))).kind == "loss_weights"
+
+
+class TwoHeads(Tagger):
+    def forward(self, ids):
+        return {"tags": super().forward(ids), "size": self.embed(ids).sum((1, 2))}
+
+
+def test_the_term_of_a_small_output_weighs_more():
+    def stepping(weights):
+        def weighing(model, optimizer, batch):
+            optimizer.zero_grad()
+            outputs = model(batch["ids"])
+            loss = sum(weights[name] * outputs[name].square().mean() for name in outputs)
+            loss.backward()
+            optimizer.step()
+            return loss
+
+        return weighing
+
+    steps = Pair(stepping({"tags": 1, "size": 1e-2}), stepping({"tags": 1, "size": 3e-2}))
+    cause = only_cause(train(tokens(1), step=steps, baseline=TwoHeads, target=TwoHeads))
+    assert "the output `size` weighs 3 times as much" in cause.summary
 
 
 def test_accumulation_that_averages_the_means():
@@ -302,6 +348,43 @@ def test_other_gradients_reach_the_optimizer(theirs, ours, words):
     assert words in only_cause(train(step=Pair(theirs, ours))).summary
 
 
+def averaged_late(change, scale=2):
+    """Backward gives twice the gradients, which is no fault if they are halved in time."""
+
+    def late(model, optimizer, batch):
+        optimizer.zero_grad()
+        (2 * (loss := entropy(model, batch))).backward()
+        for each in model.parameters():
+            each.grad /= scale
+        change(list(model.parameters()))
+        optimizer.step()
+        return loss
+
+    return late
+
+
+def test_a_scale_is_blamed_only_if_it_is_not_undone():
+    cause = only_cause(train(step=Pair(averaged_late(by_value), handled(by_less))))
+    assert cause.summary.endswith("norm of 0.25; the baseline clips them by value, at 0.05.")
+    assert "Backward gives" not in cause.summary
+    cause = only_cause(train(step=Pair(handled(by_value), averaged_late(by_value, 1))))
+    assert cause.fix.hint == "Divide the gradients by 2 before clipping or updating."
+
+
+def test_gradients_that_are_never_cleared_and_then_clipped():
+    result = train(step=Pair(handled(by_value), handled(by_value, clear=False)))
+    assert "no zero_grad" in only_cause(result).summary
+
+
+def test_gradients_handed_to_each_others_parameters():
+    def swap(parameters):
+        embed, head = parameters[0], parameters[3]
+        embed.grad, head.grad = head.grad, embed.grad
+
+    cause = only_cause(train(step=Pair(step, handled(swap))))
+    assert (cause.kind, cause.modules) == ("gradient_order", ["embed", "head"])
+
+
 def test_an_optimizer_that_is_never_stepped():
     def forgetful(model, optimizer, batch):
         (loss := entropy(model, batch)).backward()
@@ -324,6 +407,22 @@ def sparing_biases(model):
     others = [each for each in model.parameters() if each.ndim > 1]
     groups = [{"params": others}, {"params": biases, "weight_decay": 0.0}]
     return optim.AdamW(groups, lr=0.01, weight_decay=0.1)
+
+
+class Tempered(Tagger):
+    def __init__(self, wrap):
+        super().__init__()
+        self.temperature = wrap(torch.tensor([1.5]))
+
+    def forward(self, ids):
+        return super().forward(ids) / self.temperature
+
+
+def test_a_parameter_that_the_target_keeps_as_a_plain_tensor():
+    sides = {"baseline": lambda: Tempered(nn.Parameter), "target": lambda: Tempered(torch.clone)}
+    (cause,) = standing(train(tokens(1), **sides))
+    assert "temperature" in cause.summary
+    assert "Parameter" in cause.fix.hint
 
 
 def test_a_rate_is_followed_to_its_constant():

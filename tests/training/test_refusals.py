@@ -30,6 +30,7 @@ def noisy(model, batch):
         ({"optimizer": sgd(Tagger())}, "optimizer= is a SGD. It must be a function"),
         ({"step": "nowhere:step"}, "Cannot import 'nowhere:step'"),
         ({"step": lambda *given: (step(*given), None)[1]}, "It must return the loss"),
+        ({"step": lambda *given: {"total": step(*given)}}, "a dict with the keys ['total']"),
         ({"step": lambda *_: 0.0}, "never called the model"),
         ({"step": lambda model, _, batch: entropy(model, batch)}, "no training was compared"),
         ({"optimizer": lambda m: torch.optim.SGD(m.parameters(), 0)}, "no training was compared"),

@@ -163,6 +163,43 @@ def test_dropout_is_switched_off_and_said_to_be():
     ]
 
 
+def test_a_dropout_on_the_other_side_of_a_relu_and_one_inside_a_kernel():
+    def build(*layers):
+        torch.manual_seed(0)
+        return nn.Sequential(nn.Linear(4, 8), nn.Sequential(*layers), nn.Linear(8, 1))
+
+    class Recurrent(nn.LSTM):
+        def forward(self, x):
+            return super().forward(x)[0]
+
+    layers = nn.ReLU(), nn.Dropout(0.1)
+    sides = {"baseline": lambda: build(*layers), "target": lambda: build(*reversed(layers))}
+    passed(train(points(1), loss=squared, **sides))
+    sides = dict.fromkeys(sides, lambda: build(Recurrent(8, 8, 2, dropout=0.1)))
+    passed(train(points(1), loss=squared, weights="copy", **sides))
+
+
+class Centred(Tagger):
+    def __init__(self, in_place, share=0.1):
+        super().__init__()
+        self.register_buffer("centre", torch.zeros(WIDTH))
+        self.move = functools.partial(torch.Tensor.lerp_ if in_place else torch.lerp, weight=share)
+
+    def forward(self, ids):
+        x = self.embed(ids) - self.centre.clone()
+        self.centre = self.move(self.centre, x.detach().mean((0, 1)))
+        return self.head(self.mix(x))
+
+
+def test_a_buffer_may_be_updated_in_place_or_bound_anew():
+    rebinding = Centred(in_place=False)
+    tensor = rebinding.centre
+    passed(train(baseline=rebinding, target=lambda: Centred(in_place=True)))
+    assert (rebinding.centre is tensor, bool(tensor.any())) == (True, False)
+    result = train(tokens(1), baseline=rebinding, target=lambda: Centred(False, share=0.2))
+    assert "centre moves 2 times as far" in standing(result)[0].summary
+
+
 def test_fused_and_copied_weights_in_built_in_attention():
     def build(seed):
         torch.manual_seed(seed)

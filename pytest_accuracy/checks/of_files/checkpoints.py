@@ -16,7 +16,7 @@ from pytest_accuracy.numerics.dtypes import is_float, widen
 from pytest_accuracy.numerics.values import digest
 from pytest_accuracy.pairing.links import Link
 from pytest_accuracy.pairing.weights import pair_weights
-from pytest_accuracy.recordings.checkpoints import is_checkpoint, read_checkpoint
+from pytest_accuracy.recordings.foreign.checkpoints import is_checkpoint, read_checkpoint
 from pytest_accuracy.results.causes import Fix, RootCause, shorten
 from pytest_accuracy.results.check import Divergence, Environment, Symptom
 from pytest_accuracy.results.comparison import Comparison, Layer

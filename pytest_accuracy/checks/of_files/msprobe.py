@@ -7,7 +7,7 @@ from pathlib import Path
 from pytest_accuracy.checks.of_files.several import first_that_differs
 from pytest_accuracy.diagnosis.stored.free_runs import conclude
 from pytest_accuracy.measuring.free_runs import FreeRuns
-from pytest_accuracy.recordings.msprobe import find_dumps, read_dump
+from pytest_accuracy.recordings.foreign.msprobe import find_dumps, read_dump
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.settings import Settings
 

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TypeVar
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files.names import natural_order
 from pytest_accuracy.results.check import Check
 
 Result = TypeVar("Result", bound=Check)
@@ -29,7 +29,7 @@ def first_that_differs(
             f"The target has no {noun} {min(lacking) or 'without a step or a rank'}; it has "
             f"{', '.join(sorted(targets)[:5])}. Give folders of the same runs, or name one of each."
         )
-    names = sorted(baselines, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name))
+    names = sorted(baselines, key=natural_order)
     results = {name: compare(baselines[name], targets[name]) for name in names}
     failed = [name for name in names if results[name].verdict != "pass"]
     shown = (failed or names)[0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
 from pytest_accuracy.checks.layerwise.judging import judge
 from pytest_accuracy.checks.recorded import record
-from pytest_accuracy.checks.recorded.history import require_current, since
+from pytest_accuracy.checks.recorded.history import is_own_past, require_current, since
 from pytest_accuracy.diagnosis.stored import free_runs
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.measuring.free_runs import FreeRuns
@@ -30,8 +30,10 @@ def compare(context: Context, args: Args, kwargs: Kwargs) -> Comparison:
     if context.shelf.is_recording:
         return _record(context, entry, args, kwargs)
     recording = entry.load(Forward)
-    require_current(entry, recording, recording.content, record.inputs_of(args, kwargs), settings)
+    require_current(context, entry, recording, recording.content, record.inputs_of(args, kwargs))
     baseline, target = RecordedBaseline(recording, settings.root), context.model("target")
+    if is_own_past(context, recording.content):
+        baseline.files.clear()
     with context.placed(target):
         result = _against(baseline, target, (args, kwargs), settings)
         use = result.recording = entry.use("compared", recording.manifest.form)

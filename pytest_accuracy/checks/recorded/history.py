@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from pytest_accuracy.checks.context import Context
 from pytest_accuracy.diagnosis.stored import changes
 from pytest_accuracy.pairing.weights import pair_weights
 from pytest_accuracy.recordings.forward import Forward
@@ -18,12 +19,15 @@ from pytest_accuracy.settings import Settings, pick
 
 
 def require_current(
+    context: Context,
     entry: Entry,
     recording: Recording[Any],
     content: Forward,
     inputs: Inputs | None,
-    settings: Settings,
 ) -> None:
+    settings = context.settings
+    if content.only_side == "target" and not context.has_one_model():
+        raise entry.stale("it was made from the target, before the test had a baseline")
     if (asked := pick(settings.dtype, "baseline")) != content.dtype:
         raise entry.stale(f"it was made with dtype={content.dtype!r}, and the test has {asked!r}")
     if content.random_weights != (settings.weights == "random"):
@@ -31,6 +35,11 @@ def require_current(
         raise entry.stale(f"it was made {made} weights='random'")
     if inputs and (reason := inputs.change_from(_restored(recording, content)[0])):
         raise entry.stale(reason)
+
+
+def is_own_past(context: Context, content: Forward) -> bool:
+    """The recorded source is then the target's too, so a fix may edit it."""
+    return content.only_side is not None and context.has_one_model()
 
 
 def since(

@@ -26,7 +26,7 @@ from pytest_accuracy.results.recording import RecordingUse
 from pytest_accuracy.results.text import figure, name_modules
 from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.runtimes.structure import Structure
-from pytest_accuracy.settings import Settings, pick
+from pytest_accuracy.settings import Settings, Side, pick
 
 MOST_LISTED = 200
 AGAINST_ITSELF = "The baseline against its own recording"
@@ -90,9 +90,16 @@ def outline(
         inputs.store(pool),
         dtype=pick(settings.dtype, "baseline"),
         random_weights=settings.weights == "random",
-        is_own_past=context.has_one_model(),
+        only_side=_only_side(context),
         sources=files.digests(sources),
     )
+
+
+def _only_side(context: Context) -> Side | None:
+    if not context.has_one_model():
+        return None
+    is_baseline = context.settings.baseline is not None or context.has_fixture("baseline_model")
+    return "baseline" if is_baseline else "target"
 
 
 def _described(values: dict[str, Any]) -> dict[str, str]:

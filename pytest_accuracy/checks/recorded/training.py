@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
 from contextlib import closing, suppress
-from dataclasses import dataclass
 from typing import Any
 
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.recorded import record
-from pytest_accuracy.checks.recorded.history import between, require_current, since
+from pytest_accuracy.checks.recorded.history import between, is_own_past, require_current, since
+from pytest_accuracy.checks.training.arguments import Arguments
+from pytest_accuracy.checks.training.judging import judge, judge_live
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.measuring import recorder
 from pytest_accuracy.measuring.baseline import LiveBaseline
@@ -26,8 +26,8 @@ from pytest_accuracy.recordings.structure import Files
 from pytest_accuracy.results.recording import RecordingUse
 from pytest_accuracy.results.training import Training
 from pytest_accuracy.runtimes.model import Model
-from pytest_accuracy.settings import Pair, Settings, Side
-from pytest_accuracy.training.course import Course, LiveCourse
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.training.course import LiveCourse
 from pytest_accuracy.training.recipe import Recipe
 from pytest_accuracy.training.recorded import (
     RecordedCourse,
@@ -38,64 +38,42 @@ from pytest_accuracy.training.recorded import (
 )
 from pytest_accuracy.training.step import Step
 
-Batches = dict[Side, list[Any]]
+
+def train(context: Context, arguments: Arguments) -> Training:
+    entry, settings = context.shelf.take("train"), context.settings
+    if context.shelf.is_recording:
+        return _record(context, entry, arguments)
+    recording = entry.load(Steps)
+    content, given = recording.content, len(arguments.batches("target"))
+    if given != content.batches:
+        raise entry.stale(f"it has {content.batches} batches, and the target {given}")
+    # The baseline's own loader may need its framework. The steps' batches are compared anyway.
+    inputs = _inputs(arguments.batches("baseline")) if arguments.shares_batches else None
+    require_current(context, entry, recording, content.forward, inputs)
+    course, target = RecordedCourse(recording, settings.root), context.model("target")
+    if is_own_past(context, content.forward):
+        course.files.clear()
+    with context.placed(target):
+        result = judge(course, target, arguments.recipe(target), settings)
+        use = result.recording = entry.use("compared", "full")
+        use.needed_live = course.left_out()
+        use.changes = since(content.forward, course.structure, target.structure, result, settings)
+    return result
 
 
-@dataclass(frozen=True)
-class RecordedTraining:
-    """The fields are the parts of the live check that this one shares."""
-
-    context: Context
-    read_batches: Callable[[Any], Batches]
-    recipe: Callable[[Model, Batches], Recipe]
-    judge: Callable[[Course, Model, Recipe, Settings], Training]
-
-    def run(self, batches: Any) -> Training:
-        entry = self.context.shelf.take("train")
-        if self.context.shelf.is_recording:
-            return self._record(entry, batches)
-        recording, settings = entry.load(Steps), self.context.settings
-        # The baseline's own loader may need its framework. The steps' batches are compared anyway.
-        is_own = isinstance(batches, Pair)
-        kept = self.read_batches(batches.target if is_own else batches)
-        _require_steps(entry, recording, kept)
-        inputs = None if is_own else _inputs(kept["baseline"])
-        require_current(entry, recording, recording.content.forward, inputs, settings)
-        course, target = RecordedCourse(recording, settings.root), self.context.model("target")
-        with self.context.placed(target):
-            result = self.judge(course, target, self.recipe(target, kept), settings)
-            use = result.recording = entry.use("compared", "full")
-            use.needed_live = course.left_out()
-            sides = course.structure, target.structure
-            use.changes = since(recording.content.forward, *sides, result, settings)
-        return result
-
-    def _record(self, entry: Entry, batches: Any) -> Training:
-        context, settings = self.context, self.context.settings
-        kept = self.read_batches(batches.baseline if isinstance(batches, Pair) else batches)
+def _record(context: Context, entry: Entry, arguments: Arguments) -> Training:
+    with context.baseline() as model:
+        recording, use = _record_steps(context, entry, model, arguments.recipe(model))
+    if context.can_run_target():
+        result = judge_live(context, arguments)
+    else:
         with context.baseline() as model:
-            recording, use = _record_steps(context, entry, model, self.recipe(model, kept))
-        course = RecordedCourse(recording, settings.root)
-        if context.can_run_target():
-            if isinstance(batches, Pair):
-                kept["target"] = self.read_batches(batches.target)["target"]
-                _require_steps(entry, recording, kept)
-            with context.models() as models:
-                theirs, ours = (self.recipe(each, kept) for each in models)
-                live = LiveCourse(models[0], theirs, settings.memory_mb)
-                result = self.judge(live, models[1], ours, settings)
-        else:
-            with context.baseline() as model:
-                alone = record.for_baseline_alone(settings, model)
-                result = self.judge(course, model, self.recipe(model, kept), alone)
-            result.headline = f"{record.AGAINST_ITSELF}: {result.headline}"
-        result.recording = use
-        return result
-
-
-def _require_steps(entry: Entry, recording: Recording[Steps], kept: Batches) -> None:
-    if (given := len(kept["target"])) != recording.content.batches:
-        raise entry.stale(f"it has {recording.content.batches} batches, and the target {given}")
+            settings = record.for_baseline_alone(context.settings, model)
+            course = RecordedCourse(recording, settings.root)
+            result = judge(course, model, arguments.recipe(model), settings)
+        result.headline = f"{record.AGAINST_ITSELF}: {result.headline}"
+    result.recording = use
+    return result
 
 
 def _inputs(batches: list[Any]) -> Inputs:
@@ -157,6 +135,9 @@ def _add_measures(
         with suppress(ModelCrashed):  # Only the search for a layer's wrong gradient needs it.
             flow = course.flow(steps[0], 0)
             content.flow = [StoredFlow(*key, pool.add(value)) for key, value in flow.items()]
+    if steps[0].passes[0].draws:
+        outputs = course.with_scaled_dropout(steps[0])
+        content.with_scaled_dropout = {name: pool.add(value) for name, value in outputs.items()}
     content.drift = [plain.encode(loss) for loss in course.drift()]
 
 

@@ -1,14 +1,15 @@
-"""How the gradient of the target's loss relates to the baseline's, whoever wrote the loss."""
+"""Laws by which the gradient of the target's loss may differ, whoever wrote the loss."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
+from pytest_accuracy.diagnosis.training.cotangents import Cotangent, most_telling, parts_of
 from pytest_accuracy.diagnosis.training.inquiry import Fault
-from pytest_accuracy.numerics.dtypes import Array, widen
+from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import Domain
 from pytest_accuracy.training.sizes import fit
 from pytest_accuracy.training.step import Step
@@ -22,69 +23,57 @@ class Account:
     words: str
     hint: str
     change: str
-    reweigh: Callable[[Step, int, Array], Array]
+    law: Callable[[Step, int, Array], Array]
     """From the baseline's step, a pass's index and its cotangent: the cotangent put right."""
     domain: Domain = "api_parameters"
+    output: str | None = None
+    """The target's that it is about; None for all."""
 
-
-def agrees(fault: Fault) -> bool:
-    """Whether it is the baseline's up to a scale, as far as that can be seen."""
-    both = _both(fault)
-    return both is None or fit([both])[1] <= fault.bench.faint
+    def reweigh(self, theirs: Step, index: int, output: str, old: Array) -> Array | None:
+        return self.law(theirs, index, old) if self.output in (None, output) else None
 
 
 def accounts(fault: Fault) -> Iterator[Account]:
-    if (both := _both(fault)) is None:
+    if (found := most_telling(fault)) is None:
         return
-    (actual, expected), faint = both, fault.bench.faint
-    factor, left = fit([both])
+    actual, faint = found.actual, fault.bench.faint
+    factor, left = fit([(actual, found.expected)])
     if left <= faint and abs(factor - 1) <= faint:
         return
-    parts = _cotangents(fault.ours)
-    wanted = np.split(expected, np.cumsum([len(part) for part in parts])[:-1])
-    if all(fit([pair])[1] <= faint for pair in zip(parts, wanted, strict=True)):
-        steps = window(fault.inquiry.steps, fault.number)
-        counts = [_counted(part).sum() for step in steps for part in _cotangents(step)]
-        if left > faint:
-            yield _accumulated(fault, [_counted(part).sum() for part in parts])
-        elif len(steps) > 1 and len(set(counts)) > 1:
-            yield _accumulated(fault, counts)
-        yield from [_scaled(fault, factor)] * (left <= faint)
-    if np.allclose(actual - expected, 1, rtol=0, atol=faint):
-        words = "The target differentiates the sum of the loss and the model's output, not the loss"
-        hint = "Pass has_aux=True where the function returns more than the loss."
-        yield Account("summed_outputs", words, hint, "the loss alone", lambda _s, _i, old: old - 1)
-    for axis in dict.fromkeys((actual.ndim - 1, min(1, actual.ndim - 1))):
-        yield from _ignored(expected, actual, axis, faint)
-        yield from _smoothed(expected, actual, axis, faint)
-
-
-def window(steps: Sequence[Step], number: int) -> Sequence[Step]:
-    """The steps whose gradients go into the same update as this one's."""
-    ends = [step.number for step in steps if step.raw]
-    start = max((end for end in ends if end < number), default=0)
-    return steps[start : min((end for end in ends if end >= number), default=number)]
-
-
-def _cotangents(step: Step) -> list[Array]:
-    """For each pass that has one, the gradient of its largest output."""
-    found = (made.cotangents.values() for made in step.passes if made.cotangents)
-    largest = (max(each, key=lambda value: np.prod(value.shape)) for each in found)
-    return [np.atleast_1d(widen(each.read())) for each in largest]
-
-
-def _both(fault: Fault) -> tuple[Array, Array] | None:
-    """The target's and the baseline's, with micro-batches joined."""
-    ours, theirs = _cotangents(fault.ours), _cotangents(fault.theirs)
-    is_alike = len({part.shape[1:] for part in ours + theirs}) == 1
-    if not is_alike or sum(map(len, ours)) != sum(map(len, theirs)):
-        return None
-    return np.concatenate(ours), np.concatenate(theirs)
+    if not found.is_odd:
+        yield from _accumulated(fault, found, is_uniform=left <= faint)
+    if left <= faint:
+        yield _term_weight(found, factor) if found.is_odd else _scaled(fault, factor)
+    if np.allclose(actual - found.expected, 1, rtol=0, atol=faint):
+        yield Account(
+            "summed_outputs",
+            "The target differentiates the sum of the loss and the model's output, not the loss, "
+            "as without has_aux=True",
+            "Pass has_aux=True where the function returns more than the loss.",
+            "the loss alone",
+            lambda _step, _index, old: old - 1,
+            output=found.name,
+        )
+    for axis in dict.fromkeys((actual.ndim - 1, 1)) if actual.ndim > 1 else ():
+        yield from _ignored(found, axis, faint)
+        yield from _smoothed(found, axis, faint)
 
 
 def _counted(cotangent: Array, axis: int = -1) -> Array:
     """The positions that count towards the loss; `axis` runs over one position's classes."""
     return np.asarray(cotangent.any(axis, keepdims=True))
+
+
+def _term_weight(found: Cotangent, factor: float) -> Account:
+    return Account(
+        "loss_term",
+        f"The term of the loss that uses the output `{found.their_name}` weighs "
+        f"{1 / factor:.4g} times as much as in the baseline",
+        "Give that term the baseline's weight and reduction.",
+        f"that term times {factor:.4g}",
+        lambda _step, _index, old: old * factor,
+        output=found.name,
+    )
 
 
 def _scaled(fault: Fault, factor: float) -> Account:
@@ -103,31 +92,44 @@ def _scaled(fault: Fault, factor: float) -> Account:
     )
 
 
-def _accumulated(fault: Fault, counts: list[int]) -> Account:
-    def reweigh(theirs: Step, _index: int, old: Array) -> Array:
-        steps = window(fault.inquiry.steps, theirs.number)
-        total = sum(_counted(part).sum() for step in steps for part in _cotangents(step))
-        return old * _counted(old).sum() * len(counts) / total
+def _accumulated(fault: Fault, found: Cotangent, is_uniform: bool) -> Iterator[Account]:
+    """Each micro-batch has the baseline's gradient, at a scale of its own."""
 
-    return Account(
+    def tokens_until_update(number: int) -> list[int]:
+        steps = fault.inquiry.window(number)
+        return [_counted(p).sum() for step in steps for p in parts_of(step, found.their_name)]
+
+    def law(theirs: Step, _index: int, old: Array) -> Array:
+        return old * _counted(old).sum() * len(counts) / sum(tokens_until_update(theirs.number))
+
+    parts = parts_of(fault.ours, found.name)
+    wanted = np.split(found.expected, np.cumsum([len(part) for part in parts])[:-1])
+    if not parts or any(fit([p])[1] > fault.bench.faint for p in zip(parts, wanted, strict=True)):
+        return
+    counts = [_counted(part).sum() for part in parts]
+    if is_uniform:  # The micro-batches may then be steps of their own.
+        counts = tokens_until_update(fault.number)
+        if len(fault.inquiry.window(fault.number)) == 1 or len(set(counts)) == 1:
+            return
+    yield Account(
         "accumulation",
         "Gradient accumulation averages the mean losses of micro-batches with unequal token counts "
         f"({', '.join(map(str, counts[:MOST_COUNTS]))}); the baseline weights every token alike",
         "Sum each micro-batch's loss, and divide by the tokens of the whole batch.",
         "each micro-batch weighted by its tokens",
-        reweigh,
+        law,
         "config",
     )
 
 
-def _ignored(expected: Array, actual: Array, axis: int, faint: float) -> Iterator[Account]:
+def _ignored(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
     def without(step: Step, index: int, old: Array) -> Array:
-        kept = _counted(_cotangents(step)[index], axis)
+        kept = _counted(parts_of(step, found.their_name)[index], axis)
         return old * kept * _counted(old, axis).sum() / kept.sum()
 
-    theirs = _counted(expected, axis)
-    extra = (_counted(actual, axis) & ~theirs).sum()
-    if extra and fit([(actual * theirs, expected)])[1] <= faint:
+    theirs = _counted(found.expected, axis)
+    extra = (_counted(found.actual, axis) & ~theirs).sum()
+    if extra and theirs.any() and fit([(found.actual * theirs, found.expected)])[1] <= faint:
         yield Account(
             "ignored_labels",
             f"The target's loss counts {extra} positions of padding whose labels the baseline "
@@ -136,15 +138,19 @@ def _ignored(expected: Array, actual: Array, axis: int, faint: float) -> Iterato
             "those positions left out",
             without,
             "data",
+            found.name,
         )
 
 
-def _smoothed(expected: Array, actual: Array, axis: int, faint: float) -> Iterator[Account]:
+def _smoothed(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
     def smoothing(cotangent: Array) -> Array:
         rows, is_label = _counted(cotangent, axis), cotangent == cotangent.min(axis, keepdims=True)
         return (is_label - 1 / cotangent.shape[axis]) * rows / max(rows.sum(), 1)
 
-    amount, left = fit([(smoothing(expected), expected - actual)])
+    def law(step: Step, index: int, old: Array) -> Array:
+        return old + amount * smoothing(parts_of(step, found.their_name)[index])
+
+    amount, left = fit([(smoothing(found.expected), found.expected - found.actual)])
     if left <= 100 * faint:
         yield Account(
             "label_smoothing",
@@ -152,5 +158,6 @@ def _smoothed(expected: Array, actual: Array, axis: int, faint: float) -> Iterat
             "smoothing than the baseline's",
             "Smooth the target's labels as the baseline does.",
             f"the smoothing changed by {amount:.3g}",
-            lambda step, index, old: old + amount * smoothing(_cotangents(step)[index]),
+            law,
+            output=found.name,
         )

@@ -12,7 +12,8 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.diagnosis.training import edits, parameters
+from pytest_accuracy.diagnosis.training import edits
+from pytest_accuracy.diagnosis.training import weight_gradients as parameters
 from pytest_accuracy.diagnosis.training.flow import Flow
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, is_proven
 from pytest_accuracy.errors import CannotCheck

@@ -62,6 +62,33 @@ def stops_added(fault: Fault, function: Patchable, statement: ast.stmt) -> Itera
             yield Mutation(node, _parsed(template.format(ast.unparse(node))), "no_stop")  # type: ignore[arg-type]
 
 
+def dropout_moved(_fault: Fault, _function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
+    """To a part of its argument, or out of the expression around it."""
+
+    def is_dropout(node: ast.AST) -> bool:
+        return (
+            isinstance(node, ast.Call) and bool(node.args) and "drop" in callee_name(node).lower()
+        )
+
+    def around(call: Any, value: ast.expr) -> ast.expr:
+        return ast.Call(call.func, [value, *call.args[1:]], call.keywords)
+
+    def operands(node: ast.AST) -> list[Any]:
+        if isinstance(node, ast.BinOp):
+            return [node.left, node.right]
+        return node.args[:1] if isinstance(node, ast.Call) else []
+
+    for outer in (node for node in ast.walk(statement) if isinstance(node, ast.expr)):
+        for inner in operands(outer):
+            if is_dropout(outer):
+                for part in operands(inner):
+                    new = copy.deepcopy(inner, {id(part): around(outer, part)})
+                    yield Mutation(outer, new, "moved")
+            elif is_dropout(inner):
+                new = around(inner, copy.deepcopy(outer, {id(inner): inner.args[0]}))
+                yield Mutation(outer, new, "moved")
+
+
 def guards(_fault: Fault, function: Patchable, statement: ast.stmt) -> Iterator[Mutation]:
     """A root's slope at 0 is infinite, and 0 times that is NaN."""
     for node in ast.walk(statement):

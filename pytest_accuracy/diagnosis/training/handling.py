@@ -3,82 +3,37 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from dataclasses import dataclass
-
-import numpy as np
+from collections.abc import Iterator
 
 from pytest_accuracy.diagnosis.hypothesis import attributes_set
 from pytest_accuracy.diagnosis.training import edits
-from pytest_accuracy.diagnosis.training.accounts import window
 from pytest_accuracy.diagnosis.training.calls import other_argument
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, is_proven
-from pytest_accuracy.diagnosis.training.raw import scale_of, times
-from pytest_accuracy.numerics.dtypes import Array, dtype_named
+from pytest_accuracy.diagnosis.training.raw_gradients import scale_of, times
+from pytest_accuracy.diagnosis.training.treatments import UNKNOWN, Treatment, treatment_of
+from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results import causes
-from pytest_accuracy.training.sizes import fit, norm, shared, total_norm
 from pytest_accuracy.training.step import Step, Use, Values
 
-
-@dataclass
-class Treatment:
-    """What one side does to its gradients on their way to the optimizer."""
-
-    kind: str
-    words: str
-    size: float = 1.0
-    apply: Callable[[Values], Values] | None = None
+LEFTOVERS = Treatment("leftovers", "adds them to those of earlier updates, with no zero_grad")
 
 
 def explain(fault: Fault) -> list[Finding]:
-    near, scale = fault.bench.faint, scale_of(fault.stride)
-    theirs, ours = (_treatment(step, near) for step in (fault.theirs, fault.ours))
-    if ours.kind == "other" and _has_leftovers(fault, near):
-        ours = Treatment("leftovers", "lets them accumulate over steps, with no zero_grad")
-    clips = _clips(fault.ours)
-    summary = f"The target {ours.words}; the baseline {theirs.words}."
-    summary = summary.replace(" them", " its gradients", 1)
-    if theirs.kind == ours.kind == "none":
-        summary = "The target hands them to the optimizer without unscaling or averaging them."
-    if scale != 1:
-        passes = len(fault.ours.passes) * len(window(fault.inquiry.steps, fault.number))
-        why = f"accumulation over {passes} micro-batches" if passes > 1 else "a loss scale"
-        summary = (
-            f"Backward gives {scale:.4g} times the baseline's gradients, as from {why}. {summary}"
-        )
-
-    def treat(their_step: Step, our_step: Step) -> Values:
-        assert theirs.apply is not None
-        return theirs.apply(times(our_step.raw, 1 / scale))
-
-    suspect = Suspect(
-        kind="gradient_handling",
-        mistake=(ours.kind, theirs.kind),
-        domain="dtype" if ours.kind == "rounded" else "config",
-        stage="update" if scale == 1 else "backward",
-        summary=summary,
-        hint=f"Between backward and the optimizer, do as the baseline does: it {theirs.words}.",
-        change="the gradients treated as the baseline's are",
-        mend=lambda: attributes_set(fault.bench, treat=treat),
-        places=[use.place for use in clips[:1]],
-        values=[causes.Values(name="gradients", baseline=theirs.words, target=ours.words)],
-    )
-    if scale != 1 and theirs.kind == "none":
-        suspect.hint = (
-            f"Unscale the gradients: divide them by {scale:.4g} before clipping or updating."
-        )
-    for use in clips[:1] if theirs.kind == "global" and scale == 1 else ():
-        for name in (each for each in use.settings if each.endswith("_norm")):
-            guess = other_argument(fault, use, name, theirs.size, "update")
-            guess.summary = f"{use.name} has {name}={use.settings[name]}. {summary}"
-            if is_proven(found := fault.prove((), [guess])):
-                return found
+    if proven := fault.prove((), _misdelivered(fault)):
+        return proven
+    theirs, ours = (_treatment(fault, step, step.raw) for step in (fault.theirs, fault.ours))
+    if ours is UNKNOWN and _has_leftovers(fault):
+        ours = LEFTOVERS
+    suspect = _treated_otherwise(fault, theirs, ours)
+    is_other_norm = theirs.kind == "global" and suspect.stage == "update"
+    if is_other_norm and (proven := fault.prove((), _other_norms(fault, theirs, suspect.summary))):
+        return proven
     findings = fault.prove([suspect]) if theirs.apply else []
     if not is_proven(findings):
-        codes = edits.step_codes(fault, "clip|step")
-        guesses = edits.edits(fault, codes, [edits.slips], summary, domain="config", stage="update")
-        findings = fault.prove((), guesses) or findings
+        codes, context = edits.step_codes(fault, "clip|step"), suspect.summary
+        guesses = edits.edits(fault, codes, [edits.slips], context, domain="config", stage="update")
+        findings = fault.prove((), guesses)
     return findings if is_proven(findings) else fault.or_else([], suspect)
 
 
@@ -86,65 +41,104 @@ def _clips(step: Step) -> list[Use]:
     return [use for use in step.uses if use.name.startswith("clip")]
 
 
-def _each(change: Callable[[Array], Array]) -> Callable[[Values], Values]:
-    return lambda values: {path: Value.of(change(each.read())) for path, each in values.items()}
+def _treatment(fault: Fault, step: Step, raw: Values) -> Treatment:
+    return treatment_of(raw, step.gradients, fault.bench.faint, bool(_clips(step)))
 
 
-def _treatment(step: Step, near: float) -> Treatment:
-    raw = {path: step.raw[path] for path in step.gradients if path in step.raw}
-    for dtype in ("bfloat16", "float16"):
-        if _fits_in(dtype, step.gradients) and not _fits_in(dtype, raw):
-            return Treatment("rounded", f"rounds them to {dtype}")
-    factor, left = fit(shared(raw, step.gradients))
-    if left <= near:
-        size = _rounded(total_norm(step.gradients.values()))
-        if math.isclose(factor, 1, rel_tol=1e-5):
-            return Treatment("none", "neither clips nor scales them", 1.0, dict)
-        is_round = float(f"{size:.2g}") == size and float(f"{1 / factor:.4g}") != _rounded(
-            1 / factor
-        )
-        if factor < 1 and (is_round or (_clips(step) and _rounded(1 / factor) % 1)):
-            return Treatment(
-                "global",
-                f"clips them to a global norm of {size:g}",
-                size,
-                lambda values: times(values, min(1, size / total_norm(values.values()))),
-            )
-        return Treatment(
-            "scaled", f"scales them by {factor:.4g}", factor, lambda v: times(v, factor)
-        )
-    most = _rounded(
-        max(float(np.abs(each.read()).max(initial=0)) for each in step.gradients.values())
+def _treated_otherwise(fault: Fault, theirs: Treatment, ours: Treatment) -> Suspect:
+    scale = scale_of(fault.stride)
+
+    def treat(_their_step: Step, our_step: Step) -> Values:
+        assert theirs.apply is not None
+        return theirs.apply(times(our_step.raw, 1 / scale))
+
+    summary = f"The target {ours.words.replace('them', 'its gradients')}; the baseline "
+    suspect = Suspect(
+        kind="gradient_handling",
+        mistake=(ours.kind, theirs.kind),
+        domain="dtype" if ours.kind == "rounded" else "config",
+        stage="update",
+        summary=f"{summary}{theirs.words}.",
+        hint=f"Between backward and the optimizer, do as the baseline does: it {theirs.words}.",
+        change="the gradients treated as the baseline's are",
+        mend=lambda: attributes_set(fault.bench, treat=treat),
+        places=[use.place for use in _clips(fault.ours)[:1]],
+        values=[causes.Values(name="gradients", baseline=theirs.words, target=ours.words)],
     )
-    longest = _rounded(max(norm(each.read()) for each in step.gradients.values()))
-    by_value = _each(lambda array: array.clip(-most, most))
-    by_tensor = _each(lambda array: array * min(1, longest / (norm(array) or 1)))
-    for treatment, apply in (
-        (Treatment("value", f"clips them by value, at {most:g}", most), by_value),
-        (Treatment("tensor", f"clips them to a norm of {longest:g} tensor by tensor"), by_tensor),
-    ):
-        if fit(shared(apply(raw), step.gradients))[1] <= near:
-            treatment.apply = apply
-            return treatment
-    return Treatment("other", "changes them in some other way, or hands them over in another order")
+    if ours is LEFTOVERS:
+        suspect.hint = "Clear the gradients, or their running sum, after each update."
+    elif _is_left_scaled(scale, theirs, ours):
+        passes = len(fault.ours.passes) * len(fault.inquiry.window(fault.number))
+        why = f"accumulation over {passes} micro-batches" if passes > 1 else "a loss scale"
+        if ours.words == theirs.words:
+            suspect.summary = "The target uses them without unscaling or averaging them."
+        suspect.summary = (
+            f"Backward gives {scale:.4g} times the baseline's gradients, as from {why}. "
+            + suspect.summary
+        )
+        suspect.stage = "backward"
+        suspect.hint = f"Divide the gradients by {scale:.4g} before clipping or updating."
+    return suspect
 
 
-def _fits_in(dtype: str, values: Values) -> bool:
-    arrays = (each.read() for each in values.values())
-    return all(
-        np.array_equal(each.astype(dtype_named(dtype)).astype(each.dtype), each) for each in arrays
-    )
+def _is_left_scaled(scale: float, theirs: Treatment, ours: Treatment) -> bool:
+    """A right port may scale its loss, or average micro-batches late, and undo that in time."""
+    if scale == 1:
+        return False
+    if ours.kind == "global":  # It hides any factor, unless that is undone after the clipping.
+        is_undone_late = math.isclose(ours.size * scale, theirs.size, rel_tol=1e-3)
+        return is_undone_late or theirs.kind in ("none", "scaled")
+    if ours.factor is None:
+        return True
+    return not math.isclose(scale * ours.factor, theirs.factor or 1.0, rel_tol=1e-3)
 
 
-def _rounded(size: float) -> float:
-    return float(f"{size:.5g}")
+def _other_norms(fault: Fault, theirs: Treatment, context: str) -> Iterator[Suspect]:
+    for use in _clips(fault.ours)[:1]:
+        for name in (each for each in use.settings if each.endswith("_norm")):
+            guess = other_argument(fault, use, name, theirs.size, "update")
+            guess.summary = f"{use.name} has {name}={use.settings[name]}. {context}"
+            yield guess
 
 
-def _has_leftovers(fault: Fault, near: float) -> bool:
+def _has_leftovers(fault: Fault) -> bool:
+    """torch leaves the gradients as the optimizer got them; a sum kept by hand has the raw ones."""
     earlier = [step for step in fault.inquiry.steps[: fault.number - 1] if step.gradients]
     if not earlier:
         return False
-    last, ours = fault.bench.twins.values(earlier[-1].gradients), fault.ours
-    paths = last.keys() & ours.raw.keys() & ours.gradients.keys()
-    pairs = ((last[p].read() + ours.raw[p].read(), ours.gradients[p].read()) for p in paths)
-    return fit(pairs)[1] <= near
+    twins, raw, scale = fault.bench.twins, fault.ours.raw, scale_of(fault.stride)
+    for left in (earlier[-1].gradients, times(earlier[-1].raw, scale)):
+        total = {
+            path: Value.of(value.read() + raw[path].read())
+            for path, value in twins.values(left).items()
+            if path in raw
+        }
+        if total and _treatment(fault, fault.ours, total) is not UNKNOWN:
+            return True
+    return False
+
+
+def _misdelivered(fault: Fault) -> Iterator[Suspect]:
+    """MindSpore's optimizers take gradients by position, so two lists may be in two orders."""
+    theirs, ours = fault.theirs.gradients, fault.ours.gradients
+    paths, owners = [path for path in fault.paths if path in theirs and path in ours], {}
+    for path in paths:
+        alike = (each for each in paths if each != path and theirs[each].shape == ours[path].shape)
+        same = (p for p in alike if is_near(theirs[p].read(), ours[path].read(), fault.bench.near))
+        if (owner := next(same, None)) is None:
+            return
+        owners[path] = owner
+    for path, owner in list(owners.items())[:1]:
+        yield Suspect(
+            kind="gradient_order",
+            domain="config",
+            stage="update",
+            summary="The gradients reach the optimizer in another order than its parameters: "
+            f"{path} is updated with the gradient of {owner}.",
+            hint="Differentiate with respect to optimizer.parameters, which has its order.",
+            change="each gradient handed to its own parameter",
+            mend=lambda: attributes_set(
+                fault.bench, treat=lambda _, step: {owners[p]: step.gradients[p] for p in owners}
+            ),
+            **fault.about(owners),
+        )

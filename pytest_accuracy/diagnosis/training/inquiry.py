@@ -63,6 +63,12 @@ class Inquiry:
     def strides(self, last: int | None = None) -> closing[Any]:
         return closing(follow(self.bench, self.steps[:last]))
 
+    def window(self, number: int) -> list[Step]:
+        """The baseline's steps whose gradients go into the same update as this one's."""
+        ends = [step.number for step in self.steps if step.raw]
+        start = max((end for end in ends if end < number), default=0)
+        return self.steps[start : min((end for end in ends if end >= number), default=number)]
+
     def judge(self) -> Judge:
         return Judge(self.bench, self.floors)
 

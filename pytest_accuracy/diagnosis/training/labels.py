@@ -10,51 +10,77 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.diagnosis.sources import Written, argument
-from pytest_accuracy.diagnosis.training.calls import Arguments, called_with, parameters_of
+from pytest_accuracy.diagnosis.training.calls import (
+    Arguments,
+    called_with,
+    find_call,
+    parameters_of,
+)
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.relations import relate
 from pytest_accuracy.runtimes.frames import Place
 from pytest_accuracy.training.step import Step, Use
-
-WEIGHTS = ("weight", "pos_weight")
+from pytest_accuracy.training.uses import CLASS_WEIGHTS
 
 
 def losses(step: Step) -> list[Use]:
     return [use for use in step.uses if use.tensors and not use.name.startswith("clip")]
 
 
+def paired_losses(theirs: list[Use], ours: list[Use]) -> list[tuple[int, int]]:
+    """Indices into both lists: by name, and what is left by order if each side has as many."""
+
+    def word(use: Use) -> str:
+        return use.name.lower().replace("_", "").removesuffix("loss")
+
+    pairs, free = [], list(range(len(theirs)))
+    for index, use in enumerate(ours):
+        for twin in [each for each in free if word(theirs[each]) == word(use)][:1]:
+            pairs.append((twin, index))
+            free.remove(twin)
+    rest = sorted(set(range(len(ours))) - {index for _, index in pairs})
+    return pairs + (list(zip(free, rest, strict=True)) if len(free) == len(rest) else [])
+
+
 def _labels(use: Use) -> Array:
     return next(iter(use.tensors.values())).read().reshape(-1)
 
 
-def differences(fault: Fault, index: int) -> Iterator[Suspect]:
-    """For the call of a loss function with this index on each side."""
-    theirs, ours = losses(fault.theirs)[index], losses(fault.ours)[index]
-    runtime, expected, actual = fault.bench.target.runtime, _labels(theirs), _labels(ours)
-    name = next(iter(ours.tensors))
-    for each in (n for n in WEIGHTS if n in parameters_of(ours.callee)):
-        weights = [
-            use.tensors[each].read() if each in use.tensors else None for use in (theirs, ours)
-        ]
-        if not np.array_equal(*weights):  # type: ignore[arg-type]
-            given = {each: None if weights[0] is None else runtime.to_tensor(weights[0])}
-            texts = [
-                "none" if w is None else np.array2string(w, precision=3, threshold=6)
-                for w in weights
-            ]
-            yield Suspect(
-                kind="loss_weights",
-                mistake=(ours.name, each),
-                domain="api_parameters",
-                stage="loss",
-                summary=f"{ours.name} has the class {each} {texts[1]}; the baseline's, {texts[0]}.",
-                hint=f"Pass the baseline's {each} to {ours.name}.",
-                change=f"the baseline's {each}",
-                mend=lambda given=given: called_with(runtime, ours, given),  # type: ignore[misc]
-                places=[ours.place],
-            )
+def differences(fault: Fault, their_index: int, index: int) -> Iterator[Suspect]:
+    """Between two calls of a loss function."""
+    theirs, ours = losses(fault.theirs)[their_index], losses(fault.ours)[index]
+    for name in (each for each in CLASS_WEIGHTS if each in parameters_of(ours.callee)):
+        yield from _other_weights(fault, theirs, ours, name)
+    yield from _other_labels(fault, theirs, ours)
+
+
+def _other_weights(fault: Fault, theirs: Use, ours: Use, name: str) -> Iterator[Suspect]:
+    wanted, found = (u.tensors[name].read() if name in u.tensors else None for u in (theirs, ours))
+    new, old = (
+        "none" if each is None else np.array2string(each, precision=3, threshold=6)
+        for each in (wanted, found)
+    )
+    if not np.array_equal(wanted, found):  # type: ignore[arg-type]
+        runtime = fault.bench.target.runtime
+        given = {name: None if wanted is None else runtime.to_tensor(wanted)}
+        written = find_call(fault.sources, ours.place, ours.name)
+        yield Suspect(
+            kind="loss_weights",
+            mistake=(ours.name, name),
+            domain="api_parameters",
+            stage="loss",
+            summary=f"{ours.name} has the class {name} {old}; the baseline's, {new}.",
+            hint=f"Pass the baseline's {name} to {ours.name}.",
+            change=f"the baseline's {name}",
+            mend=lambda: called_with(runtime, ours, given),
+            places=[written.place if written else ours.place],
+        )
+
+
+def _other_labels(fault: Fault, theirs: Use, ours: Use) -> Iterator[Suspect]:
+    expected, actual, name = _labels(theirs), _labels(ours), next(iter(ours.tensors))
     rows = actual.size - expected.size
     is_cut = rows > 0 and actual.size % rows == 0
     is_cut = is_cut and np.array_equal(actual.reshape(rows, -1)[:, 1:].reshape(-1), expected)
@@ -93,19 +119,16 @@ def _relation(expected: Array, actual: Array, theirs: Use) -> str:
 
 def _with_their_labels(fault: Fault, use: Use, name: str, rows: int) -> Any:
     runtime = fault.bench.target.runtime
-    calls = sum(each.name == use.name for each in losses(fault.ours))
-    steps = fault.inquiry.steps
-    # An experiment runs from the first step, and may run to the last.
-    turns = itertools.count()
+    ours = losses(fault.ours)
+    twins = {index: twin for twin, index in paired_losses(losses(fault.theirs), ours)}
+    # Every step of an experiment calls the function so often, in this order.
+    turns = itertools.cycle(twins.get(i) for i, each in enumerate(ours) if each.name == use.name)
 
     def change(given: Arguments) -> Arguments:
-        turn = next(turns) % calls
-        theirs = [
-            u
-            for u, own in zip(losses(steps[fault.bench.at - 1]), losses(fault.ours), strict=False)
-            if own.name == use.name
-        ]
-        labels, old, scores = _labels(theirs[turn % len(theirs)]), given[name], next(iter(given))
+        if (twin := next(turns)) is None:
+            return given
+        labels = _labels(losses(fault.inquiry.steps[fault.bench.at - 1])[twin])
+        old, scores = given[name], next(iter(given))
         if not rows:
             return given | {name: runtime.like(old, labels.reshape(tuple(old.shape)))}
         classes = given[scores].shape[-1]

@@ -6,10 +6,10 @@ from functools import partial
 
 from pytest_accuracy.diagnosis.hypothesis import attributes_set
 from pytest_accuracy.diagnosis.training import edits, labels
-from pytest_accuracy.diagnosis.training.accounts import Account, accounts, window
+from pytest_accuracy.diagnosis.training.accounts import Account, accounts
 from pytest_accuracy.diagnosis.training.calls import other_arguments
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Suspect, is_proven
-from pytest_accuracy.diagnosis.training.raw import raw_gaps
+from pytest_accuracy.diagnosis.training.raw_gradients import raw_gaps
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.training.step import Use
 
@@ -18,8 +18,9 @@ def explain(fault: Fault, stage: Stage = "loss") -> list[Finding]:
     """The stage is "backward" where the loss has the right value and a wrong gradient."""
     theirs, ours = labels.losses(fault.theirs), labels.losses(fault.ours)
     known: dict[object, Suspect] = {}
-    for index, uses in enumerate(zip(theirs, ours, strict=False)):
-        for each in (*other_arguments(fault, *uses, "loss"), *labels.differences(fault, index)):
+    for pair in labels.paired_losses(theirs, ours):
+        uses = theirs[pair[0]], ours[pair[1]]
+        for each in (*other_arguments(fault, *uses, "loss"), *labels.differences(fault, *pair)):
             known.setdefault(each.key, each)
     findings = fault.prove(list(known.values()))
     if is_proven(findings):
@@ -68,20 +69,20 @@ def _by_edit(fault: Fault, found: list[Account], context: str, stage: Stage) -> 
 
 def _by_gradients(fault: Fault, found: list[Account], stage: Stage) -> list[Finding]:
     """The returned loss cannot be changed from outside, but its gradient can."""
-    last = window(fault.inquiry.steps, fault.number)[-1].number
+    last = fault.inquiry.window(fault.number)[-1].number
     for account in found:
-        is_accumulation = account.kind == "accumulation"
         suspect = Suspect(
             kind=account.kind,
             domain=account.domain,
-            stage="loss" if is_accumulation else stage,
+            stage="loss" if account.kind == "accumulation" else stage,
             summary=f"{account.words}.",
             hint=account.hint,
             change=account.change,
             mend=partial(attributes_set, fault.bench, reweigh=account.reweigh),
             places=[use.place for use in labels.losses(fault.ours)[:1]],
         )
-        measure = partial(raw_gaps, up_to_scale=is_accumulation)
+        # A wrong scale of the whole loss is the one fault that no other scale may excuse.
+        measure = partial(raw_gaps, up_to_scale=account.kind != "loss_scale")
         if proven := fault.measured_by("the gradients", measure, last).prove((), [suspect]):
             return proven
     return []

@@ -28,6 +28,9 @@ def explain(fault: Fault) -> list[Finding]:
     if not missing:
         summary = f"The target's optimizer updates {names}, which the baseline keeps frozen."
         hint = "Freeze them, or leave them out of the target's optimizer."
+    elif all(path in fault.bench.twins.plain_tensors for path in paths):
+        summary = f"A plain tensor in the target, so never trained: {names}."
+        hint = "Make it a Parameter."
     elif is_frozen:
         summary = f"Frozen (requires_grad=False), so not updated by the optimizer: {names}."
         hint = "Set requires_grad on them before the optimizer is built."

@@ -61,31 +61,42 @@ def differences(fault: Fault, kind: type, paths: list[str]) -> Iterator[Suspect]
         ],
         **fault.about(wrong),
     )
-    name = next(iter(optimizers.spell(kind, {"lr": 1.0}, {})), "lr")
-    given = next((use.settings.get(name) for use in fault.ours.uses if use.callee is kind), None)
-    is_plain = isinstance(given, float) and all(not _are_apart(ours[p], ours[path]) for p in wrong)
-    wanted = {name: (given or 0.0) * ratio}
-    locate(fault.sources, suspect, built_at(fault, kind), kind, wanted)
-    if not (is_steady and is_all and is_plain):
-        suspect.edits = []
-    schedules = _schedules(fault.ours)
-    if schedules and not (is_steady and is_plain):
-        suspect.places = [schedules[0].place, *suspect.places]
+    is_constant = len({rate for _, rate in history}) == 1
     if not is_steady:
         suspect.summary = (
             f"The learning rate schedules part at step {fault.number}: the target's lr is {old}"
             f"{some}, the baseline's {new}.{_lag(history)}"
         )
         suspect.hint = "Give the target the baseline's schedule, and step it as often."
+    elif not is_constant:  # The rate of this step is not the one that the user wrote.
+        suspect.hint = f"Multiply the learning rate{some} by {spelled(ratio)}."
+    is_shared = is_all and not any(_are_apart(ours[each], ours[path]) for each in wrong)
+    is_written = _locate_rate(fault, suspect, kind, ratio if is_steady and is_shared else None)
+    if (schedules := _schedules(fault.ours)) and not (is_steady and is_written):
+        suspect.places = [schedules[0].place, *suspect.places]
+    yield _by_argument_of_schedule(fault, suspect) or suspect
+
+
+def _locate_rate(fault: Fault, suspect: Suspect, kind: type, ratio: float | None) -> bool:
+    """With a ratio, it adds the edit too. Returns whether the optimizer is given a plain number."""
+    name = next(iter(optimizers.spell(kind, {"lr": 1.0}, {})), "lr")
+    given = next((use.settings.get(name) for use in fault.ours.uses if use.callee is kind), None)
+    wanted = given * ratio if isinstance(given, float) and ratio else None
+    locate(fault.sources, suspect, built_at(fault, kind), kind, {name: wanted or 0.0})
+    if wanted is None:
+        suspect.edits = []
+    return isinstance(given, float)
+
+
+def _by_argument_of_schedule(fault: Fault, general: Suspect) -> Suspect | None:
     named = {use.name: use for use in _schedules(fault.theirs)}
-    for use in (each for each in schedules if each.name in named):
+    for use in (each for each in _schedules(fault.ours) if each.name in named):
         for other in other_arguments(fault, named[use.name], use, "update"):
             if closes(fault.attempt([other])):
-                other.summary = f"{other.summary} {suspect.summary}"
-                other.evidence = suspect.evidence
-                yield other
-                return
-    yield suspect
+                other.summary = f"{other.summary} {general.summary}"
+                other.evidence = general.evidence
+                return other
+    return None
 
 
 def _lag(history: list[tuple[float, float]]) -> str:

@@ -9,15 +9,16 @@ from pytest_accuracy.diagnosis.case import BudgetSpent, mended
 from pytest_accuracy.diagnosis.training import (
     backward,
     batch,
+    buffers,
+    dropout,
     handling,
-    layers,
     loss,
     members,
     update,
 )
-from pytest_accuracy.diagnosis.training.accounts import agrees
+from pytest_accuracy.diagnosis.training.cotangents import agrees
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Finding, Inquiry, is_proven, on_rung
-from pytest_accuracy.diagnosis.training.raw import raw_gaps
+from pytest_accuracy.diagnosis.training.raw_gradients import raw_gaps
 from pytest_accuracy.results.training import RungName
 
 MOST_ROUNDS = 8
@@ -33,12 +34,12 @@ def _explain_gradients(fault: Fault) -> list[Finding]:
 
 EXPLAINERS: dict[RungName, tuple[str, Callable[[Fault], list[Finding]]]] = {
     "forward": ("the outputs", lambda _fault: []),  # `compare` has done it.
-    "dropout": ("the dropout rates", layers.explain_dropout),
+    "dropout": ("dropout", dropout.explain),
     "loss": ("the loss", loss.explain),
     "parameters": ("the trained parameters", members.explain),
     "gradients": ("the gradients", _explain_gradients),
     "update": ("the update", update.explain),
-    "buffers": ("the running statistics", layers.explain_buffers),
+    "buffers": ("the running statistics", buffers.explain),
     "state": ("the optimizer's state", update.explain),
 }
 SPOILS: dict[RungName, set[RungName]] = {

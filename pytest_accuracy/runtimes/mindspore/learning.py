@@ -152,20 +152,16 @@ def _rates_changed(optimizer: Any, old: list[Any], new: list[Any]) -> AbstractCo
 
 
 @contextmanager
-def without_dropout(tell: OnDropout) -> Iterator[None]:
+def without_dropout(stand_in: OnDropout) -> Iterator[None]:
     def function(input: Any, p: float = 0.5, training: bool = True, *_: Any, **__: Any) -> Any:
-        if training:
-            tell(p)
-        return input
+        return stand_in(p, input) if training else input
 
     def construct(self: Any, x: Any) -> Any:
-        if self.training:
-            tell(1 - self.keep_prob if self.p is None else self.p)
-        return x
+        rate = 1 - self.keep_prob if self.p is None else self.p
+        return stand_in(rate, x) if self.training else x
 
     def primitive(self: Any, x: Any) -> tuple[Any, None]:
-        tell(1 - self.keep_prob)
-        return x, None
+        return stand_in(1 - self.keep_prob, x), None
 
     with ExitStack() as stack:
         stack.enter_context(patch.object(ms.ops.Dropout, "__call__", primitive))

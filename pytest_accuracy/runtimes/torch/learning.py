@@ -87,25 +87,23 @@ def _show(optimizer: Any, scale: float, handler: OnUpdate) -> list[tuple[dict[st
 
 
 @contextmanager
-def without_dropout(tell: OnDropout) -> Iterator[None]:
+def without_dropout(stand_in: OnDropout) -> Iterator[None]:
     functional = torch.nn.functional
     attention = functional.scaled_dot_product_attention
 
     def dropout(input: Any, p: float, train: bool) -> Any:
-        if train:
-            tell(p)
-        return input
+        return stand_in(p, input) if train else input
 
     def attend(query: Any, key: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
         kwargs |= dict(zip(("attn_mask", "dropout_p", "is_causal"), args, strict=False))
-        tell(kwargs.pop("dropout_p", 0.0))
-        return attention(query, key, value, **kwargs)
+        rate = kwargs.pop("dropout_p", 0.0)
+        return stand_in(rate, attention(query, key, value, **kwargs))
 
     def recurrent(kernel: Any, *args: Any) -> Any:
         at = next(place for place, each in enumerate(args) if isinstance(each, float))
         layers, rate, is_training = args[at - 1 : at + 2]
         for _ in range(layers - 1 if is_training else 0):
-            tell(rate)
+            stand_in(rate, None)
         return kernel(*args[:at], 0.0, *args[at + 1 :])
 
     kernels = {name + ending: dropout for name in DROPOUTS for ending in ("", "_")}

@@ -12,11 +12,12 @@ import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_json
+from pytest_accuracy.files.names import natural_order
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
-from pytest_accuracy.recordings.ckpt import read_ckpt
+from pytest_accuracy.recordings.foreign.ckpt import read_ckpt
+from pytest_accuracy.recordings.foreign.outline import Outline
 from pytest_accuracy.recordings.manifest import TENSOR_FILE
-from pytest_accuracy.recordings.outline import Outline
 from pytest_accuracy.recordings.tensor_files import read_tensors, reading
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.structure import Structure
@@ -53,7 +54,7 @@ def read_checkpoint(path: Path) -> Structure:
         raise CannotCheck(f"{path} holds no tensor, so nothing can be compared.")
     outline, weights = Outline(), _unwrapped(values)
     # safetensors sorts by name, so the order of definition is known in no format.
-    for name in sorted(weights, key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(9), name)):
+    for name in sorted(weights, key=natural_order):
         owner, _, own_name = name.rpartition(".")
         outline.add_weight(outline.module(owner), own_name, weights[name])
     return outline.structure("checkpoint")

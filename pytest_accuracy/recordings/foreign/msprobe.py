@@ -14,9 +14,9 @@ from pytest_accuracy.files.documents import read_json
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.pairing.calls import Call
-from pytest_accuracy.recordings.checkpoints import beside, read_file
+from pytest_accuracy.recordings.foreign.checkpoints import beside, read_file
+from pytest_accuracy.recordings.foreign.outline import Outline
 from pytest_accuracy.recordings.forward import Run
-from pytest_accuracy.recordings.outline import Outline
 from pytest_accuracy.recordings.structure import DEEPEST
 from pytest_accuracy.recordings.summaries import Summarised, Summary
 from pytest_accuracy.results.check import Environment

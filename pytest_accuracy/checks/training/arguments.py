@@ -1,0 +1,73 @@
+"""What the user hands to `accuracy.train`, checked and read for each side."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from pytest_accuracy.checks.context import for_side
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.runtimes.learning import learning
+from pytest_accuracy.runtimes.model import Model
+from pytest_accuracy.settings import Pair, Side, pick, resolve
+from pytest_accuracy.training.recipe import Recipe, keep_batches
+
+
+@dataclass
+class Arguments:
+    """A side's are imported and read only when asked for: its framework may be absent."""
+
+    given_batches: Any
+    optimizer: Any
+    step: Any
+    loss: Any
+    steps: int | None
+
+    def __post_init__(self) -> None:
+        if (self.step is None) == (self.loss is None):
+            raise CannotCheck(
+                "Give either step=, a function (model, optimizer, batch) that returns the loss, or "
+                "loss=, a function (model, batch)."
+            )
+        if self.steps is not None and (type(self.steps) is not int or self.steps < 1):
+            raise CannotCheck(f"steps={self.steps!r} must be a whole number from 1.")
+        self.shares_batches = not isinstance(self.given_batches, Pair)
+        self._read: dict[int, list[Any]] = {}
+
+    def batches(self, side: Side) -> list[Any]:
+        source = pick(self.given_batches, side)
+        if id(source) not in self._read:  # A generator that both sides share has one pass only.
+            found = resolve(source)
+            self._read[id(source)] = keep_batches(found() if callable(found) else found, self.steps)
+        return list(for_side(self._read[id(source)], side))
+
+    def require_as_many_batches(self) -> None:
+        theirs, ours = len(self.batches("baseline")), len(self.batches("target"))
+        if theirs != ours:
+            raise CannotCheck(
+                f"The baseline has {theirs} batches and the target {ours}. Check how each treats "
+                "the last one, or give steps=."
+            )
+
+    def recipe(self, model: Model) -> Recipe:
+        side = model.side
+        factory = self._function("optimizer", side, "of the model that builds one")
+        if self.step is not None:
+            step = self._function("step", side, "(model, optimizer, batch)")
+        else:
+            usual = learning(model.runtime.framework).usual_step
+            step = functools.partial(usual, self._function("loss", side, "(model, batch)"))
+        return Recipe(self.batches(side), factory, step)
+
+    def _function(self, name: str, side: Side, form: str) -> Callable[..., Any]:
+        found = resolve(pick(getattr(self, name), side))
+        # MindSpore's optimizers are callable themselves.
+        is_built = name == "optimizer" and hasattr(found, "parameters")
+        if not callable(found) or is_built:
+            raise CannotCheck(
+                f"The {side}'s {name}= is a {type(found).__name__}. It must be a function "
+                f"{form}, since a check runs it several times."
+            )
+        return found
