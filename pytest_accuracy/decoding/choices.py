@@ -120,6 +120,9 @@ def choice_cause(trial: Trial, fork: Fork) -> RootCause:
             f"The target stops after {lengths[0]} tokens, and the baseline after {lengths[1]}."
         )
         hint = "Compare the end tokens, the stop conditions and the length limits."
+    elif not trial.shown.target_cache_errors:
+        summary = f"The target's loop, whose steps could not be seen, parts: {fork.describe()}."
+        hint = "Decode it greedily, calling the model once for each token, to check its cache."
     else:
         summary = f"From equal logits the target's loop makes another choice: {fork.describe()}."
         hint = "Compare what each loop does to the logits: penalties, banned tokens, sampling."

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import functools
 import inspect
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
 from math import prod
-from typing import Any
+from typing import Any, NamedTuple, TypeVar
+from unittest.mock import patch
 
 import numpy as np
 
@@ -15,23 +19,24 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.batches import Inputs
 from pytest_accuracy.metrics.pipeline import main_output
 from pytest_accuracy.numerics.dtypes import Array
-from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.base import Proceed
-from pytest_accuracy.runtimes.frames import Place, place_of, user_frames
-from pytest_accuracy.runtimes.model import Model, as_array, is_array
+from pytest_accuracy.runtimes.model import Model, is_array
 
+T = TypeVar("T")
+Args = tuple[Any, ...]
+Kwargs = dict[str, Any]
 SAMPLING = ("do_sample", "temperature", "top_k", "top_p", "min_p", "typical_p")
 _NOT_SETTINGS = ("transformers_version", "max_length", "max_new_tokens", "pad_token_id")
 
 
-@dataclass
-class Decoded:
-    tokens: list[int] = field(default_factory=list)
-    logits: list[Array] = field(default_factory=list)
+class Decoded(NamedTuple):
+    tokens: list[int]
+    logits: list[Array]
     """What each token was chosen from. Empty where the calls are not one for each token."""
-    call: Inputs | None = None
-    caller: Place | None = None
-    """The arguments of the step that was asked for, with the cache as it was, and their line."""
+
+
+class _EndOfLoop(BaseException):
+    """No Exception, so that neither the user's loop nor the report of a crash takes it."""
 
 
 def last_logits(output: Any) -> Array:
@@ -66,44 +71,85 @@ class Decoder:
         merged = {**own, **self.given}
         return {n: v for n, v in merged.items() if n not in _NOT_SETTINGS and n[0] != "_"}
 
-    def decode(
-        self, prompt: list[int], changes: Mapping[str, Any] | None = None, keep: int | None = None
-    ) -> Decoded:
-        """`changes` override settings, and `keep` is a step whose arguments are wanted."""
-        model, decoded = self.model, Decoded()
-        opening = prompt if self._start is None else [self._start]
-        fed, is_single = 0, True
+    def decode(self, prompt: list[int], changes: Mapping[str, Any] | None = None) -> Decoded:
+        """`changes` override settings."""
+        logits, batch_sizes = [], set()
 
-        def watch(module: Any, args: tuple[Any, ...], kwargs: dict[str, Any], go: Proceed) -> Any:
-            nonlocal fed, is_single
-            if module is not model.native:
-                return go(args, kwargs)
-            rows, length = shape_of_tokens(args, kwargs)
-            fed, is_single = fed + length, is_single and rows == 1
-            if fed < len(opening):  # Some loops read the prompt in pieces.
-                return go(args, kwargs)
-            if len(decoded.logits) == keep:
-                decoded.call = Inputs(*_frozen((args, kwargs)))
-                decoded.caller = next(map(place_of, user_frames()), None)
+        def keep_logits(args: Args, kwargs: Kwargs, go: Proceed) -> Any:
+            batch_sizes.add(shape_of_tokens(args, kwargs)[0])
             output = go(args, kwargs)
-            decoded.logits.append(last_logits(model.to_arrays(output)))
+            logits.append(last_logits(self.model.to_arrays(output)))
             return output
 
-        with model.running(), model.runtime.eagerly(), model.runtime.intercept_calls(watch):
-            output = self._run_loop(model.to_native(np.array([prompt])), changes or {})
-        tokens = as_ids(output, f"The {model.side}'s decoding")
-        if tokens[: len(opening)] == opening and not (
-            len(tokens) == len(decoded.logits) and is_single
-        ):
+        with self._steps_through(keep_logits, prompt):
+            output = self._run_loop(prompt, changes or {})
+        tokens, opening = as_ids(output, f"The {self.model.side}'s decoding"), self._opening(prompt)
+        is_single = batch_sizes <= {1}
+        if tokens[: len(opening)] == opening and not (is_single and len(tokens) == len(logits)):
             tokens = tokens[len(opening) :]
         # A loop may run the model once more than it needs to, or drop the token that ends it.
-        is_aligned = is_single and len(decoded.logits) - len(tokens) in (0, 1)
-        decoded.tokens = tokens
-        decoded.logits = decoded.logits[: len(tokens)] if is_aligned else []
-        return decoded
+        is_aligned = is_single and len(logits) - len(tokens) in (0, 1)
+        return Decoded(tokens, logits[: len(tokens)] if is_aligned else [])
 
-    def _run_loop(self, ids: Any, changes: Mapping[str, Any]) -> Any:
-        native = self.model.native
+    def at_step(
+        self, prompt: list[int], step: int, instead: Callable[[Args, Kwargs, Proceed], T]
+    ) -> T | None:
+        """Decodes as far as a step, and ends with `instead` in place of its call.
+
+        A step cannot simply be run again alone, since the model may keep its cache inside.
+        """
+        numbers, result = count(), None
+
+        def run_or_end(args: Args, kwargs: Kwargs, go: Proceed) -> Any:
+            nonlocal result
+            if next(numbers) < step:
+                return go(args, kwargs)
+            result = instead(args, kwargs, go)
+            raise _EndOfLoop
+
+        with self._steps_through(run_or_end, prompt), suppress(_EndOfLoop):
+            self._run_loop(prompt, {})
+        return result
+
+    def _opening(self, prompt: list[int]) -> list[int]:
+        return prompt if self._start is None else [self._start]
+
+    @contextmanager
+    def _steps_through(
+        self, handler: Callable[[Args, Kwargs, Proceed], Any], prompt: list[int]
+    ) -> Iterator[None]:
+        """Routes each call of the model that a token is chosen from through `handler`."""
+        native, runtime = self.model.native, self.model.runtime
+        forward = getattr(native, runtime.forward_method)
+        fed, is_inside = 0, False
+
+        def watch(module: Any, args: Args, kwargs: Kwargs, go: Proceed) -> Any:
+            nonlocal fed, is_inside
+            if module is not native or is_inside:
+                return go(args, kwargs)
+            fed += shape_of_tokens(args, kwargs)[1]
+            is_inside = True
+            try:
+                if fed < len(self._opening(prompt)):  # Some loops read the prompt in pieces.
+                    return go(args, kwargs)
+                return handler(args, kwargs, go)
+            finally:
+                is_inside = False
+
+        @functools.wraps(forward)
+        def called_directly(*args: Any, **kwargs: Any) -> Any:
+            return watch(native, args, kwargs, lambda a, k: forward(*a, **k))
+
+        with (
+            self.model.running(),
+            runtime.eagerly(),
+            runtime.intercept_calls(watch),
+            patch.object(native, runtime.forward_method, called_directly),
+        ):
+            yield
+
+    def _run_loop(self, prompt: list[int], changes: Mapping[str, Any]) -> Any:
+        native, ids = self.model.native, self.model.to_native(np.array([prompt]))
         settings = {**self.given, **changes, "max_new_tokens": self.max_new_tokens}
         if self._config is None:
             settings = {name: value for name, value in settings.items() if value is not None}
@@ -117,7 +163,7 @@ class Decoder:
             settings["attention_mask"] = self.model.to_native(np.ones(ids.shape, np.int64))
         if hasattr(native, "generate"):
             return native.generate(ids, **settings)
-        return self._greedy(as_array(ids)[0].tolist(), settings.get("eos_token_id"))
+        return self._greedy(prompt, settings.get("eos_token_id"))
 
     def _greedy(self, ids: list[int], end: Any) -> list[int]:
         for _ in range(self.max_new_tokens):
@@ -152,14 +198,8 @@ def _takes_mask(native: Any) -> bool:
     return "attention_mask" in parameters or "kwargs" in parameters
 
 
-def shape_of_tokens(args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> tuple[int, int]:
+def shape_of_tokens(args: Args, kwargs: Kwargs) -> tuple[int, int]:
     named = (kwargs.get(name) for name in ("decoder_input_ids", "input_ids"))
     ids = next(filter(is_array, (*named, *args, *kwargs.values())), None)
     shape = [1] if ids is None else list(ids.shape)
     return (shape[0], shape[1]) if len(shape) > 1 else (1, prod(shape))
-
-
-def _frozen(arguments: Any) -> Any:
-    """A copy that the loop's next steps cannot change, with arrays in place of tensors."""
-    detached = tree.detach(arguments, is_array)
-    return tree.rebuild(detached, is_array, lambda _, value: as_array(value).copy(), objects=True)

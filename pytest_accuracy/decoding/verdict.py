@@ -9,14 +9,14 @@ from pytest_accuracy.decoding import choices
 from pytest_accuracy.decoding.cache import WrongStep
 from pytest_accuracy.decoding.decoder import Decoder, shape_of_tokens
 from pytest_accuracy.decoding.prompts import Vocabulary
+from pytest_accuracy.decoding.steps import Step
 from pytest_accuracy.decoding.trial import Trial, worst
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.batches import Inputs
 from pytest_accuracy.metrics.findings import Diagnoser, adopt, set_causes
 from pytest_accuracy.numerics.dtypes import narrowest
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Symptom
-from pytest_accuracy.results.generation import Generation
+from pytest_accuracy.results.generation import Fork, Generation
 from pytest_accuracy.results.text import count, figure
 from pytest_accuracy.settings import Settings
 
@@ -73,7 +73,6 @@ class Judge:
         return max(least, TIMES_THE_FORCED_ERROR * rounding)
 
     def _caches(self, result: Generation, limit: float, logits_agree: bool) -> list[RootCause]:
-        baseline, target = self.decoders
         own = max(worst(trial.shown.baseline_cache_errors) for trial in self.trials)
         if own > limit:
             result.notes.append(
@@ -86,43 +85,48 @@ class Judge:
                 "search, so its cached steps were not checked."
             )
         wrong = [
-            (step, number)
-            for number, trial in enumerate(self.trials)
-            for step, error in enumerate(trial.shown.target_cache_errors)
+            (number, prompt)
+            for prompt, trial in enumerate(self.trials)
+            for number, error in enumerate(trial.shown.target_cache_errors)
             if worst([error]) > max(limit, TIMES_THE_BASELINES_OWN * own)
         ]
         if not wrong:
             return []
-        step, number = min(wrong)
-        trial = self.trials[number]
-        suspect = WrongStep(target, trial, step, limit, self.diagnoser)
-        same_so_far = trial.tokens[:step] == trial.target_tokens[:step]
-        twin = baseline.decode(trial.prompt, keep=step).call if same_so_far else None
+        number, prompt = min(wrong)
+        return self._cache_causes(result, self.trials[prompt], number, limit, logits_agree)
+
+    def _cache_causes(
+        self, result: Generation, trial: Trial, number: int, limit: float, logits_agree: bool
+    ) -> list[RootCause]:
+        baseline, target = self.decoders
+        if (step := Step.of(target, trial.prompt, number)) is None:
+            raise CannotCheck("The target decodes in another way each time. Make it repeatable.")
+        suspect = WrongStep(step, trial, limit, self.diagnoser)
+        same_so_far = trial.tokens[:number] == trial.target_tokens[:number]
+        twin = Step.of(baseline, trial.prompt, number) if same_so_far else None
         if argument := suspect.wrong_argument(twin):
             return [argument]
         if not logits_agree:  # A wrong mask, say, makes the two passes differ as well.
             return []
-        if twin and suspect.call and self._are_comparable(twin, suspect.call):
-            comparison = self.diagnoser.compare(twin, suspect.call)
-            inside = [cause for cause in comparison.root_causes if cause.stage != "input"]
-            if any(cause.status == "validated" for cause in inside):
+        if twin and _are_comparable(twin, step, limit):
+            comparison = self.diagnoser.compare(twin.call, step.call)
+            # The caches that go in and come out differ because of the fault, and are not its cause.
+            comparison.root_causes = [
+                cause
+                for cause in comparison.root_causes
+                if cause.stage != "input" and cause.status == "validated"
+            ]
+            if comparison.root_causes:
                 result.comparison = comparison
                 return adopt(result, comparison)
         return [suspect.wrong_layer()]
-
-    def _are_comparable(self, *steps: Inputs) -> bool:
-        """Two models, each fed as many tokens: a baseline with no cache is fed them all."""
-        baseline, target = (side.model.native for side in self.decoders)
-        shapes = {shape_of_tokens(step.args, step.kwargs) for step in steps}
-        return baseline is not target and len(shapes) == 1
 
     def _forks(self, limit: float, logits_agree: bool) -> list[RootCause]:
         faults = []
         for trial in self.trials:
             if (fork := trial.fork) is None:
                 continue
-            # Noise on both logits can close a lead of twice its size.
-            is_close = abs(fork.lead or 0) <= 2 * (fork.noise or 0) and trial.fork_error <= limit
+            is_close = _is_near_tie(fork) and trial.fork_error <= limit
             if logits_agree and is_close and self.settings.tolerance != "exact":
                 fork.kind = "near_tie"
             else:
@@ -162,3 +166,19 @@ class Judge:
         ]
         if any(side.settings().get("do_sample") for side in self.decoders):
             result.notes.append("Sampling was turned off, since random draws cannot be compared.")
+
+
+def _are_comparable(baseline: Step, target: Step, limit: float) -> bool:
+    """Two models, each fed as many tokens: a baseline with no cache is fed them all."""
+    steps = (baseline, target)
+    return (
+        baseline.decoder.model.native is not target.decoder.model.native
+        and len({shape_of_tokens(step.call.args, step.call.kwargs) for step in steps}) == 1
+        and all(step.runs_alone(limit) for step in steps)
+    )
+
+
+def _is_near_tie(fork: Fork) -> bool:
+    """Noise on both logits can close a lead of twice its size."""
+    # There is no lead over a token that the baseline's vocabulary lacks.
+    return fork.lead is not None and fork.noise is not None and abs(fork.lead) <= 2 * fork.noise

@@ -61,7 +61,7 @@ def adopt(result: Check, comparison: Comparison) -> list[RootCause]:
     result.baseline, result.target = comparison.baseline, comparison.target
     result.symptoms += comparison.symptoms
     result.accepted += comparison.accepted
-    result.notes += comparison.notes
+    result.notes += [note for note in comparison.notes if note not in result.notes]
     result.next_actions += comparison.next_actions
     return causes
 

@@ -1,11 +1,11 @@
 import functools
 
-import mindspore
 import numpy as np
 import pytest
 import torch
 
 from pytest_accuracy import Accuracy, Pair
+from tests.metrics import port
 from tests.metrics.models import LanguageModel, cached_loop, line_of, loop_without_start
 from tests.metrics.outcomes import outcome, refusal
 
@@ -25,15 +25,39 @@ def test_a_right_cache_agrees_with_a_baseline_that_has_none():
     assert 0 < max(errors) < 1e-5
 
 
-def test_a_port_to_mindspore_agrees():
-    def baseline():
-        return torch.nn.Sequential(torch.nn.Embedding(40, 8), torch.nn.Linear(8, 40)).eval()
+def ported(target, loop=None):
+    generate = generate_with(target, weights="copy")
+    return outcome(generate, np.array(PROMPTS[1]), decode=Pair(cached_loop, loop), max_new_tokens=5)
 
-    def port():
-        return mindspore.nn.SequentialCell(mindspore.nn.Embedding(40, 8), mindspore.nn.Dense(8, 40))
 
-    result = generate_with(port, baseline, weights="random")(np.array(PROMPTS[0]))
-    assert result.continuations[0].target.ids == result.continuations[0].baseline.ids
+@pytest.mark.parametrize("how", [(port.Port, port.loop), (port.PortThatKeepsItsCache,)])
+def test_a_right_cache_in_mindspore_agrees(how):
+    result = ported(*how)
+    assert result.headline == "5 tokens of 1 prompt agree"
+    assert len(result.continuations[0].target_cache_errors) == 5
+
+
+@pytest.mark.parametrize(
+    ("how", "words", "mark"),
+    [
+        ((port.Port, functools.partial(port.loop, stride=0)), "start=5 where 6", "stuck start"),
+        ((lambda: port.PortThatKeepsItsCache(lag=1),), "start=4 where 5", "lagging start"),
+    ],
+)
+def test_a_wrong_position_in_mindspore_is_proven_at_its_line(how, words, mark):
+    (cause,) = ported(*how).root_causes
+    assert (cause.status, cause.kind) == ("validated", "cache_position")
+    assert words in cause.summary
+    assert cause.source.endswith(line_of(mark, port.__file__))
+
+
+@pytest.mark.parametrize(
+    ("model", "loop", "status"),
+    [(port.Port, port.loop, "validated"), (port.PortThatKeepsItsCache, None, "suspected")],
+)
+def test_a_cache_that_forgets_in_mindspore_is_one_cause(model, loop, status):
+    (cause,) = ported(lambda: model(remembers=6), loop).root_causes
+    assert (cause.status, cause.modules) == (status, ["attention"])
 
 
 def test_a_doubled_bos_is_found_before_the_model():
