@@ -10,8 +10,9 @@ import csv
 import json
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
 from typing import Any, TextIO
@@ -25,6 +26,8 @@ LONGEST_LINE = 16 * 2**20
 DEEPEST = 64
 MOST_YAML_VALUES = 200_000
 """Counted with every alias expanded."""
+CHARACTERS_IN_A_VALUE = 100
+"""An alias of a long text counts as that many values."""
 LINES_ABOVE_HEADER = 20
 
 NO_VALUE = {"", "-", "n/a", "na", "null", "none"}
@@ -89,6 +92,10 @@ def _parse_json(text: str, path: Path, first_line: int, advice: str) -> Any:
         raise _too_deep(path) from None
     except ValueError:
         raise CannotCheck(f"{path} holds a number with thousands of digits. Quote it.") from None
+    return _within_depth(value, path)
+
+
+def _within_depth(value: Any, path: Path) -> Any:
     level = [value]
     for _ in range(DEEPEST + 1):
         containers = [item for item in level if isinstance(item, dict | list)]
@@ -116,7 +123,7 @@ def read_yaml(path: Path) -> Any:
     text = read_text(path, LARGEST_YAML).replace("\N{NO-BREAK SPACE}", " ")
     try:
         _bound_yaml(yaml.parse(text, PlainLoader), path)
-        return yaml.load(text, PlainLoader)
+        return _within_depth(yaml.load(text, PlainLoader), path)  # Aliases add levels.
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
         # PyYAML quotes a stray tag or alias, and a password that starts with ! or * is one.
@@ -125,7 +132,7 @@ def read_yaml(path: Path) -> Any:
         raise CannotCheck(
             f"{path}, line {line} is not valid YAML: {problem}. Correct that line."
         ) from None
-    except (yaml.YAMLError, ValueError):
+    except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # As for `!!bool maybe`.
         raise CannotCheck(f"{path} holds a character or value that YAML forbids.") from None
 
 
@@ -144,6 +151,8 @@ def _bound_yaml(events: Iterator[Any], path: Path) -> None:
         elif isinstance(event, yaml.CollectionEndEvent):
             anchor, start = unfinished.pop()
             sizes[anchor] = total - start
+        elif isinstance(event, yaml.ScalarEvent):
+            sizes[event.anchor] = 1 + len(event.value) // CHARACTERS_IN_A_VALUE
         total += sizes.get(event.anchor, 1) if isinstance(event, yaml.AliasEvent) else 1
         if len(unfinished) > DEEPEST:
             raise _too_deep(path)
@@ -165,8 +174,8 @@ def read_csv(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         rows = _rows(path, separator)
         header = next((cells for number, cells in rows if number == header_line), [])
         names = ["_".join(cell.lower().split()) for cell in header]
-        if twice := next((name for name in names if name and names.count(name) > 1), None):
-            raise CannotCheck(f"{path} has two columns named {twice!r}. Rename one.")
+        if twice := [name for name, times in Counter(names).items() if name and times > 1]:
+            raise CannotCheck(f"{path} has two columns named {twice[0]!r}. Rename one.")
         for number, cells in rows:
             if any(cells[len(names) :]):
                 raise CannotCheck(
@@ -180,9 +189,16 @@ def read_csv(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
 
 
 def _rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
-    lines = (line for _, line in read_lines(path))
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    def lines() -> Iterator[str]:
+        yield from (line for _, line in read_lines(path))
+        # Left alone, the reader would take the rest of the file for one cell.
+        if reader.line_num > last_row_end:
+            raise csv.Error(f"a quote in line {last_row_end + 1} is never closed")
+
+    last_row_end = 0
+    reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
     for row in reader:
+        last_row_end = reader.line_num
         if any(cells := [cell.strip() for cell in row]):
             yield reader.line_num, cells
 
@@ -191,7 +207,9 @@ def _find_header(path: Path) -> tuple[str, int]:
     """The separator, and the line of the first row that is as full as most rows below it."""
     found = []
     for separator in ",;\t":
-        rows = list(islice(_rows(path, separator), LINES_ABOVE_HEADER + 1))
+        rows: list[tuple[int, list[str]]] = []
+        with suppress(csv.Error):  # With the wrong separator, quotes stand in the wrong places.
+            rows.extend(islice(_rows(path, separator), LINES_ABOVE_HEADER + 1))
         filled = [sum(map(bool, cells)) for _, cells in rows]
         for index, (number, cells) in enumerate(rows):
             below = sorted(filled[index + 1 :]) or [0]

@@ -72,6 +72,8 @@ def test_csv_as_spreadsheets_save_it(read, text):
 ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
     f"a{n}: &a{n} [{', '.join([f'*a{n - 1}'] * 9)}]\n" for n in range(1, 12)
 )
+ALIAS_CHAIN = "a0: &a0 [x]\n" + "".join(f"a{n}: &a{n} [*a{n - 1}]\n" for n in range(1, 100))
+TEXT_BOMB = f"a: &a {'x' * 50_000}\nb: [{'*a, ' * 1000}]"
 
 
 @pytest.mark.parametrize(
@@ -90,7 +92,12 @@ ALIAS_BOMB = "a0: &a0 [x]\n" + "".join(
         ("yaml", "a:\n\tb: 1", "line 2 .* a tab"),
         ("yaml", "a: 1\na: 2", "line 2 .* given twice"),
         ("yaml", "a: !!python/object/apply:os.getcwd []", "not valid YAML"),
+        ("yaml", "a: !!bool maybe", "YAML forbids"),
+        ("yaml", "a: !!timestamp soon", "YAML forbids"),
+        pytest.param("yaml", ALIAS_CHAIN, "nests deeper", id="yaml-chain"),
+        pytest.param("yaml", TEXT_BOMB, "expands to more", id="yaml-text-bomb"),
         ("csv", "", "is empty"),
+        ("csv", 'label,text\n0,fine\n1,"5 inch\n0,lost\n', "quote in line 3 is never closed"),
         ("csv", "a,A\n1,2", "two columns"),
         ("csv", "a,b\n1,2\n3,4\n5,6\n7,8,9", "line 5 has 3 cells"),
     ],

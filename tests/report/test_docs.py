@@ -1,5 +1,6 @@
 """The pages on options, reports and CI say what the product does."""
 
+import csv
 import pkgutil
 import re
 import shlex
@@ -10,6 +11,7 @@ import pytest
 import yaml
 
 from pytest_accuracy import cli
+from pytest_accuracy.files import documents
 from pytest_accuracy.report import write_reports
 from pytest_accuracy.results import causes, check, comparison
 from pytest_accuracy.results import report as whole
@@ -57,6 +59,14 @@ def test_every_field_is_described():
     kinds += [comparison.Comparison, comparison.Layer, comparison.TensorDetail, comparison.Output]
     fields = {name for kind in kinds for name in kind.__struct_fields__}
     assert {name for name in fields if f"`{name}`" not in page("reports.md")} == set()
+
+
+def test_the_limits_on_files_are_the_readers():
+    sizes = (documents.LARGEST_JSON, documents.LARGEST_YAML, documents.LONGEST_LINE)
+    limits = [f" {size // 2**20} Mi characters" for size in sizes]
+    limits += [f"{documents.DEEPEST} levels", f"{documents.MOST_YAML_VALUES:,} values"]
+    limits += [f"{csv.field_size_limit() // 2**10} Ki", f"{documents.LINES_ABOVE_HEADER} rows"]
+    assert [limit for limit in limits if limit not in page("options.md")] == []
 
 
 def test_the_configuration_example_is_valid(project):
