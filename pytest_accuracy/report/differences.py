@@ -9,11 +9,16 @@ from collections.abc import Iterable, Sequence
 import yaml
 
 from pytest_accuracy.results.check import Environment
-from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
+from pytest_accuracy.results.operators import Cell, CellStatus, Gap, OperatorParity
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Side
 
-COUNTED = {"pass": "agree", "known_gap": "with known gaps", "fail": "differ", "skip": "skipped"}
+COUNTED: dict[CellStatus, str] = {
+    "pass": "agree",
+    "known_gap": "with known gaps",
+    "fail": "differ",
+    "skip": "skipped",
+}
 TOPICS = {
     "Arguments and defaults": "The form that a porter writes first means something else.",
     "Results on plain inputs": "These differ on standard normal inputs, in float32 or integers.",
@@ -36,7 +41,7 @@ tried did: the `mint` twin, a known rewrite, a wider dtype, contiguous inputs, r
 
 def tally(cells: Iterable[Cell]) -> str:
     counts = Counter(cell.status for cell in cells)
-    return ", ".join(f"{counts[status]} {words}" for status, words in COUNTED.items())  # type: ignore[index]
+    return ", ".join(f"{counts[status]} {words}" for status, words in COUNTED.items())
 
 
 def _identity(checks: Sequence[OperatorParity], which: Side) -> tuple[str, str, str]:

@@ -12,9 +12,8 @@ FOLDER = Path(__file__).with_name("translations")
 
 @cache
 def translations(lang: str) -> dict[str, str]:
-    """The frame's file and each panel's, as one."""
-    files = sorted((FOLDER / lang).glob("*.yaml"), key=lambda file: (file.stem == "frame", file))
-    tables = [yaml.safe_load(file.read_bytes()) for file in files]
+    """The frame's file and each panel's, as one. A label has one meaning in all of them."""
+    tables = [yaml.safe_load(file.read_bytes()) for file in (FOLDER / lang).glob("*.yaml")]
     return {english: text for table in tables for english, text in table.items()}
 
 

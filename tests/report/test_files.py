@@ -97,7 +97,7 @@ def test_chinese_reports_have_chinese_headings(tmp_path):
     assert [heading for heading in headings if heading.isascii()] == []
 
 
-def test_every_label_has_a_translation_with_the_same_fields():
+def test_every_label_has_one_translation_with_the_same_fields():
     labels = set()
     for file in PACKAGE.rglob("*.py"):
         for node in ast.walk(ast.parse(text(file))):
@@ -114,6 +114,7 @@ def test_every_label_has_a_translation_with_the_same_fields():
     for file in FOLDER.rglob("*.yaml"):
         for english, chinese in yaml.safe_load(text(file)).items():
             assert fields(english) == fields(chinese), (file.name, english)
+            assert translations(file.parent.name)[english] == chinese, (file.name, english)
 
 
 def test_a_faulty_panel_costs_no_result(tmp_path, monkeypatch):

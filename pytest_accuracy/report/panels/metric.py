@@ -81,7 +81,7 @@ def _row(score: Score, t: Labels) -> dict[str, Cell]:
         t("95% interval"): ends,
         t("Margin"): _optional(score.margin or None),
         t("Corrected p"): None if score.p_value is None else figure(score.p_value),
-        t("Test"): score.method and t(score.method),
+        t("Statistical test"): score.method and t(score.method),
         t("Samples"): score.samples,
         t("Smallest visible drop"): score.method and smallest,
         t("Samples needed"): score.samples_needed,

@@ -11,11 +11,9 @@ zero-gap: 差距已消除（zero-gap）
 reduced-gap: 差距已縮小（reduced-gap）
 unresolved: 尚未解決（unresolved）
 Rung: 驗證層級
-Operator: 單一算子
 Module: 模組
 Whole output: 整體輸出
 First loss: 首步損失
-Gradients: 梯度
 One update: 單次更新
 Short run: 短期訓練
 Evaluation: 評估

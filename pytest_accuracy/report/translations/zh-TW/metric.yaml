@@ -1,13 +1,12 @@
 Metrics: 指標
 Metric: 指標
-Outcome: 結果
 Goal: 目標值
 Difference: 差異
 95% interval: 95% 區間
 Difference, with its 95% interval: 差異與其 95% 區間
 Margin: 容許降幅
 Corrected p: 校正後 p 值
-Test: 檢定
+Statistical test: 檢定
 Samples: 樣本數
 Smallest visible drop: 可偵測的最小降幅
 Samples needed: 所需樣本數
@@ -16,7 +15,6 @@ held: 持平
 improved: 進步
 regressed: 退步
 missed its goal: 未達目標
-not finite: 非有限值
 too few samples: 樣本不足
 direction unknown: 方向不明
 exact McNemar: McNemar 精確檢定

@@ -1,13 +1,10 @@
 agrees: 一致
 known gap: 已知差異
-differs: 不一致
 skipped: 已略過
 Operator: 運算子
 Operators: 運算子
 All operators: 所有運算子
 Operators by dtype: 各運算子與資料型別
-Result: 結果
-Cases: 案例數
 Largest error: 最大誤差
 Baseline from float64: 基準與 float64 的距離
 Target from float64: 目標與 float64 的距離
