@@ -85,6 +85,28 @@ def test_a_disk_that_fills_during_the_run_leaves_every_report_unfinished(project
         assert "unfinished" in text or "has not finished" in text
 
 
+def test_a_disk_that_fills_while_recording_leaves_the_last_recording(project):
+    pytest.importorskip("resource")
+    pytest.importorskip("torch")
+    source = """
+        import resource, torch
+
+        def test_it(accuracy):
+            torch.manual_seed({seed})
+            model, limits = torch.nn.Linear(256, 256), resource.getrlimit(resource.RLIMIT_FSIZE)
+            resource.setrlimit(resource.RLIMIT_FSIZE, ({most}, limits[1]))
+            try:
+                accuracy.using(baseline=model.eval()).compare(torch.randn(2, 256))
+            finally:
+                resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    """
+    project.write(source.format(seed=0, most="limits[0]")).run("--accuracy-record")
+    recorded = contents(project.path / "baselines")
+    result = project.write(source.format(seed=1, most=100_000)).run("--accuracy-record")
+    result.stdout.fnmatch_lines(["Cannot write a recording *: File too large*"])
+    assert (result.ret, contents(project.path / "baselines")) == (1, recorded)
+
+
 @pytest.fixture
 def unprivileged():
     """A prefix for a command that must obey permissions, which root does not."""

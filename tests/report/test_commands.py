@@ -106,7 +106,7 @@ def test_a_report_saved_on_windows_reads_the_same(tmp_path):
 def test_a_damaged_report_is_drawn_or_refused_and_never_crashes(tmp_path):
     write_reports(report(test_it=failing(blocks=3)), tmp_path / "a")
     rng, codes = random.Random(0), set()
-    for _ in range(150):
+    for number in range(150):
         holder = document = json.loads((tmp_path / "a/report.json").read_bytes())
         key = "tests"
         while isinstance(holder[key], dict | list) and holder[key] and rng.random() < 0.9:
@@ -114,7 +114,7 @@ def test_a_damaged_report_is_drawn_or_refused_and_never_crashes(tmp_path):
             key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
         holder[key] = rng.choice([None, -1, 10**30, 1e308, "", "\ud800", [], {}, [[]], True])
         (tmp_path / "a/damaged.json").write_text(json.dumps(document))
-        codes.add(main(["report", "a/damaged.json"]))
+        codes.add(main(["report", "a/damaged.json", f"--out=out-{number}"]))
     assert {1, 2} <= codes
 
 
