@@ -29,7 +29,7 @@ class KnownGaps(Struct, kw_only=True, forbid_unknown_fields=True):
     crashes: dict[str, list[str]] = {}
     """By test, the families of inputs that end the process, and so are not run."""
     erratic: dict[str, list[str]] = {}
-    """By test, the families on which the target is wrong in another way in each run."""
+    """By test, the families on which the target is right in some runs and wrong in others."""
 
 
 @cache

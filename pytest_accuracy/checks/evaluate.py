@@ -9,12 +9,12 @@ from typing import Any
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.layerwise.around_models import LayerWise, has_one_model, noted, ready
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.batches import Batch, Inputs, batches
-from pytest_accuracy.metrics.catalogue import definitions, metric_of
+from pytest_accuracy.metrics.definitions.by_name import definitions, metric_of
 from pytest_accuracy.metrics.evaluation import Rival, judge_stream
 from pytest_accuracy.metrics.gate import Direction, Gate, Limit
-from pytest_accuracy.metrics.pipeline import Pipeline
-from pytest_accuracy.metrics.stream import Stream
+from pytest_accuracy.metrics.streaming.batches import Batch, Inputs, batches
+from pytest_accuracy.metrics.streaming.pipeline import Pipeline
+from pytest_accuracy.metrics.streaming.stream import Stream
 from pytest_accuracy.metrics.user_code import require_count
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.settings import SIDES, Pair, Side, pick, resolve

@@ -14,7 +14,7 @@ def operator(context: Context, function: Any, /, *args: Any, **kwargs: Any) -> O
     `function` is a Pair of functions or layers, or one function to run on two runtimes. Every
     other argument goes to it. With a Spec in place of each array, many inputs are generated.
     """
-    from pytest_accuracy.operators import given, listed
+    from pytest_accuracy.operators.subjects import given, listed
 
     if isinstance(function, listed.Listed):
         return listed.examine(function, context.settings)
@@ -23,7 +23,7 @@ def operator(context: Context, function: Any, /, *args: Any, **kwargs: Any) -> O
 
 def each_operator(context: Context, args: Args, kwargs: Kwargs) -> OperatorParity:
     """Checks every distinct operator call that the target makes on these inputs."""
-    from pytest_accuracy.operators import from_model
+    from pytest_accuracy.operators.subjects import from_model
 
     model = context.model("target")
     with context.placed(model):

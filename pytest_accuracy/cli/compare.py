@@ -71,7 +71,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _kind_of(baseline: Path, target: Path) -> str:
-    from pytest_accuracy.metrics.files import is_one_row
+    from pytest_accuracy.metrics.stored.files import is_one_row
 
     # A row of results often names its epoch, and read as a log only its loss would be judged.
     if is_one_row(baseline) and is_one_row(target):

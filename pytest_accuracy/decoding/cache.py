@@ -10,7 +10,7 @@ import numpy as np
 
 from pytest_accuracy.decoding.steps import Step, events_of
 from pytest_accuracy.decoding.trial import Trial, logit_error
-from pytest_accuracy.metrics.findings import Diagnoser, cause, place_in
+from pytest_accuracy.metrics.tracing.findings import Diagnoser, cause, place_in
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import Experiment, RootCause, Values

@@ -9,7 +9,7 @@ from pytest_accuracy.decoding.decoder import SAMPLING, Decoder
 from pytest_accuracy.decoding.prompts import Vocabulary, describe_difference
 from pytest_accuracy.decoding.trial import Trial, first_difference, logit_error
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.metrics.findings import cause, differing_settings
+from pytest_accuracy.metrics.tracing.findings import cause, differing_settings
 from pytest_accuracy.results.causes import Experiment, RootCause, Values
 from pytest_accuracy.results.generation import Fork
 from pytest_accuracy.results.text import figure

@@ -16,8 +16,8 @@ import numpy as np
 
 from pytest_accuracy.decoding.prompts import as_ids
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.batches import Inputs
-from pytest_accuracy.metrics.pipeline import main_output
+from pytest_accuracy.metrics.streaming.batches import Inputs
+from pytest_accuracy.metrics.streaming.pipeline import main_output
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.base import Proceed
 from pytest_accuracy.runtimes.model import Model, is_array

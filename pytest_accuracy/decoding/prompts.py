@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.batches import as_arrays
+from pytest_accuracy.metrics.streaming.batches import as_arrays
 from pytest_accuracy.metrics.user_code import call
 from pytest_accuracy.results.generation import Tokens
 from pytest_accuracy.settings import Side

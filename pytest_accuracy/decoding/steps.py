@@ -11,8 +11,8 @@ from typing import Any
 from pytest_accuracy.decoding.decoder import Args, Decoder, Kwargs, last_logits
 from pytest_accuracy.decoding.trial import logit_error
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.metrics.batches import Inputs
-from pytest_accuracy.metrics.findings import place_in
+from pytest_accuracy.metrics.streaming.batches import Inputs
+from pytest_accuracy.metrics.tracing.findings import place_in
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.base import Proceed

@@ -12,7 +12,7 @@ from pytest_accuracy.decoding.prompts import Vocabulary
 from pytest_accuracy.decoding.steps import Step
 from pytest_accuracy.decoding.trial import Trial, worst
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.findings import Diagnoser, adopt, set_causes
+from pytest_accuracy.metrics.tracing.findings import Diagnoser, adopt, set_causes
 from pytest_accuracy.numerics.dtypes import narrowest
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Symptom

@@ -1,1 +1,5 @@
-"""Scores on both sides: computing them, reading them from files, and gating on them."""
+"""Scores: the rule that gates on them, and the ways to get them.
+
+A measurement comes from the user, from `stored` files, or from `streaming` a dataset through two
+models. `gate` judges it, and `tracing` follows a drop to its cause.
+"""

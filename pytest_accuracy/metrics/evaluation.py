@@ -8,13 +8,13 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.blame import Blame
 from pytest_accuracy.metrics.conclusion import conclude
-from pytest_accuracy.metrics.findings import Diagnoser, adopt, cause, place_in, set_causes
+from pytest_accuracy.metrics.definitions.metric import Metric
 from pytest_accuracy.metrics.gate import Gate
 from pytest_accuracy.metrics.measurement import ROUNDING, Measurement
-from pytest_accuracy.metrics.metric import Metric
-from pytest_accuracy.metrics.stream import Stream
+from pytest_accuracy.metrics.streaming.stream import Stream
+from pytest_accuracy.metrics.tracing.blame import Blame
+from pytest_accuracy.metrics.tracing.findings import Diagnoser, adopt, cause, place_in, set_causes
 from pytest_accuracy.results.causes import RootCause, Values
 from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.evaluation import Evaluation

@@ -11,15 +11,15 @@ from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 
 from pytest_accuracy.catalogue.known_gaps import GROWTH
-from pytest_accuracy.operators import causes, repro
-from pytest_accuracy.operators.cases import Case
-from pytest_accuracy.operators.remedies import Remedy
-from pytest_accuracy.operators.shrinking import shrink
-from pytest_accuracy.operators.surveying import Fault, Survey, survey
-from pytest_accuracy.operators.triage import Explanation, Triage
-from pytest_accuracy.operators.trial import Trial
+from pytest_accuracy.operators.comparing.surveying import Fault, Survey, survey
+from pytest_accuracy.operators.comparing.trial import Trial
+from pytest_accuracy.operators.explaining import causes, repro
+from pytest_accuracy.operators.explaining.remedies import Remedy
+from pytest_accuracy.operators.explaining.shrinking import shrink
+from pytest_accuracy.operators.explaining.triage import Explanation, Triage
+from pytest_accuracy.operators.inputs.cases import Case
 from pytest_accuracy.results.check import AcceptedGap, Symptom
-from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
+from pytest_accuracy.results.operators import Cell, Gap, OperatorParity, label
 from pytest_accuracy.results.text import count
 from pytest_accuracy.settings import Settings
 
@@ -41,7 +41,14 @@ class Subject:
     known: Mapping[str, float] = field(default_factory=dict)
     """Sizes by label, for a subject of one dtype."""
     erratic: Sequence[str] = ()
-    """Families on which any gap is known, since its size and kind vary from run to run."""
+    """Families on which the target is right or wrong by luck."""
+
+    def known_size(self, fault: Fault) -> float | None:
+        """Where a result is known to vary, how it is wrong in this run is chance."""
+        varying = {label(fault.family, part, "varies") for part in ("output", fault.part)}
+        if fault.family in self.erratic or varying & self.known.keys():
+            return 1.0
+        return self.known.get(fault.label)
 
 
 class Examination:
@@ -78,7 +85,7 @@ class Examination:
     def _judge(self, subject: Subject, survey: Survey, cell: Cell) -> dict[Fault, Gap]:
         gaps = {}
         for fault in survey.faults():
-            known = 1.0 if fault.family in subject.erratic else subject.known.get(fault.label)
+            known = subject.known_size(fault)
             gap = gaps[fault] = Gap(
                 inputs=fault.family,
                 part=fault.part,
@@ -95,25 +102,25 @@ class Examination:
             cell.status = "known_gap" if all(g.status == "known" for g in cell.gaps) else "fail"
         ran = {finding.case.family for finding in survey.findings} - {*subject.erratic}
         cell.vanished = [
-            label
-            for label in subject.known
-            if label not in {gap.label for gap in cell.gaps}
-            and label.partition("/")[0] in ran
-            and (cell.gradient_cases or "/gradient/" not in label)
+            known
+            for known in subject.known
+            if known not in {gap.label for gap in cell.gaps}
+            and known.partition("/")[0] in ran
+            and (cell.gradient_cases or "/gradient/" not in known)
         ]
-        self.result.notes += [f"The known gap {label} has vanished." for label in cell.vanished]
+        self.result.notes += [f"The known gap {each} has vanished." for each in cell.vanished]
         if any(finding.has_other_zeros for finding in survey.findings):
             self.result.notes.append(f"{subject.name}: some zeros differ in their sign.")
         return gaps
 
     def _accepted(self, name: str, fault: Fault) -> AcceptedGap | None:
-        label = f"{name}/{fault.dtype}/{fault.label}"
+        full = f"{name}/{fault.dtype}/{fault.label}"
         for pattern, allowed in self._settings.accept.items():
             # A bare name, as `compare` takes it, is about precision, and excuses no NaN or shape.
-            subject = label if "/" in pattern else name if fault.kind == "values" else None
+            subject = full if "/" in pattern else name if fault.kind == "values" else None
             if subject and fnmatchcase(subject.lower(), pattern.lower()) and fault.size <= allowed:
                 return AcceptedGap(
-                    pattern=pattern, modules=[label], error=fault.size, allowed=allowed
+                    pattern=pattern, modules=[full], error=fault.size, allowed=allowed
                 )
         return None
 

@@ -11,7 +11,7 @@ from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import MOST_CAUSES, figure
 
 Part = Literal["output", "gradient"]
-GapKind = Literal["values", "nan_inf", "shape", "dtype", "raises", "crashes"]
+GapKind = Literal["values", "nan_inf", "shape", "dtype", "raises", "crashes", "varies"]
 Nearer = Literal["baseline", "target", "neither"]
 CellStatus = Literal["fail", "known_gap", "pass", "skip"]
 WORST_FIRST: tuple[CellStatus, ...] = ("fail", "known_gap", "pass", "skip")

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import inspect
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager
 from importlib import import_module
 from types import CodeType, ModuleType
 from typing import Any, NamedTuple, Protocol
@@ -20,7 +21,7 @@ DEEPEST_REFERENCE = 3
 
 
 class Support(Protocol):
-    """Each framework has a module `functions_<framework>` with these names.
+    """Each framework has a module `<framework>/functions.py` with these names.
 
     The constants are templates of source text, for a script that needs only the framework.
     """
@@ -47,6 +48,12 @@ class Support(Protocol):
 
     def recover(self) -> None:
         """After an error or an empty input, drops whatever state that left in the framework."""
+
+    def dirty_memory(self, is_repeat: bool) -> AbstractContextManager[None]:
+        """Kernels in the block get memory full of rubbish, and in a repeat of other rubbish.
+
+        Else one that leaves its result unwritten may be right by luck, and the same each time.
+        """
 
     def stop_queueing(self) -> None:
         """For the rest of the process, runs each operation at its call."""

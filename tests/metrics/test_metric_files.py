@@ -9,7 +9,7 @@ from pytest_accuracy import Accuracy, Pair
 from pytest_accuracy.cli import compare as command
 from pytest_accuracy.cli import main
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.files import read_metrics
+from pytest_accuracy.metrics.stored.files import read_metrics
 from tests.metrics.outcomes import outcome, refusal
 
 metric = Accuracy().metric

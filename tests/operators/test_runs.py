@@ -25,12 +25,11 @@ gaps:
     exp-mindspore-float32: {}
     relu-mindspore-float32: {}
     softmax-mindspore-float32: {}
-    softmax-mint-float32: {}
+    softmax-mint-float32: {inf/output/varies: 1}
     expm1-mindspore-float32: {tiny/output/values: 0.01}
     sin-mindspore-float32: {large/output/values: 0.01}
   erratic:
-    softmax-mindspore-float32: []
-    softmax-mint-float32: [nan, inf]
+    softmax-mint-float32: [nan]
 """
 SLICE = [
     *(f"{name}-mindspore-float32" for name in (*REDISCOVERED, "expm1", "sin", "swish", "Conv2d")),

@@ -7,7 +7,7 @@ import re
 import pytest
 import torch
 import torch.nn.functional as F
-from mindspore import nn, ops
+from mindspore import mint, nn, ops
 
 from pytest_accuracy import Spec
 from pytest_accuracy.catalogue.specs import SHAPE_FAMILIES, VALUE_FAMILIES
@@ -128,5 +128,18 @@ def test_a_softmax_row_that_is_masked_out_entirely_is_rediscovered():
     others = tuple({*SHAPE_FAMILIES, *VALUE_FAMILIES} - {"inf"})
     # The upper bound rules out +Inf, so only a row of -inf can make a NaN.
     result = in_float32(torch.softmax, ops.softmax, Spec("b n", high=0, without=others), -1)
-    assert "inf/output/nan_inf" in labels(result)
-    assert re.search(r"\[-inf(, -inf)*\].* the baseline's nan", result.root_causes[0].summary)
+    assert labels(result) == {"inf/output/varies"}
+    assert re.search(
+        r"\[-inf(, -inf)*\].* memory that nothing wrote", result.root_causes[0].summary
+    )
+
+
+def test_a_result_that_is_never_written_does_not_pass_on_memory_that_holds_zeros():
+    ops.zeros(2**16).asnumpy()
+    result = check(torch.zeros_like, lambda x: mint.empty(x.shape) + 0 * x, normal(3, 4))
+    assert labels(result) == {"given/output/varies"}
+
+
+def test_a_target_that_draws_random_numbers_is_said_to_vary():
+    (cause,) = check(lambda x: x * 1, F.dropout, normal(200)).root_causes
+    assert "in one run and" in cause.summary

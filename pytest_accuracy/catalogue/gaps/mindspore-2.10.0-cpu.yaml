@@ -56,7 +56,7 @@ gaps:
       strided/gradient/values: 6.8e-05, wide/output/values: 2.2e-05, wide/gradient/values: 0.00015,
       large/output/values: 9.7e-06, large/gradient/values: 0.00022, offset/output/values: 3.5e-05, offset/gradient/values: 1.0,
       ties/gradient/values: 1.0e-05, kinks/output/values: 2.1e-05, kinks/gradient/values: 0.00014, nan/gradient/values: 3.8e-05,
-      inf/gradient/values: 0.00032, inf/output/values: 4.1e-05}
+      inf/gradient/values: 0.00032, inf/output/values: 4.1e-05, zeros/gradient/values: 5.1e-05}
     GRU-mindspore-float64: {empty: 1.0}
     GroupNorm-mindspore-float64: {ordinary/output/values: 1.1e-13, ordinary/gradient/values: 1.5e-13,
       scalar/output/values: 1.2e-13, scalar/gradient/values: 2.0e-13, empty: 1.0, long/output/values: 9.6e-14,
@@ -70,24 +70,18 @@ gaps:
       tiny/gradient/values: 1.3e-08, wide/output/values: 6.1e-15, wide/gradient/values: 8.1e-15, offset/gradient/values: 1.3e-13,
       ties/output/values: 6.3e-14, ties/gradient/values: 8.5e-14, zeros/gradient/values: 1.3e-08, zeros/output/values: 2.1e-13,
       inf/output/values: 9.7e-14, inf/gradient/values: 1.3e-13}
-    LSTM-mindspore-float16: {ordinary/gradient/nan_inf: 1.0, ordinary/gradient/values: 1.0, scalar/gradient/values: 1.0,
-      empty: 1.0, long/gradient/nan_inf: 1.0, long/gradient/values: 1.0, strided/gradient/nan_inf: 1.0,
-      strided/gradient/values: 1.0, tiny/gradient/nan_inf: 1.0, tiny/gradient/values: 1.0, wide/gradient/nan_inf: 1.0,
-      wide/gradient/values: 1.0, large/gradient/nan_inf: 1.0, large/gradient/values: 1.0, offset/gradient/nan_inf: 1.0,
-      offset/gradient/values: 1.0, ties/gradient/nan_inf: 1.0, ties/gradient/values: 1.0, kinks/gradient/nan_inf: 1.0,
-      kinks/gradient/values: 1.0, zeros/gradient/nan_inf: 1.0, zeros/gradient/values: 1.0, nan/gradient/nan_inf: 0.67,
-      nan/gradient/values: 1.0, inf/gradient/nan_inf: 0.81, inf/gradient/values: 1.0}
+    LSTM-mindspore-float16: {empty: 1.0, ordinary/gradient/varies: 1.0, scalar/gradient/varies: 1.0,
+      long/gradient/varies: 1.0, strided/gradient/varies: 1.0, tiny/gradient/varies: 1.0, wide/gradient/varies: 1.0,
+      large/gradient/varies: 1.0, offset/gradient/varies: 1.0, ties/gradient/varies: 1.0, kinks/gradient/varies: 1.0,
+      zeros/gradient/varies: 1.0, nan/gradient/varies: 1.0, inf/gradient/varies: 1.0}
     LSTM-mindspore-float32: {empty: 1.0}
-    LSTM-mindspore-float64: {ordinary/output/values: 6.7e-08, ordinary/gradient/nan_inf: 1.0, ordinary/gradient/values: 1.0,
-      scalar/output/values: 5.3e-08, scalar/gradient/values: 1.0, empty: 1.0, long/output/values: 6.2e-08,
-      long/gradient/nan_inf: 1.0, long/gradient/values: 1.0, strided/output/values: 6.4e-08, strided/gradient/nan_inf: 1.0,
-      strided/gradient/values: 1.0, tiny/output/values: 6.5e-08, tiny/gradient/nan_inf: 1.0, tiny/gradient/values: 1.0,
-      wide/output/values: 1.0e-07, wide/gradient/nan_inf: 1.0, wide/gradient/values: 1.0, large/output/values: 1.5e-07,
-      large/gradient/nan_inf: 1.0, large/gradient/values: 1.0, offset/output/values: 5.4e-06, offset/gradient/nan_inf: 1.0,
-      offset/gradient/values: 1.0, ties/output/values: 5.9e-08, ties/gradient/nan_inf: 1.0, ties/gradient/values: 1.0,
-      kinks/output/values: 7.8e-08, kinks/gradient/nan_inf: 1.0, kinks/gradient/values: 1.0, zeros/output/values: 6.2e-08,
-      zeros/gradient/nan_inf: 1.0, zeros/gradient/values: 1.0, nan/output/values: 6.2e-08, nan/gradient/nan_inf: 0.55,
-      nan/gradient/values: 1.0, inf/output/values: 6.2e-08, inf/gradient/nan_inf: 0.67, inf/gradient/values: 1.0}
+    LSTM-mindspore-float64: {ordinary/output/values: 6.7e-08, scalar/output/values: 5.3e-08, empty: 1.0,
+      long/output/values: 6.2e-08, strided/output/values: 6.4e-08, tiny/output/values: 6.5e-08, wide/output/values: 1.0e-07,
+      large/output/values: 1.5e-07, offset/output/values: 5.4e-06, ties/output/values: 5.9e-08, kinks/output/values: 7.8e-08,
+      zeros/output/values: 6.2e-08, nan/output/values: 6.2e-08, inf/output/values: 6.2e-08, ordinary/gradient/varies: 1.0,
+      scalar/gradient/varies: 1.0, long/gradient/varies: 1.0, strided/gradient/varies: 1.0, tiny/gradient/varies: 1.0,
+      wide/gradient/varies: 1.0, large/gradient/varies: 1.0, offset/gradient/varies: 1.0, ties/gradient/varies: 1.0,
+      kinks/gradient/varies: 1.0, zeros/gradient/varies: 1.0, nan/gradient/varies: 1.0, inf/gradient/varies: 1.0}
     LayerNorm-mindspore-float16: {empty: 1.0}
     LayerNorm-mindspore-float32: {empty: 1.0}
     LayerNorm-mindspore-float64: {ordinary/output/values: 3.7e-08, ordinary/gradient/values: 1.8e-06,
@@ -113,7 +107,7 @@ gaps:
     MaxPool1d-mindspore-float64: {empty: 1.0, nan/output/nan_inf: 0.03, inf/output/nan_inf: 0.013}
     MaxPool1d-unaligned-float32: {ordinary/output/shape: 1.0}
     MaxPool2d-unaligned-float32: {ordinary/output/values: 0.46, ordinary/gradient/values: 1.0}
-    MultiheadAttention-mindspore-float16: {scalar/gradient/shape: 1.0, empty: 1.0}
+    MultiheadAttention-mindspore-float16: {scalar/gradient/shape: 1.0, empty: 1.0, kinks/gradient/values: 0.062}
     MultiheadAttention-mindspore-float32: {scalar/gradient/shape: 1.0, empty: 1.0, nan/output/nan_inf: 0.28,
       inf/output/nan_inf: 0.069}
     MultiheadAttention-mindspore-float64: {ordinary/output/values: 2.5e-08, ordinary/gradient/values: 4.3e-08,
@@ -134,13 +128,13 @@ gaps:
       inf/gradient/values: 0.00015}
     RNN-mindspore-float64: {empty: 1.0, large/gradient/values: 6.8e-12}
     SoftmaxCrossEntropyWithLogits-mindspore-float16: {empty: 1.0, large/output/nan_inf: 1.0, nan/output/nan_inf: 0.5,
-      inf/gradient/nan_inf: 0.017, inf/gradient/values: 0.35}
+      inf/output/varies: 1.0}
     SoftmaxCrossEntropyWithLogits-mindspore-float32: {empty: 1.0, large/output/nan_inf: 1.0, nan/output/nan_inf: 0.5,
-      inf/gradient/nan_inf: 0.015, inf/gradient/values: 0.36}
+      inf/output/varies: 1.0}
     SoftmaxCrossEntropyWithLogits-unaligned-float32: {ordinary/output/shape: 1.0}
     TransformerEncoderLayer-mindspore-float16: {ordinary/gradient/values: 0.13, scalar/gradient/shape: 1.0,
-      empty: 1.0, long/gradient/values: 0.089, strided/gradient/values: 0.062, large/output/nan_inf: 0.5,
-      offset/gradient/values: 0.65, ties/gradient/values: 0.13, inf/gradient/values: 0.27}
+      empty: 1.0, long/gradient/values: 0.091, large/output/nan_inf: 0.5, offset/gradient/values: 0.44,
+      ties/gradient/values: 0.068, inf/gradient/values: 0.27, wide/gradient/values: 0.61}
     TransformerEncoderLayer-mindspore-float32: {scalar/gradient/shape: 1.0, empty: 1.0}
     TransformerEncoderLayer-mindspore-float64: {ordinary/output/values: 2.0e-08, ordinary/gradient/values: 4.9e-07,
       scalar/output/values: 1.2e-08, scalar/gradient/shape: 1.0, scalar/gradient/values: 1.5e-07, empty: 1.0,
@@ -211,6 +205,7 @@ gaps:
       large/output/values: 4.5e-08, offset/output/values: 3.5e-08, zeros/output/values: 4.3e-08, nan/output/values: 5.4e-08,
       inf/output/values: 4.6e-08}
     avg_pool2d-unaligned-float32: {ordinary/output/shape: 1.0}
+    baddbmm-mindspore-float16: {empty: 1.0}
     baddbmm-mindspore-float32: {empty: 1.0}
     baddbmm-mindspore-float64: {empty: 1.0}
     binary_cross_entropy-mindspore-float16: {scalar/output/values: 1.0, empty: 1.0, tiny/output/values: 0.033,
@@ -225,6 +220,7 @@ gaps:
     binary_cross_entropy_with_logits-mindspore-float32: {strided/gradient/values: 0.37}
     binary_cross_entropy_with_logits-mint-float16: {strided/gradient/values: 0.37}
     binary_cross_entropy_with_logits-mint-float32: {strided/gradient/values: 0.37}
+    bmm-mindspore-float16: {empty: 1.0}
     bmm-mindspore-float32: {empty: 1.0}
     bmm-mindspore-float64: {empty: 1.0}
     bmm-mint-float16: {empty: 1.0}
@@ -254,7 +250,7 @@ gaps:
     copysign-mindspore-float32: {zeros/output/values: 1.0, zeros/gradient/values: 0.95}
     copysign-mindspore-float64: {zeros/output/values: 1.0, zeros/gradient/values: 0.95}
     cosine_similarity-mindspore-float16: {empty: 1.0, tiny/output/values: 0.35, tiny/gradient/nan_inf: 0.5,
-      large/gradient/values: 0.0054, large/output/nan_inf: 0.5, nan/output/nan_inf: 0.63}
+      large/gradient/values: 0.0054, large/output/nan_inf: 0.5, nan/output/nan_inf: 0.63, offset/gradient/values: 0.0045}
     cosine_similarity-mindspore-float32: {empty: 1.0, tiny/output/values: 1.0, tiny/gradient/values: 1.0,
       zeros/gradient/values: 1.0}
     cross_entropy-mindspore-float16: {large/output/nan_inf: 0.5, inf/output/nan_inf: 0.33}
@@ -493,7 +489,7 @@ gaps:
       wide/output/values: 6.2e-08, wide/gradient/values: 3.0e-08, large/output/values: 3.3e-08, large/gradient/values: 1.4e-08,
       offset/output/values: 1.9e-08, offset/gradient/values: 3.0e-08, ties/output/values: 4.1e-08, ties/gradient/values: 3.7e-08,
       kinks/output/values: 2.5e-08, kinks/gradient/values: 7.5e-09, zeros/output/values: 4.6e-08, zeros/gradient/values: 3.7e-08,
-      nan/gradient/values: 3.0e-08, inf/gradient/values: 3.7e-08}
+      nan/gradient/values: 3.0e-08, inf/gradient/values: 3.7e-08, empty: 1.0}
     leaky_relu-mindspore-float16: {kinks/gradient/values: 0.25, zeros/gradient/values: 1.0}
     leaky_relu-mindspore-float32: {kinks/gradient/values: 0.25, zeros/gradient/values: 1.0}
     leaky_relu-mindspore-float64: {ordinary/output/values: 2.4e-10, ordinary/gradient/values: 2.4e-10,
@@ -542,15 +538,14 @@ gaps:
       kinks/output/nan_inf: 0.055}
     logsigmoid-mindspore-float32: {large/output/nan_inf: 0.36, large/output/values: 1.0}
     logsigmoid-mindspore-float64: {large/output/nan_inf: 0.25, offset/output/values: 1.0, offset/gradient/values: 1.0}
-    logsumexp-mindspore-float16: {inf/output/nan_inf: 0.098}
+    logsumexp-mindspore-float16: {inf/output/nan_inf: 0.098, empty: 1.0}
     logsumexp-mindspore-float32: {empty: 1.0, inf/output/nan_inf: 0.098}
     logsumexp-mindspore-float64: {empty: 1.0, long/gradient/values: 1.2e-13, inf/output/nan_inf: 0.098}
     masked_attention-mindspore-float16: {ordinary/output/nan_inf: 0.19, scalar/output/nan_inf: 1.0,
       long/output/nan_inf: 0.17, wide/gradient/values: 0.051, large/output/nan_inf: 0.5, kinks/gradient/values: 0.051,
       nan/output/nan_inf: 0.051, inf/output/nan_inf: 0.011}
-    masked_attention-mindspore-float32: {ordinary/output/values: 1.0, ordinary/gradient/values: 1.0,
-      scalar/gradient/raises: 1.0, long/output/values: 1.0, long/gradient/values: 1.0, nan/output/nan_inf: 0.051,
-      inf/output/nan_inf: 0.011}
+    masked_attention-mindspore-float32: {scalar/gradient/raises: 1.0, nan/output/nan_inf: 0.051, inf/output/nan_inf: 0.011,
+      ordinary/output/varies: 1.0, long/output/varies: 1.0}
     masked_attention-mindspore-float64: {ordinary/output/nan_inf: 0.19, scalar/output/nan_inf: 1.0,
       long/output/nan_inf: 0.17, wide/gradient/values: 5.8e-14, kinks/gradient/values: 3.6e-14, nan/output/nan_inf: 0.051,
       inf/output/nan_inf: 0.011}
@@ -564,6 +559,11 @@ gaps:
     matmul-mint-float32: {empty: 1.0}
     matmul-mint-float64: {empty: 1.0}
     matmul_vector-mindspore-float16: {empty: 1.0}
+    matmul_vector-mindspore-float32: {empty: 1.0}
+    matmul_vector-mindspore-float64: {empty: 1.0}
+    matmul_vector-mint-float16: {empty: 1.0}
+    matmul_vector-mint-float32: {empty: 1.0}
+    matmul_vector-mint-float64: {empty: 1.0}
     max-mindspore-float16: {empty: 1.0, nan/output/nan_inf: 0.17, nan/output/values: 0.21}
     max-mindspore-float32: {empty: 1.0, nan/output/nan_inf: 0.17, nan/output/values: 0.21}
     max-mindspore-float64: {empty: 1.0, nan/output/nan_inf: 0.17, nan/output/values: 0.21}
@@ -593,8 +593,10 @@ gaps:
     mean-mint-float32: {empty: 1.0}
     mean_all-mindspore-float16: {empty: 1.0}
     mean_all-mindspore-float32: {empty: 1.0}
+    mean_all-mindspore-float64: {empty: 1.0}
     mean_all-mint-float16: {empty: 1.0}
     mean_all-mint-float32: {empty: 1.0}
+    mean_all-mint-float64: {empty: 1.0}
     meshgrid-mint-float64: {empty: 1.0}
     meshgrid-unaligned-float32: {ordinary/output/shape: 0.25, ordinary/output/values: 1.0, ordinary/gradient/values: 1.0}
     min-mindspore-float16: {empty: 1.0, nan/output/nan_inf: 0.17, nan/output/values: 0.21}
@@ -620,6 +622,7 @@ gaps:
       kinks/gradient/values: 2.3e-07, zeros/gradient/values: 2.9e-07, zeros/output/values: 1.7e-07,
       nan/output/values: 1.9e-07, nan/gradient/values: 3.0e-07, inf/output/values: 2.0e-07, inf/gradient/values: 4.4e-07,
       inf/output/nan_inf: 0.017}
+    mm-mindspore-float16: {empty: 1.0}
     mm-mindspore-float32: {empty: 1.0}
     mm-mindspore-float64: {empty: 1.0}
     mse_loss-mindspore-float16: {empty: 1.0}
@@ -649,6 +652,7 @@ gaps:
       zeros/output/values: 1.5e-08, nan/output/values: 1.5e-08, nan/gradient/values: 1.5e-08, inf/output/values: 1.5e-08,
       inf/gradient/values: 1.5e-08}
     nansum-mindspore-float16: {empty: 1.0}
+    nansum-mindspore-float32: {empty: 1.0}
     nansum-mindspore-float64: {empty: 1.0}
     nansum-mint-float16: {empty: 1.0}
     nansum-mint-float32: {empty: 1.0}
@@ -724,8 +728,7 @@ gaps:
     remainder-unaligned-float32: {ordinary/output/values: 1.0}
     scaled_dot_product_attention-mindspore-float16: {scalar/gradient/raises: 1.0, large/output/nan_inf: 0.5,
       inf/output/nan_inf: 0.042}
-    scaled_dot_product_attention-mindspore-float32: {scalar/gradient/raises: 1.0, inf/output/nan_inf: 0.061,
-      inf/output/values: 1.0}
+    scaled_dot_product_attention-mindspore-float32: {scalar/gradient/raises: 1.0, inf/output/varies: 1.0}
     scaled_dot_product_attention-mindspore-float64: {scalar/gradient/raises: 1.0, wide/gradient/values: 1.0e-13,
       large/gradient/values: 1.0, offset/gradient/values: 6.4e-14, kinks/gradient/values: 1.1e-13, inf/output/nan_inf: 0.0015}
     scatter-mindspore-float16: {empty: 1.0}
@@ -757,8 +760,8 @@ gaps:
     slice-mindspore-float32: {empty: 1.0}
     slice-mindspore-float64: {empty: 1.0}
     smooth_l1_loss-unaligned-float32: {ordinary/output/shape: 1.0}
-    softmax-mindspore-float32: {nan/output/nan_inf: 0.17, inf/output/nan_inf: 0.091, inf/output/values: 0.95}
-    softmax-mint-float32: {nan/output/nan_inf: 0.17, inf/output/nan_inf: 0.091, inf/output/values: 0.95}
+    softmax-mindspore-float32: {nan/output/nan_inf: 0.17, inf/output/nan_inf: 0.076, inf/output/varies: 1.0}
+    softmax-mint-float32: {nan/output/nan_inf: 0.17, inf/output/nan_inf: 0.076, inf/output/varies: 1.0}
     softplus-mindspore-float16: {nan/output/nan_inf: 0.031}
     softplus-mindspore-float32: {nan/output/nan_inf: 0.031}
     softplus-mindspore-float64: {ordinary/output/values: 4.8e-07, ordinary/gradient/values: 2.9e-07,
@@ -799,6 +802,7 @@ gaps:
       kinks/gradient/values: 4.3e-08, zeros/gradient/nan_inf: 0.52, zeros/output/values: 3.8e-08, zeros/gradient/values: 4.6e-08,
       nan/output/values: 4.2e-08, nan/gradient/values: 5.2e-08, inf/output/values: 4.8e-08, inf/gradient/values: 6.5e-08}
     std-unaligned-float32: {ordinary/output/values: 0.13, ordinary/gradient/values: 0.13}
+    sum-mindspore-float16: {empty: 1.0}
     sum-mindspore-float32: {empty: 1.0}
     sum-mindspore-int32: {empty: 1.0}
     sum-mint-float16: {empty: 1.0}

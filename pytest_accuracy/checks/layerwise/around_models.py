@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.layerwise.judging import judge
 from pytest_accuracy.diagnosis.sources import Sources
-from pytest_accuracy.metrics.batches import Inputs
+from pytest_accuracy.metrics.streaming.batches import Inputs
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison

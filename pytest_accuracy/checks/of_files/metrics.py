@@ -7,9 +7,9 @@ from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.conclusion import conclude
-from pytest_accuracy.metrics.files import SUFFIXES, read_metrics
 from pytest_accuracy.metrics.gate import Gate
-from pytest_accuracy.metrics.reading import Reading, side_by_side
+from pytest_accuracy.metrics.stored.files import SUFFIXES, read_metrics
+from pytest_accuracy.metrics.stored.reading import Reading, side_by_side
 from pytest_accuracy.results.causes import Domain, RootCause, Values, shorten
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.settings import Settings

@@ -8,7 +8,7 @@ from pytest_accuracy.catalogue.known_gaps import read_gaps
 from pytest_accuracy.catalogue.operators import with_own
 from pytest_accuracy.checks.accuracy import Accuracy
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.operators.listed import Listed, listings
+from pytest_accuracy.operators.subjects.listed import Listed, listings
 from pytest_accuracy.plugin.operators import own_files
 from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.runtimes import functions, registry

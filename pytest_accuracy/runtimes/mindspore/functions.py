@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import ctypes
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from typing import Any
 
 import mindspore as ms
@@ -18,6 +20,8 @@ WEIGHT_GRADIENT = "mindspore.grad(loss, None, [{weight}])({argument})[0]"
 
 KERNEL_REFUSES = re.compile(r"KernelMod Init Failed|does not support this kernel data type")
 NAMES_A_DTYPE = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
+SMALLEST_BLOCK, LARGEST_BLOCK = 512, 2**19
+MOST_BLOCKS = 500
 
 
 def gradients(
@@ -46,6 +50,41 @@ def lacks_dtype(error: Exception) -> bool:
     """Many operators check the dtype before they look for a kernel, each in its own words."""
     words = NAMES_A_DTYPE if isinstance(error, TypeError) else KERNEL_REFUSES
     return words.search(str(error)) is not None
+
+
+@contextmanager
+def dirty_memory(is_repeat: bool) -> Iterator[None]:
+    if ms.get_context("device_target") != "CPU":
+        yield
+        return
+    _fill_free_memory(0xC9 if is_repeat else 0x4B)  # In float32, -1.7e6 and 1.3e7.
+    # Not in the run that is judged: under a dispatch mode, float64 gradients lose digits.
+    with _KeepingResults() if is_repeat else nullcontext():
+        yield
+
+
+def _fill_free_memory(byte: int) -> None:
+    """The pool hands out the smallest free piece that fits, so take pieces of falling sizes."""
+    held: list[Any] = []
+    size = LARGEST_BLOCK
+    while size >= SMALLEST_BLOCK and len(held) < MOST_BLOCKS:
+        held.append(ms.mint.empty(size, dtype=ms.uint8))
+        address = held[-1].data_ptr()
+        ctypes.memset(address, byte, size)  # Through `asnumpy` it takes three times as long.
+        if address >= held[0].data_ptr():  # No piece of this size is left before the largest.
+            size //= 2
+
+
+class _KeepingResults(ms.MsDispatchMode):
+    """So that no kernel is handed the memory of an earlier one's result."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._results: list[Any] = []
+
+    def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
+        self._results.append(func(*args))
+        return self._results[-1]
 
 
 def stop_queueing() -> None:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import torch
@@ -46,6 +47,10 @@ def set_mode(layer: Any, training: bool) -> None:
 
 def lacks_dtype(error: Exception) -> bool:
     return False  # torch always says "not implemented for", which its adapter explains.
+
+
+def dirty_memory(is_repeat: bool) -> AbstractContextManager[None]:
+    return nullcontext()  # On the CPU torch has no pool of its own to fill.
 
 
 def stop_queueing() -> None:

@@ -1,0 +1,1 @@
+"""The metrics that `evaluate` can compute."""

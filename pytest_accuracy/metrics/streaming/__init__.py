@@ -1,0 +1,1 @@
+"""Runs both sides over a dataset, batch by batch."""

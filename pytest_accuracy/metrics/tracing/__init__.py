@@ -1,0 +1,1 @@
+"""Follows a fallen score to the stage and the line that cost it."""

@@ -1,0 +1,145 @@
+"""A script that shows one mismatch, and needs only NumPy and the frameworks."""
+
+from __future__ import annotations
+
+import textwrap
+
+import numpy as np
+
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.operators.comparing.judging import Mismatch
+from pytest_accuracy.operators.comparing.trial import Finding, Trial
+from pytest_accuracy.operators.inputs.cases import Operand, is_real
+from pytest_accuracy.operators.sides.implementation import Implementation, Source
+from pytest_accuracy.runtimes import functions
+
+MOST_ELEMENTS = 50_000
+SCRIPT = """\
+{summary}
+# This script fails for as long as the two sides differ.
+from math import inf, nan
+
+import numpy as np
+
+inputs = {{
+{inputs}
+}}
+
+
+def flat(result):
+    if isinstance(result, dict):
+        result = [result[key] for key in sorted(result, key=str)]
+    if isinstance(result, (tuple, list)):
+        return [leaf for each in result for leaf in flat(each)]
+    return [] if result is None else [result]
+
+
+def weighting(shape):
+    return np.cos(np.arange(float(np.prod(shape))) ** 2).reshape(shape)
+
+
+def baseline():
+{baseline}
+
+
+def target():
+{target}
+
+
+expected, actual = baseline(), target()
+print("baseline:", expected)
+print("target:  ", actual)
+{check}
+"""
+
+
+def script(trial: Trial, finding: Finding, mismatch: Mismatch, summary: str) -> str | None:
+    """None where a side cannot be written as source, or the inputs are too large to."""
+    operands = finding.case.operands
+    baseline, target = trial.baseline.source(), trial.target.source()
+    if not baseline or not target or sum(o.array.size for o in operands.values()) > MOST_ELEMENTS:
+        return None
+    return SCRIPT.format(
+        summary=textwrap.fill(
+            " ".join(summary.split()), 98, initial_indent="# ", subsequent_indent="# "
+        ),
+        inputs="\n".join(f"    {name!r}: {_literal(o)}," for name, o in operands.items()),
+        baseline=_side(trial.baseline, baseline, finding, mismatch),
+        target=_side(trial.target, target, finding, mismatch),
+        check=_check(mismatch),
+    )
+
+
+def _literal(operand: Operand) -> str:
+    array: Array = operand.layout.storage(operand.array) if operand.layout else operand.array
+    array = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+    # NumPy prints the fewest digits that read back as the same number.
+    values = ", ".join(str(value) for value in array.flat)
+    return f"np.array([{values}], {array.dtype.name!r}).reshape({array.shape})"
+
+
+def _side(side: Implementation, source: Source, finding: Finding, mismatch: Mismatch) -> str:
+    words, device = functions.support(side.runtime.framework), side.runtime.device or "cpu"
+    slot, operands = mismatch.slot, finding.case.operands
+
+    def tensor(array: str, dtype: str) -> str:
+        if dtype in ("bool", "complex64", "complex128") or not side.compute_in:
+            return words.TENSOR.format(array=array, dtype=dtype, device=device)
+        wide = side.compute_in if dtype.startswith(("float", "bfloat")) else dtype
+        return words.TENSOR.format(array=array, dtype=wide, device=device)
+
+    lines, weights = [*dict.fromkeys([words.IMPORT, *source.setup])], {}
+    if side.layer is not None:
+        lines.append(f"layer.{side.runtime.mode_call(side.layer.training)}")
+    for name, operand in operands.items():
+        array, dtype = f"inputs[{name!r}]", operand.array.dtype.name
+        if weight := side.weights.get(name):
+            parts = (
+                f"[{part}]" if part.isdigit() else f".{part}" for part in weight.path.split(".")
+            )
+            weights[name] = "layer" + "".join(parts)
+            value = tensor(f"{array}.reshape({weight.value.shape})", dtype)
+            lines.append(words.SET_WEIGHT.format(weight=weights[name], tensor=value))
+        elif not operand.is_weight:
+            view = operand.layout.spelt() if operand.layout else ""
+            lines.append(f"{name} = {tensor(array, dtype)}{view}")
+    if slot.part == "output":
+        lines.append(f"outputs = flat({source.expression})")
+        if not slot.name:
+            return textwrap.indent("\n".join([*lines, "return len(outputs)"]), "    ")
+        lines.append(f"result = outputs[{slot.name}]")
+    else:
+        name = slot.name or next(iter(finding.expected.gradients))
+        argument = next(iter(operands)) if name in weights else name
+        wide, cast = ("float64", "") if finding.case.dtype == "float64" else ("float32", ".float()")
+        terms = (
+            f"(outputs[{place}]{cast} * {tensor(f'weighting({output.shape})', wide)}).sum()"
+            for place, output in enumerate(finding.expected.outputs)
+            if is_real(output)
+        )
+        gradient = words.WEIGHT_GRADIENT if name in weights else words.GRADIENT
+        lines += [
+            f"\ndef loss({argument}):\n    outputs = flat({source.expression})",
+            f"    return {' + '.join(terms)}\n",
+            f"result = {gradient.format(argument=argument, weight=weights.get(name))}",
+        ]
+    if mismatch.kind == "dtype":
+        lines.append("return str(result.dtype).lower().rpartition('.')[2]")
+    else:
+        shape = f".reshape({operands[slot.name].array.shape})" if slot.name in weights else ""
+        lines.append(f"return {words.ARRAY.format(tensor='result')}{shape}")
+    return textwrap.indent("\n".join(lines), "    ")
+
+
+def _check(mismatch: Mismatch) -> str:
+    if mismatch.kind == "dtype" or (mismatch.slot.part == "output" and not mismatch.slot.name):
+        return "assert actual == expected"
+    if mismatch.kind in ("shape", "raises"):
+        return "assert actual.shape == expected.shape"
+    at = f"[{mismatch.index}]"
+    if mismatch.kind in ("nan_inf", "varies"):
+        return f"np.testing.assert_allclose(actual{at}, expected{at}, rtol=0.1)"
+    gap = abs(float(mismatch.baseline) - float(mismatch.target))
+    if not gap:  # They differ in the sign of a zero.
+        return f"np.testing.assert_equal(actual{at}, expected{at})"
+    return f"np.testing.assert_allclose(actual{at}, expected{at}, rtol=0, atol={gap / 4:.1e})"

@@ -1,0 +1,1 @@
+"""The cases that an operator is run on."""

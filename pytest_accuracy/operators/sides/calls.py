@@ -1,0 +1,128 @@
+"""A function with its arguments, in which placeholders stand for the inputs."""
+
+from __future__ import annotations
+
+import ast
+import functools
+import inspect
+import os
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import chain, count
+from pathlib import Path
+from typing import Any
+
+from pytest_accuracy.catalogue.specs import Spec
+from pytest_accuracy.operators.inputs.weights import weights_of
+from pytest_accuracy.operators.sides import spelling
+from pytest_accuracy.operators.sides.implementation import Implementation, Source
+from pytest_accuracy.runtimes import functions, tree
+from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.frames import FOREIGN_PACKAGES, user_frames
+from pytest_accuracy.runtimes.model import is_array
+
+Arguments = tuple[tuple[Any, ...], dict[str, Any]]
+WORK = (ast.Call, ast.BinOp, ast.Compare, ast.Subscript)
+
+
+class Placeholder:
+    __slots__ = ("name",)
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+def _is_placeholder(value: Any) -> bool:
+    return isinstance(value, Placeholder)
+
+
+def with_placeholders(
+    args: tuple[Any, ...], kwargs: dict[str, Any]
+) -> tuple[Arguments, dict[str, Any]]:
+    """The arguments without their arrays and specs, and those by name."""
+    inputs: dict[str, Any] = {}
+    spare = (name for name in chain("xyz", (f"x{n}" for n in count(4))) if name not in kwargs)
+
+    def stand_in(path: str, value: Any) -> Placeholder:
+        keyword = path.removeprefix("1.")
+        name = keyword if keyword in kwargs and keyword.isidentifier() else next(spare)
+        inputs[name] = value
+        return Placeholder(name)
+
+    return tree.rebuild(
+        (args, kwargs), lambda v: isinstance(v, Spec) or is_array(v), stand_in
+    ), inputs
+
+
+@dataclass(frozen=True)
+class Call:
+    function: Any
+    args: tuple[Any, ...]
+    kwargs: dict[str, Any]
+    spelt: str | None = None
+    """Source text for the function, where it cannot be read from the function itself."""
+
+    @staticmethod
+    def inputs(arguments: Any) -> list[str]:
+        return [each.name for each in tree.leaves(arguments, _is_placeholder).values()]
+
+    def implement(self, runtime: Runtime) -> Implementation:
+        def call(tensors: Mapping[str, Any]) -> Any:
+            arguments = (self.args, self.kwargs)
+            args, kwargs = tree.rebuild(arguments, _is_placeholder, lambda _, p: tensors[p.name])
+            return self.function(*args, **kwargs)
+
+        layer = self.function if isinstance(self.function, runtime.module_class) else None
+        source = functools.partial(self._source, runtime, layer is not None)
+        return Implementation(runtime, call, source, layer, weights_of(runtime, layer))
+
+    def _source(self, runtime: Runtime, is_layer: bool) -> Source | None:
+        script = spelling.Script(runtime)
+        try:
+            function = self.spelt or script.expression(self.function)
+            arguments = script.arguments(self.args, self.kwargs, _is_placeholder)
+        except spelling.Unspellable:
+            return None
+        if is_layer:
+            return Source([*script.lines, f"layer = {function}"], f"layer({arguments})")
+        return Source(script.lines, f"{function}({arguments})")
+
+
+def innermost(function: Any) -> Any:
+    """Past the partials and lambdas that only fill in another function's arguments."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    if inspect.ismethod(function) and isinstance(function.__self__, type):
+        return function.__self__  # `apply` of a function with a backward pass of its own.
+    if getattr(function, "__name__", None) == "<lambda>":
+        with suppress(spelling.Unspellable, SyntaxError, KeyError, AttributeError):
+            body = spelling.lambda_of(function).body
+            working = [node for node in ast.walk(body) if isinstance(node, WORK)]
+            if isinstance(body, ast.Call) and working == [body]:
+                first, *rest = ast.unparse(body.func).split(".")
+                return functools.reduce(getattr, rest, functions.referenced(function)[first])
+    return function
+
+
+def name_of(function: Any) -> str | None:
+    function = innermost(function)
+    name = getattr(function, "__name__", None) or type(function).__name__
+    return name if isinstance(name, str) and name.isidentifier() else None
+
+
+def source_line(function: Any, root: Path) -> str | None:
+    """Where the user wrote the function, or else where they called the check."""
+    function = innermost(function)
+    if inspect.isfunction(function) and function.__module__.split(".")[0] not in FOREIGN_PACKAGES:
+        return relative(function.__code__.co_filename, function.__code__.co_firstlineno, root)
+    frame = next(user_frames(), None)
+    return relative(frame.f_code.co_filename, frame.f_lineno, root) if frame else None
+
+
+def relative(file: str, line: int, root: Path) -> str:
+    path = Path(os.path.abspath(file))
+    return f"{(path.relative_to(root) if path.is_relative_to(root) else path).as_posix()}:{line}"
