@@ -11,18 +11,37 @@ import json
 import sys
 from pathlib import Path
 
-from tasks import CASES, write_task
+import numpy as np
+from sklearn.metrics import f1_score
+from tasks import CASES, LABELS, write_task
 
 from pytest_accuracy.cli import main as command
 
 
-def score(folder, version, seed):
-    results = folder / f"benchmarks/results/{version}_results.json"
-    if not results.exists():
-        from train import train
+def results(folder, version, seed):
+    path = folder / f"benchmarks/results/{version}_results.json"
+    if not path.exists():
+        from train import evaluate, train
 
-        train(folder, version, seed)
-    return json.loads(results.read_text(encoding="utf-8"))["macro_f1"]
+        if not (folder / f"models/adapter/{version}/adapter_config.json").exists():
+            train(folder, version, seed)
+        evaluate(folder, version)
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def gain(before, after):
+    """In macro-F1, with its 95% interval from resampling the test rows that both were given."""
+    expected, old, new = (
+        np.array([LABELS.index(row[key]) for row in scores["predictions"]])
+        for scores, key in ((before, "expected"), (before, "prediction"), (after, "prediction"))
+    )
+    draws = np.random.default_rng(0).integers(len(expected), size=(300, len(expected)))
+    gains = [
+        f1_score(expected[rows], new[rows], average="macro")
+        - f1_score(expected[rows], old[rows], average="macro")
+        for rows in draws
+    ]
+    return f"{after['macro_f1'] - before['macro_f1']:+.3f} ± {1.96 * np.std(gains):.3f}"
 
 
 def diagnose(folder, *flags):
@@ -35,7 +54,7 @@ def measure(name, options):
     folder, case = options.runs / name, CASES[name]
     if not folder.exists():
         write_task(folder, case, options.wordnet, options.seed)
-    before = score(folder, "v1", options.seed)
+    before = results(folder, "v1", options.seed)
     fix = [] if (folder / "versions/v2").exists() else ["--fix", "--yes"]
     check = diagnose(folder, *fix)
     first = next((cause["kind"] for cause in check["root_causes"]), None)
@@ -44,10 +63,14 @@ def measure(name, options):
         "symptoms": ", ".join(symptom["kind"] for symptom in check["symptoms"]) or "none",
         "first cause": f"{first or 'none'} ({'right' if first == case.cause else 'WRONG'})",
         "first advice": check["advice"][0]["steps"][0]["en"] if check["advice"] else "",
-        "macro-F1": f"{before:.3f}",
+        "macro-F1": f"{before['macro_f1']:.3f}",
+        "expected gain": check["advice"][0]["gain_basis"]["en"] if check["advice"] else "",
+        "gain": "",
     }
     if (folder / "versions/v2").exists():
-        row["macro-F1"] += f" → {score(folder, 'v2', options.seed):.3f}"
+        after = results(folder, "v2", options.seed)
+        row["macro-F1"] += f" → {after['macro_f1']:.3f}"
+        row["gain"] = gain(before, after)
     if suspects := {suspect["line"] for suspect in check["suspect_rows"]}:
         flipped = set(json.loads(folder.with_suffix(".flipped.json").read_text()))
         row["first advice"] += f" ({len(suspects & flipped)} are among the {len(flipped)} flipped.)"

@@ -12,7 +12,8 @@ import yaml
 
 # WordNet's lexicographer files, by number.
 CATEGORIES = {"05": "animal", "13": "food", "20": "plant", "27": "substance"}
-ROWS_PER_CLASS = {"train": 100, "valid": 40, "test": 100}
+LABELS = sorted(CATEGORIES.values())
+ROWS_PER_CLASS = {"train": 100, "valid": 40, "test": 500}
 HEALTHY = {
     "base_model": "sentence-transformers/all-MiniLM-L6-v2",
     "method": "sft",
@@ -28,28 +29,49 @@ class Case:
     cause: str | None
     """The kind of cause that should come first."""
     config: dict = field(default_factory=dict)
-    food_rows: int = ROWS_PER_CLASS["train"]
+    train_rows: dict = field(default_factory=dict)
+    """By label, where it is not the usual number."""
     flipped: float = 0.0
+    """The share of training rows that get a wrong label, at random."""
+    mistaken_for: dict = field(default_factory=dict)
+    """With this, only rows of these labels are flipped, and always the same way."""
 
 
 CASES = {
     "healthy": Case(None),
-    "imbalance": Case("imbalance", food_rows=8),
-    "noisy-labels": Case("noisy_labels", flipped=0.3),
-    "noisy-labels-8-epochs": Case("noisy_labels", {"epochs": 8}, flipped=0.3),
-    "many-epochs": Case("too_many_epochs", {"epochs": 16}),
+    "imbalance": Case("imbalance", train_rows={"food": 8}),
+    "noisy-labels": Case(
+        "noisy_labels",
+        {"epochs": 6},
+        flipped=0.2,
+        mistaken_for={"animal": "plant", "food": "substance"},
+    ),
+    "many-epochs": Case("too_many_epochs", {"epochs": 24}, dict.fromkeys(LABELS, 50), flipped=0.1),
     "low-rate": Case("low_learning_rate", {"learning_rate": 1e-5}),
     "high-rate": Case("high_learning_rate", {"learning_rate": 5e-2}),
+    # These two are faults by the book that cost this model little.
+    "random-noise": Case("noisy_labels", flipped=0.3),
+    "many-epochs-clean": Case("too_many_epochs", {"epochs": 16}),
 }
 
 
-def read_glosses(wordnet):
-    glosses = {label: set() for label in CATEGORIES.values()}
+def read_glosses(wordnet, categories=CATEGORIES):
+    glosses = {label: set() for label in categories.values()}
     for line in (wordnet / "data.noun").read_text(encoding="utf-8").splitlines():
-        if " | " in line and (label := CATEGORIES.get(line.split()[1])):
+        if " | " in line and (label := categories.get(line.split()[1])):
             glosses[label].add(line.partition(" | ")[2].partition(";")[0].strip())
     seen = Counter(text for texts in glosses.values() for text in texts)
     return {label: sorted(t for t in texts if seen[t] == 1) for label, texts in glosses.items()}
+
+
+def flip_labels(rows, case, rng):
+    """Returns the indices of the flipped rows."""
+    at_risk = [i for i, row in enumerate(rows) if row["label"] in (case.mistaken_for or LABELS)]
+    flipped = rng.sample(at_risk, round(case.flipped * len(rows)))
+    for row in (rows[index] for index in flipped):
+        others = [label for label in LABELS if label != row["label"]]
+        row["label"] = case.mistaken_for.get(row["label"]) or rng.choice(others)
+    return flipped
 
 
 def write_task(folder, case, wordnet, seed):
@@ -59,15 +81,11 @@ def write_task(folder, case, wordnet, seed):
         rng.shuffle(texts)
         for split, size in ROWS_PER_CLASS.items():
             taken = [texts.pop() for _ in range(size)]
-            if (split, label) == ("train", "food"):
-                taken = taken[: case.food_rows]
+            if split == "train":
+                taken = taken[: case.train_rows.get(label)]
             splits[split] += [{"text": text, "label": label} for text in taken]
     rng.shuffle(splits["train"])
-    labels = sorted(CATEGORIES.values())
-    flipped = rng.sample(range(len(splits["train"])), round(case.flipped * len(splits["train"])))
-    for index in flipped:
-        row = splits["train"][index]
-        row["label"] = rng.choice([label for label in labels if label != row["label"]])
+    flipped = flip_labels(splits["train"], case, rng)
 
     for split, rows in splits.items():
         write(folder / f"data/{split}.jsonl", "".join(json.dumps(row) + "\n" for row in rows))
@@ -75,7 +93,7 @@ def write_task(folder, case, wordnet, seed):
         "task_name": "noun-category",
         "version": "v1",
         "task_type": "classification",
-        "output_format": {"schema": {"label": {"type": "string", "enum": labels}}},
+        "output_format": {"schema": {"label": {"type": "string", "enum": LABELS}}},
         "success_criteria": {"primary_metric": "macro_f1", "threshold": 0.8},
     }
     write(folder / "task.yaml", yaml.safe_dump(task))

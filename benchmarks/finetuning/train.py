@@ -7,7 +7,7 @@ import torch
 import transformers
 import yaml
 from sklearn import metrics
-from tasks import write
+from tasks import LABELS, write
 
 LONGEST_TEXT = 16
 
@@ -28,11 +28,13 @@ def macro_f1(prediction):
     return {"macro_f1": metrics.f1_score(prediction.label_ids, predicted, average="macro")}
 
 
-def build_model(config, classes):
-    model = transformers.AutoModelForSequenceClassification.from_pretrained(
-        config["base_model"], num_labels=classes
+def base_model(config):
+    return transformers.AutoModelForSequenceClassification.from_pretrained(
+        config["base_model"], num_labels=len(LABELS)
     )
-    lora = config["lora"]
+
+
+def add_adapter(model, lora):
     adapter = peft.LoraConfig(
         task_type="SEQ_CLS", r=lora["r"], lora_alpha=lora["alpha"], lora_dropout=lora["dropout"]
     )
@@ -49,34 +51,38 @@ def read_rows(folder, split, config):
     return [row for row in rows for _ in range(repeats.get(row["label"], 1))]
 
 
-def train(folder, version, seed):
+def read_config(folder, version):
     lineage = (folder / f"versions/{version}/lineage.yaml").read_text(encoding="utf-8")
-    config = yaml.safe_load(lineage)["config"]
-    rows = {split: read_rows(folder, split, config) for split in ("train", "valid", "test")}
-    labels = sorted({row["label"] for row in rows["test"]})
-    tokenizer = transformers.AutoTokenizer.from_pretrained(config["base_model"])
-    encoded = {
-        split: [
-            tokenizer(row["text"], truncation=True, max_length=LONGEST_TEXT)
-            | {"labels": labels.index(row["label"])}
-            for row in rows[split]
-        ]
-        for split in rows
-    }
+    return yaml.safe_load(lineage)["config"]
 
+
+def encode(rows, tokenizer):
+    return [
+        tokenizer(row["text"], truncation=True, max_length=LONGEST_TEXT)
+        | {"labels": LABELS.index(row["label"])}
+        for row in rows
+    ]
+
+
+def train(folder, version, seed):
+    config = read_config(folder, version)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(config["base_model"])
+    patience = config.get("early_stopping_patience")
     transformers.set_seed(seed)
-    output = folder / f"models/adapter/{version}"
     trainer = WeightedTrainer(
-        build_model(config, len(labels)),
+        add_adapter(base_model(config), config["lora"]),
         transformers.TrainingArguments(
-            output,
+            folder / f"models/adapter/{version}",
             num_train_epochs=config["epochs"],
             learning_rate=config["learning_rate"],
             per_device_train_batch_size=config["batch_size"],
             per_device_eval_batch_size=64,
             logging_steps=4,
             eval_strategy="epoch",
-            save_strategy="no",
+            save_strategy="epoch" if patience else "no",
+            save_total_limit=1,
+            load_best_model_at_end=bool(patience),
+            metric_for_best_model="eval_macro_f1" if patience else None,
             label_names=["labels"],
             seed=seed,
             use_cpu=True,
@@ -84,23 +90,39 @@ def train(folder, version, seed):
             disable_tqdm=True,
         ),
         data_collator=transformers.DataCollatorWithPadding(tokenizer),
-        train_dataset=encoded["train"],
-        eval_dataset=encoded["valid"],
+        train_dataset=encode(read_rows(folder, "train", config), tokenizer),
+        eval_dataset=encode(read_rows(folder, "valid", config), tokenizer),
         compute_metrics=macro_f1,
+        callbacks=[transformers.EarlyStoppingCallback(patience)] if patience else [],
     )
     if weights := config.get("class_weights"):
-        trainer.class_weights = torch.tensor([float(weights[label]) for label in labels])
+        trainer.class_weights = torch.tensor([float(weights[label]) for label in LABELS])
     trainer.train()
-    trainer.save_model()
     trainer.save_state()
+    trainer.save_model()
 
-    predicted = [labels[i] for i in trainer.predict(encoded["test"]).predictions.argmax(-1)]
-    expected = [row["label"] for row in rows["test"]]
+
+@torch.no_grad()
+def evaluate(folder, version):
+    """Writes the saved adapter's results on the test rows."""
+    config = read_config(folder, version)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(config["base_model"])
+    model = peft.PeftModel.from_pretrained(base_model(config), folder / f"models/adapter/{version}")
+    rows = read_rows(folder, "test", config)
+    batches = torch.utils.data.DataLoader(
+        encode(rows, tokenizer), 64, collate_fn=transformers.DataCollatorWithPadding(tokenizer)
+    )
+    predicted = [LABELS[i] for batch in batches for i in model.eval()(**batch).logits.argmax(-1)]
+    expected = [row["label"] for row in rows]
     report = metrics.classification_report(expected, predicted, output_dict=True, zero_division=0)
     results = {
         "macro_f1": report["macro avg"]["f1-score"],
         "accuracy": report["accuracy"],
-        "per_class": {label: report[label] for label in labels},
-        "confusion_matrix": metrics.confusion_matrix(expected, predicted, labels=labels).tolist(),
+        "per_class": {label: report[label] for label in LABELS},
+        "confusion_matrix": metrics.confusion_matrix(expected, predicted, labels=LABELS).tolist(),
+        "predictions": [
+            {"input": row["text"], "expected": row["label"], "prediction": label}
+            for row, label in zip(rows, predicted, strict=True)
+        ],
     }
     write(folder / f"benchmarks/results/{version}_results.json", json.dumps(results, indent=1))

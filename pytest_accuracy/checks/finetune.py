@@ -29,18 +29,16 @@ def finetune(
     from pytest_accuracy.finetuning.reading.folder import read_run
 
     run = read_run(Path(path), None if version is None else str(version))
-    if metric is not None and metric_name(metric) != run.task.metric:
+    if metric is not None:
         # The task's threshold was set for its own metric.
-        run.task.metric, run.task.goal = metric_name(metric), None
+        if run.task.metric not in (None, metric_name(metric)):
+            run.task.goal = None
+        run.task.metric = metric_name(metric)
     if goal is not None:
         run.task.goal = finite_number(goal, "goal")
         if run.task.goal is None:
             raise CannotCheck(f"goal={goal!r} must be a finite number, such as 0.8.")
-    if (metric is not None or goal is not None) and run.score is None:
-        logged = [name[5:] for name in (run.log.series if run.log else ()) if name[:5] == "eval_"]
-        known = ", ".join(dict.fromkeys([*run.scores.metrics, *logged])) or "none"
-        raise CannotCheck(
-            f"{path} has no value for {run.metric or 'a known metric'}, so its goal can't be "
-            f"checked. Name one of its metrics: {known}."
-        )
+    if metric is not None and run.score is None and run.goal is None:
+        known = ", ".join(run.metric_names) or "none"
+        raise CannotCheck(f"{path} has no value for {metric}. Name one of its metrics: {known}.")
     return diagnose(run)

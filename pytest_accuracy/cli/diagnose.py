@@ -47,7 +47,11 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _offer(folder: Path, result: Finetuning, consented: bool) -> None:
-    from pytest_accuracy.finetuning.next_version import NothingToOffer, propose, write_version
+    from pytest_accuracy.finetuning.advice.next_version import (
+        NothingToOffer,
+        propose,
+        write_version,
+    )
 
     try:
         proposal, files = propose(folder, result)

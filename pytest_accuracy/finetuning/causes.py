@@ -10,7 +10,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from pytest_accuracy.finetuning import customs
+from pytest_accuracy.finetuning import ranges
 from pytest_accuracy.finetuning.lineage import changes, parent_lead
 from pytest_accuracy.finetuning.phrases import say
 from pytest_accuracy.finetuning.run import Run
@@ -74,7 +74,7 @@ def _excess(value: float | None, bound: float, direction: int, factor: float) ->
     return min(max(beyond / math.log(factor), 0.0), 1.0)
 
 
-def _setting(run: Run, name: str, usual: customs.Range) -> Text:
+def _setting(run: Run, name: str, usual: ranges.Range) -> Text:
     value = run.config.batch if name == "batch_size" else run.config.number(name)
     if value is None:
         return say("causes.unknown_setting", setting=name)
@@ -86,7 +86,7 @@ def _first_evidence(found: Signs, *kinds: str) -> list[Text]:
 
 
 def _instability(run: Run, found: Signs) -> Iterator[Cause]:
-    rate, rates = run.config.number("learning_rate"), customs.learning_rates(run.config)
+    rate, rates = run.config.number("learning_rate"), ranges.learning_rates(run.config)
     seen = _first_evidence(found, *sorted(BROKEN), "loss_flat", "run_variance", "below_target")
     too_high = _excess(rate, rates.high / 2, 1, 10)
     evidence = [_setting(run, "learning_rate", rates), *seen]
@@ -102,9 +102,9 @@ def _instability(run: Run, found: Signs) -> Iterator[Cause]:
         yield Cause("high_learning_rate", 0.3 + 0.5 * too_high, "config", evidence)
     if found.keys() & {"unstable_training", "run_variance"}:
         batch = run.config.batch
-        if batch is None or batch < customs.BATCH.usual:
-            weight = 0.3 + 0.45 * _excess(batch, customs.BATCH.low, -1, 4)
-            evidence = [_setting(run, "batch_size", customs.BATCH), *seen]
+        if batch is None or batch < ranges.BATCH.usual:
+            weight = 0.3 + 0.45 * _excess(batch, ranges.BATCH.low, -1, 4)
+            evidence = [_setting(run, "batch_size", ranges.BATCH), *seen]
             yield Cause("small_batch", weight, "config", evidence)
     if "nan_inf" in found:
         yield Cause("overflow", 0.5, "dtype", _first_evidence(found, "nan_inf"))
@@ -119,21 +119,21 @@ def _overfitting(run: Run, found: Signs) -> Iterator[Cause]:
         return
     config, sign = run.config, found["overfitting"]
     epochs, rank, dropout = map(config.number, ("epochs", "lora_r", "lora_dropout"))
-    evidence = [_setting(run, "epochs", customs.EPOCHS), sign.evidence[0]]
-    weight = 0.4 + 0.3 * _excess(epochs, customs.EPOCHS.usual, 1, 3)
+    evidence = [_setting(run, "epochs", ranges.EPOCHS), sign.evidence[0]]
+    weight = 0.4 + 0.3 * _excess(epochs, ranges.EPOCHS.usual, 1, 3)
     if sign.step is not None and run.descent:
         wasted = max(0.0, 1 - sign.step / (run.descent.loss.steps[-1] or 1))
         evidence.insert(0, say("causes.wasted", share=wasted))
         weight += 0.1 + 0.15 * wasted
     yield Cause("too_many_epochs", weight, "config", evidence)
-    if rank and rank > customs.RANK.usual:
-        weight = 0.3 + 0.4 * _excess(rank, customs.RANK.high, 1, 4)
-        evidence = [_setting(run, "lora_r", customs.RANK), sign.evidence[0]]
+    if rank and rank > ranges.RANK.usual:
+        weight = 0.3 + 0.4 * _excess(rank, ranges.RANK.high, 1, 4)
+        evidence = [_setting(run, "lora_r", ranges.RANK), sign.evidence[0]]
         yield Cause("high_rank", weight, "config", evidence)
-    if dropout is None or dropout < customs.DROPOUT.usual:
-        name, usual = "lora_dropout", customs.DROPOUT
+    if dropout is None or dropout < ranges.DROPOUT.usual:
+        name, usual = "lora_dropout", ranges.DROPOUT
         if not rank and dropout is None:
-            name, usual = "weight_decay", customs.WEIGHT_DECAY
+            name, usual = "weight_decay", ranges.WEIGHT_DECAY
         evidence = [_setting(run, name, usual), sign.evidence[0]]
         yield Cause("little_regularisation", 0.55 if dropout == 0 else 0.28, "config", evidence)
 
@@ -146,7 +146,7 @@ def _underfitting(run: Run, found: Signs) -> Iterator[Cause]:
     base = 1.0 if seen else 0.0
     seen = seen or _first_evidence(found, "below_target")
     rate, epochs, rank = map(run.config.number, ("learning_rate", "epochs", "lora_r"))
-    rates, flat = customs.learning_rates(run.config), "loss_flat" in found
+    rates, flat = ranges.learning_rates(run.config), "loss_flat" in found
     falling = bool(run.descent and run.descent.still_falling)
 
     if (rate or 0) <= rates.high:
@@ -154,15 +154,13 @@ def _underfitting(run: Run, found: Signs) -> Iterator[Cause]:
         evidence = [_setting(run, "learning_rate", rates), *seen]
         yield Cause("low_learning_rate", min(weight, 0.95), "config", evidence)
     weight = (0.5 if falling and not flat else 0.15) * base
-    weight += 0.25 * _excess(epochs, customs.EPOCHS.usual, -1, 3)
-    weight -= 0.2 * _excess(epochs, customs.EPOCHS.high, 1, 2)
-    yield Cause(
-        "too_few_epochs", weight, "config", [_setting(run, "epochs", customs.EPOCHS), *seen]
-    )
-    if rank and rank <= customs.RANK.low:
+    weight += 0.25 * _excess(epochs, ranges.EPOCHS.usual, -1, 3)
+    weight -= 0.2 * _excess(epochs, ranges.EPOCHS.high, 1, 2)
+    yield Cause("too_few_epochs", weight, "config", [_setting(run, "epochs", ranges.EPOCHS), *seen])
+    if rank and rank <= ranges.RANK.low:
         weight = (0.1 if falling or flat else 0.35) * base
-        weight += 0.4 * _excess(rank, customs.RANK.low, -1, 4)
-        yield Cause("low_rank", weight, "config", [_setting(run, "lora_r", customs.RANK), *seen])
+        weight += 0.4 * _excess(rank, ranges.RANK.low, -1, 4)
+        yield Cause("low_rank", weight, "config", [_setting(run, "lora_r", ranges.RANK), *seen])
 
 
 def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:
@@ -225,7 +223,7 @@ def _low_score(run: Run, found: Signs) -> Iterator[Cause]:
     # These are what remains when no sharper symptom accounts for the score.
     alone = 0.15 * (found.keys() <= {"below_target", "underfitting"})
     name = run.config.values.get("base_model")
-    small = name is not None and customs.is_small(str(name))
+    small = name is not None and ranges.is_small(str(name))
     model = say("causes.model", name=name) if name else say("causes.unknown_model")
     yield Cause("small_model", 0.08 + 0.18 * small + alone, "model", [model, *seen])
     if run.train_rows and run.train_rows < 10 * FEW_PER_CLASS * max(len(run.class_rows), 2):

@@ -9,8 +9,10 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pytest_accuracy.finetuning.logs.log import Floats, Log, Series
+from pytest_accuracy.results.finetuning import Curve
 
 FEWEST_POINTS = 3
+MOST_CHARTED = 600
 # The median of |x| is this many standard deviations of a normal x.
 MEDIAN_ABSOLUTE = 0.6745
 
@@ -121,10 +123,6 @@ class Turn:
     lowest: float
     end: float
 
-    @property
-    def share(self) -> float:
-        return (self.end - self.lowest) / self.lowest if self.lowest else math.inf
-
 
 def find_turn(curve: Series, least_share: float, least_rise: float) -> Turn | None:
     """A rise that lasts to the end and is more than the lowest of so many noisy points explains."""
@@ -167,13 +165,13 @@ def find_spikes(descent: Descent) -> Series:
     return Series(loss.steps[peaks], loss.values[peaks])
 
 
-def thin(curve: Series, most: int = 600) -> Series:
-    """Keeps each stretch's extremes, so that a spike or a NaN survives."""
-    if len(curve) <= most:
-        return curve
-    keep = np.zeros(len(curve), bool)
-    for stretch in np.array_split(np.arange(len(curve)), most // 2):
-        values = curve.values[stretch]
-        keep[stretch[[values.argmin(), values.argmax()]]] = True
-    keep[[0, -1]] = True
-    return curve.where(keep)
+def for_chart(name: str, curve: Series, side: str | None = None) -> Curve:
+    """A long curve keeps each stretch's extremes, so that a spike or a NaN survives."""
+    if len(curve) > MOST_CHARTED:
+        keep = np.zeros(len(curve), bool)
+        for stretch in np.array_split(np.arange(len(curve)), MOST_CHARTED // 2):
+            values = curve.values[stretch]
+            keep[stretch[[values.argmin(), values.argmax()]]] = True
+        keep[[0, -1]] = True
+        curve = curve.where(keep)
+    return Curve(name=name, side=side, steps=curve.steps.tolist(), values=curve.values.tolist())

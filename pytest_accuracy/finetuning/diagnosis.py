@@ -5,15 +5,13 @@ from __future__ import annotations
 import csv
 import io
 from collections import defaultdict
-from collections.abc import Sequence
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.finetuning.advice.remedies import advise
 from pytest_accuracy.finetuning.causes import Cause, weigh_causes
-from pytest_accuracy.finetuning.curves import thin
+from pytest_accuracy.finetuning.curves import for_chart
 from pytest_accuracy.finetuning.lineage import ancestry, lineage_remarks
-from pytest_accuracy.finetuning.logs.log import Series
-from pytest_accuracy.finetuning.phrases import listing, say
-from pytest_accuracy.finetuning.remedies import advise
+from pytest_accuracy.finetuning.phrases import english, finding, listing, say, sentences
 from pytest_accuracy.finetuning.run import Run
 from pytest_accuracy.finetuning.symptoms import data, formats, label_noise, performance, training
 from pytest_accuracy.finetuning.symptoms.sign import Missing, Signs
@@ -23,7 +21,6 @@ from pytest_accuracy.results.finetuning import (
     Advice,
     ClassScore,
     Curve,
-    Finding,
     Finetuning,
     SuspectRow,
     Text,
@@ -57,16 +54,13 @@ SUSPECT_ROWS_FILE = "finetune/suspect-rows-{name}.csv"
 def diagnose(run: Run) -> Finetuning:
     found, harmless, missing = _detect(run)
     ran = len(DETECTORS) - sum(map(len, missing.values()))
-    # Sound data alone must not pass a version that has a goal and was never trained.
-    untrained = run.goal is not None and not (run.log or run.scores.metrics)
-    if not ran or (untrained and not found):
-        raise CannotCheck(
-            f"{run.path} holds nothing to diagnose: no training log, and no score to hold against "
-            "a goal. Train and evaluate it first, or give the path of its log."
-        )
+    if not found:
+        _refuse_empty_pass(run, ran)
     causes = weigh_causes(run, found)[:MOST_CAUSES]
     advice = advise(run, found, causes)
     remarks = [*run.remarks, *lineage_remarks(run), *harmless]
+    if run.log and run.path.is_dir():
+        remarks.append(say("common.log_used", file=run.log.path.relative_to(run.path).as_posix()))
     if run.log and run.log.restarted:
         remarks.append(say("common.restarted"))
     not_checked = [
@@ -105,6 +99,23 @@ def diagnose(run: Run) -> Finetuning:
         suspect_rows=suspects,
         lineage=ancestry(run),
     )
+
+
+def _refuse_empty_pass(run: Run, ran: int) -> None:
+    """Sound curves and data do not show that a run reached its goal."""
+    if run.goal is not None and run.score is None:
+        step = "Train and evaluate it first."
+        if run.metric_names:
+            step = f"Evaluate that, or name one of its metrics: {', '.join(run.metric_names)}."
+        raise CannotCheck(
+            f"{run.path} has no value for {run.metric or 'a known metric'}, so its goal of "
+            f"{run.goal:g} can't be checked. {step}"
+        )
+    if not ran:
+        raise CannotCheck(
+            f"{run.path} holds nothing to diagnose: no check found its evidence. Add a training "
+            "log with 3 or more losses, the data, or a score and a goal."
+        )
 
 
 def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:
@@ -173,7 +184,7 @@ def _actions(run: Run, found: Signs, advice: list[Advice], incomplete: bool) -> 
 
 def _curves(run: Run) -> list[Curve]:
     names = dict.fromkeys(("loss", "eval_loss", f"eval_{run.metric}"))
-    return [curve(name, run.log[name]) for name in names if run.log and run.log[name]]
+    return [for_chart(name, run.log[name]) for name in names if run.log and run.log[name]]
 
 
 def _classes(run: Run, found: Signs) -> list[ClassScore]:
@@ -205,20 +216,3 @@ def _as_csv(rows: list[SuspectRow]) -> str:
         ]
         writer.writerow([row.file, row.line, *cells])
     return text.getvalue()
-
-
-def finding(sort: str, kind: str, evidence: list[Text]) -> Finding:
-    return Finding(kind=kind, title=say(f"titles.{sort}_{kind}"), evidence=evidence)
-
-
-def curve(name: str, series: Series, side: str | None = None) -> Curve:
-    kept = thin(series)
-    return Curve(name=name, side=side, steps=kept.steps.tolist(), values=kept.values.tolist())
-
-
-def english(texts: Sequence[Text]) -> list[str]:
-    return [text.en for text in texts]
-
-
-def sentences(texts: Sequence[Text]) -> Text:
-    return Text(" ".join(english(texts)), "".join(text.zh_tw for text in texts))

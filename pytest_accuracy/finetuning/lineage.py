@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sized
 
 from pytest_accuracy.finetuning.phrases import listing, say
-from pytest_accuracy.finetuning.reading.config import COLLECTIONS
+from pytest_accuracy.finetuning.reading.config import ADDITIONS
 from pytest_accuracy.finetuning.run import Run, Version
 from pytest_accuracy.results.finetuning import Text, VersionStep
 
@@ -17,7 +17,7 @@ def changes(old: Version, new: Version) -> dict[str, tuple[object, object]]:
         name: (before.get(name), after.get(name))
         for name in {**before, **after}
         if before.get(name) != after.get(name)
-        and (name in COLLECTIONS or (name in before and name in after))
+        and (name in ADDITIONS or (name in before and name in after))
     }
     # Alpha that follows the rank keeps the update's scale, so the two are one change.
     if "lora_r" in changed and "lora_alpha" in changed and _scale(old) == _scale(new):

@@ -10,6 +10,13 @@ SYNONYMS = {"acc": "accuracy", "f1_macro": "macro_f1", "f1_micro": "micro_f1",
 LOWER_IS_BETTER = {"loss", "wer", "cer", "perplexity", "mse", "mae", "rmse", "error"}
 # Shares of 1, which files also write as percentages.
 SHARES = {"accuracy", "f1", "precision", "recall", "match", "em", "auc", "consistency"}
+# These come as shares or as percentages too, but are shown as they were written.
+OVERLAPS = {"rouge", "rouge1", "rouge2", "rougel", "rougelsum", "bleu", "sacrebleu", "meteor"}
+ERROR_RATES = {"wer", "cer"}
+# Only a relative change of these means anything.
+UNBOUNDED = {"loss", "perplexity", "mse", "mae", "rmse"}
+# Logged beside the scores, and no measure of the model.
+COUNTERS = {"num", "tokens", "samples", "steps", "len", "length", "epoch", "mem", "memory"}
 # What a run is judged by when it names no metric, best first.
 USUAL = ("macro_f1", "f1", "weighted_f1", "micro_f1", "accuracy", "exact_match", "rougel",
          "rouge_l", "bleu", "wer", "cer", "matthews_correlation", "pearson", "mse")  # fmt: skip

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from pytest_accuracy.files.documents import read_yaml
-from pytest_accuracy.results.finetuning import Text
+from pytest_accuracy.results.finetuning import Finding, Text
 
 MOST_LISTED = 12
 
@@ -38,3 +38,16 @@ def listing(items: Iterable[object]) -> Text:
     joined = Text(", ".join(text.en for text in shown), "、".join(text.zh_tw for text in shown))
     rest = len(texts) - len(shown)
     return say("common.and_more", items=joined, rest=rest) if rest else joined
+
+
+def sentences(texts: Sequence[Text]) -> Text:
+    return Text(" ".join(english(texts)), "".join(text.zh_tw for text in texts))
+
+
+def english(texts: Sequence[Text]) -> list[str]:
+    return [text.en for text in texts]
+
+
+def finding(sort: str, kind: str, evidence: list[Text]) -> Finding:
+    """`sort` is "symptom" or "cause"."""
+    return Finding(kind=kind, title=say(f"titles.{sort}_{kind}"), evidence=evidence)

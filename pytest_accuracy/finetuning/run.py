@@ -8,7 +8,7 @@ from pathlib import Path
 
 from pytest_accuracy.finetuning.curves import Descent, measure_descent, sound_losses
 from pytest_accuracy.finetuning.logs.log import Log, Series
-from pytest_accuracy.finetuning.metric_names import USUAL, as_share, direction
+from pytest_accuracy.finetuning.metric_names import OVERLAPS, USUAL, as_share, direction, words
 from pytest_accuracy.finetuning.reading.config import Config
 from pytest_accuracy.finetuning.reading.rows import Split
 from pytest_accuracy.finetuning.reading.scores import Scores
@@ -59,6 +59,11 @@ class Run:
     def series(self, name: str) -> Series:
         return self.log[name].finite() if self.log else Series()
 
+    @property
+    def metric_names(self) -> list[str]:
+        logged = [name for name in (self.log.series if self.log else ()) if name[:5] == "eval_"]
+        return list(dict.fromkeys([*self.scores.metrics, *(name[5:] for name in logged)]))
+
     @cached_property
     def metric(self) -> str | None:
         known = (
@@ -75,7 +80,11 @@ class Run:
 
     @property
     def goal(self) -> float | None:
-        return self.task.goal and as_share(self.metric or "", self.task.goal)
+        """In the unit of the score."""
+        goal, metric = self.task.goal, self.metric or ""
+        if goal and OVERLAPS.intersection(words(metric)) and goal <= 1 < (self.score or 0):
+            return 100 * goal
+        return goal and as_share(metric, goal)
 
     def lead(self, score: float, over: float) -> float:
         """How much better one value of the run's metric is than another."""

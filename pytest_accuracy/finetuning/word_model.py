@@ -11,6 +11,7 @@ import warnings
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 from typing import Any
 
@@ -33,13 +34,32 @@ class Opinion:
     """The model's view of rows that it was not fitted to."""
 
     rows: list[Row]
-    likely: NDArray[np.str_]
-    margin: Floats
-    """The lead of the likeliest label over the next."""
-    doubt: Floats
-    """The lead of the likeliest label over the given one."""
+    classes: NDArray[np.str_]
+    """Sorted."""
+    scores: Floats
+    """A row for each row, and a column for each class."""
+
+    @cached_property
+    def likely(self) -> NDArray[np.str_]:
+        return np.asarray(self.classes[self.scores.argmax(axis=1)])
+
+    @cached_property
+    def margin(self) -> Floats:
+        """The lead of the likeliest label over the next."""
+        ordered = np.sort(self.scores, axis=1)
+        return ordered[:, -1] - ordered[:, -2]
 
     @property
+    def doubt(self) -> Floats:
+        """The lead of the likeliest label over the given one."""
+        return self.lead(self.likely, self.given)
+
+    def lead(self, label: str | NDArray[np.str_], over: str | NDArray[np.str_]) -> Floats:
+        rows = np.arange(len(self.rows))
+        first, second = (self.scores[rows, np.searchsorted(self.classes, x)] for x in (label, over))
+        return np.asarray(first - second)
+
+    @cached_property
     def given(self) -> NDArray[np.str_]:
         return np.array([row.label for row in self.rows], dtype=str)
 
@@ -123,14 +143,10 @@ def fit_word_model(train: Split, held_out: Sequence[Split]) -> WordModel | None:
     balance = np.array([len(rows) / len(sizes) / sizes[row.label] for row in rows])
     scores = _cross_scores(_vectorise(rows + others), labels, len(rows), balance)
 
-    classes = np.unique(labels)
-    ordered = np.sort(scores, axis=1)
-    likely, margin = classes[scores.argmax(axis=1)], ordered[:, -1] - ordered[:, -2]
-    doubt = ordered[:, -1] - scores[np.arange(len(labels)), np.searchsorted(classes, labels)]
-    cut = len(rows)
+    classes, cut = np.unique(labels), len(rows)
     return WordModel(
-        Opinion(rows, likely[:cut], margin[:cut], doubt[:cut]),
-        Opinion(others, likely[cut:], margin[cut:], doubt[cut:]) if len(others) >= 20 else None,
+        Opinion(rows, classes, scores[:cut]),
+        Opinion(others, classes, scores[cut:]) if len(others) >= 20 else None,
     )
 
 

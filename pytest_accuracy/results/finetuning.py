@@ -10,6 +10,7 @@ from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
 
 Difficulty = Literal["low", "medium", "high"]
+Shape = Literal["first_step", "drifting", "sudden"]
 Setting = int | float | str | list[int] | dict[str, int | float]
 
 
@@ -87,7 +88,7 @@ class VersionStep(Struct, kw_only=True):
 class Parting(Struct, kw_only=True):
     """Where and how two loss curves part."""
 
-    shape: Literal["first_step", "drifting", "sudden"]
+    shape: Shape
     curve: str
     step: float
 

@@ -24,10 +24,16 @@ CONFIG = {
 }
 
 
-def rows(sizes, seed, filler=FILLER):
+def rows(sizes, seed, filler=FILLER, telling=2, stray=0):
+    """Each has `telling` words of its own class, and `stray` words of any class."""
     rng = random.Random(seed)
+
+    def text(label):
+        words = rng.sample(filler, 4) + rng.sample(WORDS[label], telling)
+        return "".join(words + [rng.choice(WORDS[rng.choice(LABELS)]) for _ in range(stray)])
+
     made = [
-        {"text": "".join(rng.sample(filler, 4) + rng.sample(WORDS[label], 2)), "label": label}
+        {"text": text(label), "label": label}
         for label, size in zip(LABELS, sizes, strict=True)
         for _ in range(size)
     ]

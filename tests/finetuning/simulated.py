@@ -4,9 +4,9 @@ from pathlib import Path
 
 import numpy as np
 
+from pytest_accuracy.finetuning.comparison.parting import compare_curves
 from pytest_accuracy.finetuning.diagnosis import diagnose
 from pytest_accuracy.finetuning.logs.log import Log, Series
-from pytest_accuracy.finetuning.parting import compare_curves
 from pytest_accuracy.finetuning.reading.task import Task
 from pytest_accuracy.finetuning.run import Run, Version
 
@@ -67,6 +67,8 @@ class Training:
         size = 0.05 if same_batches else 12 * self.noise
         shape = {None: 0, "first_step": 1, "drifting": 2 * time**2, "sudden": time > 0.5}[gap]
         target.series = {"loss": Series(self.steps, values * (1 + size * shape))}
+        if not same_batches:
+            target.series["eval_loss"] = self.series(self.eval_steps, self.trend, 0.01)
         return baseline, target
 
 

@@ -1,5 +1,6 @@
 import json
 import math
+import random
 
 import pytest
 
@@ -60,6 +61,59 @@ def test_a_target_that_alone_is_noisy_fails(tmp_path):
 def test_another_learning_rate_is_the_suspect(tmp_path):
     result = compared(tmp_path, gap=lambda step: 0.002 * step, rate=5e-5)
     assert kinds(result.root_causes) == ["other_learning_rate"]
+
+
+def evaluated(tmp_path, baseline, target, batches=0):
+    """Two Trainer logs, each with a function from a step to what its evaluation gave."""
+    paths = []
+    for side, evaluate, seed in (("a", baseline, 0), ("b", target, batches)):
+        rng = random.Random(seed)
+        rows = [
+            {"step": s, "loss": (1 + 2 * math.exp(-s / 30)) * rng.gauss(1, 0.1)}
+            | (evaluate(s) if s % 20 == 0 else {})
+            for s in range(1, 101)
+        ]
+        paths.append(write(tmp_path / f"{side}.json", rows))
+    return compare_logs.compare(*paths, Settings())
+
+
+@pytest.mark.parametrize("batches", [0, 1])
+@pytest.mark.parametrize(
+    ("name", "ours", "theirs", "symptoms"),
+    [
+        ("eval_accuracy", 0.9, 0.6, ["metric_regression"]),
+        ("eval_accuracy", 0.6, 0.9, ["later_divergence"]),
+        ("eval_accuracy", 0.9, math.nan, ["metric_regression"]),
+        ("eval_accuracy", 0.9, 0.89, []),
+        ("eval_wer", 20, 30, ["metric_regression"]),
+        ("eval_mse", 0.001, 0.01, ["metric_regression"]),
+        ("eval_loss", 1.0, 1.5, ["metric_regression"]),
+        ("eval_num_tokens", 100, 900, []),
+    ],
+)
+def test_evaluations_count_where_the_losses_agree(tmp_path, batches, name, ours, theirs, symptoms):
+    result = evaluated(tmp_path, lambda step: {name: ours}, lambda step: {name: theirs}, batches)
+    assert kinds(result.symptoms) == symptoms
+    if symptoms:
+        assert (result.first_divergence.stage, result.first_divergence.step) == ("metric", 20)
+
+
+def test_on_other_batches_the_evaluation_loss_may_differ_a_little(tmp_path):
+    sides = (lambda step: {"eval_loss": 1.0}), (lambda step: {"eval_loss": 1.04})
+    assert evaluated(tmp_path, *sides).verdict == "fail"
+    result = evaluated(tmp_path, *sides, batches=1)
+    assert result.verdict == "pass"
+    assert "different batches" in result.notes[0]
+
+
+def test_a_score_that_only_one_side_logged_is_named(tmp_path):
+    result = evaluated(tmp_path, lambda step: {"eval_f1": 0.9}, lambda step: {})
+    assert result.notes == ["Not compared, for lack of a common step: eval_f1."]
+
+
+def test_a_nan_after_the_baseline_ended_fails(tmp_path):
+    result = compared(tmp_path, gap=lambda step: math.nan if step > 110 else 0, steps=range(1, 121))
+    assert (kinds(result.symptoms), result.parting.step) == (["later_divergence", "nan_inf"], 111)
 
 
 def test_logs_without_a_common_step_are_an_error(tmp_path):

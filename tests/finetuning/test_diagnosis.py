@@ -7,8 +7,8 @@ import string
 
 import pytest
 
+from pytest_accuracy.finetuning.advice.remedies import REMEDIES
 from pytest_accuracy.finetuning.phrases import phrasebook
-from pytest_accuracy.finetuning.remedies import REMEDIES
 from tests.finetuning import simulated
 from tests.finetuning.folders import (
     CONFIG,
@@ -189,6 +189,18 @@ def test_noisy_labels_come_with_their_rows(tmp_path, test_is_noisy_too):
     assert [text.count("\n") for text in result.files.values()] == [len(suspects) + 1]
 
 
+def test_one_class_filed_under_another_is_noise_and_not_imbalance(tmp_path):
+    clean = rows([100, 100, 100], seed=1, telling=1, stray=1)
+    flipped = {line for line, row in enumerate(clean, 1) if row["label"] == "中立" and line % 5 < 2}
+    train = [row | {"label": "正面"} if n in flipped else row for n, row in enumerate(clean, 1)]
+    test = rows([150] * 3, seed=2, telling=1, stray=1)
+    result = diagnosed(task_folder(tmp_path, scores=WEAK, train=train, test=test))
+    assert kinds(result.root_causes)[:2] == ["noisy_labels", "imbalance"]
+    assert "labelled “正面” for “中立”" in result.root_causes[0].summary
+    suspects = {row.line for row in result.suspect_rows}
+    assert len(suspects & flipped) >= 0.5 * len(suspects) >= 0.25 * len(flipped)
+
+
 def test_labels_that_words_cannot_predict_are_not_called_noisy(tmp_path):
     rng = random.Random(0)
     train, test = (
@@ -203,7 +215,13 @@ def test_gains_are_computed_and_ranked(tmp_path):
     folder = task_folder(tmp_path, scores=WEAK, log=log, train=rows([150, 150, 15], seed=1))
     advice = diagnosed(folder).advice
     assert [item.gain for item in advice] == pytest.approx([(0.87 - 0.5) / 3] * 4 + [0.06] * 2)
+    assert "luck" not in advice[-1].gain_basis.en
     assert [item.difficulty for item in advice[:4]] == ["low", "low", "medium", "medium"]
+
+
+def test_a_best_score_that_may_be_luck_promises_nothing(tmp_path):
+    log = history(memorising, turning, 10, metric=lambda time: 0.85 + 0.02 * math.sin(50 * time))
+    assert "may be luck" in diagnosed(task_folder(tmp_path, log=log)).advice[0].gain_basis.en
 
 
 def test_a_gain_without_a_basis_is_not_invented(tmp_path):
@@ -217,7 +235,7 @@ def test_a_rising_loss_with_a_rising_metric_gives_both_facts(tmp_path):
     evidence = " ".join(result.symptoms[0].evidence)
     assert "then rose to" in evidence
     assert "macro_f1 improved from 0.82 to 0.85" in evidence
-    assert result.advice[0].remedy == "early_stopping"
+    assert result.advice[0].change == {"early_stopping_patience": 2}
 
 
 def child(folder, config, scores):

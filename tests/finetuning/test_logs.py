@@ -42,7 +42,8 @@ LOGS = {
     "mindformers.log": lines(
         "2025-01-07 10:00:00,123 - mindformers[callback.py:1] - INFO - {{ Epoch:[  {epoch}/  2], "
         "step:[    {within}/    2], loss:[{loss}/9.000], per_step_time: 910ms, lr: 1e-05, "
-        "overflow cond: False, loss_scale: 1.0, global_norm: [2.31]",
+        "overflow cond: False, loss_scale: 1.0, global_norm: [2.31]\n"
+        "INFO - Per sink_size step time: 19.5 ms, per step time: 4.8 ms, avg loss: 9.000",
         "eval_loss: 1.75\n",
     ),
     "megatron.log": lines(
@@ -113,6 +114,10 @@ def spoiled(steps, **values):
     return state
 
 
+TRACEBACK = (
+    '    raise ValueError("In epoch: {} step: {}, loss is NAN or INF, training"\n'
+    "ValueError: In epoch: 3 step: 1, loss is NAN or INF, training process cannot continue\n"
+)
 SKIPPED = "iteration 5/ 9 | number of skipped iterations: 1 | number of nan iterations: 1 |\n"
 
 
@@ -123,9 +128,10 @@ SKIPPED = "iteration 5/ 9 | number of skipped iterations: 1 | number of nan iter
         ("a.json", spoiled([120], loss=math.inf), 120),
         ("a.log", LOGS["megatron.log"] + SKIPPED, 5),
         ("a.log", LOGS["mindspore.log"] + "ValueError: epoch: 3 step: 1, loss is NAN or INF", 5),
+        ("a.log", LOGS["mindspore.log"] + TRACEBACK, 5),
         ("a.csv", "step,loss\n1,2.1\n2,1.6\n3,1.4\n4,0\n5,0\n", 4),
     ],
-    ids=["masked", "inf", "megatron", "mindspore", "masked-without-norms"],
+    ids=["masked", "inf", "megatron", "mindspore", "traceback", "masked-without-norms"],
 )
 def test_a_nan_is_found_however_it_is_logged(tmp_path, name, content, step):
     result = diagnosed(write(tmp_path / name, content))

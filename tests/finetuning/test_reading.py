@@ -145,6 +145,51 @@ def test_a_goal_that_cannot_be_checked_is_not_a_pass(tmp_path):
     assert "no value for bleu" in result.problem.message
 
 
+def test_a_sound_log_does_not_pass_a_goal_without_a_score(tmp_path):
+    result = diagnosed(task_folder(tmp_path, scores={"macro_f1": float("nan"), "accuracy": 0.9}))
+    assert result.verdict == "error"
+    assert "goal of 0.8 can't be checked" in result.problem.message
+    assert "name one of its metrics: accuracy, loss." in result.problem.message
+
+
+def test_a_symptom_is_reported_though_the_goal_has_no_score(tmp_path):
+    result = diagnosed(write(tmp_path / "a.json", history(lambda time: 1.0)), goal=0.8)
+    assert result.verdict == "fail"
+    assert "goal 0.8 not checked" in result.headline
+
+
+def test_two_losses_are_too_few_to_pass(tmp_path):
+    log = write(tmp_path / "a.csv", "step,loss\n1,2.0\n2,2.1\n")
+    assert "nothing to diagnose" in diagnosed(log).problem.message
+
+
+def test_a_goal_may_stand_under_its_metric(tmp_path):
+    write(task_folder(tmp_path) / "task.yaml", {"success_criteria": {"Accuracy": "95%"}})
+    result = diagnosed(tmp_path)
+    assert (result.metric, result.goal, result.verdict) == ("accuracy", 0.95, "fail")
+
+
+def test_naming_the_metric_keeps_a_goal_that_had_none(tmp_path):
+    write(task_folder(tmp_path) / "task.yaml", {"success_criteria": {"threshold": 0.95}})
+    assert kinds(diagnosed(tmp_path, metric="accuracy").symptoms) == ["below_target"]
+
+
+@pytest.mark.parametrize(
+    ("metric", "score", "goal", "verdict"),
+    [
+        ("rougeL", 36.7, 0.4, "fail"),
+        ("rougeL", 36.7, 0.3, "pass"),
+        ("wer", 0.74, 20, "error"),
+        ("wer", 0.15, 20, "pass"),
+        ("accuracy", 0.7, 80, "fail"),
+    ],
+)
+def test_a_share_is_not_held_against_a_percentage(tmp_path, metric, score, goal, verdict):
+    # A Trainer's folder that has its scores and no log.
+    write(tmp_path / "eval_results.json", {f"eval_{metric}": score})
+    assert diagnosed(tmp_path, metric=metric, goal=goal).verdict == verdict
+
+
 def test_a_lineage_that_loops_ends(tmp_path):
     write(task_folder(tmp_path) / "versions/v1/lineage.yaml", {"parent": "v1"})
     assert [step.version for step in diagnosed(tmp_path).lineage] == ["v1"]

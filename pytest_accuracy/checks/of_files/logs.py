@@ -5,8 +5,8 @@ from __future__ import annotations
 from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.finetuning.comparison.parting import compare_curves
 from pytest_accuracy.finetuning.logs.files import is_surely_log, read_log
-from pytest_accuracy.finetuning.parting import compare_curves
 from pytest_accuracy.results.finetuning import Finetuning
 from pytest_accuracy.settings import Settings
 

@@ -43,18 +43,21 @@ def read_console(path: Path) -> Iterator[Record]:
             if bar[2] == bar_total:
                 position = {"step": float(bar[1])}
             line = line[bar.end() :].partition("]")[2]
-        if values := _values(line):
+        values = _values(line)
+        # Evaluation belongs to the last training step. A mean loss between steps belongs to none.
+        if "loss" in values and not bar_total:
+            own = {key: values[key] for key in ("step", "epoch") if key in values}
+            if position and not own and "nan_steps" not in values:
+                continue
+            position = own or position
+        if values:
             yield f"{path}, line {number}", position | values
-            if "loss" in values and not bar_total:
-                position = {key: values[key] for key in ("step", "epoch") if key in values}
-        elif "loss is NAN or INF" in line:
-            # MindSpore raises in place of printing the loss, and may name the step.
-            yield f"{path}, line {number}", position | _bare_pairs(line) | {"nan_steps": 1.0}
 
 
 def _values(line: str) -> Values:
     if "loss is NAN or INF" in line:
-        return {}
+        # MindSpore raises in place of printing the loss. Its traceback quotes the source as well.
+        return {} if "raise " in line else _bare_pairs(line) | {"nan_steps": 1.0}
     if "|" in line and (step := MEGATRON_STEP.search(line)):
         return _megatron(line) | {"step": float(step[1])}
     if "{" in line and (pairs := QUOTED_PAIR.findall(line)):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_csv, read_json, read_jsonl, read_lines
+from pytest_accuracy.files.names import natural_order
 from pytest_accuracy.finetuning.logs.console import read_console
 from pytest_accuracy.finetuning.logs.log import Log, Record, build_log
 from pytest_accuracy.finetuning.logs.tensorboard import read_events
@@ -61,11 +62,6 @@ def _recency(path: Path) -> tuple[str, bool, str]:
     in_checkpoint = path.parent.name.startswith("checkpoint-")
     run = path.parent.parent if in_checkpoint else path.parent
     return natural_order(str(run)), not in_checkpoint, natural_order(str(path))
-
-
-def natural_order(name: str) -> str:
-    """A sort key that puts "v10" after "v9"."""
-    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), name)
 
 
 def first_log(paths: Sequence[Path]) -> tuple[Log | None, list[Path]]:

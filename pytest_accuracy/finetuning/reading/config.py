@@ -30,6 +30,8 @@ SPELLINGS = {
 }
 NAMES = ("base_model", "method")
 COLLECTIONS = ("class_weights", "oversample", "exclude_rows")
+# Off where a version does not state them.
+ADDITIONS = (*COLLECTIONS, "early_stopping_patience")
 
 
 def keys_of(setting: str) -> list[str]:

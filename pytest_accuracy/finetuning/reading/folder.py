@@ -12,7 +12,8 @@ from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_jsonl
-from pytest_accuracy.finetuning.logs.files import first_log, log_files, natural_order, read_log
+from pytest_accuracy.files.names import natural_order
+from pytest_accuracy.finetuning.logs.files import first_log, log_files, read_log
 from pytest_accuracy.finetuning.phrases import say
 from pytest_accuracy.finetuning.reading.config import read_config
 from pytest_accuracy.finetuning.reading.fields import Fields, as_text, first_file, read_fields
@@ -23,6 +24,7 @@ from pytest_accuracy.finetuning.run import Run, Version
 
 RESULTS = "benchmarks/results"
 SHARED_CONFIG = "configs/training_config.yaml"
+TRAINER_RESULTS = ("test_results.json", "eval_results.json", "all_results.json")
 MOST_PREDICTIONS = 200_000
 SPLIT_NAMES = (("valid", "validation", "val", "dev", "eval"), ("test",))
 
@@ -42,12 +44,13 @@ def read_run(path: Path, version: str | None) -> Run:
 
 
 def _read_trainer_output(path: Path) -> Run:
-    log = read_log(path)
-    beside_log = [log.path.parent] if path.is_dir() or path.name == "trainer_state.json" else []
-    folders = [path, *beside_log] if path.is_dir() else beside_log
+    results = [read_fields(path / name) for name in TRAINER_RESULTS if path.is_dir()]
+    # The Trainer keeps its log only if the script asks, and the scores are worth judging without.
+    log = first_log(log_files(path))[0] if any(r.content for r in results) else read_log(path)
+    folders = [path] if path.is_dir() else []
+    if log and (folders or path.name == "trainer_state.json"):
+        folders.append(log.path.parent)
     adapters = [read_fields(folder / "adapter_config.json") for folder in folders]
-    names = ("test_results.json", "eval_results.json", "all_results.json")
-    results = [read_fields(path / name) for name in names if path.is_dir()]
     version = Version(
         config=read_config(adapters),
         scores=read_scores(results, ()),

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from dataclasses import dataclass, field
 
-from pytest_accuracy.finetuning.metric_names import metric_name
+from pytest_accuracy.finetuning.metric_names import USUAL, metric_name
 from pytest_accuracy.finetuning.reading.fields import Fields, as_text
 
 
@@ -32,12 +32,15 @@ def read_task(fields: Fields, default_name: str) -> Task:
     }
     label_field = next(iter(enums), None)
     labels = enums[label_field] if label_field else fields.items("labels", "output_format.labels")
-    metric = fields.text("success_criteria.primary_metric", "success_criteria.metric")
+    criteria = fields.section("success_criteria")
+    # Some write `macro_f1: 0.8`.
+    named = [str(key) for key in criteria.content if metric_name(key) in USUAL]
+    metric = criteria.text("primary_metric", "metric") or next(iter(named), None)
     return Task(
         name=fields.text("task_name", "name") or default_name,
         kind=(fields.text("task_type") or "").lower() or None,
         metric=metric and metric_name(metric),
-        goal=fields.number("success_criteria.threshold", "success_criteria.target"),
+        goal=criteria.number("threshold", "target", *([metric] if metric else [])),
         labels=[as_text(label) for label in labels],
         label_field=label_field,
         answers_in_json=fields.text("output_format.type") == "json",

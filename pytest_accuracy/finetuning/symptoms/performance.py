@@ -7,7 +7,9 @@ import re
 import statistics
 from collections import defaultdict
 
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.finetuning.lineage import changes
+from pytest_accuracy.finetuning.metric_names import ERROR_RATES
 from pytest_accuracy.finetuning.phrases import listing, say
 from pytest_accuracy.finetuning.run import Run
 from pytest_accuracy.finetuning.symptoms.sign import Missing, Sign, Signs, need
@@ -21,6 +23,11 @@ INCONSISTENT = 0.05
 
 def below_target(run: Run, _found: Signs) -> Sign | None:
     goal, score = need(run.goal, "goal"), need(run.score, "score")
+    if run.metric in ERROR_RATES and goal > 1 >= score > goal / 100:
+        raise CannotCheck(
+            f"The goal of {goal:g} is a percentage, and a {run.metric} of {score:.4g} may be one "
+            "or a share. Give a goal of at most 1, in the unit of the score."
+        )
     if run.meets_goal:
         return None
     gap = abs(goal - score)

@@ -10,6 +10,7 @@ import math
 import numpy as np
 
 from pytest_accuracy.finetuning.curves import (
+    FEWEST_POINTS,
     Descent,
     Turn,
     find_spikes,
@@ -18,9 +19,9 @@ from pytest_accuracy.finetuning.curves import (
     measure_descent,
     noise,
 )
-from pytest_accuracy.finetuning.customs import learning_rates
 from pytest_accuracy.finetuning.logs.log import Log, Series
 from pytest_accuracy.finetuning.phrases import listing, say
+from pytest_accuracy.finetuning.ranges import learning_rates
 from pytest_accuracy.finetuning.run import Run
 from pytest_accuracy.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.results.finetuning import Text
@@ -63,6 +64,8 @@ def nan_inf(run: Run, _found: Signs) -> Sign | None:
         return Sign(evidence, step=float(min(steps[0] for steps in broken.values())))
     if flags.any():
         return Sign([say("training.rare_overflow", count=flags.sum(), of=len(flags))], True)
+    if max(len(loss), len(evaluation)) < FEWEST_POINTS:
+        raise Missing("losses")
     return None
 
 

@@ -8,6 +8,7 @@ quoted: ["“{text}”", "「{text}」"]
 unset: ["unset", "未設定"]
 entries: ["{count} entries", "{count} 項"]
 harmless: ["Not counted as a symptom: {evidence}", "不列為症狀：{evidence}"]
+log_used: ["The curves are from {file}.", "曲線取自 {file}。"]
 restarted:
   - "The log's steps go backwards, so the run was restarted. Only the last pass over each step is judged."
   - "日誌的步數曾經倒退，表示訓練重新啟動過；每一步只採用最後一次的紀錄。"

@@ -21,9 +21,12 @@ contradicted:
 disputed_more:
   - "Where a word-count model is sure, it disputes {disputed:.0%} of training labels but {usual:.0%} of held-out labels, so about {share:.0%} of training labels look wrong."
   - "在詞頻模型有把握的資料中，訓練標籤有 {disputed:.0%} 與其判斷不符，評估集只有 {usual:.0%}，估計約 {share:.0%} 的訓練標籤有誤。"
+mistaken:
+  - "A word-count model takes {taken:.0%} of the training rows labelled “{label}” for “{other}”, but {usual:.0%} of the held-out ones, so about {count} of them look mislabelled."
+  - "標為「{label}」的訓練資料中，有 {taken:.0%} 被詞頻模型判為「{other}」，評估集只有 {usual:.0%}，估計約 {count} 筆標錯。"
 disputed_floor:
-  - "A word-count model disputes {share:.0%} of the labels that it is surest of, and {middle:.0%} of the next third. Wrong labels do that; merely hard rows would thin out."
-  - "詞頻模型最有把握的三分之一資料中，有 {share:.0%} 的標籤與其判斷不符，其次三分之一為 {middle:.0%}；比例不隨把握程度下降，是標籤有誤的特徵。"
+  - "A word-count model disputes {share:.0%} of the labels that it is surest of, and {middle:.0%} of the middling ones. Wrong labels do that, and so do inputs that leave their label open; merely hard rows would thin out."
+  - "詞頻模型最有把握的資料中，有 {share:.0%} 的標籤與其判斷不符，把握中等的為 {middle:.0%}；比例未隨把握程度明顯下降，表示標籤有誤，或輸入不足以決定標籤。"
 suspects: ["Suspect lines of {file}: {lines}.", "{file} 中可疑的行號：{lines}。"]
 sampled:
   - "The model saw a random {count} of the {of} rows, so there are more than it lists."

@@ -3,6 +3,9 @@ drifting:
   - "A drifting gap: the curves start together, and have grown apart by {when}."
   - "漸進差距：兩條曲線起初一致，到{when}已逐漸分開。"
 sudden: ["A sudden gap: the curves agree, then part at {when}.", "突發差距：兩條曲線原本一致，在{when}突然分開。"]
+evaluation:
+  - "The training losses agree, but {name} differs from {when} on."
+  - "訓練損失一致，但 {name} 從{when}起不同。"
 values:
   - "At {when}, {name} is {baseline:.5g} in the baseline and {target:.5g} in the target."
   - "在{when}，基準的 {name} 為 {baseline:.5g}，目標為 {target:.5g}。"
@@ -15,6 +18,13 @@ lengths:
 intervals:
   - "The runs log at different intervals. Where a point is a mean since the last one, that alone makes a gap."
   - "兩次訓練的記錄間隔不同；若每筆紀錄是區間平均，這本身就會造成差距。"
+other_batches:
+  - "The losses scatter about each other by {share:.1%}, as they do on different batches, so a small gap would not show. Give both runs the same batches to see one."
+  - "兩邊的損失彼此相差約 {share:.1%} 且方向不定，像是用了不同的批次，因此看不出較小的差距；請讓兩次訓練使用相同的批次。"
+unmatched: ["Not compared, for lack of a common step: {names}.", "沒有共同的步數，因此未比較：{names}。"]
+next_evaluation:
+  - "Check the evaluation: its rows, the model's mode, the decoding and the metric's code. accuracy.evaluate finds the cause."
+  - "請檢查驗證流程：資料、模型模式、解碼與指標的程式；accuracy.evaluate 可找出原因。"
 next_first_step:
   - "Check what comes before any update: the weights, the first batch, the forward pass and the loss. accuracy.compare finds the layer."
   - "請檢查第一次更新之前的環節：權重、第一批資料、前向計算與損失；accuracy.compare 可找出是哪一層。"

@@ -17,8 +17,8 @@ use_checkpoint:
   - "若保留了{when}的檢查點，可直接使用，不必重新訓練。"
 early_stopping: [Stop early, 提前停止]
 early_stopping_how:
-  - "Set load_best_model_at_end=True and metric_for_best_model={metric}, and stop early with a patience of 2 evaluations."
-  - "設定 load_best_model_at_end=True 與 metric_for_best_model={metric}，連續 2 次驗證未進步即提前停止。"
+  - "Set load_best_model_at_end=True and metric_for_best_model={metric}, and stop early with a patience of {patience} evaluations."
+  - "設定 load_best_model_at_end=True 與 metric_for_best_model={metric}，連續 {patience} 次驗證未進步即提前停止。"
 more_epochs: [Train for more epochs, 增加訓練輪數]
 more_epochs_how: ["Double the number of epochs.", "將訓練輪數加倍。"]
 lower_rank: [Lower the LoRA rank, 降低 LoRA 秩]
@@ -76,6 +76,9 @@ drop_suspects: [Leave out the suspect rows, 排除可疑資料]
 drop_suspects_how:
   - "Train without the {count} suspect rows of {file}."
   - "訓練時排除 {file} 中 {count} 筆可疑資料。"
+drop_suspects_watch:
+  - "Some of them are right and merely hard. Labels that are wrong at random cost a pretrained model little, so the score may not rise."
+  - "其中有些只是較難，標籤並沒有錯；隨機的標籤錯誤對預訓練模型影響不大，分數不一定會提高。"
 relabel: [Correct the labels, 修正標籤]
 relabel_how:
   - "Read the {count} suspect rows of {file}, the first ones first, and correct those that are wrong."

@@ -5,6 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from pytest_accuracy.finetuning.causes import Cause
+from pytest_accuracy.finetuning.curves import noise
 from pytest_accuracy.finetuning.lineage import changes, parent_lead
 from pytest_accuracy.finetuning.metric_names import direction
 from pytest_accuracy.finetuning.phrases import listing, say
@@ -14,6 +15,8 @@ from pytest_accuracy.finetuning.symptoms.sign import Signs
 from pytest_accuracy.results.finetuning import Text
 
 CLASS_CAUSES = ("imbalance", "few_examples", "ambiguous_examples", "noisy_labels")
+CLEAR_LEAD = 4
+"""In standard deviations of one evaluation."""
 FITTING_CAUSES = ("low_learning_rate", "high_learning_rate", "too_few_epochs", "low_rank")
 
 
@@ -84,8 +87,12 @@ def _from_checkpoint(run: Run) -> Gain | None:
     if point is None or run.log is None:
         return None
     basis = say("gains.checkpoint", when=run.log.when(point.step), best=point.best, last=point.last)
+    lead, scatter = abs(point.best - point.last), noise(run.series(f"eval_{point.metric}").values)
+    # The best of many noisy scores is partly luck, which another run will not repeat.
+    if 0 < lead < CLEAR_LEAD * scatter:
+        basis = say("gains.maybe_luck", basis=basis, scatter=scatter)
     metric = "eval_loss" if point.metric == "loss" else point.metric
-    return Gain(abs(point.best - point.last), metric, basis)
+    return Gain(lead, metric, basis)
 
 
 def _from_word_model(run: Run) -> Gain | None:

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pytest_accuracy.finetuning import customs
+from pytest_accuracy.finetuning import ranges
+from pytest_accuracy.finetuning.advice.gains import best_checkpoint, estimate_gain
 from pytest_accuracy.finetuning.causes import LIKELY, Cause
 from pytest_accuracy.finetuning.curves import spent
-from pytest_accuracy.finetuning.gains import best_checkpoint, estimate_gain
 from pytest_accuracy.finetuning.lineage import show
 from pytest_accuracy.finetuning.phrases import listing, say
 from pytest_accuracy.finetuning.run import Run
@@ -24,6 +24,7 @@ from pytest_accuracy.results.finetuning import Advice, Difficulty, Setting, Text
 
 MOST_ADVICE = 6
 NEAR_THE_END = 0.9
+PATIENCE = 2
 DIFFICULTIES: tuple[Difficulty, ...] = ("low", "medium", "high")
 WHOLE_NUMBERS = ("epochs", "lora_r", "lora_alpha", "batch_size", "gradient_accumulation_steps")
 
@@ -76,7 +77,7 @@ def _set(run: Run, kind: str, setting: str, value: float) -> Remedy:
 
 
 def _learning_rate(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
-    rate, rates = run.config.number("learning_rate"), customs.learning_rates(run.config)
+    rate, rates = run.config.number("learning_rate"), ranges.learning_rates(run.config)
     lower = cause.kind == "high_learning_rate"
     kind = "lower_learning_rate" if lower else "raise_learning_rate"
     if cause.better_before is not None:
@@ -99,7 +100,9 @@ def _learning_rate(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
 def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     epochs, point, log = run.config.number("epochs"), best_checkpoint(run), run.log
     metric = point.metric if point else run.metric or "loss"
-    stopping = _by_hand("early_stopping", "low", metric=f"eval_{metric}")
+    stopping = _by_hand("early_stopping", "low", metric=f"eval_{metric}", patience=PATIENCE)
+    if not run.config.number("early_stopping_patience"):
+        stopping.change = {"early_stopping_patience": PATIENCE}
     new = cause.better_before
     if point and log and run.descent:
         stopping.steps.append(say("remedies.use_checkpoint", when=log.when(point.step)))
@@ -109,7 +112,7 @@ def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         if epochs and point.best != point.last and share < NEAR_THE_END:
             new = new or max(1, min(round(share * epochs), math.ceil(epochs) - 1))
     elif epochs:
-        new = new or max(1, min(customs.EPOCHS.usual, epochs // 2))
+        new = new or max(1, min(ranges.EPOCHS.usual, epochs // 2))
     if not new or new >= (epochs or math.inf):
         return [stopping]
     shorter = _set(run, "fewer_epochs", "epochs", new)
@@ -121,16 +124,16 @@ def _more_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     epochs = run.config.number("epochs")
     if epochs is None:
         return [_by_hand("more_epochs", "low")]
-    new = cause.better_before or max(2 * epochs, customs.EPOCHS.usual)
+    new = cause.better_before or max(2 * epochs, ranges.EPOCHS.usual)
     return [_set(run, "more_epochs", "epochs", new)]
 
 
 def _rank(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     rank, alpha = run.config.number("lora_r") or 1, run.config.number("lora_alpha")
     if cause.kind == "high_rank":
-        kind, new = "lower_rank", cause.better_before or min(rank // 2, customs.RANK.usual)
+        kind, new = "lower_rank", cause.better_before or min(rank // 2, ranges.RANK.usual)
     else:
-        kind, new = "raise_rank", cause.better_before or max(2 * rank, customs.RANK.usual)
+        kind, new = "raise_rank", cause.better_before or max(2 * rank, ranges.RANK.usual)
     remedy = _set(run, kind, "lora_r", new)
     if alpha:
         scaled = _set(run, kind, "lora_alpha", alpha * new / rank).change
@@ -141,12 +144,10 @@ def _rank(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
 
 def _regularise(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if run.config.number("lora_r") or run.config.number("lora_dropout") is not None:
-        first = _set(run, "dropout", "lora_dropout", cause.better_before or customs.DROPOUT.usual)
+        first = _set(run, "dropout", "lora_dropout", cause.better_before or ranges.DROPOUT.usual)
     else:
         decay = run.config.number("weight_decay") or 0
-        first = _set(
-            run, "weight_decay", "weight_decay", max(2 * decay, customs.WEIGHT_DECAY.usual)
-        )
+        first = _set(run, "weight_decay", "weight_decay", max(2 * decay, ranges.WEIGHT_DECAY.usual))
     return [first, _by_hand("augment", "medium")]
 
 
@@ -154,7 +155,7 @@ def _larger_batch(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     size = run.config.number("batch_size")
     if not size:
         return [_by_hand("larger_batch", "low")]
-    factor = max(2, math.ceil(customs.BATCH.usual / (run.config.batch or size)))
+    factor = max(2, math.ceil(ranges.BATCH.usual / (run.config.batch or size)))
     remedy = _set(run, "larger_batch", "batch_size", cause.better_before or size * factor)
     remedy.steps.append(say("remedies.accumulate", factor=factor))
     return [remedy]
@@ -213,6 +214,7 @@ def _clean_labels(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
     rows = found["noisy_labels"].rows
     values = {"count": len(rows), "file": rows[0].file}
     leave_out = _by_hand("drop_suspects", "low", **values)
+    leave_out.steps.append(say("remedies.drop_suspects_watch"))
     lines = run.config.excluded_lines | {row.line for row in rows}
     leave_out.change = {"exclude_rows": sorted(lines)}
     return [leave_out, _by_hand("relabel", "medium", **values)]
