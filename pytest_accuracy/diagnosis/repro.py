@@ -1,8 +1,7 @@
-"""Standalone scripts that show one operator's gap, with their small inputs inside."""
+"""Scripts that run one operator of the port as it is and as it should be, in one framework."""
 
 from __future__ import annotations
 
-import base64
 import textwrap
 from collections.abc import Mapping, Sequence
 from typing import Any
@@ -11,28 +10,24 @@ import numpy as np
 
 from pytest_accuracy.catalogue.layers import class_name, kind_of
 from pytest_accuracy.diagnosis.case import Case
-from pytest_accuracy.numerics.dtypes import Array, is_float
-from pytest_accuracy.runtimes import tree
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+from pytest_accuracy.runtimes import functions, tree
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.structure import Module, constructor_defaults
 
 MOST_ELEMENTS = 8192
 SCRIPT = '''\
-"""One operator, run in two ways on the same input. It needs only NumPy and {framework}."""
+"""One operator, run in two ways on the same input. It needs only NumPy and the framework."""
 
-import base64
+from math import inf, nan
 
-import {framework}
+{imports}
 import numpy as np
-
-
-def tensor(dtype, shape, data):
-    return {make}(np.frombuffer(base64.b64decode(data), dtype).reshape(shape).copy())
-
 
 {body}
 
-got, wanted = (np.asarray(each{read}, np.float64) for each in (got, wanted))
+got, wanted = ({read} for each in (got, wanted))
 if got.shape != wanted.shape:
     print("shapes differ:", got.shape, "and", wanted.shape)
 else:
@@ -43,33 +38,39 @@ else:
 def of_layer(case: Case, module: Module, changes: Mapping[str, Any]) -> str | None:
     """The layer as the port builds it, and with the argument mended."""
     call = next((call for call in case.stretch.scope.walk() if call.module is module), None)
-    if call is None or len(call.inputs) != 1:
-        return None
     runtime = case.target.runtime
+    if call is None or len(call.inputs) != 1 or (words := _words(runtime)) is None:
+        return None
     defaults = constructor_defaults(type(module.native))
     settings = {n: v for n, v in module.settings.items() if n in defaults and defaults[n] != v}
     name = f"{runtime.framework}.{class_name(kind_of(module), module)}"
     sample = next(iter(call.inputs.values())).read()
+    sample = _fewer_rows(sample, keep=1 if sample.ndim < 4 else sample.ndim - 1)
+    dtype = sample.dtype.name
+    noise = "np.random.default_rng(0).normal(0, 0.5, tuple(weight.shape))"
     body = f"""\
+
 def run(x, **arguments):
     layer = {name}(**arguments).{runtime.mode_call(module.training)}
-    for weight in layer.{runtime.script.parameters}:
-        values = np.random.default_rng(0).normal(0, 0.5, tuple(weight.shape)).astype("float32")
-        {runtime.script.assign}({runtime.script.make}(values))
+    for weight in {words.WEIGHTS.format(layer="layer")}:
+        values = {_tensor(words, noise, dtype if is_float(dtype) else "float32")}
+{textwrap.indent(words.SET_WEIGHT.format(weight="weight", tensor="values"), " " * 8)}
     result = layer(x)
     return result[0] if isinstance(result, tuple) else result
 
 
-x = {_literal(_fewer_rows(sample, keep=1 if sample.ndim < 4 else sample.ndim - 1))}
+x = {_tensor(words, _array(sample), dtype)}
 got = run(x, {_keywords(settings)})  # As the port has it.
 wanted = run(x, {_keywords(settings | dict(changes))})  # As the baseline computes."""
-    return _script(runtime, body)
+    return _script(words, body)
 
 
 def of_call(
     runtime: Runtime, callee: str, calls: Sequence[tuple[Sequence[Any], Mapping[str, Any]]]
 ) -> str | None:
     """A function with the port's arguments, and with the mended ones. Tensors are arrays here."""
+    if (words := _words(runtime)) is None:
+        return None
     names: dict[bytes, str] = {}
     lines = []
 
@@ -78,7 +79,7 @@ def of_call(
             return repr(value)
         if (key := value.tobytes()) not in names:
             names[key] = f"x{len(names)}"
-            lines.append(f"{names[key]} = {_literal(value)}")
+            lines.append(f"{names[key]} = {_tensor(words, _array(value), value.dtype.name)}")
         return names[key]
 
     for variable, (args, kwargs) in zip(("got", "wanted"), calls, strict=True):
@@ -88,7 +89,7 @@ def of_call(
             return None
         parts = [*map(text, args), *(f"{name}={text(value)}" for name, value in kwargs.items())]
         lines.append(f"{variable} = {callee}({', '.join(parts)})")
-    return _script(runtime, "\n".join(lines))
+    return _script(words, "\n".join(lines))
 
 
 def _fewer_rows(array: Array, keep: int) -> Array:
@@ -100,24 +101,28 @@ def _fewer_rows(array: Array, keep: int) -> Array:
     return array
 
 
-def _literal(array: Array) -> str:
-    if is_float(array.dtype.name) and array.dtype.kind == "V":
-        array = array.astype(np.float32)
-    if array.size > 8 * MOST_ELEMENTS:  # Too large to carry, so one like it.
-        noise = (
-            f"np.random.default_rng(0).normal({array.mean():.3g}, {array.std():.3g}, {array.shape})"
-        )
-        data = f'base64.b64encode({noise}.astype("{array.dtype}"))'
-    else:
-        lines = textwrap.wrap(base64.b64encode(array.tobytes()).decode(), 96)
-        data = '"""\n' + "\n".join(lines) + '\n"""'
-    return f'tensor("{array.dtype}", {array.shape}, {data})'
+def _array(array: Array) -> str:
+    if array.size <= functions.MOST_ELEMENTS_IN_A_SCRIPT:
+        return functions.array_source(array)
+    wide = widen(array)  # Too large to carry, so one like it.
+    return f"np.random.default_rng(0).normal({wide.mean():.3g}, {wide.std():.3g}, {array.shape})"
+
+
+def _tensor(words: functions.Support, array: str, dtype: str) -> str:
+    return words.TENSOR.format(array=array, dtype=dtype, device="cpu")
 
 
 def _keywords(arguments: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in arguments.items())
 
 
-def _script(runtime: Runtime, body: str) -> str:
-    words = runtime.script
-    return SCRIPT.format(framework=runtime.framework, make=words.make, read=words.read, body=body)
+def _words(runtime: Runtime) -> functions.Support | None:
+    """None for a runtime that can only run models."""
+    try:
+        return functions.support(runtime.framework)
+    except CannotCheck:
+        return None
+
+
+def _script(words: functions.Support, body: str) -> str:
+    return SCRIPT.format(imports=words.IMPORT, read=words.ARRAY.format(tensor="each"), body=body)

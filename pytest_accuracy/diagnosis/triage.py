@@ -1,4 +1,7 @@
-"""The four steps for a wrong operator: arguments, a repro, the `mint` twin, and last a rewrite."""
+"""Words the four steps for a model's wrong operator, whose experiments have been run already.
+
+The steps are arguments, a repro, the `mint` twin, and last a rewrite.
+"""
 
 from __future__ import annotations
 
@@ -8,7 +11,7 @@ from pytest_accuracy.results.causes import TriageStep
 def closed_by_arguments(change: str) -> list[TriageStep]:
     return [
         TriageStep(step="arguments", outcome="closed", detail=f"{change} closes the gap."),
-        TriageStep(step="repro", outcome="not_needed", detail="A script shows both settings."),
+        TriageStep(step="repro", outcome="not_needed", detail="An argument is enough."),
         TriageStep(step="mint", outcome="not_needed", detail="An argument is enough."),
         TriageStep(step="rewrite", outcome="not_needed", detail="An argument is enough."),
     ]

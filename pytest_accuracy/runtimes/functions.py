@@ -18,6 +18,7 @@ from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.base import Runtime
 
 DEEPEST_REFERENCE = 3
+MOST_ELEMENTS_IN_A_SCRIPT = 50_000
 
 
 class Support(Protocol):
@@ -28,6 +29,7 @@ class Support(Protocol):
 
     IMPORT: str
     TENSOR: str
+    WEIGHTS: str
     SET_WEIGHT: str
     ARRAY: str
     GRADIENT: str
@@ -96,6 +98,14 @@ class Layout(NamedTuple):
 
     def spelt(self) -> str:
         return f"{'' if self.step == 1 else '[..., ::2]'}.permute({self.inverse})"
+
+
+def array_source(array: Array) -> str:
+    """For a script that has `np`, `inf` and `nan`. bfloat16 is written as float32."""
+    array = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+    # NumPy prints the fewest digits that read back as the same number.
+    values = ", ".join(str(value) for value in array.flat)
+    return f"np.array([{values}], {array.dtype.name!r}).reshape({array.shape})"
 
 
 def to_tensor(runtime: Runtime, array: Array, layout: Layout | None = None) -> Any:

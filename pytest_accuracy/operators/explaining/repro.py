@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import textwrap
 
-import numpy as np
-
-from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.catalogue.specs import FLOATS
 from pytest_accuracy.operators.comparing.judging import Mismatch
 from pytest_accuracy.operators.comparing.trial import Finding, Trial
 from pytest_accuracy.operators.inputs.cases import Operand, is_real
 from pytest_accuracy.operators.sides.implementation import Implementation, Source
 from pytest_accuracy.runtimes import functions
 
-MOST_ELEMENTS = 50_000
 SCRIPT = """\
 {summary}
 # This script fails for as long as the two sides differ.
@@ -57,7 +54,8 @@ def script(trial: Trial, finding: Finding, mismatch: Mismatch, summary: str) -> 
     """None where a side cannot be written as source, or the inputs are too large to."""
     operands = finding.case.operands
     baseline, target = trial.baseline.source(), trial.target.source()
-    if not baseline or not target or sum(o.array.size for o in operands.values()) > MOST_ELEMENTS:
+    size = sum(operand.array.size for operand in operands.values())
+    if not baseline or not target or size > functions.MOST_ELEMENTS_IN_A_SCRIPT:
         return None
     return SCRIPT.format(
         summary=textwrap.fill(
@@ -71,11 +69,8 @@ def script(trial: Trial, finding: Finding, mismatch: Mismatch, summary: str) -> 
 
 
 def _literal(operand: Operand) -> str:
-    array: Array = operand.layout.storage(operand.array) if operand.layout else operand.array
-    array = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
-    # NumPy prints the fewest digits that read back as the same number.
-    values = ", ".join(str(value) for value in array.flat)
-    return f"np.array([{values}], {array.dtype.name!r}).reshape({array.shape})"
+    stored = operand.layout.storage(operand.array) if operand.layout else operand.array
+    return functions.array_source(stored)
 
 
 def _side(side: Implementation, source: Source, finding: Finding, mismatch: Mismatch) -> str:
@@ -83,10 +78,9 @@ def _side(side: Implementation, source: Source, finding: Finding, mismatch: Mism
     slot, operands = mismatch.slot, finding.case.operands
 
     def tensor(array: str, dtype: str) -> str:
-        if dtype in ("bool", "complex64", "complex128") or not side.compute_in:
-            return words.TENSOR.format(array=array, dtype=dtype, device=device)
-        wide = side.compute_in if dtype.startswith(("float", "bfloat")) else dtype
-        return words.TENSOR.format(array=array, dtype=wide, device=device)
+        if side.compute_in and dtype in FLOATS:
+            dtype = side.compute_in
+        return words.TENSOR.format(array=array, dtype=dtype, device=device)
 
     lines, weights = [*dict.fromkeys([words.IMPORT, *source.setup])], {}
     if side.layer is not None:

@@ -13,6 +13,7 @@ from mindspore.graph.api import _pynative_executor
 
 IMPORT = "import mindspore"
 TENSOR = "mindspore.Tensor({array}).astype(mindspore.{dtype})"
+WEIGHTS = "{layer}.trainable_params()"
 SET_WEIGHT = "{weight}.set_dtype({tensor}.dtype)\n{weight}.set_data({tensor})"
 ARRAY = "{tensor}.asnumpy().astype(np.float64)"
 GRADIENT = "mindspore.grad(loss)({argument})"

@@ -10,6 +10,7 @@ import torch
 
 IMPORT = "import torch"
 TENSOR = "torch.tensor({array}, dtype=torch.{dtype}, device={device!r})"
+WEIGHTS = "{layer}.parameters()"
 SET_WEIGHT = "{weight}.data = {tensor}"
 ARRAY = "{tensor}.detach().cpu().double().numpy()"
 GRADIENT = "torch.autograd.grad(loss({argument}.requires_grad_()), {argument})[0]"
