@@ -10,7 +10,10 @@ import re
 import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from numbers import Real
 from typing import Any
+
+import numpy as np
 
 from pytest_accuracy.behaviour.cases import Case, name_of
 from pytest_accuracy.behaviour.wrapping import readings
@@ -254,7 +257,8 @@ class Scorer:
 
     def _ask_user(self, name: str, case: Case, response: str) -> str | None:
         passed = call(f"The check {name}", None, self._own[name], response, case.record)
-        # A reason or a grade would be true, and so pass.
-        if isinstance(passed, str) or (isinstance(passed, float) and passed not in (0, 1)):
+        # A reason, a grade or (False, "why") would be true, and so pass.
+        is_yes_or_no = isinstance(passed, Real | np.bool_) and passed in (0, 1)
+        if not (is_yes_or_no or isinstance(passed, re.Match | None)):
             raise CannotCheck(f"The check {name} returned {passed!r}. Return True or False.")
         return None if passed else f"fails the check {name}"

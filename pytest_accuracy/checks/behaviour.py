@@ -52,6 +52,11 @@ def behaviour(
         name = getattr(check, "__name__", "").strip("<>") or "own"
         own[name], check = check, name
     loaded = [with_checks(case, check) for case in read_cases(cases, context.settings.root)]
+    if checks and not any(name in checks for case in loaded for name in case.checks):
+        raise CannotCheck(
+            f"No case names the check {min(checks)!r}, so it would never run. Name it under each "
+            "case's 'check', or for all cases with check=."
+        )
     scorer = Scorer(loaded, own)
     speakers = _speakers(context, model, settings, batch_size)
     to_try = choose_remedies(remedies, speakers["target"])

@@ -74,7 +74,18 @@ def test_a_check_of_the_users_sees_the_users_own_fields():
         behaviour, cases, str.upper, check=lambda text, case: len(text) <= case["most"]
     )
     assert [failure.id for failure in result.failures] == ["2"]
-    assert "True or False" in refusal(behaviour, cases, str.upper, check=lambda *_: "too long")
+
+
+@pytest.mark.parametrize("verdict", ["too long", 0.2, 3, (False, "too long"), {"passed": False}])
+def test_a_check_that_answers_neither_yes_nor_no_is_an_error(verdict):
+    cases = [{"prompt": "abc"}]
+    assert "True or False" in refusal(behaviour, cases, str.upper, check=lambda *_: verdict)
+
+
+def test_checks_that_no_case_names_are_an_error():
+    cases, checks = [{"prompt": "a", "expected": "A"}], {"polite": lambda *_: False}
+    assert "would never run" in refusal(behaviour, cases, str.upper, checks=checks)
+    assert outcome(behaviour, cases, str.upper, check="polite", checks=checks).verdict == "fail"
 
 
 RECORDS = [

@@ -73,6 +73,30 @@ def test_labels_and_predictions_alone_give_accuracy(files):
     assert result.scores[0].groups[0].name == "cat"
 
 
+def test_a_column_that_is_no_score_does_not_hide_the_predictions(files):
+    tables = ("label,prediction,words\n" + f"1,{guess},7\n0,0,9\n" * 8 for guess in ("1.0", "0"))
+    assert outcome(metric, "run", files("p.csv", *tables)).headline == "accuracy fell from 1 to 0.5"
+
+
+def test_predictions_with_a_fraction_are_scored_by_their_error(files):
+    tables = ("label,prediction\n" + f"1.5,{guess}\n" * 8 for guess in (1.25, 3.5))
+    assert outcome(metric, "run", files("p.csv", *tables)).headline == "mae rose from 0.25 to 2"
+
+
+@pytest.mark.parametrize(
+    ("text", "name"),
+    [
+        ('"f1": [F1]', "f1"),
+        ('"tasks": [{"task": "a", "f1": F1}, {"task": "b", "f1": 1}]', "tasks/a/f1"),
+        ('"f1": F1, "history": [{"step": 1, "f1": 0.1}, {"step": 2, "f1": F1}]', "f1"),
+    ],
+)
+def test_a_list_beside_other_metrics_is_not_passed_over(files, text, name):
+    texts = (f'{{"loss": 0.4, {text.replace("F1", f1)}}}' for f1 in ("0.9", "0.5"))
+    result = outcome(metric, "run", files("l.json", *texts))
+    assert result.headline == f"{name} fell from 0.9 to 0.5"
+
+
 def test_a_count_of_errors_is_a_metric_and_a_count_of_samples_is_not(files):
     texts = (f"error_count: {n}\nsample_count: {n}" for n in (3, 9))
     assert [s.name for s in outcome(metric, "run", files("c.yaml", *texts)).scores] == [
@@ -187,10 +211,10 @@ def test_one_row_that_names_its_epoch_is_not_taken_for_a_training_log(files, tmp
 
 
 def test_every_other_kind_is_asked_before_metrics(files, tmp_path, capsys, monkeypatch):
-    assert command._kinds()[-1] == "metrics"
+    assert command.KINDS[-1] == "metrics"
     logs = SimpleNamespace(recognises=lambda path: path.name.startswith("target"))
     readers = {"logs": logs, "metrics": command._reader("metrics")}
-    monkeypatch.setattr(command, "_kinds", lambda: list(readers))
+    monkeypatch.setattr(command, "KINDS", tuple(readers))
     monkeypatch.setattr(command, "_reader", readers.get)
     assert run(summaries(files), tmp_path) == 2
     assert "name it with --kind" in capsys.readouterr().err

@@ -24,6 +24,7 @@ _ID_COLUMNS = ("id", "sample_id", "doc_id", "example_id", "idx", "index", "sampl
 _NAME_COLUMNS = ("metric", "name", "metric_name", "key")
 _VALUE_COLUMNS = ("value", "score", "result")
 _SUBJECT_COLUMNS = ("task", "dataset", "benchmark", "split", "class")
+_CLOCK_COLUMNS = {"epoch", "step", "global_step"}
 # Numbers that describe the run or the data, and say nothing of quality.
 _BOOKKEEPING = re.compile(
     r"(.*_)?(epochs?|steps?|seed|version|time|timestamp|date|runtime|seconds?|size|support|flos|"
@@ -95,18 +96,27 @@ def _from_tree(document: Any, path: Path) -> Reading:
     for name, value in _leaves(document, ""):
         if not _is_metric(name):
             continue
-        if not isinstance(value, list):
-            if (
-                not isinstance(value, bool)
-                and (number := _number(value, name, str(path))) is not None
-            ):
-                reading.values[name] = number
-        elif len(value) > 1:
-            numbers = [_number(item, name, str(path)) for item in value]
-            if any(number is not None for number in numbers):
-                places = [f"{path}, entry {n}" for n in range(1, len(value) + 1)]
-                reading.values[name] = _samples(name, numbers, places, None, {})
+        if isinstance(value, list):
+            reading.values |= _from_list(name, value, path)
+        elif (
+            not isinstance(value, bool) and (number := _number(value, name, str(path))) is not None
+        ):
+            reading.values[name] = number
     return reading
+
+
+def _from_list(name: str, items: list[Any], path: Path) -> Mapping[str, float | Samples]:
+    """A score for each sample, or a table under a name."""
+    places = [f"{path}, {name}, entry {n}" for n in range(1, len(items) + 1)]
+    if items and all(isinstance(item, Mapping) for item in items):
+        if any(_CLOCK_COLUMNS & item.keys() for item in items):
+            return {}  # A history beside the final scores.
+        table = _from_rows(zip(places, items, strict=True), path)
+        return {f"{name}/{column}": value for column, value in table.values.items()}
+    numbers = [_number(item, name, str(path)) for item in items]
+    if all(number is None for number in numbers):
+        return {}
+    return {name: _samples(name, numbers, places, None, {})}
 
 
 def _leaves(node: Any, name: str) -> Iterator[tuple[str, Any]]:
@@ -140,7 +150,7 @@ def _from_rows(source: Iterable[tuple[str, Any]], path: Path) -> Reading:
         return _named_rows(rows, [*subjects, name], value)
     if len(rows) == 1:
         return _from_tree(rows[0][1], path)
-    if not key and (clock := {"epoch", "step", "global_step"} & set(columns)):
+    if not key and (clock := _CLOCK_COLUMNS & set(columns)):
         raise CannotCheck(
             f"{path} has one row for each {min(clock)}, and those are not samples. "
             "Keep only the row to compare."
@@ -165,7 +175,8 @@ def _named_rows(rows: Rows, naming: list[str], column: str) -> Reading:
 
 def _sample_rows(rows: Rows, columns: list[str], key: str | None) -> Reading:
     places = [place for place, _ in rows]
-    numbers, slices = {}, {}
+    numbers: dict[str, list[float | None]] = {}
+    slices = {}
     for name in columns:
         if name == key:
             continue
@@ -180,8 +191,10 @@ def _sample_rows(rows: Rows, columns: list[str], key: str | None) -> Reading:
             labels = [str(row.get(name, "")) for _, row in rows]
             if 2 * len(set(labels)) <= len(labels) and not name.startswith("pred"):
                 slices[name] = labels
-    if not numbers and "label" in columns and "prediction" in columns:
-        numbers["accuracy"] = [float(row.get("label") == row.get("prediction")) for _, row in rows]
+    # A column such as a confidence is no score, and must not stand in for the predictions.
+    is_scored = any(higher_is_better(name) is not None for name in numbers)
+    if not is_scored and "label" in columns and "prediction" in columns:
+        numbers = _scored_predictions(rows)
     ids = [str(row.get(key)) for _, row in rows] if key else None
     reading = Reading()
     subject = next((c for c in _SUBJECT_COLUMNS if c in columns and c not in slices), None)
@@ -192,6 +205,23 @@ def _sample_rows(rows: Rows, columns: list[str], key: str | None) -> Reading:
         else:
             reading.values[name] = _samples(name, column, places, ids, slices)
     return reading
+
+
+def _scored_predictions(rows: Rows) -> dict[str, list[float | None]]:
+    """Right or wrong for classes, and the absolute error for numbers with a fraction."""
+    right: list[float | None] = []
+    errors: list[float | None] = []
+    has_fractions = False
+    for place, row in rows:
+        label, guess = (_number(row.get(name), name, place) for name in ("label", "prediction"))
+        if label is None or guess is None:
+            right.append(float(row.get("label") == row.get("prediction")))
+            errors.append(None)
+        else:
+            right.append(float(label == guess))
+            errors.append(abs(label - guess))
+            has_fractions |= label % 1 > 0 or guess % 1 > 0
+    return {"mae": errors} if has_fractions else {"accuracy": right}
 
 
 def _samples(

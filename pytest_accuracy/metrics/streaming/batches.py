@@ -60,6 +60,26 @@ def as_arrays(values: Any) -> Any:
     return tree.rebuild(values, is_array, lambda _name, value: as_array(value).copy())
 
 
+def with_arrays_for_lists(data: Any) -> Any:
+    """Columns of numbers as arrays, since a tokenized dataset keeps them as lists."""
+
+    def convert(column: Any) -> Any:
+        if not isinstance(column, list) or any(map(is_array, column)):
+            return column
+        try:
+            array = np.array(column)
+        except ValueError:
+            raise CannotCheck(
+                "The samples of a batch differ in length. Pad them in preprocess=, or give "
+                "batch_size=1."
+            ) from None
+        if array.dtype.kind not in "biuf":
+            return column
+        return array.astype(np.float32) if array.dtype.kind == "f" else array
+
+    return _each_column(data, convert)
+
+
 def batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Batch]:
     """From batches, from single samples, or from whole columns."""
     if isinstance(dataset, Mapping) or _is_inputs_and_labels(dataset):
@@ -72,7 +92,7 @@ def batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Batch]:
         items = iter(dataset) if isinstance(dataset, Iterable) else _by_index(dataset)
     for first in items:
         if _is_one_sample(first):
-            samples = chain([first], items)
+            samples = (tuple(s) if isinstance(s, list) else s for s in chain([first], items))
             while some := list(islice(samples, size)):
                 yield _split(_collate(some), slices)
         else:
@@ -102,6 +122,8 @@ def _is_one_sample(item: Any) -> bool:
     if isinstance(item, Mapping):
         key = _label_key(item)
         return key is not None and _is_scalar(item[key])
+    if isinstance(item, list):  # MindSpore's datasets give lists. One of texts is a batch.
+        return len(item) == 2 and not _is_scalar(item[0]) and _is_scalar(item[1])
     return isinstance(item, str) or (isinstance(item, tuple) and any(map(_is_scalar, item[1:2])))
 
 

@@ -11,7 +11,13 @@ import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.metrics.definitions.metric import IGNORED_LABEL, Predicted
-from pytest_accuracy.metrics.streaming.batches import FORMS, Batch, Inputs, as_arrays
+from pytest_accuracy.metrics.streaming.batches import (
+    FORMS,
+    Batch,
+    Inputs,
+    as_arrays,
+    with_arrays_for_lists,
+)
 from pytest_accuracy.metrics.user_code import call
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.runtimes import tree
@@ -45,6 +51,8 @@ class Pipeline:
             # Equal seeds give equal augmentation; a copy keeps one side from changing the other's.
             with self.model.seeded(seed):
                 data = call(f"The {side}'s preprocess", side, self.preprocess, copy.deepcopy(data))
+        else:
+            data = with_arrays_for_lists(data)
         if isinstance(data, Mapping) and "labels" in data:
             data = dict(data)
             labels = np.array(as_arrays(data.pop("labels")))
