@@ -137,4 +137,5 @@ class Finetuning(Check, kw_only=True, tag="finetune"):
         for rank, advice in enumerate(self.advice[:3], 1):
             lines.append(f"advice {rank} (difficulty {advice.difficulty}): {advice.steps[0].en}")
             lines.append(f"  expected gain: {advice.gain_basis.en}")
-        return lines + [f"note: {note}" for note in self.notes]
+        # The compare command prints the notes of every check itself.
+        return lines if self.compares_logs else lines + [f"note: {note}" for note in self.notes]

@@ -31,7 +31,8 @@ LOGS = {
         '{{"current_steps": {step}, "loss": {loss}, "accuracy": 0.5, "elapsed_time": "0:00:01"}}',
         '{"current_steps": 4, "eval_loss": 1.75}\n{"current_steps": 5, "lo',
     ),
-    "console.log": lines(
+    "console.log": "Loading checkpoint shards: 100%|██| 2/2 [00:01<00:00]\n"
+    + lines(
         " 25%|██| {step}/4 [00:01<00:03, 1it/s]\r{{'loss': '{loss}', 'epoch': {epoch}}}",
         " 50%|█| 1/2 [00:00<00:00]\n{'eval_loss': 1.75, 'eval_runtime': 0.1}\n",
     ),

@@ -92,6 +92,13 @@ def test_a_trainer_folder_is_weighed_against_its_adapter(tmp_path):
     assert "2e-05; 5e-05 to 0.001 is usual" in result.root_causes[0].summary
 
 
+def test_a_label_may_be_named_for_what_it_is(tmp_path):
+    write(tmp_path / "task.yaml", {"task_name": "no schema"})
+    named = [{"text": row["text"], "intent": row["label"]} for row in rows([20, 10, 2], seed=1)]
+    write(tmp_path / "data/train.jsonl", named)
+    assert "class_imbalance" in kinds(diagnosed(tmp_path).symptoms)
+
+
 def test_chat_rows_are_read_past_the_sample(tmp_path, monkeypatch):
     monkeypatch.setattr(row_reader, "SAMPLE_SIZE", 50)
     plain = rows([100, 100, 10], seed=1)

@@ -15,7 +15,7 @@ from pytest_accuracy.finetuning.symptoms.sign import Signs
 from pytest_accuracy.results.finetuning import Text
 
 CLASS_CAUSES = ("imbalance", "few_examples", "ambiguous_examples", "noisy_labels")
-CLEAR_LEAD = 4
+CLEAR_LEAD = 3
 """In standard deviations of one evaluation."""
 FITTING_CAUSES = ("low_learning_rate", "high_learning_rate", "too_few_epochs", "low_rank")
 

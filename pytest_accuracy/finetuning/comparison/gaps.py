@@ -73,7 +73,7 @@ class Aligned:
         ])  # fmt: skip
         # Noise may be a share of the loss, and so largest at the start.
         trend = running_median(self.level, 2)
-        share = min(noise(gap / trend), 2 * noise(self.baseline / trend))
+        share = min(noise(gap / trend), 2 * noise(np.log(self.level)))
         scatter = np.maximum(local, share * trend)
         # Where the first steps agree, the batches are the same, and later scatter is a real gap.
         same_start = (np.abs(self.gap[:5]) < 0.1 * scatter[:5]).all()
@@ -96,9 +96,7 @@ def gap_beyond(pair: Aligned, tolerance: str | Tolerance) -> Gap | None:
 
 
 def loss_gap(pair: Aligned) -> Gap | None:
-    # The fewer points the scatter is estimated from, the further off it may be.
-    allowed = SIGMAS * (1 + 10 / len(pair.steps)) * pair.scatter
-    width = pair.window
+    allowed, width = SIGMAS * pair.scatter, pair.window
     mean = np.convolve(pair.finite_gap, np.ones(width) / width, "same")
     lasting = np.abs(mean) > np.maximum(pair.limit, allowed / math.sqrt(width))
     alone = np.abs(pair.gap) > np.maximum(pair.limit, 2 * allowed)

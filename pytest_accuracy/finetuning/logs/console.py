@@ -28,6 +28,8 @@ BARE_PAIR = re.compile(
 MEGATRON_STEP = re.compile(r"\biteration\s+(\d+)")
 MEGATRON_FIELD = re.compile(rf"\s*([^:]+):\s*({NUMBER})\s*", re.I)
 PROGRESS_BAR = re.compile(r"\| *(\d+)/(\d+) \[")
+# "Loading checkpoint shards: 50%|". The Trainer's own bar has no title.
+TITLED_BAR = re.compile(r"[^\W\d]\S{0,40}: +\d+%\|")
 
 Values = dict[str, object]
 
@@ -38,7 +40,7 @@ def read_console(path: Path) -> Iterator[Record]:
     for number, whole_line in read_lines(path):
         line = whole_line[-LONGEST_RECORD:]
         # The Trainer prints no step, but its progress bar does. Evaluation has bars of its own.
-        if bar := PROGRESS_BAR.search(line):
+        if (bar := PROGRESS_BAR.search(line)) and not TITLED_BAR.search(line):
             bar_total = bar_total or bar[2]
             if bar[2] == bar_total:
                 position = {"step": float(bar[1])}
@@ -46,7 +48,7 @@ def read_console(path: Path) -> Iterator[Record]:
         values = _values(line)
         # Evaluation belongs to the last training step. A mean loss between steps belongs to none.
         if "loss" in values and not bar_total:
-            own = {key: values[key] for key in ("step", "epoch") if key in values}
+            own: Values = {key: values[key] for key in ("step", "epoch") if key in values}
             if position and not own and "nan_steps" not in values:
                 continue
             position = own or position

@@ -25,7 +25,8 @@ MOST_FINGERPRINTS = 2_000_000
 MOST_EXAMPLES = 200
 INPUT_KEYS = ("instruction", "prompt", "context", "question", "input", "text", "content", "entity",
               "sentence", "sentence1", "sentence2", "premise", "hypothesis")  # fmt: skip
-ANSWER_KEYS = ("label", "output", "response", "completion", "answer", "chosen", "target")
+ANSWER_KEYS = ("label", "output", "response", "completion", "answer", "chosen", "target",
+               "sentiment", "intent", "category", "class")  # fmt: skip
 TURN_KEYS = ("messages", "conversations")
 
 

@@ -39,7 +39,7 @@ metric_improved:
   - "但驗證損失上升的同時，{metric} 從 {then:.4g} 進步到 {end:.4g}：模型變得過度自信，而非更不準確，因此應依 {metric} 挑選檢查點。"
 metric_fell:
   - "Over the same steps {metric} went from {then:.4g} to {end:.4g}."
-  - "同一期間，{metric} 從 {then:.4g} 變為 {end:.4g}。"
+  - "{metric} 則從 {then:.4g} 變為 {end:.4g}。"
 gap:
   - "The training loss fell from {start:.3g} to {train:.3g}, but the evaluation loss stays at {held_out:.3g}."
   - "訓練損失從 {start:.3g} 降到 {train:.3g}，驗證損失卻停在 {held_out:.3g}。"
