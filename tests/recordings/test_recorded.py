@@ -235,7 +235,9 @@ def test_what_moved_is_shown_though_the_target_then_crashes(project):
 def test_a_16_bit_target_is_judged_by_the_floors_recorded_for_its_type(project):
     project.start().run(RECORD)
     project.edit("test_it.py", "accuracy(base", "accuracy(dtype=Pair(None, 'bfloat16'), base")
-    assert project.run(RECORDED)["verdict"] == "pass"
+    check = project.run(RECORDED)["checks"][0]
+    assert check["verdict"] == "pass"
+    assert any("baseline in bfloat16" in line for line in check["recording"]["needed_live"])
     test = project.edit("port.py", "1.702", "0.5").run(RECORDED)
     assert standing(test)[0]["source"] == "port.py:13"
 

@@ -11,13 +11,13 @@ from itertools import chain, islice
 from types import CodeType
 from typing import Any
 
+from pytest_accuracy.diagnosis.code.edits import brief, edit_hypothesis
 from pytest_accuracy.diagnosis.code.mutations import Clues, Mutation, Mutator, literal
-from pytest_accuracy.diagnosis.code.patching import Patchable
-from pytest_accuracy.diagnosis.code.repairs import SIMPLE, brief
+from pytest_accuracy.diagnosis.code.patching import Patchable, patchable
+from pytest_accuracy.diagnosis.code.repairs import SIMPLE
 from pytest_accuracy.diagnosis.code.scope import Scope
-from pytest_accuracy.diagnosis.sources import Written, callee_name
+from pytest_accuracy.diagnosis.sources import callee_name
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect
-from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes.frames import is_users_class
 from pytest_accuracy.runtimes.learning import learning
 from pytest_accuracy.runtimes.structure import Module
@@ -26,7 +26,12 @@ STEPS_TO_SPEND = 160
 MOST_NUMBERS = 8
 STOPS = ("stop_gradient", "detach")
 STEEP_AT_ZERO = ("sqrt", "log", "rsqrt", "norm", "pow")
-NARROW = re.compile(r"float16|half")
+WORDS = {
+    "stop": "`{}` stops a gradient that flows in the baseline",
+    "no_stop": "The baseline stops (detaches) the gradient at `{}`",
+    "guard": "`{}` reaches 0, where the slope of a root is infinite",
+}
+"""For the kinds of mutation that only training has."""
 Source = Callable[[Fault, Patchable, ast.stmt], Iterable[Mutation]]
 
 
@@ -110,7 +115,7 @@ def edits(
     """`context` says what was measured, and `fields` go to each suspect."""
     statements = [
         (function, node)
-        for function in filter(None, (_patchable(fault, code) for code in codes))
+        for function in filter(None, (patchable(fault.sources, code) for code in codes))
         for node in ast.walk(function.definition)
         if isinstance(node, SIMPLE)
     ]
@@ -145,14 +150,6 @@ def module_codes(fault: Fault, modules: Iterable[Module]) -> list[CodeType]:
     return list(dict.fromkeys(each.__code__ for each in (*methods, *helpers)))
 
 
-def _patchable(fault: Fault, code: CodeType) -> Patchable | None:
-    known = fault.inquiry.functions
-    if code not in known:
-        file = fault.sources.file(code.co_filename)
-        known[code] = file and Patchable.of(file, code)
-    return known[code]
-
-
 def _parsed(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
 
@@ -177,32 +174,10 @@ def _clues(fault: Fault, function: Patchable) -> Clues:
 def _suspect(
     fault: Fault, function: Patchable, mutation: Mutation, context: str, fields: dict[str, Any]
 ) -> Suspect:
-    written = Written(function.file, mutation.old)
-    before = " ".join(function.file.quote(mutation.old).split())
-    after = ast.unparse(mutation.new).replace("__import__('mindspore').", "mindspore.")
-    if mutation.kind == "argument":
-        before, after = (f"{mutation.parameter}={value}" for value in mutation.values)
-    words = {
-        "stop": f"`{brief(before)}` stops a gradient that flows in the baseline.",
-        "no_stop": f"The baseline stops (detaches) the gradient at `{brief(before)}`.",
-        "guard": f"`{brief(before)}` reaches 0, where the slope of a root is infinite.",
-    }.get(mutation.kind, f"`{brief(before, 48)}` should be `{brief(after, 48)}`.")
-    is_atom = isinstance(
-        mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript | ast.Constant
-    )
-    new = ast.unparse(mutation.new).replace("__import__('mindspore').", "mindspore.")
-    imports = ["import mindspore"] * ("__import__" in ast.unparse(mutation.new))
-    if NARROW.search(before) and not NARROW.search(after):
-        fields = fields | {"domain": "dtype"}
-    return Suspect(
-        kind=f"code_{mutation.kind}",
-        mistake=(written.place, before, after),
-        summary=f"{words} {context}",
-        hint=f"Write `{after}` for `{before}`.",
-        change=f"`{brief(after)}`",
-        mend=lambda: function.patched(mutation.old, mutation.new),
-        places=[written.place],
-        values=[Values(name="expression", baseline=after, target=before)],
-        edits=[fault.sources.replacement(written, new if is_atom else f"({new})", imports)],
-        **fields,
-    )
+    edit = edit_hypothesis(fault.sources, function, mutation)
+    old = brief(" ".join(function.file.quote(mutation.old).split()))
+    words = WORDS[mutation.kind].format(old) if mutation.kind in WORDS else edit.summary
+    own = {"summary": f"{words}. {context}", "mistake": (*edit.places, *edit.mistake)}
+    if edit.domain == "dtype":
+        own["domain"] = "dtype"
+    return Suspect(**vars(edit) | fields | own)

@@ -6,7 +6,6 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import AbstractContextManager, closing
 from dataclasses import dataclass, field
-from types import CodeType
 from typing import Any
 
 from pytest_accuracy.diagnosis.case import BudgetSpent, mended
@@ -53,7 +52,6 @@ class Inquiry:
     history: list[Rules] = field(default_factory=list)
     """For each step, the baseline's rules and the target's."""
     floors: dict[int, dict[str, Floor]] = field(default_factory=dict)
-    functions: dict[CodeType, Any] = field(default_factory=dict)
 
     def spend(self, steps: int) -> None:
         if self.spent + steps > self.bench.settings.experiments:

@@ -29,8 +29,9 @@ def explain(fault: Fault, stage: Stage = "loss") -> list[Finding]:
     context = f"{found[0].words}." if found else "The loss is right, but not its gradient."
     if stage == "loss" and not found:
         context = f"The loss is {fault.ours.loss:.6g} for the baseline's {fault.theirs.loss:.6g}."
-    # An edit is the better answer, as it is the fix too. But no small one mends accumulation.
-    proven = _by_gradients(fault, [each for each in found if each.kind == "accumulation"], stage)
+    # An edit is the better answer, as it is the fix too. But no small one mends these.
+    structural = [each for each in found if each.kind in ("accumulation", "summed_outputs")]
+    proven = _by_gradients(fault, structural, stage)
     proven = proven or _by_edit(fault, found, context, stage) or _by_gradients(fault, found, stage)
     for finding in findings if proven else ():
         finding.status = "refuted"
@@ -61,7 +62,7 @@ def _by_edit(fault: Fault, found: list[Account], context: str, stage: Stage) -> 
     guesses = edits.edits(fault, codes, sources, context, domain="model", stage=stage)
     proven = fault.prove((), guesses)
     for each in proven:
-        is_argument = each.suspect.kind in ("code_argument", "code_constant")
+        is_argument = each.suspect.kind in ("function_argument", "code_argument", "code_constant")
         if each.suspect.domain == "model" and (found or is_argument):
             each.suspect.domain = found[0].domain if found else "api_parameters"
     return proven

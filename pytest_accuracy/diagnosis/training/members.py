@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from pytest_accuracy.diagnosis.training import edits
 from pytest_accuracy.diagnosis.training.inquiry import (
     Fault,
     Finding,
@@ -16,10 +15,12 @@ from pytest_accuracy.results.text import count
 from pytest_accuracy.training.lockstep import Stride
 from pytest_accuracy.training.rungs import Gap, Judge
 
+MOST_STEPS_SHOWN = 8
+
 
 def explain(fault: Fault) -> list[Finding]:
     if fault.theirs.updates != fault.ours.updates:
-        return _timing(fault)
+        return [_timing(fault)]
     missing = [path for path in fault.paths if path in fault.theirs.rules]
     paths = missing or fault.paths
     trainer, names = fault.stride.trainer, name_weights(paths)
@@ -62,20 +63,23 @@ def explain(fault: Fault) -> list[Finding]:
     return findings
 
 
-def _timing(fault: Fault) -> list[Finding]:
+def _timing(fault: Fault) -> Finding:
     ours, theirs = (count(step.updates, "time") for step in (fault.ours, fault.theirs))
-    summary = (
-        f"In step {fault.number} the target's optimizer updates the weights {ours}, and the "
-        f"baseline's {theirs}."
+    their_steps, our_steps = (
+        [number for number, rules in enumerate(side, 1) if rules]
+        for side in zip(*fault.inquiry.history, strict=True)
     )
-    codes = edits.step_codes(fault, "step")
-    guesses = edits.edits(fault, codes, [edits.slips], summary, domain="config", stage="update")
     suspect = Suspect(
         kind="update_timing",
         domain="config",
         stage="update",
-        summary=f"{summary} Gradient accumulation differs, or a step was skipped for overflow.",
+        summary=f"In step {fault.number} the target's optimizer updates the weights {ours}, and "
+        f"the baseline's {theirs}. Gradient accumulation differs, or a step was skipped for "
+        "overflow.",
         hint="Call the optimizer after the same batches as the baseline does.",
+        evidence=[
+            f"The target updates in the steps {our_steps[-MOST_STEPS_SHOWN:]}, and the baseline in "
+            f"{their_steps[-MOST_STEPS_SHOWN:]}."
+        ],
     )
-    whole = fault.measured_by("the update", on_rung("parameters", "update"))
-    return fault.or_else(whole.prove((), guesses), suspect)
+    return Finding(suspect, "suspected", fault)

@@ -57,7 +57,8 @@ class Rebuilding:
         given = list(arguments.pop(next(iter(arguments))))
         is_grouped = isinstance(given[0], dict)
         groups = self._groups(given if is_grouped else [{"params": given}])
-        rules = self.fault.ours.rules
+        # A parameter that is added gets the baseline's settings.
+        rules = self.fault.theirs.rules | self.fault.ours.rules
         wanted = {
             path: rules.get(path, next(iter(rules.values()))).settings
             | {name: values[path] for name, values in self.values.items() if path in values}

@@ -1,5 +1,6 @@
 # A pytest-accuracy recording. To change it, run pytest --accuracy-record.
 format: 1
+written_by: pytest-accuracy 0.1.0
 test: tests/ports/test_ports.py::test_classifier
 check: compare
 form: full
@@ -37,7 +38,7 @@ files:
 - name: weights-0c5ec55986db191f.safetensors
   bytes: 2164
   sha256: '0c5ec55986db191fecdc1fc1e7dabd7a66efb215be96675c74f14468a56b4dee'
-- name: values-16294b8cedf5ef9b.safetensors
+- name: values-1aa8a0d94e8f01d4.safetensors
   bytes: 15920
-  sha256: '16294b8cedf5ef9b4f6c8bafcb6f03fba4bd22df3659a524dc48ba5e194d9985'
-fingerprint: sha256:0894e727e65a8023
+  sha256: '1aa8a0d94e8f01d424726625a65694dad4f5d753b9710bbb4d6e71a764c81277'
+fingerprint: sha256:a83489318aca3044

@@ -1,5 +1,6 @@
 # A pytest-accuracy recording. To change it, run pytest --accuracy-record.
 format: 1
+written_by: pytest-accuracy 0.1.0
 test: tests/ports/test_ports.py::test_tagger
 check: compare
 form: full
@@ -38,7 +39,7 @@ files:
 - name: weights-a4b7fdd5bc4f1f69.safetensors
   bytes: 4964
   sha256: a4b7fdd5bc4f1f69af7942919b285292b3baa9427fe3b5fc0ad56fc87ad05cc2
-- name: values-ac69fe7c46b7961d.safetensors
+- name: values-cdb03f4d87a9846d.safetensors
   bytes: 51068
-  sha256: ac69fe7c46b7961d1ad685fa4541456c43a8e25d5dd0d5d611b42a12305e4806
-fingerprint: sha256:e6eac913a1bd71d7
+  sha256: cdb03f4d87a9846d4f13439cb11cea6cab6457c4c2b5f12e49992ba18921f774
+fingerprint: sha256:d5180d322389ff13
