@@ -33,9 +33,9 @@ def build():
 """
 
 
-def mended(port, source):
+def mended(port, source, reference=REFERENCE):
     test = TEST.replace('"port:build"', '"port:build", weights="copy"')
-    assert port.files(reference=REFERENCE, port=source, test_port=test).run().ret == 1
+    assert port.files(reference=reference, port=source, test_port=test).run().ret == 1
     subprocess.run(["git", "apply", "out/fix.patch"], cwd=port.path, check=True)
     assert port.run().ret == 0
     return port.source
@@ -53,3 +53,15 @@ def test_a_wrong_operator_gives_way_to_its_mint_twin(port, monkeypatch):
     monkeypatch.setattr(ops, "sin", inside_mindspore["sin"])
     expected = PORT.replace("ops.sin", "mint.sin")
     assert mended(port, PORT) == expected.replace("ops\n", "ops\nfrom mindspore import mint\n")
+
+
+def test_a_coarse_kernel_gives_way_to_its_mint_twin(port, monkeypatch):
+    # MindSpore's tanh is coarse on a CPU, and so is the twin, which is made exact here.
+    inside_mindspore = {"__name__": "mindspore.mint", "tanh": ops.tanh}
+    exec("def exact(input): return tanh(input.double()).float()", inside_mindspore)
+    monkeypatch.setattr("mindspore.mint.tanh", inside_mindspore["exact"])
+    source = PORT.replace("ops.sin(", "ops.tanh(5 * ")
+    changed = mended(port, source, REFERENCE.replace("torch.sin(", "torch.tanh(5 * "))
+    assert port.tests("out/previous")["test_port"]["root_causes"][0]["kind"] == "coarse_kernel"
+    expected = source.replace("ops.tanh", "mint.tanh")
+    assert changed == expected.replace("ops\n", "ops\nfrom mindspore import mint\n")

@@ -37,6 +37,10 @@ Index: 索引
 name: 名稱
 value: 數值
 data flow: 資料流
+most contents: 多數子層
+contents: 子層
+fused: 合併的權重
+structure: 結構
 order: 順序
 mapping: 指定的對應
 root: 根模組
