@@ -7,7 +7,8 @@ from collections import Counter
 from collections.abc import Mapping
 
 from pytest_accuracy.behaviour.cases import Case
-from pytest_accuracy.behaviour.scoring import Scorer, called_tools
+from pytest_accuracy.behaviour.judges import called_tools
+from pytest_accuracy.behaviour.scoring import Scorer
 from pytest_accuracy.behaviour.speaker import Speaker
 from pytest_accuracy.behaviour.wrapping import readings
 from pytest_accuracy.results.behaviour import Failure, FailureKind

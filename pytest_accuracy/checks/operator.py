@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
+from pytest_accuracy.checks.layerwise.around_models import LayerWise
 from pytest_accuracy.results.operators import OperatorParity
 
 
@@ -18,7 +19,7 @@ def operator(context: Context, function: Any, /, *args: Any, **kwargs: Any) -> O
 
     if isinstance(function, listed.Listed):
         return listed.examine(function, context.settings)
-    return given.examine(function, args, kwargs, context.settings)
+    return given.examine(function, args, kwargs, context.settings, LayerWise(context).locate)
 
 
 def each_operator(context: Context, args: Args, kwargs: Kwargs) -> OperatorParity:
@@ -28,4 +29,4 @@ def each_operator(context: Context, args: Args, kwargs: Kwargs) -> OperatorParit
     model = context.model("target")
     with context.placed(model):
         args, kwargs = for_side((args, kwargs), "target")
-        return from_model.examine(model, args, kwargs, context.settings)
+        return from_model.examine(model, args, kwargs, context.settings, LayerWise(context).locate)

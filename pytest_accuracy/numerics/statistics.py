@@ -127,13 +127,6 @@ def enrichment(hits: int, members: int, all_hits: int, size: int) -> float:
     return float(hypergeom.sf(hits - 1, size, all_hits, members))
 
 
-def proportion_interval(hits: int, size: int) -> tuple[float, float]:
-    """Wilson's 95% interval."""
-    centre = (hits + _Z95**2 / 2) / (size + _Z95**2)
-    half = _Z95 * math.sqrt(hits * (size - hits) / size + _Z95**2 / 4) / (size + _Z95**2)
-    return max(centre - half, 0.0), min(centre + half, 1.0)
-
-
 def _draws(random: np.random.Generator, below: int, size: int, count: int) -> Iterator[Rows]:
     block = max(2**18 // size, 1)  # Few calls of the generator, in bounded memory.
     for done in range(0, count, block):

@@ -18,11 +18,15 @@ from pytest_accuracy.operators.explaining.remedies import Remedy
 from pytest_accuracy.operators.explaining.shrinking import shrink
 from pytest_accuracy.operators.explaining.triage import Explanation, Triage
 from pytest_accuracy.operators.inputs.cases import Case
+from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.operators import Cell, Gap, OperatorParity, label
 from pytest_accuracy.results.text import count
+from pytest_accuracy.runtimes.frames import Place
 from pytest_accuracy.settings import Settings
 
+Locate = Callable[[RootCause, Place | None], RootCause]
+"""Gives a cause its source and excerpt."""
 SHRINKING_TRIES = 120
 SHRINKING_TRIES_IF_KNOWN = 12
 
@@ -37,7 +41,7 @@ class Subject:
     remedies: Callable[[], Sequence[Remedy]] = tuple
     is_frameworks: bool = True
     """The target is the framework's own, and not the user's code."""
-    source: str | None = None
+    place: Place | None = None
     known: Mapping[str, float] = field(default_factory=dict)
     """Sizes by label, for a subject of one dtype."""
     erratic: Sequence[str] = ()
@@ -54,8 +58,8 @@ class Subject:
 class Examination:
     """Gathers any number of subjects into one result."""
 
-    def __init__(self, settings: Settings) -> None:
-        self._settings = settings
+    def __init__(self, settings: Settings, locate: Locate = lambda cause, _: cause) -> None:
+        self._settings, self._locate = settings, locate
         self.result = OperatorParity(verdict="skip")
 
     def add(self, subject: Subject) -> list[Survey]:
@@ -143,7 +147,7 @@ class Examination:
         cause = causes.root_cause(
             subject.name, explanation, finding, mismatch, subject.is_frameworks, path
         )
-        cause.source, cause.sources = subject.source, [subject.source] if subject.source else []
+        cause = self._locate(cause, subject.place)
         if any(cause.signature == other.signature for other in self.result.root_causes):
             self.result.files.pop(path or "", None)
             return

@@ -240,6 +240,15 @@ def test_misuse_is_an_error(dataset, options, words):
     assert words in refusal(evaluate_with(), dataset, **options)
 
 
+def test_a_baseline_left_in_training_mode_cannot_hide_a_drop():
+    def with_dropout():
+        return torch.nn.Sequential(torch.nn.Dropout(0.5), *classifier())
+
+    evaluate = evaluate_with(lambda: classifier(slope=0.6), with_dropout)
+    assert "baseline is in training mode" in refusal(evaluate, (X, Y))
+    assert evaluate_with(baseline=lambda: classifier().train())((X, Y)).verdict == "pass"
+
+
 def test_one_object_on_both_sides_compares_nothing():
     model = classifier()
     assert "same" in refusal(evaluate_with(lambda: model, lambda: model), (X, Y))

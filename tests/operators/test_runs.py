@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import mindspore  # noqa: F401 (at collection, for tests/conftest.py)
@@ -153,6 +154,20 @@ def test_a_models_own_calls_find_a_coarse_kernel_without_a_port(pytester):
     assert {"convolution", "relu_", "native_layer_norm"} <= names
 
 
+A_BAD_SIGMOID = """
+import torch
+from torch_npu import NpuTensor
+
+sound = NpuTensor.__torch_dispatch__
+
+def coarse(cls, func, *rest, **named):
+    result = sound(func, *rest, **named)
+    if func is torch.ops.aten.sigmoid.default:
+        result.host.copy_(result.host.half())
+    return result
+
+NpuTensor.__torch_dispatch__ = classmethod(coarse)
+"""
 ON_A_DEVICE = """
 import numpy as np, pytest, torch
 
@@ -174,7 +189,8 @@ def test_model(accuracy):
 
 
 def test_a_bad_kernel_on_another_device_is_found_in_all_three_ways(pytester):
-    pytester.makeconftest(Path(__file__).with_name("stand_in_npu.py").read_text(encoding="utf-8"))
+    shutil.copy(Path(__file__).parents[1] / "devices/stand_in/torch_npu.py", pytester.path)
+    pytester.makeconftest(A_BAD_SIGMOID)
     pytester.makepyfile(test_device=ON_A_DEVICE)
     flags = ["--accuracy-target=torch_npu", "--accuracy-each-operator", "--accuracy-catalogue"]
     chosen = "test_device.py or [sigmoid-torch-float32 or [LayerNorm-torch-float32"

@@ -43,6 +43,7 @@ def test_a_default_that_no_signature_shows_is_found():
     result = check(torch.var, ops.var, normal(4, 6), -1)
     assert result.root_causes[0].fix.hint == "Pass ddof=1 in place of ddof=0."
     assert result.root_causes[0].source.startswith("tests/operators/checking.py:")
+    assert any(".operator(" in line for line in result.root_causes[0].excerpt.lines)
 
 
 def test_the_mint_twin_comes_before_a_rewrite():

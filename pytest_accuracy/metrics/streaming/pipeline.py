@@ -19,9 +19,12 @@ from pytest_accuracy.metrics.streaming.batches import (
     with_arrays_for_lists,
 )
 from pytest_accuracy.metrics.user_code import call
+from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.runtimes import tree
-from pytest_accuracy.runtimes.model import Model, is_array
+from pytest_accuracy.runtimes.model import SEED, Model, is_array
+
+RANDOM_ENOUGH = 0.01  # More than a sum in another order moves an output, even in bfloat16.
 
 
 def main_output(output: Any) -> Array:
@@ -60,6 +63,21 @@ class Pipeline:
 
     def run(self, inputs: Inputs) -> Any:
         return self.model.run(*inputs.args, **inputs.kwargs)
+
+    def is_left_training(self, inputs: Inputs) -> bool:
+        """In training mode, and its output is another with other random numbers."""
+        model = self.model
+        if not any(module.training for module in model.structure.modules):
+            return False
+        with model.running(seed=SEED + 1):
+            args, kwargs = model.to_native((inputs.args, inputs.kwargs))
+            other = model.to_arrays(model.native(*args, **kwargs))
+        first, second = (tree.leaves(each, is_array) for each in (self.run(inputs), other))
+        return any(
+            relative_error(array, second[name]) > RANDOM_ENOUGH
+            for name, array in first.items()
+            if name in second and is_float(array.dtype.name)
+        )
 
     def predictions(self, output: Any) -> Array:
         if self.predict is None:

@@ -88,6 +88,11 @@ class Stream:
         fed, predicted = {}, {}
         for side, pipeline in self.pipelines.items():
             inputs, labels = pipeline.inputs(batches[side], seed=self.size)
+            if side == "baseline" and self.size == 0 and pipeline.is_left_training(inputs):
+                raise CannotCheck(
+                    "The baseline is in training mode and its output is random, which lowers its "
+                    f"score and would hide a drop. Call {pipeline.model.runtime.mode_call(False)}."
+                )
             fed[side] = Fed(batches[side], inputs, labels)
             predicted[side] = labelled(pipeline.predictions(pipeline.run(inputs)), inputs, labels)
             self.not_finite[side] += predicted[side].not_finite()

@@ -10,7 +10,6 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import chain, count
-from pathlib import Path
 from typing import Any
 
 from pytest_accuracy.catalogue.specs import Spec
@@ -19,7 +18,7 @@ from pytest_accuracy.operators.sides import spelling
 from pytest_accuracy.operators.sides.implementation import Implementation, Source
 from pytest_accuracy.runtimes import functions, tree
 from pytest_accuracy.runtimes.base import Runtime
-from pytest_accuracy.runtimes.frames import FOREIGN_PACKAGES, user_frames
+from pytest_accuracy.runtimes.frames import FOREIGN_PACKAGES, Place, place_of, user_frames
 from pytest_accuracy.runtimes.model import is_array
 
 Arguments = tuple[tuple[Any, ...], dict[str, Any]]
@@ -114,15 +113,10 @@ def name_of(function: Any) -> str | None:
     return name if isinstance(name, str) and name.isidentifier() else None
 
 
-def source_line(function: Any, root: Path) -> str | None:
+def written_at(function: Any) -> Place | None:
     """Where the user wrote the function, or else where they called the check."""
     function = innermost(function)
     if inspect.isfunction(function) and function.__module__.split(".")[0] not in FOREIGN_PACKAGES:
-        return relative(function.__code__.co_filename, function.__code__.co_firstlineno, root)
-    frame = next(user_frames(), None)
-    return relative(frame.f_code.co_filename, frame.f_lineno, root) if frame else None
-
-
-def relative(file: str, line: int, root: Path) -> str:
-    path = Path(os.path.abspath(file))
-    return f"{(path.relative_to(root) if path.is_relative_to(root) else path).as_posix()}:{line}"
+        code = function.__code__
+        return Place(os.path.abspath(code.co_filename), code.co_firstlineno)
+    return next(map(place_of, user_frames()), None)

@@ -13,15 +13,15 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import is_float, narrowest
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.operators.comparing.trial import Trial
-from pytest_accuracy.operators.examining import Examination, Subject
+from pytest_accuracy.operators.examining import Examination, Locate, Subject
 from pytest_accuracy.operators.explaining.alternatives import twins
 from pytest_accuracy.operators.inputs.cases import Case, Operand
-from pytest_accuracy.operators.sides.calls import Call, relative, with_placeholders
+from pytest_accuracy.operators.sides.calls import Call, with_placeholders
 from pytest_accuracy.results.operators import Cell, OperatorParity
 from pytest_accuracy.results.text import count
 from pytest_accuracy.runtimes import registry, tree
 from pytest_accuracy.runtimes.base import Kernel, Runtime
-from pytest_accuracy.runtimes.frames import place_of, user_frames
+from pytest_accuracy.runtimes.frames import Place, place_of, user_frames
 from pytest_accuracy.runtimes.functions import Layout
 from pytest_accuracy.runtimes.model import Model
 from pytest_accuracy.settings import Settings
@@ -37,7 +37,7 @@ class Seen:
     inputs: dict[str, tuple[Value, Layout | None]]
     floats: set[str]
     """The floating types among its inputs and results."""
-    source: str | None
+    place: Place | None
 
     def case(self) -> Case:
         operands = {
@@ -50,13 +50,13 @@ class Seen:
 
 
 def examine(
-    model: Model, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings
+    model: Model, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings, locate: Locate
 ) -> OperatorParity:
     """Against the same framework on another device, or else against float64."""
     calls = _distinct_calls(model, args, kwargs, settings)
     runtime = type(model.runtime)(model.device) if model.runtime.in_float64() else model.runtime
     trusted = _trusted(runtime, settings.baseline_runtime)
-    examination = Examination(settings)
+    examination = Examination(settings, locate)
     for seen in calls:
         case, target = seen.case(), seen.call.implement(runtime)
         form = ", ".join(str(value.shape) for value, _ in seen.inputs.values())
@@ -80,7 +80,7 @@ def examine(
                 trial=Trial(baseline, target, settings.tolerance),
                 cases={case.dtype: [case]},
                 remedies=functools.partial(twins, seen.name, seen.call, target),
-                source=seen.source,
+                place=seen.place,
             )
         )
     against = trusted.name if trusted else "float64"
@@ -129,13 +129,12 @@ def _distinct_calls(
         result = kernel.run(kernel.arguments)
         outputs = tree.leaves(result, runtime.is_tensor).values()
         dtypes = {runtime.dtype_of(each) for each in (*tensors.values(), *outputs)}
-        frame = next(user_frames(), None)
         found[key] = Seen(
             kernel.name,
             Call(_function(kernel), *template, spelt=kernel.spelling),
             inputs,
             set(filter(is_float, dtypes)),
-            relative(*place_of(frame), settings.root) if frame else None,
+            next(map(place_of, user_frames()), None),
         )
         return result
 

@@ -11,9 +11,9 @@ import numpy as np
 
 from pytest_accuracy.catalogue.specs import FLOATS, Spec
 from pytest_accuracy.errors import CannotCheck, NotApplicable
-from pytest_accuracy.numerics.dtypes import narrowest
+from pytest_accuracy.numerics.dtypes import Array, narrowest
 from pytest_accuracy.operators.comparing.trial import Trial
-from pytest_accuracy.operators.examining import Examination, Subject
+from pytest_accuracy.operators.examining import Examination, Locate, Subject
 from pytest_accuracy.operators.explaining.alternatives import alternatives
 from pytest_accuracy.operators.inputs import weights
 from pytest_accuracy.operators.inputs.cases import Case, Operand, cast, is_real
@@ -22,8 +22,8 @@ from pytest_accuracy.operators.sides.calls import (
     Call,
     innermost,
     name_of,
-    source_line,
     with_placeholders,
+    written_at,
 )
 from pytest_accuracy.operators.subjects.listed import crashing_families
 from pytest_accuracy.results.operators import OperatorParity
@@ -35,7 +35,7 @@ from pytest_accuracy.settings import SIDES, Pair, Settings, Side, pick, resolve
 
 
 def examine(
-    function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings
+    function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings, locate: Locate
 ) -> OperatorParity:
     sides = {side: resolve(pick(function, side)) for side in SIDES}
     if not all(map(callable, sides.values())):
@@ -60,7 +60,7 @@ def examine(
     name = name_of(sides["target"]) or name_of(sides["baseline"]) or "operator"
     is_generated = any(isinstance(value, Spec) for value in inputs.values())
     spared = crashing_families(name, target.runtime) if is_generated else set()
-    examination = Examination(settings)
+    examination = Examination(settings, locate)
     notes = examination.result.notes
     notes += [f"{name} is known to end the process on {each} inputs; none ran." for each in spared]
     if by_side:
@@ -81,7 +81,7 @@ def examine(
             ),
             is_frameworks=home.partition(".")[0] in FOREIGN_PACKAGES
             or not isinstance(function, Pair),
-            source=source_line(sides["target"], settings.root),
+            place=written_at(sides["target"]),
         )
     )
     crashes = [survey.crash for survey in surveys if survey.crash]
@@ -142,6 +142,12 @@ def _runtimes(sides: Mapping[Side, Any], is_pair: bool, settings: Settings) -> d
     return runtimes
 
 
+def _own_dtype(arrays: list[Array], has_weights: bool) -> str:
+    if floats := [each.dtype.name for each in arrays if each.dtype.kind in "fcV"]:
+        return narrowest(*floats)
+    return "float32" if has_weights else arrays[0].dtype.name
+
+
 def _cases(
     inputs: Mapping[str, Any],
     by_side: set[str],
@@ -160,14 +166,7 @@ def _cases(
         for name, array in arrays.items()
     }
     if not specs:
-        floats = [each.dtype.name for each in arrays.values() if each.dtype.kind in "fcV"]
-        own = (
-            narrowest(*floats)
-            if floats
-            else "float32"
-            if has_weights
-            else next(iter(arrays.values())).dtype.name
-        )
+        own = _own_dtype(list(arrays.values()), has_weights)
         case = Case("given", dtype or own, fixed, can_shrink=not by_side)
         return {case.dtype: [case.with_floats(lambda a: cast(a, dtype)) if dtype else case]}
 
