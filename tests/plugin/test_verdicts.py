@@ -150,6 +150,19 @@ def test_the_recorded_command_repeats_one_test_and_holds_no_secret(project):
     assert not any(b"s3cret" in file.read_bytes() for file in project.out.rglob("*.*"))
 
 
+def test_the_recorded_command_keeps_the_flags_that_decide_what_is_checked(project, monkeypatch):
+    project.pytester.makeini("[pytest]")
+    project.write(PASSING)
+    monkeypatch.chdir(project.pytester.mkdir("below"))
+    project.run("..", "--accuracy-recordings=mine", "--accuracy-each-operator")
+    assert project.tests()["test_right"]["command"] == (
+        "pytest test_it.py::test_right --accuracy-recordings=below/mine --accuracy-each-operator"
+    )
+    project.run("--accuracy-catalogue", "--accuracy-baseline=recorded")
+    command = project.tests()["catalogue"]["command"]
+    assert command == "pytest --accuracy-catalogue --accuracy-baseline=recorded"
+
+
 def test_a_feature_can_change_the_report_and_fail_the_run(project):
     project.pytester.makeconftest("""
         from pytest_accuracy.errors import CannotCheck

@@ -40,7 +40,7 @@ def pytest_collection(session: pytest.Session) -> None:
 
 
 def _supersede_after_early_error(config: pytest.Config) -> None:
-    has_failed = isinstance(sys.exc_info()[1], Exception)
+    has_failed = isinstance(sys.exc_info()[1], Exception | KeyboardInterrupt)
     if not has_failed or HAS_STARTED in config.stash or hasattr(config, "workerinput"):
         return
     try:
