@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import math
+import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from types import CodeType
-from typing import Any
 
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.diagnosis.sources import Sources
@@ -36,7 +35,6 @@ class Lab:
     """Edits that closed a gap, to try first on the next layer."""
     searched: list[Hypothesis] = field(default_factory=list)
     """Lines on which every edit has been tried."""
-    functions: dict[CodeType, Any] = field(default_factory=dict)
 
     def spend(self) -> None:
         if self.experiments >= self.measurement.sides.settings.experiments:
@@ -104,7 +102,8 @@ class Case:
         for each in hypotheses:
             intervention = each.intervention or intervention
         try:
-            with mended(hypotheses):
+            with mended(hypotheses), warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # They would be about code that nobody wrote.
                 return stretch.run(intervention, seed)
         except Exception:  # A guess may be nonsense to the model, in any way.
             return None

@@ -9,11 +9,13 @@ import re
 from msgspec import structs
 
 from pytest_accuracy.diagnosis.case import Case, Lab
+from pytest_accuracy.diagnosis.code import inlined
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
 from pytest_accuracy.diagnosis.sources import Sources
 from pytest_accuracy.results.causes import Experiment, Fix, RootCause, Status, shorten
 from pytest_accuracy.results.text import figure, name_modules
 from pytest_accuracy.runtimes.frames import Place
+from pytest_accuracy.runtimes.structure import Module, join
 
 MOST_SHOWN = 6
 Finding = tuple[Case, Outcome]
@@ -25,15 +27,6 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
     first, sources = outcome.hypothesis, lab.sources
     hypotheses = list(dict.fromkeys(each.hypothesis for _, each in group))
     ours = list(dict.fromkeys(o.hypothesis.module or c.stretch.scope.module for c, o in group))
-    theirs = [
-        module.path
-        for each, found in group
-        for module in (
-            [lab.partners[found.hypothesis.module]]
-            if found.hypothesis.module in lab.partners.keys() - {each.stretch.scope.module}
-            else lab.measurement.blamed(each.boundary)
-        )
-    ]
     places = list(dict.fromkeys(place for each in hypotheses for place in each.places))
     tested = [(c, o) for c, o in group if o.after is not None][:MOST_SHOWN]
     cause = RootCause(
@@ -43,7 +36,7 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
         stage=first.stage,
         kind=first.kind,
         signature=_signature(first, sources),
-        modules=list(dict.fromkeys(theirs)),
+        modules=_baseline_paths(lab, group),
         target_modules=[module.path for module in ours],
         operator=first.operator,
         source=sources.name(places[0]) if places else None,
@@ -79,6 +72,24 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
         cause.repro = f"repro/{re.sub(r'[^a-z0-9_]', '', first.operator or '')}_{digest}.py"
         files[cause.repro] = script
     return cause
+
+
+def _baseline_paths(lab: Lab, group: list[Finding]) -> list[str]:
+    def own_partner(case: Case, outcome: Outcome) -> list[Module]:
+        module = outcome.hypothesis.module
+        is_a_child = module in lab.partners and module is not case.stretch.scope.module
+        return [lab.partners[module]] if module and is_a_child else []
+
+    found = [
+        m for each in group for m in own_partner(*each) or lab.measurement.blamed(each[0].boundary)
+    ]
+    paths = [module.path for module in found]
+    case, outcome = group[0]
+    is_in_code = outcome.hypothesis.stage == "forward" and not own_partner(case, outcome)
+    if outcome.status != "refuted" and is_in_code and (inner := inlined.module_within(case)):
+        wanted = {join(path, inner) for path in paths}
+        paths += [each.path for module in found for each in module.walk() if each.path in wanted]
+    return list(dict.fromkeys(paths))
 
 
 def confidence(status: Status, kind: str, before: float, after: float | None) -> float:

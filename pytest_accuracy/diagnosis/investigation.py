@@ -12,8 +12,10 @@ from pytest_accuracy.diagnosis.causes import (
     arguments,
     attributes,
     chance,
+    configs,
     inputs,
     mode,
+    omitted,
     switches,
     weights,
     wiring,
@@ -31,7 +33,7 @@ DIFFERENCES = (
     switches.differences,
 )
 """Each yields what really differs between the sides. Those that do not matter are refuted."""
-GUESSES = (wiring.guesses, attributes.guesses, arguments.guesses)
+GUESSES = (wiring.guesses, configs.guesses, attributes.guesses, arguments.guesses)
 """Each yields changes to try blindly. Those that fail are forgotten."""
 MOST_GUESSES = 80
 
@@ -56,16 +58,19 @@ def _investigate(case: Case, known: list[Hypothesis]) -> list[Outcome]:
     alone = {each: case.attempt([each]) for each in known}
     for hypothesis, error in alone.items():
         if case.closes(error):
-            return [Outcome(hypothesis, "validated", error), *_rest(case, alone, [hypothesis])]
+            return _proven([Outcome(hypothesis, "validated", error)], alone)
     # A stretch may have two faults, so what does no harm stays mended during the search.
     held = [h for h, error in alone.items() if error is not None and error <= 1.01 * case.error]
     with mended(held):
         found = _search(case)
     if found.status == "validated" and (found.hypothesis.mend or found.hypothesis.intervention):
         needed = _needed(case, held, [found.hypothesis], found.after)
-        kept = [each.hypothesis for each in needed if each.status == "validated"]
-        return [found, *(o for o in needed if o.status == "validated"), *_rest(case, alone, kept)]
-    rest = list(_rest(case, alone, []))
+        return _proven([found, *(each for each in needed if each.status == "validated")], alone)
+    rest = []
+    for hypothesis, error in alone.items():
+        # It stands if it helped, or if it could not run and nothing else explains the gap.
+        stands = found.status != "validated" if error is None else error < case.error / 2
+        rest.append(Outcome(hypothesis, "suspected" if stands else "refuted", error))
     if found.hypothesis.kind == "unexplained" and any(each.status == "suspected" for each in rest):
         return rest
     return [found, *rest]
@@ -92,6 +97,10 @@ def _search(case: Case) -> Outcome:
             found.hypothesis.domain = "config"
             found.hypothesis.summary += f" {random.hypothesis.summary}"
         return found
+    # After the edits, since one of those would be a fix as well as a proof.
+    for hypothesis in islice(omitted.guesses(case), MOST_GUESSES):
+        if case.closes(error := case.attempt([hypothesis])):
+            return Outcome(hypothesis, "validated", error)
     return random or found or _unexplained(case, "The stretch could not be run on its own.")
 
 
@@ -120,14 +129,12 @@ def _needed(
     return validated + [Outcome(each, "refuted", case.attempt([each])) for each in dropped]
 
 
-def _rest(
-    case: Case, alone: dict[Hypothesis, float | None], validated: list[Hypothesis]
-) -> Iterator[Outcome]:
-    for hypothesis, error in alone.items():
-        if hypothesis not in validated:
-            # It stands only while nothing else explains the gap: if it helped, or could not run.
-            stands = not validated and (error is None or error < case.error / 2)
-            yield Outcome(hypothesis, "suspected" if stands else "refuted", error)
+def _proven(validated: list[Outcome], alone: dict[Hypothesis, float | None]) -> list[Outcome]:
+    """The gap closes without the other differences, which refutes them."""
+    needed = {each.hypothesis for each in validated}
+    return validated + [
+        Outcome(h, "refuted", error) for h, error in alone.items() if h not in needed
+    ]
 
 
 def _unexplained(case: Case, reason: str) -> Outcome:

@@ -47,7 +47,7 @@ def _settings(measurement: Measurement, blamed: set[Module]) -> Iterator[str]:
     alike = defaultdict(list)
     pairs = {call.module: each.call.module for call, each in measurement.isolation.partners.items()}
     for ours, theirs in pairs.items():
-        if ours in blamed or pairs.get(ours) is None:
+        if ours in blamed:
             continue
         if ours.training != theirs.training and not ours.children:
             alike["The sides are in different modes (training and eval)"].append(theirs.path)
@@ -87,6 +87,9 @@ def _outputs(measurement: Measurement) -> Iterator[str]:
         "baseline": {each.counterpart.slots[0].name for each in measurement.finals},
         "target": {each.slot.name for each in measurement.finals},
     }
+    ours = [b.counterpart.slots[0].name for b in measurement.finals if b.slot.name[:1].isdigit()]
+    if ours != [name for name in measurement.sides.baseline.calls[0].outputs if name in ours]:
+        yield f"The target's tuple has the baseline's outputs in another order: {', '.join(ours)}."
     missing = set(measurement.missing_outputs)
     roots = measurement.sides.baseline.calls[0], measurement.isolation.calls[0]
     for (side, names), root in zip(compared.items(), roots, strict=True):

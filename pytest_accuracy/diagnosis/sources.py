@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
@@ -17,6 +19,7 @@ from pytest_accuracy.runtimes.structure import Module
 
 CONTEXT_LINES = 3
 INSTALLED = re.compile(r"(?:site|dist)-packages/(.*)")
+PLAIN = ast.Constant | ast.UnaryOp | ast.Tuple
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -40,6 +43,26 @@ class File:
                 if isinstance(child, ast.ExceptHandler | ast.match_case):
                     pending.append(child)
         return chain
+
+    @cached_property
+    def literals(self) -> dict[str, list[ast.expr]]:
+        """By name: those of fields, attributes, keywords, defaults and a dict's items."""
+        found: dict[str, list[ast.expr]] = defaultdict(list)
+        for node in ast.walk(self.tree):
+            named = [(_field(to) or getattr(to, "id", None), value) for to, value in _pairs(node)]
+            if isinstance(node, ast.keyword):
+                named = [(node.arg, node.value)]
+            elif isinstance(node, ast.Dict):
+                named = [
+                    (getattr(k, "value", None), v)
+                    for k, v in zip(node.keys, node.values, strict=True)
+                ]
+            elif isinstance(node, Function):
+                named = list(_defaults(node).items())
+            for name, value in named:
+                if isinstance(name, str) and isinstance(value, PLAIN) and is_literal(value):
+                    found[name].append(value)
+        return found
 
     def function_at(self, line: int) -> Function | None:
         return next((s for s in self.enclosing(line)[::-1] if isinstance(s, Function)), None)
@@ -143,12 +166,13 @@ class Sources:
         parameters: list[str],
         texts: dict[str, str],
         callers: Sequence[Place],
+        values: Collection[Any] = (),
     ) -> ArgumentChange:
         """`texts` has each argument's new value as source text."""
         given = [
             Written(file, node) for name in texts if (node := argument(call, parameters, name))
         ]
-        origins = [self.origin(each, callers) for each in given[:1]]
+        origins = [self.origin(each, callers, values) for each in given[:1]]
         places = list(dict.fromkeys(each.place for each in (*origins, *given[:1])))
         for origin in origins:
             if len(texts) == 1 and origin.node is not given[0].node and is_literal(origin.node):
@@ -170,19 +194,47 @@ class Sources:
                 return Written(file, max(found, key=lambda node: node.lineno))
         return None
 
+    def constructor_calls(self, module: Module) -> tuple[File | None, list[ast.Call]]:
+        """Those on the line that built the module which could have built it."""
+        file = self.file(module.built_at[0].file) if module.built_at else None
+        return file, file.calls_at(module.built_at[0].line, module.type) if file else []
+
     def takes_value_from(self, module: Module, origin: Written) -> bool:
         """Whether one of the module's arguments or attributes is this very expression."""
-        file = self.file(module.built_at[0].file) if module.built_at else None
-        calls = file.calls_at(module.built_at[0].line, module.type) if file else []
+        file, calls = self.constructor_calls(module)
         given = [node for call in calls for node in (*call.args, *(k.value for k in call.keywords))]
-        found = [self.origin(Written(file, node), module.built_at[1:]) for node in given if file]
+        callers, values = module.built_at, module.settings.values()
+        found = [self.origin(Written(file, node), callers[1:], values) for node in given if file]
         for name in () if module.builtin else module.settings:
             if written := self.assignment(type(module.native), name):
-                found.append(self.origin(written, module.built_at))
+                found.append(self.origin(written, callers, values))
         return any(each.node is origin.node for each in found)
 
-    def origin(self, written: Written, callers: Sequence[Place]) -> Written:
-        """Follows a bare name back to the caller, default or constant that gives its value."""
+    def origin(
+        self, written: Written, callers: Sequence[Place], values: Collection[Any] = ()
+    ) -> Written:
+        """Follows a name back to the caller, default, constant or config that gives its value.
+
+        `values` holds what it came to when it ran.
+        """
+        found = self._followed(written, callers)
+        files = [found.file.path, *(place.file for place in callers)]
+        field = _field(found.node)
+        return (self.configured(field, values, files) if field else None) or found
+
+    def configured(
+        self, name: str, values: Collection[Any], paths: Iterable[str]
+    ) -> Written | None:
+        """The one place in these files that gives a setting of this name one of these values."""
+        found = [
+            Written(file, node)
+            for file in filter(None, map(self.file, dict.fromkeys(paths)))
+            for node in file.literals.get(name, ())
+            if ast.literal_eval(node) in list(values)
+        ]
+        return found[0] if len(found) == 1 else None
+
+    def _followed(self, written: Written, callers: Sequence[Place]) -> Written:
         file, node = written.file, written.node
         if not isinstance(node, ast.Name):
             return written
@@ -192,7 +244,7 @@ class Sources:
         if function and not local and node.id in (names := parameter_names(function)):
             return self._passed(written, function, names, callers)
         found = local or [value for each in file.tree.body for value in _bound(each, node.id)]
-        return self.origin(Written(file, found[0]), callers) if _is_new(found, node) else written
+        return self._followed(Written(file, found[0]), callers) if _is_new(found, node) else written
 
     def _passed(
         self, written: Written, function: Function, names: list[str], callers: Sequence[Place]
@@ -205,11 +257,22 @@ class Sources:
         if caller is None or len(calls) != 1 or has_unpacking(calls[0]):
             return written
         if given := argument(calls[0], names[bool(owner) :], written.node.id):
-            return self.origin(Written(caller, given), callers[1:])
-        spec = function.args
-        defaults = dict(zip([a.arg for a in spec.args][::-1], spec.defaults[::-1], strict=False))
-        defaults |= {a.arg: d for a, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if d}
-        return Written(written.file, defaults.get(written.node.id, written.node))
+            return self._followed(Written(caller, given), callers[1:])
+        return Written(written.file, _defaults(function).get(written.node.id, written.node))
+
+
+def _defaults(function: Function) -> dict[str, ast.expr]:
+    spec = function.args
+    defaults = dict(zip([a.arg for a in spec.args][::-1], spec.defaults[::-1], strict=False))
+    return defaults | {
+        a.arg: d for a, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if d
+    }
+
+
+def _field(node: ast.expr) -> str | None:
+    """The "eps" of `config.eps` and of `config["eps"]`."""
+    name = getattr(node.slice, "value", None) if isinstance(node, ast.Subscript) else None
+    return name if isinstance(name, str) else getattr(node, "attr", None)
 
 
 def _is_new(found: list[ast.expr], name: ast.Name) -> bool:

@@ -9,10 +9,12 @@ from collections.abc import Iterable, Set
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from pytest_accuracy.measuring.carry import Carry
+from pytest_accuracy.measuring.carry import Carry, Disturbance, amplify, scramble
 from pytest_accuracy.measuring.isolation import Boundary, Key
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.pairing.calls import Call
+from pytest_accuracy.pairing.links import role
+from pytest_accuracy.runtimes.structure import Module
 
 if TYPE_CHECKING:
     from pytest_accuracy.measuring.measurement import Measurement
@@ -84,8 +86,20 @@ class Elsewhere:
         is_number = is_float(boundary.counterpart.dtype) and not boundary.gap.difference.problem
         if shows_twice or not is_number or not boundary.handed_as:
             return False
-        control = self._judged.carry(run.mended, amplified=self._peers[boundary])
-        return not all(self._judged.holds(each, control) for each in outputs)
+
+        def shows(disturb: Disturbance) -> bool:
+            control = self._judged.carry(run.mended, self._peers[boundary], disturb)
+            return not all(self._judged.holds(each, control) for each in outputs)
+
+        # Behind a zero gate not even noise shows, so the agreement says nothing.
+        gates = self._judged.isolation.partners[enclosing].call.module
+        return shows(amplify) or (_has_zero_weight(gates) and not shows(scramble))
+
+
+def _has_zero_weight(module: Module) -> bool:
+    weights = (weight for each in module.walk() for weight in each.weights)
+    factors = (w for w in weights if w.kind == "parameter" and role(w)[1] == "weight")
+    return any(not weight.value.read().any() for weight in factors)
 
 
 def _alike(boundaries: Iterable[Boundary]) -> dict[Boundary, frozenset[Boundary]]:

@@ -16,7 +16,7 @@ from pytest_accuracy.numerics.difference import sampled_error
 from pytest_accuracy.numerics.dtypes import Array, is_float, rounding
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.pairing.calls import Call, End, Slot
-from pytest_accuracy.pairing.matcher import Matcher, Partner
+from pytest_accuracy.pairing.matcher import MOST_CONTENTS, Matcher, Partner
 from pytest_accuracy.pairing.slots import (
     Counterpart,
     counterparts,
@@ -145,7 +145,9 @@ class Isolation(Capture):
         for name, counterpart in list(matched.items()):
             if is_root or sampled_error(counterpart.read(), arrays[name]) <= near:
                 continue
-            if is_other_form_of_mask(counterpart.read(), arrays[name]):
+            if partner.method == MOST_CONTENTS or is_other_form_of_mask(
+                counterpart.read(), arrays[name]
+            ):
                 del matched[name]
             elif partner.method == "contents":
                 matched[name] = self._matcher.elsewhere(call, end, arrays[name]) or counterpart

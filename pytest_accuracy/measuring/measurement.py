@@ -7,7 +7,7 @@ from dataclasses import replace
 from fnmatch import fnmatchcase
 
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
-from pytest_accuracy.measuring.carry import Carry
+from pytest_accuracy.measuring.carry import Carry, Disturbance, amplify
 from pytest_accuracy.measuring.elsewhere import Elsewhere
 from pytest_accuracy.measuring.isolation import Boundary, Isolation, Key, Policy, State
 from pytest_accuracy.measuring.limits import Limit, Limits, precision_of
@@ -33,7 +33,7 @@ class Measurement:
         self.limits = Limits(baseline, sides.settings.tolerance, precision, target_precision)
         self._policy = Policy()
         self._crash: ModelCrashed | None = None
-        self._runs: dict[tuple[frozenset[Key], ...], Carry] = {}
+        self._runs: dict[object, Carry] = {}
         self._isolate()
         if (
             mixed := precision_of(sides.target.structure, self.isolation.calls)
@@ -66,17 +66,22 @@ class Measurement:
         """The free run, but for what the user has accepted or ignores."""
         return self.carry(())
 
-    def carry(self, mended: Collection[Boundary], amplified: Collection[Boundary] = ()) -> Carry:
+    def carry(
+        self,
+        mended: Collection[Boundary],
+        disturbed: Collection[Boundary] = (),
+        disturb: Disturbance = amplify,
+    ) -> Carry:
         waived, replaced = self.having("accepted"), self.having("ignored", "untrusted")
         if mended or any(map(self.is_gross, self.faults)):
             # Replacing would also wipe out the error of a fault before it.
             waived, replaced = waived + self.having("ignored"), self.having("untrusted")
-        changes = [*mended, *waived], replaced, amplified
-        key = tuple(frozenset(each.slot.key for each in change) for change in changes)
+        changes = [*mended, *waived], replaced, disturbed
+        key = disturb, *(frozenset(each.slot.key for each in change) for change in changes)
         if key not in self._runs:
             self.sides.settings.progress("free run of the target")
             inputs = self.sides.args, self.sides.kwargs
-            self._runs[key] = Carry(self.isolation, self.limits, *inputs, *changes)
+            self._runs[key] = Carry(self.isolation, self.limits, *inputs, *changes, disturb)
         return self._runs[key]
 
     @property

@@ -88,6 +88,8 @@ class Stretch:
             if call in partners and self.is_cut_out(call)
             for theirs in partners[call].calls
         }
+        # The port may compute outside a block what the baseline computes within it.
+        cut_out -= set(self.boundary.counterpart.slots[0].call.lineage())
         baseline = self.measurement.sides.baseline
         return [
             op for call in self.partners for op in baseline.operations(call, cut_out.__contains__)

@@ -75,7 +75,7 @@ def relate(
         for kind, words, undo, mended in _laws(right, wrong, known or {}):
             if is_near(right, mended, limit):
                 return Relation(kind, words, undo, relative_error(right, mended))
-        return _reordered(right, wrong, limit)
+        return _reordered(right, wrong, limit) or _displaced(right, wrong, limit)
 
 
 def _rounded(expected: Array, actual: Array, limit: float) -> Relation | None:
@@ -98,6 +98,7 @@ def _laws(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[La
     yield from _moved(right, wrong)
     if right.shape != wrong.shape:
         return
+    yield from _clipped(right, wrong)
     for name, function in FUNCTIONS.items():
         if _suits(function, wrong, right):
             words = f"missing the {name} that the baseline applies"
@@ -146,6 +147,30 @@ def _affine(right: Array, wrong: Array) -> Iterator[Law]:
         words = f"scaled and shifted: {slope:.4g} times the baseline's {offset:+.4g}"
         undo = f"subtract {offset:.6g} and divide by {slope:.6g}"
         yield "affine", words, undo, (wrong - offset) / slope
+
+
+def _clipped(right: Array, wrong: Array) -> Iterator[Law]:
+    low, high = right.min(), right.max()
+    bounds = [f"min={low:.6g}"] * bool(wrong.min() < low < high)
+    bounds += [f"max={high:.6g}"] * bool(wrong.max() > high > low)
+    is_inside = (low < right) & (right < high)
+    if bounds and bounds != ["min=0"] and is_inside.sum() >= FEWEST_ELEMENTS:
+        words = f"not clipped (clamped) as the baseline's is, to {', '.join(bounds)}"
+        yield "clip_missing", words, f"clip it to {', '.join(bounds)}", wrong.clip(low, high)
+
+
+def _displaced(right: Array, wrong: Array, limit: float) -> Relation | None:
+    """Slid along an axis, with other values coming in at the edge."""
+    for axis, size in enumerate(right.shape if right.shape == wrong.shape else ()):
+        x, y = (np.moveaxis(each, axis, 0) for each in (right, wrong))
+        for step in (each for each in (1, -1, 2, -2, 3, -3) if 2 * abs(each) < size):
+            kept, moved = (x[:-step], y[step:]) if step > 0 else (x[-step:], y[:step])
+            if np.unique(kept.flat[:256]).size >= FEWEST_ELEMENTS and is_near(kept, moved, limit):
+                way = "later" if step > 0 else "earlier"
+                words = f"the baseline's shifted {abs(step)} {way} along axis {axis} (an offset)"
+                undo = f"shift it by {-step} along axis {axis}, or pad the other end"
+                return Relation(f"displaced_{axis}", words, undo, relative_error(kept, moved))
+    return None
 
 
 def _moved(right: Array, wrong: Array) -> Iterator[Law]:

@@ -24,6 +24,9 @@ from pytest_accuracy.pairing.slots import Counterpart, agrees, counterparts
 from pytest_accuracy.runtimes.structure import Module, Structure, Weight
 
 WINDOW = 48  # How far from the last pair, in calls, a partner is looked for by value.
+LEAST_OVERLAP = 0.7
+MOST_CONTENTS = "most contents"
+"""Such a pair may end elsewhere, so only the tensors that agree are its boundaries."""
 Arrays = Mapping[str, Array]
 
 
@@ -67,9 +70,11 @@ class Matcher:
         self._ours = _contents(
             target, lambda w: links.by_target[w].sources if w in links.by_target else []
         )
+        self._held = set(self._ours.values())
         self._holders: dict[frozenset[Weight], list[Module]] = defaultdict(list)
         for module in baseline.modules[1:]:
-            self._holders[self._theirs[module]].append(module)
+            if self._calls_of[module]:  # A list of layers holds weights too, and is never called.
+                self._holders[self._theirs[module]].append(module)
 
     def enter(self, call: Call, inputs: Arrays) -> Partner | None:
         partner = self._on_entry(call, inputs)
@@ -205,14 +210,39 @@ class Matcher:
     def _by_contents(self, module: Module, inputs: Arrays) -> Partner | None:
         """Parents that hold the same weights. Of nested ones, the innermost face each other."""
         contents = self._ours[module]
-        holders = self._holders.get(contents, [])
+        if not (holders := self._holders.get(contents, [])):
+            return self._by_most_contents(module, inputs)
         if (named := self._names.equal.get(module)) in holders:
-            is_innermost = not any(self._ours[child] == contents for child in module.children)
+            is_innermost = not self._is_wrapper(module)
             if is_innermost == (named is holders[-1]):
                 return self._pick([named], "name and weights", inputs)
-        if any(self._ours[child] == contents for child in module.children):
+        if self._is_wrapper(module):
             return self._pick(holders[:-1], "contents", inputs)
         return self._pick(holders[-1:], "contents", inputs)
+
+    def _is_wrapper(self, module: Module) -> bool:
+        """Whether all its weights are in one layer that it calls."""
+        holders = (child for child in module.children if self._ours[child] == self._ours[module])
+        return any(not _is_collection(child) or self._is_wrapper(child) for child in holders)
+
+    def _by_most_contents(self, module: Module, inputs: Arrays) -> Partner | None:
+        """A block that is the baseline's but for a weight that the port keeps elsewhere."""
+        contents = self._ours[module]
+        if self._is_wrapper(module):
+            return None
+
+        def overlap(theirs: Module) -> float:
+            return len(contents & self._theirs[theirs]) / len(contents | self._theirs[theirs])
+
+        owners = {each for weight in contents for each in weight.owner.lineage() if each.parent}
+        alike = [
+            each for each in owners if self._theirs[each] not in self._held and self._calls_of[each]
+        ]
+        best = max(alike, key=lambda each: (overlap(each), each.position), default=None)
+        if best is None or overlap(best) <= LEAST_OVERLAP:
+            return None
+        partner = self._pick([best], MOST_CONTENTS, inputs)
+        return partner if partner and self._agree(partner.call, "input", inputs) else None
 
     def _pick(
         self, modules: list[Module], method: str, inputs: Arrays, fusion: Fusion | None = None
@@ -248,6 +278,10 @@ class Matcher:
     def _is_idle(inputs: Arrays, outputs: Arrays) -> bool:
         pairs = zip(inputs.values(), outputs.values(), strict=False)
         return any(np.array_equal(before.ravel(), after.ravel()) for before, after in pairs)
+
+
+def _is_collection(module: Module) -> bool:
+    return module.builtin is not None and module.type.endswith(("List", "Dict"))
 
 
 def _sizes(call: Call) -> list[int]:

@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 
-from pytest_accuracy.numerics.difference import mask_pattern, sampled_error
+from pytest_accuracy.numerics.difference import mask_pattern, masked_positions, sampled_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.layouts import Fusion, Layout, Shape, layouts
 from pytest_accuracy.pairing.calls import Call, End, Slot
+
+T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -83,6 +86,8 @@ def match_slots(
     """
     matched: dict[str, Counterpart] = {}
     left = dict(expected)
+    if bool(_packed(actual)) != bool(_packed(expected)) and not is_final:
+        actual, left = _without_sequence(actual), _without_sequence(expected)
 
     def fitted(ours: str, theirs: str) -> Counterpart | None:
         if not is_final:
@@ -135,11 +140,37 @@ def match_slots(
     return matched
 
 
+def _packed(tensors: Mapping[str, object]) -> set[str]:
+    """The parts of torch's PackedSequence, whose rows are in an order of their own."""
+    stems = tuple(
+        name.removesuffix("batch_sizes") for name in tensors if name.endswith(".batch_sizes")
+    )
+    return {name for name in tensors if name.startswith(stems)}
+
+
+def _without_sequence(tensors: Mapping[str, T]) -> dict[str, T]:
+    """On the side that does not pack it, the sequence stands first."""
+    sequence = _packed(tensors) or list(tensors)[:1]
+    return {name: tensor for name, tensor in tensors.items() if name not in sequence}
+
+
 def is_other_form_of_mask(expected: Array, actual: Array) -> bool:
-    """The same places marked with other values, as 1 and 0 against 0 and -1e4."""
+    """The same places marked with other values, as 1 and 0 against 0 and -1e4.
+
+    A mask to multiply by is never one to add, whichever places it marks.
+    """
+    for added, factor in ((expected, actual), (actual, expected)):
+        if _is_additive_mask(added) and factor.any() and np.isin(factor, (0, 1)).all():
+            return True
     ours = mask_pattern(actual)
     theirs = None if ours is None or expected.shape != actual.shape else mask_pattern(expected)
     if ours is None or theirs is None:
         return False
     other_values = (expected.min(), expected.max()) != (actual.min(), actual.max())
     return other_values and (np.array_equal(ours, theirs) or np.array_equal(ours, ~theirs))
+
+
+def _is_additive_mask(array: Array) -> bool:
+    return (
+        mask_pattern(array) is not None and not array.max() and bool(masked_positions(array).any())
+    )

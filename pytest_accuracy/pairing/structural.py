@@ -59,8 +59,11 @@ def link_by_structure(
     target: Structure,
     target_calls: list[Call],
     links: Links,
+    is_loaded: bool,
 ) -> None:
     sides = _units(baseline, baseline_calls, links), _units(target, target_calls, links)
+    if is_loaded:
+        _link_fused_by_value(sides, links)
 
     def exact(unit: Unit) -> object:
         return tuple(sorted((part, each.value.shape) for part, each in unit.weights.items()))
@@ -165,6 +168,29 @@ def _by_names(theirs: list[Unit], ours: list[Unit]) -> list[Unit]:
             for index in indices:
                 result[index] = words[ours[index].word]
     return result
+
+
+def _link_fused_by_value(sides: tuple[list[Unit], ...], links: Links) -> None:
+    """A loaded matrix shows which of the other side's it holds, and in which order."""
+
+    def row(unit: Unit, index: int) -> bytes:
+        weight = unit.weights["weight"]
+        matrix = weight.value.read().squeeze()
+        return (matrix.T if links.is_turned(weight) else matrix)[index].tobytes()
+
+    for side in (1, 0):
+        wholes, others = (
+            [u for u in sides[s] if _is_free(u, links) and u.shape[1:] and "weight" in u.weights]
+            for s in (side, 1 - side)
+        )
+        starts = {row(unit, 0): unit for unit in others if unit.shape[0]}
+        for whole in wholes:
+            parts, filled = [], 0
+            while filled < whole.shape[0] and (part := starts.get(row(whole, filled))):
+                parts.append(part)
+                filled += part.shape[0]
+            if filled == whole.shape[0] and len(set(parts)) == len(parts) > 1:
+                _link_run(whole, _in_named_order(whole, parts), side == 1, links)
 
 
 def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:

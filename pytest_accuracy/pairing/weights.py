@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from math import prod
@@ -14,9 +13,8 @@ from pytest_accuracy.pairing.calls import Call
 from pytest_accuracy.pairing.links import Link, Links, role
 from pytest_accuracy.pairing.names import Names, is_telling, pair_names
 from pytest_accuracy.pairing.structural import is_saved, link_by_structure
+from pytest_accuracy.results.text import LAYER_NUMBER
 from pytest_accuracy.runtimes.structure import Module, Structure, Weight
-
-NUMBER = re.compile(r"(?<![^.])\d+(?![^.])")
 
 
 def pair_weights(
@@ -47,7 +45,7 @@ def pair_weights(
     if all(any(is_saved(w) and w not in links for w in s.weights) for s in (baseline, target)):
         target_calls = survey_target()
         links.turned |= _turned(target, target_calls)
-        link_by_structure(baseline, baseline_calls, target, target_calls, links)
+        link_by_structure(baseline, baseline_calls, target, target_calls, links, is_loaded)
     _link_constants(baseline, target, links)
     return links, names
 
@@ -92,12 +90,14 @@ def _in_numbered_order(found: dict[Weight, Link]) -> dict[Weight, Link]:
     """Where "body.N.fc" faces "blocks.N.linear" for the same set of N, the numbers are names."""
     families = defaultdict(list)
     for link in found.values():
-        families[NUMBER.sub("*", link.target.path), NUMBER.sub("*", link.sources[0].path)].append(
-            link
-        )
+        families[
+            LAYER_NUMBER.sub("*", link.target.path), LAYER_NUMBER.sub("*", link.sources[0].path)
+        ].append(link)
     for family in families.values():
-        theirs = {tuple(NUMBER.findall(link.sources[0].path)): link.sources[0] for link in family}
-        ours = {tuple(NUMBER.findall(link.target.path)): link for link in family}
+        theirs = {
+            tuple(LAYER_NUMBER.findall(link.sources[0].path)): link.sources[0] for link in family
+        }
+        ours = {tuple(LAYER_NUMBER.findall(link.target.path)): link for link in family}
         for numbers, link in ours.items() if ours.keys() == theirs.keys() else ():
             source = theirs[numbers]
             if source is not link.sources[0] and source.value.shape == link.sources[0].value.shape:

@@ -11,6 +11,7 @@ from pytest_accuracy.results.causes import Figure, RootCause
 from pytest_accuracy.results.check import Check
 
 MOST_CAUSES = 5
+LAYER_NUMBER = re.compile(r"(?<![^.])\d+(?![^.])")
 
 
 def figure(value: Figure) -> str:
@@ -37,7 +38,7 @@ def name_modules(paths: Iterable[str], most: int = 3) -> str:
     """Folds repeats: "layers.*.act (12 layers)"."""
     groups: dict[str, list[str]] = defaultdict(list)
     for path in dict.fromkeys(paths):
-        groups[re.sub(r"(?<![^.])\d+(?![^.])", "*", path)].append(path)
+        groups[LAYER_NUMBER.sub("*", path)].append(path)
     names = [
         f"{_common(members)} ({len(members)} layers)" if members[1:] else members[0] or "the model"
         for members in groups.values()

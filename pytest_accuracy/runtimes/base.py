@@ -42,19 +42,6 @@ class Kernel:
 
 
 @dataclass(frozen=True)
-class Script:
-    """Source text for a standalone script in a framework."""
-
-    make: str
-    """The function that turns an array into a tensor."""
-    read: str
-    """What follows a tensor to turn it back."""
-    parameters: str
-    assign: str
-    """The method of `weight` that sets its value."""
-
-
-@dataclass(frozen=True)
 class Compiler:
     name: str
     compile: Callable[[Any], Callable[..., Any]]
@@ -79,7 +66,6 @@ class Runtime(ABC):
     module_class: ClassVar[type]
     tensor_class: ClassVar[type]
     forward_method: ClassVar[str]
-    script: ClassVar[Script]
     exchanges_class: ClassVar[type[Exchanges]] = Exchanges
 
     def __init__(self, device: str | None = None) -> None:
@@ -132,6 +118,12 @@ class Runtime(ABC):
     @abstractmethod
     def registries(self, module: Any) -> list[dict[str, Any]]:
         """The dicts in which a forward pass may leave state behind."""
+
+    @abstractmethod
+    def layer_arguments(
+        self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
+    ) -> dict[str, Any]:
+        """What would build this layer again, from its constructor's variables and attributes."""
 
     def find(self, name: str) -> Any:
         """What has this dotted name below the framework, such as "nn.ReLU"; else None."""

@@ -61,6 +61,10 @@ class Module:
     def name(self) -> str:
         return self.path.rpartition(".")[2]
 
+    def lineage(self) -> Iterator[Module]:
+        yield self
+        yield from self.parent.lineage() if self.parent else ()
+
     def walk(self) -> Iterator[Module]:
         yield self
         for child in self.children:
@@ -184,6 +188,4 @@ def _settings(runtime: Runtime, native: Any) -> dict[str, Any]:
     # A layer that was built unwatched still shows most of its arguments as attributes.
     names = constructor_defaults(type(native))
     seen = {name: attributes[name] for name in names if name in attributes}
-    given = construction.built_with(native)
-    # torch's layers read their attributes at each call, so one that was set later counts.
-    return given | seen if runtime.framework == "torch" else seen | given
+    return runtime.layer_arguments(type(native), construction.built_with(native), seen)

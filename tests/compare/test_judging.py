@@ -379,3 +379,57 @@ def test_a_wrong_second_output_fails(theirs, ours):
 
 def test_a_lazy_layer_must_have_run():
     assert "Run the model once" in compare(nn.LazyLinear(2), nn.LazyLinear(2), X).headline
+
+
+def test_a_zero_gate_excuses_no_fault_before_it():
+    def build(activation):
+        gate = nn.Parameter(torch.zeros(8))
+        branch = nn.Sequential(nn.Linear(8, 8), activation, nn.Linear(8, 8))
+        return Function(lambda self, x: x + self.gate * self.branch(x), branch=branch, gate=gate)
+
+    sides = seeded(lambda: build(nn.GELU())), seeded(lambda: build(nn.ReLU()))
+    assert only_cause(compare(*sides, normal(4, 8))).modules == ["branch.1"]
+
+
+def attention_with_a_bias(adds_mask_early, residual=lambda x, normed: x):
+    def attend(self, x, bias, mask):
+        scores = self.query(x) @ x.mT + bias
+        return (scores if adds_mask_early else scores + mask).softmax(-1) @ x
+
+    def block(self, x, bias, mask):
+        normed = self.norm(x)
+        return self.out(residual(x, normed) + self.attention(normed, bias, mask))
+
+    def stack(self, x):
+        mask = torch.full((6, 6), torch.finfo().min).triu(1)
+        return self.block(x, self.table + mask if adds_mask_early else self.table * 1, mask)
+
+    attention = Function(attend, query=nn.Linear(8, 8))
+    layers = Function(block, norm=nn.LayerNorm(8), attention=attention, out=nn.Linear(8, 8))
+    return Function(stack, block=layers, table=nn.Parameter(torch.randn(6, 6)))
+
+
+def test_a_mask_may_be_added_to_a_bias_early_or_late():
+    baseline = seeded(lambda: attention_with_a_bias(True))
+    right = seeded(lambda: attention_with_a_bias(False))
+    assert compare(baseline, right, normal(2, 6, 8)).verdict == "pass"
+    wrong = seeded(lambda: attention_with_a_bias(False, lambda x, normed: normed))
+    assert only_cause(compare(baseline, wrong, normal(2, 6, 8))).modules == ["block"]
+
+
+def test_a_tuple_in_another_order_than_the_baselines_dict_is_noted():
+    baseline = Function(lambda _, x: {"mean": x.sin(), "spread": x.cos()})
+    result = compare(baseline, Function(lambda _, x: (x.cos(), x.sin())), normal(4, 8))
+    assert any(note.endswith("in another order: spread, mean.") for note in result.notes)
+
+
+def test_mindspore_runs_unqueued_during_a_check_and_not_afterwards():
+    seen = set()
+
+    class Port(mnn.Cell):
+        def construct(self, x):
+            seen.add(ms.get_context("pynative_synchronize"))
+            return x * 2
+
+    assert compare(Function(lambda _, x: x * 2), Port, normal(4)).verdict == "pass"
+    assert (seen, ms.get_context("pynative_synchronize")) == ({True}, False)

@@ -376,3 +376,63 @@ def test_a_child_may_do_more_than_return_a_tensor(forward, child):
     assert compare(baseline, target, X).verdict == "pass"
     target.head.bias.data += 0.1
     assert only_cause(compare(baseline, target, X)).modules == ["head"]
+
+
+def test_a_block_whose_layers_are_in_a_list_is_paired():
+    def listed():
+        layers = nn.ModuleList([nn.Linear(8, 8), nn.Linear(8, 8)])
+        block = Function(lambda self, x: self.layer[1](self.layer[0](x)), layer=layers)
+        return Function(lambda self, x: self.head(self.block(x)), block=block, head=nn.Linear(8, 2))
+
+    def named():
+        body = Function(lambda self, x: self.b(self.a(x)), a=nn.Linear(8, 8), b=nn.Linear(8, 8))
+        return Function(lambda self, x: self.out(self.body(x)), body=body, out=nn.Linear(8, 2))
+
+    assert paired_by(compare(seeded(listed), seeded(named), normal(4, 8)))["body"][0] == "block"
+    assert paired_by(compare(seeded(named), seeded(listed), normal(4, 8)))["block"][0] == "body"
+
+
+def test_a_block_is_paired_though_the_port_keeps_one_of_its_weights_elsewhere():
+    def layers():
+        return {name: nn.Linear(8, 8) for name in "ab"}
+
+    def inside():
+        own = layers() | {"table": nn.Parameter(torch.randn(8))}
+        block = Function(lambda self, x: self.b(self.a(x) + self.table), **own)
+        return Function(lambda self, x: self.head(self.block(x)), block=block, head=nn.Linear(8, 2))
+
+    def outside():
+        body = Function(lambda self, x, shift: self.b(self.a(x) + shift), **layers())
+        own = {"body": body, "shift": nn.Parameter(torch.randn(8)), "out": nn.Linear(8, 2)}
+        return Function(lambda self, x: self.out(self.body(x, self.shift)), **own)
+
+    result = compare(seeded(inside), seeded(outside), normal(4, 8))
+    assert (result.verdict, paired_by(result)["body"]) == ("pass", ("block", "most contents"))
+
+
+def test_loaded_rows_tell_the_order_of_a_fused_layer_whose_name_does_not():
+    def split():
+        own = {name: nn.Linear(8, 6, bias=False) for name in ("wi_0", "wi_1")}
+        return Function(lambda self, x: self.wi_0(x).tanh() * self.wi_1(x), **own)
+
+    def gated(self, x):
+        up, gate = self.both(x).chunk(2, -1)
+        return gate.tanh() * up
+
+    baseline, target = seeded(split), Function(gated, both=nn.Linear(8, 12, bias=False))
+    target.both.weight.data = torch.cat([baseline.wi_1.weight.data, baseline.wi_0.weight.data])
+    result = compare(baseline, target, normal(4, 8))
+    assert (result.verdict, result.notes, result.compared) == ("pass", [], 3)
+
+
+def test_a_packed_sequence_is_not_compared_with_a_padded_one():
+    def packed(self, x):
+        sequence = nn.utils.rnn.pack_padded_sequence(x, [5, 5, 5])
+        return nn.utils.rnn.pad_packed_sequence(self.rnn(sequence)[0])[0]
+
+    baseline = seeded(lambda: Function(packed, rnn=nn.GRU(4, 6)))
+    target = seeded(lambda: Function(lambda self, x: self.rnn(x)[0], rnn=nn.GRU(4, 6)))
+    assert compare(baseline, target, normal(5, 3, 4)).verdict == "pass"
+    target.rnn.weight_hh_l0.data = target.rnn.weight_hh_l0.data.roll(6, 0)
+    cause = only_cause(compare(baseline, target, normal(5, 3, 4)))
+    assert (cause.modules, cause.domain, cause.status) == (["rnn"], "checkpoint", "validated")

@@ -6,7 +6,7 @@ import threading
 
 import pytest
 
-from pytest_accuracy.plugin.gathering import Gathering
+from pytest_accuracy.plugin.ranks.gathering import Gathering
 from pytest_accuracy.report import write_reports
 from pytest_accuracy.results.comparison import Comparison, Layer
 from pytest_accuracy.results.report import Report, Run, summarise

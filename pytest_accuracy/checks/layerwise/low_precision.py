@@ -67,6 +67,9 @@ def judge(measurement: Measurement) -> Comparison:
 def _judge_logic(measurement: Measurement) -> _Logic:
     is_live = isinstance(measurement.sides.baseline, LiveBaseline)
     if is_narrow(measurement.limits.baseline_precision) and not is_live:
+        measurement.sides.baseline.needed_live(
+            "Rerunning the baseline in float32, to tell logic from precision."
+        )
         raise CannotCheck("That takes a live baseline, or one recorded in float32.")
     measurement.sides.settings.progress("rerunning in float32")
     with retyped.in_float32(measurement) as wide:
@@ -114,6 +117,9 @@ def _compare_types(measurement: Measurement) -> Findings:
         if not is_cast or is_narrow(limits.baseline_precision):
             return Findings()  # Mixed precision chooses each operation's type by itself.
         if not isinstance(sides.baseline, LiveBaseline):
+            sides.baseline.needed_live(
+                f"Running the baseline in {limits.precision}, to compare what goes down to it."
+            )
             raise CannotCheck(f"That takes a live baseline, or one recorded in {limits.precision}.")
         with retyped.with_narrow_baseline(measurement) as both_narrow:
             known = {each.slot.key for each in measurement.having("fault", "accepted")}

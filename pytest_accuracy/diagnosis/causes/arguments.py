@@ -183,12 +183,13 @@ def _locate(case: Case, ours: Module, changes: dict[str, Any], hypothesis: Hypot
         for name in changes
     )
     hypothesis.places = ours.built_at[:1]
-    file = case.sources.file(ours.built_at[0].file) if ours.built_at else None
-    calls = file.calls_at(ours.built_at[0].line, ours.type) if file else []
+    file, calls = case.sources.constructor_calls(ours)
     if file is None or len(calls) != 1:
         return is_default
     texts = {name: source_text(value) for name, value in changes.items()}
-    found = case.sources.change_arguments(file, calls[0], list(defaults), texts, ours.built_at[1:])
+    found = case.sources.change_arguments(
+        file, calls[0], list(defaults), texts, ours.built_at[1:], ours.settings.values()
+    )
     hypothesis.places, hypothesis.edits = found.places or hypothesis.places, found.edits
     if constant := found.constant:
         hypothesis.is_unaffected = lambda other: (
@@ -226,12 +227,13 @@ def _other_layer(case: Case, ours: Module, theirs: Module) -> Hypothesis | None:
             (other.type, other.built_at[:1]) != (ours.type, ours.built_at[:1])
         ),
     )
-    file = case.sources.file(ours.built_at[0].file) if ours.built_at else None
-    for call in file.calls_at(ours.built_at[0].line, ours.type)[:1] if file else ():
-        assert file is not None
-        namespace, dot, callee = file.quote(call.func).rpartition(".")
-        if dot and callee == ours.type and not ours.weights:
-            hypothesis.edits = [case.sources.replacement(Written(file, call), f"{namespace}.{new}")]
+    file, calls = case.sources.constructor_calls(ours)
+    if file and calls and not ours.weights:
+        namespace, dot, callee = file.quote(calls[0].func).rpartition(".")
+        if dot and callee == ours.type:
+            hypothesis.edits = [
+                case.sources.replacement(Written(file, calls[0]), f"{namespace}.{new}")
+            ]
     return hypothesis
 
 

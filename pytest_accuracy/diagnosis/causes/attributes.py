@@ -24,11 +24,11 @@ def differences(case: Case) -> Iterator[Hypothesis]:
         theirs = case.lab.partners.get(ours)
         for name, value in ours.settings.items() if theirs and not ours.builtin else ():
             assert theirs is not None
-            if _differ(value, wanted := theirs.settings.get(name, value)):
-                yield _attribute(case, ours, name, wanted, f"has {name}={source_text(wanted)}")
+            if differ(value, wanted := theirs.settings.get(name, value)):
+                yield attribute(case, ours, name, wanted, f"has {name}={source_text(wanted)}")
     scope, partner = case.stretch.scope, case.stretch.partners[0]
     for name, value in scope.options.items():
-        if _differ(value, partner.options.get(name, value)):
+        if differ(value, partner.options.get(name, value)):
             yield _option(case, scope, name, partner.options[name])
 
 
@@ -39,7 +39,7 @@ def guesses(case: Case) -> Iterator[Hypothesis]:
     for ours in (module for module in case.modules if not module.builtin):
         for name, value in ours.settings.items():
             if isinstance(value, bool):
-                yield _attribute(case, ours, name, not value, f"acts as {name}={not value}")
+                yield attribute(case, ours, name, not value, f"acts as {name}={not value}")
             elif isinstance(value, int) and abs(value) <= LARGEST_COUNT:
                 for other, wanted in theirs.settings.items():
                     if (
@@ -48,10 +48,10 @@ def guesses(case: Case) -> Iterator[Hypothesis]:
                         and other not in ours.settings
                         and abs(wanted) <= LARGEST_COUNT
                     ):
-                        yield _attribute(case, ours, name, wanted, f"has {other}={wanted}")
+                        yield attribute(case, ours, name, wanted, f"has {other}={wanted}")
             elif isinstance(value, float):
-                for wanted in (each for each in numbers if _differ(value, each)):
-                    yield _attribute(case, ours, name, wanted, f"computes with {wanted:.6g}")
+                for wanted in (each for each in numbers if differ(value, each)):
+                    yield attribute(case, ours, name, wanted, f"computes with {wanted:.6g}")
 
 
 def baseline_numbers(operations: Iterable[Operation], module: Module) -> list[float]:
@@ -66,16 +66,16 @@ def baseline_numbers(operations: Iterable[Operation], module: Module) -> list[fl
     return list(dict.fromkeys(float(f"{each:.12g}") for each in plain + derived))[:24]
 
 
-def _differ(one: Any, other: Any) -> bool:
+def differ(one: Any, other: Any) -> bool:
     if isinstance(one, float) and isinstance(other, float):
         return not math.isclose(one, other, rel_tol=1e-9)
     return simplest(one) != simplest(other)
 
 
-def _attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> Hypothesis:
+def attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> Hypothesis:
     value = ours.settings[name]
     written = case.sources.assignment(type(ours.native), name)
-    origin = written and case.sources.origin(written, ours.built_at)
+    origin = written and case.sources.origin(written, ours.built_at, [value])
     summary = f"{ours.type} has {name}={source_text(value)}; the baseline {said}."
     if isinstance(value, float) and isinstance(wanted, float) and 1e-3 < wanted < 1e3:
         summary = f"{summary[:-1]}: a scale factor of {value / wanted:.4g} between them."

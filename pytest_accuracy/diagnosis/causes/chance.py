@@ -12,10 +12,10 @@ RANDOM_WORDS = ("dropout", "bernoulli", "rand", "normal", "uniform", "multinomia
 
 
 def explain(case: Case) -> Outcome | None:
-    again, actual = case.rerun(seed=SEED + 1), case.boundary.actual
-    if again is None or actual is None:
+    once, again = case.rerun(), case.rerun(seed=SEED + 1)
+    if once is None or again is None:
         return None
-    spread = relative_error(actual.read(), again)
+    spread = relative_error(once, again)
     if case.closes(spread) or spread < min(case.error, 1) / 10:
         return None
     drawn = [

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
 from pytest_accuracy.numerics.dtypes import is_float
@@ -27,6 +29,8 @@ def explain(case: Case) -> Outcome:
         if not is_float(actual.dtype.name):
             words = f"different in {found.error:.0%} of its ids"
         words += f": {values.target} for {values.baseline} at {list(found.index)}"
+    if relation and not is_float(actual.dtype.name):
+        relation = replace(relation, words=f"{relation.words}, so its ids differ")
     hypothesis = Hypothesis(
         kind="input",
         mistake=(name, relation and relation.kind),

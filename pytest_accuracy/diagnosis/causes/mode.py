@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 
@@ -48,9 +47,7 @@ def differences(case: Case) -> Iterator[Hypothesis]:
 
 def _edits(case: Case, call: str) -> list[Edit]:
     """At the call that builds the model; a fixer goes on from there to the factory's return."""
-    root = case.target.structure.root
-    file = case.sources.file(root.built_at[0].file) if root.built_at else None
-    built: list[ast.Call] = file.calls_at(root.built_at[0].line, root.type) if file else []
+    file, built = case.sources.constructor_calls(case.target.structure.root)
     if file is None or case.sides.baseline.structure.root.training:
         return []
     return [case.sources.edit(file, each, action="set_eval_mode", new=call) for each in built[:1]]

@@ -47,6 +47,7 @@ def of_baseline(case: Case) -> Outcome | None:
     affected = _affected(switches[0], case.baseline_operations)
     hypothesis = _hypothesis(case, switches[0], affected, "baseline")
     hypothesis.mend = None
+    baseline.needed_live(f"Rerunning the baseline with {switches[0].word.upper()} off.")
     if switches[0].off is None or not isinstance(baseline, LiveBaseline):
         return Outcome(hypothesis, "suspected") if case.error < USUAL_GAP else None
     with _all_off(switches):

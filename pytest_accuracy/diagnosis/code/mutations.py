@@ -105,12 +105,21 @@ class Mutator:
                     swapped = list(items)
                     swapped[i], swapped[j] = items[j], items[i]
                     yield Mutation(node, _changed(node, **{field: swapped}), "swap")
+        yield from self._exchanges()
         for node in _nodes(self._statement, ast.Attribute):
             for name in self.scope.siblings(node)[:6]:
                 yield Mutation(node, _changed(node, attr=name), "sibling")
         for node in _nodes(self._statement, ast.Name):
             for name in self.scope.alike(node.id)[:6] if isinstance(node.ctx, ast.Load) else ():
                 yield Mutation(node, _changed(node, id=name), "variable")
+
+    def _exchanges(self) -> Iterator[Mutation]:
+        """Two layers or weights of one sort, each in the other's place."""
+        value = getattr(self._statement, "value", None)
+        for one, other in combinations(_nodes(value, ast.Attribute) if value else (), 2):
+            if value and other.attr in self.scope.siblings(one):
+                new = copy.deepcopy(value, {id(one): other, id(other): one})
+                yield Mutation(value, new, "swap")
 
     def _by_relation(self) -> Iterator[Mutation]:
         """Steps that were left out. There are too many to try without a law to go by."""
@@ -121,6 +130,9 @@ class Mutator:
                     call
                 ):
                     yield from self._transpositions(call.func.value)  # type: ignore[attr-defined]
+        if relation.startswith(("displaced", "rolled")):
+            for sizes in _nodes(self._statement, ast.Tuple):
+                yield from self._other_paddings(sizes)
         if relation == "term_missing" and value:
             variables = self.scope.variables
             names = [name for name in variables if self.scope.runtime.is_tensor(variables[name])]
@@ -130,6 +142,15 @@ class Mutator:
                     yield Mutation(
                         node, ast.BinOp(ast.Name(name, ast.Load()), ast.Add(), node), "term"
                     )
+
+    def _other_paddings(self, node: ast.Tuple) -> Iterator[Mutation]:
+        """The same amount, shared otherwise between the two ends."""
+        sizes = [self.scope.value(each) for each in node.elts]
+        if sizes and len(sizes) % 2 == 0 and all(type(each) is int for each in sizes):
+            totals = [sum(sizes[at : at + 2]) for at in range(0, len(sizes), 2)]
+            splits = [((n, 0), (0, n), (n // 2, n - n // 2), (n - n // 2, n // 2)) for n in totals]
+            for ends in zip(*splits, strict=True):
+                yield Mutation(node, literal(sum(ends, ())), "padding")
 
     def _transpositions(self, node: ast.expr) -> Iterator[Mutation]:
         for axes in ((1, 2), (-1, -2), (0, 1), (2, 3)):
@@ -195,7 +216,7 @@ class Mutator:
             twin := mint_twin(callee_name(call))
         ):
             new = ast.parse(f'__import__("mindspore").{twin}', mode="eval").body
-            yield Mutation(call.func, new, "mint", call, values=(ast.unparse(call.func), twin))
+            yield Mutation(call.func, new, "mint", call)
 
     def _removals(self, call: ast.Call) -> Iterator[Mutation]:
         if self.scope.is_method(call):

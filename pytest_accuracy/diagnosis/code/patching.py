@@ -6,15 +6,27 @@ import __future__
 import ast
 import copy
 import gc
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from types import CodeType, FunctionType
 from typing import Any
+from weakref import WeakKeyDictionary
 
-from pytest_accuracy.diagnosis.sources import File, Function
+from pytest_accuracy.diagnosis.sources import File, Function, Sources
 
 HOOK = "_accuracy_hook"
+_known: WeakKeyDictionary[Sources, dict[CodeType, Patchable | None]] = WeakKeyDictionary()
+
+
+def patchable(sources: Sources, code: CodeType) -> Patchable | None:
+    """Remembered for one diagnosis, since finding a code's function scans the whole heap."""
+    known = _known.setdefault(sources, {})
+    if code not in known:
+        file = sources.file(os.path.abspath(code.co_filename))
+        known[code] = Patchable.of(file, code) if file else None
+    return known[code]
 
 
 @dataclass(eq=False)

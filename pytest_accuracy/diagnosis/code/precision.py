@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -14,10 +15,11 @@ from pytest_accuracy.diagnosis import repro, triage
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.code.twins import Result, Twins
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
+from pytest_accuracy.diagnosis.sources import Written
 from pytest_accuracy.measuring.operations import Intervention, Operation
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import is_float, rounding, widen
-from pytest_accuracy.results.causes import TriageStep, Values
+from pytest_accuracy.results.causes import Edit, TriageStep, Values
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.base import Kernel, Runtime
@@ -126,7 +128,11 @@ def kernels(case: Case, twins: Twins) -> Hypothesis | None:
         intervention = _widening(runtime, result.operation.name, result.value.dtype, note)
         closes = case.closes(case.attempt(intervention=intervention))
         if closes and max(errors, default=0) > COARSE_KERNEL * rounding(result.value.dtype):
-            return _coarse(case, result, max(errors), intervention)
+            found = _coarse(case, result, max(errors), intervention)
+            if any(each.step == "mint" and each.outcome == "closed" for each in found.triage):
+                uses = [op for op in twins.ours.operations if op.name == result.operation.name]
+                found.edits = _twin_edits(case, uses)
+            return found
     return None
 
 
@@ -176,6 +182,29 @@ def _mint_step(case: Case, operation: Operation) -> TriageStep:
     return TriageStep(
         step="mint", outcome="closed" if case.closes(error) else "open", detail=detail
     )
+
+
+def _twin_edits(case: Case, uses: list[Operation]) -> list[Edit]:
+    """None unless every use is a plain `ops.name(x)`: a twin may name other arguments otherwise."""
+    edits = []
+    for use in uses:
+        twin = mint_twin(use.word)
+        if not (twin and use.place and (file := case.sources.file(use.place.file))):
+            return []
+        name = twin.rpartition(".")[2]
+        calls = file.calls_at(use.place.line, name)
+        if not calls or not all(_is_plain_call(call, name) for call in calls):
+            return []
+        edits += [
+            case.sources.replacement(Written(file, call.func), twin, ["from mindspore import mint"])
+            for call in calls
+        ]
+    return edits
+
+
+def _is_plain_call(call: ast.Call, name: str) -> bool:
+    is_of_ops = ast.unparse(call.func).split(".")[-2:] == ["ops", name]
+    return is_of_ops and len(call.args) == 1 and not call.keywords
 
 
 def _repro(runtime: Runtime, operation: Operation) -> str | None:

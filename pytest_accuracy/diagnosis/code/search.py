@@ -12,7 +12,8 @@ from types import CodeType
 
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.code import precision, routing
-from pytest_accuracy.diagnosis.code.repairs import brief, repair
+from pytest_accuracy.diagnosis.code.edits import brief
+from pytest_accuracy.diagnosis.code.repairs import repair
 from pytest_accuracy.diagnosis.code.substitution import Blame, blame, by_line, substituting
 from pytest_accuracy.diagnosis.code.twins import Twins
 from pytest_accuracy.diagnosis.code.wording import Account, account

@@ -158,6 +158,12 @@ class Twins:
 
     def steps_only_in_baseline(self, expected: Array) -> list[Operation]:
         """On the way to the right tensor: operations of a kind that the target never gets to."""
+        known = {each.word.removesuffix(end) for each in self.ours.operations for end in ("", "s")}
+        steps = self.theirs_without_twins(expected)
+        return [each for each in steps if each.word not in known and each.word not in MOVES]
+
+    def theirs_without_twins(self, expected: Array) -> list[Operation]:
+        """The baseline's way from where the sides part to the right tensor."""
         ours = [result.value for result in self.ours.results]
         ours += [value for operation in self.ours.operations for value in operation.inputs.values()]
         found: dict[Operation, None] = {}
@@ -170,9 +176,7 @@ class Twins:
             if result and is_new and not any(self.are_twins(value, each.read()) for each in alike):
                 found[result.operation] = None
                 pending += [(each, result.operation) for each in result.operation.inputs.values()]
-        known = {each.word.removesuffix(end) for each in self.ours.operations for end in ("", "s")}
-        steps = (each for each in found if each.word not in known and each.word not in MOVES)
-        return sorted(steps, key=lambda each: each.position)
+        return sorted(found, key=lambda each: each.position)
 
     def readers(self, result: Result) -> Iterator[Operation]:
         for other in self.suspects:

@@ -17,7 +17,7 @@ from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, WeightKind
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, WeightKind
 from pytest_accuracy.runtimes.mindspore import compiling, devices
 from pytest_accuracy.runtimes.switches import Switch
 
@@ -34,7 +34,6 @@ class MindSporeRuntime(Runtime):
     module_class = ms.nn.Cell
     tensor_class = ms.Tensor
     forward_method = "construct"
-    script = Script("mindspore.Tensor", ".asnumpy()", "trainable_params()", "weight.set_data")
 
     def __init__(self, device: str | None = None) -> None:
         if int(np.__version__.partition(".")[0]) >= 2 and ms.__version__.startswith("2.10."):
@@ -94,6 +93,14 @@ class MindSporeRuntime(Runtime):
 
     def registries(self, module: Any) -> list[dict[str, Any]]:
         return [vars(module), module._buffers]
+
+    def layer_arguments(
+        self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
+    ) -> dict[str, Any]:
+        arguments = attributes | given
+        if issubclass(kind, ms.nn.Conv1d | ms.nn.Conv1dTranspose):  # They keep a size as (1, size).
+            return {n: v[-1] if isinstance(v, tuple) else v for n, v in arguments.items()}
+        return arguments
 
     def mode_call(self, training: bool) -> str:
         return f"set_train({training})"

@@ -15,7 +15,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes import tree
-from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, Script, WeightKind
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, WeightKind
 from pytest_accuracy.runtimes.switches import Switch
 from pytest_accuracy.runtimes.torch import compiling, devices, switches
 from pytest_accuracy.runtimes.torch.collectives import TorchExchanges
@@ -30,7 +30,6 @@ class TorchRuntime(Runtime):
     tensor_class = torch.Tensor
     forward_method = "forward"
     exchanges_class = TorchExchanges
-    script = Script("torch.from_numpy", ".detach().numpy()", "parameters()", "weight.data.copy_")
 
     def __init__(self, device: str | None = None) -> None:
         super().__init__(device and devices.require(device))
@@ -84,6 +83,11 @@ class TorchRuntime(Runtime):
 
     def registries(self, module: Any) -> list[dict[str, Any]]:
         return [vars(module), module._buffers]
+
+    def layer_arguments(
+        self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
+    ) -> dict[str, Any]:
+        return given | attributes  # They are read at each call, so one that was set later counts.
 
     def mode_call(self, training: bool) -> str:
         return "train()" if training else "eval()"
