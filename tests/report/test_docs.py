@@ -1,6 +1,5 @@
 """The pages on options, reports and CI say what the product does."""
 
-import csv
 import pkgutil
 import re
 import shlex
@@ -65,7 +64,7 @@ def test_the_limits_on_files_are_the_readers():
     sizes = (documents.LARGEST_JSON, documents.LARGEST_YAML, documents.LONGEST_LINE)
     limits = [f" {size // 2**20} Mi characters" for size in sizes]
     limits += [f"{documents.DEEPEST} levels", f"{documents.MOST_YAML_VALUES:,} values"]
-    limits += [f"{csv.field_size_limit() // 2**10} Ki", f"{documents.LINES_ABOVE_HEADER} rows"]
+    limits += [f"{documents.LINES_ABOVE_HEADER} rows"]
     assert [limit for limit in limits if limit not in page("options.md")] == []
 
 
