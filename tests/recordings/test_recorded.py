@@ -14,6 +14,7 @@ NUDGE = "    model.head.bias.data += 0.5\n    return model"
 
 
 def test_the_projects_ports_agree_with_their_committed_recordings_without_torch(tmp_path):
+    pytest.importorskip("mindspore")
     without_torch = "import sys, pytest; sys.modules['torch'] = None; sys.exit(pytest.main())"
     arguments = ["tests/ports", RECORDED, f"--accuracy-out={tmp_path}", "-p", "no:cacheprovider"]
     done = subprocess.run(

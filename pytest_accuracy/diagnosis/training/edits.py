@@ -177,7 +177,8 @@ def _suspect(
     edit = edit_hypothesis(fault.sources, function, mutation)
     old = brief(" ".join(function.file.quote(mutation.old).split()))
     words = WORDS[mutation.kind].format(old) if mutation.kind in WORDS else edit.summary
-    own = {"summary": f"{words}. {context}", "mistake": (*edit.places, *edit.mistake)}
+    suspect = Suspect(**vars(edit) | fields)
+    suspect.summary, suspect.mistake = f"{words}. {context}", (*edit.places, *edit.mistake)
     if edit.domain == "dtype":
-        own["domain"] = "dtype"
-    return Suspect(**vars(edit) | fields | own)
+        suspect.domain = "dtype"
+    return suspect
