@@ -199,6 +199,7 @@ def test_one_class_filed_under_another_is_noise_and_not_imbalance(tmp_path):
     assert "labelled “正面” for “中立”" in result.root_causes[0].summary
     suspects = {row.line for row in result.suspect_rows}
     assert len(suspects & flipped) >= 0.5 * len(suspects) >= 0.25 * len(flipped)
+    assert "noisy_labels" not in kinds(diagnosed(tmp_path, goal=0.7).symptoms)
 
 
 def test_labels_that_words_cannot_predict_are_not_called_noisy(tmp_path):
@@ -215,13 +216,21 @@ def test_gains_are_computed_and_ranked(tmp_path):
     folder = task_folder(tmp_path, scores=WEAK, log=log, train=rows([150, 150, 15], seed=1))
     advice = diagnosed(folder).advice
     assert [item.gain for item in advice] == pytest.approx([(0.87 - 0.5) / 3] * 4 + [0.06] * 2)
-    assert "luck" not in advice[-1].gain_basis.en
     assert [item.difficulty for item in advice[:4]] == ["low", "low", "medium", "medium"]
 
 
-def test_a_best_score_that_may_be_luck_promises_nothing(tmp_path):
-    log = history(memorising, turning, 10, metric=lambda time: 0.85 + 0.02 * math.sin(50 * time))
-    assert "may be luck" in diagnosed(task_folder(tmp_path, log=log)).advice[0].gain_basis.en
+@pytest.mark.parametrize(
+    ("metric", "train", "luck"),
+    [
+        (lambda time: 0.9 - 0.05 * time, None, False),
+        (lambda time: 0.9 - 0.05 * time, TRAIN, True),
+        (lambda time: 0.85 + 0.02 * math.sin(50 * time), None, True),
+    ],
+    ids=["steady", "few-held-out-rows", "scattered"],
+)
+def test_a_best_score_that_may_be_luck_says_so(tmp_path, metric, train, luck):
+    folder = task_folder(tmp_path, log=history(memorising, turning, 10, metric), train=train)
+    assert ("may be luck" in diagnosed(folder).advice[0].gain_basis.en) == luck
 
 
 def test_a_gain_without_a_basis_is_not_invented(tmp_path):

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import math
 from dataclasses import dataclass
 
 from pytest_accuracy.finetuning.causes import Cause
 from pytest_accuracy.finetuning.curves import noise
 from pytest_accuracy.finetuning.lineage import changes, parent_lead
-from pytest_accuracy.finetuning.metric_names import direction
+from pytest_accuracy.finetuning.metric_names import SHARES, direction, words
 from pytest_accuracy.finetuning.phrases import listing, say
 from pytest_accuracy.finetuning.run import Run
 from pytest_accuracy.finetuning.symptoms.performance import others_median
@@ -89,6 +90,8 @@ def _from_checkpoint(run: Run) -> Gain | None:
     basis = say("gains.checkpoint", when=run.log.when(point.step), best=point.best, last=point.last)
     lead, scatter = abs(point.best - point.last), noise(run.series(f"eval_{point.metric}").values)
     # The best of many noisy scores is partly luck, which another run will not repeat.
+    if run.held_out and 0 < point.best < 1 and SHARES.intersection(words(point.metric)):
+        scatter = max(scatter, math.sqrt(point.best * (1 - point.best) / run.held_out[0].size))
     if 0 < lead < CLEAR_LEAD * scatter:
         basis = say("gains.maybe_luck", basis=basis, scatter=scatter)
     metric = "eval_loss" if point.metric == "loss" else point.metric

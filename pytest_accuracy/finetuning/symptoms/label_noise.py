@@ -48,9 +48,11 @@ def noisy_labels(run: Run, _found: Signs) -> Sign | None:
         )
         sign.rows = _contradictions(run, train)
     if model := run.word_model:
-        disputes = _above_held_out(model) or _one_for_another(model)
-        # The last sign is the weakest, and not enough to fail a run that meets its goal.
-        if disputes := disputes or (None if run.meets_goal else _floor(model)):
+        disputes = _above_held_out(model)
+        # The other signs are weaker, and not enough to fail a run that meets its goal.
+        if not disputes and not run.meets_goal:
+            disputes = _one_for_another(model) or _floor(model)
+        if disputes:
             sign.evidence += disputes.evidence
             sign.rows += [_suspect(train, model.train.rows[i], to) for i, to in disputes.likelier]
     elif not sign.evidence:

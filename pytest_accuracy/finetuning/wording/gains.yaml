@@ -11,8 +11,8 @@ checkpoint:
   - "the best evaluation, at {when}, was {best:.4g} and the last was {last:.4g}"
   - "最佳的一次驗證在{when}，為 {best:.4g}，最後一次為 {last:.4g}"
 maybe_luck:
-  - "{basis}; evaluations scatter by ±{scatter:.2g}, so the lead may be luck and the gain nil"
-  - "{basis}；各次驗證的波動約 ±{scatter:.2g}，這項領先可能只是運氣，未必真有提升"
+  - "{basis}; each is only known to ±{scatter:.2g}, so the lead may be luck and the gain nil"
+  - "{basis}；每次驗證的誤差約 ±{scatter:.2g}，這項領先可能只是運氣，未必真有提升"
 words:
   - "a plain word-count model reaches {plain:.3f} on the held-out rows, and this run {score:.3f}"
   - "單純的詞頻模型在評估資料上就有 {plain:.3f}，本次訓練只有 {score:.3f}"
