@@ -37,10 +37,8 @@ def billion(folder):
 
 
 SUITE = """
-import re, pathlib, mindspore, pytest
+import re, pathlib, pytest
 from . import baseline, port
-
-mindspore.runtime.launch_blocking()
 
 
 @pytest.mark.parametrize("seed", range(400))

@@ -8,6 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from pytest_accuracy import Accuracy, AccuracyError
+from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.construction import watching
 
 ZOO = Path(__file__).parents[1] / "zoo"
@@ -42,8 +43,9 @@ def plain_passes(baseline, target, inputs):
 
     with torch.no_grad():
         baseline(**{name: torch.from_numpy(value) for name, value in inputs.items()})
-    outputs = target(**{name: mindspore.Tensor(value) for name, value in inputs.items()})
-    return [np.asarray(each.asnumpy()) for each in outputs.values()]
+    with registry.adapter("mindspore").unqueued():  # As in a check, where it is the faster way.
+        outputs = target(**{name: mindspore.Tensor(value) for name, value in inputs.items()})
+        return [np.asarray(each.asnumpy()) for each in outputs.values()]
 
 
 def check(baseline, target, inputs, **keywords):

@@ -83,11 +83,9 @@ def workers(folder):
 
 def steadiness(folder, seeds=50):
     """The zoo's right ports on fresh inputs, with 1, 2 and 4 threads in turn."""
-    import mindspore
     import torch
     from cases import read_cases
 
-    mindspore.runtime.launch_blocking()
     runs, alarms, nearest = 0, [], 0.0
     for case in read_cases(ZOO):
         if case.test == "forward" and not case.expect:

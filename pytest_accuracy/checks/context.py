@@ -110,7 +110,8 @@ class Context:
     @contextmanager
     def placed(self, model: Model) -> Iterator[None]:
         with model.runtime.unqueued(), model.runtime.place(model.native):
-            model.look()
+            if model.runtime.device:  # It may have moved.
+                model.look()
             with model.as_dtype(pick(self.settings.dtype, model.side)):
                 yield
 

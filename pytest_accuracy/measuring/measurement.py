@@ -55,13 +55,6 @@ class Measurement:
         return self.isolation.at(self.isolation.calls[0], "output")
 
     @property
-    def share_kernels(self) -> bool:
-        """torch_npu and MindSpore call the same kernels on Ascend, so none can be to blame."""
-        structures = (self.sides.baseline.structure, self.sides.target.structure)
-        devices = [{w.device[:3].lower() for w in each.weights} for each in structures]
-        return all(found & {"npu", "asc"} for found in devices)
-
-    @property
     def free(self) -> Carry:
         """The free run, but for what the user has accepted or ignores."""
         return self.carry(())

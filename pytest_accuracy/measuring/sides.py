@@ -42,6 +42,13 @@ class Sides:
     load: Callable[[Iterable[Link]], None]
     """Under weights="copy" or "random", gives the target the baseline's values for these."""
 
+    @property
+    def share_kernels(self) -> bool:
+        """torch_npu and MindSpore call the same kernels on Ascend, so none can be to blame."""
+        weights = (*self.baseline.structure.weights, *self.target.structure.weights)
+        kinds = {each.device.partition(":")[0] for each in weights if each.kind == "parameter"}
+        return bool(kinds) and kinds <= {"npu", "Ascend"}
+
 
 @contextmanager
 def paired(

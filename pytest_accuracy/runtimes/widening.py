@@ -21,6 +21,13 @@ def cast(runtime: Runtime, tensor: Any, dtype: str, device: str | None = None) -
     return runtime.to_tensor(runtime.to_array(tensor), dtype, device or runtime.device_of(tensor))
 
 
+def cast_all(runtime: Runtime, values: Any, dtype: str) -> Any:
+    def is_real(value: Any) -> bool:
+        return runtime.is_tensor(value) and "float" in runtime.dtype_of(value)
+
+    return tree.rebuild(values, is_real, lambda _, tensor: cast(runtime, tensor, dtype))
+
+
 def run_wide(runtime: Runtime, kernel: Kernel) -> Any:
     def widen(_name: str, value: Any) -> Any:
         if not runtime.is_tensor(value):

@@ -59,14 +59,10 @@ def judge(sides: Sides) -> Comparison:
 
 def _are_both_on_ascend(sides: Sides) -> bool:
     """One through torch_npu and the other through MindSpore."""
-    structures = (sides.baseline.structure, sides.target.structure)
-    kinds = {
-        weight.device.partition(":")[0]
-        for each in structures
-        for weight in each.weights
-        if weight.kind == "parameter"
-    }
-    return kinds == {"npu", "Ascend"}
+    return (
+        sides.share_kernels
+        and sides.baseline.structure.framework != sides.target.structure.framework
+    )
 
 
 def _require_matches(sides: Sides) -> None:

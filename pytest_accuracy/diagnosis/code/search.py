@@ -11,7 +11,7 @@ from itertools import islice
 from types import CodeType
 
 from pytest_accuracy.diagnosis.case import Case
-from pytest_accuracy.diagnosis.code import precision, routing
+from pytest_accuracy.diagnosis.code import kernels, precision, routing
 from pytest_accuracy.diagnosis.code.edits import brief
 from pytest_accuracy.diagnosis.code.repairs import repair
 from pytest_accuracy.diagnosis.code.substitution import Blame, blame, by_line, substituting
@@ -35,7 +35,7 @@ def explain(case: Case) -> Outcome | None:
     for cast in precision.casts(case, twins):
         if case.closes(error := case.attempt([cast])):
             return Outcome(cast, "validated", error)
-    if kernel := precision.kernels(case, twins):
+    if kernel := kernels.coarse(case, twins):
         return Outcome(kernel, "validated", case.attempt([kernel]))
     # An input that could not be replaced, such as a mask in another form, may be the fault.
     wider = case.stretch.wider() if _reads_a_stranger(case, twins) else None
