@@ -55,8 +55,8 @@ gaps:
     GRU-mindspore-float32: {ordinary/gradient/values: 0.0001, empty: 1.0, long/gradient/values: 0.00017,
       strided/gradient/values: 6.8e-05, wide/output/values: 2.2e-05, wide/gradient/values: 0.00015,
       large/output/values: 9.7e-06, large/gradient/values: 0.00022, offset/output/values: 3.5e-05, offset/gradient/values: 1.0,
-      ties/gradient/values: 1.0e-05, kinks/output/values: 2.1e-05, kinks/gradient/values: 0.00014, nan/gradient/values: 3.8e-05,
-      inf/gradient/values: 0.00032, inf/output/values: 4.1e-05, zeros/gradient/values: 5.1e-05}
+      ties/gradient/values: 1.0e-05, kinks/output/values: 2.1e-05, kinks/gradient/values: 0.00014, nan/gradient/values: 5.6e-05,
+      inf/gradient/values: 0.00024, inf/output/values: 4.1e-05, zeros/gradient/values: 5.1e-05}
     GRU-mindspore-float64: {empty: 1.0}
     GroupNorm-mindspore-float64: {ordinary/output/values: 1.1e-13, ordinary/gradient/values: 1.5e-13,
       scalar/output/values: 1.2e-13, scalar/gradient/values: 2.0e-13, empty: 1.0, long/output/values: 9.6e-14,
@@ -119,7 +119,7 @@ gaps:
       zeros/output/values: 2.2e-08, zeros/gradient/values: 4.8e-08, nan/output/values: 2.3e-08, nan/gradient/values: 4.1e-08,
       inf/output/values: 2.4e-08, inf/gradient/values: 3.9e-08}
     RNN-mindspore-float16: {empty: 1.0}
-    RNN-mindspore-float32: {ordinary/output/values: 2.0e-05, ordinary/gradient/values: 0.00022, scalar/gradient/values: 1.6e-05,
+    RNN-mindspore-float32: {ordinary/output/values: 2.0e-05, ordinary/gradient/values: 0.00022, scalar/gradient/values: 2.0e-05,
       empty: 1.0, long/output/values: 1.8e-05, long/gradient/values: 0.00043, strided/output/values: 1.8e-05,
       strided/gradient/values: 0.0004, tiny/output/values: 2.9e-06, tiny/gradient/values: 0.00019, wide/output/values: 2.4e-05,
       wide/gradient/values: 0.00024, large/output/values: 7.3e-05, large/gradient/values: 0.55, ties/output/values: 1.9e-05,
@@ -593,11 +593,8 @@ gaps:
     mean-mint-float32: {empty: 1.0}
     mean_all-mindspore-float16: {empty: 1.0}
     mean_all-mindspore-float32: {empty: 1.0}
-    mean_all-mindspore-float64: {empty: 1.0}
     mean_all-mint-float16: {empty: 1.0}
     mean_all-mint-float32: {empty: 1.0}
-    mean_all-mint-float64: {empty: 1.0}
-    meshgrid-mint-float64: {empty: 1.0}
     meshgrid-unaligned-float32: {ordinary/output/shape: 0.25, ordinary/output/values: 1.0, ordinary/gradient/values: 1.0}
     min-mindspore-float16: {empty: 1.0, nan/output/nan_inf: 0.17, nan/output/values: 0.21}
     min-mindspore-float32: {empty: 1.0, nan/output/nan_inf: 0.17, nan/output/values: 0.21}
