@@ -187,6 +187,8 @@ def test_noisy_labels_come_with_their_rows(tmp_path, test_is_noisy_too):
     assert len(suspects & flipped) >= 0.8 * len(suspects) >= 0.4 * len(flipped)
     assert result.advice[0].change == {"exclude_rows": sorted(suspects)}
     assert [text.count("\n") for text in result.files.values()] == [len(suspects) + 1]
+    if not test_is_noisy_too:
+        assert [item.remedy for item in diagnosed(tmp_path, goal=0.6).advice] == ["relabel"]
 
 
 def test_one_class_filed_under_another_is_noise_and_not_imbalance(tmp_path):

@@ -213,11 +213,15 @@ def _more_data(run: Run, _found: Signs, _cause: Cause) -> list[Remedy]:
 def _clean_labels(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
     rows = found["noisy_labels"].rows
     values = {"count": len(rows), "file": rows[0].file}
+    relabel = _by_hand("relabel", "medium", **values)
+    # The suspects include the hardest right rows, which a model that does well needs most.
+    if run.meets_goal:
+        return [relabel]
     leave_out = _by_hand("drop_suspects", "low", **values)
     leave_out.steps.append(say("remedies.drop_suspects_watch"))
     lines = run.config.excluded_lines | {row.line for row in rows}
     leave_out.change = {"exclude_rows": sorted(lines)}
-    return [leave_out, _by_hand("relabel", "medium", **values)]
+    return [leave_out, relabel]
 
 
 def _deduplicate(run: Run, _found: Signs, _cause: Cause) -> list[Remedy]:

@@ -77,8 +77,8 @@ drop_suspects_how:
   - "Train without the {count} suspect rows of {file}."
   - "訓練時排除 {file} 中 {count} 筆可疑資料。"
 drop_suspects_watch:
-  - "Some of them are right and merely hard. Labels that are wrong at random cost a pretrained model little, so the score may not rise."
-  - "其中有些只是較難，標籤並沒有錯；隨機的標籤錯誤對預訓練模型影響不大，分數不一定會提高。"
+  - "Some of them are right and merely hard. Labels that are wrong at random cost a pretrained model little, so the score may even fall."
+  - "其中有些只是較難，標籤並沒有錯；隨機的標籤錯誤對預訓練模型影響不大，分數甚至可能下降。"
 relabel: [Correct the labels, 修正標籤]
 relabel_how:
   - "Read the {count} suspect rows of {file}, the first ones first, and correct those that are wrong."
