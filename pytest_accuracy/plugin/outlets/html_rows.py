@@ -28,12 +28,20 @@ class HtmlRows:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config
         self._cells: dict[str, tuple[str, str]] = {}
+        self._rows: dict[str, pytest.TestReport] = {}
 
     @cached_property
     def _drawing(self) -> Drawing:
         from pytest_accuracy.report.html import Drawing
 
         return Drawing(language(self._config))
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        """pytest-html before 4.2 shows only the extras of the report that makes the row."""
+        if report.when == "teardown":
+            self._rows.pop(report.nodeid, None)
+        else:
+            self._rows[report.nodeid] = report
 
     def pytest_accuracy_result(self, test: TestResult, teardown: pytest.TestReport) -> None:
         from pytest_html import extras
@@ -44,7 +52,8 @@ class HtmlRows:
         t = Labels(language(self._config))
         self._cells[test.nodeid] = (place(test.first_divergence, t), top_cause(test, t))
         panel = extras.html(self._drawing.embedded_test(test))
-        vars(teardown)["extras"] = [*getattr(teardown, "extras", []), panel]
+        row = self._rows.get(test.nodeid, teardown)
+        vars(row)["extras"] = [*getattr(row, "extras", []), panel]
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_html_results_table_header(self, cells: list[str]) -> None:
