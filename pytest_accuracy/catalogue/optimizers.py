@@ -10,7 +10,7 @@ from typing import Any
 
 import msgspec
 
-from pytest_accuracy.runtimes.learning import defaults_of
+from pytest_accuracy.runtimes.signatures import defaults_of
 from pytest_accuracy.runtimes.tree import is_plain
 
 Settings = dict[str, Any]

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.diagnosis.sources import Sources
@@ -16,6 +17,8 @@ from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.measuring.operations import Intervention, Operation
 from pytest_accuracy.measuring.stretch import Stretch
 from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.runtimes.base import Kernel
+from pytest_accuracy.runtimes.indexing import INDEXES, require_range
 from pytest_accuracy.runtimes.model import SEED
 from pytest_accuracy.runtimes.structure import Module
 
@@ -44,6 +47,10 @@ class Lab:
     @cached_property
     def baseline_files(self) -> set[str]:
         return set(map(self.sources.relative, files_run_by(self.measurement.sides.baseline)))
+
+    @cached_property
+    def called(self) -> set[Module]:
+        return {call.module for call in self.measurement.isolation.calls}
 
     @cached_property
     def partners(self) -> dict[Module, Module]:
@@ -87,6 +94,25 @@ class Case:
             # An element-wise tolerance has no one limit, so say it in terms of this case's.
             return self.limit if gap.error <= gap.allowed else math.nextafter(self.limit, 1)
         return gap.error
+
+    def guess(
+        self, hypotheses: Sequence[Hypothesis] = (), intervention: Intervention | None = None
+    ) -> float | None:
+        """An attempt with a change that may be nonsense."""
+
+        def guarded(position: int, kernel: Kernel) -> Any:
+            require_range(self.target.runtime, kernel)
+            return intervention(position, kernel) if intervention else kernel.run(kernel.arguments)
+
+        return self.attempt(hypotheses, guarded if self._indexes else intervention)
+
+    @cached_property
+    def _indexes(self) -> bool:
+        return any(
+            INDEXES.search(operation.name)
+            and any("int" in v.dtype for v in operation.inputs.values())
+            for operation in self.stretch.trace()
+        )
 
     def rerun(
         self,

@@ -55,7 +55,7 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
     if outcome.status == "refuted":
         return cause
     edits = {(e.file, e.span): (e, each) for each in hypotheses for e in each.edits}
-    called = {call.module for call in lab.measurement.isolation.calls}.difference(ours)
+    called = lab.called.difference(ours)
     cause.fix = Fix(
         hint=first.hint,
         edits=[
@@ -77,8 +77,14 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
 def _baseline_paths(lab: Lab, group: list[Finding]) -> list[str]:
     def own_partner(case: Case, outcome: Outcome) -> list[Module]:
         module = outcome.hypothesis.module
-        is_a_child = module in lab.partners and module is not case.stretch.scope.module
-        return [lab.partners[module]] if module and is_a_child else []
+        if module is None or module is case.stretch.scope.module:
+            return []
+        links = case.sides.links.of(module) if outcome.hypothesis.stage == "weights" else []
+        return (
+            [lab.partners[module]]
+            if module in lab.partners
+            else [k.sources[0].owner for k in links[:1]]
+        )
 
     found = [
         m for each in group for m in own_partner(*each) or lab.measurement.blamed(each[0].boundary)

@@ -14,6 +14,7 @@ from pytest_accuracy.diagnosis.causes import (
     chance,
     configs,
     inputs,
+    mixed_precision,
     mode,
     omitted,
     switches,
@@ -27,13 +28,14 @@ from pytest_accuracy.results.text import figure
 
 DIFFERENCES = (
     mode.differences,
+    mixed_precision.differences,
     weights.differences,
     arguments.differences,
     attributes.differences,
     switches.differences,
 )
 """Each yields what really differs between the sides. Those that do not matter are refuted."""
-GUESSES = (wiring.guesses, configs.guesses, attributes.guesses, arguments.guesses)
+GUESSES = (wiring.guesses, weights.guesses, configs.guesses, attributes.guesses, arguments.guesses)
 """Each yields changes to try blindly. Those that fail are forgotten."""
 MOST_GUESSES = 80
 
@@ -79,14 +81,11 @@ def _investigate(case: Case, known: list[Hypothesis]) -> list[Outcome]:
 def _search(case: Case) -> Outcome:
     if switched := switches.of_baseline(case) or switches.unrepeatable(case):
         return switched
-    for reach in _reaches(case):
-        for hypothesis in case.lab.edits:
-            if case.closes(error := reach.attempt([hypothesis])):
-                return Outcome(hypothesis, "validated", error)
+    if edited := by_known_edits(case):
+        return edited
     for source in GUESSES:
-        for hypothesis in islice(source(case), MOST_GUESSES):
-            if case.closes(error := case.attempt([hypothesis])):
-                return Outcome(hypothesis, "validated", error)
+        if guessed := _first_that_closes(case, source(case)):
+            return guessed
     if case.stretch.is_free:
         return _unexplained(case, "Many small errors add up, or unpaired code adds one.")
     random = chance.explain(case)
@@ -98,10 +97,30 @@ def _search(case: Case) -> Outcome:
             found.hypothesis.summary += f" {random.hypothesis.summary}"
         return found
     # After the edits, since one of those would be a fix as well as a proof.
-    for hypothesis in islice(omitted.guesses(case), MOST_GUESSES):
-        if case.closes(error := case.attempt([hypothesis])):
+    if guessed := _first_that_closes(case, omitted.guesses(case)):
+        return guessed
+    # A kernel that returns unwritten memory varies too, and then the line says more.
+    if random and (random.hypothesis.places or found is None or not found.hypothesis.places):
+        return random
+    if found and random:
+        found.hypothesis.evidence += random.hypothesis.evidence
+    return found or _unexplained(case, "The stretch could not be run on its own.")
+
+
+def by_known_edits(case: Case) -> Outcome | None:
+    """Tries the edits that mended other faults."""
+    for reach in _reaches(case):
+        for hypothesis in case.lab.edits:
+            if case.closes(error := reach.attempt([hypothesis])):
+                return Outcome(hypothesis, "validated", error)
+    return None
+
+
+def _first_that_closes(case: Case, guesses: Iterator[Hypothesis]) -> Outcome | None:
+    for hypothesis in islice(guesses, MOST_GUESSES):
+        if case.closes(error := case.guess([hypothesis])):
             return Outcome(hypothesis, "validated", error)
-    return random or found or _unexplained(case, "The stretch could not be run on its own.")
+    return None
 
 
 def _reaches(case: Case) -> Iterator[Case]:

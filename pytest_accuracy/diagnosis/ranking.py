@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
-from pytest_accuracy.diagnosis.case import Case, Lab, mended
+from pytest_accuracy.diagnosis.case import BudgetSpent, Case, Lab, mended
 from pytest_accuracy.diagnosis.describing import Finding, missing_outputs, root_cause
 from pytest_accuracy.diagnosis.hypothesis import Outcome
-from pytest_accuracy.diagnosis.investigation import investigate
+from pytest_accuracy.diagnosis.investigation import by_known_edits, investigate
 from pytest_accuracy.diagnosis.sources import Sources
 from pytest_accuracy.measuring.carry import Carry
 from pytest_accuracy.measuring.measurement import Measurement
@@ -40,7 +41,7 @@ def diagnose(
     sides = measurement.sides
     lab = Lab(measurement, Sources(sides.settings.root, sides.baseline.files))
     diagnosis = Diagnosis(sources=lab.sources)
-    findings: list[Finding] = []
+    found: dict[Case, list[Outcome]] = {}
     for number, boundary in enumerate(faults := measurement.faults, 1):
         sides.settings.progress(f"diagnosing fault {number} of {len(faults)}")
         case = Case(
@@ -54,7 +55,12 @@ def diagnose(
             boundary.state = "accepted"
             diagnosis.accepted[operator].append(case)
         else:
-            findings += [(case, outcome) for outcome in outcomes]
+            found[case] = outcomes
+    for case, outcomes in found.items():  # A later fault's edit may mend an earlier one too.
+        with suppress(BudgetSpent):
+            if outcomes and not _is_proven(outcomes) and (edited := by_known_edits(case)):
+                found[case] = [edited]
+    findings = [(case, outcome) for case, outcomes in found.items() for outcome in outcomes]
     if not measurement.faults:
         findings = [(case, each) for case in _whole_model(lab) for each in investigate(case)]
     groups: dict[object, list[Finding]] = defaultdict(list)

@@ -14,7 +14,8 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array, is_float, widen
 from pytest_accuracy.runtimes import functions, tree
 from pytest_accuracy.runtimes.base import Runtime
-from pytest_accuracy.runtimes.structure import Module, constructor_defaults
+from pytest_accuracy.runtimes.signatures import constructor_defaults
+from pytest_accuracy.runtimes.structure import Module
 
 MOST_ELEMENTS = 8192
 SCRIPT = '''\

@@ -29,12 +29,13 @@ class Elsewhere:
     def find(self, settled: Set[Key]) -> list[Boundary]:
         """Differences, other than `settled` ones, that no enclosing call shows when left free."""
         faults, free = self._judged.faults, self._judged.free
-        fresh = [each for each in faults if each.slot.key not in settled]
+        fresh = [each for each in faults if each.slot.key not in settled and not each.is_free]
         gross = list(filter(self._judged.is_gross, fresh))
         harmless = [
             each for each, following in pairwise(fresh) if self._cancels(each, following, free)
         ]
         harmless += filter(self._judged.isolation.is_absorbed, gross)
+        harmless += filter(self._marks_the_other_places, gross)
         self._peers = _alike(gross)
         if harmless := harmless + [each for each in gross if self._dies_out(each, free)]:
             return harmless
@@ -44,6 +45,14 @@ class Elsewhere:
             run = self._judged.carry(set(faults) - group)
             harmless += [each for each in group if self._dies_out(each, run)]
         return harmless
+
+    def _marks_the_other_places(self, boundary: Boundary) -> bool:
+        """A mask of what to keep for one of what to hide. Replacing a wrong one would mend it."""
+        call, end, _ = boundary.slot
+        if end != "input" or boundary.counterpart.dtype != "bool" or not 0.5 < boundary.error <= 1:
+            return False
+        later = (each for each in self._judged.faults if each.order > boundary.order)
+        return any(call in each.slot.call.lineage() for each in later)
 
     def _cancels(self, boundary: Boundary, following: Boundary, free: Carry) -> bool:
         """A step that has only moved shows twice, the second time because it was replaced."""

@@ -43,6 +43,8 @@ class Boundary:
     """The dtype in which the baseline's value took its place; None where it was left free."""
     limit: Limit = field(default_factory=lambda: Limit(0.0))
     state: State = "ok"
+    is_free: bool = False
+    """The policy leaves it as it is, here or where this very tensor was first seen."""
     is_knock_on: bool = False
     """It follows a tensor of another shape, which could not be replaced."""
 
@@ -89,6 +91,7 @@ class Isolation(Capture):
         self.partners = matcher.partners
         self._matcher, self._limits, self._policy = matcher, limits, policy
         self._parted: Boundary | None = None
+        self._freed: dict[tuple[Value, int], Any] = {}
 
     def scope_of(self, boundary: Boundary) -> Call:
         """The paired call whose code made this tensor; the root for the model's own inputs."""
@@ -120,7 +123,11 @@ class Isolation(Capture):
         done: dict[int, str] = {}
         for name, tensor in tensors.items():
             slot = Slot(call, end, name)
-            boundary = self._compare(slot, arrays[name], matched[name]) if name in matched else None
+            boundary = (
+                self._compare(slot, tensor, arrays[name], matched[name])
+                if name in matched
+                else None
+            )
             if boundary is None or boundary.handed_as is None:
                 call.values(end)[name] = self.keep(tensor)
                 continue
@@ -153,11 +160,16 @@ class Isolation(Capture):
                 matched[name] = self._matcher.elsewhere(call, end, arrays[name]) or counterpart
         return matched
 
-    def _compare(self, slot: Slot, array: Array, counterpart: Counterpart) -> Boundary:
+    def _compare(self, slot: Slot, tensor: Any, array: Array, counterpart: Counterpart) -> Boundary:
         gap = self._limits.gap(counterpart.read(), array)
         boundary = self.boundaries[slot] = Boundary(slot, counterpart, gap, len(self.boundaries))
         if gap.error > (self._limits.cheap(counterpart) if gap.allowed is None else gap.allowed):
             boundary.actual = self._store.keep(array)
+        # A mask of another form reaches every layer, and must not take a run for each.
+        identity = counterpart.slots[0].value, id(tensor)
+        boundary.is_free = slot.key in self._policy.free or identity in self._freed
+        if boundary.is_free and slot.end == "input":
+            self._freed[identity] = tensor  # Held, so that no other gets its id.
         self._follow_shapes(boundary)
         if self._replaces(boundary):
             dtype, usual = array.dtype.name, self._limits.precision
@@ -172,16 +184,14 @@ class Isolation(Capture):
         has_parted = boundary.gap.difference.problem == "shape"
         if self._parted is None or self.scope_of(self._parted) not in call.lineage():
             is_origin = has_parted and end == "input" and call.parent is not None
-            self._parted = (
-                boundary if is_origin and boundary.slot.key not in self._policy.free else None
-            )
+            self._parted = boundary if is_origin and not boundary.is_free else None
         elif (call, end, has_parted) == (self._parted.slot.call, "output", False):
             self._parted = None
         else:
             boundary.is_knock_on = has_parted or call is self.scope_of(self._parted)
 
     def _replaces(self, boundary: Boundary) -> bool:
-        if boundary.is_final or boundary.slot.key in self._policy.free:
+        if boundary.is_final or boundary.is_free:
             return False
         if boundary.gap.difference.problem == "shape":
             is_inside = self._parted and boundary.slot.call is not self.scope_of(self._parted)

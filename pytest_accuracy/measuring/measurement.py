@@ -186,14 +186,14 @@ class Measurement:
         for boundary in boundaries:
             boundary.state = self._judge(boundary)
         for boundary in self.faults:
-            if boundary.slot.key in self._policy.free and self.isolation.is_absorbed(boundary):
+            if boundary.is_free and self.isolation.is_absorbed(boundary):
                 boundary.state = "boundary"
 
     def _judge(self, boundary: Boundary) -> State:
         settings = self.sides.settings
         if any(self.matches(pattern, boundary) for pattern in settings.ignore):
             return "ignored"
-        if boundary.is_knock_on or boundary.slot.key in self._policy.free:
+        if boundary.is_knock_on or boundary.is_free:
             boundary.limit = Limit(self.limits.cheap(boundary.counterpart))
             return "boundary" if boundary.error > self.limits.near else self._by_limit(boundary)
         return self._by_limit(boundary)

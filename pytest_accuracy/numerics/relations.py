@@ -141,7 +141,7 @@ def _affine(right: Array, wrong: Array) -> Iterator[Law]:
             np.where(usable, wrong / scale, wrong),
         )
     words = f"shifted: the baseline's plus an offset of {shift:+.4g}"
-    yield "shifted", words, f"subtract {shift:.6g}", wrong - shift
+    yield "shifted", words, f"{'subtract' if shift > 0 else 'add'} {abs(shift):.6g}", wrong - shift
     if x.var() and (slope := float(((x - x.mean()) * y).mean() / x.var())):
         offset = float(y.mean() - slope * x.mean())
         words = f"scaled and shifted: {slope:.4g} times the baseline's {offset:+.4g}"

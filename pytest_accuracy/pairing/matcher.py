@@ -124,7 +124,26 @@ class Matcher:
             for each in counterparts([near], near_end).values()
             if each.shape == actual.shape
         )
-        return next((each for each in options if agrees(each, actual, self._near)), None)
+        found = next((each for each in options if agrees(each, actual, self._near)), None)
+        return found or (self._after_last_step(call, partner) if end == "output" else None)
+
+    def _after_last_step(self, call: Call, partner: Call) -> Counterpart | None:
+        """Behind a fault no value tells; but the port's last step may be the baseline's next."""
+        after = _last(partner).position + 1
+        for ours, theirs in zip(call.children[-1:], self._calls[after : after + 1], strict=False):
+            is_same_step = ours not in self.partners and kind_of(ours.module) == kind_of(
+                theirs.module
+            )
+            is_fed = not set(partner.outputs.values()).isdisjoint(theirs.inputs.values())
+            if (
+                is_same_step
+                and is_fed
+                and not self._theirs[theirs.module]
+                and len(partner.outputs) == 1
+            ):
+                self._settle(ours, Partner([theirs], "data flow"))
+                return next(iter(counterparts([theirs], "output").values()), None)
+        return None
 
     def _phase(self, call: Call, end: End) -> int:
         """How many of the baseline's layers with weights have run by then."""

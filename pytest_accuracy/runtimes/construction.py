@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from importlib.machinery import ModuleSpec
+from inspect import CO_VARKEYWORDS
 from itertools import islice
 from types import FrameType
 from typing import Any
@@ -98,7 +99,10 @@ def _noting(module_class: Any) -> Iterator[None]:
 
 
 def _note(module: Any, frame: FrameType) -> tuple[tuple[Any, ...], dict[str, Any]]:
-    """Climbs the chain of `super().__init__` calls; its top has the arguments as given."""
+    """Climbs the chain of `super().__init__` calls; its top has the arguments as given.
+
+    A constructor that only hands `*args` and `**kwargs` on does not count.
+    """
     arguments: dict[str, Any] = {}
     outside: FrameType | None = frame
     while outside is not None and outside.f_code.co_name in ("__init__", "deco", "wrapper"):
@@ -106,7 +110,7 @@ def _note(module: Any, frame: FrameType) -> tuple[tuple[Any, ...], dict[str, Any
         names = code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
         if not names or values.get(names[0]) is not module:
             break
-        if code.co_name == "__init__":
+        if code.co_name == "__init__" and (names[1:] or not code.co_flags & CO_VARKEYWORDS):
             arguments = {
                 name: values[name]
                 for name in names[1:]

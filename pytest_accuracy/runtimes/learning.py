@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import functools
-import inspect
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
@@ -70,25 +69,6 @@ class Learning(Protocol):
     def usual_step(
         self, loss: Callable[..., Any], model: Any, optimizer: Any, batch: Any
     ) -> Any: ...
-
-
-def signature_of(callee: Any) -> inspect.Signature:
-    """A function's, or a class's constructor's without `self`."""
-    if not isinstance(callee, type):
-        return inspect.signature(callee)
-    # MindSpore wraps most optimizers' constructors, and does not say what it has wrapped.
-    constructor = inspect.unwrap(callee.__init__)  # type: ignore[misc]
-    if getattr(constructor, "__name__", "") == "deco":
-        constructor = inspect.getclosurevars(constructor).nonlocals.get("fn", constructor)
-    signature = inspect.signature(constructor)
-    return signature.replace(parameters=list(signature.parameters.values())[1:])
-
-
-def defaults_of(callee: Any) -> dict[str, Any]:
-    """Every named parameter in order; `inspect.Parameter.empty` where there is no default."""
-    variadic = (inspect.Parameter.VAR_POSITIONAL, inspect.Parameter.VAR_KEYWORD)
-    parameters = signature_of(callee).parameters.values()
-    return {each.name: each.default for each in parameters if each.kind not in variadic}
 
 
 @functools.cache

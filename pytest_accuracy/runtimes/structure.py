@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import inspect
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.base import Runtime, WeightKind
 from pytest_accuracy.runtimes.frames import Place, is_users_class
+from pytest_accuracy.runtimes.signatures import constructor_defaults
 from pytest_accuracy.runtimes.tree import is_plain
 
 
@@ -155,21 +155,6 @@ def _children(runtime: Runtime, native: Any) -> Iterator[tuple[str, Any]]:
                     yield f"{name}.{index}", item
 
 
-def constructor_defaults(kind: type) -> dict[str, Any]:
-    """Every named parameter in order; `inspect.Parameter.empty` where there is no default."""
-    return _constructor_defaults(kind)
-
-
-@cache
-def _constructor_defaults(kind: type) -> dict[str, Any]:
-    parameters = list(inspect.signature(kind.__init__).parameters.values())[1:]  # type: ignore[misc]
-    return {
-        each.name: each.default
-        for each in parameters
-        if each.kind not in (each.VAR_POSITIONAL, each.VAR_KEYWORD)
-    }
-
-
 @cache
 def _bookkeeping(module_class: type) -> frozenset[str]:
     return frozenset(vars(module_class()))
@@ -188,4 +173,5 @@ def _settings(runtime: Runtime, native: Any) -> dict[str, Any]:
     # A layer that was built unwatched still shows most of its arguments as attributes.
     names = constructor_defaults(type(native))
     seen = {name: attributes[name] for name in names if name in attributes}
-    return runtime.layer_arguments(type(native), construction.built_with(native), seen)
+    given = {n: v for n, v in construction.built_with(native).items() if n in names}
+    return runtime.layer_arguments(type(native), given, seen)

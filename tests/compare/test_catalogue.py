@@ -7,7 +7,7 @@ import pytest
 import torch
 
 from pytest_accuracy.catalogue.layers import MEANINGS, entries
-from pytest_accuracy.runtimes.structure import constructor_defaults
+from pytest_accuracy.runtimes.signatures import constructor_defaults
 from tests.compare.checking import compare, normal, only_cause
 
 

@@ -417,6 +417,29 @@ def test_a_mask_may_be_added_to_a_bias_early_or_late():
     assert only_cause(compare(baseline, wrong, normal(2, 6, 8))).modules == ["block"]
 
 
+def masked_stack(depth, keeps, scale=1.0):
+    def attend(self, x, mask):
+        scores = self.query(x) @ x.mT * scale
+        return x + scores.masked_fill(~mask if keeps else mask, -1e9).softmax(-1) @ x / depth
+
+    def stack(self, x):
+        hidden = torch.ones(6, 6, dtype=torch.bool).triu(1)
+        mask = ~hidden if keeps else hidden
+        for layer in self.layers:
+            x = layer(x, mask)
+        return x
+
+    layers = nn.ModuleList(Function(attend, query=nn.Linear(8, 8)) for _ in range(depth))
+    return Function(stack, layers=layers)
+
+
+def test_a_mask_of_what_to_keep_for_one_of_what_to_hide():
+    baseline, x = seeded(lambda: masked_stack(12, False)), normal(2, 6, 8)
+    assert compare(baseline, seeded(lambda: masked_stack(12, True)), x).verdict == "pass"
+    cause = only_cause(compare(baseline, seeded(lambda: masked_stack(12, True, 0.5)), x))
+    assert (cause.status, len(cause.modules)) == ("validated", 12)
+
+
 def test_a_tuple_in_another_order_than_the_baselines_dict_is_noted():
     baseline = Function(lambda _, x: {"mean": x.sin(), "spread": x.cos()})
     result = compare(baseline, Function(lambda _, x: (x.cos(), x.sin())), normal(4, 8))

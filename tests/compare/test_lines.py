@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 
 import mindspore
+import numpy as np
+import pytest
 import torch
 from torch import nn
 
@@ -117,3 +119,78 @@ def test_mindspores_one_dimensional_convolution_is_rebuilt():
         'Pass pad_mode="pad", padding=1 to Conv1d.',
     )
     assert not any("kernel_size" in each.summary for each in result.root_causes)
+
+
+def test_a_term_that_is_not_added_before_an_activation_that_has_moved():
+    def summed(self, x):
+        h = self.a(x)
+        return h.flip(0) * 3 + h * 3
+
+    def forgetful(self, x):
+        h = self.a(x) * 3
+        total = h.flip(0)
+        return self.act(total)
+
+    def baseline():
+        layer = Function(summed, a=nn.Linear(8, 8))
+        own = {"layer": layer, "act": nn.Softplus(), "head": nn.Linear(8, 2)}
+        return Function(lambda self, x: self.head(self.act(self.layer(x))), **own)
+
+    def target():
+        body = Function(forgetful, a=nn.Linear(8, 8), act=nn.Softplus())
+        return Function(lambda self, x: self.out(self.body(x)), body=body, out=nn.Linear(8, 2))
+
+    cause = only_cause(compare(seeded(baseline), seeded(target), normal(4, 8)))
+    assert (cause.status, cause.modules) == ("validated", ["layer"])
+
+
+@pytest.mark.parametrize(
+    ("theirs", "ours", "hint"),
+    [
+        (
+            lambda: nn.GRU(4, 6, batch_first=True),
+            lambda: mindspore.nn.GRU(4, 6),
+            "Pass batch_first=True to GRU.",
+        ),
+        (
+            lambda: nn.TransformerEncoderLayer(4, 2, 6, 0.0, norm_first=True),
+            lambda: mindspore.nn.TransformerEncoderLayer(4, 2, 6, 0.0),
+            "Pass norm_first=True to TransformerEncoderLayer.",
+        ),
+        (
+            lambda: nn.Sequential(nn.Linear(4, 4), nn.Linear(4, 4), nn.Linear(4, 4)),
+            lambda: mindspore.nn.SequentialCell(
+                mindspore.nn.Dense(4, 4),
+                mindspore.nn.Dense(4, 4),
+                mindspore.nn.Dense(4, 4).to_float(mindspore.float16),
+            ),
+            "Keep it in float32: take it out of `to_float` or `autocast`.",
+        ),
+    ],
+    ids=["recurrent", "with-layers-inside", "mixed-precision"],
+)
+def test_a_built_in_layer(theirs, ours, hint):
+    cause = only_cause(compare(seeded(theirs), ours, normal(3, 5, 4), weights="copy"))
+    assert (cause.status, cause.fix.hint) == ("validated", hint)
+
+
+def test_a_square_matrix_that_was_loaded_as_it_is_stored():
+    baseline = Function(
+        lambda self, x: x @ self.proj, proj=nn.Parameter(torch.from_numpy(normal(8, 8)))
+    )
+    target = Function(lambda self, x: self.head(x), head=nn.Linear(8, 8, bias=False))
+    target.head.weight.data = baseline.proj.data.clone()
+    cause = only_cause(compare(baseline, target, normal(4, 8)))
+    assert (cause.domain, cause.fix.hint) == ("checkpoint", "When converting, transpose it.")
+
+
+def test_no_experiment_indexes_out_of_range():
+    """MindSpore's kernel would end the process."""
+
+    class Port(mindspore.nn.Cell):
+        def construct(self, x, lengths):
+            return x[mindspore.ops.arange(x.shape[0]), lengths - 1].cumsum(0)
+
+    baseline = Function(lambda _, x, lengths: x[torch.arange(3), lengths - 1].sort(0)[0])
+    result = compare(baseline, Port, normal(3, 5, 4), np.array([5, 2, 4]))
+    assert result.verdict == "fail" and result.experiments_run > 10

@@ -9,8 +9,8 @@ from mindspore.experimental import optim
 
 from pytest_accuracy import Pair
 from pytest_accuracy.catalogue import optimizers
-from pytest_accuracy.runtimes.learning import defaults_of
 from pytest_accuracy.runtimes.registry import named
+from pytest_accuracy.runtimes.signatures import defaults_of
 from tests.training.models import normed, only_cause, passed, points, refusal, squared, train
 
 

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
+from inspect import isfunction
 from typing import Any
 
 from pytest_accuracy.catalogue import layers
@@ -14,7 +15,8 @@ from pytest_accuracy.diagnosis.sources import Written
 from pytest_accuracy.pairing.links import role
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
-from pytest_accuracy.runtimes.structure import Module, constructor_defaults, describe
+from pytest_accuracy.runtimes.signatures import constructor_defaults
+from pytest_accuracy.runtimes.structure import Module, describe
 
 
 def differences(case: Case) -> Iterator[Hypothesis]:
@@ -41,7 +43,11 @@ def guesses(case: Case) -> Iterator[Hypothesis]:
         known = dict(theirs.settings)
         for operation in case.baseline_operations[:200]:
             known |= {f"{operation.word}'s {n}": v for n, v in operation.scalars.items()}
-        same = layers.in_torch_terms(theirs).items() & layers.in_torch_terms(ours).items()
+        same: Set[tuple[str, Any]] = (
+            layers.in_torch_terms(theirs).items() & layers.in_torch_terms(ours).items()
+        )
+        # Equal to the baseline's is wrong for a layer that is fed in another layout.
+        same = {each for each in same if each[0] != "batch_first"}
         for name, value in ours.settings.items():
             if (name, layers.simplest(value)) in same or name in layers.WITHOUT_EFFECT:
                 continue
@@ -113,8 +119,17 @@ class _Rebuilding:
                     runtime.swap(weight.tensor, runtime.to_tensor(array, None, target.device))
             for module in built.modules:
                 vars(module.native)["training"] = self.ours.native.training
-            with attributes_set(self.ours.native, **{runtime.forward_method: layer}):
+            with attributes_set(self.ours.native, **self._parts(layer, built.root)):
                 yield
+
+    def _parts(self, layer: Any, built: Module) -> dict[str, Any]:
+        """A layer that calls paired layers keeps those, since their tensors are being watched."""
+        if not any(child in self.case.lab.called for child in self.ours.children):
+            return {self.case.target.runtime.forward_method: layer}
+        own = {n: v for n, v in vars(layer).items() if n in built.settings or isfunction(v)}
+        known = {child.name: child.type for child in self.ours.children}
+        others = (c for c in built.children if known.get(c.name) != c.type and not c.weights)
+        return own | {child.name: child.native for child in others}
 
 
 def _weights(root: Module) -> dict[object, Any]:

@@ -81,7 +81,10 @@ def attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> Hy
         summary = f"{summary[:-1]}: a scale factor of {value / wanted:.4g} between them."
     return Hypothesis(
         kind="attribute",
-        mistake=(name, value, wanted),
+        # One wrong formula gives each layer another wrong value.
+        mistake=(name, origin.place)
+        if origin and not is_literal(origin.node)
+        else (name, value, wanted),
         domain="api_parameters",
         summary=summary,
         hint=f"Set {name} to {source_text(wanted)}.",

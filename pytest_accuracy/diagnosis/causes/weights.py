@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -48,6 +48,20 @@ def differences(case: Case) -> Iterator[Hypothesis]:
             alike[mistake.kind].append((link, mistake))
         for found in alike.values():
             yield _hypothesis(case, [link for link, _ in found], found[0][1])
+
+
+def guesses(case: Case) -> Iterator[Hypothesis]:
+    """A square matrix that the baseline multiplies by itself may be (in, out), and look loaded."""
+    for module in (each for each in case.modules if each.builtin):
+        for link in case.sides.links.of(module):
+            shape, source = link.target.value.shape, link.sources[0]
+            is_square = len(shape) == 2 and shape[0] == shape[1] and not link.fusion
+            if is_square and not source.owner.builtin and case.sides.settings.weights == "check":
+                words = f"not transposed: the baseline uses {source.path} the other way round"
+                mistake = Mistake("transposed", words, "When converting, transpose it.")
+                yield _hypothesis(
+                    case, [replace(link, turn_sources=not link.turn_sources)], mistake
+                )
 
 
 def _hypothesis(case: Case, links: list[Link], mistake: Mistake) -> Hypothesis:

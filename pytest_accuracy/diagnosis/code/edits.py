@@ -75,6 +75,7 @@ def _slip(mutation: Mutation) -> str | None:
     return {
         "order": f"{callee} is applied in the wrong order",
         "removal": f"an extra {extra}",
+        "term": "a term (a residual or skip) is not added",
         "swap": "they are swapped",
         "sign": "the sign is flipped",
         "variable": "the wrong operand",

@@ -87,8 +87,8 @@ class Mutator:
         for call in self._calls:
             yield from self._given_arguments(call)
         for call in self._calls:
-            yield from self._other_functions(call)
             yield from self._removals(call)
+            yield from self._other_functions(call)
         yield from self._arithmetic()
         yield from self._constants(self._statement)
         for call in self._calls:
@@ -112,6 +112,7 @@ class Mutator:
         for node in _nodes(self._statement, ast.Name):
             for name in self.scope.alike(node.id)[:6] if isinstance(node.ctx, ast.Load) else ():
                 yield Mutation(node, _changed(node, id=name), "variable")
+        yield from self._added_terms()
 
     def _exchanges(self) -> Iterator[Mutation]:
         """Two layers or weights of one sort, each in the other's place."""
@@ -123,7 +124,7 @@ class Mutator:
 
     def _by_relation(self) -> Iterator[Mutation]:
         """Steps that were left out. There are too many to try without a law to go by."""
-        relation, value = self._clues.relation, getattr(self._statement, "value", None)
+        relation = self._clues.relation
         if relation.startswith(("reordered", "transposed")):
             for call in self._calls:
                 if callee_name(call) in ("reshape", "view", "flatten") and self.scope.is_method(
@@ -133,7 +134,11 @@ class Mutator:
         if relation.startswith(("displaced", "rolled")):
             for sizes in _nodes(self._statement, ast.Tuple):
                 yield from self._other_paddings(sizes)
-        if relation == "term_missing" and value:
+        if relation == "term_missing":
+            yield from self._added_terms()
+
+    def _added_terms(self) -> Iterator[Mutation]:
+        if value := getattr(self._statement, "value", None):
             variables = self.scope.variables
             names = [name for name in variables if self.scope.runtime.is_tensor(variables[name])]
             operands = [each for call in self._calls for each in call.args[:1]]

@@ -69,7 +69,7 @@ def repair(
     with case.target.with_weights(own, Store(case.sides.settings.memory_mb)):
         for function, mutation in islice(mutations(), budget):
             hypothesis = _hypothesis(case, function, mutation)
-            error = case.attempt([hypothesis])
+            error = case.guess([hypothesis])
             if error is not None and case.closes(error) and _is_harmless(case, hypothesis):
                 return hypothesis, error
     return None

@@ -15,7 +15,30 @@ from pytest_accuracy.runtimes.frames import Place
 
 def explain(case: Case, actual: Array, places: list[Place], is_computed: bool) -> Outcome | None:
     """`is_computed`: an operation of the stretch made the tensor, rather than passed it along."""
-    return _left_out(case, actual, places) or _out_of_order(case, is_computed)
+    found = _left_out(case, actual, places) or _out_of_order(case, is_computed)
+    return found or _swapped_outputs(case, actual, places)
+
+
+def _swapped_outputs(case: Case, actual: Array, places: list[Place]) -> Outcome | None:
+    boundary = case.boundary
+    for other in case.lab.measurement.faults if boundary.is_final else ():
+        if (
+            other.is_final
+            and other.actual
+            and is_near(other.counterpart.read(), actual, case.limit)
+        ):
+            names = " and ".join(each.counterpart.slots[0].name for each in (boundary, other))
+            hypothesis = Hypothesis(
+                kind="swapped_outputs",
+                domain="model",
+                summary=f"The outputs {names} are swapped: each is the baseline's other one.",
+                hint="Return them in the baseline's order.",
+                change="the two exchanged",
+                places=places,
+            )
+            if case.closes(error := case.error_of(other.actual.read())):
+                return Outcome(hypothesis, "validated", error)
+    return None
 
 
 def _holds(values: dict[str, Value], array: Array, limit: float) -> bool:

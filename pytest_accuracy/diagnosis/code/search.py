@@ -92,7 +92,9 @@ def _by_line(case: Case, twins: Twins) -> Outcome:
         return Outcome(formula, "validated", wide)
     if steps := twins.steps_only_in_baseline(case.expected):
         own = case.stretch.partners[0].module
-        doers = (each.word if each.module is own else each.module.type for each in steps)
+        doers = (
+            s.module.type if s.module.builtin and s.module is not own else s.word for s in steps
+        )
         names = ", ".join(list(dict.fromkeys(doers))[:4])
         at = f" ({case.sources.name(steps[0].place)})" if steps[0].place else ""
         outcome.hypothesis.evidence.append(sentence := f"Only the baseline runs {names}{at}.")

@@ -73,7 +73,7 @@ def blame(case: Case, twins: Twins) -> Blame | None:
                 continue
             tried.append(swaps)
             values = {ours: theirs.value.read for ours, theirs in swaps.items()}
-            error = case.attempt(intervention=substituting(case.target.runtime, values))
+            error = case.guess(intervention=substituting(case.target.runtime, values))
             if case.closes(error):
                 return Blame(results, swaps, error, _is_circular(case, twins, swaps))
     return Blame(lines[-1], {}, None, True) if lines else None

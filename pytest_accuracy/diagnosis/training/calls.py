@@ -21,7 +21,7 @@ from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, differs, 
 from pytest_accuracy.results.causes import Stage, Values
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.frames import Place
-from pytest_accuracy.runtimes.learning import defaults_of, signature_of
+from pytest_accuracy.runtimes.signatures import defaults_of, signature_of
 from pytest_accuracy.training.step import Use
 
 Arguments = dict[str, Any]

@@ -13,7 +13,8 @@ from pytest_accuracy.diagnosis.training.calls import locate
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, spelled
 from pytest_accuracy.results.causes import Stage, Values
 from pytest_accuracy.runtimes.model import Model
-from pytest_accuracy.runtimes.structure import Module, constructor_defaults
+from pytest_accuracy.runtimes.signatures import constructor_defaults
+from pytest_accuracy.runtimes.structure import Module
 
 Pairs = list[tuple[Module, Module]]
 """The baseline's layer and the target's."""

@@ -18,7 +18,7 @@ from pytest_accuracy.diagnosis.training.rebuilding import Rebuilding
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.frames import Place
-from pytest_accuracy.runtimes.learning import defaults_of
+from pytest_accuracy.runtimes.signatures import defaults_of
 
 WORDS = {"weight_decay": "weight decay", "beta1": "betas", "beta2": "betas", "eps": "epsilon"}
 DECAYS = {

@@ -19,7 +19,8 @@ from pytest_accuracy.operators.sides.calls import Call, innermost, name_of
 from pytest_accuracy.operators.sides.implementation import Implementation
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes import functions
-from pytest_accuracy.runtimes.structure import Module, constructor_defaults, describe
+from pytest_accuracy.runtimes.signatures import constructor_defaults
+from pytest_accuracy.runtimes.structure import Module, describe
 
 MOST_ARGUMENTS = 24
 

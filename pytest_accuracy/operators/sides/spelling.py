@@ -16,7 +16,8 @@ from typing import Any
 from pytest_accuracy.runtimes import functions, tree
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.frames import FOREIGN_PACKAGES
-from pytest_accuracy.runtimes.structure import constructor_defaults, describe
+from pytest_accuracy.runtimes.signatures import constructor_defaults
+from pytest_accuracy.runtimes.structure import describe
 
 # Functions are defined in private modules, and people know them by these.
 PUBLIC = (

@@ -13,7 +13,8 @@ from mindspore.experimental import optim
 from mindspore.graph.api import _pynative_executor
 from mindspore.ops.function import nn_func
 
-from pytest_accuracy.runtimes.learning import GradientHook, Held, OnDropout, OnUpdate, defaults_of
+from pytest_accuracy.runtimes.learning import GradientHook, Held, OnDropout, OnUpdate
+from pytest_accuracy.runtimes.signatures import defaults_of
 from pytest_accuracy.runtimes.tree import is_plain
 
 STOP_GRADIENT = '__import__("mindspore").ops.stop_gradient({})'
