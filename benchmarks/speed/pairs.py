@@ -20,6 +20,7 @@ FAULTS = {
     "right": {},
     "argument": {"nn.GELU(approximate=False)": "nn.GELU()"},
     "line": {"axis=-1": "axis=-2"},
+    "formula": {"ops.softmax(scores, axis=-1)": "ops.sigmoid(scores - 2) / length"},
 }
 
 

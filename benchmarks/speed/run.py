@@ -15,16 +15,16 @@ os.environ.setdefault("GLOG_v", "3")
 
 import memory
 import peer
-from pairs import ZOO, built, check, encoder, plain_passes, size_of, timed
+from pairs import FAULTS, ZOO, built, check, encoder, plain_passes, size_of, timed
 
 
 def checks(folder):
-    """A passing check and two failing ones, against one plain pass of each model."""
+    """A passing check and three failing ones, against one plain pass of each model."""
     from pytest_accuracy.report import write_reports
     from pytest_accuracy.results.report import Report, summarise
 
     check(*built(encoder("line", 64, 4, 1, 16), folder))  # Imports are not counted.
-    for fault in ("right", "argument", "line"):
+    for fault in FAULTS:
         pair = built(encoder(fault), folder)
         plain, _ = timed(lambda pair=pair: plain_passes(*pair))
         seconds, result = timed(lambda pair=pair: check(*pair), repeats=1)

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 import warnings
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
-from pytest_accuracy.diagnosis.hypothesis import Hypothesis
+from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
 from pytest_accuracy.diagnosis.sources import Sources
 from pytest_accuracy.measuring.footprint import files_run_by
 from pytest_accuracy.measuring.measurement import Measurement
@@ -38,6 +39,9 @@ class Lab:
     """Edits that closed a gap, to try first on the next layer."""
     searched: list[Hypothesis] = field(default_factory=list)
     """Lines on which every edit has been tried."""
+
+    outcomes: dict[object, list[Outcome]] = field(default_factory=lambda: defaultdict(list))
+    """What each search found, by the code that it was in."""
 
     def spend(self) -> None:
         if self.experiments >= self.measurement.sides.settings.experiments:

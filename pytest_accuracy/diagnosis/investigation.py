@@ -83,6 +83,33 @@ def _search(case: Case) -> Outcome:
         return switched
     if edited := by_known_edits(case):
         return edited
+    if repeated := _as_in_earlier_layers(case):
+        return repeated
+    found = _search_anew(case)
+    case.lab.outcomes[_code_of(case)].append(found)
+    return found
+
+
+def _code_of(case: Case) -> object:
+    """Equal for the same stretch of every repeat of a block."""
+    call, end, name = case.boundary.slot
+    return (
+        case.stretch.scope.module.type,
+        call.module.type,
+        call.site if end == "input" else None,
+        end,
+        name,
+    )
+
+
+def _as_in_earlier_layers(case: Case) -> Outcome | None:
+    """A line that no edit mends is searched for in two repeats of a block, not in all of them."""
+    earlier = [each.hypothesis for each in case.lab.outcomes[_code_of(case)]]
+    is_settled = len(earlier) >= 2 and len({each.key for each in earlier}) == 1
+    return Outcome(earlier[0], "suspected") if is_settled and earlier[0].kind == "code" else None
+
+
+def _search_anew(case: Case) -> Outcome:
     for source in GUESSES:
         if guessed := _first_that_closes(case, source(case)):
             return guessed

@@ -141,9 +141,10 @@ def _rank(lab: Lab, groups: list[list[Finding]], diagnosis: Diagnosis) -> None:
     diagnosis.causes.sort(
         key=lambda c: (c.status == "refuted", -(c.output_gap or 0), -c.confidence)
     )
-    findings = [each for group in standing for each in group]
-    if proven := [each for each in findings if each[1].status == "validated"]:
-        rest = [each for each in findings if each not in proven]
+    if proven := [
+        each for group in standing if group[0][1].status == "validated" for each in group
+    ]:
+        rest = [each for group in standing for each in group if each not in proven]
         diagnosis.remaining_gap = _output_gap(lab.measurement, proven, left=rest)
 
 

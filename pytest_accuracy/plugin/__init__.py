@@ -9,25 +9,40 @@ package only inside functions, once a test uses it.
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.machinery import ModuleSpec, PathFinder
 from types import ModuleType
 
 import pytest
 
-from pytest_accuracy.plugin import fix_mode, hooks, operators, options, ranks, recordings, workers
-from pytest_accuracy.plugin.checking import marker
-from pytest_accuracy.plugin.outlets import html_rows
-from pytest_accuracy.plugin.reporting import controller, earlier_report
-
 WITH_HOOKS = (
-    options, controller, earlier_report, fix_mode, html_rows, operators, ranks, recordings, workers
+    "options", "reporting.controller", "reporting.earlier_report", "fix_mode", "outlets.html_rows",
+    "operators", "ranks", "recordings", "workers",
 )  # fmt: skip
 
 
+class _PlainImports:
+    """Keeps this package from pytest's rewriting of asserts, which ignores compiled files.
+
+    Where pytest cannot cache its own, as in a read-only install, that takes seconds in every run.
+    """
+
+    @staticmethod
+    def find_spec(
+        name: str, path: Sequence[str] | None = None, _target: ModuleType | None = None, /
+    ) -> ModuleSpec | None:
+        return PathFinder.find_spec(name, path) if name.startswith("pytest_accuracy.") else None
+
+
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
-    pluginmanager.add_hookspecs(hooks)
-    pluginmanager.register(marker)
-    for module in WITH_HOOKS:
-        pluginmanager.register(_hooks_of(module))
+    if _PlainImports not in sys.meta_path:
+        sys.meta_path.insert(0, _PlainImports)
+    pluginmanager.add_hookspecs(import_module(f"{__name__}.hooks"))
+    pluginmanager.register(import_module(f"{__name__}.checking.marker"))
+    for name in WITH_HOOKS:
+        pluginmanager.register(_hooks_of(import_module(f"{__name__}.{name}")))
 
 
 def _hooks_of(module: ModuleType) -> ModuleType:

@@ -194,3 +194,24 @@ def test_no_experiment_indexes_out_of_range():
     baseline = Function(lambda _, x, lengths: x[torch.arange(3), lengths - 1].sort(0)[0])
     result = compare(baseline, Port, normal(3, 5, 4), np.array([5, 2, 4]))
     assert result.verdict == "fail" and result.experiments_run > 10
+
+
+def test_a_line_that_no_edit_mends_costs_no_more_experiments_in_more_layers():
+    def right(self, x):
+        return x + self.a(x).softmax(-1) @ self.a.weight
+
+    def wrong(self, x):
+        weights = (self.a(x) - 2).sigmoid() / 8
+        return x + weights @ self.a.weight
+
+    def check(depth):
+        def stack(forward):
+            return nn.Sequential(*(Function(forward, a=nn.Linear(8, 8)) for _ in range(depth)))
+
+        return compare(seeded(lambda: stack(right)), seeded(lambda: stack(wrong)), normal(4, 8))
+
+    few, many = check(2), check(6)
+    cause = only_cause(many)
+    assert (cause.status, len(cause.modules)) == ("validated", 6)
+    assert guilty_line(cause).startswith("weights =")
+    assert many.experiments_run == few.experiments_run

@@ -145,3 +145,15 @@ def test_an_unused_plugin_loads_nothing_heavy_and_writes_nothing(project):
     assert ours == {"plugin", "errors"}
     assert not {"numpy", "torch", "mindspore", "msgspec", "yaml", "filelock"} & set(modules)
     assert not project.out.exists()
+
+
+def test_pytest_does_not_rewrite_the_package(pytester):
+    """Where pytest can cache nothing, that would cost seconds in every run."""
+    pytester.makepyfile("""
+        from importlib.machinery import SourceFileLoader
+
+        def test_loader():
+            from pytest_accuracy import settings
+            assert isinstance(settings.__loader__, SourceFileLoader)
+    """)
+    pytester.runpytest_subprocess().assert_outcomes(passed=1)
