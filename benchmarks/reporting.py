@@ -20,7 +20,7 @@ from playwright.sync_api import sync_playwright
 from pytest_accuracy.report import write_reports
 from tests.report.samples import failing, report
 
-STARTS = 30
+STARTS = 60
 LOADS = 5
 PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 
@@ -43,7 +43,11 @@ def measure_start(folder: Path) -> None:
     ]
     added = median(loaded - without for loaded, without in pairs)
     plain = median(without for _, without in pairs)
-    print(f"unused plugin: {1000 * added:+.0f} ms on pytest's {1000 * plain:.0f} ms")
+    fastest = [min(times) for times in zip(*pairs, strict=True)]
+    print(
+        f"unused plugin: {1000 * added:+.0f} ms on pytest's {1000 * plain:.0f} ms in the median, "
+        f"{1000 * (fastest[0] - fastest[1]):+.0f} ms between the fastest runs"
+    )
 
 
 def measure_page(folder: Path) -> None:

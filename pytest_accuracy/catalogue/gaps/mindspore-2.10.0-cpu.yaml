@@ -701,10 +701,10 @@ gaps:
     pow-mint-float32: {kinks/gradient/nan_inf: 0.0035, zeros/gradient/nan_inf: 0.12}
     pow-mint-float64: {kinks/gradient/nan_inf: 0.0035, zeros/gradient/nan_inf: 0.12}
     prod-mindspore-float16: {empty: 1.0}
-    prod-mindspore-float32: {empty: 1.0}
+    prod-mindspore-float32: {empty: 1.0, tiny/gradient/values: 1.0}
     prod-mindspore-float64: {empty: 1.0}
     prod-mint-float16: {empty: 1.0}
-    prod-mint-float32: {empty: 1.0}
+    prod-mint-float32: {empty: 1.0, tiny/gradient/values: 1.0}
     prod-mint-float64: {empty: 1.0}
     relu-mindspore-float16: {nan/output/nan_inf: 0.031}
     relu-mindspore-float32: {nan/output/nan_inf: 0.031}

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from pytest_accuracy.plugin.checking.checked_test import CheckedTest
 
 CHECKED = pytest.StashKey["CheckedTest"]()
+LONE_ARGUMENT = rb"mark\.accuracy\(\s*[\w.]+[\s,]*\)"
 KEYWORDS_ONLY = (
     "The accuracy marker takes keywords only: "
     "write @pytest.mark.accuracy(baseline=..., target=...)."
@@ -69,7 +70,8 @@ def pytest_make_collect_report(collector: pytest.Collector) -> pytest.CollectRep
 def _line_of_lone_argument(module: pytest.Module) -> int | None:
     try:
         source = module.path.read_bytes()
-        if not re.search(rb"mark\.accuracy\(\s*[\w.]+[\s,]*\)", source):
+        # The plain search first: compiling the pattern would cost every run a millisecond.
+        if b"mark.accuracy(" not in source or not re.search(LONE_ARGUMENT, source):
             return None
         tree = ast.parse(source)
     except (OSError, SyntaxError):
