@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import math
 from collections.abc import Iterable, Iterator
 from typing import Any
@@ -79,12 +80,11 @@ def attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> Hy
     summary = f"{ours.type} has {name}={source_text(value)}; the baseline {said}."
     if isinstance(value, float) and isinstance(wanted, float) and 1e-3 < wanted < 1e3:
         summary = f"{summary[:-1]}: a scale factor of {value / wanted:.4g} between them."
+    # One wrong formula may stand for another right value in each layer.
+    is_formula = origin is not None and isinstance(origin.node, ast.BinOp | ast.IfExp)
     return Hypothesis(
         kind="attribute",
-        # One wrong formula gives each layer another wrong value.
-        mistake=(name, origin.place)
-        if origin and not is_literal(origin.node)
-        else (name, value, wanted),
+        mistake=(name, value) if is_formula else (name, value, wanted),
         domain="api_parameters",
         summary=summary,
         hint=f"Set {name} to {source_text(wanted)}.",

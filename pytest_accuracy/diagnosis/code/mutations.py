@@ -27,6 +27,7 @@ MIXED_UP = (
     ("zeros", "ones"), ("zeros_like", "ones_like"), ("triu", "tril"), ("sin", "cos"),
     ("mean", "sum"), ("maximum", "minimum"), ("argmax", "argmin"), ("floor", "ceil", "round"),
     ("sqrt", "rsqrt"), ("var", "std"), ("softmax", "log_softmax", "sigmoid"),
+    ("silu", "gelu", "relu", "sigmoid"),
 )  # fmt: skip
 OPERATORS = {ast.Add: ast.Sub, ast.Sub: ast.Add, ast.Mult: ast.Div, ast.Div: ast.Mult}
 COMPARISONS = (
