@@ -8,7 +8,7 @@ from inspect import isfunction
 from typing import Any
 
 from pytest_accuracy.catalogue import layers
-from pytest_accuracy.diagnosis import repro, triage
+from pytest_accuracy.diagnosis import origins, repro, triage
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Mend, attributes_set
 from pytest_accuracy.diagnosis.sources import Written
@@ -202,14 +202,20 @@ def _locate(case: Case, ours: Module, changes: dict[str, Any], hypothesis: Hypot
     if file is None or len(calls) != 1:
         return is_default
     texts = {name: source_text(value) for name, value in changes.items()}
-    found = case.sources.change_arguments(
-        file, calls[0], list(defaults), texts, ours.built_at[1:], ours.settings.values()
+    found = origins.change_arguments(
+        case.sources,
+        file,
+        calls[0],
+        list(defaults),
+        texts,
+        ours.built_at[1:],
+        ours.settings.values(),
     )
     hypothesis.places, hypothesis.edits = found.places or hypothesis.places, found.edits
     if constant := found.constant:
         hypothesis.is_unaffected = lambda other: (
             _wants(case, other) == _wants(case, ours)
-            or not case.sources.takes_value_from(other, constant)
+            or not origins.takes_value_from(case.sources, other, constant)
         )
     return is_default and not found.is_written
 

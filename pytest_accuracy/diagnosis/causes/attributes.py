@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from typing import Any
 
 from pytest_accuracy.catalogue.layers import simplest
+from pytest_accuracy.diagnosis import origins
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, attributes_set
-from pytest_accuracy.diagnosis.sources import is_literal
+from pytest_accuracy.diagnosis.syntax import is_literal
 from pytest_accuracy.measuring.operations import Operation
 from pytest_accuracy.pairing.calls import Call
 from pytest_accuracy.results.causes import Values
@@ -75,8 +76,8 @@ def differ(one: Any, other: Any) -> bool:
 
 def attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> Hypothesis:
     value = ours.settings[name]
-    written = case.sources.assignment(type(ours.native), name)
-    origin = written and case.sources.origin(written, ours.built_at, [value])
+    written = origins.assignment(case.sources, type(ours.native), name)
+    origin = written and origins.origin_of(case.sources, written, ours.built_at, [value])
     summary = f"{ours.type} has {name}={source_text(value)}; the baseline {said}."
     if isinstance(value, float) and isinstance(wanted, float) and 1e-3 < wanted < 1e3:
         summary = f"{summary[:-1]}: a scale factor of {value / wanted:.4g} between them."
@@ -99,7 +100,7 @@ def attribute(case: Case, ours: Module, name: str, wanted: Any, said: str) -> Hy
         is_unaffected=lambda other: (
             origin is None
             or case.lab.partners.get(other, other).settings.get(name) == wanted
-            or not case.sources.takes_value_from(other, origin)
+            or not origins.takes_value_from(case.sources, other, origin)
         ),
     )
 

@@ -6,6 +6,7 @@ import inspect
 from collections.abc import Iterable, Iterator
 from typing import Any
 
+from pytest_accuracy.diagnosis import origins
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.causes.attributes import LARGEST_COUNT, attribute, differ
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, attributes_set
@@ -89,7 +90,7 @@ def _setting(
     value, new = vars(config)[name], source_text(wanted)
     home = getattr(inspect.getmodule(type(config)), "__file__", None)
     files = [*filter(None, [home]), *(place.file for place in module.built_at)]
-    written = case.sources.configured(name, [value], files)
+    written = origins.configured(case.sources, name, [value], files)
     return Hypothesis(
         kind="config",
         mistake=(name, value, wanted),

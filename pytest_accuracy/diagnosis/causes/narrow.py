@@ -9,6 +9,7 @@ from typing import Any
 import ml_dtypes
 import numpy as np
 
+from pytest_accuracy.diagnosis import origins
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.causes.weights import differs
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis, Outcome
@@ -138,7 +139,7 @@ def rounded_buffers(case: Case, run: Runner) -> Outcome | None:
     if not links:
         return None
     first, names = links[0].target, " and ".join(dict.fromkeys(each.target.name for each in links))
-    written = case.sources.assignment(type(first.owner.native), first.name)
+    written = origins.assignment(case.sources, type(first.owner.native), first.name)
     dtype, wide = first.value.dtype, links[0].sources[0].value.dtype
     hypothesis = Hypothesis(
         kind="narrow_buffer",

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from pytest_accuracy.diagnosis import origins
 from pytest_accuracy.diagnosis.case import Case
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
 from pytest_accuracy.numerics.difference import difference, is_near, relative_error, sampled_error
@@ -68,7 +69,7 @@ def _hypothesis(case: Case, links: list[Link], mistake: Mistake) -> Hypothesis:
     first, module = links[0], links[0].target.owner
     names = " and ".join(", ".join(link.target.name for link in links).rsplit(", ", 1))
     is_computed = "constant" in (first.target.kind, first.sources[0].kind)
-    written = case.sources.assignment(type(module.native), first.target.name)
+    written = origins.assignment(case.sources, type(module.native), first.target.name)
     expected, actual = first.expected(), first.target.value.read()
     found = difference(expected, actual)
     return Hypothesis(

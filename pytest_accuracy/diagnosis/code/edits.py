@@ -10,7 +10,8 @@ from pytest_accuracy.diagnosis import triage
 from pytest_accuracy.diagnosis.code.mutations import Mutation
 from pytest_accuracy.diagnosis.code.patching import Patchable
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
-from pytest_accuracy.diagnosis.sources import Sources, Written, callee_name, is_literal
+from pytest_accuracy.diagnosis.sources import Sources, Written
+from pytest_accuracy.diagnosis.syntax import callee_name, is_literal
 from pytest_accuracy.results.causes import Values
 
 MOVES_DATA = (

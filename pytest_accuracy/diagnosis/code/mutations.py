@@ -12,7 +12,7 @@ from typing import Any
 
 from pytest_accuracy.catalogue.operators import mint_twin
 from pytest_accuracy.diagnosis.code.scope import Scope
-from pytest_accuracy.diagnosis.sources import argument, callee_name, has_unpacking
+from pytest_accuracy.diagnosis.syntax import argument, callee_name, has_unpacking
 from pytest_accuracy.results.text import source_text
 
 CHOICES = (

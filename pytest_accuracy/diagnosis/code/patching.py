@@ -14,7 +14,8 @@ from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from pytest_accuracy.diagnosis.sources import File, Function, Sources
+from pytest_accuracy.diagnosis.sources import File, Sources
+from pytest_accuracy.diagnosis.syntax import Function
 
 HOOK = "_accuracy_hook"
 _known: WeakKeyDictionary[Sources, dict[CodeType, Patchable | None]] = WeakKeyDictionary()

@@ -19,7 +19,7 @@ from pytest_accuracy.diagnosis.code.patching import HOOK, Patchable, patchable
 from pytest_accuracy.diagnosis.code.scope import Scope
 from pytest_accuracy.diagnosis.code.twins import Twins
 from pytest_accuracy.diagnosis.hypothesis import Hypothesis
-from pytest_accuracy.diagnosis.sources import callee_name
+from pytest_accuracy.diagnosis.syntax import callee_name
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.measuring.stretch import Stretch
 from pytest_accuracy.numerics.values import Store

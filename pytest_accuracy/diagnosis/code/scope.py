@@ -10,7 +10,7 @@ from contextlib import suppress
 from typing import Any
 
 from pytest_accuracy.diagnosis.code.patching import HOOK, Patchable
-from pytest_accuracy.diagnosis.sources import callee_name
+from pytest_accuracy.diagnosis.syntax import callee_name
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.frames import FOREIGN_PACKAGES
 

@@ -11,12 +11,9 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
-from pytest_accuracy.diagnosis.sources import (
-    Sources,
-    Written,
-    callee_name,
-    has_unpacking,
-)
+from pytest_accuracy.diagnosis import origins
+from pytest_accuracy.diagnosis.sources import Sources, Written
+from pytest_accuracy.diagnosis.syntax import callee_name, has_unpacking
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect, differs, spelled
 from pytest_accuracy.results.causes import Stage, Values
 from pytest_accuracy.runtimes.base import Runtime
@@ -146,8 +143,8 @@ def locate(
     if found is None or not isinstance(call := found.node, ast.Call):
         return False
     texts = {each: spelled(value) for each, value in changes.items()}
-    change = sources.change_arguments(
-        found.file, call, list(parameters_of(callee)), texts, places[1:]
+    change = origins.change_arguments(
+        sources, found.file, call, list(parameters_of(callee)), texts, places[1:]
     )
     suspect.places, suspect.edits = change.places or [found.place], change.edits
     return not change.is_written and not has_unpacking(call)

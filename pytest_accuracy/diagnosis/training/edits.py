@@ -16,7 +16,7 @@ from pytest_accuracy.diagnosis.code.mutations import Clues, Mutation, Mutator, l
 from pytest_accuracy.diagnosis.code.patching import Patchable, patchable
 from pytest_accuracy.diagnosis.code.repairs import SIMPLE
 from pytest_accuracy.diagnosis.code.scope import Scope
-from pytest_accuracy.diagnosis.sources import callee_name
+from pytest_accuracy.diagnosis.syntax import callee_name
 from pytest_accuracy.diagnosis.training.inquiry import Fault, Suspect
 from pytest_accuracy.runtimes.frames import is_users_class
 from pytest_accuracy.runtimes.learning import learning

@@ -9,7 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.diagnosis.sources import Written, argument
+from pytest_accuracy.diagnosis import origins
+from pytest_accuracy.diagnosis.sources import Written
+from pytest_accuracy.diagnosis.syntax import argument
 from pytest_accuracy.diagnosis.training.calls import (
     Arguments,
     called_with,
@@ -146,5 +148,5 @@ def _where_built(fault: Fault, use: Use, name: str) -> list[Place]:
     variable = given and next((n for n in ast.walk(given) if isinstance(n, ast.Name)), None)
     if file is None or variable is None:
         return [use.place]
-    origin = fault.sources.origin(Written(file, variable), [])
+    origin = origins.origin_of(fault.sources, Written(file, variable), [])
     return list(dict.fromkeys([origin.place, use.place]))

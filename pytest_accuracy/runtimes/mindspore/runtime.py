@@ -117,7 +117,10 @@ class MindSporeRuntime(Runtime):
     def unqueued(cls) -> Iterator[None]:
         """On the CPU the queue's threads spin, and with few cores they starve the work itself."""
         # Not `launch_blocking`, which cannot be undone, nor `set_context`, which warns.
-        context, setting = MSContext.get_instance(), ms_ctx_param.pynative_synchronize
+        context = MSContext.get_instance()
+        if (setting := getattr(ms_ctx_param, "pynative_synchronize", None)) is None:
+            yield  # It is deprecated, so a later version may lack it.
+            return
         before = context.get_param(setting)
         context.set_param(setting, before or ms.get_context("device_target") == "CPU")
         try:

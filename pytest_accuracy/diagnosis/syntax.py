@@ -1,0 +1,95 @@
+"""Questions about calls, parameters and assignments in a syntax tree."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+PLAIN = ast.Constant | ast.UnaryOp | ast.Tuple
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def defaults_in(function: Function) -> dict[str, ast.expr]:
+    spec = function.args
+    defaults = dict(zip([a.arg for a in spec.args][::-1], spec.defaults[::-1], strict=False))
+    return defaults | {
+        a.arg: d for a, d in zip(spec.kwonlyargs, spec.kw_defaults, strict=True) if d
+    }
+
+
+def field_name(node: ast.expr) -> str | None:
+    """The "eps" of `config.eps` and of `config["eps"]`."""
+    name = getattr(node.slice, "value", None) if isinstance(node, ast.Subscript) else None
+    return name if isinstance(name, str) else getattr(node, "attr", None)
+
+
+def parameter_names(function: Function) -> list[str]:
+    spec = function.args
+    return [each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
+
+
+def callee_name(call: ast.Call) -> str:
+    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+
+
+def has_unpacking(call: ast.Call) -> bool:
+    is_starred = any(isinstance(each, ast.Starred) for each in call.args)
+    return is_starred or any(keyword.arg is None for keyword in call.keywords)
+
+
+def argument(call: ast.Call, parameters: Sequence[str], name: str) -> ast.expr | None:
+    given = dict(zip(parameters, call.args, strict=False))
+    return (given | {keyword.arg or "": keyword.value for keyword in call.keywords}).get(name)
+
+
+def is_literal(node: ast.expr) -> bool:
+    try:
+        ast.literal_eval(node)
+    except ValueError:
+        return False
+    return True
+
+
+def _pairs(statement: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
+    """Each target of an assignment, with its own value."""
+    if isinstance(statement, ast.AnnAssign) and statement.value:
+        yield statement.target, statement.value
+    for target in statement.targets if isinstance(statement, ast.Assign) else ():
+        assert isinstance(statement, ast.Assign)
+        if isinstance(target, ast.Tuple) and isinstance(statement.value, ast.Tuple):
+            yield from zip(target.elts, statement.value.elts, strict=False)
+        else:
+            yield from ((each, statement.value) for each in getattr(target, "elts", [target]))
+
+
+def values_bound(statement: ast.stmt, name: str) -> Iterator[ast.expr]:
+    for node in () if isinstance(statement, Function | ast.ClassDef) else ast.walk(statement):
+        yield from (value for target, value in _pairs(node) if getattr(target, "id", "") == name)
+
+
+def values_assigned(function: Function, attribute: str) -> Iterator[ast.expr]:
+    for node in ast.walk(function):
+        yield from (v for target, v in _pairs(node) if getattr(target, "attr", "") == attribute)
+        if isinstance(node, ast.Call) and callee_name(node) == "register_buffer":
+            names = (getattr(each, "value", None) for each in node.args[:1])
+            yield from node.args[1:2] if attribute in names else ()
+
+
+def named_literals(tree: ast.AST) -> dict[str, list[ast.expr]]:
+    """Those of fields, attributes, keywords, defaults and a dict's items."""
+    found: dict[str, list[ast.expr]] = defaultdict(list)
+    for node in ast.walk(tree):
+        named = [(field_name(to) or getattr(to, "id", None), value) for to, value in _pairs(node)]
+        if isinstance(node, ast.keyword):
+            named = [(node.arg, node.value)]
+        elif isinstance(node, ast.Dict):
+            named = [
+                (getattr(k, "value", None), v) for k, v in zip(node.keys, node.values, strict=True)
+            ]
+        elif isinstance(node, Function):
+            named = list(defaults_in(node).items())
+        for name, value in named:
+            if isinstance(name, str) and isinstance(value, PLAIN) and is_literal(value):
+                found[name].append(value)
+    return found
