@@ -13,7 +13,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
-from statistics import median
+from statistics import median, quantiles
 
 from playwright.sync_api import sync_playwright
 
@@ -37,16 +37,16 @@ def cpu_of_a_run(folder: Path, *arguments: str) -> float:
 
 def measure_start(folder: Path) -> None:
     (folder / "test_nothing.py").write_text("def test_nothing(): pass\n")
-    pairs = [
-        (cpu_of_a_run(folder), cpu_of_a_run(folder, "-p", "no:pytest_accuracy.plugin"))
-        for _ in range(STARTS)
-    ]
-    added = median(loaded - without for loaded, without in pairs)
-    plain = median(without for _, without in pairs)
-    fastest = [min(times) for times in zip(*pairs, strict=True)]
+    off = "-p", "no:pytest_accuracy.plugin"
+    added, plain = [], []
+    for _ in range(STARTS):  # Off, on, on, off: a machine that speeds up or slows favours neither.
+        first, *loaded, last = (cpu_of_a_run(folder, *flags) for flags in (off, (), (), off))
+        added.append(1000 * (sum(loaded) - first - last) / 2)
+        plain.append(1000 * first)
+    low, middle, high = quantiles(added)
     print(
-        f"unused plugin: {1000 * added:+.0f} ms on pytest's {1000 * plain:.0f} ms in the median, "
-        f"{1000 * (fastest[0] - fastest[1]):+.0f} ms between the fastest runs"
+        f"unused plugin: {middle:+.0f} ms on pytest's {median(plain):.0f} ms "
+        f"(quartiles {low:+.0f} and {high:+.0f})"
     )
 
 

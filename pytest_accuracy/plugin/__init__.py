@@ -18,8 +18,8 @@ from types import ModuleType
 import pytest
 
 WITH_HOOKS = (
-    "options", "reporting.controller", "reporting.earlier_report", "fix_mode", "outlets.html_rows",
-    "operators", "ranks", "recordings", "workers",
+    "options", "reporting.controller", "reporting.earlier_report", "fix_mode", "operators",
+    "ranks", "recordings",
 )  # fmt: skip
 
 
@@ -43,6 +43,19 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     pluginmanager.register(import_module(f"{__name__}.checking.marker"))
     for name in WITH_HOOKS:
         pluginmanager.register(_hooks_of(import_module(f"{__name__}.{name}")))
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """What serves another plugin is loaded only where that one is in use."""
+    is_worker = hasattr(config, "workerinput")
+    if config.getoption("htmlpath", None) and not is_worker:
+        from pytest_accuracy.plugin.outlets.html_rows import HtmlRows
+
+        config.pluginmanager.register(HtmlRows(config))
+    if is_worker or config.getoption("tx", None):
+        from pytest_accuracy.plugin import workers
+
+        workers.register(config)
 
 
 def _hooks_of(module: ModuleType) -> ModuleType:

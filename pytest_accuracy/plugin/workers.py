@@ -17,7 +17,7 @@ import pytest
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
-def pytest_configure(config: pytest.Config) -> None:
+def register(config: pytest.Config) -> None:
     if "accuracy_channel" in getattr(config, "workerinput", ()):
         config.pluginmanager.register(Worker(vars(config)["workerinput"]))
     elif config.getoption("tx", None):

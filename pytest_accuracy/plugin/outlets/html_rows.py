@@ -19,11 +19,6 @@ COLUMNS = {"accuracyDivergence": "First divergence", "accuracyCause": "Top cause
 AFTER_TEST_ID = 2
 
 
-def pytest_configure(config: pytest.Config) -> None:
-    if config.getoption("htmlpath", None) and not hasattr(config, "workerinput"):
-        config.pluginmanager.register(HtmlRows(config))
-
-
 class HtmlRows:
     def __init__(self, config: pytest.Config) -> None:
         self._config = config

@@ -10,7 +10,6 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_accuracy.plugin.options import OUT, folder_of
-from pytest_accuracy.plugin.workers import without_group
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.context import Context
@@ -52,6 +51,7 @@ def _folder(config: pytest.Config) -> Path:
 
 
 def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
+    from pytest_accuracy.plugin.workers import without_group
     from pytest_accuracy.recordings.shelf import Shelf
     from pytest_accuracy.runtimes.ranks import current_rank
 
