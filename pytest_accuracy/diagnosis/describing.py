@@ -74,24 +74,26 @@ def root_cause(lab: Lab, group: list[Finding], files: dict[str, str]) -> RootCau
     return cause
 
 
-def _baseline_paths(lab: Lab, group: list[Finding]) -> list[str]:
-    def own_partner(case: Case, outcome: Outcome) -> list[Module]:
-        module = outcome.hypothesis.module
-        if module is None or module is case.stretch.scope.module:
-            return []
-        links = case.sides.links.of(module) if outcome.hypothesis.stage == "weights" else []
-        return (
-            [lab.partners[module]]
-            if module in lab.partners
-            else [k.sources[0].owner for k in links[:1]]
-        )
+def _own_partner(case: Case, outcome: Outcome) -> list[Module]:
+    """The baseline's module, where the hypothesis is about another than the stretch's own."""
+    module = outcome.hypothesis.module
+    if module is None or module is case.stretch.scope.module:
+        return []
+    if module in case.lab.partners:
+        return [case.lab.partners[module]]
+    links = case.sides.links.of(module) if outcome.hypothesis.stage == "weights" else []
+    return [link.sources[0].owner for link in links[:1]]
 
+
+def _baseline_paths(lab: Lab, group: list[Finding]) -> list[str]:
     found = [
-        m for each in group for m in own_partner(*each) or lab.measurement.blamed(each[0].boundary)
+        module
+        for case, outcome in group
+        for module in _own_partner(case, outcome) or lab.measurement.blamed(case.boundary)
     ]
     paths = [module.path for module in found]
     case, outcome = group[0]
-    is_in_code = outcome.hypothesis.stage == "forward" and not own_partner(case, outcome)
+    is_in_code = outcome.hypothesis.stage == "forward" and not _own_partner(case, outcome)
     if outcome.status != "refuted" and is_in_code and (inner := inlined.module_within(case)):
         wanted = {join(path, inner) for path in paths}
         paths += [each.path for module in found for each in module.walk() if each.path in wanted]

@@ -130,20 +130,15 @@ class Matcher:
     def _after_last_step(self, call: Call, partner: Call) -> Counterpart | None:
         """Behind a fault no value tells; but the port's last step may be the baseline's next."""
         after = _last(partner).position + 1
-        for ours, theirs in zip(call.children[-1:], self._calls[after : after + 1], strict=False):
-            is_same_step = ours not in self.partners and kind_of(ours.module) == kind_of(
-                theirs.module
-            )
-            is_fed = not set(partner.outputs.values()).isdisjoint(theirs.inputs.values())
-            if (
-                is_same_step
-                and is_fed
-                and not self._theirs[theirs.module]
-                and len(partner.outputs) == 1
-            ):
-                self._settle(ours, Partner([theirs], "data flow"))
-                return next(iter(counterparts([theirs], "output").values()), None)
-        return None
+        if not call.children or after == len(self._calls) or len(partner.outputs) != 1:
+            return None
+        ours, theirs = call.children[-1], self._calls[after]
+        is_same_step = kind_of(ours.module) == kind_of(theirs.module)
+        is_fed = not set(partner.outputs.values()).isdisjoint(theirs.inputs.values())
+        if ours in self.partners or self._theirs[theirs.module] or not (is_same_step and is_fed):
+            return None
+        self._settle(ours, Partner([theirs], "data flow"))
+        return next(iter(counterparts([theirs], "output").values()), None)
 
     def _phase(self, call: Call, end: End) -> int:
         """How many of the baseline's layers with weights have run by then."""

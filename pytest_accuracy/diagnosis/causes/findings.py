@@ -26,11 +26,8 @@ def baseline_paths(measurement: Measurement, modules: list[Module]) -> list[str]
     """For each of the target's modules, its partner, or else that of the nearest one around it."""
     partners = measurement.isolation.partners
     paths = {call.module: partners[call].call.module.path for call in partners}
-
-    def path(module: Module | None) -> str:
-        return "" if module is None else paths[module] if module in paths else path(module.parent)
-
-    return list(dict.fromkeys(map(path, modules)))
+    nearest = (next((paths[up] for up in m.lineage() if up in paths), "") for m in modules)
+    return list(dict.fromkeys(nearest))
 
 
 def forward_cause(

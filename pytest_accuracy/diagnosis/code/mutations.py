@@ -215,12 +215,10 @@ class Mutator:
                 yield Mutation(call.func, _changed(call.func, attr=names[word]), "function", call)
 
     def _mint_twins(self, call: ast.Call) -> Iterator[Mutation]:
-        owner = isinstance(call.func, ast.Attribute) and self.scope.function.resolve(
-            call.func.value
-        )
-        if getattr(owner, "__name__", "") == "mindspore.ops" and (
-            twin := mint_twin(callee_name(call))
-        ):
+        if not isinstance(call.func, ast.Attribute):
+            return
+        owner = getattr(self.scope.function.resolve(call.func.value), "__name__", "")
+        if owner == "mindspore.ops" and (twin := mint_twin(call.func.attr)):
             new = ast.parse(f'__import__("mindspore").{twin}', mode="eval").body
             yield Mutation(call.func, new, "mint", call)
 
