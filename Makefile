@@ -36,7 +36,7 @@ examples: $(VENV)/examples
 	$(BIN)/pytest -rP examples/ports
 
 zoo: $(VENV)/installed
-	$(BIN)/python benchmarks/zoo/score.py -n 2
+	WHOLE_ZOO=1 $(BIN)/pytest -q -n 2 tests/test_zoo.py
 
 benchmarks: $(VENV)/installed
 	$(BIN)/pip install --quiet -c requirements-dev.txt -r benchmarks/speed/requirements.txt

@@ -159,7 +159,8 @@ RIGHT = {
     "a product of transposes": (
         torch.mm,
         lambda x, y: torch.mm(y.T, x.T).T,
-        [Spec("m k"), Spec("k n")],
+        # On CPUs with bfloat16 instructions, torch really gives NaN for Inf in one of the layouts.
+        [Spec("m k", without=FINITE), Spec("k n", without=FINITE)],
     ),
     "layer norm by hand": (
         lambda x: F.layer_norm(x, x.shape[-1:]),
