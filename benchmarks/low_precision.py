@@ -18,10 +18,10 @@ import torch
 import transformers
 
 from pytest_accuracy import Pair
-from pytest_accuracy.checks.compare import compare
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.forward.check import compare
+from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.measuring.measurement import Measurement
 from pytest_accuracy.results.text import describe
 from pytest_accuracy.settings import Settings
 

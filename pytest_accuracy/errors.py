@@ -1,6 +1,8 @@
-"""The ways in which a check ends without a comparison."""
+"""The ways in which a check, an experiment or a fix cannot go on."""
 
 from __future__ import annotations
+
+from typing import Literal
 
 
 class CannotCheck(Exception):
@@ -19,3 +21,26 @@ class ModelCrashed(CannotCheck):
 
 class NotApplicable(Exception):
     """The check is about another runtime than the one asked for, so it is skipped."""
+
+
+class CannotChange(CannotCheck):
+    """A change that an experiment asks for cannot be made."""
+
+
+class OurBug(BaseException):
+    """This package raised while the user's code was running. Its cause is that exception.
+
+    It is no Exception, so that neither the model's handlers nor ours take it for the model's.
+    """
+
+
+class NoSafeEdit(Exception):
+    """Nothing forbids the change, but it takes a person. The message says why."""
+
+    status: Literal["by_hand", "refused"] = "by_hand"
+
+
+class Refusal(NoSafeEdit):
+    """An edit is known, and a rule forbids it."""
+
+    status = "refused"

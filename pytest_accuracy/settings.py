@@ -70,6 +70,19 @@ class Tolerance:
                 raise ValueError(f"Tolerance's {name} is {value!r}; give a finite number >= 0.")
 
 
+@dataclass
+class DiagnosisState:
+    """What the diagnoses of one check share. `train`, for one, diagnoses in several parts."""
+
+    seconds_spent: float = 0.0
+    deadline: Any = None
+    """Set while a diagnosis runs."""
+    stopped: str | None = None
+    """Why a diagnosis did not finish."""
+    files: dict[str, str] = field(default_factory=dict)
+    """The tracebacks of our own bugs."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Settings:
     """The marker's keywords, and below them what the run as a whole decides."""
@@ -89,10 +102,15 @@ class Settings:
     """Sources are named relative to this folder."""
     test_id: str = ""
     experiments: int = 2000
-    """The most reruns of a stretch that one diagnosis may make."""
+    """The most reruns that one diagnosis may make."""
     memory_mb: int = 1024
     """Captured tensors beyond this go to disk."""
+    diagnosis_seconds: float | None = None
+    """The most that diagnosing one check may take. None stands for the default, 0 for none."""
     progress: Callable[[str], None] = lambda _step: None
+    store_verdict: Callable[[Any], None] = lambda _result: None
+    """Is given a failing result before it is diagnosed, in case the process then ends."""
+    diagnosis: DiagnosisState = field(default_factory=DiagnosisState)
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
@@ -132,3 +150,8 @@ class Settings:
 
 def _all_text(values: Sequence[object]) -> bool:
     return all(isinstance(value, str) for value in values)
+
+
+def require_count(name: str, value: Any, least: int = 1) -> None:
+    if not isinstance(value, int) or isinstance(value, bool) or value < least:
+        raise CannotCheck(f"{name}={value!r} must be a whole number, {least} or more.")

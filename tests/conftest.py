@@ -8,6 +8,8 @@ import pytest
 for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
     os.environ.setdefault(variable, "1")
 os.environ.setdefault("GLOG_v", "3")
+# For users an exception of ours costs only the diagnosis. Here it must fail the test.
+os.environ["PYTEST_ACCURACY_RAISE_BUGS"] = "1"
 
 
 @pytest.fixture(scope="session", autouse=True)

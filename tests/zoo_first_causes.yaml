@@ -46,7 +46,7 @@ gradient-not-stopped: fail validated code_no_stop layers.0.mlp port.py:73
 gradient-stopped: fail validated code_stop layers.1 port.py:50
 gradients-not-clipped: fail validated gradient_handling - -
 group-norm-with-one-group: fail validated argument blocks.0.convolution.norm port.py:22
-half-step-residual-taken-whole: fail validated code blocks.0 port.py:55
+half-step-residual-taken-whole: fail validated code_factor blocks.0 port.py:55
 hand-written-loss-summed: fail validated code_removal - port.py:94
 head-not-tied: fail validated weight_untied lm_head -
 heads-merged-without-transpose: fail validated code_transpose layers.0.attention port.py:32

@@ -15,8 +15,6 @@ from pytest_accuracy.catalogue.operators import read_section
 from pytest_accuracy.errors import CannotCheck
 
 GAPS = Path(__file__).with_name("gaps")
-GROWTH = 1.5
-"""A gap has grown once it is this many times its recorded size, which has only two digits."""
 
 
 class KnownGaps(Struct, kw_only=True, forbid_unknown_fields=True):

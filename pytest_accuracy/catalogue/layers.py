@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from pytest_accuracy.runtimes.structure import Module
+from pytest_accuracy.traces.structure import Module
 
 Arguments = dict[str, Any]
 WITHOUT_EFFECT = ("inplace", "device", "dtype")

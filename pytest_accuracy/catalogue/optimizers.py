@@ -10,8 +10,8 @@ from typing import Any
 
 import msgspec
 
-from pytest_accuracy.runtimes.signatures import defaults_of
-from pytest_accuracy.runtimes.tree import is_plain
+from pytest_accuracy.traces.code import Callee
+from pytest_accuracy.traces.tree import is_plain
 
 Settings = dict[str, Any]
 HOMES = {
@@ -44,10 +44,10 @@ def entries() -> dict[str, Entry]:
     return msgspec.yaml.decode(text, type=dict[str, Entry])
 
 
-def name_of(kind: type) -> str:
+def name_of(kind: Callee) -> str:
     """A framework's class below its package, as "nn.SGD"; the user's own by its bare name."""
-    home = HOMES.get(".".join(kind.__module__.split(".")[:2]))
-    return f"{home}.{kind.__name__}" if home else kind.__name__
+    home = HOMES.get(".".join(kind.module.split(".")[:2]))
+    return f"{home}.{kind.name}" if home else kind.name
 
 
 def entry(name: str) -> Entry:
@@ -71,9 +71,9 @@ def in_torch_terms(name: str, settings: Mapping[str, Any]) -> Settings:
     return {key: value for key, value in found.items() if value is not None}
 
 
-def spell(kind: type, changes: Mapping[str, Any], current: Mapping[str, Any]) -> Settings:
+def spell(kind: Callee, changes: Mapping[str, Any], current: Mapping[str, Any]) -> Settings:
     """Settings in torch's terms as this class's arguments, but for those that it does not take."""
-    takes, renames = defaults_of(kind), entry(name_of(kind)).renames
+    takes, renames = kind.defaults, entry(name_of(kind)).renames
     spelt = {renames.get(key, key): value for key, value in changes.items()}
     if "lr" in spelt:
         spelt["learning_rate"] = spelt["lr"]

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from msgspec import Struct
+
+from pytest_accuracy.traces.operands import Axis
 
 SHAPE_FAMILIES = ("broadcast", "scalar", "empty", "long", "strided")
 VALUE_FAMILIES = ("tiny", "wide", "large", "offset", "ties", "kinks", "zeros", "nan", "inf")
@@ -14,14 +15,6 @@ DTYPES = (*FLOATS, "int64", "int32", "int16", "int8", "uint8", "bool")
 ANY_AXES = "..."
 MOST_AXES = 8
 _AXIS = re.compile(r"(?:([1-9]\d?)\*)?([A-Za-z_]\w*)(?:\+(\d{1,3}))?|(\d{1,6})", re.ASCII)
-
-
-class Axis(NamedTuple):
-    """Its size is `times` the size called `name`, and `plus` more."""
-
-    name: str | None
-    times: int = 1
-    plus: int = 0
 
 
 class Spec(Struct, frozen=True, forbid_unknown_fields=True):

@@ -5,19 +5,21 @@ from __future__ import annotations
 import copy
 import functools
 from collections.abc import Callable
+from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from pytest_accuracy.checks.behaviour import behaviour
-from pytest_accuracy.checks.compare import compare
+from pytest_accuracy.checks.behaviour.check import behaviour
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.evaluate import evaluate
-from pytest_accuracy.checks.finetune import finetune
+from pytest_accuracy.checks.finetuning.check import finetune
+from pytest_accuracy.checks.forward.check import compare
 from pytest_accuracy.checks.garbage import collected
-from pytest_accuracy.checks.generate import generate
-from pytest_accuracy.checks.metric import metric
-from pytest_accuracy.checks.operator import operator
-from pytest_accuracy.checks.train import train
-from pytest_accuracy.errors import CannotCheck, ModelCrashed, NotApplicable
+from pytest_accuracy.checks.generation.check import generate
+from pytest_accuracy.checks.metrics.evaluate import evaluate
+from pytest_accuracy.checks.metrics.metric import metric
+from pytest_accuracy.checks.operators.check import operator
+from pytest_accuracy.checks.training.check import train
+from pytest_accuracy.engine.lab import report_bug
+from pytest_accuracy.errors import CannotCheck, ModelCrashed, NotApplicable, OurBug
 from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.comparison import Comparison
@@ -28,7 +30,8 @@ from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.results.operators import OperatorParity
 from pytest_accuracy.results.text import describe
 from pytest_accuracy.results.training import Training
-from pytest_accuracy.settings import Settings
+from pytest_accuracy.runtimes.crashes import is_our_bug
+from pytest_accuracy.settings import DiagnosisState, Settings
 
 P = ParamSpec("P")
 Result = TypeVar("Result", bound=Check)
@@ -53,23 +56,53 @@ def _public(
     @functools.wraps(check)
     def method(self: Accuracy, /, *args: P.args, **kwargs: P.kwargs) -> Result:
         __tracebackhide__ = True
-        try:
-            with collected():
-                result = check(self._context, *args, **kwargs)
-        except NotApplicable as reason:
-            result = kind(verdict="skip", headline=str(reason))
-        except CannotCheck as error:
-            problem = Problem(message=str(error))
-            if isinstance(error, ModelCrashed):
-                problem.side, problem.module = error.side, error.module
-                problem.traceback = error.traceback
-            result = kind(verdict="error", headline=problem.message, problem=problem)
+        context, state = copy.copy(self._context), DiagnosisState()
+
+        def store(result: Check) -> None:
+            """A comparison that fails inside another check fails that check too."""
+            if not isinstance(result, kind):
+                fields = (
+                    "verdict",
+                    "headline",
+                    "symptoms",
+                    "first_divergence",
+                    "baseline",
+                    "target",
+                )
+                result = kind(**{name: getattr(result, name) for name in fields})
+            self._context.settings.store_verdict(result)
+
+        context.settings = replace(context.settings, diagnosis=state, store_verdict=store)
+        with collected():
+            result = _outcome(lambda: check(context, *args, **kwargs), kind)
+        result.files |= state.files
+        result.diagnosis_stopped = state.stopped
         self._context.report(result)
         if result.verdict != "pass":
             raise AccuracyError(result)
         return result
 
     return method
+
+
+def _outcome(run: Callable[[], Result], kind: type[Result]) -> Result:
+    __tracebackhide__ = True
+    files: dict[str, str] = {}
+    try:
+        return run()
+    except NotApplicable as reason:
+        return kind(verdict="skip", headline=str(reason))
+    except ModelCrashed as crash:
+        problem = Problem(
+            message=str(crash), side=crash.side, module=crash.module, traceback=crash.traceback
+        )
+    except CannotCheck as error:
+        problem = Problem(message=str(error))
+    except (Exception, OurBug) as error:
+        if not is_our_bug(error):
+            raise
+        problem = Problem(message=f"The check could not run because of {report_bug(error, files)}")
+    return kind(verdict="error", headline=problem.message, problem=problem, files=files)
 
 
 class Accuracy:

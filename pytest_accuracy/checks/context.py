@@ -2,22 +2,23 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
 from typing import Any
 
+from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.sides import Sides, paired, random_weights
 from pytest_accuracy.errors import CannotCheck, NotApplicable
-from pytest_accuracy.measuring.baseline import LiveBaseline
-from pytest_accuracy.measuring.measurement import Measurement
-from pytest_accuracy.measuring.sides import Sides, paired, random_weights
 from pytest_accuracy.numerics.values import Store
-from pytest_accuracy.recordings.shelf import Shelf
+from pytest_accuracy.recordings.folder import Shelf
 from pytest_accuracy.results.check import Check
-from pytest_accuracy.runtimes import construction, registry, tree
-from pytest_accuracy.runtimes.model import Model, crashes_reported
+from pytest_accuracy.runtimes import construction, registry
+from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.runner import LiveRunner
 from pytest_accuracy.settings import SIDES, Pair, Settings, Side, pick, resolve
+from pytest_accuracy.traces import tree
 
 Args = tuple[Any, ...]
 Kwargs = dict[str, Any]
@@ -98,8 +99,9 @@ class Context:
     def models(self) -> Iterator[tuple[Model, Model]]:
         """Both models, on their devices and in their dtypes, and the baseline's weights set."""
         baseline, target = map(self.model, SIDES)
-        if baseline.native is target.native:
-            target = self._wrap(self._second_copy(baseline.native), "target")
+        if baseline.is_same_object(target):
+            self._require_second_device()
+            target = self._wrap(baseline.copied(), "target")
         with self._as_baseline(baseline), self.placed(target):
             yield baseline, target
 
@@ -109,35 +111,35 @@ class Context:
 
     @contextmanager
     def placed(self, model: Model) -> Iterator[None]:
-        with model.runtime.unqueued(), model.runtime.place(model.native):
-            if model.runtime.device:  # It may have moved.
-                model.look()
-            with model.as_dtype(pick(self.settings.dtype, model.side)):
-                yield
+        with model.placed(), model.as_dtype(pick(self.settings.dtype, model.side)):
+            yield
+
+    def runner(self, model: Model, args: Args, kwargs: Kwargs, store: Store) -> LiveRunner:
+        args, kwargs = for_side((args, kwargs), model.side)
+        return LiveRunner(model, args, kwargs, store)
 
     @contextmanager
     def sides(self, args: Args, kwargs: Kwargs) -> Iterator[Sides]:
         """The baseline run on these inputs, and the target ready to follow."""
+        with self.models() as models, self._paired(models, args, kwargs) as sides:
+            yield sides
+
+    def _paired(
+        self, models: tuple[Model, Model], args: Args, kwargs: Kwargs
+    ) -> AbstractContextManager[Sides]:
         store = Store(self.settings.memory_mb)
-        with self.models() as (model, target):
-            self.settings.progress("running the baseline")
-            theirs = for_side(args, "baseline"), for_side(kwargs, "baseline")
-            baseline = LiveBaseline(model, *theirs, store)
-            args, kwargs = for_side((args, kwargs), "target")
-            with paired(baseline, target, args, kwargs, self.settings, store) as sides:
-                yield sides
+        baseline, target = (self.runner(model, args, kwargs, store) for model in models)
+        self.settings.progress("running the baseline")
+        return paired(baseline, target, self.settings, store)
 
     @contextmanager
     def prepared(self, args: Args, kwargs: Kwargs) -> Iterator[tuple[Model, Model]]:
         """Both models with `weights` applied, which takes sample inputs to pair them by."""
-        if self.settings.weights == "check":
-            with self.models() as models:
-                yield models
-            return
-        with self.sides(args, kwargs) as sides:
-            Measurement(sides)  # Data flow corrects the first guess of which weight goes where.
-            assert isinstance(sides.baseline, LiveBaseline)
-            yield sides.baseline.model, sides.target
+        with self.models() as models, ExitStack() as stack:
+            if self.settings.weights != "check":
+                # Data flow corrects the first guess of which weight goes where.
+                measure(stack.enter_context(self._paired(models, args, kwargs)))
+            yield models
 
     def _is_alone(self) -> bool:
         """One model, and no other device to compare it on."""
@@ -148,7 +150,7 @@ class Context:
         with self.placed(model), ExitStack() as stack:
             if self.settings.weights == "random":
                 store = Store(self.settings.memory_mb / 4)
-                stack.enter_context(model.with_weights(random_weights(model), store))
+                stack.enter_context(model.with_weights(random_weights(model.structure), store))
             yield model
 
     def _build(self, side: Side, given: Any) -> Any:
@@ -184,7 +186,7 @@ class Context:
             raise NotApplicable(f"The {side} is a {adapter.framework} model, not {asked}.")
         return Model(runtime, native, side)
 
-    def _second_copy(self, native: Any) -> Any:
+    def _require_second_device(self) -> None:
         if all(self.built(side) is not None for side in SIDES):
             raise CannotCheck(
                 "The baseline and the target are the same object, so nothing could differ. "
@@ -195,4 +197,3 @@ class Context:
                 "There is one model and nothing to compare it with. Give the other side, run with "
                 "--accuracy-target=RUNTIME, or record it first with --accuracy-record."
             )
-        return copy.deepcopy(native)

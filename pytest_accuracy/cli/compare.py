@@ -8,17 +8,22 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pytest_accuracy.checks import of_files
 from pytest_accuracy.cli import add_output_arguments, finish
 from pytest_accuracy.errors import CannotCheck
 
-# Each names a module of checks/of_files with `recognises(path)` and `compare(a, b, settings)`. Any
-# JSON, YAML or CSV file may hold metrics, so every other kind is asked first.
-KINDS = ("checkpoints", "logs", "msprobe", "recordings", "metrics")
+# Each module has `recognises(path)` and `compare(a, b, settings)`. Any JSON, YAML or CSV file may
+# hold metrics, so every other kind is asked first.
+KINDS = {
+    "checkpoints": "forward.checkpoints",
+    "logs": "finetuning.of_files",
+    "msprobe": "forward.dumps",
+    "recordings": "of_recordings",
+    "metrics": "metrics.of_files",
+}
 
 
 def _reader(kind: str) -> ModuleType:
-    return import_module(f"{of_files.__name__}.{kind}")
+    return import_module(f"pytest_accuracy.checks.{KINDS[kind]}")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -71,7 +76,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _kind_of(baseline: Path, target: Path) -> str:
-    from pytest_accuracy.metrics.stored.files import is_one_row
+    from pytest_accuracy.checks.metrics.stored.files import is_one_row
 
     # A row of results often names its epoch, and read as a log only its loss would be judged.
     if is_one_row(baseline) and is_one_row(target):
@@ -112,7 +117,7 @@ def _tolerance(text: str) -> Any:
 
 
 def _gate(options: argparse.Namespace, kind: str) -> dict[str, Any]:
-    from pytest_accuracy.metrics.gate import Gate
+    from pytest_accuracy.checks.metrics.gate import Gate
 
     directions = dict.fromkeys(options.higher_is_better, True)
     directions |= dict.fromkeys(options.lower_is_better, False)

@@ -28,7 +28,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def run(options: argparse.Namespace) -> int:
     from pytest_accuracy.checks.context import Context
-    from pytest_accuracy.checks.finetune import finetune
+    from pytest_accuracy.checks.finetuning.check import finetune
     from pytest_accuracy.results.report import Report, summarise
     from pytest_accuracy.results.text import describe
     from pytest_accuracy.settings import Settings
@@ -47,7 +47,7 @@ def run(options: argparse.Namespace) -> int:
 
 
 def _offer(folder: Path, result: Finetuning, consented: bool) -> None:
-    from pytest_accuracy.finetuning.advice.next_version import (
+    from pytest_accuracy.checks.finetuning.advice.next_version import (
         NothingToOffer,
         propose,
         write_version,

@@ -13,7 +13,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
-    from pytest_accuracy.checks.qualification import qualify
+    from pytest_accuracy.checks.forward.qualification import qualify
     from pytest_accuracy.runtimes import registry
 
     status = PASSED

@@ -11,12 +11,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.errors import CannotCheck, NoSafeEdit, Refusal
 from pytest_accuracy.files.atomic import inside, replacing
-from pytest_accuracy.fix.refusal import NoSafeEdit, Refusal
-from pytest_accuracy.fix.rewriting import rewrite
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.results.text import name_modules
+from pytest_accuracy.source.rewriting import rewrite
 
 CHANGED = "{} has changed since the diagnosis, which may no longer hold. Run the tests again."
 

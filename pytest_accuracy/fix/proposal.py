@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_accuracy.errors import NoSafeEdit
 from pytest_accuracy.fix.patch import Patch
-from pytest_accuracy.fix.refusal import NoSafeEdit
 from pytest_accuracy.results.causes import Edit, RootCause
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.fixing import FixAttempt

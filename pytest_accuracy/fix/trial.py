@@ -4,9 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
-from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.errors import CannotCheck, Refusal
 from pytest_accuracy.fix.patch import Patch
-from pytest_accuracy.fix.refusal import Refusal
 from pytest_accuracy.fix.runs import Results
 from pytest_accuracy.fix.verification import verify
 from pytest_accuracy.results.fixing import FixAttempt, Verification

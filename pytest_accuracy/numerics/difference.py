@@ -9,11 +9,13 @@ from functools import lru_cache
 import numpy as np
 
 from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+from pytest_accuracy.numerics.layouts import regroups
+from pytest_accuracy.numerics.thresholds import MASKED
+from pytest_accuracy.numerics.values import Value
 
 CHUNK = 1 << 16  # Fits the cache, and bounds the memory that a comparison takes.
 SAMPLE = 512
 MASKS = np.array([1e4, 2e4, 5e4, 65504, 1e5, 1e6, 1e7, 1e8])  # Two masks of 1e4 may be summed.
-MASKED = -5e3  # Masks are -1e4 or below, plus whatever score they were added to.
 
 
 @dataclass(frozen=True)
@@ -155,3 +157,20 @@ def mask_pattern(array: Array) -> Array | None:
     low, high = array.min(), array.max()
     upper = array == high
     return upper if low != high and (upper | (array == low)).all() else None
+
+
+def is_same_but_for_shape(expected: Value, actual: Array, limit: float) -> bool:
+    """As `is_near`, where either may have some neighbouring axes merged."""
+    fits = regroups(expected.shape, actual.shape)
+    return fits and is_near(expected.read().reshape(actual.shape), actual, limit)
+
+
+def logit_error(expected: Array, actual: Array) -> float:
+    """A constant added to all logits changes no choice, and a large one would hide a gap."""
+    # A port may pad its vocabulary.
+    return relative_error(centred(expected), centred(actual[: len(expected)]))
+
+
+def centred(logits: Array) -> Array:
+    finite = logits[np.isfinite(logits)]
+    return logits.astype(np.float64) - (np.median(finite) if finite.size else 0.0)

@@ -55,3 +55,7 @@ def nudge(array: Array, generator: np.random.Generator) -> Array:
     with np.errstate(all="ignore"):
         stays = is_round | ~(array > -1e7)
         return np.asarray(np.where(stays, bits, bits + steps), bits.dtype).view(array.dtype)
+
+
+def is_16_bit(dtype: str) -> bool:
+    return rounding(dtype) > rounding("float32")

@@ -6,7 +6,7 @@ Each law has few parameters, or none, so one that fits every element is evidence
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import combinations, permutations
 
 import numpy as np
@@ -27,6 +27,8 @@ class Relation:
     """Completes "To mend it, ..."."""
     error: float
     """What is left when the law is taken into account."""
+    undone: Array | None = field(default=None, compare=False)
+    """The wrong array with the relation undone, where that can be computed."""
 
 
 Law = tuple[str, str, str, Array]
@@ -74,7 +76,7 @@ def relate(
         right, wrong = widen(expected), widen(actual)
         for kind, words, undo, mended in _laws(right, wrong, known or {}):
             if is_near(right, mended, limit):
-                return Relation(kind, words, undo, relative_error(right, mended))
+                return Relation(kind, words, undo, relative_error(right, mended), mended)
         return _reordered(right, wrong, limit) or _displaced(right, wrong, limit)
 
 

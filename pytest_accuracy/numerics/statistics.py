@@ -16,9 +16,8 @@ from typing import Any, Protocol
 import numpy as np
 from numpy.typing import NDArray
 
-ALPHA = 0.05
-POWER = 0.8
-"""A drop counts as one that the data can show if the test finds it this often."""
+from pytest_accuracy.numerics.thresholds import ALPHA, POWER
+
 RESAMPLES = 1000
 SEED = 0
 

@@ -42,7 +42,7 @@ class Store:
     """Copies arrays. Its file has no name, so not even a kill leaves it behind."""
 
     def __init__(self, budget_mb: float) -> None:
-        self._room = budget_mb * 2**20
+        self.budget_mb, self._room = budget_mb, budget_mb * 2**20
         self._file: IO[bytes] | None = None
 
     def keep(self, array: Array) -> Value:
@@ -72,3 +72,14 @@ class Store:
             return np.frombuffer(self._file.read(size), dtype).reshape(shape)
 
         return Value(shape, dtype.name, read)
+
+
+MOST_ELEMENTS_IN_A_SCRIPT = 50_000
+
+
+def array_source(array: Array) -> str:
+    """For a script that has `np`, `inf` and `nan`. bfloat16 is written as float32."""
+    array = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
+    # NumPy prints the fewest digits that read back as the same number.
+    values = ", ".join(str(value) for value in array.flat)
+    return f"np.array([{values}], {array.dtype.name!r}).reshape({array.shape})"

@@ -27,6 +27,11 @@ def pytest_accuracy_progress(config: pytest.Config, line: str) -> None:
 
 
 @pytest.hookspec
+def pytest_accuracy_diagnosing(nodeid: str, worker: object, phase: str) -> None:
+    """A check has failed and is about to be diagnosed. `phase` is a `transport.Phase`, encoded."""
+
+
+@pytest.hookspec
 def pytest_accuracy_result(test: TestResult, teardown: pytest.TestReport) -> None:
     """On the controller: a test has ended, and other plugins have yet to see its last report."""
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -26,6 +27,11 @@ FLAGS = {
     "out": ("DIR", "The folder for the reports (default: out, under the rootdir)."),
     "recordings": ("DIR", "The folder of the recordings (default: baselines, under the rootdir)."),
     "lang": ("LANG", "The language of the reports' headings and labels: en or zh-TW."),
+    "diagnosis-seconds": (
+        "N",
+        "The most that the diagnosis of one check may take (default: 60, or 20 times the plain "
+        "run if that is more). With 0, only verdicts are given.",
+    ),
 }
 VALUES = {
     "weights": "Default for the marker's weights: check, copy or random.",
@@ -51,7 +57,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("accuracy", "compare a model with its baseline")
     for name, (metavar, text) in FLAGS.items():
         group.addoption(f"--accuracy-{name}", metavar=metavar, help=text)
-        parser.addini(f"accuracy_{name}", f"Default for --accuracy-{name}.")
+        kind = COUNT_TYPE if name.endswith("seconds") else None
+        parser.addini(_key(name), f"Default for --accuracy-{name}.", type=kind, default=None)
     for name, text in VALUES.items():
         parser.addini(f"accuracy_{name}", text)
     for name, text in COUNTS.items():
@@ -65,13 +72,14 @@ def pytest_configure(config: pytest.Config) -> None:
     """Refuses a bad value now, before any model is built."""
     for name in FLAGS:
         # What `--accuracy-target=$DEVICE` becomes when the variable is unset.
-        if config.getoption(f"accuracy_{name}") == "":
+        if config.getoption(_key(name)) == "":
             raise pytest.UsageError(f"--accuracy-{name} is empty. Give it a value or leave it out.")
     if language(config) not in LANGUAGES:
         raise pytest.UsageError(
             f"The reports cannot be written in {language(config)!r}. Use {' or '.join(LANGUAGES)}."
         )
     config.stash[OUT] = folder_of(config, "out", config.getoption("accuracy_out"))
+    _diagnosis_seconds(config)
     if _configured(config):
         default_settings(config)
 
@@ -104,6 +112,8 @@ def repeated_options(config: pytest.Config) -> list[str]:
     if flag := config.getoption("accuracy_recordings"):
         folder = shown(folder_of(config, "recordings", flag), config.rootpath)
         flags.append(f"--accuracy-recordings={folder}")
+    if seconds := config.getoption("accuracy_diagnosis_seconds"):
+        flags.append(f"--accuracy-diagnosis-seconds={seconds}")
     overrides = [text for text in config.getoption("override_ini") or () if "accuracy_" in text]
     return [*flags, *(f"--override-ini={text}" for text in overrides)]
 
@@ -130,6 +140,7 @@ def default_settings(config: pytest.Config) -> Settings:
         baseline_runtime=_chosen(config, "baseline"),
         target_runtime=_chosen(config, "target"),
         root=config.rootpath,
+        diagnosis_seconds=_diagnosis_seconds(config),
         **values,
     )
 
@@ -153,6 +164,24 @@ def _blaming(name: str) -> Iterator[None]:
 
 def _chosen(config: pytest.Config, name: str) -> str | None:
     return config.getoption(f"accuracy_{name}") or config.getini(f"accuracy_{name}") or None
+
+
+def _key(flag: str) -> str:
+    return f"accuracy_{flag.replace('-', '_')}"
+
+
+def _diagnosis_seconds(config: pytest.Config) -> float | None:
+    key = _key("diagnosis-seconds")
+    try:
+        given = config.getoption(key) or config.getini(key)
+        seconds = None if given in (None, "") else float(given)
+        if seconds is not None and not 0 <= seconds < math.inf:
+            raise ValueError(f"{given} is out of range")
+    except (TypeError, ValueError) as error:
+        raise pytest.UsageError(
+            f"--accuracy-diagnosis-seconds or {key}: {error}. Give a number of 0 or more."
+        ) from error
+    return seconds
 
 
 def _read_count(text: str | int) -> int:

@@ -1,7 +1,7 @@
 """pytest-xdist: what the controller must know of its workers, which may share no disk with it.
 
 Results travel on test reports. A channel of our own carries what cannot wait for one: which tests
-are ours, in case a worker dies in one, and the progress of a long check.
+are ours, in case a worker dies in one, a verdict before its diagnosis, and progress.
 """
 
 from __future__ import annotations
@@ -10,6 +10,7 @@ import os
 import re
 import sys
 from collections.abc import Generator
+from functools import partial
 from typing import Any
 
 import pytest
@@ -36,12 +37,15 @@ class Worker:
         self._has_chosen_threads = any(name in os.environ for name in THREAD_VARIABLES)
 
     def pytest_accuracy_selected(self, nodeids: list[str]) -> None:
-        self._channel.send(nodeids)
+        self._channel.send(("selected", nodeids))
         if not self._has_chosen_threads:
             self._share_cores()
 
     def pytest_accuracy_progress(self, line: str) -> None:
-        self._channel.send(line)
+        self._channel.send(("progress", line))
+
+    def pytest_accuracy_diagnosing(self, nodeid: str, phase: str) -> None:
+        self._channel.send(("diagnosing", {"nodeid": nodeid, "phase": phase}))
 
     def _share_cores(self) -> None:
         from threadpoolctl import threadpool_limits
@@ -67,16 +71,19 @@ class Workers:
     @pytest.hookimpl(optionalhook=True)
     def pytest_configure_node(self, node: Any) -> None:
         channel = node.gateway.newchannel()
-        channel.setcallback(self._receive)
+        channel.setcallback(partial(self._receive, node))
         node.workerinput["accuracy_channel"] = channel
         node.workerinput["accuracy_neighbours"] = self._hosts.count(_host(node.gateway.spec)) or 1
 
-    def _receive(self, message: list[str] | str) -> None:
+    def _receive(self, node: Any, message: tuple[str, Any]) -> None:
         """Runs in execnet's thread."""
-        if isinstance(message, str):
-            self._config.hook.pytest_accuracy_progress(config=self._config, line=message)
-        else:
-            self._selected = message
+        match message:
+            case "selected", nodeids:
+                self._selected = nodeids
+            case "progress", line:
+                self._config.hook.pytest_accuracy_progress(config=self._config, line=line)
+            case "diagnosing", fields:
+                self._config.hook.pytest_accuracy_diagnosing(worker=node, **fields)
 
     @pytest.hookimpl(optionalhook=True)
     def pytest_xdist_node_collection_finished(self) -> None:

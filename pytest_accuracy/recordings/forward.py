@@ -2,15 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
 from pytest_accuracy.numerics.values import Value
-from pytest_accuracy.pairing.calls import Call, End, Slot
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.inputs import StoredInputs
 from pytest_accuracy.recordings.pool import Index, Pool
@@ -22,9 +19,9 @@ from pytest_accuracy.recordings.structure import (
     StoredStructure,
     restore_structure,
 )
-from pytest_accuracy.results.check import Environment
-from pytest_accuracy.runtimes.structure import Module, Structure
 from pytest_accuracy.settings import Side
+from pytest_accuracy.traces.calls import Call, End, Floors, Slot, Trace
+from pytest_accuracy.traces.structure import Module
 
 
 class StoredSlot(Struct, omit_defaults=True):
@@ -80,33 +77,6 @@ class Forward(Struct, omit_defaults=True):
         return self.structure, calls, self.inputs, self.dtype, self.random_weights, self.only_side
 
 
-@dataclass
-class Run:
-    """A forward pass that cannot be repeated: a recording's, or a dump's."""
-
-    structure: Structure
-    calls: list[Call]
-    environment: Environment
-    measured: dict[Slot, StoredSlot] = field(default_factory=dict)
-
-
-def slots_of(call: Call, end: End) -> list[Slot]:
-    return [Slot(call, end, name) for name in call.values(end)]
-
-
-def slots_in_order(call: Call) -> Iterator[Slot]:
-    """Those of the call and its descendants, as they came to be."""
-    yield from slots_of(call, "input")
-    for child in call.children:
-        yield from slots_in_order(child)
-    yield from slots_of(call, "output")
-
-
-def scopes_of(slot: Slot) -> list[Call]:
-    """The calls in which the tensor was made, innermost first; none for the model's input."""
-    return list(slot.call.lineage())[slot.end == "input" :]
-
-
 def store_call(call: Call, pool: Pool, files: Files) -> StoredCall:
     return StoredCall(
         call.module.position,
@@ -120,28 +90,28 @@ def store_call(call: Call, pool: Pool, files: Files) -> StoredCall:
     )
 
 
-def restore_run(recording: Recording[Forward], root: Path) -> Run:
+def restore_trace(recording: Recording[Forward], root: Path) -> Trace:
     content, values = recording.content, recording.values
     with decoding(recording.path):
         structure = restore_structure(content.structure, values)
-        run = Run(structure, [], recording.manifest.environment or Environment(runtime="recorded"))
+        trace = Trace(structure, [])
         counts: dict[Module, int] = {}
         for stored in content.calls:
             module = structure.modules[stored.module]
-            parent = None if stored.parent is None else run.calls[stored.parent]
+            parent = None if stored.parent is None else trace.calls[stored.parent]
             counts[module] = counts.get(module, -1) + 1
-            call = Call(module, counts[module], len(run.calls), parent)
-            if bool(parent) != bool(run.calls) or len(list(call.lineage())) > DEEPEST:
+            call = Call(module, counts[module], len(trace.calls), parent)
+            if bool(parent) != bool(trace.calls) or len(list(call.lineage())) > DEEPEST:
                 raise ValueError("the calls are not one tree")
-            _fill(call, stored, values, run)
+            _fill(call, stored, values, trace)
             call.site = stored.site and Files(root).restore(stored.site)
-            run.calls.append(call)
-        if not run.calls:
+            trace.calls.append(call)
+        if not trace.calls:
             raise ValueError("there is no call")
-    return run
+    return trace
 
 
-def _fill(call: Call, stored: StoredCall, values: list[Value], run: Run) -> None:
+def _fill(call: Call, stored: StoredCall, values: list[Value], trace: Trace) -> None:
     call.options, call.mixed_precision = plain.decode_all(stored.options), stored.mixed_precision
     call.writes_inputs = stored.writes_inputs
     if call.parent:
@@ -150,4 +120,5 @@ def _fill(call: Call, stored: StoredCall, values: list[Value], run: Run) -> None
     for end in ends:
         for name, slot in stored.slots(end).items():
             call.values(end)[name] = values[slot.value]
-            run.measured[Slot(call, end, name)] = slot
+            floors = Floors(slot.floors, slot.spreads, slot.float16, slot.bfloat16)
+            trace.floors[Slot(call, end, name).key] = floors

@@ -12,14 +12,14 @@ from msgspec import Struct
 
 from pytest_accuracy.numerics.difference import difference
 from pytest_accuracy.numerics.dtypes import is_float, rounding
+from pytest_accuracy.numerics.summaries import Summarised, estimated_difference, summarised
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.pool import Index, Pool
-from pytest_accuracy.recordings.summaries import Summarised, estimated_difference, summarised
 from pytest_accuracy.results.text import figure
-from pytest_accuracy.runtimes import tree
-from pytest_accuracy.runtimes.model import as_array, is_array
+from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.settings import Pair
+from pytest_accuracy.traces import tree
 
 ROUNDINGS = 8  # Two machines that compute one input differ by about so much.
 

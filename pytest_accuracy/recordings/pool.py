@@ -11,8 +11,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.numerics.values import Store, Value, raw_bytes
-from pytest_accuracy.recordings.summaries import (
+from pytest_accuracy.numerics.summaries import (
     BUCKETS,
     STATISTICS,
     Summarised,
@@ -20,6 +19,7 @@ from pytest_accuracy.recordings.summaries import (
     digest_of,
     summarised,
 )
+from pytest_accuracy.numerics.values import Store, Value, raw_bytes
 
 Index = Annotated[int, Meta(ge=0)]
 SMALLEST_SWAPPED = 256

@@ -6,10 +6,10 @@ from typing import Any
 
 from msgspec import Struct
 
-from pytest_accuracy.pairing.calls import End
 from pytest_accuracy.recordings.forward import Forward
 from pytest_accuracy.recordings.pool import Index
 from pytest_accuracy.recordings.structure import StoredPlace
+from pytest_accuracy.traces.calls import End
 
 Numbers = dict[str, Index]
 

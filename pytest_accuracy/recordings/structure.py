@@ -16,9 +16,8 @@ from msgspec import Struct
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.pool import Index, Pool
-from pytest_accuracy.runtimes.base import WeightKind
-from pytest_accuracy.runtimes.frames import Place
-from pytest_accuracy.runtimes.structure import Module, Structure, Weight, join
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.structure import Module, Structure, Weight, WeightKind, join
 
 StoredPlace = tuple[str, int]
 DEEPEST = 200

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_accuracy.report import markdown, snapshot
-from pytest_accuracy.report.folder import MANIFEST, publish
+from pytest_accuracy.report.folder import MANIFEST, publishing
 from pytest_accuracy.report.html import Drawing
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.provenance import start_run
-from pytest_accuracy.report.storage import as_stored, attachments, encode_report, to_json
+from pytest_accuracy.report.storage import as_stored, attachments, report_document, to_json
 from pytest_accuracy.results.report import Report
 
 __all__ = ["NOTHING_RAN", "start_run", "supersede", "write_reports"]
@@ -28,22 +28,19 @@ def write_reports(report: Report, out: Path, lang: str = "en") -> Path:
     files: dict[str, str | bytes] = {
         **attachments(report.tests),
         **report.files,
-        "meta/accuracy-profile.json": to_json(snapshot.profile(report)),
-        "meta/root-causes.json": to_json(snapshot.root_causes(report)),
-        "artifacts/accuracy.lock.json": to_json(snapshot.lock(report)),
+        **{name: to_json(document(report)) for name, document in snapshot.FILES.items()},
         "report.html": Drawing(lang).page(report),
     }
     names = sorted({*files, "report.md", "report.json"})
     files["report.md"] = markdown.render(report, Labels(lang), names)
     # It is written last, so where report.json is, the rest of its run is too.
-    files["report.json"] = encode_report(report, names)
-    publish(
-        {name: text.encode() if isinstance(text, str) else text for name, text in files.items()},
-        out,
-        run=report.run.id,
-        has_results=any(test.checks for test in report.tests),
-    )
-    return out / "report.html"
+    files["report.json"] = to_json(report_document(report, names))
+    contents = {
+        name: text.encode() if isinstance(text, str) else text for name, text in files.items()
+    }
+    has_results = any(test.checks for test in report.tests)
+    with publishing(contents, out, run=report.run.id, has_results=has_results):
+        return out / "report.html"
 
 
 def supersede(out: Path, command: Sequence[str]) -> None:

@@ -38,6 +38,11 @@ def problem(test: TestResult, t: Labels) -> list[Section]:
     return [Section(t("What went wrong"), blocks)] if blocks else []
 
 
+def diagnosis_stopped(test: TestResult, t: Labels) -> list[Section]:
+    reasons = dict.fromkeys(filter(None, (check.diagnosis_stopped for check in test.checks)))
+    return [Section(t("The diagnosis is incomplete"), [*map(Text, reasons)])] if reasons else []
+
+
 def symptoms(test: TestResult, t: Labels) -> list[Section]:
     lines = [
         f"{t(symptom.kind)}: {line}" if line else t(symptom.kind)

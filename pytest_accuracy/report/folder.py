@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from contextlib import ExitStack
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import msgspec
 from filelock import FileLock
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.files.atomic import inside, replacing
+from pytest_accuracy.files.atomic import inside, replacing, write_atomically
 from pytest_accuracy.files.documents import read_json
 
 MANIFEST = "meta/files.json"
@@ -27,8 +28,14 @@ class Manifest(msgspec.Struct, kw_only=True):
     files: list[str] = []
 
 
-def publish(files: Mapping[str, bytes], out: Path, *, run: str, has_results: bool) -> None:
-    """Replaces the last run's files with these. No other file in the folder is touched."""
+@contextmanager
+def publishing(
+    files: Mapping[str, bytes], out: Path, *, run: str, has_results: bool
+) -> Iterator[None]:
+    """Replaces the last run's files with these. No other file in the folder is touched.
+
+    No other run writes there until the block ends.
+    """
     manifest = Manifest(run=run, has_results=has_results, files=list(files))
     paths = {inside(out, MANIFEST): msgspec.json.encode(manifest)}
     paths |= {inside(out, name): content for name, content in files.items()}
@@ -42,11 +49,21 @@ def publish(files: Mapping[str, bytes], out: Path, *, run: str, has_results: boo
                 _move_to_previous(out, old)
             _write_all_or_none(paths)
             _remove(out, set(old.files) - files.keys())
+            yield
     except OSError as error:
         raise CannotCheck(
             f"Cannot write the reports to {out}: {error.strerror or error}. Do not take a report "
             "there for this run's. Free some space, or choose a folder that can be written to."
         ) from error
+
+
+def attach(files: Mapping[str, str], out: Path) -> None:
+    """Adds files to those that this run has published. Raises OSError."""
+    for name, text in files.items():
+        with (out / MANIFEST).open("rb+") as manifest:
+            manifest.seek(-len(b"]}"), os.SEEK_END)  # The list of files is its last field.
+            manifest.write(b"," + msgspec.json.encode(name) + b"]}")
+        write_atomically(inside(out, name), text)
 
 
 def _write_all_or_none(paths: Mapping[Path, bytes]) -> None:

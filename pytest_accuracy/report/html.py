@@ -37,6 +37,15 @@ class Drawing:
     def page(self, report: Report) -> str:
         return self._render("page.html", report=report)
 
+    def page_around_tests(self, report: Report) -> tuple[str, str]:
+        """The page before and after the place where more tests can go."""
+        head, _, tail = self.page(report).partition("<!-- end of tests -->")
+        return head, tail
+
+    def test(self, test: TestResult) -> str:
+        macros: Any = _environment(self._t.lang).get_template("test.html").module
+        return str(macros.card(test, self._sections_of, test.verdict == "fail"))
+
     def embedded_summary(self, report: Report) -> str:
         """It carries the style and the script that the embedded tests need."""
         return self._render("embedded.html", report=report, test=None)

@@ -29,6 +29,16 @@ def render_brief(report: Report, t: Labels) -> str:
     return to_markdown([b.Section(t("Accuracy report"), _overview(report, t))], t, level=2)
 
 
+def around_tests(report: Report, t: Labels) -> tuple[str, str]:
+    """What comes before and after the tests, where `render_test` draws them one by one."""
+    head = to_markdown([b.Section(t("Accuracy report"), _overview(report, t))], t)
+    return head, "\n" + to_markdown([findings.runs(report, t)], t, level=2)
+
+
+def render_test(test: TestResult, t: Labels) -> str:
+    return "\n" + to_markdown([b.Section(test.nodeid, _test(test, t))], t, level=2)
+
+
 def _document(report: Report, t: Labels, artifacts: Iterable[str]) -> b.Section:
     tests = [test for test in overview.worst_first(report.tests) if test.verdict != "skip"]
     return b.Section(
@@ -82,7 +92,11 @@ def _test(test: TestResult, t: Labels) -> list[b.Block]:
     if test.command:
         facts[t("Run it again")] = b.Name(test.command)
     blocks: list[b.Block] = [b.Text(test.headline), b.Facts(facts)]
-    blocks += [*findings.problem(test, t), *findings.symptoms(test, t)]
+    blocks += [
+        *findings.problem(test, t),
+        *findings.diagnosis_stopped(test, t),
+        *findings.symptoms(test, t),
+    ]
     if test.root_causes:
         blocks.append(b.Section(t("Root causes"), [_cause(c, t) for c in test.root_causes]))
     blocks += findings.next_actions(test, t)

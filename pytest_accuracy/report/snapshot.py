@@ -73,3 +73,10 @@ def lock(report: Report) -> dict[str, Any]:
 
 def _header(report: Report) -> dict[str, Any]:
     return {"format": report.format, "run_id": report.run.id, "status": report.run.status}
+
+
+FILES = {
+    "meta/accuracy-profile.json": profile,
+    "meta/root-causes.json": root_causes,
+    "artifacts/accuracy.lock.json": lock,
+}

@@ -45,13 +45,13 @@ def attachments(tests: Iterable[TestResult]) -> dict[str, str]:
     return {name: text for check in checks for name, text in check.files.items()}
 
 
-def encode_report(report: Report, artifacts: list[str]) -> bytes:
-    document = msgspec.to_builtins(report)
+def report_document(report: Report, artifacts: list[str]) -> dict[str, Any]:
+    document: dict[str, Any] = msgspec.to_builtins(report)
     for entry, test in zip(document["tests"], report.tests, strict=True):
         entry.update(digest(test))
     for holder in _holders_of_files(document):
         holder["files"] = list(holder["files"])
-    return to_json(document | {"artifacts": artifacts})
+    return document | {"artifacts": artifacts}
 
 
 def read_report(path: Path) -> Report:

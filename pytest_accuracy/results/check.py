@@ -71,6 +71,8 @@ class Check(Struct, kw_only=True, tag_field="kind"):
     notes: list[str] = []
     next_actions: list[str] = []
     problem: Problem | None = None
+    diagnosis_stopped: str | None = None
+    """Why the causes may be incomplete. The verdict does not depend on them."""
     baseline: Environment | None = None
     target: Environment | None = None
     recording: RecordingUse | None = None

@@ -70,6 +70,7 @@ def describe(check: Check) -> str:
         firsts = [line for symptom in check.symptoms for line in symptom.evidence[:1]]
         lines += [f"  {line}" for line in firsts if line.rstrip(".") not in check.headline]
         lines += [f"  next: {action}" for action in check.next_actions[:3]]
+    lines += [f"  {check.diagnosis_stopped}"] if check.diagnosis_stopped else []
     lines += [f"  {line}" for line in check.recording.details()] if check.recording else []
     return "\n".join(lines)
 

@@ -11,17 +11,19 @@ from contextlib import AbstractContextManager, ExitStack, contextmanager, nullco
 from dataclasses import dataclass
 from functools import partial
 from types import FrameType
-from typing import Any, ClassVar, Literal
+from typing import Any, ClassVar
 
 import numpy as np
 
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.check import Environment
-from pytest_accuracy.runtimes.switches import Switch
-from pytest_accuracy.runtimes.widening import run_wide
+from pytest_accuracy.runtimes.autograd import Autograd
+from pytest_accuracy.runtimes.casting import run_in_float32
+from pytest_accuracy.traces.code import ScriptWords
+from pytest_accuracy.traces.structure import WeightKind
+from pytest_accuracy.traces.switches import Switch
 
-WeightKind = Literal["parameter", "buffer", "constant"]
-"""A constant is a tensor that no checkpoint holds: an unsaved buffer or a plain attribute."""
 Proceed = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 CallHandler = Callable[[Any, tuple[Any, ...], dict[str, Any], Proceed], Any]
 
@@ -67,6 +69,8 @@ class Runtime(ABC):
     tensor_class: ClassVar[type]
     forward_method: ClassVar[str]
     exchanges_class: ClassVar[type[Exchanges]] = Exchanges
+    script_words: ClassVar[ScriptWords | None] = None
+    """Without them, a cause comes with no repro script."""
 
     def __init__(self, device: str | None = None) -> None:
         self.device = device
@@ -136,6 +140,9 @@ class Runtime(ABC):
     def mode_call(self, training: bool) -> str:
         """Source text for the method call that sets a model's mode."""
 
+    def set_mode(self, module: Any, training: bool) -> None:
+        module.training = training
+
     @abstractmethod
     def place(self, module: Any) -> AbstractContextManager[None]:
         """Keeps the model on this runtime's device for the block."""
@@ -192,7 +199,7 @@ class Runtime(ABC):
             stack.enter_context(self._bypassing_compilers(tell))
             stack.enter_context(self._exchanges.around_a_run())
             if self._is_in_float32:
-                stack.enter_context(self.intercept_kernels(partial(run_wide, self)))
+                stack.enter_context(self.intercept_kernels(partial(run_in_float32, self)))
             yield
 
     @abstractmethod
@@ -253,6 +260,37 @@ class Runtime(ABC):
     @abstractmethod
     def explain(self, error: BaseException) -> str | None:
         """A sentence for an error that is the framework's or the install's, not the model's."""
+
+    # Gradients and single operators
+
+    def autograd(self) -> Autograd:
+        raise CannotCheck(
+            f"The adapter for {self.framework} cannot take gradients, which this check needs. "
+            "Use compare."
+        )
+
+    def lacks_dtype(self, error: Exception) -> bool:
+        """Whether an operator refused its dtype in words that `explain` does not know."""
+        return False
+
+    def recover(self) -> None:
+        """After an error or an empty input, drops whatever state that left in the framework."""
+        return
+
+    def dirty_memory(self, is_repeat: bool) -> AbstractContextManager[None]:
+        """Kernels in the block get memory full of rubbish, and in a repeat of other rubbish.
+
+        Otherwise one that leaves its result unwritten may be right by luck, in every run.
+        """
+        return nullcontext()
+
+    def stop_queueing(self) -> None:
+        """For the rest of the process, runs each operation at its call."""
+        return
+
+    def is_transforming(self) -> bool:
+        """Inside `vmap` and its like, where tensors have no values that could be read."""
+        return False
 
     # Describing
 

@@ -2,33 +2,38 @@
 
 from __future__ import annotations
 
+import copy
 import functools
 import importlib.util
 import sys
+import weakref
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from importlib.machinery import ModuleSpec
 from inspect import CO_VARKEYWORDS
 from itertools import islice
 from types import FrameType
 from typing import Any
+from unittest.mock import patch
 
 from pytest_accuracy.runtimes import registry
-from pytest_accuracy.runtimes.frames import Place, place_of, user_frames
-from pytest_accuracy.runtimes.tree import is_plain
+from pytest_accuracy.source.frames import place_of, user_frames
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.tree import is_plain
 
-# Kept on the layer as built-in types, so that it survives a deep copy and can be pickled.
-NOTE = "_accuracy_built"
+Note = tuple[list[Place], dict[str, Any]]
+# By the layer's id. Nothing is kept on the layer, where it would end up in `torch.save`.
+_notes: dict[int, Note] = {}
 _is_watching = False
 
 
 def built_at(module: Any) -> list[Place]:
     """The line that built the layer, then the lines that called that one."""
-    return [Place(*place) for place in vars(module).get(NOTE, ((), {}))[0]]
+    return list(_notes.get(id(module), ([], {}))[0])
 
 
 def built_with(module: Any) -> dict[str, Any]:
-    return dict(vars(module).get(NOTE, ((), {}))[1])
+    return dict(_notes.get(id(module), ([], {}))[1])
 
 
 @contextmanager
@@ -46,6 +51,7 @@ def watching() -> Iterator[None]:
             # MindSpore settles on its queue at the first operation, which a constructor may run.
             stack.enter_context(adapter.unqueued())
 
+        stack.enter_context(_copying_notes())
         finder = _AfterImport(set(registry.frameworks()) - set(sys.modules), watch)
         for framework in registry.frameworks():
             if sys.modules.get(framework):
@@ -89,7 +95,7 @@ def _noting(module_class: Any) -> Iterator[None]:
     @functools.wraps(original)
     def __init__(self: Any, *args: Any, **kwargs: Any) -> None:
         original(self, *args, **kwargs)
-        vars(self)[NOTE] = _note(self, sys._getframe(1))
+        _keep(self, _note(self, sys._getframe(1)))
 
     module_class.__init__ = __init__
     try:
@@ -98,7 +104,7 @@ def _noting(module_class: Any) -> Iterator[None]:
         module_class.__init__ = original
 
 
-def _note(module: Any, frame: FrameType) -> tuple[tuple[Any, ...], dict[str, Any]]:
+def _note(module: Any, frame: FrameType) -> Note:
     """Climbs the chain of `super().__init__` calls; its top has the arguments as given.
 
     A constructor that only hands `*args` and `**kwargs` on does not count.
@@ -118,4 +124,23 @@ def _note(module: Any, frame: FrameType) -> tuple[tuple[Any, ...], dict[str, Any
             }
         outside = outside.f_back
     places = islice(user_frames(outside), 5) if outside else ()
-    return tuple(tuple(place_of(each)) for each in places), arguments
+    return list(map(place_of, places)), arguments
+
+
+def _keep(module: Any, note: Note) -> None:
+    if id(module) not in _notes:
+        weakref.finalize(module, _notes.pop, id(module), None).atexit = False
+    _notes[id(module)] = note
+
+
+def _copying_notes() -> AbstractContextManager[Any]:
+    """A model may repeat a layer by `copy.deepcopy`, which runs no constructor."""
+    original = vars(copy)["_reconstruct"]
+
+    def reconstruct(source: Any, *args: Any, **kwargs: Any) -> Any:
+        made = original(source, *args, **kwargs)
+        if id(source) in _notes:
+            _keep(made, _notes[id(source)])
+        return made
+
+    return patch.object(copy, "_reconstruct", reconstruct)

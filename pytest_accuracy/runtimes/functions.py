@@ -1,117 +1,21 @@
-"""What running a bare function takes, beyond what running a model does."""
+"""What a Python function refers to: its variables, its frameworks, and where it is written."""
 
 from __future__ import annotations
 
 import functools
 import inspect
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager
-from importlib import import_module
+import linecache
+import os
+from collections.abc import Iterator
 from types import CodeType, ModuleType
-from typing import Any, NamedTuple, Protocol
+from typing import Any
 
-import numpy as np
-
-from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes import registry
-from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.code import Place
 
 DEEPEST_REFERENCE = 3
-MOST_ELEMENTS_IN_A_SCRIPT = 50_000
-
-
-class Support(Protocol):
-    """Each framework has a module `<framework>/functions.py` with these names.
-
-    The constants are templates of source text, for a script that needs only the framework.
-    """
-
-    IMPORT: str
-    TENSOR: str
-    WEIGHTS: str
-    SET_WEIGHT: str
-    ARRAY: str
-    GRADIENT: str
-    WEIGHT_GRADIENT: str
-
-    def gradients(
-        self,
-        function: Callable[..., Sequence[Any]],
-        inputs: Sequence[Any],
-        weights: Sequence[Any],
-        cotangents: Sequence[Any],
-    ) -> list[Any]:
-        """For each input and then each weight; zeros for one that is unused."""
-
-    def set_mode(self, layer: Any, training: bool) -> None: ...
-
-    def lacks_dtype(self, error: Exception) -> bool: ...
-
-    def recover(self) -> None:
-        """After an error or an empty input, drops whatever state that left in the framework."""
-
-    def dirty_memory(self, is_repeat: bool) -> AbstractContextManager[None]:
-        """Kernels in the block get memory full of rubbish, and in a repeat of other rubbish.
-
-        Else one that leaves its result unwritten may be right by luck, and the same each time.
-        """
-
-    def stop_queueing(self) -> None:
-        """For the rest of the process, runs each operation at its call."""
-
-
-@functools.cache
-def support(framework: str) -> Support:
-    try:
-        return import_module(f"{__package__}.{framework}.functions")  # type: ignore[return-value,unused-ignore]
-    except ModuleNotFoundError:
-        raise CannotCheck(f"Operators cannot be checked in {framework}. Use compare.") from None
-
-
-class Layout(NamedTuple):
-    """A tensor that is a view: its axes from the outermost in memory, and the innermost's step."""
-
-    order: tuple[int, ...]
-    step: int = 1
-
-    @classmethod
-    def of(cls, array: Array) -> Layout | None:
-        if array.flags.c_contiguous:
-            return None
-        order = tuple(sorted(range(array.ndim), key=lambda axis: -abs(array.strides[axis])))
-        return cls(order, 1 if array.transpose(order).flags.c_contiguous else 2)
-
-    @property
-    def inverse(self) -> tuple[int, ...]:
-        return tuple(map(self.order.index, range(len(self.order))))
-
-    def storage(self, array: Array) -> Array:
-        """The gaps hold other values, so that a kernel which reads them is caught."""
-        stored = array.transpose(self.order)
-        if self.step == 1:
-            return stored
-        return np.stack([stored, np.flip(stored)], -1).reshape(*stored.shape[:-1], -1)
-
-    def view(self, tensor: Any) -> Any:
-        return (tensor if self.step == 1 else tensor[..., :: self.step]).permute(self.inverse)
-
-    def spelt(self) -> str:
-        return f"{'' if self.step == 1 else '[..., ::2]'}.permute({self.inverse})"
-
-
-def array_source(array: Array) -> str:
-    """For a script that has `np`, `inf` and `nan`. bfloat16 is written as float32."""
-    array = array.astype(np.float32) if array.dtype.name == "bfloat16" else array
-    # NumPy prints the fewest digits that read back as the same number.
-    values = ", ".join(str(value) for value in array.flat)
-    return f"np.array([{values}], {array.dtype.name!r}).reshape({array.shape})"
-
-
-def to_tensor(runtime: Runtime, array: Array, layout: Layout | None = None) -> Any:
-    if layout is None:
-        return runtime.to_tensor(array)
-    return layout.view(runtime.to_tensor(layout.storage(array)))
 
 
 def referenced(function: Any) -> dict[str, Any]:
@@ -150,3 +54,50 @@ def frameworks_used(value: Any, _depth: int = 0) -> set[str]:
     elif callable(value) and not isinstance(value, type):
         parts = [inspect.getattr_static(value, "__call__", None)]
     return found.union(*(frameworks_used(part, _depth + 1) for part in parts))
+
+
+def plain_function(function: Any) -> Any:
+    """The Python function behind a partial, a method, a decorator or a callable object."""
+    while isinstance(function, functools.partial):
+        function = function.func
+    if callable(function) and not inspect.isroutine(function):
+        function = type(function).__call__
+    function = inspect.unwrap(getattr(function, "__func__", function))
+    return function if inspect.isfunction(function) else None
+
+
+def place_in(function: Any, word: str | None = None) -> Place | None:
+    """The first line of its body that has this word, or else the line that defines it."""
+    if (function := plain_function(function)) is None:
+        return None
+    code = function.__code__
+    body = sorted({line for _, _, line in code.co_lines() if line and line > code.co_firstlineno})
+    having = (line for line in body if word and word in linecache.getline(code.co_filename, line))
+    return Place(os.path.abspath(code.co_filename), next(having, code.co_firstlineno))
+
+
+def differing_settings(baseline: Any, target: Any) -> list[Values]:
+    """Plain values that two functions or objects hold under the same name, and that differ."""
+    before, after = _settings(baseline), _settings(target)
+    return [
+        Values(name=name, baseline=repr(value)[:80], target=repr(after[name])[:80])
+        for name, value in before.items()
+        if after.get(name, value) != value
+    ]
+
+
+def _settings(holder: Any) -> dict[str, Any]:
+    held = dict(getattr(holder, "keywords", {}))
+    if function := plain_function(holder):
+        used = inspect.getclosurevars(function)
+        held = {**used.globals, **used.nonlocals, **held}
+    found: dict[str, Any] = {}
+    # One level down are the settings of a tokenizer or an image processor that it calls.
+    for value in (getattr(holder, "__self__", holder), *held.values()):
+        if not (inspect.ismodule(value) or inspect.isclass(value)):
+            found |= getattr(value, "__dict__", {})
+    return {
+        name: value
+        for name, value in (found | held).items()
+        if tree.is_plain(value) and not name.startswith("_") and "path" not in name
+    }

@@ -9,19 +9,19 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.source.frames import RUNTIMES
 
 if TYPE_CHECKING:
     from pytest_accuracy.results.check import Environment
     from pytest_accuracy.runtimes.base import Runtime
 
-GROUP = "pytest_accuracy.runtimes"
 ALIASES = {"torch_npu": "torch:npu"}
 
 
 @cache
 def frameworks() -> dict[str, EntryPoint]:
     """Each adapter, by the name of its framework's top-level package."""
-    return {point.name: point for point in entry_points(group=GROUP)}
+    return {point.name: point for point in entry_points(group=RUNTIMES)}
 
 
 def is_loading(framework: str) -> bool:

@@ -1,30 +1,9 @@
-"""Process-wide settings that change arithmetic, in the same terms for every framework."""
+"""What an adapter needs to describe the process-wide settings that change arithmetic."""
 
-from __future__ import annotations
+from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager
-from dataclasses import dataclass
+__all__ = ["ASCEND_VARIABLES", "CONVOLUTION", "MATMUL", "Switch"]
 
-MATMUL = r"mm$|matmul|dense|linear|attention"
-CONVOLUTION = r"^conv|lstm|rnn|gru"
 ASCEND_VARIABLES = (
     "HCCL_DETERMINISTIC", "LCCL_DETERMINISTIC", "CLOSE_MATMUL_K_SHIFT", "INF_NAN_MODE_ENABLE",
 )  # fmt: skip
-
-
-@dataclass(frozen=True)
-class Switch:
-    """A process-wide setting that trades float32's precision for speed."""
-
-    name: str
-    word: str
-    """What `accept` calls it, such as "hf32"."""
-    kernels: str
-    """A pattern for the operations that it affects."""
-    value: str
-    is_on: bool
-    source: str
-    """The statement that switches it off."""
-    off: Callable[[], AbstractContextManager[None]] | None
-    """None where it cannot be changed in a running process."""

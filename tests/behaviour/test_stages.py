@@ -47,7 +47,7 @@ def test_each_way_of_failing_is_told_apart(result):
     }
     assert {cause.kind: cause.status for cause in result.root_causes} == {
         "knowledge_gap": "suspected",
-        "low_confidence": "validated",
+        "low_confidence": "suspected",
         "format_habit": "validated",
     }
 

@@ -10,9 +10,9 @@ import torch
 from torch import nn
 
 from pytest_accuracy import Tolerance, cli
-from pytest_accuracy.checks.compare import compare
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.layerwise.judging import judge
+from pytest_accuracy.checks.forward.check import compare
+from pytest_accuracy.checks.forward.judging import compare_sides
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.torch import switches
@@ -46,11 +46,11 @@ def test_torch_npu_against_ascend_must_be_exact_unless_told_otherwise(tolerance,
         tolerance=tolerance,
     )
     with Context(settings).sides((X,), {}) as sides:
-        assert judge(sides).verdict == "pass"
+        assert compare_sides(sides).verdict == "pass"
         for side, device in ((sides.baseline, "npu:0"), (sides.target, "Ascend:0")):
             for weight in side.structure.weights:
                 weight.device = device
-        result = judge(sides)
+        result = compare_sides(sides)
     assert result.verdict == verdict
     assert all(cause.domain != "framework" for cause in result.root_causes)
     assert any("'exact'" in note for note in result.notes) == (verdict == "fail")

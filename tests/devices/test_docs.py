@@ -1,8 +1,8 @@
 import re
 from pathlib import Path
 
-from pytest_accuracy.measuring.compiled import MOST_COMPILED_CALLS
-from pytest_accuracy.measuring.limits import FLOORS_IN_16_BITS
+from pytest_accuracy.checks.forward.compiled import MOST_COMPILED_CALLS
+from pytest_accuracy.numerics.thresholds import FLOORS_IN_16_BITS
 
 PAGE = (Path(__file__).parents[2] / "docs/devices.md").read_text(encoding="utf-8")
 

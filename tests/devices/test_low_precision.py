@@ -7,8 +7,8 @@ import torch
 from torch import nn
 
 from pytest_accuracy import Pair, Tolerance
-from pytest_accuracy.measuring.narrowed import rounded
 from pytest_accuracy.numerics.dtypes import dtype_named
+from pytest_accuracy.runtimes.live.rounding import rounded
 from tests.devices import models
 from tests.devices.models import IDS, decoder
 from tests.devices.outcomes import compare, line_of, only_cause

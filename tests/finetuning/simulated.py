@@ -4,11 +4,11 @@ from pathlib import Path
 
 import numpy as np
 
-from pytest_accuracy.finetuning.comparison.parting import compare_curves
-from pytest_accuracy.finetuning.diagnosis import diagnose
-from pytest_accuracy.finetuning.logs.log import Log, Series
-from pytest_accuracy.finetuning.reading.task import Task
-from pytest_accuracy.finetuning.run import Run, Version
+from pytest_accuracy.checks.finetuning.comparison.parting import compare_curves
+from pytest_accuracy.checks.finetuning.diagnosis import diagnose
+from pytest_accuracy.checks.finetuning.logs.log import Log, Series
+from pytest_accuracy.checks.finetuning.reading.task import Task
+from pytest_accuracy.checks.finetuning.run import Run, Version
 
 FAULTS = ("loss_flat", "loss_rebound", "overfitting", "underfitting", "unstable_training")
 GAPS = ("first_step", "drifting", "sudden")

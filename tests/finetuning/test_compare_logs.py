@@ -5,7 +5,7 @@ import random
 import pytest
 
 from pytest_accuracy import Tolerance
-from pytest_accuracy.checks.of_files import logs as compare_logs
+from pytest_accuracy.checks.finetuning import of_files as compare_logs
 from pytest_accuracy.cli import main
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.settings import Settings

@@ -7,8 +7,8 @@ import string
 
 import pytest
 
-from pytest_accuracy.finetuning.advice.remedies import REMEDIES
-from pytest_accuracy.finetuning.phrases import phrasebook
+from pytest_accuracy.checks.finetuning.advice.remedies import REMEDIES
+from pytest_accuracy.checks.finetuning.phrases import phrasebook
 from tests.finetuning import simulated
 from tests.finetuning.folders import (
     CONFIG,

@@ -6,9 +6,9 @@ import struct
 
 import pytest
 
+from pytest_accuracy.checks.finetuning.logs.files import read_log
+from pytest_accuracy.checks.finetuning.logs.tensorboard import masked_crc
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.finetuning.logs.files import read_log
-from pytest_accuracy.finetuning.logs.tensorboard import masked_crc
 from tests.finetuning.folders import diagnosed, history, kinds, write
 
 LOSSES = [2.5, 1.5, 1.25, 1.125]

@@ -5,7 +5,7 @@ import random
 
 import pytest
 
-from pytest_accuracy.finetuning.reading import rows as row_reader
+from pytest_accuracy.checks.finetuning.reading import rows as row_reader
 from tests.finetuning.folders import (
     CONFIG,
     LABELS,

@@ -7,8 +7,8 @@ import subprocess
 
 import pytest
 
+from pytest_accuracy.errors import NoSafeEdit, Refusal
 from pytest_accuracy.fix.patch import Patch
-from pytest_accuracy.fix.refusal import NoSafeEdit, Refusal
 from tests.fix.results import edit_of
 
 OLD, NEW = b"EPS = 1e-2\n", b"EPS = 1e-5\n"

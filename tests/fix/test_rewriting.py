@@ -5,8 +5,8 @@ import random
 
 import pytest
 
-from pytest_accuracy.fix.refusal import NoSafeEdit
-from pytest_accuracy.fix.rewriting import rewrite
+from pytest_accuracy.errors import NoSafeEdit
+from pytest_accuracy.source.rewriting import rewrite
 from tests.fix.results import edit_in
 
 MINT = ["from mindspore import mint"]
@@ -39,10 +39,16 @@ def test_an_argument_is_set_in_the_layout_of_the_call(before, after):
     assert edited(line.format(before), before, **fields) == line.format(after)
 
 
-@pytest.mark.parametrize("call", ["f(*sizes)", "f(8, **options)", "f(n for n in sizes)"])
+@pytest.mark.parametrize("call", ["f(*sizes)", "f(8, **options)"])
 def test_a_call_that_cannot_take_the_argument_safely_is_left_to_the_user(call):
-    with pytest.raises(NoSafeEdit, match=r"unpacks|valid Python"):
+    with pytest.raises(NoSafeEdit, match="unpacks"):
         edited(call, call, arguments={"eps": "2"}, parameters=["width", "eps"])
+
+
+def test_a_generator_that_was_the_only_argument_gets_its_own_brackets():
+    call = "f(n for n in sizes)"
+    after = edited(call, call, arguments={"eps": "2"}, parameters=["width", "eps"])
+    assert after == "f((n for n in sizes), eps=2)"
 
 
 def test_a_call_inside_another_is_edited_too():

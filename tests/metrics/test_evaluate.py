@@ -145,7 +145,9 @@ def test_a_preprocessing_fault_ends_at_its_line():
 def test_faults_in_preprocessing_and_in_the_model_are_both_found():
     evaluate = evaluate_with(lambda: classifier(slope=0.2))
     result = outcome(evaluate, (RAW, Y), preprocess=Pair(normalise, normalise_without_centring))
-    assert [cause.stage for cause in result.root_causes] == ["input", "forward"]
+    # The baseline's inputs alone do not bring the score back, so that cause is not validated.
+    found = [(cause.stage, cause.status) for cause in result.root_causes]
+    assert found == [("forward", "validated"), ("input", "suspected")]
 
 
 def test_another_predict_is_a_cause():

@@ -3,7 +3,7 @@ import pytest
 
 from benchmarks.metrics import error_rates
 from pytest_accuracy import Accuracy, AccuracyError, Pair
-from pytest_accuracy.metrics.direction import higher_is_better
+from pytest_accuracy.checks.metrics.direction import higher_is_better
 from tests.metrics.outcomes import flips, outcome, refusal
 
 metric = Accuracy().metric

@@ -6,10 +6,10 @@ from types import SimpleNamespace
 import pytest
 
 from pytest_accuracy import Accuracy, Pair
+from pytest_accuracy.checks.metrics.stored.files import read_metrics
 from pytest_accuracy.cli import compare as command
 from pytest_accuracy.cli import main
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.metrics.stored.files import read_metrics
 from tests.metrics.outcomes import outcome, refusal
 
 metric = Accuracy().metric
@@ -211,7 +211,7 @@ def test_one_row_that_names_its_epoch_is_not_taken_for_a_training_log(files, tmp
 
 
 def test_every_other_kind_is_asked_before_metrics(files, tmp_path, capsys, monkeypatch):
-    assert command.KINDS[-1] == "metrics"
+    assert list(command.KINDS)[-1] == "metrics"
     logs = SimpleNamespace(recognises=lambda path: path.name.startswith("target"))
     readers = {"logs": logs, "metrics": command._reader("metrics")}
     monkeypatch.setattr(command, "KINDS", tuple(readers))

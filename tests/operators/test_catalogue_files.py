@@ -7,10 +7,10 @@ import pytest
 
 from pytest_accuracy.catalogue import known_gaps
 from pytest_accuracy.catalogue.operators import TARGET_FORMS, mint_twin, read_entries, shipped
+from pytest_accuracy.checks.operators.subjects.listed import listings
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.operators.sides import expressions
-from pytest_accuracy.operators.subjects.listed import listings
 from pytest_accuracy.runtimes import registry
+from pytest_accuracy.runtimes.operators import expressions
 
 OWN = """\
 operators:

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from pytest_accuracy import Spec
-from pytest_accuracy.operators.inputs.generating import generate
+from pytest_accuracy.checks.operators.inputs import generate
 
 
 def arrays(spec, family):

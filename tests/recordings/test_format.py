@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from pytest_accuracy.checks.recorded.scores import Scores
+from pytest_accuracy.checks.metrics.recorded import Scores
 from pytest_accuracy.recordings.manifest import Manifest
 from pytest_accuracy.recordings.pool import Reference
 from pytest_accuracy.recordings.steps import Steps
@@ -84,7 +84,7 @@ def test_the_same_model_passes(recorded):
     ("test", "old", "new", "status", "words"),
     [
         ("full", "* 1.5", "* 2.5", "validated", "1.5"),
-        ("compact", "* 1.5", "* 1.501", "suspected", "output of the model"),
+        ("compact", "* 1.5", "* 1.501", "suspected", "output of Net"),
         ("train", "momentum=0.9", "momentum=0.5", "validated", "momentum=0.9"),
         ("train", "x + self.drop(", "self.drop(x + ", "validated", "another tensor"),
     ],

@@ -178,7 +178,7 @@ def test_recording_again_changes_no_byte_unless_a_result_moved(project):
     )
     assert len(project.stored()) == len(first)
     cause, *_ = standing(project.compare("out/replaced", "baselines"))
-    assert cause["summary"] == "LayerNorm has eps=0.001; the baseline has 1e-05."
+    assert cause["summary"] == "LayerNorm has eps=0.001; the baseline's LayerNorm has eps=1e-5."
 
 
 def test_tests_share_weights_and_those_that_are_gone_leave_unused_recordings(project):

@@ -13,17 +13,17 @@ import numpy as np
 import pytest
 
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.recorded.record import forward
+from pytest_accuracy.checks.forward.recording import forward
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.measuring.baseline import LiveBaseline
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import dtype_named
+from pytest_accuracy.numerics.summaries import estimated_difference, summarised
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.recordings import plain, storage
-from pytest_accuracy.recordings.forward import Forward, restore_run
+from pytest_accuracy.recordings.folder import Shelf
+from pytest_accuracy.recordings.forward import Forward, restore_trace
 from pytest_accuracy.recordings.pool import Pool
-from pytest_accuracy.recordings.shelf import Shelf
-from pytest_accuracy.recordings.summaries import estimated_difference, summarised
+from pytest_accuracy.runtimes.live.runner import LiveRunner
 from pytest_accuracy.settings import Settings
 from tests.ports.models import torch_classifier
 from tests.recordings.projects import RECORD, RECORDED, ROOT
@@ -124,8 +124,8 @@ def test_a_call_comes_back_with_all_that_does_not_need_the_live_model(tmp_path):
     context = Context(Settings(target=torch_classifier), shelf=Shelf(tmp_path, "a.py::a"))
     model, args = context.model("baseline"), (np.ones((1, 3, 4, 4), np.float32),)
     recording, _ = forward(context, context.shelf.take("compare"), model, args, {})
-    live, stored = LiveBaseline(model, args, {}, Store(9)), restore_run(recording, Path.cwd())
-    only_live = {"arguments", "result", "sets_attributes", "native", "built_at"}
+    live, stored = LiveRunner(model, args, {}, Store(9)).trace, restore_trace(recording, Path.cwd())
+    only_live = {"arguments", "result", "passed", "sets_attributes", "built_at"}
 
     def described(part):
         fields = {name: value for name, value in vars(part).items() if name not in only_live}
@@ -147,7 +147,7 @@ def test_an_index_that_leads_nowhere_is_refused(tmp_path):
         part[generator.choice(list(part))] = [-1, 10**6, None, "x", {"a": {}}, 0][attempt % 6]
         storage.save(tmp_path / "a.yaml", recording.manifest, content, pool)
         try:
-            assert restore_run(storage.load(tmp_path / "a.yaml", Forward), tmp_path).calls
+            assert restore_trace(storage.load(tmp_path / "a.yaml", Forward), tmp_path).calls
         except CannotCheck as error:
             refused += "is damaged" in str(error)
     assert refused > 25

@@ -9,6 +9,7 @@ from mindspore.experimental import optim
 
 from pytest_accuracy import Pair
 from pytest_accuracy.catalogue import optimizers
+from pytest_accuracy.runtimes.live.describing import callee_of
 from pytest_accuracy.runtimes.registry import named
 from pytest_accuracy.runtimes.signatures import defaults_of
 from tests.training.models import normed, only_cause, passed, points, refusal, squared, train
@@ -165,9 +166,10 @@ def test_a_crash_inside_a_gradient_leaves_mindspore_usable():
 def test_the_catalogue_fits_the_frameworks(name):
     entry, kind = optimizers.entry(name), named("mindspore").find(name)
     theirs = defaults_of(getattr(torch.optim, optimizers.rule_of(name)))
-    assert optimizers.name_of(kind) == name
+    callee = callee_of(kind)
+    assert optimizers.name_of(callee) == name
     assert entry.renames.keys() | entry.implied.keys() <= theirs.keys()
     assert set(entry.renames.values()) <= defaults_of(kind).keys()
-    given = optimizers.spell(kind, {"lr": 0.1, "momentum": 0.9}, {})
+    given = optimizers.spell(callee, {"lr": 0.1, "momentum": 0.9}, {})
     built = kind(nn.Dense(1, 1).trainable_params(), **given)
     assert all(isinstance(getattr(built, each), ms.ParameterTuple) for each in entry.state.values())

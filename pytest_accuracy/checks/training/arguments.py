@@ -9,10 +9,10 @@ from typing import Any
 
 from pytest_accuracy.checks.context import for_side
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.runtimes.learning import learning
-from pytest_accuracy.runtimes.model import Model
-from pytest_accuracy.settings import Pair, Side, pick, resolve
-from pytest_accuracy.training.recipe import Recipe, keep_batches
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.training.recipe import Recipe, keep_batches
+from pytest_accuracy.runtimes.training.runner import LiveTraining
+from pytest_accuracy.settings import Pair, Settings, Side, pick, resolve
 
 
 @dataclass
@@ -51,15 +51,15 @@ class Arguments:
                 "the last one, or give steps=."
             )
 
-    def recipe(self, model: Model) -> Recipe:
+    def runner(self, model: Model, settings: Settings) -> LiveTraining:
         side = model.side
         factory = self._function("optimizer", side, "of the model that builds one")
         if self.step is not None:
             step = self._function("step", side, "(model, optimizer, batch)")
         else:
-            usual = learning(model.runtime.framework).usual_step
+            usual = model.runtime.autograd().usual_step
             step = functools.partial(usual, self._function("loss", side, "(model, batch)"))
-        return Recipe(self.batches(side), factory, step)
+        return LiveTraining(model, Recipe(self.batches(side), factory, step), settings.memory_mb)
 
     def _function(self, name: str, side: Side, form: str) -> Callable[..., Any]:
         found = resolve(pick(getattr(self, name), side))

@@ -12,7 +12,7 @@ from pytest_accuracy.checks.accuracy import Accuracy, AccuracyError
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.plugin.checking.marker import KEYWORDS_ONLY
-from pytest_accuracy.plugin.checking.transport import Phase, attach, freeze
+from pytest_accuracy.plugin.checking.transport import Phase, attach, encode, freeze
 from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.results.check import Check, Problem
@@ -20,6 +20,7 @@ from pytest_accuracy.results.report import AnyCheck
 from pytest_accuracy.settings import Settings
 
 PROGRESS_SECONDS = 10.0
+CUT_SHORT = "The test was stopped during the diagnosis, after the check had failed."
 LONGEST_TRACEBACK = 20_000
 
 
@@ -27,6 +28,8 @@ class CheckedTest:
     def __init__(self, item: pytest.Item) -> None:
         self._item = item
         self._unsent: list[AnyCheck] = []
+        self._undiagnosed: AnyCheck | None = None
+        """The failed check that is being diagnosed."""
         self._has_checked = False
         self._started = self._last_progress = time.monotonic()
 
@@ -52,12 +55,24 @@ class CheckedTest:
                 settings = settings.using(**marker.kwargs)
         except CannotCheck as error:
             raise pytest.fail.Exception(str(error), pytrace=False) from None
-        return replace(settings, test_id=self._item.nodeid, progress=self._progress)
+        return replace(
+            settings,
+            test_id=self._item.nodeid,
+            progress=self._progress,
+            store_verdict=self._store_verdict,
+        )
+
+    def _store_verdict(self, result: Check) -> None:
+        self._undiagnosed = freeze(result)
+        self._undiagnosed.diagnosis_stopped = CUT_SHORT
+        phase = encode(Phase(checks=[*self._unsent, self._undiagnosed]))
+        hook = self._item.config.hook
+        hook.pytest_accuracy_diagnosing(nodeid=self._item.nodeid, worker=None, phase=phase)
 
     def _collect(self, result: Check) -> None:
         __tracebackhide__ = True
         self._unsent.append(freeze(result))
-        self._has_checked = True
+        self._has_checked, self._undiagnosed = True, None
         if result.verdict == "skip":
             pytest.skip(result.headline)
 
@@ -79,7 +94,10 @@ class CheckedTest:
 
     def annotate(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
         phase = Phase(checks=self._unsent)
-        self._unsent = []
+        if self._undiagnosed:  # An exception, such as pytest-timeout's, ended its diagnosis.
+            phase.checks.append(self._undiagnosed)
+            phase.problem_verdict = "fail"
+        self._unsent, self._undiagnosed = [], None
         raised = call.excinfo
         if raised and isinstance(raised.value, AccuracyError):
             # One that `Accuracy()` raised, and not the fixture, has not been collected.

@@ -26,11 +26,19 @@ def freeze(result: Check) -> AnyCheck:
     return as_stored([result], list[AnyCheck])[0]
 
 
-def attach(phase: Phase, report: pytest.TestReport) -> None:
+def encode(phase: Phase) -> str:
     # Text, because xdist ends the whole run on any value that is not of a built-in type.
-    vars(report)["accuracy_phase"] = msgspec.json.encode(as_stored(phase, Phase)).decode()
+    return msgspec.json.encode(as_stored(phase, Phase)).decode()
+
+
+def decode(text: str) -> Phase:
+    return msgspec.json.decode(text, type=Phase)
+
+
+def attach(phase: Phase, report: pytest.TestReport) -> None:
+    vars(report)["accuracy_phase"] = encode(phase)
 
 
 def detach(report: pytest.TestReport) -> Phase:
     """Takes the phase off the report, which pytest keeps until the run ends."""
-    return msgspec.json.decode(vars(report).pop("accuracy_phase", "{}"), type=Phase)
+    return decode(vars(report).pop("accuracy_phase", "{}"))

@@ -71,7 +71,7 @@ def pytest_collection_modifyitems(
 def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
     def check_each(context: Context, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         from pytest_accuracy.checks.accuracy import AccuracyError
-        from pytest_accuracy.checks.operator import each_operator
+        from pytest_accuracy.checks.operators.check import each_operator
 
         context.report(result := each_operator(context, args, kwargs))
         if result.verdict != "pass":  # Raised later, so that the comparison itself still runs.

@@ -7,11 +7,11 @@ import pytest
 from pytest_accuracy.catalogue.known_gaps import read_gaps
 from pytest_accuracy.catalogue.operators import with_own
 from pytest_accuracy.checks.accuracy import Accuracy
+from pytest_accuracy.checks.operators.subjects.listed import Listed, listings
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.operators.subjects.listed import Listed, listings
 from pytest_accuracy.plugin.operators import own_files
 from pytest_accuracy.plugin.options import default_settings
-from pytest_accuracy.runtimes import functions, registry
+from pytest_accuracy.runtimes import registry
 
 
 def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
@@ -28,7 +28,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
         registry.named(settings.target_runtime or framework)
     except CannotCheck as error:
         raise pytest.Collector.CollectError(str(error)) from None
-    functions.support(framework).stop_queueing()
+    registry.named(settings.target_runtime or framework).stop_queueing()
     metafunc.parametrize("listed", tests, ids=[test.id for test in tests])
 
 

@@ -13,7 +13,7 @@ from pytest_accuracy.plugin.options import OUT, folder_of
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.context import Context
-    from pytest_accuracy.recordings import shelf
+    from pytest_accuracy.recordings import folder as shelf
     from pytest_accuracy.results.report import Report, TestResult
 
 SHELF: pytest.StashKey[shelf.Shelf] = pytest.StashKey()
@@ -52,7 +52,7 @@ def _folder(config: pytest.Config) -> Path:
 
 def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
     from pytest_accuracy.plugin.workers import without_group
-    from pytest_accuracy.recordings.shelf import Shelf
+    from pytest_accuracy.recordings.folder import Shelf
     from pytest_accuracy.runtimes.ranks import current_rank
 
     config, rank = item.config, current_rank()

@@ -49,6 +49,9 @@ class Controller:
     def pytest_accuracy_selected(self, nodeids: list[str]) -> None:
         self.begin().announce(nodeids)
 
+    def pytest_accuracy_diagnosing(self, nodeid: str, worker: object, phase: str) -> None:
+        self.begin().add_undiagnosed(nodeid, worker, phase)
+
     def pytest_collectreport(self, report: pytest.CollectReport) -> None:
         if report.passed:
             return
@@ -64,7 +67,7 @@ class Controller:
         if hasattr(report, "accuracy_phase") or (
             self.reports and self.reports.ledger.expects(report.nodeid)
         ):
-            test = self.begin().ledger.add(report)
+            test = self.begin().add(report)
             if test:
                 self._config.hook.pytest_accuracy_result(test=test, teardown=report)
 

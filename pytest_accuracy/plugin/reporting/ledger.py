@@ -20,6 +20,8 @@ class Ledger:
         """In the order of collection. None until the test has ended."""
         self._running: dict[tuple[str, object], Phases] = defaultdict(list)
         """By test and worker, since with `--dist each` every worker runs every test."""
+        self._undiagnosed: dict[tuple[str, object], Phase] = {}
+        """The checks of a phase that has not ended. The last one is being diagnosed."""
 
     def expect(self, nodeids: Iterable[str]) -> None:
         for nodeid in nodeids:
@@ -34,7 +36,13 @@ class Ledger:
         key = (report.nodeid, worker)
         if report.when == "setup":
             self._running.pop(key, None)  # A rerun replaces the attempt before it.
-        self._running[key].append((report, detach(report)))
+        has_died, phase = not hasattr(report, "accuracy_phase"), detach(report)
+        # A verdict can overtake the report of its test's setup, which comes by another channel.
+        is_overtaken = report.when == "setup" and report.passed
+        if (sent := None if is_overtaken else self._undiagnosed.pop(key, None)) and has_died:
+            problem = Problem(message=report.longreprtext)
+            phase = Phase(checks=sent.checks, problem=problem, problem_verdict="fail")
+        self._running[key].append((report, phase))
         if report.when != "teardown":
             return None
         entry = _judge(self._running.pop(key))
@@ -46,6 +54,16 @@ class Ledger:
         if entry.blocks or not (worker and earlier and earlier.blocks):
             self._entries[report.nodeid] = entry
         return entry
+
+    def add_undiagnosed(self, nodeid: str, worker: object, phase: Phase) -> None:
+        self._entries.setdefault(nodeid, None)
+        self._undiagnosed[nodeid, worker] = phase
+
+    def entry(self, nodeid: str) -> TestResult | None:
+        """As it stands now. None for a test that is not one of ours."""
+        if nodeid not in self._entries:
+            return None
+        return self._entries[nodeid] or self._stand_in(nodeid, has_ended=False)
 
     def add_uncollected(self, report: pytest.CollectReport) -> None:
         entry = TestResult(nodeid=report.nodeid, verdict="skip", skip_reason=_skip_reason(report))
@@ -63,13 +81,14 @@ class Ledger:
         ]
 
     def _stand_in(self, nodeid: str, has_ended: bool) -> TestResult:
-        begun = [pair for key, pairs in self._running.items() if key[0] == nodeid for pair in pairs]
-        if has_ended and not begun:
+        begun = [p for key, pairs in self._running.items() if key[0] == nodeid for _, p in pairs]
+        failed = [phase for key, phase in self._undiagnosed.items() if key[0] == nodeid]
+        if has_ended and not begun + failed:
             reason = "The run stopped before this test."
             return TestResult(nodeid=nodeid, verdict="skip", skip_reason=reason)
-        checks = [check for _, phase in begun for check in phase.checks]
-        entry = summarise(nodeid, checks)
-        entry.verdict, entry.problem = "error", Problem(message="This test did not finish.")
+        entry = summarise(nodeid, [check for phase in begun + failed for check in phase.checks])
+        entry.verdict = "fail" if failed else "error"
+        entry.problem = Problem(message="This test did not finish.")
         return entry
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import shlex
+import threading
 from contextlib import suppress
 from pathlib import Path
 
@@ -11,18 +12,20 @@ import pytest
 from msgspec import structs
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.plugin.checking.transport import decode
 from pytest_accuracy.plugin.options import OUT, language, repeated_options, runtime_flags
 from pytest_accuracy.plugin.outlets import github, junit, terminal
 from pytest_accuracy.plugin.reporting.ledger import Ledger
 from pytest_accuracy.plugin.workers import without_group
 from pytest_accuracy.report import NOTHING_RAN, start_run, write_reports
 from pytest_accuracy.report.console import printable
-from pytest_accuracy.results.report import Report
+from pytest_accuracy.report.unfinished import UnfinishedReports
+from pytest_accuracy.results.report import Report, TestResult
 from pytest_accuracy.results.text import count
 
 UNFINISHED = (
     "This run has not finished: it is still going, or its process was killed or crashed. "
-    "The last results, if any, are in previous/."
+    "These are the results so far. Those of the run before, if any, are in previous/."
 )
 
 
@@ -31,6 +34,10 @@ class RunReports:
         self._config = config
         self._page: Path | None = None
         self.ledger = Ledger()
+        self._unfinished: UnfinishedReports | None = None
+        """None once they cannot be written."""
+        self._lock = threading.Lock()
+        """A verdict from an xdist worker comes in on another thread than its test's reports."""
         for outlet in (terminal, junit, github):
             config.pluginmanager.register(outlet)
         run = start_run(["pytest", *map(str, config.invocation_params.args)], config.rootpath)
@@ -41,10 +48,40 @@ class RunReports:
     def announce(self, nodeids: list[str]) -> None:
         """Takes the place of the last run's reports, before any test runs."""
         self.ledger.expect(nodeids)
-        self.report.tests = self.ledger.tests(has_ended=False)
+        self._write_so_far()
+
+    def add(self, report: pytest.TestReport) -> TestResult | None:
+        """Returns the test's entry once it has ended."""
+        with self._lock:
+            test = self.ledger.add(report)
+            if report.when == "teardown":
+                self._update(report.nodeid)
+            return test
+
+    def add_undiagnosed(self, nodeid: str, worker: object, phase: str) -> None:
+        with self._lock:
+            self.ledger.add_undiagnosed(nodeid, worker, decode(phase))
+            self._update(nodeid)
+
+    def _write_so_far(self) -> None:
+        run = structs.replace(self.report.run, status="unfinished", problems=[UNFINISHED])
+        tests, self._unfinished = self.ledger.tests(has_ended=False), None
+        self._add_commands(tests)
         # The tests are still worth running, and `finish` says what is wrong with the folder.
         with suppress(CannotCheck):
-            self.write_unfinished(UNFINISHED)
+            out, lang = self._config.stash[OUT], language(self._config)
+            self._unfinished = UnfinishedReports(run, tests, out, lang)
+
+    def _update(self, nodeid: str) -> None:
+        test = self.ledger.entry(nodeid)
+        self._add_commands([test] if test else [])
+        if self._unfinished and test and test.checks and not self._unfinished.has_results:
+            self._write_so_far()  # From now on the next run must keep these reports in previous/.
+        if self._unfinished:
+            try:
+                self._unfinished.put(nodeid, test)
+            except CannotCheck:
+                self._unfinished = None
 
     def write_unfinished(self, problem: str) -> None:
         """Writes what the run should leave if it is killed from now on. Raises CannotCheck."""
@@ -53,10 +90,10 @@ class RunReports:
 
     def finish(self, session: pytest.Session, *, has_run_a_test: bool) -> None:
         report, run = self.report, self.report.run
-        report.tests = self.ledger.tests(has_ended=True)
-        flags, options = runtime_flags(self._config), repeated_options(self._config)
-        for test in report.tests:
-            test.command = shlex.join(["pytest", without_group(test.nodeid), *options])
+        with self._lock:
+            report.tests, self._unfinished = self.ledger.tests(has_ended=True), None
+        flags = runtime_flags(self._config)
+        self._add_commands(report.tests)
         verdicts = {check.verdict for test in report.tests for check in test.checks}
         if unfinished := self.ledger.unfinished():
             run.status = "interrupted"
@@ -82,6 +119,11 @@ class RunReports:
         reporter = self._config.pluginmanager.getplugin("terminalreporter")
         if reporter and reporter.no_summary and run.problems:
             self.summarise(reporter)  # A run must not fail without a word.
+
+    def _add_commands(self, tests: list[TestResult]) -> None:
+        options = repeated_options(self._config)
+        for test in tests:
+            test.command = shlex.join(["pytest", without_group(test.nodeid), *options])
 
     def _write(self, report: Report) -> Path:
         return write_reports(report, self._config.stash[OUT], language(self._config))

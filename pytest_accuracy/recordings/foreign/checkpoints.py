@@ -20,7 +20,7 @@ from pytest_accuracy.recordings.foreign.outline import Outline
 from pytest_accuracy.recordings.manifest import TENSOR_FILE
 from pytest_accuracy.recordings.tensor_files import read_tensors, reading
 from pytest_accuracy.runtimes import registry
-from pytest_accuracy.runtimes.structure import Structure
+from pytest_accuracy.traces.structure import Structure
 
 SUFFIXES = (".safetensors", ".ckpt", ".npz", ".pt", ".pth", ".bin")
 """In a folder with several, the first is read."""

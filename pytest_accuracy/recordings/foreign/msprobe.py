@@ -12,16 +12,18 @@ from typing import Any
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_json
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
+from pytest_accuracy.numerics.summaries import Summarised, Summary
 from pytest_accuracy.numerics.values import Value
-from pytest_accuracy.pairing.calls import Call
 from pytest_accuracy.recordings.foreign.checkpoints import beside, read_file
 from pytest_accuracy.recordings.foreign.outline import Outline
-from pytest_accuracy.recordings.forward import Run
 from pytest_accuracy.recordings.structure import DEEPEST
-from pytest_accuracy.recordings.summaries import Summarised, Summary
 from pytest_accuracy.results.check import Environment
-from pytest_accuracy.runtimes.frames import FOREIGN_PACKAGES, Place
-from pytest_accuracy.runtimes.structure import Module, join
+from pytest_accuracy.settings import Side
+from pytest_accuracy.source.frames import FOREIGN_PACKAGES
+from pytest_accuracy.traces.calls import Call, Trace
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.stored import StoredRunner
+from pytest_accuracy.traces.structure import Module, join
 
 DUMP = "dump.json"
 CALL = re.compile(r"(?:Module|Cell)\.(?:(?P<path>.+)\.)?(?P<type>[^.]+)\.forward\.\d+")
@@ -46,10 +48,10 @@ def find_dumps(path: Path) -> dict[str, Path]:
     return found
 
 
-def read_dump(path: Path) -> Run:
+def read_dump(path: Path, side: Side = "baseline") -> StoredRunner:
     document = read_json(path)
     try:
-        return _Dump(path, document).run()
+        return _Dump(path, document).run(side)
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
         raise CannotCheck(f"{path} is not as msProbe writes it ({error!r:.100}).") from None
 
@@ -66,7 +68,7 @@ class _Dump:
                 "that the run did not crash."
             )
 
-    def run(self) -> Run:
+    def run(self, side: Side) -> StoredRunner:
         # It lists calls as they began, and the dump as they ended.
         parents = self._companion("construct.json")
         if missing := self._entries.keys() - parents.keys():
@@ -80,7 +82,8 @@ class _Dump:
             call = calls[key] = self._call(key, calls.get(parents[key], calls[None]), len(calls))
             call.site = sites.get(key)
         structure = self._outline.structure(self._framework)
-        return Run(structure, list(calls.values()), Environment(runtime=self._framework))
+        trace = Trace(structure, list(calls.values()))
+        return StoredRunner(side, trace, Environment(runtime=self._framework))
 
     def _call(self, key: str, parent: Call, position: int) -> Call:
         named, entry = CALL.fullmatch(key), self._entries[key]

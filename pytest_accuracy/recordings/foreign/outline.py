@@ -5,7 +5,7 @@ from __future__ import annotations
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings.structure import DEEPEST
-from pytest_accuracy.runtimes.structure import Module, Structure, Weight, join
+from pytest_accuracy.traces.structure import Module, Structure, Weight, join
 
 
 class Outline:

@@ -7,7 +7,8 @@ import os
 import mindspore as ms
 
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES, CONVOLUTION, MATMUL, Switch
+from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES
+from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
 
 PRECISION = "mindspore.device_context.ascend.op_precision"
 

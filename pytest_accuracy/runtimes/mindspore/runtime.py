@@ -17,15 +17,21 @@ from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, WeightKind
-from pytest_accuracy.runtimes.mindspore import compiling, devices
-from pytest_accuracy.runtimes.switches import Switch
+from pytest_accuracy.runtimes.autograd import Autograd
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
+from pytest_accuracy.runtimes.mindspore import compiling, devices, memory
+from pytest_accuracy.traces.code import ScriptWords
+from pytest_accuracy.traces.structure import WeightKind
+from pytest_accuracy.traces.switches import Switch
 
 MISSING_KERNEL = re.compile(
     r"The kernel \w+ unregistered|Create kernelmod for op \w+ failed|Not found op \w+ on device \w+"
     r"|Unsupported op \[\w+\] on \w+|'\w+' is not supported on this device|\w+ only supports Ascend"
     r"|Select \w+ operator\[\w+\] fail! Unsupported data type"
 )
+KERNEL_REFUSES = re.compile(r"KernelMod Init Failed|does not support this kernel data type")
+
+NAMES_A_DTYPE = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
 VIEWS = ("Index", "Reshape", "Transpose", "ExpandDims", "Squeeze", "Split", "Slice", "View")
 
 
@@ -34,6 +40,15 @@ class MindSporeRuntime(Runtime):
     module_class = ms.nn.Cell
     tensor_class = ms.Tensor
     forward_method = "construct"
+    script_words = ScriptWords(
+        imports="import mindspore",
+        tensor="mindspore.Tensor({array}).astype(mindspore.{dtype})",
+        weights="{layer}.trainable_params()",
+        set_weight="{weight}.set_dtype({tensor}.dtype)\n{weight}.set_data({tensor})",
+        array="{tensor}.asnumpy().astype(np.float64)",
+        gradient="mindspore.grad(loss)({argument})",
+        weight_gradient="mindspore.grad(loss, None, [{weight}])({argument})[0]",
+    )
 
     def __init__(self, device: str | None = None) -> None:
         if int(np.__version__.partition(".")[0]) >= 2 and ms.__version__.startswith("2.10."):
@@ -174,6 +189,36 @@ class MindSporeRuntime(Runtime):
                 stack.enter_context(patch.object(owner, attribute, wrapped))
             stack.enter_context(mode)
             yield
+
+    def set_mode(self, module: Any, training: bool) -> None:
+        module.set_train(training)
+
+    def autograd(
+        self,
+    ) -> Autograd:
+        from pytest_accuracy.runtimes.mindspore.autograd import MindSporeAutograd
+
+        return MindSporeAutograd()
+
+    def lacks_dtype(self, error: Exception) -> bool:
+        """Many operators check the dtype before they look for a kernel, each in its own words."""
+        words = NAMES_A_DTYPE if isinstance(error, TypeError) else KERNEL_REFUSES
+        return words.search(str(error)) is not None
+
+    def recover(
+        self,
+    ) -> None:
+        # A cached CPU kernel that has once seen an empty input may skip its work from then on.
+        _pynative_executor.clear_res()
+
+    def stop_queueing(
+        self,
+    ) -> None:
+        # Handing a small operation to the queue's threads takes 25 times as long as running it.
+        ms.runtime.launch_blocking()
+
+    def dirty_memory(self, is_repeat: bool) -> AbstractContextManager[None]:
+        return memory.dirty(is_repeat)
 
     def synchronize(self) -> None:
         _pynative_executor.sync()  # On the CPU the public call only logs an error.

@@ -13,8 +13,8 @@ import torch
 from torch import distributed
 from torch.utils._python_dispatch import _disable_current_modes
 
-from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.base import Exchanges
+from pytest_accuracy.traces import tree
 
 # A process group's methods. Each writes to its first argument, and reads that or the second.
 IN_PLACE = ("allreduce", "broadcast", "reduce")

@@ -11,8 +11,8 @@ import torch
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.numerics.values import Value
-from pytest_accuracy.runtimes import tree
 from pytest_accuracy.runtimes.torch.runtime import TorchRuntime
+from pytest_accuracy.traces import tree
 
 SAFE_SINCE = "2.6"  # Before it, weights_only=True could be made to run code (CVE-2025-32434).
 MOST_VALUES = 1_000_000

@@ -14,11 +14,14 @@ from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
-from pytest_accuracy.runtimes import tree
-from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime, WeightKind
-from pytest_accuracy.runtimes.switches import Switch
+from pytest_accuracy.runtimes.autograd import Autograd
+from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
 from pytest_accuracy.runtimes.torch import compiling, devices, switches
 from pytest_accuracy.runtimes.torch.collectives import TorchExchanges
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.code import ScriptWords
+from pytest_accuracy.traces.structure import WeightKind
+from pytest_accuracy.traces.switches import Switch
 
 # NumPy has no such types of its own, so their bits travel as integers.
 AS_BITS = {"bfloat16": "int16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
@@ -29,6 +32,15 @@ class TorchRuntime(Runtime):
     module_class = torch.nn.Module
     tensor_class = torch.Tensor
     forward_method = "forward"
+    script_words = ScriptWords(
+        imports="import torch",
+        tensor="torch.tensor({array}, dtype=torch.{dtype}, device={device!r})",
+        weights="{layer}.parameters()",
+        set_weight="{weight}.data = {tensor}",
+        array="{tensor}.detach().cpu().double().numpy()",
+        gradient="torch.autograd.grad(loss({argument}.requires_grad_()), {argument})[0]",
+        weight_gradient="torch.autograd.grad(loss({argument}), {weight})[0]",
+    )
     exchanges_class = TorchExchanges
 
     def __init__(self, device: str | None = None) -> None:
@@ -142,6 +154,21 @@ class TorchRuntime(Runtime):
 
     def in_float64(self) -> AbstractContextManager[None]:
         return _InFloat64()
+
+    def set_mode(self, module: Any, training: bool) -> None:
+        module.train(training)
+
+    def autograd(
+        self,
+    ) -> Autograd:
+        from pytest_accuracy.runtimes.torch.autograd import TorchAutograd
+
+        return TorchAutograd()
+
+    def is_transforming(
+        self,
+    ) -> bool:
+        return torch._C._functorch.peek_interpreter_stack() is not None
 
     def synchronize(self) -> None:
         devices.synchronize()

@@ -11,7 +11,8 @@ from typing import Any
 
 import torch
 
-from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES, CONVOLUTION, MATMUL, Switch
+from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES
+from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
 
 # For each: the flag's owner below torch, and the owner of `fp32_precision`, its newer form.
 SHORTCUTS: dict[str, list[tuple[str, str, str | None, str | None]]] = {

@@ -9,8 +9,8 @@ import torch_npu  # noqa: F401
 from torch import nn
 
 from pytest_accuracy import Pair, cli
-from pytest_accuracy.checks.compare import compare
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.forward.check import compare
 from pytest_accuracy.settings import Settings
 from tests.devices import models
 from tests.devices.models import IDS, decoder

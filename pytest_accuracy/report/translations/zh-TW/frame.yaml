@@ -33,6 +33,7 @@ Verdict: 判定
 Result: 結果
 expected: 預期中
 What went wrong: 錯誤說明
+The diagnosis is incomplete: 診斷未完成
 Side: 發生端
 Layer: 層
 Layers: 層

@@ -1,1 +1,0 @@
-"""Debugging a language model from its answers alone: detect, gather, analyse, refine."""

@@ -1,0 +1,117 @@
+"""A kernel of the framework that is coarser than rounding, under code that is right."""
+
+from __future__ import annotations
+
+import ast
+import math
+from collections.abc import Iterator
+
+from pytest_accuracy.catalogue.operators import mint_twin
+from pytest_accuracy.causes import repro
+from pytest_accuracy.causes.code.matching import Result, matchings
+from pytest_accuracy.causes.registry import register
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.engine.prove import closes
+from pytest_accuracy.numerics.dtypes import is_float, rounding, widen
+from pytest_accuracy.results.causes import Edit, TriageStep
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.source.files import Written
+from pytest_accuracy.traces.calls import Operation
+from pytest_accuracy.traces.changes import Change, ReplaceOperator, WidenOperator
+from pytest_accuracy.traces.runner import Runner
+
+COARSE_KERNEL = 8  # Roundings. A good kernel is within one or two.
+LARGEST_KERNEL_GAP = 0.05
+
+
+@register("guess", order=41, only=LayerFault)
+def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
+    if fault.error > LARGEST_KERNEL_GAP or fault.sides.share_kernels:
+        return
+    for twins in matchings(fault):
+        suspects = {each.operation.name: each for each in reversed(twins.suspects)}
+        for result in (each for each in reversed(suspects.values()) if is_float(each.value.dtype)):
+            operation, dtype = result.operation, result.value.dtype
+            change = WidenOperator(operation.name, dtype, label=f"{operation.word} in float64")
+            if closes(twins.fault.attempt([change])):
+                error = max(twins.fault.rerun([change]).run.kernel_errors, default=0)
+                if error > COARSE_KERNEL * rounding(dtype):
+                    yield _hypothesis(twins.fault, result, error, change)
+
+
+def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change) -> Hypothesis:
+    framework, operation = fault.target.structure.framework, result.operation
+    word, dtype = operation.word, result.value.dtype
+    alike = (each.error for each in fault.measurement.faults if each.error < 10 * fault.error)
+    worst = max(alike, default=fault.error)
+    digit = 10.0 ** math.floor(math.log10(worst))
+    allowed = f"{math.ceil(1.3 * worst / digit) * digit:.0e}"  # Some room for other inputs.
+    mint, replaced = _mint_step(fault, operation)
+    hint = f'To allow it, add accept={{"{word}": {allowed.replace("e-0", "e-")}}} to the marker.'
+    shown = f"{operation.name} alone is {figure(error)} from its own float64 result."
+    return Hypothesis(
+        kind="coarse_kernel",
+        mistake=(framework, word),
+        domain="framework",
+        summary=f"{framework}'s {dtype} {word} kernel is coarser than rounding: "
+        f"{figure(error)} from float64, where one rounding is {figure(rounding(dtype))}. "
+        "The port's code is right.",
+        hint=f"Use mindspore.{mint_twin(word)} instead." if mint.outcome == "closed" else hint,
+        changes=[replaced or widened],
+        seen_as=fault,
+        places=operation.places[:1] or operation.module.built_at[:1],
+        operator=word,
+        evidence=[shown],
+        triage=repro.of_kernel(shown, mint),
+        repro=lambda: _repro(fault.target, operation),
+    )
+
+
+def _mint_step(fault: LayerFault, operation: Operation) -> tuple[TriageStep, Change | None]:
+    """Tries `mindspore.mint`'s function in the kernel's place. The change is given if it works."""
+    is_mindspore = fault.target.structure.framework == "mindspore"
+    if not (twin := mint_twin(operation.word) if is_mindspore else None):
+        return TriageStep(step="mint", outcome="not_needed", detail="It has no `mint` twin."), None
+    uses = [each for each in fault.traced().operations if each.name == operation.name]
+    change = ReplaceOperator(operation.name, twin, label=twin, edits=_twin_edits(fault, uses))
+    if (after := fault.attempt([change])) is None:
+        detail = f"{twin} did not run in its place on this device; try it where it has a kernel."
+        return TriageStep(step="mint", outcome="untested", detail=detail), None
+    detail = f"With {twin} the error is {figure(after.error)}."
+    if after.is_fault:
+        return TriageStep(step="mint", outcome="open", detail=detail), None
+    return TriageStep(step="mint", outcome="closed", detail=detail), change
+
+
+def _twin_edits(fault: LayerFault, uses: list[Operation]) -> list[Edit]:
+    """None unless every use is a plain `ops.name(x)`: a twin may name other arguments otherwise."""
+    edits = []
+    for use in uses:
+        twin = mint_twin(use.word)
+        if not (twin and use.place and (file := fault.sources.file(use.place.file))):
+            return []
+        name = twin.rpartition(".")[2]
+        calls = file.calls_at(use.place.line, name)
+        if not calls or not all(_is_plain_call(call, name) for call in calls):
+            return []
+        edits += [
+            fault.sources.replacement(
+                Written(file, call.func), twin, ["from mindspore import mint"]
+            )
+            for call in calls
+        ]
+    return edits
+
+
+def _is_plain_call(call: ast.Call, name: str) -> bool:
+    is_of_ops = ast.unparse(call.func).split(".")[-2:] == ["ops", name]
+    return is_of_ops and len(call.args) == 1 and not call.keywords
+
+
+def _repro(target: Runner, operation: Operation) -> str | None:
+    if operation.spelling is None or len(operation.inputs) != 1:
+        return None
+    array = next(iter(operation.inputs.values())).read()
+    rows = array.reshape(-1, array.shape[-1])[: max(1, repro.MOST_ELEMENTS // array.shape[-1])]
+    return repro.of_call(target, operation.spelling, [([rows], {}), ([widen(rows)], {})])

@@ -1,0 +1,139 @@
+"""A mutation as a hypothesis: its words, and the edit that would make it in the file."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from pytest_accuracy.causes import repro
+from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
+from pytest_accuracy.results.causes import Domain, Values
+from pytest_accuracy.source.files import File, Sources, Written
+from pytest_accuracy.source.mutations import Mutation
+from pytest_accuracy.source.syntax import callee_name, is_literal
+from pytest_accuracy.traces.changes import EditSource
+from pytest_accuracy.traces.code import Definition, Place
+from pytest_accuracy.traces.runner import Scope
+
+MOVES_DATA = (
+    "reshape", "view", "transpose", "swapaxes", "permute", "cat", "concat", "stack", "split",
+    "chunk", "tile", "repeat_interleave", "flip", "roll", "arange", "flatten", "squeeze",
+    "unsqueeze", "expand_dims", "narrow",
+)  # fmt: skip
+"""Their arguments are the model's wiring, not an operator's settings."""
+NARROW = re.compile(r"float16|half")
+IMPORTED = "__import__('mindspore')."
+"""How a mutation reaches a module that the file may not import."""
+
+
+class Statement(NamedTuple):
+    """One that can be edited in memory."""
+
+    function: Definition
+    file: File
+    node: ast.stmt
+    scope: Scope
+
+
+def statement_in(
+    fault: Fault, function: Definition, node: ast.stmt, run: Callable[[], object]
+) -> Statement | None:
+    """`run` runs the target as far as the statement, to see what its variables hold."""
+    file = fault.sources.file(function.file)
+    scope = fault.target.scope(function, node, run) if file else None
+    return Statement(function, file, node, scope) if file and scope else None
+
+
+def edit_hypothesis(sources: Sources, statement: Statement, mutation: Mutation) -> Hypothesis:
+    """Its summary has no full stop, since the caller goes on with what was measured."""
+    file, old, call = statement.file, mutation.old, mutation.call
+    if mutation.kind == "argument" and call and callee_name(call) not in MOVES_DATA:
+        return _other_argument(sources, statement, mutation, call)
+    before = " ".join(file.quote(old).split())
+    after, imports = _spelled(mutation.new)
+    is_atom = isinstance(mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
+    is_whole = any(getattr(each, "value", None) is old for each in file.enclosing(old.lineno))
+    text = after if is_atom or is_whole or is_literal(mutation.new) else f"({after})"
+    edit = sources.replacement(Written(file, old), text, imports)
+    if len(before) <= 2 and (parent := _parent(file, old)):  # A line may have many a `2`.
+        before = ast.unparse(parent)
+        after = ast.unparse(copy.deepcopy(parent, {id(old): mutation.new}))
+    domain: Domain = "dtype" if NARROW.search(before) and not NARROW.search(after) else "model"
+    slip = None if mutation.kind == "mint" else _slip(mutation)
+    return Hypothesis(
+        kind=f"code_{mutation.kind}",
+        mistake=(before, after),
+        domain="api_parameters" if mutation.kind == "mint" else domain,
+        summary=f"{_context(file, old)}`{brief(before)}` should be `{brief(after)}`"
+        + (f": {slip}" if slip else ""),
+        hint=f"Write `{after}` for `{before}`.",
+        changes=[EditSource(statement.function, label=f"`{brief(after)}`", edits=[edit])],
+        places=[Place(file.path, old.lineno)],
+        values=[Values(name="expression", baseline=after, target=before)],
+    )
+
+
+def _spelled(node: ast.expr) -> tuple[str, list[str]]:
+    """As people would write it, and the imports that this takes."""
+    text = ast.unparse(node)
+    if f"{IMPORTED}mint." in text:
+        return text.replace(IMPORTED, ""), ["from mindspore import mint"]
+    return text.replace(IMPORTED, "mindspore."), ["import mindspore"] * (IMPORTED in text)
+
+
+def _slip(mutation: Mutation) -> str | None:
+    callee = callee_name(mutation.call) if mutation.call else None
+    is_product = isinstance(getattr(mutation.old, "op", None), ast.Mult | ast.Div)
+    extra = callee or ("scale factor" if is_product else "term")
+    return {
+        "order": f"{callee} is applied in the wrong order",
+        "removal": f"an extra {extra}",
+        "term": "a term (a residual or skip) is not added",
+        "factor": "a scale factor is missing",
+        "swap": "they are swapped",
+        "sign": "the sign is flipped",
+        "variable": "the wrong operand",
+        "sibling": "the wrong layer or weight",
+    }.get(mutation.kind)
+
+
+def _parent(file: File, node: ast.expr) -> ast.expr | None:
+    nodes = ast.walk(file.enclosing(node.lineno)[-1])
+    found = (each for each in nodes if node in ast.iter_child_nodes(each))
+    return next((each for each in found if isinstance(each, ast.expr)), None)
+
+
+def _context(file: File, node: ast.expr) -> str:
+    statement = file.enclosing(node.lineno)[-1]
+    calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
+    around = [call for call in calls if node is not call.func and node in list(ast.walk(call))[1:]]
+    return f"In the call of {callee_name(around[-1])}, " if around else ""
+
+
+def _other_argument(
+    sources: Sources, statement: Statement, mutation: Mutation, call: ast.Call
+) -> Hypothesis:
+    callee, name, (old, new) = callee_name(call), mutation.parameter, mutation.values
+    default = " by default" if mutation.is_default else ""
+    fields = {"arguments": {name: new}, "parameters": list(mutation.parameters)}
+    edit = sources.edit(statement.file, call, action="set_arguments", **fields)
+    return Hypothesis(
+        kind="function_argument",
+        mistake=(callee, name, old, new),
+        domain="api_parameters",
+        summary=f"{callee} is called with {name}={old}{default}; the baseline computes "
+        f"{name}={new}",
+        hint=f"Pass {name}={new} to {callee}.",
+        changes=[EditSource(statement.function, label=f"{name}={new}", edits=[edit])],
+        places=[Place(statement.file.path, mutation.old.lineno)],
+        operator=callee,
+        values=[Values(name=name, baseline=new, target=old, is_default=mutation.is_default)],
+        triage=repro.closed_by_arguments(f"{name}={new}"),
+    )
+
+
+def brief(code: str, most: int = 48) -> str:
+    return code if len(code) <= most else f"{code[: most // 2 - 1]}…{code[-most // 2 :]}"

@@ -1,0 +1,169 @@
+"""Finds the guilty line of a segment, and says what is wrong on it."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.causes.code.edits import brief
+from pytest_accuracy.causes.code.matching import Twins, matchings
+from pytest_accuracy.causes.code.relations import Account, account
+from pytest_accuracy.causes.code.substitution import Blame, blame, by_line
+from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.numerics.dtypes import widen
+from pytest_accuracy.results.causes import LONGEST_SUMMARY
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.traces.calls import Operation
+from pytest_accuracy.traces.code import Definition, Place
+
+PREPROCESSING = ("flipped", "per_channel", "scaled", "affine", "shifted", "transposed")
+
+
+@dataclass(frozen=True)
+class Line:
+    """What is known about the guilty line before any edit is tried."""
+
+    twins: Twins
+    blame: Blame | None
+    account: Account | None
+    not_finite: tuple[Operation, str] | None
+    """The operation that made the first NaN or Inf, and a sentence on it."""
+
+
+@once_per_fault
+def guilty_line(fault: LayerFault) -> Line:
+    twins = matchings(fault)[-1]
+    found = blame(twins.fault, twins)
+    not_finite = _first_not_finite(twins) if fault.boundary.distance.problem else None
+    return Line(twins, found, account(twins.fault, twins, found), not_finite)
+
+
+def describe_line(line: Line) -> Hypothesis:
+    twins, found, told, fault = line.twins, line.blame, line.account, line.twins.fault
+    places = places_of(fault, twins, found)
+    code = _quote(fault, places[0]) if places else None
+    where = "here"
+    if code:
+        where = f"{'at or before' if told is None or told.is_of_input else 'in'} `{brief(code)}`"
+    mistake: object = places[0] if places else fault.segment.scope.module.type
+    summary = (
+        f"The first wrong value is made {where}. {told.sentence}."
+        if told
+        else _parting(fault, twins, found, where)
+    )
+    if line.not_finite:
+        operation, sentence = line.not_finite
+        places, mistake = operation.places[:1] + places, operation.place
+        summary = f"{sentence}; the baseline has none there."
+    return Hypothesis(
+        kind="code",
+        mistake=(mistake,),
+        domain="data" if _is_preprocessing(fault, told) else "model",
+        summary=summary,
+        hint=f"{told.relation.undo[0].upper()}{told.relation.undo[1:]}."
+        if told
+        else f"Compare this line with the baseline's{_baseline_place(fault, found)}.",
+        places=places,
+        seen_as=fault,
+        evidence=[
+            f"{len(twins.suspects)} of the segment's {len(twins.ours.results)} values lead to the "
+            "wrong tensor and have no match in the baseline."
+        ],
+    )
+
+
+def with_baselines_steps(line: Line, located: Hypothesis) -> Hypothesis:
+    fault = line.twins.fault
+    if not (steps := line.twins.steps_only_in_baseline(fault.expected)):
+        return located
+    own = fault.segment.partners[0].module
+    doers = (s.module.type if s.module.builtin and s.module is not own else s.word for s in steps)
+    names = ", ".join(list(dict.fromkeys(doers))[:4])
+    at = f" ({fault.sources.name(steps[0].place)})" if steps[0].place else ""
+    sentence = f"Only the baseline runs {names}{at}."
+    fits = len(located.summary) + len(sentence) < LONGEST_SUMMARY
+    summary = f"{located.summary} {sentence}" if fits else located.summary
+    return replace(located, summary=summary, evidence=[*located.evidence, sentence])
+
+
+def places_of(fault: LayerFault, twins: Twins, found: Blame | None) -> list[Place]:
+    """The blamed line; with no operation to blame, the call that got the wrong value."""
+    call = fault.boundary.slot.call
+    if found and found.place:
+        # With two faults in one segment only the later line closes the gap.
+        first = by_line(twins)[0][0].operation.place
+        return [found.place] if found.swaps or first is None else [first, found.place]
+    if fault.boundary.slot.end == "input" and call.site:
+        return [call.site]
+    if function := own_function(fault):
+        return [Place(function.file, function.last_line)]
+    return call.module.built_at[:1]
+
+
+def own_function(fault: LayerFault) -> Definition | None:
+    """The forward method that passed the wrong tensor on, or returned it."""
+    call = fault.boundary.slot.call
+    module = (call.parent or call).module if fault.boundary.slot.end == "input" else call.module
+    return fault.target.code_of(module).forward
+
+
+def _quote(fault: LayerFault, place: Place) -> str | None:
+    file = fault.sources.file(place.file)
+    statement = file.enclosing(place.line)[-1:] if file else []
+    return ast.unparse(statement[0]).partition("\n")[0] if statement else None
+
+
+def _parting(fault: LayerFault, twins: Twins, found: Blame | None, where: str) -> str:
+    slot = fault.boundary.slot
+    if fault.boundary.distance.problem == "shape":
+        shapes = f"{twins.wrong.shape} against the baseline's {fault.expected.shape}"
+        return f"The shapes part {where}: the {slot.end} of {slot.call.module.type} is {shapes}."
+    swap = next(iter(found.swaps.items()), None) if found else None
+    steps = ""
+    if swap:
+        ours, theirs = (each.operation.word for each in swap)
+        steps = f": the target ends in {ours}, the baseline in {theirs}" if ours != theirs else ""
+    return f"The values part by {figure(fault.error)} {where}{steps}."
+
+
+def _baseline_place(fault: LayerFault, found: Blame | None) -> str:
+    places = [theirs.operation.place for theirs in found.swaps.values()] if found else []
+    return f" at {fault.sources.name(places[0])}" if places and places[0] else ""
+
+
+def _is_preprocessing(fault: LayerFault, told: Account | None) -> bool:
+    """The model changed its own input before any layer saw it."""
+    call = fault.boundary.slot.call
+    is_first = fault.boundary.slot.end == "input" and call.position == len(list(call.lineage())) - 1
+    is_first &= any(
+        value.shape == fault.expected.shape for value in fault.segment.scope.inputs.values()
+    )
+    return is_first and told is not None and told.relation.kind in PREPROCESSING
+
+
+def _first_not_finite(twins: Twins) -> tuple[Operation, str] | None:
+    """The operation that made the first NaN, or else Inf, and a sentence with its operands."""
+    for test, word in ((np.isnan, "NaN"), (np.isinf, "Inf")):
+        for result in twins.suspects:
+            operation, made = result.operation, widen(result.value.read())
+            inputs = [widen(value.read()) for value in operation.inputs.values()]
+            if test(made).any() and not any(test(each).any() for each in inputs):
+                at = np.unravel_index(test(made).argmax(), made.shape)
+                operands = [_operand(each, made.shape, at) for each in inputs]
+                operands += [f"{v:g}" for v in operation.scalars.values() if type(v) is float]
+                return (
+                    operation,
+                    f"{operation.name} makes the first {word}, from {' and '.join(operands)}",
+                )
+    return None
+
+
+def _operand(array: Any, shape: tuple[int, ...], at: Any) -> str:
+    try:
+        return f"{np.broadcast_to(array, shape)[at]:.4g}"
+    except ValueError:
+        return f"values from {array.min():.3g} to {array.max():.3g}"

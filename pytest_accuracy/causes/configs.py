@@ -1,0 +1,85 @@
+"""A setting that one side, or both, keeps in a config object."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from pytest_accuracy.causes.attributes import LARGEST_COUNT, attribute, differ
+from pytest_accuracy.causes.registry import register
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.text import source_text
+from pytest_accuracy.source import origins
+from pytest_accuracy.traces.changes import SetAttributes
+from pytest_accuracy.traces.code import Config
+from pytest_accuracy.traces.structure import Module
+
+SIZES_DIFFER_BY = 16  # A larger step in a size could ask for all the memory.
+
+
+@register("guess", order=32, only=LayerFault)
+def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
+    """These are guesses, since two configs differ in much that no layer reads."""
+    call = fault.segment.partners[0]
+    near = [*(each.module for each in call.lineage()), *(each.module for each in call.walk())]
+    configs = (each for module in near for each in fault.baseline.code_of(module).configs)
+    configured = {name: value for config in configs for name, value in config.values.items()}
+    known = {n: v for module in near[::-1] for n, v in module.settings.items()} | configured
+    own = [module for module in fault.modules if not module.builtin]
+    for module in own:
+        for name, value in module.settings.items():
+            if _could_be(value, wanted := known.get(name, value)):
+                yield attribute(fault, module, name, wanted, f"has {name}={source_text(wanted)}")
+    for module in own:
+        code = fault.target.code_of(module)
+        for config in code.configs:
+            for name in (each for each in config.values if each in code.names_read):
+                for other in _likely(name, config.values[name], configured, config.values):
+                    if _could_be(config.values[name], configured[other]):
+                        yield _setting(fault, module, config, name, other, configured[other])
+
+
+def _likely(name: str, value: Any, theirs: dict[str, Any], ours: Mapping[str, Any]) -> list[str]:
+    """The baseline's setting of that name, or else those whose names share a word with it."""
+    if name in theirs:
+        return [name]
+    words = set(name.lower().split("_"))
+    return [
+        other
+        for other in theirs
+        if other not in ours
+        and type(theirs[other]) is type(value)
+        and words & set(other.lower().split("_"))
+    ]
+
+
+def _could_be(value: Any, wanted: Any) -> bool:
+    if (
+        type(value) is int
+        and type(wanted) is int
+        and wanted > max(LARGEST_COUNT, SIZES_DIFFER_BY * value)
+    ):
+        return False
+    return differ(value, wanted)
+
+
+def _setting(
+    fault: LayerFault, module: Module, config: Config, name: str, other: str, wanted: Any
+) -> Hypothesis:
+    value, new = config.values[name], source_text(wanted)
+    files = [*filter(None, [config.file]), *(place.file for place in module.built_at)]
+    written = origins.configured(fault.sources, name, [value], files)
+    edits = [fault.sources.replacement(written, new)] if written else []
+    return Hypothesis(
+        kind="config",
+        mistake=(name, value, wanted),
+        domain="config",
+        summary=f"{config.type} has {name}={source_text(value)}; "
+        f"the baseline's config has {other}={new}.",
+        hint=f"Set {name} to {new}.",
+        changes=[SetAttributes(module, {name: wanted}, config.attribute, edits=edits)],
+        places=[written.place] if written else [],
+        values=[Values(name=name, baseline=new, target=source_text(value))],
+    )

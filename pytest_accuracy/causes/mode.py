@@ -1,0 +1,47 @@
+"""Training mode on one side only."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pytest_accuracy.causes.registry import register
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.results.causes import Edit, Values
+from pytest_accuracy.traces.changes import SetModes
+
+MODES = {True: "training", False: "eval"}
+
+
+@register("difference", order=1, only=LayerFault)
+def differences(fault: LayerFault) -> Iterator[Hypothesis]:
+    usual = fault.segment.partners[0].module
+    wanted = {module: fault.matches.get(module, usual).training for module in fault.modules}
+    wrong = {module: mode for module, mode in wanted.items() if module.training != mode}
+    if not wrong:
+        return
+    first = next(iter(wrong))
+    actual, expected = MODES[first.training], MODES[not first.training]
+    call = fault.target.mode_call(training=not first.training)
+    hint = f"Call model.{call} on the target before comparing."
+    if not first.training:
+        hint = f"If the baseline was left so by mistake, put it in eval mode; else call {call}."
+    edits = _edits(fault, call) if first.training else []
+    yield Hypothesis(
+        kind="mode",
+        mistake=(first.training,),
+        domain="config",
+        summary=f"The target's {first.type} is in {actual} mode; the baseline's is in "
+        f"{expected} mode.",
+        hint=hint,
+        changes=[SetModes(wrong, label=f"{expected} mode", edits=edits)],
+        values=[Values(name="mode", baseline=expected, target=actual)],
+    )
+
+
+def _edits(fault: LayerFault, call: str) -> list[Edit]:
+    """At the call that builds the model; a fixer goes on from there to the factory's return."""
+    file, built = fault.sources.constructor_calls(fault.target.structure.root)
+    if file is None or fault.sides.baseline.structure.root.training:
+        return []
+    return [fault.sources.edit(file, each, action="set_eval_mode", new=call) for each in built[:1]]

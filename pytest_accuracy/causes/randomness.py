@@ -1,0 +1,50 @@
+"""A target that differs from itself between runs, while the baseline does not."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from pytest_accuracy.causes.registry import register
+from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.traces.runner import SEED
+
+RANDOM_WORDS = ("dropout", "bernoulli", "rand", "normal", "uniform", "multinomial")
+
+
+@register("guess", order=61, only=LayerFault)
+def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
+    """A kernel that returns unwritten memory varies too, and then its line says more."""
+    if (found := observed(fault)) and found.places:
+        yield found
+
+
+@once_per_fault
+def observed(fault: LayerFault) -> Hypothesis | None:
+    if fault.segment.is_free:
+        return None
+    once, again = fault.rerun().result, fault.rerun(seed=SEED + 1).result
+    if once is None or again is None:
+        return None
+    spread = relative_error(once, again)
+    if spread <= fault.limit or spread < min(fault.error, 1) / 10:
+        return None
+    drawn = [
+        operation
+        for operation in fault.traced().operations
+        if operation.word.removeprefix("standard").startswith(RANDOM_WORDS)
+    ]
+    source = f": {drawn[0].name} draws random numbers, as in training" if drawn else ""
+    return Hypothesis(
+        kind="random",
+        mistake=(drawn[0].place,) if drawn else (),
+        domain="config",
+        summary=f"The target varies by {figure(spread)} between two runs and the baseline does "
+        f"not{source}.",
+        hint="Switch the randomness off outside training, or remove state kept between calls.",
+        places=drawn[0].places[:1] if drawn else [],
+        operator=drawn[0].word if drawn else None,
+        evidence=[f"Two runs of the target on equal inputs are {figure(spread)} apart."],
+    )

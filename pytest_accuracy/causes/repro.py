@@ -1,0 +1,147 @@
+"""The triage of a wrong operator, and a script that runs it as it is and as it should be."""
+
+from __future__ import annotations
+
+import textwrap
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.catalogue.layers import class_name, kind_of
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+from pytest_accuracy.numerics.values import MOST_ELEMENTS_IN_A_SCRIPT, array_source
+from pytest_accuracy.results.causes import TriageStep
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.code import ScriptWords
+from pytest_accuracy.traces.runner import Runner
+from pytest_accuracy.traces.structure import Module
+
+MOST_ELEMENTS = 8192
+SCRIPT = '''\
+"""One operator, run in two ways on the same input. It needs only NumPy and the framework."""
+
+from math import inf, nan
+
+{imports}
+import numpy as np
+
+{body}
+
+got, wanted = ({read} for each in (got, wanted))
+if got.shape != wanted.shape:
+    print("shapes differ:", got.shape, "and", wanted.shape)
+else:
+    print(f"relative error {{np.linalg.norm(got - wanted) / np.linalg.norm(wanted):.1e}}")
+'''
+
+
+def of_layer(fault: LayerFault, module: Module, changes: Mapping[str, Any]) -> str | None:
+    """The layer as the port builds it, and with the argument mended."""
+    call = next((call for call in fault.segment.scope.walk() if call.module is module), None)
+    target = fault.target
+    if call is None or len(call.inputs) != 1 or (words := target.script_words()) is None:
+        return None
+    defaults = target.code_of(module).callee.defaults
+    settings = {n: v for n, v in module.settings.items() if n in defaults and defaults[n] != v}
+    name = f"{target.structure.framework}.{class_name(kind_of(module), module)}"
+    sample = next(iter(call.inputs.values())).read()
+    sample = _fewer_rows(sample, keep=1 if sample.ndim < 4 else sample.ndim - 1)
+    dtype = sample.dtype.name
+    noise = "np.random.default_rng(0).normal(0, 0.5, tuple(weight.shape))"
+    body = f"""\
+
+def run(x, **arguments):
+    layer = {name}(**arguments).{target.mode_call(module.training)}
+    for weight in {words.weights.format(layer="layer")}:
+        values = {_tensor(words, noise, dtype if is_float(dtype) else "float32")}
+{textwrap.indent(words.set_weight.format(weight="weight", tensor="values"), " " * 8)}
+    result = layer(x)
+    return result[0] if isinstance(result, tuple) else result
+
+
+x = {_tensor(words, _array(sample), dtype)}
+got = run(x, {_keywords(settings)})  # As the port has it.
+wanted = run(x, {_keywords(settings | dict(changes))})  # As the baseline computes."""
+    return _script(words, body)
+
+
+def of_call(
+    target: Runner, callee: str, calls: Sequence[tuple[Sequence[Any], Mapping[str, Any]]]
+) -> str | None:
+    """A function with the port's arguments, and with the mended ones. Tensors are arrays here."""
+    if (words := target.script_words()) is None:
+        return None
+    names: dict[bytes, str] = {}
+    lines = []
+
+    def text(value: Any) -> str:
+        if not isinstance(value, np.ndarray):
+            return repr(value)
+        if (key := value.tobytes()) not in names:
+            names[key] = f"x{len(names)}"
+            lines.append(f"{names[key]} = {_tensor(words, _array(value), value.dtype.name)}")
+        return names[key]
+
+    for variable, (args, kwargs) in zip(("got", "wanted"), calls, strict=True):
+        if not all(
+            isinstance(v, np.ndarray) or tree.is_plain(v) for v in (*args, *kwargs.values())
+        ):
+            return None
+        parts = [*map(text, args), *(f"{name}={text(value)}" for name, value in kwargs.items())]
+        lines.append(f"{variable} = {callee}({', '.join(parts)})")
+    return _script(words, "\n".join(lines))
+
+
+def _fewer_rows(array: Array, keep: int) -> Array:
+    """Cuts the leading axes, which a layer treats alike."""
+    for axis in range(array.ndim - keep):
+        if array.size > MOST_ELEMENTS:
+            size = max(1, MOST_ELEMENTS * array.shape[axis] // array.size)
+            array = array.take(range(size), axis)
+    return array
+
+
+def _array(array: Array) -> str:
+    if array.size <= MOST_ELEMENTS_IN_A_SCRIPT:
+        return array_source(array)
+    wide = widen(array)  # Too large to carry, so one like it.
+    return f"np.random.default_rng(0).normal({wide.mean():.3g}, {wide.std():.3g}, {array.shape})"
+
+
+def _tensor(words: ScriptWords, array: str, dtype: str) -> str:
+    return words.tensor.format(array=array, dtype=dtype, device="cpu")
+
+
+def _keywords(arguments: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={value!r}" for name, value in arguments.items())
+
+
+def _script(words: ScriptWords, body: str) -> str:
+    return SCRIPT.format(imports=words.imports, read=words.array.format(tensor="each"), body=body)
+
+
+def closed_by_arguments(change: str) -> list[TriageStep]:
+    return [
+        TriageStep(step="arguments", outcome="closed", detail=f"{change} closes the gap."),
+        TriageStep(step="repro", outcome="not_needed", detail="An argument is enough."),
+        TriageStep(step="mint", outcome="not_needed", detail="An argument is enough."),
+        TriageStep(step="rewrite", outcome="not_needed", detail="An argument is enough."),
+    ]
+
+
+def of_kernel(repro: str, mint: TriageStep) -> list[TriageStep]:
+    rewrite = TriageStep(
+        step="rewrite",
+        outcome="untested",
+        detail="Only if the gap matters: compute it in a wider type, or from smaller operators.",
+    )
+    if mint.outcome == "closed":
+        rewrite = TriageStep(step="rewrite", outcome="not_needed", detail="The twin is enough.")
+    return [
+        TriageStep(step="arguments", outcome="open", detail="No argument's value closes the gap."),
+        TriageStep(step="repro", outcome="closed", detail=repro),
+        mint,
+        rewrite,
+    ]

@@ -1,0 +1,130 @@
+"""Tells failures apart by asking again."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from pytest_accuracy.checks.behaviour.cases import Case
+from pytest_accuracy.checks.behaviour.judges import called_tools
+from pytest_accuracy.checks.behaviour.responder import Speaker
+from pytest_accuracy.checks.behaviour.scoring import Scorer
+from pytest_accuracy.checks.behaviour.wrapping import readings
+from pytest_accuracy.engine.conclude import conclude
+from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.results.behaviour import Failure, FailureKind
+from pytest_accuracy.results.causes import Domain, RootCause
+from pytest_accuracy.traces.changes import Change
+
+
+def classify(
+    failures: Mapping[Case, Failure], speaker: Speaker, scorer: Scorer, resamples: int
+) -> None:
+    """Sets each failure's kind. Only those that their first response leaves open are resampled."""
+    for case, failure in failures.items():
+        failure.invented = _invented(case, failure.response)
+        if failure.invented:
+            failure.kind = "invented_tool"
+        elif habit := scorer.habit(case, failure.response):
+            failure.kind, failure.reason = "format_habit", f"right but for {habit}"
+    undecided = {case: f for case, f in failures.items() if f.kind == "undetermined"}
+    varied = False
+    for seed in range(1, resamples + 1):
+        responses = speaker.sample([case.prompt for case in undecided], seed)
+        for (case, failure), response in zip(undecided.items(), responses, strict=True):
+            failure.resamples += 1
+            right = not scorer.fault(case, response) or scorer.habit(case, response)
+            failure.right_resamples += bool(right)
+            varied |= response != failure.response
+    # The same text again proves nothing about a function that cannot be asked to sample.
+    if varied or (resamples and speaker.takes("temperature")):
+        for failure in undecided.values():
+            failure.kind = "low_confidence" if failure.right_resamples else "knowledge_gap"
+
+
+def _invented(case: Case, response: str) -> list[str]:
+    if not case.tools:
+        return []
+    for text in (response, *(text for _, text in readings(response, case))):
+        # A lone plain word, such as "Sure", is no attempt at a tool's name.
+        names = [
+            n for n in called_tools(text) if n != text.strip() or re.search(r"_|[a-z][A-Z]", n)
+        ]
+        if names:
+            return [name for name in dict.fromkeys(names) if name not in case.tools]
+    return []
+
+
+_ADVICE: dict[FailureKind, tuple[Domain, str]] = {
+    "knowledge_gap": ("model", "Fine-tune on such cases, or put the facts in the prompt."),
+    "low_confidence": ("model", "Vote over several samples, or fine-tune on such cases."),
+    "format_habit": ("config", "Unwrap the response, or show the format in worked examples."),
+    "invented_tool": ("config", "List the allowed tools in the prompt, or constrain decoding."),
+}
+
+
+@dataclass(eq=False, kw_only=True)
+class _Habit(Fault):
+    """Its error is the number of these responses that fail."""
+
+    scorer: Scorer
+    responses: Mapping[Case, str]
+
+    def measure(self, changes: Sequence[Change]) -> Gap | None:
+        return Gap("", sum(not self.scorer.habit(*each) for each in self.responses.items()), 0)
+
+    def tested(self, change: str, after: Gap) -> str:
+        return f"With {change}, {self.gap.error - after.error:g} of the {self.gap.error:g} pass."
+
+
+def explain(lab: Lab, failures: Mapping[Case, Failure], scorer: Scorer) -> list[RootCause]:
+    """One cause for each kind of failure, the commonest first."""
+    findings = []
+    kinds = Counter(failure.kind for failure in failures.values() if failure.kind in _ADVICE)
+    for kind, number in kinds.most_common():
+        members = {case: each for case, each in failures.items() if each.kind == kind}
+        seen, checks = _observed(kind, list(members.values()))
+        domain, hint = _ADVICE[kind]
+        hypothesis = Hypothesis(
+            kind=kind,
+            domain=domain,
+            summary=f"{kind.replace('_', ' ').capitalize()} in {number} of "
+            f"{len(failures)} failures: {seen}.",
+            hint=hint,
+            # No other kind has a fix that can be made here. The remedies are tried on their own.
+            changes=[Change(label="the wrapping taken off")] * (kind == "format_habit"),
+            is_certain=True,
+            evidence=[f"{f.id}: {f.response[:80]!r} {f.reason}" for f in members.values()][:5],
+            checks=checks,
+        )
+        responses = {case: each.response for case, each in members.items()}
+        fault = _Habit(
+            lab=lab,
+            stage="decode",
+            gap=Gap("", number, 0),
+            seconds=number / 10,
+            scorer=scorer,
+            responses=responses,
+        )
+        findings += prove(fault, [hypothesis])
+    return conclude(findings)
+
+
+def _observed(kind: FailureKind, members: list[Failure]) -> tuple[str, list[str]]:
+    draws = sum(failure.resamples for failure in members)
+    right = sum(failure.right_resamples for failure in members)
+    if kind == "format_habit":
+        reason, times = Counter(failure.reason for failure in members).most_common(1)[0]
+        return f"{times} are {reason}", []
+    if kind == "invented_tool":
+        names = Counter(name for failure in members for name in failure.invented)
+        commonest = ", ".join(name for name, _ in names.most_common(3))
+        return f"it calls {commonest}", ["None of these is among its case's tools."]
+    if kind == "low_confidence":
+        return "sometimes right", [f"{right} of {draws} resamples were right."]
+    return "never right", [f"None of {draws} resamples was right."]

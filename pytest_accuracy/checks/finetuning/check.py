@@ -1,0 +1,44 @@
+"""`accuracy.finetune`."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.results.finetuning import Finetuning
+
+
+def finetune(
+    context: Context,
+    path: str | PathLike[str],
+    /,
+    *,
+    version: str | None = None,
+    metric: str | None = None,
+    goal: float | None = None,
+) -> Finetuning:
+    """Diagnoses a task folder, a Trainer's output folder or one log, and fails on any symptom.
+
+    `metric` and `goal` take the place of the success criteria in task.yaml.
+    """
+    from pytest_accuracy.checks.finetuning.diagnosis import diagnose
+    from pytest_accuracy.checks.finetuning.metric_names import metric_name
+    from pytest_accuracy.checks.finetuning.reading.fields import finite_number
+    from pytest_accuracy.checks.finetuning.reading.folder import read_run
+
+    run = read_run(Path(path), None if version is None else str(version))
+    if metric is not None:
+        # The task's threshold was set for its own metric.
+        if run.task.metric not in (None, metric_name(metric)):
+            run.task.goal = None
+        run.task.metric = metric_name(metric)
+    if goal is not None:
+        run.task.goal = finite_number(goal, "goal")
+        if run.task.goal is None:
+            raise CannotCheck(f"goal={goal!r} must be a finite number, such as 0.8.")
+    if metric is not None and run.score is None and run.goal is None:
+        known = ", ".join(run.metric_names) or "none"
+        raise CannotCheck(f"{path} has no value for {metric}. Name one of its metrics: {known}.")
+    return diagnose(run)

@@ -1,0 +1,207 @@
+"""Two training logs as a result: where they part, and what to check next."""
+
+from __future__ import annotations
+
+import numpy as np
+from msgspec.structs import replace
+
+from pytest_accuracy.checks.finetuning.comparison.gaps import (
+    Aligned,
+    Gap,
+    evaluation_gap,
+    gap_beyond,
+    loss_gap,
+)
+from pytest_accuracy.checks.finetuning.curves import for_chart, masked_nans
+from pytest_accuracy.checks.finetuning.logs.log import Floats, Log, Series
+from pytest_accuracy.checks.finetuning.metric_names import COUNTERS, direction, words
+from pytest_accuracy.checks.finetuning.phrases import english, finding, listing, say
+from pytest_accuracy.engine.conclude import suspected
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.results.causes import Stage
+from pytest_accuracy.results.check import Divergence, Symptom
+from pytest_accuracy.results.finetuning import Finding, Finetuning, Parting, Text
+from pytest_accuracy.settings import Tolerance
+
+MOST_CHARTED = 4
+
+
+def compare_curves(baseline: Log, target: Log, tolerance: str | Tolerance) -> Finetuning:
+    if isinstance(tolerance, Tolerance) and tolerance.floors is not None:
+        raise CannotCheck("Logs have no rounding floor. Give the tolerance as rtol and atol.")
+    pairs = [pair for name in _compared(baseline) if (pair := _align(baseline, target, name))]
+    if not pairs or not pairs[0].name.endswith("loss") or baseline.unit != target.unit:
+        raise CannotCheck(
+            f"{baseline.path} and {target.path} have no loss at a common {baseline.unit}. "
+            "Log both runs in the same way and at the same interval."
+        )
+    parted = _first_gap(pairs, tolerance) or _unmatched_nan(baseline, target, pairs[0])
+    remarks = _remarks(baseline, target, pairs, tolerance)
+    charted = [pair.name for pair in pairs[:MOST_CHARTED] + ([parted[0]] if parted else [])]
+    result = Finetuning(
+        verdict="pass",
+        headline=f"the curves agree at all {len(pairs[0].steps)} common points",
+        task=f"{baseline.path.name} / {target.path.name}",
+        curves=[
+            for_chart(name, log[name], side)
+            for name in dict.fromkeys(charted)
+            for side, log in (("baseline", baseline), ("target", target))
+        ],
+        step_unit=baseline.unit,
+        remarks=remarks,
+        notes=english(remarks),
+    )
+    if parted is None:
+        return result
+    pair, gap = parted
+    only_evaluation = pairs[0].name == "loss" and pair.name != "loss"
+    return _failed(result, baseline, target, pair, gap, only_evaluation)
+
+
+def _compared(log: Log) -> list[str]:
+    """The losses, then whatever else was evaluated."""
+    scores = [n for n in log.series if n.startswith("eval_") and not COUNTERS & set(words(n))]
+    return [name for name in dict.fromkeys(["loss", "eval_loss", *scores]) if log[name]]
+
+
+def _values(log: Log, name: str) -> Series:
+    if name != "loss":
+        return log[name]
+    return Series(log[name].steps, np.where(masked_nans(log), np.nan, log[name].values))
+
+
+def _align(baseline: Log, target: Log, name: str) -> Aligned | None:
+    ours, theirs = _values(baseline, name), _values(target, name)
+    # A score may be undefined at first, as a correlation is while every answer is the same.
+    ours = ours if name.endswith("loss") else ours.finite()
+    steps, left, right = np.intersect1d(ours.steps, theirs.steps, return_indices=True)
+    if not np.isfinite(ours.values[left]).all():
+        raise CannotCheck(
+            f"The baseline's {name} in {baseline.path} is not finite, so it can't serve as the "
+            "truth. Diagnose that run first."
+        )
+    return Aligned(name, steps, ours.values[left], theirs.values[right]) if len(steps) else None
+
+
+def _first_gap(pairs: list[Aligned], tolerance: str | Tolerance) -> tuple[Aligned, Gap] | None:
+    for pair in pairs:
+        if tolerance != "auto":
+            gap = gap_beyond(pair, tolerance)
+        elif pair is pairs[0]:
+            gap = loss_gap(pair)
+        else:
+            gap = evaluation_gap(pair, pairs[0].scatter_share)
+        if gap:
+            return pair, gap
+    return None
+
+
+def _broken_steps(log: Log, name: str) -> Floats:
+    loss, reported = _values(log, name), log["nan_steps"]
+    return np.union1d(loss.steps[~np.isfinite(loss.values)], reported.steps[reported.values > 0])
+
+
+def _unmatched_nan(baseline: Log, target: Log, loss: Aligned) -> tuple[Aligned, Gap] | None:
+    """A target that breaks at a step which the baseline did not log has parted from it too."""
+    step = _broken_steps(target, loss.name)[:1]
+    if not len(step):
+        return None
+    nearest = np.interp(step, loss.steps, loss.baseline)
+    return Aligned(loss.name, step, nearest, np.array([np.nan])), Gap("sudden", 0)
+
+
+def _remarks(
+    baseline: Log, target: Log, pairs: list[Aligned], tolerance: str | Tolerance
+) -> list[Text]:
+    ours, theirs = baseline["loss"].steps, target["loss"].steps
+    remarks = []
+    if len(ours) and len(theirs) and ours[-1] != theirs[-1]:
+        ends = {"baseline": baseline.when(ours[-1]), "target": target.when(theirs[-1])}
+        remarks.append(say("parting.lengths", **ends))
+    if min(len(ours), len(theirs)) > 1 and np.median(np.diff(ours)) != np.median(np.diff(theirs)):
+        remarks.append(say("parting.intervals"))
+    if tolerance == "auto" and pairs[0].scatter_share:
+        remarks.append(say("parting.other_batches", share=pairs[0].scatter_share))
+    remarks += [_both_values(baseline, pair, -1) for pair in pairs[1:MOST_CHARTED]]
+    unmatched = dict.fromkeys(_compared(baseline) + _compared(target))
+    if names := [name for name in unmatched if all(name != pair.name for pair in pairs)]:
+        remarks.append(say("parting.unmatched", names=listing(names)))
+    return remarks
+
+
+def _both_values(baseline: Log, pair: Aligned, point: int) -> Text:
+    values = {"baseline": pair.baseline[point], "target": pair.target[point]}
+    return say("parting.values", when=baseline.when(pair.steps[point]), name=pair.name, **values)
+
+
+def _failed(
+    result: Finetuning, baseline: Log, target: Log, pair: Aligned, gap: Gap, only_evaluation: bool
+) -> Finetuning:
+    step = float(pair.steps[gap.point])
+    when = baseline.when(step)
+    topic = "evaluation" if only_evaluation else gap.shape
+    evidence = [say(f"parting.{topic}", when=when, name=pair.name)]
+    points = dict.fromkeys((gap.point, len(pair.steps) - 1))
+    evidence += [_both_values(baseline, pair, point) for point in points]
+    stage: Stage = "update"
+    kind = "later_divergence"
+    if only_evaluation:
+        stage = "metric"
+        is_better = direction(pair.name) * (pair.target[-1] - pair.baseline[-1]) > 0
+        kind = kind if is_better else "metric_regression"
+    elif gap.shape == "first_step":
+        stage, kind = "loss", "step1_loss"
+        if baseline.unit == "step" and step > 1:
+            evidence.append(say("parting.late_first", when=when))
+    findings = [finding("symptom", kind, evidence)]
+    if pair.name.endswith("loss") and len(broken := _broken_steps(target, pair.name)):
+        key = "training.nan_loss" if pair.name == "loss" else "training.nan_evaluation"
+        text = say(key, count=len(broken), when=baseline.when(broken[0]))
+        findings.append(finding("symptom", "nan_inf", [text]))
+    causes, actions = _differing_settings(baseline, target, step), [say(f"parting.next_{topic}")]
+    return replace(
+        result,
+        verdict="fail",
+        headline=evidence[0].en,
+        findings=findings,
+        symptoms=[Symptom(kind=f.kind, evidence=english(f.evidence)) for f in findings],
+        parting=Parting(shape=gap.shape, curve=pair.name, step=step),
+        turning_point=step,
+        first_divergence=Divergence(stage=stage, step=round(step)),
+        actions=actions,
+        next_actions=english(actions),
+        causes=causes,
+        root_causes=suspected("update", map(_hypothesis, causes)),
+    )
+
+
+def _hypothesis(cause: Finding) -> Hypothesis:
+    return Hypothesis(
+        kind=cause.kind,
+        domain="config",
+        confidence=0.7,
+        modules=[""],
+        summary=cause.evidence[0].en,
+        hint=say("parting.match_setting").en,
+        evidence=english(cause.evidence),
+        checks=[say("common.untested").en],
+    )
+
+
+def _differing_settings(baseline: Log, target: Log, until: float) -> list[Finding]:
+    """The logged settings that differ by the time the curves part."""
+    causes = []
+    for name in ("learning_rate", "batch_size"):
+        ours, theirs = baseline[name].finite(), target[name].finite()
+        steps, left, right = np.intersect1d(ours.steps, theirs.steps, return_indices=True)
+        a, b = ours.values[left], theirs.values[right]
+        # Trainers disagree on whether they log the rate before or after the step.
+        slack = np.abs(np.gradient(a)) if len(a) > 1 else 0
+        differs = (np.abs(a - b) > 0.01 * np.abs(a) + slack) & (steps <= until)
+        if differs.any():
+            i = differs.argmax()
+            when = baseline.when(steps[i])
+            text = say("parting.values", when=when, name=name, baseline=a[i], target=b[i])
+            causes.append(finding("cause", f"other_{name}", [text]))
+    return causes

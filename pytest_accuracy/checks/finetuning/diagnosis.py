@@ -1,0 +1,224 @@
+"""From a run to its result: symptoms first, then their causes, then the advice."""
+
+from __future__ import annotations
+
+import csv
+import io
+from collections import defaultdict
+
+from pytest_accuracy.checks.finetuning.advice.remedies import advise
+from pytest_accuracy.checks.finetuning.causes import Cause, weigh_causes
+from pytest_accuracy.checks.finetuning.curves import for_chart
+from pytest_accuracy.checks.finetuning.lineage import ancestry, lineage_remarks
+from pytest_accuracy.checks.finetuning.phrases import english, finding, listing, say, sentences
+from pytest_accuracy.checks.finetuning.run import Run
+from pytest_accuracy.checks.finetuning.symptoms import (
+    data,
+    formats,
+    label_noise,
+    performance,
+    training,
+)
+from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Signs
+from pytest_accuracy.engine.conclude import suspected
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.results.causes import Stage
+from pytest_accuracy.results.check import Symptom
+from pytest_accuracy.results.finetuning import (
+    Advice,
+    ClassScore,
+    Curve,
+    Finetuning,
+    SuspectRow,
+    Text,
+)
+from pytest_accuracy.results.text import count
+
+# Each is named for its kind of symptom, and sees what those before it found.
+DETECTORS = (
+    performance.below_target,
+    performance.weak_class,
+    performance.run_variance,
+    performance.inconsistent_predictions,
+    formats.format_errors,
+    data.class_imbalance,
+    data.too_little_data,
+    label_noise.noisy_labels,
+    data.distribution_shift,
+    data.leakage,
+    training.nan_inf,
+    training.unstable_training,
+    training.overfitting,
+    training.loss_rebound,
+    training.loss_flat,
+    training.underfitting,
+)
+MOST_CAUSES = 4
+STAGES: dict[str, Stage] = {"data": "input", "model": "forward", "dtype": "backward"}
+SUSPECT_ROWS_FILE = "finetune/suspect-rows-{name}.csv"
+
+
+def diagnose(run: Run) -> Finetuning:
+    found, harmless, missing = _detect(run)
+    ran = len(DETECTORS) - sum(map(len, missing.values()))
+    if not found:
+        _refuse_empty_pass(run, ran)
+    causes = weigh_causes(run, found)[:MOST_CAUSES]
+    advice = advise(run, found, causes)
+    remarks = [*run.remarks, *lineage_remarks(run), *harmless]
+    if run.log and run.path.is_dir():
+        remarks.append(say("common.log_used", file=run.log.path.relative_to(run.path).as_posix()))
+    if run.log and run.log.restarted:
+        remarks.append(say("common.restarted"))
+    not_checked = [
+        say("missing.line", checks=listing(map(_named, kinds)), lack=say(f"missing.{lack}"))
+        for lack, kinds in missing.items()
+    ]
+    actions = _actions(run, found, advice, bool(missing))
+    suspects = found["noisy_labels"].rows if "noisy_labels" in found else []
+    turns = (
+        found[kind].step for kind in ("overfitting", "loss_rebound", "nan_inf") if kind in found
+    )
+    return Finetuning(
+        verdict="fail" if found else "pass",
+        headline=_headline(run, found, ran),
+        symptoms=[Symptom(kind=kind, evidence=english(s.evidence)) for kind, s in found.items()],
+        root_causes=suspected("update", (_hypothesis(run, cause, advice) for cause in causes)),
+        notes=english(remarks + not_checked),
+        next_actions=english(actions),
+        files={suspects_file(run): _as_csv(suspects)} if suspects else {},
+        task=run.task.name,
+        version=run.version.name,
+        metric=run.metric,
+        score=run.score,
+        goal=run.goal,
+        findings=[finding("symptom", kind, sign.evidence) for kind, sign in found.items()],
+        causes=[finding("cause", cause.kind, cause.evidence) for cause in causes],
+        advice=advice,
+        remarks=remarks,
+        not_checked=not_checked,
+        actions=actions,
+        curves=_curves(run),
+        step_unit=run.log.unit if run.log else "step",
+        turning_point=next((step for step in turns if step is not None), None),
+        classes=_classes(run, found),
+        confusion=run.scores.confusion,
+        suspect_rows=suspects,
+        lineage=ancestry(run),
+    )
+
+
+def _refuse_empty_pass(run: Run, ran: int) -> None:
+    """Sound curves and data do not show that a run reached its goal."""
+    if run.goal is not None and run.score is None:
+        step = "Train and evaluate it first."
+        if run.metric_names:
+            step = f"Evaluate that, or name one of its metrics: {', '.join(run.metric_names)}."
+        raise CannotCheck(
+            f"{run.path} has no value for {run.metric or 'a known metric'}, so its goal of "
+            f"{run.goal:g} can't be checked. {step}"
+        )
+    if not ran:
+        raise CannotCheck(
+            f"{run.path} holds nothing to diagnose: no check found its evidence. Add a training "
+            "log with 3 or more losses, the data, or a score and a goal."
+        )
+
+
+def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:
+    """The symptoms, the remarks, and the checks that could not run by what they lacked."""
+    found: Signs = {}
+    harmless, missing = [], defaultdict(list)
+    for detector in DETECTORS:
+        try:
+            sign = detector(run, found)
+        except Missing as lack:
+            missing[str(lack)].append(detector.__name__)
+            continue
+        if sign and sign.harmless:
+            harmless.append(say("common.harmless", evidence=sentences(sign.evidence)))
+        elif sign:
+            found[detector.__name__] = sign
+    return found, harmless, missing
+
+
+def _named(kind: str) -> Text:
+    """English readers see the kind as report.json has it."""
+    return Text(kind, say(f"titles.symptom_{kind}").zh_tw)
+
+
+def _headline(run: Run, found: Signs, ran: int) -> str:
+    parts = [f"{count(len(found), 'symptom')} ({', '.join(found)})" if found else "no symptom"]
+    if run.score is not None:
+        goal = "" if run.goal is None else f" (goal {run.goal:.4g})"
+        parts.append(f"{run.metric} {run.score:.4g}{goal}")
+    elif run.goal is not None:
+        parts.append(f"goal {run.goal:.4g} not checked")
+    return ", ".join([*parts, f"{ran} of {len(DETECTORS)} checks ran"])
+
+
+def _hypothesis(run: Run, cause: Cause, advice: list[Advice]) -> Hypothesis:
+    remedy = next((item for item in advice if item.cause == cause.kind), None)
+    return Hypothesis(
+        kind=cause.kind,
+        mistake=(run.task.name, run.version.name),
+        domain=cause.domain,
+        stage=STAGES.get(cause.domain),
+        confidence=round(cause.weight, 2),
+        modules=[""],
+        summary=f"{say(f'titles.cause_{cause.kind}').en}: {cause.evidence[0].en}",
+        hint=remedy.steps[0].en if remedy else "",
+        evidence=english(cause.evidence),
+        checks=[say("common.untested").en],
+    )
+
+
+def _actions(run: Run, found: Signs, advice: list[Advice], incomplete: bool) -> list[Text]:
+    if not found:
+        return [say("common.add_evidence" if incomplete else "common.nothing_to_do")]
+    if not advice:
+        return [say("common.unexplained")]
+    actions = [advice[0].steps[0]]
+    if "noisy_labels" in found:
+        actions.append(say("common.see_suspects", file=suspects_file(run)))
+    actions.append(say("common.retrain"))
+    if len(advice) > 1:
+        actions.append(say("common.then_try", remedy=advice[1].title))
+    return actions
+
+
+def _curves(run: Run) -> list[Curve]:
+    names = dict.fromkeys(("loss", "eval_loss", f"eval_{run.metric}"))
+    return [for_chart(name, run.log[name]) for name in names if run.log and run.log[name]]
+
+
+def _classes(run: Run, found: Signs) -> list[ClassScore]:
+    weak = found["weak_class"].classes if "weak_class" in found else []
+    class_f1, rows = run.scores.class_f1, run.class_rows
+    return [
+        ClassScore(
+            label=label, f1=class_f1.get(label), train_rows=rows.get(label), weak=label in weak
+        )
+        for label in {**class_f1, **rows}
+    ]
+
+
+def suspects_file(run: Run) -> str:
+    name = "".join(
+        c if c.isalnum() else "-" for c in f"{run.task.name}-{run.version.name or 'run'}"
+    )
+    return SUSPECT_ROWS_FILE.format(name=name[-60:])
+
+
+def _as_csv(rows: list[SuspectRow]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerow(["file", "line", "label", "likely", "text"])
+    for row in rows:
+        # A spreadsheet would run a cell that starts like a formula.
+        cells = [
+            f"'{c}" if c[:1] in tuple("=+-@") else c for c in (row.label, row.likely, row.text)
+        ]
+        writer.writerow([row.file, row.line, *cells])
+    return text.getvalue()

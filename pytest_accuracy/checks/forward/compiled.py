@@ -1,0 +1,216 @@
+"""A target that is right when it runs eagerly, and wrong when it runs compiled.
+
+The eager target stands in for the baseline here, so this works beside a recorded baseline too.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from itertools import islice
+
+import numpy as np
+
+from pytest_accuracy.checks.forward.diagnosis import Inspection
+from pytest_accuracy.engine.conclude import conclude
+from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
+from pytest_accuracy.engine.judging.gaps import Distance, Gap
+from pytest_accuracy.engine.judging.limits import Limit, Limits
+from pytest_accuracy.engine.judging.measurement import Measurement, baseline_paths
+from pytest_accuracy.engine.judging.patterns import is_ignored
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.pairing.slots import Counterpart
+from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.check import AcceptedGap, Symptom
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.traces.calls import Call, Slot, slots_of
+from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.runner import ForwardRunner
+
+ACCEPT = "compiled"
+LARGEST_ACCEPTABLE = 0.01
+MOST_COMPILED_CALLS = 24  # One compilation may take minutes.
+
+
+def inspect(measurement: Measurement) -> Inspection:
+    sides = measurement.sides
+    if not sides.target.is_compiled:
+        return Inspection()
+    with sides.target.in_dtype(None, sides.store) as eager:
+        compiled = _Compiled(measurement, eager)
+    root = eager.calls[0]
+    if root not in compiled.calls or (whole := compiled.trial(root)) is None:
+        return Inspection()
+    name, error = compiled.calls[root].compiler, whole.distance.error
+    told = f"Under {name}, the {whole.describe_output()} {whole.describe_distance()}."
+    if not whole.limit.is_trusted:
+        return Inspection([f"The run under {name} was not judged: the target is random."])
+    if not whole.differs:
+        return Inspection([f"Layers were compared eagerly. {told}"])
+    if error <= (allowed := sides.settings.accept.get(ACCEPT, 0)):
+        paths = baseline_paths(
+            measurement, [each.call.module for each in compiled.innermost(whole)]
+        )
+        return Inspection(
+            accepted=[AcceptedGap(pattern=ACCEPT, modules=paths, error=error, allowed=allowed)]
+        )
+
+    def explain(lab: Lab) -> list[RootCause]:
+        culprits = [whole]
+        with lab.contained():
+            culprits = compiled.innermost(whole)
+        findings = (each for trial in culprits for each in compiled.prove(lab, trial, whole))
+        return conclude(findings, lambda *_: error if math.isfinite(error) else None)
+
+    return Inspection(symptom=Symptom(kind="wrong_output", evidence=[told]), explain=explain)
+
+
+@dataclass(frozen=True)
+class _Trial:
+    """One call run compiled on its eager inputs, and the worst of its outputs."""
+
+    call: Call
+    output: str
+    distance: Distance
+    limit: Limit
+
+    @property
+    def differs(self) -> bool:
+        return self.limit.is_trusted and self.distance.error > self.limit.value
+
+    def describe_output(self) -> str:
+        return f"output {self.output}".rstrip()
+
+    def describe_distance(self) -> str:
+        found = self.distance.difference
+        if found.problem == "shape":
+            return "is missing or has another shape than its eager result"
+        if found.problem:
+            return f"has {found.actual:.6g} where its eager result has {found.expected:.6g}"
+        return f"is {figure(found.error)} from its eager result (limit {figure(self.limit.value)})"
+
+
+@dataclass(eq=False, kw_only=True)
+class _CompiledFault(Fault):
+    target: ForwardRunner
+    slot: Slot
+
+    def measure(self, changes: Sequence[Change]) -> Gap | None:
+        """A runner's own reruns are eager, so there is nothing to apply."""
+        fixed = frozenset(slots_of(self.slot.call, "input"))
+        again = self.target.value_again(self.slot, fixed)
+        return (
+            None
+            if again is None
+            else replace(self.gap, error=relative_error(self.slot.value.read(), again))
+        )
+
+
+class _Compiled:
+    def __init__(self, measurement: Measurement, eager: ForwardRunner) -> None:
+        self._measurement, self._settings, self._eager = (
+            measurement,
+            measurement.sides.settings,
+            eager,
+        )
+        precision = measurement.limits.target_precision
+        self._limits = Limits(eager, self._settings.tolerance, precision, precision)
+        self.calls = eager.compiled_calls()
+        self._tried: set[Call] = set()
+
+    def trial(self, call: Call) -> _Trial | None:
+        self._settings.progress(f"running {call.module.path or 'the target'} compiled")
+        outputs, fixed, trials = (
+            self._eager.run_compiled(call),
+            frozenset(slots_of(call, "input")),
+            [],
+        )
+        if outputs.keys() != call.outputs.keys() and len(outputs) == len(call.outputs):
+            # A graph may return a tuple in the place of another container.
+            outputs = dict(zip(call.outputs, outputs.values(), strict=True)) | outputs
+        for slot in slots_of(call, "output"):
+            if call.parent or not is_ignored(self._settings, [slot.name]):
+                found = self._limits.distance(
+                    slot.value.read(), outputs.get(slot.name, np.empty((0, 0)))
+                )
+                trials.append(
+                    _Trial(
+                        call, slot.name, found, self._limits.of(Counterpart((slot,)), found, fixed)
+                    )
+                )
+        return max(trials, key=lambda each: (each.differs, each.distance.error), default=None)
+
+    def innermost(self, trial: _Trial) -> list[_Trial]:
+        """The innermost calls that still differ. One call of each module type is tried first."""
+        if self._eager.has_collectives:
+            return [trial]
+        children = [call for call in trial.call.children if call in self.calls]
+        firsts = {call.module.type: call for call in reversed(children)}.values()
+        found = list(self._differing(sorted(firsts, key=lambda call: call.position)))
+        if not found:
+            found = list(islice(self._differing([c for c in children if c not in firsts]), 1))
+        return [inner for each in found for inner in self.innermost(each)] or [trial]
+
+    def _differing(self, calls: list[Call]) -> Iterator[_Trial]:
+        for call in calls:
+            if len(self._tried) >= MOST_COMPILED_CALLS:
+                return
+            self._tried.add(call)
+            try:
+                trial = self.trial(call)
+            except ModelCrashed:  # Not every part compiles on its own.
+                continue
+            if trial and trial.differs:
+                yield trial
+
+    def prove(self, lab: Lab, trial: _Trial, whole: _Trial) -> list[Finding]:
+        call, module = trial.call, trial.call.module
+        inner = [child for child in call.children if child in self.calls]
+        evidence = [f"The model's {whole.describe_output()} {whole.describe_distance()}."]
+        if inner:
+            tried = len(self._tried.intersection(inner))
+            evidence.append(
+                f"Of its {len(inner)} calls, {tried} were compiled alone; none showed it."
+            )
+        hint = (
+            "Keep this part out of the graph, or rewrite what a graph treats differently: Python "
+            "state, in-place changes, mixed types."
+        )
+        if whole.distance.error < LARGEST_ACCEPTABLE:
+            hint += (
+                f' To allow it, add accept={{"{ACCEPT}": {figure(1.5 * whole.distance.error)}}}.'
+            )
+        forward = self._eager.code_of(module).forward
+        defined = (
+            Place(forward.file, forward.line) if forward else next(iter(module.built_at), call.site)
+        )
+        place = self.calls[call].entered_at or defined
+        hypothesis = Hypothesis(
+            kind="compiled",
+            mistake=(module.type, place),
+            domain="framework",
+            summary=f"Compiled by {self.calls[call].compiler}, {module.type} "
+            f"{trial.describe_distance()}.",
+            hint=hint,
+            changes=[Change(label="eager mode")],
+            is_certain=True,
+            modules=baseline_paths(self._measurement, [module]),
+            target_modules=[module.path],
+            places=[place] if place else [],
+            evidence=evidence,
+        )
+        fault = _CompiledFault(
+            lab=lab,
+            stage="forward",
+            gap=Gap("", trial.distance.error, trial.limit.value),
+            subject=module.path or "the model",
+            target=self._eager,
+            slot=Slot(call, "output", trial.output),
+            seconds=self._eager.seconds,
+        )
+        return prove(fault, [hypothesis])

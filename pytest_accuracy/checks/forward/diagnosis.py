@@ -1,0 +1,273 @@
+"""Explains a failing comparison, and says what each cause costs at the model's output."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from pytest_accuracy.causes import weights
+from pytest_accuracy.causes.code.inlined import module_within
+from pytest_accuracy.causes.code.search import known_edits
+from pytest_accuracy.causes.investigation import fault_at, investigate
+from pytest_accuracy.checks.forward.result import show_causes, verdict_of
+from pytest_accuracy.engine.conclude import add_causes, conclude, grouped, suspected
+from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.engine.judging.free_run import FreeRun
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.isolation import Boundary
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.judging.patterns import accepting, matches
+from pytest_accuracy.engine.lab import Lab, diagnose
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.engine.prove import changes_of, is_proven, prove
+from pytest_accuracy.engine.segment import Segment
+from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.check import AcceptedGap, Symptom
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.runner import Ability
+
+Investigate = Callable[[LayerFault], list[Finding]]
+
+
+def judged(measurement: Measurement, investigate: Investigate = investigate) -> Comparison:
+    """The result of a measurement, with its causes if it fails."""
+    result = verdict_of(measurement)
+    if result.verdict == "fail":
+        add_diagnosis(result, measurement, partial(_explain, result, measurement, investigate))
+    return result
+
+
+def add_diagnosis(
+    result: Comparison, measurement: Measurement, explain: Callable[[Lab], None]
+) -> None:
+    sides = measurement.sides
+
+    def counted(lab: Lab) -> None:
+        try:
+            explain(lab)
+        finally:
+            result.experiments_run += lab.experiments
+
+    diagnose(result, sides.settings, counted, sides.baseline.seconds + sides.target.seconds)
+    show_causes(result)
+
+
+class Inspection(NamedTuple):
+    """What a look beside the layers found. It fails the check if it has `explain`."""
+
+    notes: Sequence[str] = ()
+    accepted: Sequence[AcceptedGap] = ()
+    symptom: Symptom | None = None
+    explain: Callable[[Lab], list[RootCause]] | None = None
+
+
+def inspect(
+    result: Comparison, measurement: Measurement, look: Callable[[Measurement], Inspection]
+) -> None:
+    """If the check has failed already, this is part of its diagnosis and cannot change that."""
+
+    def add(found: Inspection) -> None:
+        result.notes += found.notes
+        result.accepted += found.accepted
+        if explain := found.explain:
+            result.verdict, result.problem = "fail", None
+            result.symptoms += filter(None, [found.symptom])
+            show_causes(result)
+            add_diagnosis(result, measurement, lambda lab: add_causes(result, explain(lab)))
+
+    def contained(lab: Lab) -> None:
+        with lab.contained() as obstacle:
+            lab.require_time()
+            add(look(measurement))
+        if obstacle.reason and obstacle.reason != result.diagnosis_stopped:
+            result.notes.append(obstacle.reason)
+
+    # The other ranks may have passed, and would wait for ever if this one left the look out.
+    if result.verdict == "fail" and not measurement.sides.target.has_collectives:
+        add_diagnosis(result, measurement, contained)
+        return
+    try:
+        add(look(measurement))
+    except ModelCrashed as crash:
+        if result.verdict != "fail":
+            raise
+        result.notes.append(str(crash))
+
+
+def with_operators_accepted(measurement: Measurement) -> Measurement:
+    """`accept` may name an operator, and it takes experiments to tell whose a gap is."""
+    settings, lab = measurement.sides.settings, Lab(measurement.sides.settings)
+    structures = measurement.sides.baseline.structure, measurement.sides.target.structure
+    paths = [module.path for each in structures for module in each.modules]
+    # A name may be both a module's and an operator's.
+    sizes = (
+        size
+        for name, size in settings.accept.items()
+        if name.isidentifier() or not matches(name, paths)
+    )
+    largest, accepted = max(sizes, default=0.0), []
+    for boundary in measurement.faults if measurement.sides.target.can(Ability.CHANGE) else []:
+        if boundary.error <= largest:
+            findings = investigate(fault_at(lab, measurement, boundary))
+            entry = _entry_for(settings, findings)
+            if entry and boundary.error <= settings.accept[entry]:
+                accepted.append(replace(boundary, state="accepted", accepted_as=entry))
+    return measurement.with_boundaries(accepted) if accepted else measurement
+
+
+def _entry_for(settings: Settings, findings: list[Finding]) -> str | None:
+    """The entry of `accept` that names the one operator to which these findings point."""
+    operators = {each.hypothesis.operator for each in findings if each.status != "refuted"}
+    if len(operators) != 1 or None in operators:
+        return None
+    return accepting(settings, operators=list(filter(None, operators)))
+
+
+def _explain(
+    result: Comparison, measurement: Measurement, investigate: Investigate, lab: Lab
+) -> None:
+    faults = [fault_at(lab, measurement, each) for each in measurement.faults]
+    found = [_investigated(each, investigate) for each in faults or _whole_model(lab, measurement)]
+    findings = [each for fault in found for each in _with_later_edits(fault)]
+    findings += _weights_further_on(lab, measurement)
+    for group in grouped(each for each in findings if each.status != "refuted"):
+        _name_inner_module(group)
+    causes = ranked_by_effect(lab, measurement, findings)
+    missing = [_missing(measurement.missing_outputs)] if measurement.missing_outputs else []
+    add_causes(result, [*suspected("forward", missing), *causes])
+    standing = [group for group in grouped(findings) if group[0].status != "refuted"]
+    if proven := [group for group in standing if group[0].status == "validated"]:
+        left = [each for group in standing if group not in proven for each in group]
+        result.remaining_gap = _output_error(lab, measurement, left, proven)
+
+
+def _investigated(fault: LayerFault, investigate: Investigate) -> list[Finding]:
+    findings = investigate(fault)
+    if not is_proven(findings) and (wider := _where_shapes_meet(fault)):
+        beyond = investigate(wider)
+        findings = beyond if is_proven(beyond) else findings
+    if entry := _entry_for(fault.lab.settings, findings):
+        grown = f"The gap has grown past the accepted {figure(fault.lab.settings.accept[entry])}."
+        first = findings[0].hypothesis
+        findings[0] = replace(
+            findings[0], hypothesis=replace(first, evidence=[grown, *first.evidence])
+        )
+    return findings
+
+
+def _with_later_edits(findings: list[Finding]) -> list[Finding]:
+    """A later fault's edit may fix an earlier one too."""
+    fault = findings[0].fault if findings else None
+    if not isinstance(fault, LayerFault) or is_proven(findings):
+        return findings
+    return prove(fault, guesses=known_edits(fault)) or findings
+
+
+def _where_shapes_meet(fault: LayerFault) -> LayerFault | None:
+    """Other shapes inside a call may be the port's way, with the real fault among them."""
+    measurement = fault.measurement
+    if not fault.boundary.has_other_shape or fault.boundary.slot.end != "input":
+        return None
+    for end in measurement.at(fault.segment.scope, "output"):
+        if end.follows_other_shape and end.actual and math.isfinite(end.error):
+            limit = measurement.limits.of(end.counterpart, end.distance, measurement.fixed).value
+            return LayerFault.of(
+                fault.lab, Segment.ending_at(measurement, end), Gap("", end.error, limit)
+            )
+    return None
+
+
+def _whole_model(lab: Lab, measurement: Measurement) -> list[LayerFault]:
+    """No layer is over its limit on its own, but an output of the free run may be."""
+    free = measurement.free
+    judged = (
+        b for b in measurement.finals if b.state != "ignored" and b.slot.key in free.distances
+    )
+    over = [each for each in judged if not measurement.holds(each, free)]
+    return [
+        LayerFault.of(
+            lab,
+            replace(Segment.ending_at(measurement, each), is_free=True),
+            measurement.free_gap(each, free),
+        )
+        for each in over[:1]
+    ]
+
+
+def _weights_further_on(lab: Lab, measurement: Measurement) -> Iterator[Finding]:
+    """Behind a fault in a stored run no layer can be judged, but its weights still can."""
+    for boundary in measurement.having("inherited"):
+        fault = fault_at(lab, measurement, boundary)
+        yield from (Finding(each, fault) for each in weights.differences(fault))
+
+
+def _name_inner_module(group: list[Finding]) -> None:
+    first = group[0]
+    if not isinstance(first.fault, LayerFault) or not first.fault.can_experiment:
+        return
+    with first.fault.lab.contained():
+        first.fault.lab.require_time()
+        is_in_code = first.hypothesis.stage in (None, "forward")
+        if is_in_code and first.hypothesis.module in (None, first.fault.segment.scope.module):
+            inner = module_within(first.fault)
+            for each in group:
+                vars(each.fault)["inner_module"] = inner
+
+
+def ranked_by_effect(
+    lab: Lab, measurement: Measurement, findings: list[Finding]
+) -> list[RootCause]:
+    return conclude(findings, partial(_output_error, lab, measurement))
+
+
+def _output_error(
+    lab: Lab, measurement: Measurement, left: list[Finding], fixed: list[list[Finding]]
+) -> float | None:
+    """In a free run with some findings fixed: by their changes, or by subtracting their error."""
+    findings = [each for group in fixed for each in group]
+    if not findings:
+        return measurement.output_error(measurement.free)
+    if not measurement.sides.isolates:
+        return None
+    applied = [
+        each
+        for each in findings
+        if each.status == "validated"
+        and not any(c.is_local or c.side == "baseline" for c in each.hypothesis.changes)
+    ]
+    changes = dict.fromkeys(changes_of(each.hypothesis for each in applied))
+    subtracted = _boundaries(each for each in findings if each not in applied) - _boundaries(left)
+    target, corrected = measurement.sides.target, [*subtracted, *measurement.having("accepted")]
+
+    def run() -> float:
+        waived = measurement.having("ignored", "untrusted")
+        free = FreeRun(
+            measurement.boundaries.values(), measurement.limits, corrected, waived, only_final=True
+        )
+        with target.changed(list(changes)):
+            return measurement.output_error(free.of(target))
+
+    with lab.contained():
+        return lab.experiment("the output", run, target.seconds, cost=0)
+    return None
+
+
+def _boundaries(findings: Iterable[Finding]) -> set[Boundary]:
+    return {each.fault.boundary for each in findings if isinstance(each.fault, LayerFault)}
+
+
+def _missing(outputs: list[str]) -> Hypothesis:
+    return Hypothesis(
+        kind="missing_outputs",
+        domain="model",
+        modules=[""],
+        target_modules=[""],
+        summary=f"An output is missing: only the baseline returns {name_modules(outputs)}.",
+        hint=f"Return it from the target too, or add ignore={outputs[:3]!r}.",
+    )

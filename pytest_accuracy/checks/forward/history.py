@@ -1,0 +1,139 @@
+"""Whether a recording still fits its test, and what has changed since it was made."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from pytest_accuracy.catalogue import layers
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.engine.judging.weights import weight_error
+from pytest_accuracy.engine.pairing.links import Links
+from pytest_accuracy.engine.pairing.weights import pair_weights
+from pytest_accuracy.recordings.folder import Entry
+from pytest_accuracy.recordings.forward import Forward
+from pytest_accuracy.recordings.inputs import Inputs
+from pytest_accuracy.recordings.storage import Recording, decoding
+from pytest_accuracy.recordings.structure import Files, restore_structure
+from pytest_accuracy.results.check import Check, Environment
+from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.settings import Settings, pick
+from pytest_accuracy.traces.structure import Module, Structure, is_saved
+
+
+def require_current(
+    context: Context,
+    entry: Entry,
+    recording: Recording[Any],
+    content: Forward,
+    inputs: Inputs | None,
+) -> None:
+    settings = context.settings
+    if content.only_side == "target" and not context.has_one_model():
+        raise entry.stale("it was made from the target, before the test had a baseline")
+    if (asked := pick(settings.dtype, "baseline")) != content.dtype:
+        raise entry.stale(f"it was made with dtype={content.dtype!r}, and the test has {asked!r}")
+    if content.random_weights != (settings.weights == "random"):
+        made = "with" if content.random_weights else "without"
+        raise entry.stale(f"it was made {made} weights='random'")
+    if inputs and (reason := inputs.change_from(_restored(recording, content)[0])):
+        raise entry.stale(reason)
+
+
+def is_own_past(context: Context, content: Forward) -> bool:
+    """The recorded source is then the target's too, so a fix may edit it."""
+    return content.only_side is not None and context.has_one_model()
+
+
+def since(
+    content: Forward, before: Structure, now: Structure, result: Check, settings: Settings
+) -> list[str]:
+    """Between the recording and the live target. A port's own arguments are no change."""
+    lines: list[str] = []
+    if result.verdict == "fail" and before.framework == now.framework:
+        lines += _of_model(before, now, settings.mapping, settings.weights == "check")
+    if result.baseline and result.target:
+        lines += of_environment(result.baseline, result.target)
+    files = Files(settings.root)
+    present = files.digests(map(files.path, content.sources))
+    return [*lines, *of_sources(content.sources, present)]
+
+
+def between(old: Recording[Any], new: Recording[Any], before: Forward, now: Forward) -> list[str]:
+    """Between two recordings, all but the values that they computed."""
+    (old_inputs, old_model), (new_inputs, new_model) = _restored(old, before), _restored(new, now)
+    lines = []
+    if old.manifest.form != new.manifest.form:
+        lines.append(f"The form was {old.manifest.form} and is now {new.manifest.form}.")
+    if reason := new_inputs.change_from(old_inputs):
+        lines.append(f"Other inputs: {reason}.")
+    if old_model.framework != new_model.framework:
+        lines.append(f"The framework was {old_model.framework} and is now {new_model.framework}.")
+    lines += _of_model(old_model, new_model, {}, True)
+    if old.manifest.environment and new.manifest.environment:
+        lines += of_environment(old.manifest.environment, new.manifest.environment)
+    return [*lines, *of_sources(before.sources, now.sources)]
+
+
+def _restored(recording: Recording[Any], content: Forward) -> tuple[Inputs, Structure]:
+    with decoding(recording.path):
+        values = recording.values
+        return Inputs.restore(content.inputs, values), restore_structure(content.structure, values)
+
+
+def _of_model(
+    before: Structure, now: Structure, mapping: Mapping[str, str], is_loaded: bool
+) -> Iterator[str]:
+    links, names = pair_weights(before, [], now, list, mapping, is_loaded)
+    yield from of_modules({now.root: before.root} | names.equal | names.mapped)
+    if is_loaded:
+        yield from of_weights(before, now, links)
+
+
+def of_environment(before: Environment, now: Environment) -> Iterator[str]:
+    """Only what both have: two frameworks' own versions and switches say nothing of each other."""
+    if before.runtime.partition(":")[0] != now.runtime.partition(":")[0]:
+        return
+    for old, new in ((before.versions, now.versions), (before.switches, now.switches)):
+        for name in old:
+            if new.get(name, old[name]) != old[name]:
+                yield f"{name} was {old[name]} and is now {new[name]}."
+    for name, then, present in (
+        ("The device", before.devices, now.devices),
+        ("The weights' dtype", before.dtypes, now.dtypes),
+    ):
+        if then and present and then != present:
+            yield f"{name} was {', '.join(then)} and is now {', '.join(present)}."
+
+
+def of_modules(pairs: Mapping[Module, Module]) -> Iterator[str]:
+    """`pairs` gives the recorded module for each of the present ones."""
+    settings, retyped = defaultdict(list), defaultdict(list)
+    for now, before in pairs.items():
+        if now.training != before.training and not now.children:
+            settings["training", str(before.training), str(now.training)].append(before.path)
+        if layers.kind_of(now) != layers.kind_of(before):
+            retyped[before.type, now.type].append(before.path)
+            continue
+        for name, (old, new) in layers.differing_arguments(before, now).items():
+            if repr(old) != repr(new):
+                settings[name, repr(old), repr(new)].append(before.path)
+    for (name, old, new), paths in settings.items():
+        yield f"{name} was {old} and is now {new} in {name_modules(paths)}."
+    for (old, new), paths in retyped.items():
+        yield f"The class was {old} and is now {new} for {name_modules(paths)}."
+
+
+def of_weights(before: Structure, now: Structure, links: Links) -> Iterator[str]:
+    gaps = {link.target.path: weight_error(link) for link in links.by_target.values()}
+    if moved := [path for path, gap in gaps.items() if gap]:
+        yield f"The weights {name_modules(moved)} moved, by up to {figure(max(gaps.values()))}."
+    for structure, words in ((before, "gone"), (now, "new")):
+        if alone := [w.path for w in structure.weights if is_saved(w) and w not in links]:
+            yield f"The weights {name_modules(alone)} are {words}."
+
+
+def of_sources(recorded: Mapping[str, str], now: Mapping[str, str]) -> Iterable[str]:
+    edited = [name for name in recorded if now.get(name, recorded[name]) != recorded[name]]
+    return [f"The source in {', '.join(edited[:5])} was edited."] if edited else []

@@ -1,0 +1,62 @@
+"""Reaches the verdict on two forward passes, and has a failure diagnosed."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+from pytest_accuracy.checks.forward import compiled, low_precision, placement
+from pytest_accuracy.checks.forward.diagnosis import inspect, judged, with_operators_accepted
+from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.sides import Sides, paired
+from pytest_accuracy.numerics.dtypes import is_16_bit
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.runner import ForwardRunner
+
+SAME_KERNELS = (
+    "torch_npu and MindSpore call the same kernels on Ascend, so the tolerance is 'exact'. For a "
+    "port that orders its arithmetic differently, give tolerance=Tolerance(floors=30)."
+)
+OTHER_RANKS = "The model has collectives, so a gap behind one may be the fault of another rank."
+SATURATES = (
+    "The {} ran in Ascend's saturation mode: an overflow gives the largest number instead of Inf, "
+    "and a NaN gives 0."
+)
+
+
+def compare_sides(sides: Sides) -> Comparison:
+    if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
+        sides.settings = replace(sides.settings, tolerance="exact")
+    measurement = with_operators_accepted(measure(sides))
+    if is_16_bit(measurement.limits.precision) and sides.isolates:
+        result = low_precision.judge(measurement)
+    else:
+        result = judged(measurement)
+    # The layers may all agree, and the target still not be what the user asked to test.
+    inspect(result, measurement, placement.inspect)
+    inspect(result, measurement, compiled.inspect)
+    if sides.target.has_collectives and result.verdict == "fail":
+        result.notes.append(OTHER_RANKS)
+    if is_exact:
+        result.notes.append(SAME_KERNELS)
+    for side, found in (("baseline", result.baseline), ("target", result.target)):
+        if found and found.switches.get("overflow") == "saturation":
+            result.notes.append(SATURATES.format(side))
+    return result
+
+
+def compare_runners(
+    baseline: ForwardRunner, target: ForwardRunner, settings: Settings
+) -> Comparison:
+    with paired(baseline, target, settings, Store(settings.memory_mb)) as sides:
+        return compare_sides(sides)
+
+
+def _are_both_on_ascend(sides: Sides) -> bool:
+    """One through torch_npu and the other through MindSpore."""
+    return (
+        sides.share_kernels
+        and sides.isolates
+        and sides.baseline.structure.framework != sides.target.structure.framework
+    )

@@ -1,0 +1,221 @@
+"""Comparing in 16 bits, where rounding is coarse enough to hide a fault. So there are three passes.
+
+The logic is judged in float32. What is over its limit only in 16 bits is a fault of precision. And
+the traced dtypes show a downcast that no limit could.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Set
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import chain
+
+from pytest_accuracy.causes import casts, coarse_kernels, lost_precision, switches
+from pytest_accuracy.causes.inputs import InputFault
+from pytest_accuracy.causes.investigation import fault_at, investigate
+from pytest_accuracy.checks.forward import downcasts
+from pytest_accuracy.checks.forward.diagnosis import (
+    Inspection,
+    inspect,
+    judged,
+    with_operators_accepted,
+)
+from pytest_accuracy.checks.forward.result import show_causes
+from pytest_accuracy.engine.conclude import add_causes
+from pytest_accuracy.engine.hypothesis import Finding
+from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.engine.pairing.links import Link
+from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.engine.sides import Sides, paired
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.difference import is_near
+from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.text import name_modules
+from pytest_accuracy.settings import Tolerance
+from pytest_accuracy.traces.calls import Key
+from pytest_accuracy.traces.changes import LoadWeights
+from pytest_accuracy.traces.runner import Ability, ForwardRunner
+
+# A float32 copy may not fit on the card, and frameworks report that as a RuntimeError.
+CANNOT_RERUN = (CannotCheck, MemoryError, RuntimeError)
+
+
+@dataclass
+class _Logic:
+    """What the pass in float32 found."""
+
+    failure: Comparison | None
+    wrong: Set[Key]
+    agreeing: Set[Key]
+    unjudged: list[str]
+
+
+def judge(measurement: Measurement) -> Comparison:
+    dtype = measurement.limits.precision
+    logic: _Logic | None = None
+    try:
+        logic = _judge_logic(measurement)
+        but = f" but for {name_modules(logic.unjudged)}" if logic.unjudged else ""
+        note = f"Rerun in float32, the sides agree{but}: the logic is right."
+    except CANNOT_RERUN as error:
+        note = f"The logic was judged only to {dtype}'s precision, not in float32. {error}"
+    if logic and any(each.slot.key in logic.agreeing for each in measurement.having("boundary")):
+        measurement = with_operators_accepted(measure(measurement.sides, logic.agreeing))
+    result = judged(measurement, partial(_investigate, logic))
+    if logic and (failure := logic.failure):
+        note = f"The gap stays in float32, so it is not {dtype}'s doing. The figures are float32's."
+        failure.baseline, failure.target = result.baseline, result.target
+        add_causes(failure, [each for each in result.root_causes if each.status == "validated"])
+        show_causes(result := failure)
+    result.notes.insert(0, note)
+    with ExitStack() as stack:  # A cast baseline must stay so while its faults are explained.
+        inspect(result, measurement, partial(_compare_dtypes, stack))
+    return result
+
+
+def _judge_logic(measurement: Measurement) -> _Logic:
+    baseline = measurement.sides.baseline
+    if is_16_bit(measurement.limits.baseline_precision) and not baseline.can(Ability.WIDEN):
+        baseline.left_out["Rerunning the baseline in float32, to tell logic from precision."] = None
+        raise CannotCheck("That takes a live baseline, or one recorded in float32.")
+    measurement.sides.settings.progress("rerunning in float32")
+    with _in_float32(measurement) as wide:
+        lab = Lab(wide.sides.settings)
+        faults = (fault_at(lab, wide, each) for each in wide.faults)
+        excused = [
+            f.boundary for f in faults if _is_still_16_bit(measurement, f) or _is_precision(f)
+        ]
+        wide = wide.with_boundaries(replace(each, state="ignored") for each in excused)
+        wide = with_operators_accepted(wide)
+        failure = judged(wide) if wide.fails else None
+    wrong, agreeing = ({b.slot.key for b in wide.having(state)} for state in ("fault", "ok"))
+    unjudged = [module.path for each in wide.having("ignored") for module in wide.blamed(each)]
+    return _Logic(
+        failure if failure and failure.verdict == "fail" else None, wrong, agreeing, unjudged
+    )
+
+
+def _is_precision(fault: LayerFault) -> bool:
+    """How exact a float32 kernel or formula is does not matter to a model that runs in 16 bits."""
+    if isinstance(fault, InputFault):
+        return False
+    guesses = chain(
+        switches.of_baseline(fault), coarse_kernels.guesses(fault), casts.unstable_formula(fault)
+    )
+    return any(
+        each.status != "refuted" for each in prove(fault, switches.differences(fault), guesses)
+    )
+
+
+def _investigate(logic: _Logic | None, fault: LayerFault) -> list[Finding]:
+    if (
+        logic
+        and logic.failure
+        and (fault.boundary.slot.key in logic.wrong or fault.segment.is_free)
+    ):
+        return []
+    if lost_precision.follows_an_overflow(fault):
+        return []
+    found = prove(fault, guesses=lost_precision.in_16_bits(fault))
+    if not found and (logic is None or fault.sides.settings.tolerance == "exact"):
+        return investigate(fault)
+    return found or [Finding(lost_precision.unlocated(fault), fault)]
+
+
+def _compare_dtypes(stack: ExitStack, measurement: Measurement) -> Inspection:
+    sides, limits = measurement.sides, measurement.limits
+    dtype, baseline = limits.precision, sides.baseline
+    if isinstance(sides.settings.tolerance, Tolerance) or not is_16_bit(limits.target_precision):
+        return Inspection()  # The user has set a limit of their own, or the target is in float32.
+    sides.settings.progress("comparing the traced dtypes")
+    try:
+        if limits.baseline_precision == limits.target_precision:
+            return downcasts.inspect(measurement, set())
+        if sides.target.structure.main_dtype() != dtype or is_16_bit(limits.baseline_precision):
+            return Inspection()  # Mixed precision chooses each operation's dtype by itself.
+        if not baseline.can(Ability.WIDEN):
+            what = f"Running the baseline in {dtype}, to compare what goes down to it."
+            baseline.left_out[what] = None
+            raise CannotCheck(f"That takes a live baseline, or one recorded in {dtype}.")
+        if baseline.has_collectives:  # The other ranks may not come this way.
+            raise CannotCheck(
+                "For a model that talks to other ranks, give both sides the same dtype."
+            )
+        # Cast to the target's dtype, the baseline shows which steps its code keeps in float32.
+        store = Store(sides.settings.memory_mb)
+        cast = stack.enter_context(baseline.in_dtype(dtype, store))
+        target = stack.enter_context(sides.target.in_dtype(None, store))
+        both = stack.enter_context(_measured(sides, cast, target, store))
+        return downcasts.inspect(
+            both, {b.slot.key for b in measurement.having("fault", "accepted")}
+        )
+    except CANNOT_RERUN as error:
+        note = f"The steps that go down to {dtype} were not compared with the baseline's."
+        return Inspection(notes=[f"{note} {error}"])
+
+
+@contextmanager
+def _in_float32(measurement: Measurement) -> Iterator[Measurement]:
+    """A weight that differs from the baseline's only by rounding gets the baseline's value."""
+    sides, baseline = measurement.sides, measurement.sides.baseline
+    store = Store(sides.settings.memory_mb)
+    exact = {link.target.path: store.keep(array) for link, array in _only_rounded(sides)}
+    with ExitStack() as stack:
+        if is_16_bit(measurement.limits.baseline_precision):
+            baseline = stack.enter_context(baseline.in_dtype("float32", store))
+        target = stack.enter_context(sides.target.in_dtype("float32", store))
+        weights = {
+            each: exact[each.path] for each in target.structure.weights if each.path in exact
+        }
+        stack.enter_context(target.changed([LoadWeights(weights)]))
+        yield stack.enter_context(_measured(sides, baseline, target, store))
+
+
+@contextmanager
+def _measured(
+    sides: Sides, baseline: ForwardRunner, target: ForwardRunner, store: Store
+) -> Iterator[Measurement]:
+    tolerance = "auto" if sides.settings.tolerance == "exact" else sides.settings.tolerance
+    settings = replace(sides.settings, weights="check", tolerance=tolerance)
+    with paired(baseline, target, settings, store) as again:
+        yield measure(again)
+
+
+def _only_rounded(sides: Sides) -> Iterator[tuple[Link, Array]]:
+    for link in sides.links.by_target.values():
+        expected, actual = link.expected(), link.target.value.read()
+        if expected.dtype != actual.dtype or link.target.kind == "constant":
+            limit = max(rounding(expected.dtype.name), rounding(actual.dtype.name))
+            if limit > rounding("float32") and is_near(expected, actual, limit):
+                yield link, expected
+
+
+def _is_still_16_bit(original: Measurement, fault: LayerFault) -> bool:
+    """Whether the segment uses a 16-bit value for which there is no exact one to be had."""
+    if fault.error > original.limits.near:
+        return False
+    if isinstance(fault, InputFault):
+        return fault.error <= rounding(original.limits.precision)
+    sides = original.sides
+    used = (
+        (sides.target.structure, {module.path for module in fault.modules}),
+        (sides.baseline.structure, {call.module.path for call in fault.segment.partners}),
+    )
+    has_own_table = any(
+        is_16_bit(weight.value.dtype) and weight not in sides.links and not weight.tied_to
+        for structure, paths in used
+        for weight in structure.weights
+        if weight.owner.path in paths
+    )
+    return has_own_table or any(
+        is_16_bit(value.dtype)
+        for operation in fault.traced().operations
+        for value in (*operation.inputs.values(), *operation.outputs.values())
+    )

@@ -1,0 +1,96 @@
+"""Tensors that are made or computed on another device than the one asked for.
+
+The numbers may agree all the same, and then a pass would say nothing of that device.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from pytest_accuracy.checks.forward.diagnosis import Inspection
+from pytest_accuracy.engine.conclude import conclude
+from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.measurement import Measurement, baseline_paths
+from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.results.causes import RootCause, Values
+from pytest_accuracy.results.check import Symptom
+from pytest_accuracy.results.text import count, name_modules
+from pytest_accuracy.traces.changes import Change, KeepOnDevice
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.runner import Detour, ForwardRunner, Run
+
+
+def inspect(measurement: Measurement) -> Inspection:
+    target, settings = measurement.sides.target, measurement.sides.settings
+    if (watched := target.detours()) is None:
+        return Inspection()
+    by_line = defaultdict(list)
+    for detour in watched[1]:  # If it crashed, the comparison has dealt with that.
+        paths = [detour.module.path, *baseline_paths(measurement, [detour.module])]
+        if detour.matters and not is_ignored(
+            settings, [n for path in paths for n in enclosing(path)]
+        ):
+            by_line[detour.place].append(detour)
+    notes = []
+    if strays := [each.path for each in target.structure.weights if each.device != target.device]:
+        notes.append(
+            f"{name_modules(strays)} stayed off {target.device}: a plain attribute does not move "
+            "with its module. Register it as a buffer."
+        )
+    if not by_line:
+        return Inspection(notes)
+    evidence = f"The target was asked to run on {target.device}, and part of it did not."
+
+    def explain(lab: Lab) -> list[RootCause]:
+        return conclude(f for group in by_line.values() for f in _prove(lab, measurement, group))
+
+    return Inspection(notes, (), Symptom(kind="cross_platform", evidence=[evidence]), explain)
+
+
+@dataclass(eq=False, kw_only=True)
+class _OffDevice(Fault):
+    """Its error is the number of times that one line moves data off the device to work on it."""
+
+    target: ForwardRunner
+    place: Place | None
+
+    def measure(self, changes: Sequence[Change]) -> Gap | None:
+        with self.target.changed(changes):
+            run, detours = self.target.detours() or (Run(), [])
+        run.without_crash()
+        return Gap("", sum(each.matters and each.place == self.place for each in detours), 0)
+
+    def tested(self, change: str, after: Gap) -> str:
+        if after.is_fault:
+            return f"With {change} at this line, it still leaves the device."
+        return f"With {change} at this line, the model runs and stays there."
+
+
+def _prove(lab: Lab, measurement: Measurement, group: list[Detour]) -> list[Finding]:
+    first, target = group[0], measurement.sides.target
+    modules, steps = [each.module for each in group], ", ".join(dict.fromkeys(first.operations))
+    hypothesis = Hypothesis(
+        kind="off_device",
+        mistake=(first.module.type, first.place),
+        domain="device_placement",
+        summary=f"A tensor is moved to {first.device} and worked on there ({steps}), although the "
+        f"target was asked to run on {target.device}.",
+        hint=f"Keep it on {target.device}; or, if this is meant, `ignore` the module.",
+        changes=[KeepOnDevice(first.place, label=f"the tensor kept on {target.device}")],
+        is_certain=True,
+        modules=baseline_paths(measurement, modules),
+        target_modules=[module.path for module in modules],
+        places=[first.place] if first.place else [],
+        values=[Values(name="device", baseline=str(target.device), target=first.device)],
+        evidence=[f"{count(sum(len(each.operations) for each in group), 'operation')} ran there."],
+    )
+    gap = Gap("", len(group), 0)
+    fault = _OffDevice(
+        lab=lab, stage="forward", gap=gap, target=target, place=first.place, seconds=target.seconds
+    )
+    return prove(fault, [hypothesis])

@@ -1,0 +1,70 @@
+"""`accuracy.compare` when it writes a recording, or has one for its baseline."""
+
+from __future__ import annotations
+
+from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
+from pytest_accuracy.checks.forward import recording as record
+from pytest_accuracy.checks.forward.history import is_own_past, require_current, since
+from pytest_accuracy.checks.forward.judging import compare_sides
+from pytest_accuracy.engine.sides import paired
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.recordings.folder import Entry
+from pytest_accuracy.recordings.forward import Forward
+from pytest_accuracy.recordings.runner import RecordedRunner
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.runner import LiveRunner
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.runner import Ability
+
+COMPACT_GIVES_UP = (
+    "Isolating each layer, and every experiment: a compact recording holds only summaries of the "
+    "tensors. A full recording would serve too."
+)
+
+
+def compare(context: Context, args: Args, kwargs: Kwargs) -> Comparison:
+    entry, settings = context.shelf.take("compare"), context.settings
+    if context.shelf.is_recording:
+        return _record(context, entry, args, kwargs)
+    recording = entry.load(Forward)
+    require_current(context, entry, recording, recording.content, record.inputs_of(args, kwargs))
+    baseline, target = RecordedRunner(recording, settings.root), context.model("target")
+    if is_own_past(context, recording.content):
+        baseline.files.clear()
+    with context.placed(target):
+        result = _against(baseline, target, (args, kwargs), settings)
+        use = result.recording = entry.use("compared", recording.manifest.form)
+        use.needed_live = baseline.needed_live()
+        sides = baseline.structure, target.structure
+        use.changes = since(recording.content, *sides, result, settings)
+    return result
+
+
+def _record(context: Context, entry: Entry, args: Args, kwargs: Kwargs) -> Comparison:
+    with context.baseline() as model:
+        recording, use = record.forward(context, entry, model, args, kwargs)
+    if context.can_run_target():
+        with context.sides(args, kwargs) as sides:
+            result = compare_sides(sides)
+    else:
+        with context.baseline() as model:
+            settings = record.for_baseline_alone(context.settings, model)
+            baseline = RecordedRunner(recording, settings.root)
+            result = _against(baseline, model, (args, kwargs), settings)
+        result.headline = f"{record.AGAINST_ITSELF}: {result.headline}"
+    result.recording = use
+    return result
+
+
+def _against(
+    baseline: RecordedRunner, model: Model, inputs: tuple[Args, Kwargs], settings: Settings
+) -> Comparison:
+    if not baseline.can(Ability.TENSORS):
+        if settings.weights != "check":
+            raise CannotCheck(record.NO_WEIGHTS.format(settings.weights))
+        baseline.left_out[COMPACT_GIVES_UP] = None
+    store, (args, kwargs) = Store(settings.memory_mb), for_side(inputs, model.side)
+    with paired(baseline, LiveRunner(model, args, kwargs, store), settings, store) as sides:
+        return compare_sides(sides)

@@ -1,0 +1,140 @@
+"""Records one forward pass of the baseline, and says what moved since the last recording."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+
+from pytest_accuracy.checks.context import Args, Context, Kwargs
+from pytest_accuracy.checks.forward.history import between
+from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.judging.patterns import matches
+from pytest_accuracy.engine.sides import paired
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.recordings import recorder
+from pytest_accuracy.recordings.folder import Entry
+from pytest_accuracy.recordings.forward import Forward, store_call
+from pytest_accuracy.recordings.inputs import Inputs, describe
+from pytest_accuracy.recordings.pool import Pool
+from pytest_accuracy.recordings.runner import RecordedRunner
+from pytest_accuracy.recordings.storage import Recording
+from pytest_accuracy.recordings.structure import Files, store_structure
+from pytest_accuracy.results.recording import RecordingUse
+from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.settings import Settings, Side, pick
+from pytest_accuracy.traces.calls import Call
+from pytest_accuracy.traces.structure import Structure
+
+MOST_LISTED = 200
+AGAINST_ITSELF = "The baseline against its own recording"
+NO_WEIGHTS = (
+    "weights={!r} gives the target the baseline's weights, and a compact recording holds none. "
+    "Record this test without --accuracy-compact, or load the target's weights yourself."
+)
+
+
+def inputs_of(args: Args, kwargs: Kwargs) -> Inputs:
+    return Inputs.of({f"args.{number}": value for number, value in enumerate(args)} | kwargs)
+
+
+def forward(
+    context: Context, entry: Entry, model: Model, args: Args, kwargs: Kwargs
+) -> tuple[Recording[Forward], RecordingUse]:
+    settings, form = context.settings, context.shelf.form
+    if form == "compact" and settings.weights != "check":
+        raise CannotCheck(NO_WEIGHTS.format(settings.weights))
+    settings.progress("running the baseline")
+    inputs = inputs_of(args, kwargs)
+    live = context.runner(model, args, kwargs, Store(settings.memory_mb))
+    pool, files = Pool(settings.memory_mb / 4, form == "compact"), Files(settings.root)
+    content = outline(context, live.structure, live.calls, live.files_run(), inputs, pool)
+    about = {
+        "inputs": _described(inputs.tensors | inputs.options),
+        "outputs": _described(live.calls[0].outputs),
+        "calls": len(live.calls),
+        "layers": listed_layers(live.structure),
+    }
+    results = content.results(), pool.references
+    manifest = entry.manifest(
+        results, form, environment=live.environment(live.calls[0].inputs.values()), about=about
+    )
+
+    def fill() -> tuple[Forward, Pool]:
+        settings.progress("measuring the baseline's rounding floors")
+        recorder.add_floors(live, content.calls, only_free=pool.is_compact)
+        if not pool.is_compact:
+            settings.progress("tracing the baseline's operations")
+            recorder.add_operations(live, content.calls, pool, files)
+        return content, pool
+
+    return entry.record(manifest, Forward, fill, lambda old, new: _moved(old, new, settings))
+
+
+def outline(
+    context: Context,
+    structure: Structure,
+    calls: list[Call],
+    sources: set[str],
+    inputs: Inputs,
+    pool: Pool,
+) -> Forward:
+    """What costs no further run, and tells whether the last recording still holds."""
+    settings, files = context.settings, Files(context.settings.root)
+    return Forward(
+        store_structure(structure, pool),
+        [store_call(call, pool, files) for call in calls],
+        inputs.store(pool),
+        dtype=pick(settings.dtype, "baseline"),
+        random_weights=settings.weights == "random",
+        only_side=_only_side(context),
+        sources=files.digests(sources),
+    )
+
+
+def _only_side(context: Context) -> Side | None:
+    if not context.has_one_model():
+        return None
+    is_baseline = context.settings.baseline is not None or context.has_fixture("baseline_model")
+    return "baseline" if is_baseline else "target"
+
+
+def _described(values: dict[str, Any]) -> dict[str, str]:
+    return {name or "output": describe(values[name]) for name in list(values)[:MOST_LISTED]}
+
+
+def listed_layers(structure: Structure) -> dict[str, str]:
+    """With their arguments, so that a diff of the manifest shows a changed one."""
+    alike = defaultdict(list)
+    for module in structure.modules:
+        arguments = ", ".join(f"{name}={value!r}" for name, value in module.settings.items())
+        if arguments or not module.children:
+            alike[f"{module.type}({arguments:.500})"].append(module.path)
+    return {name_modules(paths): text for text, paths in list(alike.items())[:MOST_LISTED]}
+
+
+def for_baseline_alone(settings: Settings, model: Model) -> Settings:
+    """Without what speaks of the target."""
+    paths = [module.path for module in model.structure.modules[1:]]
+    ignore = [pattern for pattern in settings.ignore if matches(pattern, paths)]
+    return replace(settings, weights="check", mapping={}, ignore=ignore)
+
+
+def _moved(old: Recording[Forward], new: Recording[Forward], settings: Settings) -> list[str]:
+    lines = between(old, new, old.content, new.content)
+    before, now = RecordedRunner(old, settings.root), RecordedRunner(new, settings.root, "target")
+    with suppress(CannotCheck), paired(before, now, Settings(tolerance="exact"), Store(0)) as sides:
+        found = measure(sides)
+        for first in found.faults[:1]:
+            place = f"the {first.slot.end} of {first.slot.call.module.path or 'the model'}"
+            gap = max((each.error for each in found.finals), default=None)
+            lines.append(
+                f"The values first differ at {place} ({figure(first.error)}); "
+                f"the model's output moved by {figure(gap)}."
+            )
+    if len(before.calls) != len(now.calls):
+        lines.append(f"The model made {len(before.calls)} calls and now makes {len(now.calls)}.")
+    return lines

@@ -1,0 +1,150 @@
+"""A measurement as the result of a comparison: its verdict, its symptoms and its tables."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from pytest_accuracy.checks.forward import rows
+from pytest_accuracy.checks.forward.notes import notes
+from pytest_accuracy.engine.conclude import divergence_of, with_count
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.numerics.dtypes import is_float, widen
+from pytest_accuracy.numerics.summaries import Summarised
+from pytest_accuracy.results.check import AcceptedGap, Divergence, Problem, Symptom
+from pytest_accuracy.results.comparison import Comparison, TensorDetail
+from pytest_accuracy.results.text import count, figure, name_modules
+from pytest_accuracy.traces.runner import Ability
+
+BESIDE_THE_LAYERS = ("compiled", "off_device", "narrow_step", "narrow_angles", "overflow")
+"""Causes that may be found in a layer whose own error is within its limit."""
+
+
+def verdict_of(measurement: Measurement) -> Comparison:
+    sides, partners = measurement.sides, measurement.partners
+    judged = [
+        partners.get(b.slot.call)
+        for b in measurement.having("ok", "fault", "accepted", "inherited")
+    ]
+    result = Comparison(
+        verdict="pass",
+        layers=rows.layers(measurement),
+        compared=len({call for partner in judged if partner for call in partner.calls}),
+        # A dump has no entry for the model itself.
+        total=sum(bool(sides.isolates or c.inputs or c.outputs) for c in sides.baseline.calls),
+        outputs=list(rows.outputs(measurement)),
+        accepted=list(_accepted(measurement)),
+        notes=list(notes(measurement)),
+        baseline=sides.baseline.environment(sides.baseline.calls[0].inputs.values()),
+        target=sides.target.environment(measurement.calls[0].inputs.values()),
+        experiment_budget=sides.settings.experiments * sides.isolates,
+    )
+    if measurement.fails:
+        result.verdict = "fail"
+        result.symptoms = list(_symptoms(result, measurement))
+        result.tensors = list(_tensors(measurement))
+        for first in (measurement.faults or measurement.finals)[:1]:
+            module, scope = measurement.blamed(first)[0], measurement.scope_of(first).module
+            result.first_divergence = Divergence(
+                stage="forward", module=module.path, target_module=scope.path
+            )
+    show_causes(result)
+    if doubt := _doubt_in_baseline(measurement):
+        result.notes.insert(0, doubt)
+        if not measurement.faults:
+            result.verdict, result.headline = "error", doubt
+            result.problem = Problem(message=doubt, side="baseline")
+    return result
+
+
+def show_causes(result: Comparison) -> None:
+    """Brings the headline, the rows and the first divergence up to date with the causes."""
+    coverage = f"{result.compared} of {count(result.total, 'layer')} compared"
+    result.headline = with_count(result, coverage) if result.verdict == "fail" else coverage
+    standing = [cause for cause in result.root_causes if cause.status != "refuted"]
+    if first := result.first_divergence:
+        for cause in [each for each in standing if first.target_module in each.target_modules][:1]:
+            first.stage, first.source = cause.stage, cause.source
+    elif standing:
+        result.first_divergence = divergence_of(standing[0])
+    beside = (each for each in standing if each.kind in BESIDE_THE_LAYERS)
+    guilty = {path for cause in beside for path in cause.target_modules}
+    for row in result.layers:
+        if row.target_module in guilty and row.status == "ok":
+            row.status = "fault"
+
+
+def _symptoms(result: Comparison, measurement: Measurement) -> Iterator[Symptom]:
+    evidence = [
+        f"The {output.name} is off by {figure(output.error)} (limit {figure(output.limit)})."
+        for output in result.outputs
+        if not output.within_limit and output.error is not None
+    ]
+    if faults := measurement.faults:
+        guilty = name_modules(module.path for each in faults for module in measurement.blamed(each))
+        evidence.append(
+            f"Over the limit{' on equal inputs' * measurement.sides.isolates}: {guilty}."
+        )
+    yield Symptom(kind="wrong_output", evidence=evidence)
+    for first in [each for each in faults if each.distance.problem == "nan"][:1]:
+        path = measurement.blamed(first)[0].path or "the model"
+        found = f"The first NaN or Inf that only one side has is made in {path}"
+        yield Symptom(kind="nan_inf", evidence=[f"{found}, at {first.distance.difference.index}."])
+    assert result.baseline and result.target
+    theirs, ours = (", ".join(side.devices) for side in (result.baseline, result.target))
+    if theirs and ours and theirs.lower() != ours.lower():
+        devices = f"The baseline ran on {theirs} and the target on {ours}."
+        yield Symptom(kind="cross_platform", evidence=[devices])
+
+
+def _tensors(measurement: Measurement) -> Iterator[TensorDetail]:
+    """For the first fault in each sort of module."""
+    firsts = {b.slot.call.module.type: b for b in reversed(measurement.faults)}
+    for boundary in sorted(firsts.values(), key=lambda each: each.order)[:8]:
+        slot = boundary.slot
+        if boundary.actual and not (
+            boundary.has_other_shape or isinstance(boundary.actual, Summarised)
+        ):
+            name = f"{slot.end} {slot.name}".strip()
+            if slot.end == "input":
+                name += f" of {slot.call.module.path or 'the model'}"
+            module = measurement.blamed(boundary)[0].path
+            yield rows.tensor_detail(
+                module, name, boundary.counterpart.read(), boundary.actual.read()
+            )
+
+
+def _accepted(measurement: Measurement) -> Iterator[AcceptedGap]:
+    for pattern, allowed in measurement.sides.settings.accept.items():
+        if found := [
+            each for each in measurement.having("accepted") if each.accepted_as == pattern
+        ]:
+            paths = dict.fromkeys(
+                module.path for each in found for module in measurement.blamed(each)
+            )
+            error = max(each.error for each in found)
+            yield AcceptedGap(pattern=pattern, modules=list(paths), error=error, allowed=allowed)
+
+
+def _doubt_in_baseline(measurement: Measurement) -> str | None:
+    if untrusted := measurement.having("untrusted"):
+        paths = name_modules(
+            module.path for each in untrusted for module in measurement.blamed(each)
+        )
+        return (
+            f"The baseline is not repeatable: two of its runs differ by "
+            f"{figure(untrusted[0].limit.spread)} in {paths}, so that part was not judged. "
+            "Put it in eval mode, or pass its random values in as inputs."
+        )
+    if not measurement.sides.baseline.can(Ability.TENSORS) or not measurement.finals:
+        return None
+    if all(np.isnan(widen(each.counterpart.read())).all() for each in measurement.finals):
+        return "The baseline's output is all NaN, so there is nothing to hold the target to."
+    finals = [each.counterpart for each in measurement.finals]
+    if all(is_float(each.dtype) and not widen(each.read()).any() for each in finals):
+        return (
+            "The baseline's output is all zeros, which hides any fault before it. "
+            "Use weights='random' or trained weights."
+        )
+    return None

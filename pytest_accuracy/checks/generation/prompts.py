@@ -1,0 +1,82 @@
+"""From prompts to token ids, and back to text."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from difflib import SequenceMatcher
+from numbers import Integral
+from typing import Any
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.results.generation import Tokens
+from pytest_accuracy.runtimes.crashes import call_users
+from pytest_accuracy.runtimes.decoding.decoder import as_ids
+from pytest_accuracy.settings import Side
+
+
+def as_list(prompts: Any) -> list[Any]:
+    """A prompt is text, a list of chat messages, or token ids. There may be one, or a list."""
+    prompts = prompts.tolist() if hasattr(prompts, "tolist") else prompts
+    if isinstance(prompts, str):
+        return [prompts]
+    if not isinstance(prompts, list | tuple) or not prompts:
+        raise CannotCheck(
+            f"The prompts are {repr(prompts)[:60]}. Give text, chat messages or token ids."
+        )
+    return [prompts] if isinstance(prompts[0], Integral | Mapping) else list(prompts)
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    """A Hugging Face tokenizer, any object with `encode`, a plain function, or None."""
+
+    tokenizer: Any
+    side: Side
+
+    def encode(self, prompt: Any) -> list[int]:
+        what, tokenizer = f"The {self.side}'s tokenizer", self.tokenizer
+        is_chat = isinstance(prompt, list | tuple) and any(isinstance(m, Mapping) for m in prompt)
+        if is_chat and hasattr(tokenizer, "apply_chat_template"):
+            template = tokenizer.apply_chat_template
+            prompt = call_users(what, self.side, template, prompt, add_generation_prompt=True)
+        elif is_chat or isinstance(prompt, str):
+            if tokenizer is None:
+                raise CannotCheck("A prompt is text, so it needs tokenizer=. Or give token ids.")
+            prompt = call_users(what, self.side, getattr(tokenizer, "encode", tokenizer), prompt)
+        if not (ids := as_ids(prompt, what)):
+            raise CannotCheck(f"A prompt has no tokens for the {self.side}. Give it some text.")
+        return ids
+
+    def text(self, ids: Sequence[int]) -> str:
+        if not hasattr(self.tokenizer, "decode"):
+            return " ".join(map(str, ids))
+        return str(
+            call_users("The tokenizer's decode", self.side, self.tokenizer.decode, list(ids))
+        )
+
+    def tokens(self, ids: Sequence[int]) -> Tokens:
+        return Tokens(ids=list(ids), text=self.text(ids))
+
+    def name(self, ids: Sequence[int]) -> str:
+        """A few tokens for a sentence, such as ' the' (262)."""
+        if not ids:
+            return "nothing"
+        numbers = " ".join(map(str, ids[:6])) + " …" * (len(ids) > 6)
+        if not hasattr(self.tokenizer, "decode"):
+            return numbers
+        return f"{self.text(ids[:12])[:50]!r} ({numbers})"
+
+
+def describe_difference(baseline: list[int], target: list[int], vocabulary: Vocabulary) -> str:
+    if target == [baseline[0], *baseline]:
+        return f"The target's prompt doubles its first token, {vocabulary.name(target[:1])}."
+    if baseline == [target[0], *target]:
+        return f"The baseline's prompt doubles its first token, {vocabulary.name(target[:1])}."
+    edits = SequenceMatcher(None, baseline, target, autojunk=False).get_opcodes()
+    _, start, end, target_start, target_end = next(edit for edit in edits if edit[0] != "equal")
+    return (
+        f"At prompt token {start} the target has {vocabulary.name(target[target_start:target_end])}"
+        f" where the baseline has {vocabulary.name(baseline[start:end])}; {len(target)} tokens "
+        f"against {len(baseline)}."
+    )

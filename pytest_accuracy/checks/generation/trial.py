@@ -1,0 +1,117 @@
+"""One prompt on both sides: their text, their logits, and where they part."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from pytest_accuracy.checks.generation.prompts import Vocabulary
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.difference import centred, logit_error, relative_error
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.results.generation import Continuation, Fork
+from pytest_accuracy.runtimes.decoding.decoder import Decoded, Decoder
+
+
+def first_difference(baseline: Sequence[int], target: Sequence[int]) -> int | None:
+    if list(baseline) == list(target):
+        return None
+    pairs = enumerate(zip(baseline, target, strict=False))
+    return next((step for step, (a, b) in pairs if a != b), min(len(baseline), len(target)))
+
+
+@dataclass
+class Trial:
+    """The logits themselves are not kept: they take megabytes for each token."""
+
+    prompt: list[int]
+    """The baseline's ids. Past the first stage both sides get these, to keep faults apart."""
+    target_prompt: list[int]
+    tokens: list[int]
+    target_tokens: list[int]
+    """From the baseline's ids."""
+    fork: Fork | None
+    """From the baseline's ids too."""
+    fork_error: float
+    """Between the logits from which the two sides chose there."""
+    is_bit_exact: bool
+    seconds: float
+    shown: Continuation
+    """Each side from its own ids, as a user would see it."""
+
+    @property
+    def forced_error(self) -> float:
+        return worst(self.shown.forced_errors)
+
+
+def worst(errors: Sequence[float | None]) -> float:
+    return max((np.inf if error is None else error for error in errors), default=0.0)
+
+
+def run_trial(
+    decoders: tuple[Decoder, Decoder],
+    vocabularies: tuple[Vocabulary, Vocabulary],
+    prompts: tuple[list[int], list[int]],
+) -> Trial:
+    (baseline, target), (prompt, target_prompt) = decoders, prompts
+    began = time.monotonic()
+    expected, actual = baseline.decode(prompt), target.decode(prompt)
+    seconds = time.monotonic() - began
+    if not expected.tokens:
+        raise CannotCheck("The baseline generated no token, so nothing can be compared.")
+    own = actual if target_prompt == prompt else target.decode(target_prompt)
+    reference, forced = (side.forced(prompt, expected.tokens) for side in decoders)
+    if np.isnan(reference).any():
+        raise CannotCheck("The baseline's logits hold NaN, so it cannot be trusted. Mend it first.")
+    uncached = forced
+    if actual.logits and actual.tokens != expected.tokens:
+        uncached = target.forced(prompt, actual.tokens)
+    fork = _fork(expected.tokens, actual.tokens, vocabularies[0])
+    fork_error = np.inf
+    if fork and fork.step < min(len(expected.tokens), len(actual.tokens)):
+        fork_error = _weigh(fork, (expected, actual), (reference, forced))
+    shown = Continuation(
+        baseline_prompt=vocabularies[0].tokens(prompt),
+        target_prompt=vocabularies[1].tokens(target_prompt),
+        baseline=vocabularies[0].tokens(expected.tokens),
+        target=vocabularies[1].tokens(own.tokens),
+        fork=fork if own is actual else _fork(expected.tokens, own.tokens, vocabularies[0]),
+        forced_errors=list(map(logit_error, reference, forced)),
+        baseline_cache_errors=list(map(logit_error, reference, expected.logits)),
+        target_cache_errors=list(map(logit_error, uncached, actual.logits)),
+    )
+    return Trial(
+        prompt=prompt,
+        target_prompt=target_prompt,
+        tokens=expected.tokens,
+        target_tokens=actual.tokens,
+        fork=fork,
+        fork_error=fork_error,
+        is_bit_exact=np.array_equal(reference, forced),
+        seconds=seconds,
+        shown=shown,
+    )
+
+
+def _fork(baseline: list[int], target: list[int], vocabulary: Vocabulary) -> Fork | None:
+    if (step := first_difference(baseline, target)) is None:
+        return None
+    names = (vocabulary.name(tokens[step : step + 1]) for tokens in (baseline, target))
+    return Fork(step=step, baseline=next(names), target=next(names))
+
+
+def _weigh(fork: Fork, decoded: tuple[Decoded, Decoded], forced: tuple[Array, Array]) -> float:
+    """Notes how far the baseline was from the target's token, and returns the logits' error."""
+    before, after = (
+        centred((side.logits or logits)[fork.step][: forced[0].shape[1]])
+        for side, logits in zip(decoded, forced, strict=True)
+    )
+    chosen, other = (side.tokens[fork.step] for side in decoded)
+    if before.shape == after.shape and 0 <= other < len(before):
+        with np.errstate(invalid="ignore"):
+            fork.lead = float(before[chosen] - before[other])
+            fork.noise = float(np.where(before == after, 0, np.abs(before - after)).max())
+    return relative_error(before, after)

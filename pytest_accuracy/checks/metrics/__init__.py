@@ -1,0 +1,1 @@
+"""`accuracy.metric` and `accuracy.evaluate`: scores, and the rule that gates on them."""

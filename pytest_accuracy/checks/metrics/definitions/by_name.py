@@ -1,0 +1,61 @@
+"""The built-in metrics, by name."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.checks.metrics.definitions import summed
+from pytest_accuracy.checks.metrics.definitions.metric import Metric
+from pytest_accuracy.checks.metrics.definitions.own import Own
+from pytest_accuracy.checks.metrics.definitions.per_class import PerClass
+from pytest_accuracy.checks.metrics.definitions.summed import Summed, mean
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.settings import resolve
+
+_SUMMED: dict[str, tuple[summed.Terms, bool, Callable[[Any], float]]] = {
+    "accuracy": (summed.correct, True, mean),
+    "exact_match": (summed.all_correct, True, mean),
+    "cross_entropy": (summed.surprise, False, mean),
+    "perplexity": (summed.surprise, False, lambda sums: float(np.exp(mean(sums)))),
+    "mae": (summed.error_to_the(1), False, mean),
+    "mse": (summed.error_to_the(2), False, mean),
+    "rmse": (summed.error_to_the(2), False, lambda sums: float(np.sqrt(mean(sums)))),
+    "r2": (summed.variances, False, summed.r2),
+}
+
+
+def definitions(wanted: Any) -> dict[str, Any]:
+    """Each metric's definition by its name, from a name, a function, a mapping or a list."""
+    found: dict[str, Any] = {}
+    for entry in wanted if isinstance(wanted, list | tuple) else [wanted]:
+        if isinstance(entry, Mapping):
+            found |= entry
+        elif isinstance(entry, str):
+            found[entry.rpartition(":")[2]] = entry
+        elif getattr(entry, "__name__", "").isidentifier():
+            found[entry.__name__] = entry
+        else:
+            raise CannotCheck(f"The metric {entry!r} has no name. Give it as {{name: metric}}.")
+    if not found:
+        raise CannotCheck("metrics is empty, so nothing would be compared. Name one.")
+    return found
+
+
+def metric_of(name: str, definition: Any) -> Metric:
+    text = str(definition).lower()
+    if callable(definition) or (isinstance(definition, str) and ":" in definition):
+        return Own(name, resolve(definition))
+    if text in _SUMMED:
+        return Summed(name, *_SUMMED[text])
+    if top := re.fullmatch(r"top[_-]?([1-9]\d*)(_accuracy)?", text):
+        return Summed(name, summed.in_top(int(top[1])), True)
+    if parts := re.fullmatch(r"(?:(macro|micro|weighted)_)?(precision|recall|f1)", text):
+        return PerClass(name, kind=parts[2], average=parts[1])
+    raise CannotCheck(
+        f"{definition!r} is not a built-in metric. Use {', '.join(_SUMMED)}, top5, precision, "
+        "recall or f1 (also with macro_, micro_ or weighted_ before them), or a function."
+    )

@@ -1,0 +1,64 @@
+"""What one metric file says, and how two of them are set side by side."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, field
+from statistics import fmean
+
+import numpy as np
+
+from pytest_accuracy.checks.metrics.measurement import Measurement, of_values
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.results.text import count
+
+MOST_ROWS = 1_000_000
+
+
+@dataclass
+class Samples:
+    scores: dict[str, float] = field(default_factory=dict)
+    """By the sample's id."""
+    slices: dict[str, list[str]] = field(default_factory=dict)
+
+    def add(self, sample: str, score: float, place: str) -> None:
+        if sample in self.scores:
+            raise CannotCheck(f"{place} repeats the sample {sample}. Give each an id of its own.")
+        self.scores[sample] = score
+
+
+@dataclass
+class Reading:
+    values: dict[str, float | Samples] = field(default_factory=dict)
+    errors: dict[str, float] = field(default_factory=dict)
+    sizes: dict[str, int] = field(default_factory=dict)
+    directions: dict[str, bool] = field(default_factory=dict)
+    conditions: dict[str, str] = field(default_factory=dict)
+    """How the run was set up. Where two runs differ here, they measured different things."""
+    prompts: dict[tuple[str, str], str] = field(default_factory=dict)
+    """The hash of the prompt, by task and sample."""
+
+
+def side_by_side(name: str, baseline: Reading, target: Reading) -> Measurement:
+    before, after = baseline.values[name], target.values[name]
+    if isinstance(before, Samples) and isinstance(after, Samples):
+        if unpaired := sorted(before.scores.keys() ^ after.scores.keys()):
+            raise CannotCheck(
+                f"{name} has {len(before.scores)} samples for the baseline and "
+                f"{len(after.scores)} for the target, and only one side has "
+                f"{count(len(unpaired), 'id')}, such as {unpaired[0]}. Score the same samples."
+            )
+        ids = list(before.scores)
+        in_order = (np.array([side.scores[sample] for sample in ids]) for side in (before, after))
+        measurement = of_values(name, *in_order)
+        measurement.ids, measurement.slices = ids, before.slices
+    else:
+        measurement = of_values(name, _mean(before), _mean(after))
+        measurement.size = target.sizes.get(name)
+        if name in baseline.errors and name in target.errors:
+            measurement.errors = (baseline.errors[name], target.errors[name])
+    measurement.higher_is_better = baseline.directions.get(name)
+    return measurement
+
+
+def _mean(value: float | Samples) -> float:
+    return fmean(value.scores.values()) if isinstance(value, Samples) else value

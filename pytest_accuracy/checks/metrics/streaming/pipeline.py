@@ -1,0 +1,94 @@
+"""One side's way from a batch to its predictions."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.checks.metrics.definitions.metric import IGNORED_LABEL, Predicted
+from pytest_accuracy.checks.metrics.streaming.batches import FORMS, Batch, with_arrays_for_lists
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.dtypes import Array, is_float
+from pytest_accuracy.numerics.thresholds import RANDOM_OUTPUT
+from pytest_accuracy.runtimes.arrays import Inputs, as_arrays, as_numpy_float, is_array, main_output
+from pytest_accuracy.runtimes.crashes import call_users
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.runner import SEED
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    model: Model
+    preprocess: Callable[[Any], Any] | None
+    predict: Callable[[Any], Any] | None
+
+    def inputs(self, batch: Batch, seed: int) -> tuple[Inputs, Array | None]:
+        """The model's arguments, and the labels, which `preprocess` may give too."""
+        data, labels, side = batch.data, batch.labels, self.model.side
+        if self.preprocess:
+            # Equal seeds give equal augmentation; a copy keeps one side from changing the other's.
+            with self.model.seeded(seed):
+                data = call_users(
+                    f"The {side}'s preprocess", side, self.preprocess, copy.deepcopy(data)
+                )
+        else:
+            data = with_arrays_for_lists(data)
+        if isinstance(data, Mapping) and "labels" in data:
+            data = dict(data)
+            labels = np.array(as_arrays(data.pop("labels")))
+        return Inputs.of(data), labels
+
+    def run(self, inputs: Inputs) -> Any:
+        return self.model.run(inputs.args, inputs.kwargs)
+
+    def is_left_training(self, inputs: Inputs) -> bool:
+        """In training mode, and its output is another with other random numbers."""
+        model = self.model
+        if not any(module.training for module in model.structure.modules):
+            return False
+        other = model.run(inputs.args, inputs.kwargs, SEED + 1)
+        first, second = (tree.leaves(each, is_array) for each in (self.run(inputs), other))
+        return any(
+            relative_error(array, second[name]) > RANDOM_OUTPUT
+            for name, array in first.items()
+            if name in second and is_float(array.dtype.name)
+        )
+
+    def predictions(self, output: Any) -> Array:
+        if self.predict is None:
+            return main_output(output)
+        side = self.model.side
+        values = as_arrays(call_users(f"The {side}'s predict", side, self.predict, output))
+        try:
+            return as_numpy_float(np.atleast_1d(values))
+        except ValueError:
+            raise CannotCheck(
+                "predict must return one prediction a sample, of one shape."
+            ) from None
+
+
+def labelled(values: Array, inputs: Inputs, labels: Array | None) -> Predicted:
+    """Where the labels are the input's own tokens, each position is scored on the next one."""
+    tokens = (a for a in inputs.arrays().values() if a.ndim == 2 and a.dtype.kind in "iu")
+    ids = inputs.kwargs.get("input_ids", next(tokens, None))
+    if isinstance(ids, np.ndarray) and values.ndim == 3 and values.shape[:2] == ids.shape:
+        given = ids if labels is None else labels
+        if given.shape == ids.shape and ((given == ids) | (given == IGNORED_LABEL)).all():
+            real = np.asarray(inputs.kwargs.get("attention_mask", np.ones(ids.shape))) != 0
+            following = given[:, 1:].astype(np.int64)
+            following[~(real[:, 1:] & real[:, :-1])] = IGNORED_LABEL
+            return Predicted(values[:, :-1], following)
+    if labels is None:
+        raise CannotCheck(f"A batch has no labels. Give each batch as {FORMS}.")
+    if labels.ndim == 0 or len(labels) != len(values):
+        raise CannotCheck(
+            f"A batch has labels of shape {labels.shape} and predictions of shape {values.shape}. "
+            "Both need the samples on their first axis; predict= can pick or reshape an output."
+        )
+    return Predicted(values, labels)

@@ -1,1 +1,0 @@
-"""`pytest-accuracy compare`: one module for each kind of file."""

@@ -1,0 +1,215 @@
+"""Whether two arrays differ by more than rounding accounts for."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import ml_dtypes
+import numpy as np
+
+from pytest_accuracy.engine.judging.gaps import excess_of_elements, floors_allowed, is_elementwise
+from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_16_bit, is_float, rounding, widen
+from pytest_accuracy.numerics.thresholds import (
+    FLOORS,
+    INPUT_ROUNDINGS,
+    ONE_ELEMENT,
+    OPERATOR_FLOORS_IN_16_BITS,
+)
+from pytest_accuracy.results.operators import GapKind, Nearer, Part
+from pytest_accuracy.settings import Tolerance
+
+CLEARLY = 3
+
+
+class Item(NamedTuple):
+    part: Part
+    name: str
+    """The output's position, or the input that the gradient is for."""
+
+
+class Spread(NamedTuple):
+    """For each element, what rounding does near these inputs."""
+
+    noise: Array
+    """The baseline's largest distance from the reference."""
+    slope: Array
+    """How far the true result moves when every input moves by one rounding."""
+    cancelled: Array
+    """The slope where it comes from terms that cancel, and else zero. A steep function such as
+    exp has no such excuse: it can be computed to one rounding."""
+
+
+@dataclass(frozen=True)
+class Mismatch:
+    slot: Item
+    kind: GapKind
+    size: float
+    baseline: str
+    target: str
+    """Where the kind is "varies", these are the target's values in two runs."""
+    truth: str | None = None
+    index: tuple[int, ...] = ()
+    limit: float = 0.0
+    nearer: Nearer | None = None
+
+
+class Distances(NamedTuple):
+    between: float
+    baseline: float | None
+    target: float | None
+
+
+def nearer(baseline: float, target: float) -> Nearer:
+    if CLEARLY * baseline < target:
+        return "baseline"
+    return "target" if CLEARLY * target < baseline else "neither"
+
+
+def _norm(array: Array) -> float:
+    largest = float(np.abs(array).max(initial=0))
+    if not 0 < largest < math.inf:
+        return largest
+    return largest * math.sqrt(float(np.square(array / largest).sum()))
+
+
+def _ratio(gap: float, scale: float) -> float:
+    # Past 1, a result is simply wrong, and how wrong depends on how near zero the right one is.
+    return 0.0 if gap == 0 else 1.0 if gap >= scale else gap / scale
+
+
+def _same_special(left: Array, right: Array) -> Array:
+    return (
+        (np.isfinite(left) & np.isfinite(right))
+        | (left == right)
+        | (np.isnan(left) & np.isnan(right))
+    )
+
+
+class Comparand:
+    """One output or gradient, as both sides and the reference have it."""
+
+    def __init__(
+        self,
+        slot: Item,
+        expected: Array,
+        actual: Array,
+        truth: Array | None,
+        dtype: str,
+        counted: Array | bool = True,
+    ) -> None:
+        """`dtype` is the narrowest type that the baseline's result has been through."""
+        self.slot, self.dtype = slot, dtype
+        self._raw = expected, actual
+        self.expected, self.actual = widen(expected), widen(actual)
+        if self.expected.shape != self.actual.shape:  # Only one of them is complex.
+            self.expected, self.actual = (widen(each.astype(complex)) for each in self._raw)
+        self.truth = None if truth is None or truth.shape != expected.shape else widen(truth)
+        self.counted = np.broadcast_to(counted, self.expected.shape)
+        self.finite = self.counted & np.isfinite(self.expected) & np.isfinite(self.actual)
+        self.gap = self._apart(self.actual, self.expected)
+        self.magnitude = np.where(self.finite, np.abs(self.expected), 0)
+
+    def _apart(self, left: Array, right: Array) -> Array:
+        return np.where(self.finite & np.isfinite(right), np.abs(left - right), 0)
+
+    def distances(self) -> Distances:
+        scale = _norm(self.magnitude)
+        between = _ratio(_norm(self.gap), scale)
+        if self.truth is None or not is_float(self.dtype) or not scale:
+            return Distances(between, None, None)
+        sides = (self._apart(side, self.truth) for side in (self.expected, self.actual))
+        return Distances(between, *(_ratio(_norm(each), scale) for each in sides))
+
+    def has_other_zeros(self) -> bool:
+        return bool(self._other_zeros().any())
+
+    def _other_zeros(self) -> Array:
+        zeros = self.counted & (self.expected == 0) & (self.actual == 0)
+        return zeros & (np.signbit(self.expected) != np.signbit(self.actual))
+
+    def mismatches(
+        self, tolerance: str | Tolerance, spread: Callable[[], Spread]
+    ) -> list[Mismatch]:
+        found = [self._specials(), self._values(tolerance, spread)]
+        return [each for each in found if each]
+
+    def _specials(self) -> Mismatch | None:
+        clash = self.counted & ~_same_special(self.expected, self.actual)
+        if not clash.any():
+            return None
+        side = None
+        if self.truth is not None:
+            wrong = (
+                clash & ~_same_special(each, self.truth) for each in (self.expected, self.actual)
+            )
+            side = nearer(*(float(each.sum()) for each in wrong))
+        return self._at(clash, "nan_inf", float(clash.mean()), 0.0, side)
+
+    def _values(self, tolerance: str | Tolerance, spread: Callable[[], Spread]) -> Mismatch | None:
+        if not is_float(self.dtype):
+            # Not as float64, which cannot tell large integers apart.
+            wrong = np.asarray(self._raw[0] != self._raw[1])
+            return self._at(wrong, "values", float(wrong.mean()), 0.0) if wrong.any() else None
+        if tolerance == "exact":
+            return self._past(self.gap + self._other_zeros(), 0.0)
+        if not self.gap.any():
+            return None
+        if is_elementwise(tolerance):
+            excess = excess_of_elements(tolerance, self.expected, self.actual)
+            return self._past(np.where(self.finite, excess - 1, 0), getattr(tolerance, "rtol", 0.0))
+        floors = floors_allowed(
+            tolerance, OPERATOR_FLOORS_IN_16_BITS if is_16_bit(self.dtype) else FLOORS
+        )
+        noise = 0 * self.gap if self.truth is None else self._apart(self.expected, self.truth)
+        if self._past_rounding(floors, Spread(noise, 0 * noise, 0 * noise)) is None:
+            return None
+        # The baseline may have been lucky on these very inputs, so look at their neighbours too.
+        nearby = Spread(*(np.where(self.finite & np.isfinite(each), each, 0) for each in spread()))
+        return self._past_rounding(floors, nearby._replace(noise=np.maximum(noise, nearby.noise)))
+
+    def _past(self, excess: Array, limit: float) -> Mismatch | None:
+        return (
+            self._at(excess, "values", self.distances().between, limit)
+            if (excess > 0).any()
+            else None
+        )
+
+    def _past_rounding(self, floors: float, spread: Spread) -> Mismatch | None:
+        unit, formats = rounding(self.dtype), ml_dtypes.finfo(dtype_named(self.dtype))
+        # Many kernels flush what is below the normal range, though float16's is too near to.
+        least = float(formats.smallest_subnormal if self.dtype == "float16" else formats.tiny)
+        # float64 has no wider type to measure its floor in, so the slope stands in for it.
+        noise = np.maximum(spread.noise, spread.slope) if self.truth is None else spread.noise
+        slope = spread.cancelled * min(INPUT_ROUNDINGS, floors)
+        scale, root = _norm(self.magnitude), math.sqrt(self.gap.size)
+        limit = max(floors * max(unit * scale, _norm(noise), least * root), _norm(slope))
+        if _norm(self.gap) > limit:
+            return self._at(self.gap, "values", self.distances().between, _ratio(limit, scale))
+        # A few huge results, as exp gives, would drown an error in all the others.
+        own_scale = np.maximum(self.magnitude, min(scale / root, 1.0))
+        floor = np.maximum(np.maximum(unit * own_scale, noise), least)
+        allowed = ONE_ELEMENT * np.maximum(floors * floor, slope)
+        errors = np.where(self.gap > allowed, self.gap / np.maximum(own_scale, least), 0)
+        if not errors.any():
+            return None
+        worst = int(errors.argmax())
+        own_limit = _ratio(float(allowed.flat[worst]), float(own_scale.flat[worst]))
+        return self._at(errors, "values", min(float(errors.flat[worst]), 1.0), own_limit)
+
+    def _at(
+        self, badness: Array, kind: GapKind, size: float, limit: float, side: Nearer | None = None
+    ) -> Mismatch:
+        index = tuple(int(axis) for axis in np.unravel_index(badness.argmax(), badness.shape))
+        expected, actual = float(self.expected[index]), float(self.actual[index])
+        truth = None if self.truth is None else float(self.truth[index])
+        if kind == "values" and truth is not None and math.isfinite(truth):
+            side = nearer(abs(expected - truth), abs(actual - truth))
+        digits = next(
+            (n for n in range(3, 17) if f"{expected:.{n - 1}g}" != f"{actual:.{n - 1}g}"), 17
+        )
+        texts = [f"{each:.{max(digits, 4)}g}" for each in (expected, actual, truth or 0.0)]
+        shown = None if truth is None else texts[2]
+        return Mismatch(self.slot, kind, size, texts[0], texts[1], shown, index, limit, side)

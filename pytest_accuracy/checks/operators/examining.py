@@ -1,0 +1,235 @@
+"""From an operator and its cases to a verdict."""
+
+from __future__ import annotations
+
+import time
+import warnings
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+
+from pytest_accuracy.checks.operators.comparing.surveying import Deviation, Survey, survey
+from pytest_accuracy.checks.operators.comparing.trial import Trial
+from pytest_accuracy.checks.operators.explaining import causes, repro
+from pytest_accuracy.checks.operators.explaining.remedies import Remedy
+from pytest_accuracy.checks.operators.explaining.shrinking import shrink
+from pytest_accuracy.checks.operators.explaining.triage import Explanation, Triage
+from pytest_accuracy.engine.conclude import conclude, ranked
+from pytest_accuracy.engine.judging.patterns import accepting
+from pytest_accuracy.engine.lab import Lab, diagnose
+from pytest_accuracy.numerics.thresholds import KNOWN_GAP_GROWTH
+from pytest_accuracy.results.check import AcceptedGap, Symptom
+from pytest_accuracy.results.operators import Cell, OperatorParity, label
+from pytest_accuracy.results.operators import Gap as OperatorGap
+from pytest_accuracy.results.text import count
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.operands import Case
+
+SHRINKING_TRIES = 120
+SHRINKING_TRIES_IF_KNOWN = 12
+
+
+@dataclass(kw_only=True)
+class Subject:
+    name: str
+    trial: Trial
+    cases: Mapping[str, Iterable[Case]]
+    """By dtype."""
+    form: str = ""
+    remedies: Callable[[], Sequence[Remedy]] = tuple
+    is_frameworks: bool = True
+    """The target is the framework's own, and not the user's code."""
+    place: Place | None = None
+    known: Mapping[str, float] = field(default_factory=dict)
+    """Sizes by label, for a subject of one dtype."""
+    erratic: Sequence[str] = ()
+    """Families on which the target is right or wrong by luck."""
+
+    def known_size(self, fault: Deviation) -> float | None:
+        """Where a result is known to vary, how it is wrong in this run is chance."""
+        varying = {label(fault.family, part, "varies") for part in ("output", fault.part)}
+        if fault.family in self.erratic or varying & self.known.keys():
+            return 1.0
+        return self.known.get(fault.label)
+
+
+class Examination:
+    """Gathers any number of subjects into one result."""
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings, self._seconds = settings, 0.0
+        self._mistakes: set[object] = set()
+        self._to_explain: list[tuple[Subject, list[Survey], dict[Deviation, OperatorGap]]] = []
+        self.result = OperatorParity(verdict="skip")
+
+    def add(self, subject: Subject) -> list[Survey]:
+        self.result.baseline = self.result.baseline or subject.trial.baseline.runtime.environment()
+        self.result.target = self.result.target or subject.trial.target.runtime.environment()
+        surveys, began = [], time.monotonic()
+        with _quietly(subject.trial):
+            for dtype, cases in subject.cases.items():
+                self._settings.progress(f"{subject.name} in {dtype}")
+                surveys.append(survey(subject.trial, dtype, cases))
+        self._seconds += time.monotonic() - began
+        gaps: dict[Deviation, OperatorGap] = {}
+        for each in surveys:
+            cell = each.cell(subject.name, subject.form)
+            gaps |= self._judge(subject, each, cell)
+            self.result.cells.append(cell)
+        if gaps:
+            self._to_explain.append((subject, surveys, gaps))
+        return surveys
+
+    def _judge(self, subject: Subject, survey: Survey, cell: Cell) -> dict[Deviation, OperatorGap]:
+        gaps = {}
+        for fault in survey.faults():
+            known = subject.known_size(fault)
+            gap = gaps[fault] = OperatorGap(
+                inputs=fault.family,
+                part=fault.part,
+                kind=fault.kind,
+                size=fault.size,
+                known_size=known,
+                status="new"
+                if not known
+                else "grown"
+                if fault.size > known * KNOWN_GAP_GROWTH
+                else "known",
+            )
+            if gap.status != "known" and (accepted := self._accepted(subject.name, fault)):
+                self.result.accepted.append(accepted)
+                gap.status, gap.known_size = "known", accepted.allowed
+        cell.gaps = list(gaps.values())
+        if gaps:
+            cell.status = "known_gap" if all(g.status == "known" for g in cell.gaps) else "fail"
+        ran = {finding.case.family for finding in survey.findings} - {*subject.erratic}
+        cell.vanished = [
+            known
+            for known in subject.known
+            if known not in {gap.label for gap in cell.gaps}
+            and known.partition("/")[0] in ran
+            and (cell.gradient_cases or "/gradient/" not in known)
+        ]
+        self.result.notes += [f"The known gap {each} has vanished." for each in cell.vanished]
+        if any(finding.has_other_zeros for finding in survey.findings):
+            self.result.notes.append(f"{subject.name}: some zeros differ in their sign.")
+        return gaps
+
+    def _accepted(self, name: str, fault: Deviation) -> AcceptedGap | None:
+        full, accept = f"{name}/{fault.dtype}/{fault.label}", self._settings.accept
+        # A bare name, as `compare` takes it, is about precision, and excuses no NaN or shape.
+        for subject in (full, name) if fault.kind == "values" else (full,):
+            alike = {p: size for p, size in accept.items() if ("/" in p) == (subject == full)}
+            pattern = accepting(replace(self._settings, accept=alike), operators=[subject])
+            if pattern and fault.size <= accept[pattern]:
+                return AcceptedGap(
+                    pattern=pattern, modules=[full], error=fault.size, allowed=accept[pattern]
+                )
+        return None
+
+    def _diagnose(self, lab: Lab) -> None:
+        for subject, surveys, gaps in self._to_explain:
+            # A known gap is explained apart, so that it never lends a new one its example.
+            for is_known in (False, True):
+                faults = [each for each, gap in gaps.items() if (gap.status == "known") == is_known]
+                with lab.contained(), _quietly(subject.trial):
+                    lab.require_time()
+                    triage = Triage(
+                        lab,
+                        subject.trial,
+                        surveys,
+                        subject.remedies() if faults else (),
+                        self._seconds,
+                    )
+                    for explanation in triage.explain(faults) if faults else []:
+                        self._explain(lab, subject, explanation, gaps, is_known)
+
+    def _explain(
+        self,
+        lab: Lab,
+        subject: Subject,
+        explanation: Explanation,
+        gaps: Mapping[Deviation, OperatorGap],
+        is_known: bool,
+    ) -> None:
+        tries = SHRINKING_TRIES_IF_KNOWN if is_known else SHRINKING_TRIES
+        small, mismatch = shrink(explanation.trial, *explanation.shown.worst(), tries)
+        example = causes.example(small, mismatch)
+        for fault in explanation.faults:
+            gaps[fault].example, gaps[fault].nearer = example, fault.worst()[1].nearer
+            gaps[fault].fix = cure.remedy.advice if (cure := explanation.cure) else None
+        if is_known:
+            return
+        script = repro.script(explanation.trial, small, mismatch, f"{subject.name}: {example}")
+        finding = causes.finding_of(
+            lab, subject.name, explanation, small, mismatch, subject.is_frameworks, script
+        )
+        if finding.hypothesis.mistake in self._mistakes:
+            return
+        self._mistakes.add(finding.hypothesis.mistake)
+        finding.hypothesis.places = [subject.place] if subject.place else []
+        (cause,) = conclude([finding])
+        self.result.root_causes = ranked([*self.result.root_causes, cause])
+        kind = "nan_inf" if explanation.shown.kind == "nan_inf" else "wrong_output"
+        self.result.symptoms.append(Symptom(kind=kind, evidence=[cause.summary]))
+        steps = (
+            [f"To see it alone, run {cause.repro} from the output folder."] if cause.repro else []
+        )
+        if cause.domain != "api_parameters" and not self.result.from_catalogue:
+            line = causes.accept_line(subject.name, list(explanation.faults.values()))
+            steps.append(f"To allow it: {line}")
+        if steps:
+            self.result.next_actions.append(
+                f"Cause {len(self.result.root_causes)}: {' '.join(steps)}"
+            )
+
+    def conclude(self, title: str) -> OperatorParity:
+        result = self.result
+        result.notes = list(dict.fromkeys(result.notes))
+        statuses = Counter(cell.status for cell in result.cells)
+        if statuses["skip"] == len(result.cells):
+            result.headline = next((cell.reason for cell in result.cells if cell.reason), title)
+            return result
+        result.verdict = "fail" if statuses["fail"] else "pass"
+        result.headline = f"{title}: {', '.join(_counts(result))}"
+        if self._to_explain:
+            diagnose(result, self._settings, self._diagnose, self._seconds)
+            result.headline = f"{title}: {', '.join(_counts(result))}"
+        if result.from_catalogue and result.verdict == "fail":
+            result.next_actions.append(
+                "To keep it as a known gap, copy operators/known-gaps.yaml from the output folder, "
+                "and name the copy with --accuracy-operators."
+            )
+        return result
+
+
+@contextmanager
+def _quietly(trial: Trial) -> Iterator[None]:
+    with (
+        trial.baseline.runtime.seeded(0),
+        trial.target.runtime.seeded(0),
+        warnings.catch_warnings(),
+    ):
+        # Edge cases make frameworks warn, and under -W error that would pass for a refusal.
+        warnings.simplefilter("ignore")
+        yield
+
+
+def _counts(result: OperatorParity) -> Iterator[str]:
+    cells = result.cells
+    is_one_operator = len({(cell.operator, cell.form) for cell in cells}) == 1
+
+    def named(some: list[Cell]) -> str:
+        return " and ".join(c.dtype for c in some) if is_one_operator else count(len(some), "call")
+
+    if result.root_causes:
+        yield count(len(result.root_causes), "cause")
+    yield f"{count(sum(cell.cases for cell in cells), 'case')} compared"
+    if known := sum(gap.status == "known" for cell in cells for gap in cell.gaps):
+        yield count(known, "known gap")
+    if skipped := [cell for cell in cells if cell.status == "skip"]:
+        yield f"{named(skipped)} skipped"
+    if partly := [cell for cell in cells if cell.reason and cell.status != "skip"]:
+        yield f"gradients missing in {named(partly)}"

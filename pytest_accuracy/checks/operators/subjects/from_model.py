@@ -1,0 +1,72 @@
+"""Every distinct operator call of a model, as a parity test on its real inputs."""
+
+from __future__ import annotations
+
+import functools
+from dataclasses import replace
+from typing import Any
+
+from pytest_accuracy.checks.operators.comparing.trial import Trial
+from pytest_accuracy.checks.operators.examining import Examination, Subject
+from pytest_accuracy.checks.operators.explaining.alternatives import twins
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.results.operators import Cell, OperatorParity
+from pytest_accuracy.results.text import count
+from pytest_accuracy.runtimes import registry
+from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.operators.from_model import distinct_calls
+from pytest_accuracy.settings import Settings
+
+
+def examine(
+    model: Model, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings
+) -> OperatorParity:
+    """Against the same framework on another device, or else against float64."""
+    calls = distinct_calls(model, args, kwargs, settings)
+    runtime = type(model.runtime)(model.device) if model.runtime.in_float64() else model.runtime
+    trusted = _trusted(runtime, settings.baseline_runtime)
+    examination = Examination(settings)
+    for seen in calls:
+        case, target = seen.case(), seen.call.implement(runtime)
+        form = ", ".join(str(value.shape) for value, _ in seen.inputs.values())
+        if trusted:
+            baseline = seen.call.implement(trusted)
+        elif len(seen.floats) == 1 and case.dtype != "float64":
+            baseline = replace(target.in_float64(), output_casts={"float64": case.dtype})
+        else:
+            reason = (
+                "Only a call in one floating type, narrower than float64, can be held to float64."
+            )
+            skip = Cell(
+                operator=seen.name, form=form, dtype=case.dtype, status="skip", reason=reason
+            )
+            examination.result.cells.append(skip)
+            continue
+        examination.add(
+            Subject(
+                name=seen.name,
+                form=form,
+                trial=Trial(baseline, target, settings.tolerance),
+                cases={case.dtype: [case]},
+                remedies=functools.partial(twins, seen.name, seen.call, target),
+                place=seen.place,
+            )
+        )
+    against = trusted.name if trusted else "float64"
+    title = f"{count(len(calls), 'distinct operator call')} on {runtime.name} against {against}"
+    result = examination.conclude(title)
+    if result.verdict == "skip":
+        raise CannotCheck(
+            f"None of the model's operator calls could be compared. {result.headline}"
+        )
+    return result
+
+
+def _trusted(runtime: Runtime, asked: str | None) -> Runtime | None:
+    if runtime.framework != "torch":
+        return None  # MindSpore has one device in a process.
+    trusted = registry.named(
+        asked if asked and registry.split(asked)[0] == "torch" else "torch:cpu"
+    )
+    return None if (trusted.device or "cpu") == (runtime.device or "cpu") else trusted

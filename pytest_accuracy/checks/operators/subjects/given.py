@@ -1,0 +1,187 @@
+"""An operator and its arguments as the user gave them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from importlib.util import find_spec
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.catalogue.specs import FLOATS, Spec
+from pytest_accuracy.checks.operators.comparing.trial import Trial
+from pytest_accuracy.checks.operators.examining import Examination, Subject
+from pytest_accuracy.checks.operators.explaining.alternatives import alternatives
+from pytest_accuracy.checks.operators.inputs import generate
+from pytest_accuracy.checks.operators.subjects.listed import crashing_families
+from pytest_accuracy.errors import CannotCheck, NotApplicable
+from pytest_accuracy.numerics.dtypes import Array, narrowest
+from pytest_accuracy.numerics.strides import Strides
+from pytest_accuracy.results.operators import OperatorParity
+from pytest_accuracy.runtimes import functions, registry
+from pytest_accuracy.runtimes.arrays import as_array, is_array
+from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.operators import weights
+from pytest_accuracy.runtimes.operators.calls import (
+    Call,
+    innermost,
+    name_of,
+    with_placeholders,
+    written_at,
+)
+from pytest_accuracy.settings import SIDES, Pair, Settings, Side, pick, resolve
+from pytest_accuracy.source.frames import is_foreign
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.operands import Case, Operand, cast, is_real
+
+
+def examine(
+    function: Any, args: tuple[Any, ...], kwargs: dict[str, Any], settings: Settings
+) -> OperatorParity:
+    sides = {side: resolve(pick(function, side)) for side in SIDES}
+    if not all(map(callable, sides.values())):
+        raise CannotCheck(
+            "accuracy.operator takes a Pair of functions, or one function, and then its arguments: "
+            "accuracy.operator(Pair(torch.tanh, ops.tanh), x)."
+        )
+    if isinstance(settings.dtype, Pair):
+        raise CannotCheck("An operator is compared in one dtype. Give one, and not a Pair.")
+    runtimes = _runtimes(sides, isinstance(function, Pair), settings)
+    arguments = tree.rebuild((args, kwargs), _is_pair, lambda _, pair: _merged(pair))
+    (args, kwargs), inputs = with_placeholders(*arguments)
+    by_side = set(Call.inputs(list(tree.leaves((args, kwargs), _is_pair).values())))
+    calls = {side: Call(sides[side], *_half((args, kwargs), side)) for side in SIDES}
+    baseline, target = (calls[side].implement(runtimes[side]) for side in SIDES)
+    target = replace(target, weights=weights.paired(baseline.weights, target.weights))
+    if settings.weights == "check":
+        weights.require_equal(baseline.weights, target.weights)
+    numbers = tree.leaves((args, kwargs), lambda value: isinstance(value, float)).values()
+    cases = _cases(inputs, by_side, list(numbers), settings.dtype, bool(baseline.weights))
+    home = str(getattr(innermost(sides["target"]), "__module__", None) or "torch")
+    name = name_of(sides["target"]) or name_of(sides["baseline"]) or "operator"
+    is_generated = any(isinstance(value, Spec) for value in inputs.values())
+    spared = crashing_families(name, target.runtime) if is_generated else set()
+    examination = Examination(settings)
+    notes = examination.result.notes
+    notes += [f"{name} is known to end the process on {each} inputs; none ran." for each in spared]
+    if by_side:
+        notes.append("Gradients of the inputs that differ by side are left out.")
+
+    def prepared(cases: Iterable[Case]) -> Iterator[Case]:
+        for case in cases:
+            if case.family not in spared:
+                yield weights.with_weights(case, baseline.weights, settings.weights == "random")
+
+    surveys = examination.add(
+        Subject(
+            name=name,
+            trial=Trial(baseline, target, settings.tolerance),
+            cases={dtype: prepared(each) for dtype, each in cases.items()},
+            remedies=lambda: alternatives(
+                calls["baseline"], calls["target"], baseline, target, list(inputs)
+            ),
+            is_frameworks=is_foreign(home) or not isinstance(function, Pair),
+            place=written_at(sides["target"]),
+        )
+    )
+    crashes = [survey.crash for survey in surveys if survey.crash]
+    if crashes and all(survey.crash or not survey.findings for survey in surveys):
+        side, error = crashes[0]
+        with crashes_reported(side, f"in {name}, on {runtimes[side].name}", runtimes[side]):
+            raise error
+    result = examination.conclude(
+        f"{name} on {target.runtime.name} against {baseline.runtime.name}"
+    )
+    if result.verdict == "skip":
+        raise CannotCheck(f"Nothing was compared. {result.headline}")
+    return result
+
+
+def _is_pair(value: Any) -> bool:
+    return isinstance(value, Pair)
+
+
+def _half(arguments: Any, side: Side) -> Any:
+    return tree.rebuild(arguments, _is_pair, lambda _, pair: pick(pair, side))
+
+
+def _merged(pair: Pair[Any]) -> Any:
+    """The same values as each framework's tensor are one input."""
+    if is_array(pair.baseline) and is_array(pair.target):
+        left, right = as_array(pair.baseline), as_array(pair.target)
+        if (left.shape, left.dtype, left.tobytes()) == (right.shape, right.dtype, right.tobytes()):
+            return pair.baseline
+    return pair
+
+
+def _runtimes(sides: Mapping[Side, Any], is_pair: bool, settings: Settings) -> dict[Side, Runtime]:
+    asked = {"baseline": settings.baseline_runtime, "target": settings.target_runtime}
+    if asked["baseline"] == "recorded":
+        raise NotApplicable("An operator is compared with a live baseline, never a recorded one.")
+    if not is_pair and not any(asked.values()):
+        raise CannotCheck(
+            "One function is compared with itself on another runtime. Name that runtime, as in "
+            "--accuracy-target=torch_npu, or give a Pair(baseline's function, target's function)."
+        )
+    runtimes: dict[Side, Runtime] = {}
+    for side in SIDES:
+        used, name = functions.frameworks_used(sides[side]), asked[side]
+        if name and used and registry.split(name)[0] not in used:
+            raise NotApplicable(
+                f"The {side} is a function of {min(used)}, and {name} was asked for."
+            )
+        # Code such as `x.tanh()` belongs to no framework.
+        usual = "mindspore" if side == "target" and is_pair and find_spec("mindspore") else "torch"
+        runtimes[side] = registry.named(name or (usual if usual in used or not used else min(used)))
+    devices = {runtime.device or runtime.devices()[0] for runtime in runtimes.values()}
+    if not is_pair and {each.framework for each in runtimes.values()} == {"mindspore"}:
+        raise CannotCheck(
+            f"MindSpore runs on one device in a process ({', '.join(devices)}), so the function "
+            "would be compared with itself. Give a Pair with torch's function as the baseline."
+        )
+    return runtimes
+
+
+def _own_dtype(arrays: list[Array], has_weights: bool) -> str:
+    if floats := [each.dtype.name for each in arrays if each.dtype.kind in "fcV"]:
+        return narrowest(*floats)
+    return "float32" if has_weights else arrays[0].dtype.name
+
+
+def _cases(
+    inputs: Mapping[str, Any],
+    by_side: set[str],
+    numbers: list[float],
+    dtype: str | None,
+    has_weights: bool,
+) -> dict[str, Iterable[Case]]:
+    specs = {name: value for name, value in inputs.items() if isinstance(value, Spec)}
+    if not inputs:
+        raise CannotCheck("The operator was given no input. Pass it an array, a tensor or a Spec.")
+    if by_side & specs.keys():
+        raise CannotCheck("Both sides get the same generated input, so put no Spec inside a Pair.")
+    arrays = {name: as_array(value) for name, value in inputs.items() if name not in specs}
+    fixed = {
+        name: Operand(np.array(array, order="C"), name not in by_side, Strides.of(array))
+        for name, array in arrays.items()
+    }
+    if not specs:
+        own = _own_dtype(list(arrays.values()), has_weights)
+        case = Case("given", dtype or own, fixed, can_shrink=not by_side)
+        return {case.dtype: [case.with_floats(lambda a: cast(a, dtype)) if dtype else case]}
+
+    def completed(case: Case) -> Case:
+        extra = {
+            name: replace(each, array=cast(each.array, case.dtype), axes=())
+            if is_real(each.array)
+            else replace(each, axes=())
+            for name, each in fixed.items()
+        }
+        return replace(case, operands={name: (case.operands | extra)[name] for name in inputs})
+
+    named = [spec.dtype for spec in specs.values() if spec.dtype]
+    is_fixed = len(named) == len(specs) and not has_weights
+    dtypes = [narrowest(*named)] if is_fixed else [dtype] if dtype else FLOATS
+    return {each: map(completed, generate(specs, each, numbers)) for each in dtypes}

@@ -1,0 +1,147 @@
+"""The loss's gradient is right, and a parameter's is not: explains where backward parts."""
+
+from __future__ import annotations
+
+import math
+import sys
+from collections.abc import Container, Iterator
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.checks.training.causes import edits
+from pytest_accuracy.checks.training.causes import weight_gradients as parameters
+from pytest_accuracy.checks.training.causes.flow import Flow
+from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.prove import is_proven
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import widen
+from pytest_accuracy.numerics.norms import fit
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.traces.calls import Call, Slot
+from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.code import Definition, Place
+from pytest_accuracy.traces.structure import Module
+from pytest_accuracy.traces.training import IgnoreHandWrittenBackward
+
+
+def explain(fault: TrainingFault) -> list[Finding]:
+    for index, made in enumerate(fault.stride.original.passes):
+        try:
+            flow = Flow.of(fault, index) if made.cotangents else None
+        except CannotCheck:  # The step runs, so it is only the replay that cannot.
+            flow = None
+        if flow and (guilty := flow.guilty()):
+            return _explain_at(fault, flow, guilty)
+    return parameters.explain(fault)
+
+
+def _explain_at(fault: TrainingFault, flow: Flow, guilty: list[Slot]) -> list[Finding]:
+    # A change must also leave right what was right.
+    judged = guilty + [slot for slot in flow.actual if not flow.gap(slot, flow.actual).is_fault]
+
+    def replay() -> list[Gap]:
+        actual = flow.run()
+        return [flow.gap(slot, actual) for slot in judged]
+
+    first, scopes = guilty[0], [flow.scope(slot) for slot in guilty]
+    subject = f"the gradient at the {first.end} of {first.call.module.path or 'the model'}"
+    gaps = [flow.gap(slot, flow.actual) for slot in guilty]
+    fault = replace(fault, subject=subject, gaps=gaps, replay=replay)
+    calls = sorted({*scopes, *(slot.call for slot in guilty)}, key=lambda call: call.position)
+    theirs = (each.module.path for call in calls for each in flow.partners[call].calls)
+    about: dict[str, Any] = {
+        "modules": list(dict.fromkeys(theirs)),
+        "target_modules": list(dict.fromkeys(call.module.path for call in calls)),
+        "domain": "model",
+        "stage": "backward",
+    }
+    context = f"In backward, {subject} {_words(flow, first, gaps[0])}."
+    modules = list(dict.fromkeys(m for each in scopes for m in _own_modules(each, flow.partners)))
+    sources: list[edits.Source] = [edits.stops_removed]
+    if math.isinf(gaps[0].error):
+        sources.append(edits.guards)
+    if not flow.is_stopped(first):
+        sources += [edits.stops_added, edits.slips]
+    pairs = list(dict.fromkeys((flow.partners[each].call.module, each.module) for each in scopes))
+    guesses = edits.edits(fault, edits.module_functions(fault, modules), sources, context, **about)
+    findings = fault.prove(_hand_written(fault, modules, context, about), guesses, pairs)
+    if math.isinf(gaps[0].error) and not is_proven(findings):
+        findings += _source_of_nan(fault, edits.module_functions(fault, modules), context, about)
+    owner = scopes[0].module
+    place = first.call.site if first.end == "output" else next(iter(owner.built_at), None)
+    measured = Hypothesis(
+        kind="unexplained",
+        mistake=("backward", owner.type),
+        summary=f"{context} The forward pass of {owner.type} is right.",
+        hint="Look there for a value that leaves the graph, as through NumPy or no_grad, or test "
+        "its operators' gradients with accuracy.operator.",
+        places=[place] if place else [],
+        **about,
+    )
+    measured.domain = "framework" if owner.builtin else "model"
+    return fault.or_else(findings, measured)
+
+
+def _source_of_nan(
+    fault: TrainingFault, codes: list[Definition], context: str, about: dict[str, Any]
+) -> list[Finding]:
+    """A guard that removes the NaN proves where it is made, even if it leaves another slope."""
+    replay = fault.replay
+    assert replay is not None
+
+    def any_finite() -> list[Gap]:
+        return [replace(gap, limit=sys.float_info.max) for gap in replay()]
+
+    guesses = edits.edits(fault, codes, [edits.guards], context, **about)
+    # The gap is not closed, so the guard is no fix and the cause is only suspected.
+    return [
+        Finding(
+            replace(each.hypothesis, changes=[Change(label=each.hypothesis.change)]),
+            fault,
+            after=each.after and replace(each.after, limit=fault.gap.limit),
+        )
+        for each in replace(fault, replay=any_finite).prove((), guesses)
+    ]
+
+
+def _words(flow: Flow, slot: Slot, gap: Gap) -> str:
+    expected, actual = flow.expected[slot].read(), flow.actual[slot].read()
+    if flow.is_stopped(slot):
+        return "is stopped"
+    if not np.isfinite(widen(actual)).all():
+        return "has the first NaN or Inf"
+    if not expected.any():
+        return "is not zero, as the baseline's is"
+    factor, left = fit([(expected, actual)])
+    if left <= flow.limit:
+        return f"is {factor:.3g} times the baseline's"
+    return f"is off by {figure(gap.error)}"
+
+
+def _own_modules(scope: Call, paired: Container[Call]) -> Iterator[Module]:
+    yield scope.module
+    for child in scope.children:
+        if child not in paired:
+            yield from _own_modules(child, paired)
+
+
+def _hand_written(
+    fault: TrainingFault, modules: list[Module], context: str, about: dict[str, Any]
+) -> Iterator[Hypothesis]:
+    functions = {m: found for m in modules if (found := fault.target.hand_written_backward(m))}
+    for name, function in list(next(iter(functions.values()), {}).items())[:1]:
+        label = f"automatic differentiation in place of {name}"
+        yield Hypothesis(
+            kind="hand_written_backward",
+            mistake=(name,),
+            summary=f"The hand-written backward {name} is not the gradient of its "
+            f"forward. {context}",
+            hint=f"Correct {name}, or remove it and let the framework differentiate.",
+            changes=[IgnoreHandWrittenBackward(list(functions), label=label)],
+            places=[Place(function.file, function.last_line)],
+            **about,
+        )

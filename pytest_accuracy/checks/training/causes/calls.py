@@ -1,0 +1,81 @@
+"""Another argument for a call that the user's training code makes, and where it is written."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+from pytest_accuracy.checks.training.fault import TrainingFault, as_written, differs, spelled
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.results.causes import Stage, Values
+from pytest_accuracy.source import origins
+from pytest_accuracy.source.files import Sources, Written
+from pytest_accuracy.source.origins import ArgumentChange
+from pytest_accuracy.source.syntax import callee_name, has_unpacking
+from pytest_accuracy.traces.code import Callee, Place
+from pytest_accuracy.traces.steps import Use
+from pytest_accuracy.traces.training import CallWith
+
+
+def find_call(sources: Sources, place: Place, name: str) -> Written | None:
+    """At this line, or else the file's only call of that name: a layer is built elsewhere."""
+    if (file := sources.file(place.file)) is None:
+        return None
+    calls = (node for node in ast.walk(file.tree) if isinstance(node, ast.Call))
+    named = [call for call in calls if callee_name(call) == name]
+    here = [call for call in named if call.lineno <= place.line <= (call.end_lineno or 0)]
+    return Written(file, (here or named)[0]) if len(here or named) == 1 else None
+
+
+def where_written(
+    sources: Sources, places: Sequence[Place], callee: Callee, values: Mapping[str, Any]
+) -> ArgumentChange:
+    """`places` are the line of the call and those of its callers."""
+    found = find_call(sources, places[0], callee.name) if places else None
+    if found is None or not isinstance(call := found.node, ast.Call):
+        return ArgumentChange(list(places[:1]), [], is_written=True)
+    texts = {name: spelled(value) for name, value in values.items()}
+    change = origins.change_arguments(
+        sources, found.file, call, list(callee.defaults), texts, places[1:]
+    )
+    is_written = change.is_written or has_unpacking(call)
+    return replace(change, places=change.places or [found.place], is_written=is_written)
+
+
+def other_argument(
+    fault: TrainingFault, use: Use, name: str, value: Any, stage: Stage
+) -> Hypothesis:
+    assert use.callee is not None
+    old, new = spelled(use.settings.get(name)), spelled(value)
+    written = where_written(fault.sources, [use.place], use.callee, {name: value})
+    default = "" if written.is_written else " by default"
+    return Hypothesis(
+        kind="function_argument",
+        mistake=(use.name, name, old, new),
+        domain="api_parameters",
+        stage=stage,
+        summary=f"{use.name} has {name}={old}{default}; the baseline's has {name}={new}.",
+        hint=f"Pass {name}={new} to {use.name}.",
+        changes=[
+            CallWith(
+                use.callee, {name: as_written(value)}, label=f"{name}={new}", edits=written.edits
+            )
+        ],
+        places=written.places,
+        operator=use.name,
+        values=[Values(name=name, baseline=new, target=old, is_default=not written.is_written)],
+    )
+
+
+def takes(use: Use, name: str) -> bool:
+    return use.callee is not None and name in use.callee.defaults
+
+
+def other_arguments(
+    fault: TrainingFault, theirs: Use, ours: Use, stage: Stage
+) -> Iterator[Hypothesis]:
+    for name, value in theirs.settings.items():
+        if takes(ours, name) and differs(value, ours.settings.get(name, value)):
+            yield other_argument(fault, ours, name, value, stage)

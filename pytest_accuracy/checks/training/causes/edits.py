@@ -1,0 +1,180 @@
+"""Tries small edits of the user's training code, in memory. One that closes the gap is the fix."""
+
+from __future__ import annotations
+
+import ast
+import copy
+import re
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from itertools import chain, islice
+from typing import Any
+
+from pytest_accuracy.causes.code.edits import Statement, brief, edit_hypothesis, statement_in
+from pytest_accuracy.causes.code.repairs import SIMPLE
+from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.source.files import File
+from pytest_accuracy.source.mutations import Clues, Mutation, Mutator, literal
+from pytest_accuracy.source.syntax import callee_name
+from pytest_accuracy.traces.code import Definition
+from pytest_accuracy.traces.structure import Module
+
+STEPS_TO_SPEND = 160
+MOST_NUMBERS = 8
+STOPS = ("stop_gradient", "detach")
+STEEP_AT_ZERO = ("sqrt", "log", "rsqrt", "norm", "pow")
+WORDS = {
+    "stop": "`{}` stops a gradient that flows in the baseline",
+    "no_stop": "The baseline stops (detaches) the gradient at `{}`",
+    "guard": "`{}` reaches 0, where the slope of a root is infinite",
+}
+"""For the kinds of mutation that only training has."""
+Source = Callable[[TrainingFault, Statement], Iterable[Mutation]]
+
+
+def slips(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
+    """Those that the forward check tries, and a shift of a slice."""
+    for node in (each for each in ast.walk(statement.node) if isinstance(each, ast.Subscript)):
+        text = ast.unparse(node)
+        for old, new in ((":-1]", "1:]"), ("1:]", ":-1]")):
+            if re.search(rf"[\[ ]{re.escape(old)}$", text):
+                yield Mutation(node, _parsed(text.removesuffix(old) + new), "operands")
+    for each in Mutator(statement.node, statement.scope, _clues(fault, statement.file)).likely():
+        # Its switches keep the graph alive, and change no gradient.
+        if not (each.is_default and each.call and callee_name(each.call) == "backward"):
+            yield each
+
+
+def stops_removed(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
+    for node in ast.walk(statement.node):
+        if isinstance(node, ast.Call) and callee_name(node) in STOPS:
+            yield Mutation(node, node.args[0] if node.args else node.func.value, "stop")  # type: ignore[attr-defined]
+        elif isinstance(node, ast.Attribute) and node.attr == "data":
+            yield Mutation(node, node.value, "stop")
+
+
+def stops_added(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
+    nodes = list(ast.walk(getattr(statement.node, "value", None) or statement.node))[
+        ::-1
+    ]  # Smallest first.
+    callees = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
+    for node in nodes:
+        is_value = isinstance(node, ast.Call | ast.BinOp | ast.Name) and id(node) not in callees
+        if is_value and not statement.scope.is_global(node) and getattr(node, "id", "") != "self":  # type: ignore[arg-type]
+            yield Mutation(node, _parsed(fault.target.stop_gradient(ast.unparse(node))), "no_stop")  # type: ignore[arg-type]
+
+
+def dropout_moved(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
+    """To a part of its argument, or out of the expression around it."""
+
+    def is_dropout(node: ast.AST) -> bool:
+        return (
+            isinstance(node, ast.Call) and bool(node.args) and "drop" in callee_name(node).lower()
+        )
+
+    def around(call: Any, value: ast.expr) -> ast.expr:
+        return ast.Call(call.func, [value, *call.args[1:]], call.keywords)
+
+    def operands(node: ast.AST) -> list[Any]:
+        if isinstance(node, ast.BinOp):
+            return [node.left, node.right]
+        return node.args[:1] if isinstance(node, ast.Call) else []
+
+    for outer in (node for node in ast.walk(statement.node) if isinstance(node, ast.expr)):
+        for inner in operands(outer):
+            if is_dropout(outer):
+                for part in operands(inner):
+                    new = copy.deepcopy(inner, {id(part): around(outer, part)})
+                    yield Mutation(outer, new, "moved")
+            elif is_dropout(inner):
+                new = around(inner, copy.deepcopy(outer, {id(inner): inner.args[0]}))
+                yield Mutation(outer, new, "moved")
+
+
+def guards(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
+    """A root's slope at 0 is infinite, and 0 times that is NaN."""
+    for node in ast.walk(statement.node):
+        inner: Any = None
+        if isinstance(node, ast.Call) and callee_name(node) in STEEP_AT_ZERO:
+            is_method = isinstance(node.func, ast.Attribute) and not statement.scope.is_global(
+                node.func
+            )
+            inner = node.func.value if is_method else next(iter(node.args), None)  # type: ignore[attr-defined]
+        elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
+            inner = node.left
+        for size in (1e-30, 1e-12) if inner else ():
+            yield Mutation(
+                inner, ast.BinOp(copy.deepcopy(inner), ast.Add(), literal(size)), "guard"
+            )
+
+
+def edits(
+    fault: TrainingFault,
+    functions: Iterable[Definition],
+    sources: Iterable[Source],
+    context: str,
+    **fields: Any,
+) -> Iterator[Hypothesis]:
+    """`context` says what was measured, and `fields` go to each hypothesis."""
+    statements = [each for function in functions for each in _statements(fault, function)]
+    mutations = (
+        (statement, mutation)
+        for source in sources
+        for statement in statements
+        for mutation in source(fault, statement)
+    )
+    for statement, mutation in islice(mutations, STEPS_TO_SPEND // fault.cost):
+        edit = edit_hypothesis(fault.sources, statement, mutation)
+        old = brief(" ".join(statement.file.quote(mutation.old).split()))
+        words = WORDS[mutation.kind].format(old) if mutation.kind in WORDS else edit.summary
+        found = replace(
+            edit, **fields, summary=f"{words}. {context}", mistake=(*edit.places, *edit.key[1:])
+        )
+        yield replace(found, domain="dtype") if edit.domain == "dtype" else found
+
+
+def _statements(fault: TrainingFault, function: Definition) -> Iterator[Statement]:
+    def run() -> None:
+        fault.lab.experiment(
+            fault.subject, lambda: fault.measure(fault.held), fault.seconds, fault.cost
+        )
+
+    file = fault.sources.file(function.file)
+    for definition in file.nesting(function)[-1:] if file else []:
+        nodes = (node for node in ast.walk(definition) if isinstance(node, SIMPLE))
+        yield from filter(None, (statement_in(fault, function, node, run) for node in nodes))
+
+
+def step_functions(fault: TrainingFault, likely: str) -> list[Definition]:
+    """The user's functions that ran outside the model; first those with such a name."""
+    latest_first = list(fault.ours.functions)[::-1]
+    return sorted(latest_first, key=lambda each: not re.search(likely, each.name))
+
+
+def module_functions(fault: TrainingFault, modules: Iterable[Module]) -> list[Definition]:
+    """The methods that the user wrote for these modules, and the plain functions that they call."""
+    codes = [fault.target.code_of(module) for module in modules]
+    forwards = [each.forward for each in codes if each.forward]
+    return list(dict.fromkeys([*forwards, *(method for each in codes for method in each.methods)]))
+
+
+def _parsed(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def _clues(fault: TrainingFault, target_file: File) -> Clues:
+    """The numbers that the baseline's calls were given, and those that only its source has."""
+
+    def written(tree: ast.AST) -> Iterator[Any]:
+        return (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
+
+    own = (path for path in sorted(fault.bench.baseline.files) if "-packages" not in path)
+    files = filter(None, map(fault.sources.file, own))
+    given = (value for use in fault.theirs.uses for value in use.settings.values())
+    usual = set(written(target_file.tree))
+    values = chain((v for file in files for v in written(file.tree)), given)
+    numbers = sorted(dict.fromkeys(v for v in values if type(v) is float), key=usual.__contains__)
+    return Clues(
+        numbers[:MOST_NUMBERS], [], [use.name.replace("_", "") for use in fault.theirs.uses]
+    )

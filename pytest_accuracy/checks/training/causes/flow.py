@@ -1,0 +1,139 @@
+"""One backward pass in which every layer of the target is handed the baseline's gradient.
+
+What differs at a layer's input is then that layer's own error, and what differs at its output
+is the error of the caller's code after it.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.checks.training.layerwise import comparable
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.pairing.matcher import Partner
+from pytest_accuracy.engine.pairing.slots import Counterpart, agrees, counterparts, match_slots
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.traces.calls import Call, End, Key, Slot
+from pytest_accuracy.traces.steps import Pass
+
+FAINTEST_REPEAT = 0.01
+"""Of the worst error. Far below it, a gap in a layer of the same sort is a kink."""
+
+
+@dataclass
+class Flow:
+    fault: TrainingFault
+    partners: Mapping[Call, Partner]
+    index: int
+    made: Pass
+    expected: dict[Slot, Value]
+    """In the order of the forward pass."""
+
+    def __post_init__(self) -> None:
+        self.limit = self.fault.bench.faint
+        self.actual = self.run()
+
+    @classmethod
+    def of(cls, fault: TrainingFault, index: int) -> Flow | None:
+        original, passes = fault.stride.original, fault.ours.passes
+        theirs = fault.bench.baseline.flow(original, index)
+        if index >= len(passes) or not theirs:
+            return None
+        with fault.inquiry.sides_at(fault.stride, index) as sides:
+            if sides is None:
+                return None
+            measurement = measure(sides)
+            arguments = comparable(sides.baseline, passes[index])
+        given = original.passes[index].cotangents
+        names = {each.slot.name: each.counterpart.slots[0].name for each in measurement.finals}
+        cotangents = {ours: given[name] for ours, name in names.items() if name in given}
+        made = replace(passes[index], arguments=arguments, cotangents=cotangents)
+        expected = {
+            slot: gradient
+            for slot, counterpart in _equal_slots(
+                measurement, measurement.calls[0], fault.bench.near
+            )
+            if (gradient := _gradient(measurement.partners[slot.call], slot, counterpart, theirs))
+        }
+        return cls(fault, measurement.partners, index, made, expected)
+
+    def run(self) -> dict[Slot, Value]:
+        given = {slot.key: each for slot, each in self.expected.items()}
+        found = self.fault.target.flow(self.fault.ours, self.index, self.made, given)
+        return {slot: found[slot.key] for slot in self.expected if slot.key in found}
+
+    def gap(self, slot: Slot, actual: Mapping[Slot, Value]) -> Gap:
+        error = relative_error(self.expected[slot].read(), actual[slot].read())
+        return Gap(slot.call.module.path, error, self.limit)
+
+    def is_stopped(self, slot: Slot) -> bool:
+        return not self.actual[slot].read().any() and bool(self.expected[slot].read().any())
+
+    def scope(self, slot: Slot) -> Call:
+        """The paired call whose backward made this gradient."""
+        start = slot.call if slot.end == "input" else slot.call.parent or slot.call
+        return next(each for each in start.lineage() if each in self.partners)
+
+    def guilty(self) -> list[Slot]:
+        """From the output back: the worst fault, then those like it in other layers."""
+        errors, was_stopped = {}, False
+        for slot in reversed(self.actual):
+            is_stopped, gap = self.is_stopped(slot), self.gap(slot, self.actual)
+            # Nothing can be handed to a layer that no gradient reaches, nor to those before it.
+            if gap.is_fault and not (is_stopped and was_stopped):
+                errors[slot] = math.inf if is_stopped else gap.error
+            was_stopped = is_stopped
+        ranked = sorted(errors, key=lambda slot: -errors[slot])
+        return [
+            slot
+            for slot in ranked
+            if self._sort(slot) == self._sort(ranked[0])
+            and errors[slot] >= errors[ranked[0]] * FAINTEST_REPEAT
+        ]
+
+    def _sort(self, slot: Slot) -> tuple[object, ...]:
+        return self.scope(slot).module.type, slot.end == "output" and slot.call.site
+
+
+def _equal_slots(
+    measurement: Measurement, call: Call, near: float
+) -> Iterator[tuple[Slot, Counterpart]]:
+    """Those that hold the baseline's values. A layer that is paired late has its inputs too."""
+
+    def at(end: End) -> Iterator[tuple[Slot, Counterpart]]:
+        if partner := measurement.partners.get(call):
+            arrays = {name: value.read() for name, value in call.values(end).items()}
+            theirs = counterparts(partner.calls, end, partner.fusion)
+            free = {each.slot.name for each in measurement.at(call, end) if each.state != "ok"}
+            for name, found in match_slots(arrays, theirs, near, is_final=False).items():
+                if name not in free and agrees(found, arrays[name], near):
+                    yield Slot(call, end, name), found
+
+    yield from at("input")
+    for child in call.children:
+        yield from _equal_slots(measurement, child, near)
+    yield from at("output")
+
+
+def _gradient(
+    partner: Partner, slot: Slot, counterpart: Counterpart, flow: Mapping[Key, Value]
+) -> Value | None:
+    """The baseline's there, in the target's layout."""
+    first = counterpart.slots[0]
+    keys = [Slot(call, slot.end, first.name).key for call in partner.calls]
+    is_part = slot.end == "input" and partner.fusion and partner.fusion.part is not None
+    if is_part or not all(key in flow for key in keys):
+        return None
+    values = [flow[key] for key in keys]
+    if slot.end == "input" and len(values) > 1:  # Layers that the target fuses share one input.
+        values = [Value.of(np.sum([each.read() for each in values], 0))]
+    slots = (Slot(replace(first.call, outputs={"": value}), "output", "") for value in values)
+    return Value(counterpart.shape, values[0].dtype, replace(counterpart, slots=tuple(slots)).read)

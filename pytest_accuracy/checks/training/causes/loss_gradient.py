@@ -1,0 +1,160 @@
+"""Laws by which the gradient of the target's loss may differ, whoever wrote the loss."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from pytest_accuracy.checks.training.causes.cotangents import Cotangent, most_telling, parts_of
+from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.norms import fit
+from pytest_accuracy.results.causes import Domain
+from pytest_accuracy.traces.steps import Step
+
+MOST_COUNTS = 8
+
+
+@dataclass
+class Account:
+    kind: str
+    words: str
+    hint: str
+    change: str
+    law: Callable[[Step, int, Array], Array]
+    """From the baseline's step, a pass's index and its cotangent: the cotangent put right."""
+    domain: Domain = "api_parameters"
+    output: str | None = None
+    """The target's that it is about; None for all."""
+
+
+def accounts(fault: TrainingFault) -> Iterator[Account]:
+    if (found := most_telling(fault)) is None:
+        return
+    actual, faint = found.actual, fault.bench.faint
+    factor, left = fit([(actual, found.expected)])
+    if left <= faint and abs(factor - 1) <= faint:
+        return
+    if not found.is_odd:
+        yield from _accumulated(fault, found, is_uniform=left <= faint)
+    if left <= faint:
+        yield _term_weight(found, factor) if found.is_odd else _scaled(fault, factor)
+    if np.allclose(actual - found.expected, 1, rtol=0, atol=faint):
+        yield Account(
+            "summed_outputs",
+            "The target differentiates the sum of the loss and the model's output, not the loss, "
+            "as without has_aux=True",
+            "Pass has_aux=True where the function returns more than the loss.",
+            "the loss alone",
+            lambda _step, _index, old: old - 1,
+            output=found.name,
+        )
+    for axis in dict.fromkeys((actual.ndim - 1, 1)) if actual.ndim > 1 else ():
+        yield from _ignored(found, axis, faint)
+        yield from _smoothed(found, axis, faint)
+
+
+def _counted(cotangent: Array, axis: int = -1) -> Array:
+    """The positions that count towards the loss; `axis` runs over one position's classes."""
+    return np.asarray(cotangent.any(axis, keepdims=True))
+
+
+def _term_weight(found: Cotangent, factor: float) -> Account:
+    return Account(
+        "loss_term",
+        f"The term of the loss that uses the output `{found.their_name}` weighs "
+        f"{1 / factor:.4g} times as much as in the baseline",
+        "Give that term the baseline's weight and reduction.",
+        f"that term times {factor:.4g}",
+        lambda _step, _index, old: old * factor,
+        output=found.name,
+    )
+
+
+def _scaled(fault: TrainingFault, factor: float) -> Account:
+    times, side = (1 / factor, "target") if abs(factor) < 1 else (factor, "baseline")
+    why = "its mean divides by another count of tokens, as when padding is counted"
+    if abs(times - round(times)) < 1e-3 * abs(times):
+        why = f"the {side}'s reduction is a sum of {round(times)} terms, or it has a loss scale"
+    if len(fault.ours.passes) > 1 or not fault.ours.raw:
+        why += "; see its gradient accumulation"
+    return Account(
+        "loss_scale",
+        f"The target's loss is scaled by {1 / factor:.4g}: {why}",
+        "Divide the target's loss by the count that the baseline divides by.",
+        f"the loss times {factor:.4g}",
+        lambda _step, _index, old: old * factor,
+    )
+
+
+def _accumulated(fault: TrainingFault, found: Cotangent, is_uniform: bool) -> Iterator[Account]:
+    """Each micro-batch has the baseline's gradient, at a scale of its own."""
+
+    def tokens_until_update(number: int) -> list[int]:
+        steps = fault.inquiry.window(number)
+        return [_counted(p).sum() for step in steps for p in parts_of(step, found.their_name)]
+
+    def law(theirs: Step, _index: int, old: Array) -> Array:
+        return old * _counted(old).sum() * len(counts) / sum(tokens_until_update(theirs.number))
+
+    parts = parts_of(fault.ours, found.name)
+    wanted = np.split(found.expected, np.cumsum([len(part) for part in parts])[:-1])
+    if not parts or any(fit([p])[1] > fault.bench.faint for p in zip(parts, wanted, strict=True)):
+        return
+    counts = [_counted(part).sum() for part in parts]
+    if is_uniform:  # The micro-batches may then be steps of their own.
+        counts = tokens_until_update(fault.number)
+        if len(fault.inquiry.window(fault.number)) == 1 or len(set(counts)) == 1:
+            return
+    yield Account(
+        "accumulation",
+        "Gradient accumulation averages the mean losses of micro-batches with unequal token counts "
+        f"({', '.join(map(str, counts[:MOST_COUNTS]))}); the baseline weights every token alike",
+        "Sum each micro-batch's loss, and divide by the tokens of the whole batch.",
+        "each micro-batch weighted by its tokens",
+        law,
+        "config",
+    )
+
+
+def _ignored(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
+    def without(step: Step, index: int, old: Array) -> Array:
+        kept = _counted(parts_of(step, found.their_name)[index], axis)
+        return old * kept * _counted(old, axis).sum() / kept.sum()
+
+    theirs = _counted(found.expected, axis)
+    extra = (_counted(found.actual, axis) & ~theirs).sum()
+    if extra and theirs.any() and fit([(found.actual * theirs, found.expected)])[1] <= faint:
+        yield Account(
+            "ignored_labels",
+            f"The target's loss counts {extra} positions of padding whose labels the baseline "
+            "masks, to ignore them",
+            "Mask those labels, or pass the baseline's ignore_index.",
+            "those positions left out",
+            without,
+            "data",
+            found.name,
+        )
+
+
+def _smoothed(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
+    def smoothing(cotangent: Array) -> Array:
+        rows, is_label = _counted(cotangent, axis), cotangent == cotangent.min(axis, keepdims=True)
+        return (is_label - 1 / cotangent.shape[axis]) * rows / max(rows.sum(), 1)
+
+    def law(step: Step, index: int, old: Array) -> Array:
+        return old + amount * smoothing(parts_of(step, found.their_name)[index])
+
+    amount, left = fit([(smoothing(found.expected), found.expected - found.actual)])
+    if left <= 100 * faint:
+        yield Account(
+            "label_smoothing",
+            f"The target's loss has {abs(amount):.3g} {'less' if amount > 0 else 'more'} label "
+            "smoothing than the baseline's",
+            "Smooth the target's labels as the baseline does.",
+            f"the smoothing changed by {amount:.3g}",
+            law,
+            output=found.name,
+        )

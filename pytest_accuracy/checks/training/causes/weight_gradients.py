@@ -1,0 +1,122 @@
+"""The gradient between the layers is right, and that of some parameters is not."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+import numpy as np
+
+from pytest_accuracy.checks.training.causes import edits
+from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.checks.training.stages import read_or_zero
+from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.norms import fit
+from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.traces.training import ChangeGradients
+
+
+def explain(fault: TrainingFault) -> list[Finding]:
+    about, links = fault.about(fault.paths), fault.bench.twins.links
+    words = f"is off by {figure(fault.gap.error)}"
+    if not any(_gradients(fault, path)[1].any() for path in fault.paths):
+        words = "is stopped: none arrives"
+    elif np.isinf(fault.gap.error):
+        words = "has the first NaN or Inf"
+    context = f"In backward, the gradient of {name_modules(fault.paths, 2)} {words}."
+    owners = [links[path].target.owner for path in fault.paths]
+    owners += [owner.parent for owner in owners if owner.parent]
+    codes = edits.module_functions(fault, owners) + edits.step_functions(fault, "loss|step")
+    sources = [edits.stops_removed, edits.guards, edits.slips]
+    guesses = edits.edits(fault, codes, sources, context, domain="model", stage="backward", **about)
+    known = [*_padding_rows(fault), *_penalty(fault)]
+    if untied := list(_untied(fault)):
+        return [Finding(each, fault) for each in untied]
+    measured = Hypothesis(
+        kind="unexplained",
+        mistake=("backward", owners[0].type),
+        domain="model",
+        stage="backward",
+        summary=f"Unexplained: {context}",
+        hint="Look for another use of these parameters, in the model or in the loss.",
+        places=owners[0].built_at[:1],
+        **about,
+    )
+    return fault.or_else(fault.prove(known, guesses, fault.owners()), measured)
+
+
+def _gradients(fault: TrainingFault, path: str) -> tuple[Array, Array]:
+    like = fault.ours.before[path]
+    return read_or_zero(fault.theirs.raw, path, like), read_or_zero(fault.ours.raw, path, like)
+
+
+def _padding_rows(fault: TrainingFault) -> Iterator[Hypothesis]:
+    for path in fault.paths:
+        link = fault.bench.twins.links[path]
+        row, owner = link.sources[0].owner.settings.get("padding_idx"), link.target.owner
+        theirs, ours = _gradients(fault, path)
+        if row is not None and ours[row].any() and not theirs[row].any():
+            mask = (np.arange(len(ours)) != row % len(ours))[:, None]
+            has_it = owner.settings.get("padding_idx") == row
+            yield Hypothesis(
+                kind="padding_row",
+                mistake=(owner.type, has_it),
+                domain="framework" if has_it else "api_parameters",
+                stage="backward",
+                summary=f"The padding row {row} of the target's {owner.type} gets a gradient"
+                f"{' in spite of padding_idx' * has_it}; the baseline's has padding_idx={row}, "
+                "and gets none.",
+                hint=f"Zero row {row} of the gradient of {path}, or stop it at padded positions.",
+                changes=[ChangeGradients([link.target], mask, label=f"no gradient for row {row}")],
+                places=owner.built_at[:1],
+                **fault.about([path]),
+            )
+
+
+def _penalty(fault: TrainingFault) -> Iterator[Hypothesis]:
+    """An L2 term in one side's loss adds a multiple of each weight to its gradient."""
+    pairs = (
+        (fault.ours.before[path].read(), np.subtract(*_gradients(fault, path)))
+        for path in fault.paths
+    )
+    factor, left = fit(pairs)
+    if left < 0.01:
+        side = "baseline" if factor > 0 else "target"
+        weights = [fault.bench.twins.links[path].target for path in fault.paths]
+        yield Hypothesis(
+            kind="penalty",
+            mistake=(),
+            domain="config",
+            stage="backward",
+            summary=f"Only the {side}'s gradients hold {abs(factor):.3g} times the weights: an L2 "
+            "penalty, or weight decay, in its loss.",
+            hint="Give both sides the same penalty.",
+            changes=[
+                ChangeGradients(
+                    weights, plus_weight=factor, label=f"{factor:.3g} times the weights added"
+                )
+            ],
+            **fault.about(fault.paths),
+        )
+
+
+def _untied(fault: TrainingFault) -> Iterator[Hypothesis]:
+    copies: dict[str, list[str]] = defaultdict(list)
+    for path in fault.paths:
+        if not fault.bench.twins.links[path].fusion:
+            copies[fault.bench.twins.sources(path)[0]].append(path)
+    for source, paths in copies.items():
+        total = sum(_gradients(fault, path)[1] for path in paths)
+        if len(paths) > 1 and fit([(_gradients(fault, paths[0])[0], np.asarray(total))])[1] < 0.01:
+            yield Hypothesis(
+                kind="untied",
+                mistake=(source,),
+                domain="model",
+                stage="backward",
+                summary=f"{' and '.join(paths)} are one tied weight in the baseline and separate "
+                "copies in the target, so each gets only its own part of the gradient.",
+                hint="Tie them: give both layers the same parameter object.",
+                evidence=["The sum of their gradients is the baseline's gradient."],
+                **fault.about(paths),
+            )

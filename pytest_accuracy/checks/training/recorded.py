@@ -1,0 +1,142 @@
+"""`accuracy.train` when it writes a recording, or has one for its baseline."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from typing import Any
+
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.forward import recording as record
+from pytest_accuracy.checks.forward.history import between, is_own_past, require_current, since
+from pytest_accuracy.checks.training.arguments import Arguments
+from pytest_accuracy.checks.training.judging import judge, judge_live
+from pytest_accuracy.checks.training.of_files import changed_settings, first_parting
+from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.numerics.dtypes import narrowest
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.recordings import plain, recorder
+from pytest_accuracy.recordings.folder import Entry
+from pytest_accuracy.recordings.inputs import Inputs
+from pytest_accuracy.recordings.pool import Pool
+from pytest_accuracy.recordings.steps import Steps, StoredFlow
+from pytest_accuracy.recordings.storage import Recording
+from pytest_accuracy.recordings.structure import Files
+from pytest_accuracy.recordings.training import RecordedTraining, store_pass, store_step
+from pytest_accuracy.results.recording import RecordingUse
+from pytest_accuracy.results.training import Training
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.steps import Step
+from pytest_accuracy.traces.training import TrainingRunner
+
+
+def train(context: Context, arguments: Arguments) -> Training:
+    entry, settings = context.shelf.take("train"), context.settings
+    if context.shelf.is_recording:
+        return _record(context, entry, arguments)
+    recording = entry.load(Steps)
+    content, given = recording.content, len(arguments.batches("target"))
+    if given != content.batches:
+        raise entry.stale(f"it has {content.batches} batches, and the target {given}")
+    # The baseline's own loader may need its framework. The steps' batches are compared anyway.
+    inputs = _inputs(arguments.batches("baseline")) if arguments.shares_batches else None
+    require_current(context, entry, recording, content.forward, inputs)
+    baseline, target = RecordedTraining(recording, settings.root), context.model("target")
+    if is_own_past(context, content.forward):
+        baseline.files.clear()
+    with context.placed(target):
+        result = judge(baseline, arguments.runner(target, settings), settings)
+        use = result.recording = entry.use("compared", "full")
+        use.needed_live = baseline.needed_live()
+        use.changes = since(content.forward, baseline.structure, target.structure, result, settings)
+    return result
+
+
+def _record(context: Context, entry: Entry, arguments: Arguments) -> Training:
+    with context.baseline() as model:
+        recording, use = _record_steps(context, entry, arguments.runner(model, context.settings))
+    if context.can_run_target():
+        result = judge_live(context, arguments)
+    else:
+        with context.baseline() as model:
+            settings = record.for_baseline_alone(context.settings, model)
+            baseline = RecordedTraining(recording, settings.root)
+            result = judge(baseline, arguments.runner(model, settings), settings)
+        result.headline = f"{record.AGAINST_ITSELF}: {result.headline}"
+    result.recording = use
+    return result
+
+
+def _inputs(batches: Sequence[Any]) -> Inputs:
+    return Inputs.of({f"batch {number}": batch for number, batch in enumerate(batches, 1)})
+
+
+def _record_steps(
+    context: Context, entry: Entry, baseline: TrainingRunner
+) -> tuple[Recording[Steps], RecordingUse]:
+    settings = context.settings
+    steps = []
+    with closing(baseline.steps(Store(settings.memory_mb))) as running:
+        for step in running:
+            settings.progress(f"recording step {step.number}")
+            steps.append(step)
+            if not math.isfinite(step.loss):
+                break
+    pool, files = Pool(settings.memory_mb / 4), Files(settings.root)
+    with baseline.forward(None, 0, Store(settings.memory_mb)) as live:
+        calls = live.calls if live else []
+        inputs = _inputs(baseline.batches)
+        forward = record.outline(context, baseline.structure, calls, baseline.files, inputs, pool)
+    types = baseline.structure.main_dtype() or "float32", baseline.opening.mixed_precision
+    content = Steps(
+        forward,
+        store_pass(baseline.opening, pool),
+        narrowest(*filter(None, types)),
+        len(baseline.batches),
+        [store_step(step, pool, files) for step in steps],
+    )
+    about = {
+        "losses": [float(f"{step.loss:.7g}") for step in steps[: record.MOST_LISTED]],
+        "layers": record.listed_layers(baseline.structure),
+    }
+    results = content.results(), pool.references
+    manifest = entry.manifest(results, environment=baseline.environment(), about=about)
+
+    def fill() -> tuple[Steps, Pool]:
+        with baseline.forward(None, 0, Store(settings.memory_mb)) as again:
+            if again:
+                recorder.add_floors(again, forward.calls, only_free=False)
+                recorder.add_operations(again, forward.calls, pool, files)
+        _add_measures(baseline, steps, content, pool, settings)
+        return content, pool
+
+    return entry.record(manifest, Steps, fill, lambda old, new: _moved(old, new, settings))
+
+
+def _add_measures(
+    baseline: TrainingRunner, steps: list[Step], content: Steps, pool: Pool, settings: Settings
+) -> None:
+    for step, stored in zip(steps, content.steps, strict=True):
+        settings.progress(f"measuring the rounding floors of step {step.number}")
+        if step.raw or step.gradients:
+            floors = baseline.floors(step, content.precision)
+            stored.floors = {path: (each.noise, each.kink) for path, each in floors.items()}
+    if content.forward.calls and steps[0].passes[0].cotangents:
+        with suppress(ModelCrashed):  # Only the search for a layer's wrong gradient needs it.
+            flow = baseline.flow(steps[0], 0)
+            content.flow = [StoredFlow(*key, pool.add(value)) for key, value in flow.items()]
+    if steps[0].passes[0].draws:
+        outputs = baseline.with_scaled_dropout(steps[0])
+        content.with_scaled_dropout = {name: pool.add(value) for name, value in outputs.items()}
+    content.drift = [plain.encode(loss) for loss in baseline.drift()]
+
+
+def _moved(old: Recording[Steps], new: Recording[Steps], settings: Settings) -> list[str]:
+    before, now = (RecordedTraining(each, settings.root) for each in (old, new))
+    lines = between(old, new, old.content.forward, new.content.forward)
+    lines += changed_settings(before, now)
+    if steps := first_parting(before, now, [0.0] * len(old.content.steps)):
+        losses = f"was {steps[0].loss:.7g} and is now {steps[1].loss:.7g}"
+        lines.append(f"The losses first differ at step {steps[0].number}: it {losses}.")
+    return lines

@@ -1,0 +1,197 @@
+"""The whole measurement: the isolated run over every step, then each side on its own."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from itertools import accumulate, takewhile
+from typing import get_args
+
+import numpy as np
+
+from pytest_accuracy.checks.training.lockstep import Bench, Stride, follow
+from pytest_accuracy.checks.training.stages import Gaps, Judge
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.errors import CannotCheck, ModelCrashed
+from pytest_accuracy.numerics.dtypes import Array, rounding
+from pytest_accuracy.numerics.norms import total_norm
+from pytest_accuracy.numerics.thresholds import FLOORS, FREE_RUN_SHARE, SUM_ROUNDINGS
+from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.training import Curves, ErrorMap, Rung, RungName
+from pytest_accuracy.traces.steps import Step
+
+RUNGS: tuple[RungName, ...] = get_args(RungName)
+MAPPED: tuple[RungName, ...] = ("gradients", "update")
+MOST_ROWS, MOST_COLUMNS = 48, 50
+LookCloser = Callable[[Stride, int], Comparison | None]
+
+
+@dataclass
+class Ladder:
+    worst: dict[RungName, tuple[int, Gap]] = field(default_factory=dict)
+    """Each rung's step and gap: its first fault, or else the nearest to one."""
+    loss: Curves = field(default_factory=Curves)
+    gradient_norm: Curves = field(default_factory=Curves)
+    comparison: Comparison | None = None
+    """Of the first forward pass that is at fault."""
+    trained: set[str] = field(default_factory=set)
+    """By the baseline's paths."""
+    has_moved: bool = False
+    first_nan: tuple[int, RungName, str] | None = None
+    broken_at: int | None = None
+    """The step at which the baseline's own loss is not finite."""
+    _excess: dict[RungName, list[tuple[int, Array]]] = field(
+        default_factory=lambda: defaultdict(list)
+    )
+
+    @property
+    def faults(self) -> dict[RungName, int]:
+        """The step at which each failing rung first fails, in the order that it happened."""
+        found = {name: step for name, (step, gap) in self.worst.items() if gap.is_fault}
+        return dict(sorted(found.items(), key=lambda each: (each[1], RUNGS.index(each[0]))))
+
+    def add(self, number: int, gaps: Gaps) -> None:
+        for name, found in gaps.items():
+            gap = max(found, key=lambda each: each.excess, default=None)
+            known = self.worst[name][1] if name in self.worst else None
+            if gap and (known is None or (not known.is_fault and gap.excess > known.excess)):
+                self.worst[name] = number, gap
+            if gap and math.isinf(gap.error) and self.first_nan is None:
+                self.first_nan = number, name, gap.name
+
+    def add_to_maps(self, number: int, gaps: Gaps, paths: list[str]) -> None:
+        for name in (each for each in MAPPED if gaps[each]):
+            excess = {gap.name: gap.excess for gap in gaps[name]}
+            column = np.array([excess.get(path, -1) for path in paths]).clip(max=1e30)
+            self._excess[name].append((number, column.astype(np.float32)))
+
+    def rungs(self) -> Iterator[Rung]:
+        for name in (each for each in RUNGS if each in self.worst):
+            step, gap = self.worst[name]
+            where = gap.name.partition(":")[2] if name == "forward" else gap.name
+            holds = not gap.is_fault
+            yield Rung(
+                name=name, holds=holds, step=step, where=where, error=gap.error, limit=gap.limit
+            )
+
+    def maps(self, paths: list[str]) -> Iterator[ErrorMap]:
+        for name, columns in self._excess.items():
+            grid = np.stack([column for _, column in columns], 1)
+            kept = np.flatnonzero(grid.max(1) >= 0)
+            tops = np.arange(0, len(kept), math.ceil(len(kept) / MOST_ROWS))
+            lefts = np.arange(0, len(columns), math.ceil(len(columns) / MOST_COLUMNS))
+            cells = np.maximum.reduceat(np.maximum.reduceat(grid[kept], tops), lefts, 1).clip(0)
+            yield ErrorMap(
+                rung=name,
+                parameters=[paths[kept[top]] for top in tops],
+                steps=[columns[left][0] for left in lefts],
+                cells=[[float(f"{c:.3g}") if c < 1e29 else None for c in row] for row in cells],
+            )
+
+
+def climb(bench: Bench, opening: Comparison | None, look_closer: LookCloser) -> Ladder:
+    """`opening` is the first forward pass, layer by layer; `look_closer` gives a later one so."""
+    ladder, judge, paths = Ladder(), Judge(bench), list(bench.twins.links)
+    if opening and opening.verdict == "fail":
+        ladder.comparison = opening
+    # Up to here, an output's error is known to be no fault.
+    usual = FLOORS * SUM_ROUNDINGS * rounding(bench.precision)
+    for stride in _strides(bench, ladder):
+        number, gaps = stride.ours.number, judge.judge(stride)
+        for gap in sorted(gaps["forward"], key=lambda each: -each.error)[:1]:
+            index = int(gap.name.partition(":")[0])
+            if ladder.comparison is None and gap.error > usual:
+                closer = opening if (number, index) == (1, 0) else look_closer(stride, index)
+                ladder.comparison = closer if closer and closer.verdict == "fail" else None
+                usual = 4 * gap.error if math.isfinite(gap.error) else usual
+        if ladder.comparison and "forward" not in ladder.faults:
+            gaps["forward"] = [_layer_gap(ladder.comparison, gaps["forward"])]
+        ladder.add(number, gaps)
+        ladder.add_to_maps(number, gaps, paths)
+    if ladder.broken_at and not ladder.faults:
+        raise CannotCheck(
+            f"The baseline's own loss is not finite at step {ladder.broken_at}, so there is "
+            "nothing to hold the target to. Lower its learning rate, or use fewer steps."
+        )
+    return ladder
+
+
+def holds_from_backward(bench: Bench) -> bool:
+    """Whether every update is right if all between backward and the new weights is left free."""
+    judge = Judge(bench := replace(bench, from_backward=True))
+    with closing(_strides(bench, Ladder())) as strides:  # type: ignore[type-var]
+        gaps = (judge.judge(stride, MAPPED) for stride in strides)
+        return not any(gap.is_fault for each in gaps for name in MAPPED for gap in each[name])
+
+
+def _strides(bench: Bench, ladder: Ladder) -> Iterator[Stride]:
+    def is_sound(step: Step) -> bool:
+        if step.updates > 1:
+            raise CannotCheck(
+                f"The baseline's step updates a parameter {step.updates} times. Give each update "
+                "a batch of its own."
+            )
+        if not math.isfinite(step.loss):
+            ladder.broken_at = step.number
+            return False
+        ladder.trained.update(step.gradients or step.raw)
+        ladder.has_moved |= any(step.after[p] is not step.before[p] for p in ladder.trained)
+        ladder.loss.baseline.append(step.loss)
+        ladder.gradient_norm.baseline.append(_gradient_norm(step))
+        return True
+
+    with (
+        closing(bench.baseline.steps()) as steps,
+        closing(follow(bench, takewhile(is_sound, steps))) as strides,
+    ):
+        yield from strides
+
+
+def _layer_gap(comparison: Comparison, outputs: list[Gap]) -> Gap:
+    """A faint fault in one layer may not show at the outputs."""
+    for layer in comparison.layers:
+        if layer.status == "fault" and layer.limit is not None:
+            error = math.inf if layer.own_error is None else layer.own_error
+            if error > layer.limit:
+                return Gap(f"0:{layer.target_module}", error, layer.limit)
+    return Gap("0:", max((gap.error for gap in outputs), default=0) or 1.0, 0.0)
+
+
+def _gradient_norm(step: Step) -> float | None:
+    gradients = step.gradients or step.raw
+    return total_norm(gradients.values()) if gradients else None
+
+
+def run_freely(bench: Bench, ladder: Ladder) -> None:
+    """The last rung. Rounding grows as it likes here, so the baseline's own drift is the floor."""
+    expected = [loss or 0.0 for loss in ladder.loss.baseline]
+    with bench.target.training() as trainer:
+        for number in range(1, len(expected) + 1):
+            bench.settings.progress(f"free training step {number}")
+            try:
+                step = trainer.step(number)
+            except ModelCrashed:
+                if not ladder.faults:
+                    raise
+                break
+            ladder.loss.target.append(step.loss)
+            ladder.gradient_norm.target.append(_gradient_norm(step))
+    # A loss that has fallen far, or that crosses zero, is still judged at a tenth of its peak.
+    peaks = accumulate(map(abs, expected), max)
+    sizes = [max(abs(loss), peak / 10) or 1.0 for loss, peak in zip(expected, peaks, strict=True)]
+
+    def errors(losses: list[float]) -> list[float]:
+        found = (abs(b - a) / size for a, b, size in zip(expected, losses, sizes, strict=False))
+        return [error if math.isfinite(error) else math.inf for error in found]
+
+    found = errors([loss or 0.0 for loss in ladder.loss.target])
+    is_exact = bench.settings.tolerance == "exact"
+    limits = [0.0 if is_exact else FREE_RUN_SHARE + bench.near + bench.accepted_error] * len(found)
+    if not is_exact and any(map(float.__gt__, found, limits)):
+        drift = accumulate(errors(bench.baseline.drift()), max)
+        limits = [max(limit, FLOORS * each) for limit, each in zip(limits, drift, strict=False)]
+    for number, (error, limit) in enumerate(zip(found, limits, strict=False), 1):
+        ladder.add(number, {"run": [Gap("", error, limit)]})

@@ -1,1 +1,0 @@
-"""Comparing how two language models decode: prompts, settings, logits and caches."""

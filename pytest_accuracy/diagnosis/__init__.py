@@ -1,1 +1,0 @@
-"""Hypotheses, experiments and ranking."""

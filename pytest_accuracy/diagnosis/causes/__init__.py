@@ -1,1 +1,0 @@
-"""One module for each kind of cause. Each yields hypotheses about a case."""

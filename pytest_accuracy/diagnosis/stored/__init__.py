@@ -1,1 +1,0 @@
-"""Diagnosis from stored values alone, where no experiment can run."""

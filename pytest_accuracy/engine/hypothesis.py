@@ -1,0 +1,193 @@
+"""A fault, a possible cause of it, and what an experiment said of that cause."""
+
+from __future__ import annotations
+
+import functools
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, TypeVar
+
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.results.causes import (
+    Domain,
+    Edit,
+    Experiment,
+    Stage,
+    Status,
+    TriageStep,
+    Values,
+)
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.runner import Runner
+from pytest_accuracy.traces.structure import Module, Structure
+
+T = TypeVar("T")
+AnyFault = TypeVar("AnyFault", bound="Fault")
+NOT_MEASURED = Gap("", math.inf, 0.0)
+NO_RUNNER = Runner("target", Structure("", []))
+"""For a fault that is not a model's, such as one in a log."""
+
+
+@dataclass(eq=False, kw_only=True)
+class Hypothesis:
+    """A possible cause, with the changes that would prove it.
+
+    One without changes is an observation, which can only be suspected.
+    """
+
+    kind: str
+    """The sort of mistake, such as "argument"."""
+    mistake: tuple[object, ...] | None = None
+    """With `kind`, equal wherever the same mistake was made. By default the summary tells."""
+    domain: Domain
+    summary: str
+    """One sentence, with both sides' values."""
+    hint: str = ""
+    """What the user should do."""
+    changes: Sequence[Change] = ()
+    stage: Stage | None = None
+    """By default the fault's."""
+    module: Module | None = None
+    """The target's module that it is about, if that is not simply the fault's."""
+    modules: Sequence[str] | None = None
+    target_modules: Sequence[str] | None = None
+    """Or the paths of the modules that it is about, on each side."""
+    places: Sequence[Place] = ()
+    operator: str | None = None
+    values: Sequence[Values] = ()
+    evidence: Sequence[str] = ()
+    checks: Sequence[str] = ()
+    """What was tried, or should be, where no experiment of `prove` says so."""
+    triage: Sequence[TriageStep] = ()
+    repro: Callable[[], str | None] | None = None
+    """Writes a standalone script."""
+    is_unaffected: Callable[[Module], bool] = lambda _module: True
+    """For a module outside the cause: whether the edits leave it as it is."""
+    is_certain: bool = False
+    """It is wrong whatever else is, so an experiment that fails does not refute it."""
+    confidence: float | None = None
+    """For a cause that is weighed from evidence and cannot be tested."""
+    seen_as: Fault | None = None
+    """The same fault measured from further out, where the changes need that."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        return self.kind, *((self.summary,) if self.mistake is None else self.mistake)
+
+    @property
+    def change(self) -> str:
+        """Completes "With ..., the error falls"."""
+        return " and ".join(filter(None, map(str, self.changes)))
+
+    @property
+    def edits(self) -> list[Edit]:
+        return [edit for change in self.changes for edit in change.edits]
+
+
+@dataclass(eq=False, kw_only=True)
+class Fault:
+    """Something that was measured over its limit. A check's subclass says how to measure again."""
+
+    lab: Lab
+    stage: Stage
+    gap: Gap = NOT_MEASURED
+    subject: str = "the model"
+    """Completes "the error of ..."."""
+    baseline: Runner = NO_RUNNER
+    target: Runner = NO_RUNNER
+    pairs: Sequence[tuple[Module, Module]] = ()
+    """The baseline's and the target's module, for each module that may be to blame."""
+    held: Sequence[Change] = ()
+    """Changes that every experiment on this fault makes too."""
+    seconds: float = 0.0
+    """How long measuring it takes."""
+
+    def __post_init__(self) -> None:
+        self.tried: dict[tuple[Change, ...], Gap | None] = {}
+        self.remembered: dict[object, Any] = {}
+        self.sources = self.lab.sources
+
+    @property
+    def matches(self) -> Mapping[Module, Module]:
+        """For a module of the target, the baseline's, as far as that is known."""
+        return {target: baseline for baseline, target in self.pairs}
+
+    def measure(self, changes: Sequence[Change]) -> Gap | None:
+        """Measures it again with these changes made. It may raise CannotCheck."""
+        return None
+
+    @property
+    def can_experiment(self) -> bool:
+        return type(self).measure is not Fault.measure
+
+    @property
+    def cost(self) -> int:
+        """Of one experiment, against `accuracy_experiments`."""
+        return 1
+
+    def guards(self, changes: Sequence[Change]) -> Sequence[Change]:
+        """More changes, which keep a guess that is nonsense from doing harm."""
+        return ()
+
+    def spoils_others(self, changes: Sequence[Change]) -> bool:
+        """Whether changes that close this gap make something else wrong."""
+        return False
+
+    def attempt(self, changes: Sequence[Change], is_guess: bool = False) -> Gap | None:
+        """One experiment; None if it could not run."""
+        key = (*self.held, *changes)
+        if key not in self.tried and self.can_experiment:
+            guarded = (*key, *(self.guards(changes) if is_guess else ()))
+            run = partial(self.measure, guarded)
+            self.tried[key] = self.lab.experiment(self.subject, run, self.seconds, self.cost)
+        return self.tried.get(key)
+
+    def located(self, hypothesis: Hypothesis) -> tuple[list[str], list[str]]:
+        """The baseline's and the target's paths for a hypothesis that gives none."""
+        pairs = [pair for pair in self.pairs if pair[1] is hypothesis.module]
+        return [each.path for each, _ in pairs], [each.path for _, each in pairs]
+
+    def running_modules(self) -> Iterable[Module]:
+        """The target's modules that an edit could break."""
+        return self.target.structure.modules
+
+    def measured(self) -> list[str]:
+        """Evidence: what was measured, in a sentence."""
+        return []
+
+    def tested(self, change: str, after: Gap) -> str:
+        before, now = figure(self.gap.error), figure(after.error)
+        if before == now:
+            return f"With {change}, the error of {self.subject} stays at {before}."
+        return (
+            f"With {change}, the error of {self.subject} goes from {before} to {now} "
+            f"(limit {figure(after.limit)})."
+        )
+
+
+@dataclass(frozen=True, eq=False)
+class Finding:
+    hypothesis: Hypothesis
+    fault: Fault
+    status: Status = "suspected"
+    after: Gap | None = None
+    """In the experiment; None where none ran."""
+    earlier: Sequence[Experiment] = ()
+    """Guesses that were tried before it, where they are worth showing."""
+
+
+def once_per_fault(compute: Callable[[AnyFault], T]) -> Callable[[AnyFault], T]:
+    """For work that several kinds of cause share."""
+
+    @functools.wraps(compute)
+    def remembered(fault: AnyFault) -> T:
+        if compute not in fault.remembered:
+            fault.remembered[compute] = compute(fault)
+        return fault.remembered[compute]
+
+    return remembered

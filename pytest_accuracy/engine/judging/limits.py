@@ -1,0 +1,119 @@
+"""How far a tensor of the target may be off, going by the baseline's own rounding error."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Set
+from dataclasses import dataclass
+
+from pytest_accuracy.engine.judging.gaps import Distance, distance, near
+from pytest_accuracy.engine.pairing.slots import Counterpart
+from pytest_accuracy.numerics.dtypes import Array, is_16_bit, is_float, narrowest, rounding
+from pytest_accuracy.numerics.thresholds import (
+    COARSE_FLOOR,
+    FLOORS,
+    FLOORS_IN_16_BITS,
+    FLOORS_WHEN_LARGE,
+    LARGE_LIMIT,
+    LARGEST_LIMIT,
+    PURE_NOISE,
+    SPREADS,
+    UNTRUSTED_SPREAD,
+)
+from pytest_accuracy.settings import Tolerance
+from pytest_accuracy.traces.calls import Call, Slot
+from pytest_accuracy.traces.runner import ForwardRunner
+from pytest_accuracy.traces.structure import Structure
+
+
+@dataclass(frozen=True)
+class Limit:
+    value: float
+    floor: float | None = None
+    """None where the error was within the limit of a single rounding, so none was measured."""
+    spread: float = 0.0
+    is_trusted: bool = True
+
+
+def precision_of(structure: Structure, calls: list[Call]) -> str:
+    """The type that a model computes in. A cast in a few of its layers does not change that."""
+    leaves = [call for call in calls if not call.children]
+    mixed = Counter(call.mixed_precision for call in leaves).most_common(1)
+    inputs = (value.dtype for call in calls[:1] for value in call.inputs.values())
+    declared = structure.main_dtype() or next(filter(is_float, inputs), "float32")
+    return (mixed and mixed[0][0]) or declared
+
+
+@dataclass(frozen=True)
+class Limits:
+    baseline: ForwardRunner
+    tolerance: str | Tolerance
+    baseline_precision: str
+    target_precision: str
+
+    @property
+    def precision(self) -> str:
+        return narrowest(self.baseline_precision, self.target_precision)
+
+    @property
+    def near(self) -> float:
+        return near(self.precision)
+
+    def distance(self, expected: Array, actual: Array) -> Distance:
+        return distance(self.tolerance, expected, actual)
+
+    def cheap(self, counterpart: Counterpart) -> float:
+        """The limit from a single rounding, which no measured floor can lower."""
+        return self._from_floor(self._one_rounding(counterpart))
+
+    def of(self, counterpart: Counterpart, distance: Distance, fixed: Set[Slot]) -> Limit:
+        """Reruns the baseline only for a gap that the cheap limit does not settle."""
+        cheap = self.cheap(counterpart) if distance.allowed is None else distance.allowed
+        if distance.error <= cheap:
+            return Limit(cheap)
+        floor = self._one_rounding(counterpart)
+        if floor and distance.allowed is None:
+            measured = max(self._floor(slot, fixed) for slot in counterpart.slots)
+            floor = max(floor, measured) if math.isfinite(measured) else floor
+        elif is_16_bit(self.precision) and distance.allowed is None:
+            # In 16 bits near scores tie, and an index that is chosen by them may flip.
+            flips = (
+                self.baseline.low_precision_floor(s, fixed, self.precision)
+                for s in counterpart.slots
+            )
+            floor = max(each if each and math.isfinite(each) else 0.0 for each in flips)
+        limit = self._from_floor(floor) if distance.allowed is None else distance.allowed
+        if distance.error <= limit and floor < COARSE_FLOOR:
+            return Limit(limit, floor)
+        spread = max(self.baseline.spread(slot, fixed) for slot in counterpart.slots)
+        if spread > max(UNTRUSTED_SPREAD, self.cheap(counterpart)):
+            return Limit(cheap, None, spread, is_trusted=False)
+        return Limit(
+            limit if distance.allowed is not None else max(limit, SPREADS * spread), floor, spread
+        )
+
+    def _floor(self, slot: Slot, fixed: Set[Slot]) -> float:
+        coarser = rounding(self.precision) / rounding(self.baseline_precision)
+        narrow = None
+        if is_16_bit(self.precision) and (coarser > 1 or is_16_bit(slot.value.dtype)):
+            # A right port may spell out in 16 bits what the baseline's kernel does in float32.
+            narrow = self.baseline.low_precision_floor(slot, fixed, self.precision)
+        if narrow is not None and not is_16_bit(self.baseline_precision):
+            return narrow
+        return max(self.baseline.floor(slot, fixed) * coarser, narrow or 0)
+
+    def _one_rounding(self, counterpart: Counterpart) -> float:
+        if not is_float(counterpart.dtype):
+            return 0.0
+        # The dtype that the target gives this very tensor does not count: it may be the fault.
+        is_narrower = self.precision != self.baseline_precision
+        return rounding(self.precision if is_narrower else counterpart.dtype)
+
+    def _from_floor(self, floor: float) -> float:
+        if isinstance(self.tolerance, Tolerance) and self.tolerance.floors is not None:
+            return self.tolerance.floors * floor
+        if is_16_bit(self.precision) and floor > COARSE_FLOOR:
+            return FLOORS_IN_16_BITS * floor
+        limit = min(FLOORS * floor, max(FLOORS_WHEN_LARGE * floor, LARGE_LIMIT))
+        return limit if floor > PURE_NOISE else min(limit, LARGEST_LIMIT)

@@ -1,0 +1,131 @@
+"""The judge of a forward pass, for live models, recordings and dumps alike."""
+
+from __future__ import annotations
+
+from collections.abc import Set
+from dataclasses import replace
+
+from pytest_accuracy.engine.judging.carried import judge_carried
+from pytest_accuracy.engine.judging.isolation import Isolation, Policy
+from pytest_accuracy.engine.judging.limits import Limits, precision_of
+from pytest_accuracy.engine.judging.measurement import Measurement, baseline_slots, judge
+from pytest_accuracy.engine.judging.moved import MovedSteps
+from pytest_accuracy.engine.judging.patterns import require_matches
+from pytest_accuracy.engine.judging.side_calls import with_side_calls
+from pytest_accuracy.engine.sides import Sides
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.traces.calls import Call, Key
+
+MOST_ISOLATED_RUNS = 8
+
+
+def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement:
+    """A boundary that is `known_to_agree` in float32 is the same on both sides, so it is never
+    left free. A 16-bit measurement would free any gap that fades below its coarse limits.
+    """
+    baseline, target, policy = sides.baseline, sides.target, Policy()
+    paths = [module.path for each in (baseline, target) for module in each.structure.modules]
+    require_matches(sides.settings, [*paths, *baseline.calls[0].outputs], "module and no output")
+    precision = precision_of(baseline.structure, baseline.calls)
+    declared = target.structure.main_dtype() or precision
+    limits = Limits(baseline, sides.settings.tolerance, precision, declared)
+    found = _isolate(sides, limits, policy)
+    if (mixed := precision_of(target.structure, found.calls)) != declared:
+        limits = replace(limits, target_precision=mixed)
+        found = _isolate(sides, limits, policy)
+    if not sides.isolates:
+        return _checked(judge_carried(found))
+    found = _judged(found)
+    for _ in range(MOST_ISOLATED_RUNS):
+        if (better := _next_policy(found, policy, known_to_agree)) == policy:
+            break
+        found = _judged(_isolate(sides, limits, policy := better))
+    # Once the shapes differ, a crash further on is that fault's doing.
+    crash = found.free.crash or found.crash
+    if crash and not any(each.has_other_shape for each in found.faults):
+        raise crash
+    return with_side_calls(_checked(found))
+
+
+def _isolate(sides: Sides, limits: Limits, policy: Policy) -> Measurement:
+    """Pairs and measures every tensor. A guess at a weight that proves wrong costs another run."""
+    for _ in range(MOST_ISOLATED_RUNS):
+        sides.settings.progress("isolated run of the target")
+        isolation = Isolation(sides, limits, policy)
+        run = sides.target.run(isolation)
+        if run.crash and not run.calls:
+            raise run.crash
+        if corrections := isolation.matcher.corrections:
+            sides.link(corrections)
+        if not (corrections and sides.loaded):
+            break
+    boundaries = isolation.boundaries
+    fixed = frozenset(baseline_slots(each for each in boundaries.values() if each.replaced_as))
+    partners = isolation.matcher.partners
+    return Measurement(sides, limits, run.calls, partners, boundaries, fixed, run.crash)
+
+
+def _judged(found: Measurement) -> Measurement:
+    found = found.with_boundaries(judge(found, each) for each in found.boundaries.values())
+    absorbed = (each for each in found.faults if each.is_free and found.is_absorbed(each))
+    return found.with_boundaries(replace(each, state="boundary") for each in absorbed)
+
+
+def _next_policy(found: Measurement, policy: Policy, known_to_agree: Set[Key]) -> Policy:
+    if moved := MovedSteps(found).find(policy.free | known_to_agree):
+        return replace(policy, free=policy.free | {each.slot.key for each in moved})
+    if not policy.force_shapes and any(b.has_other_shape and not b.is_final for b in found.faults):
+        return replace(policy, force_shapes=True)
+    return replace(policy, gentle=True) if found.crash else policy
+
+
+def _checked(found: Measurement) -> Measurement:
+    """Raises CannotCheck unless enough was compared for a pass to mean something."""
+    both = {"baseline": found.sides.baseline.calls, "target": found.calls}
+    for side, calls in both.items():
+        if len(calls) == 1 and _has_hidden_layers(calls[0]):
+            raise CannotCheck(
+                f"No layer of the {side} was captured, though it has some: it runs as one "
+                "compiled graph, or calls them by `forward` or `construct`. Give the test the "
+                "eager model, and call layers as `layer(x)`."
+            )
+    if found.faults:
+        return found
+    if found.having("inherited"):
+        raise CannotCheck(
+            "An ignored layer differs, and the layers after it inherit that, so they cannot be "
+            "judged. Only a live baseline or a full recording can take its place."
+        )
+    has_own_entry = found.sides.isolates or found.calls[0].outputs
+    if not any(b.state != "ignored" and 0 not in b.counterpart.shape for b in found.finals):
+        if not has_own_entry:
+            raise CannotCheck(
+                "No output was compared: the two sides have no layer in common. Check that they "
+                "are the same model, or give a mapping."
+            )
+        expected, actual = ([n or "a tensor" for n in calls[0].outputs] for calls in both.values())
+        raise CannotCheck(
+            f"No output was compared: the baseline returns {expected or 'no tensor'} and the "
+            f"target {actual or 'no tensor'}. Make both return their results as tensors that "
+            "are not empty, and do not ignore them all."
+        )
+    if not has_own_entry:
+        _require_whole_dump(found)
+    return found
+
+
+def _require_whole_dump(found: Measurement) -> None:
+    """Without the model's own output, nothing else would show that a dump was cut short."""
+    paired = {call for partner in found.partners.values() for call in partner.calls}
+    last = max((each.position for call in paired if call.parent for each in call.walk()), default=0)
+    for call in found.sides.baseline.calls[last + 1 :]:
+        if call.module.weights:
+            raise CannotCheck(
+                f"The target ends before the baseline's {call.module.path}. Check that its run "
+                "did not crash, or give a mapping."
+            )
+
+
+def _has_hidden_layers(root: Call) -> bool:
+    """A framework's own layer may use a child's weights without calling it."""
+    return bool(root.module.children) and (not root.module.builtin or "Script" in root.module.type)

@@ -1,0 +1,202 @@
+"""What comparing two forward passes found. It does not change once it is made."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Iterable, Mapping, Set
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+
+from pytest_accuracy.engine.judging.free_run import Disturbance, FreeRun, amplify
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.isolation import Boundary, State, scope_of
+from pytest_accuracy.engine.judging.limits import Limit, Limits
+from pytest_accuracy.engine.judging.patterns import accepting, allowance, is_ignored, matches
+from pytest_accuracy.engine.pairing.matcher import Partner
+from pytest_accuracy.engine.sides import Sides
+from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.traces.calls import Call, End, Slot, slots_of
+from pytest_accuracy.traces.structure import Module
+
+
+@dataclass(frozen=True, eq=False)
+class Measurement:
+    sides: Sides
+    limits: Limits
+    calls: list[Call]
+    """The target's."""
+    partners: Mapping[Call, Partner]
+    boundaries: Mapping[Slot, Boundary]
+    """In the order in which the target made them."""
+    fixed: Set[Slot]
+    """The baseline's tensors that the target was given."""
+    crash: ModelCrashed | None = None
+    _free_runs: dict[object, FreeRun] = field(default_factory=dict, repr=False)
+
+    def with_boundaries(self, changed: Iterable[Boundary]) -> Measurement:
+        return replace(self, boundaries={**self.boundaries, **{b.slot: b for b in changed}})
+
+    def having(self, *states: State) -> list[Boundary]:
+        return [each for each in self.boundaries.values() if each.state in states]
+
+    @cached_property
+    def faults(self) -> list[Boundary]:
+        return self.having("fault")
+
+    def at(self, call: Call, end: End) -> list[Boundary]:
+        found = (self.boundaries.get(slot) for slot in slots_of(call, end))
+        return [boundary for boundary in found if boundary]
+
+    def outputs_of(self, call: Call) -> list[Boundary]:
+        """A dump has no entry for the model itself, so there its last layer stands in."""
+        if call.parent or call.outputs or self.sides.isolates:
+            return self.at(call, "output")
+        ends = [slot for slot in self.boundaries if slot.end == "output"]
+        return self.at(ends[-1].call, "output") if ends else []
+
+    @cached_property
+    def finals(self) -> list[Boundary]:
+        """The model's own outputs."""
+        return self.outputs_of(self.calls[0])
+
+    def scope_of(self, boundary: Boundary) -> Call:
+        return scope_of(boundary.slot, self.partners)
+
+    def blamed(self, boundary: Boundary) -> list[Module]:
+        """The baseline's modules whose counterpart made this tensor."""
+        return [call.module for call in self.partners[self.scope_of(boundary)].calls]
+
+    @cached_property
+    def matches(self) -> dict[Module, Module]:
+        """For a module of the target, the baseline's."""
+        by_call = {call.module: each.call.module for call, each in self.partners.items()}
+        return self.sides.names.equal | by_call
+
+    def names(self, boundary: Boundary) -> list[str]:
+        """What a pattern may call it: each module around it, on either side, or such an output."""
+        scope = self.scope_of(boundary)
+        calls = (*scope.lineage(), *self.partners[scope].call.lineage())
+        outputs = (boundary.slot, boundary.counterpart.slots[0]) if boundary.is_final else ()
+        return [*(call.module.path for call in calls), *(slot.name for slot in outputs)]
+
+    def is_gross(self, boundary: Boundary) -> bool:
+        """Another quantity altogether. A faint error that fades later on is still an error."""
+        is_large = boundary.error > self.limits.near or not is_float(boundary.counterpart.dtype)
+        return is_large and not boundary.is_final
+
+    def is_absorbed(self, boundary: Boundary) -> bool:
+        """An input that was left as it is, from which the call made the right output."""
+        outputs = self.at(boundary.slot.call, "output")
+        is_right = bool(outputs) and all(each.state == "ok" for each in outputs)
+        is_real = any(is_float(each.counterpart.dtype) for each in outputs)
+        return boundary.slot.end == "input" and not boundary.replaced_as and is_right and is_real
+
+    @cached_property
+    def missing_outputs(self) -> list[str]:
+        """What the baseline returns and the target does not, in the same kind of container."""
+        expected, actual = self.sides.baseline.calls[0].outputs, self.calls[0].outputs
+        containers = {name[:1].isdigit() if name else None for name in (*expected, *actual)}
+        compared = {each.counterpart.slots[0].name for each in self.finals}
+        optional = ["*cache*", "past_key*", *self.sides.settings.ignore]
+        return [
+            name
+            for name in expected
+            if len(containers) == 1 and name not in compared
+            if not any(matches(pattern, [name]) for pattern in optional)
+        ]
+
+    @property
+    def fails(self) -> bool:
+        judged = (each for each in self.finals if each.state != "ignored")
+        is_wrong = not all(self.holds(each, self.free) for each in judged)
+        return bool(self.faults or self.missing_outputs) or is_wrong
+
+    # The free run
+
+    @property
+    def free(self) -> FreeRun:
+        """The free run, except for what the user has accepted or ignores."""
+        return self.free_run(())
+
+    def free_run(
+        self,
+        corrected: Collection[Boundary],
+        disturbed: Collection[Boundary] = (),
+        disturb: Disturbance = amplify,
+    ) -> FreeRun:
+        if not self.sides.isolates:  # Nothing was replaced, so the run that was read is free.
+            run = FreeRun((), self.limits)
+            run.distances = {slot.key: each.distance for slot, each in self.boundaries.items()}
+            return run
+        waived, replaced = self.having("accepted"), self.having("ignored", "untrusted")
+        if corrected or any(map(self.is_gross, self.faults)):
+            # Replacing would also wipe out the error of a fault before it.
+            waived, replaced = waived + self.having("ignored"), self.having("untrusted")
+        changes = [*corrected, *waived], replaced, disturbed
+        key = disturb, *(frozenset(each.slot.key for each in change) for change in changes)
+        if key not in self._free_runs:
+            self.sides.settings.progress("free run of the target")
+            run = FreeRun(self.boundaries.values(), self.limits, *changes, disturb)
+            self._free_runs[key] = run.of(self.sides.target)
+        return self._free_runs[key]
+
+    def free_gap(self, boundary: Boundary, run: FreeRun) -> Gap:
+        """An output's error in a free run, with the limit of a free run."""
+        name, found = boundary.slot.name, run.distances.get(boundary.slot.key)
+        cheap = self.limits.cheap(boundary.counterpart)
+        if found is None:
+            return Gap(name, math.inf, cheap)
+        if not self.sides.isolates:
+            is_waived = boundary.state in ("accepted", "boundary")
+            return Gap(name, found.error, max(boundary.limit.value, found.error * is_waived))
+        if found.allowed is None and found.error > 10 * self.limits.near and self.faults:
+            # The faults explain it, so the whole baseline need not run again for a floor.
+            return Gap(name, found.error, cheap)
+        waived = baseline_slots(self.having("ignored", "untrusted"))
+        fixed = frozenset({*slots_of(self.sides.baseline.calls[0], "input"), *waived})
+        return Gap(name, found.error, self.limits.of(boundary.counterpart, found, fixed).value)
+
+    def holds(self, boundary: Boundary, run: FreeRun) -> bool:
+        """Whether this output is within its limit in a free run."""
+        found = run.distances.get(boundary.slot.key)
+        is_inner = not boundary.is_final and self.sides.isolates
+        if found is None or (is_inner and found.error > self.limits.near):
+            return False
+        return not self.free_gap(boundary, run).is_fault
+
+    def output_error(self, run: FreeRun) -> float:
+        found = [run.distances.get(each.slot.key) for each in self.finals]
+        return max((each.error if each else math.inf for each in found), default=math.inf)
+
+
+def baseline_slots(boundaries: Iterable[Boundary]) -> set[Slot]:
+    return {slot for each in boundaries for slot in each.counterpart.slots}
+
+
+def judge(found: Measurement, boundary: Boundary, least: float = 0.0) -> Boundary:
+    """The boundary with its limit and its state. The limit is at least `least`."""
+    settings, limits = found.sides.settings, found.limits
+    names = found.names(boundary) if settings.ignore or settings.accept else []
+    limit = Limit(limits.cheap(boundary.counterpart))
+    if is_ignored(settings, names):
+        return replace(boundary, state="ignored", limit=Limit(max(limit.value, least)))
+    if (boundary.follows_other_shape or boundary.is_free) and boundary.error > limits.near:
+        return replace(boundary, state="boundary", limit=limit)
+    if not boundary.has_other_shape:
+        limit = limits.of(boundary.counterpart, boundary.distance, found.fixed)
+    boundary = replace(boundary, limit=replace(limit, value=max(limit.value, least)))
+    if not limit.is_trusted:
+        return replace(boundary, state="untrusted")
+    if boundary.error <= boundary.limit.value:
+        return replace(boundary, state="ok")
+    if boundary.error <= allowance(settings, names):
+        return replace(boundary, state="accepted", accepted_as=accepting(settings, names))
+    return replace(boundary, state="fault")
+
+
+def baseline_paths(measurement: Measurement, modules: Iterable[Module]) -> list[str]:
+    """For each of the target's modules, its match, or else that of the nearest one around it."""
+    paths = {call.module: each.call.module.path for call, each in measurement.partners.items()}
+    nearest = (next((paths[up] for up in m.lineage() if up in paths), "") for m in modules)
+    return list(dict.fromkeys(nearest))

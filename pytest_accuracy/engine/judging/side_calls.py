@@ -1,0 +1,58 @@
+"""Isolates a layer that the port feeds in its own way, such as in chunks.
+
+Its real inputs cannot be replaced, so it is called once more, aside, on the baseline's.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import replace
+
+from pytest_accuracy.engine.judging.isolation import Boundary
+from pytest_accuracy.engine.judging.measurement import Measurement, judge
+from pytest_accuracy.engine.pairing.slots import counterparts
+from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.traces.calls import Call, End, Slot, slots_of
+from pytest_accuracy.traces.runner import Observer, Replacement, Seen
+
+
+def with_side_calls(found: Measurement) -> Measurement:
+    """Adds a call for each faint difference. A gross one only means another convention."""
+    for call, partner in list(found.partners.items()):
+        baseline, ends = partner.call, found.at(call, "input") + found.at(call, "output")
+        is_simple = len(call.inputs) == len(baseline.inputs) == len(baseline.outputs) == 1
+        if call.children or not is_simple or {each.state for each in ends} != {"boundary"}:
+            continue
+        inputs = dict(zip(call.inputs, baseline.inputs.values(), strict=True))
+        position = len(found.calls)
+        aside = replace(call, index=-1 - call.index, position=position, inputs=inputs, copy_of=call)
+        observer = _Outputs(found.sides.store)
+        if found.sides.target.repeat(aside, observer).crash or not observer.values:
+            continue
+        (expected,) = counterparts([baseline], "output").values()
+        name, actual = next(iter(observer.values.items()))
+        distance = found.limits.distance(expected.read(), actual.read())
+        if found.limits.cheap(expected) < distance.error <= found.limits.near:
+            aside.outputs = {name: actual}
+            found = replace(
+                found,
+                calls=[*found.calls, aside],
+                partners={**found.partners, aside: partner},
+                fixed=found.fixed | set(slots_of(baseline, "input")),
+            )
+            slot = Slot(aside, "output", name)
+            boundary = Boundary(slot, expected, distance, len(found.boundaries), actual)
+            found = found.with_boundaries([judge(found, boundary)])
+    return found
+
+
+class _Outputs(Observer):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self.values: dict[str, Value] = {}
+        self._store = store
+
+    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
+        if end == "output":
+            self.values = {name: each.keep(self._store) for name, each in tensors.items()}
+        return {}

@@ -1,0 +1,37 @@
+"""Whether a weight of the target is the baseline's."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from pytest_accuracy.engine.judging.gaps import users_limit
+from pytest_accuracy.engine.pairing.links import Link
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.dtypes import narrowest, rounding
+from pytest_accuracy.numerics.summaries import Summarised, estimated_difference, summarised
+from pytest_accuracy.numerics.thresholds import COARSE_FLOOR, STATISTICS_LIMIT, WEIGHT_ROUNDINGS
+from pytest_accuracy.settings import Tolerance
+
+
+def weight_error(link: Link, tolerance: str | Tolerance = "auto") -> float:
+    """0 for a weight that differs only by rounding, or whose summary cannot tell."""
+    source, target = link.sources[0].value, link.target.value
+    unit = rounding(narrowest(source.dtype, target.dtype))
+    if isinstance(source, Summarised) or isinstance(target, Summarised):
+        if link.fusion:
+            return 0.0
+        expected, actual = summarised(source), summarised(target)
+        error = estimated_difference(expected, actual, link.turn_sources == link.turn_target).error
+        is_rough = expected.summary.sketch is None or actual.summary.sketch is None
+        # A sketch may double a distance.
+        return (
+            error if error > max(2 * WEIGHT_ROUNDINGS * unit, STATISTICS_LIMIT * is_rough) else 0.0
+        )
+    arrays = link.expected(), target.read()
+    if np.array_equal(*arrays):
+        return 0.0
+    error = relative_error(*arrays)
+    limit = users_limit(tolerance, *arrays, error)
+    if limit is None:
+        limit = unit * (WEIGHT_ROUNDINGS if unit < COARSE_FLOOR else 1)
+    return error if error > limit else 0.0

@@ -1,0 +1,179 @@
+"""Where experiments run. Nothing that happens in a diagnosis can change or lose the verdict."""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import sys
+import time
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, TypeVar
+
+from pytest_accuracy.deadlines import Deadline, Expired, enforced
+from pytest_accuracy.errors import CannotCheck, OurBug
+from pytest_accuracy.results.check import Check
+from pytest_accuracy.results.text import count
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.source.files import Sources
+
+if TYPE_CHECKING:
+    from pytest_accuracy.engine.hypothesis import Finding
+
+DEFAULT_SECONDS, DEFAULT_PLAIN_RUNS = 60.0, 20
+"""A diagnosis may take the longer of these."""
+EXPERIMENT_SECONDS, EXPERIMENT_RUNS = 5.0, 30
+"""So may one experiment. Tracing its operations makes it up to 20 times slower than a plain run."""
+RAISE_BUGS = "PYTEST_ACCURACY_RAISE_BUGS"
+"""An environment variable. With it, an exception of ours is raised instead of being reported."""
+NO_DIAGNOSIS = "No cause was looked for, since the diagnosis is given 0 seconds."
+OUT_OF_EXPERIMENTS = "The budget of experiments is spent; raise accuracy_experiments."
+T = TypeVar("T")
+
+
+class BudgetSpent(Exception):
+    """The message says which budget, and how to raise it."""
+
+
+def diagnose(
+    result: Check, settings: Settings, explain: Callable[[Lab], None], plain_seconds: float = 0.0
+) -> None:
+    """Stores the verdict, and then lets `explain` add causes to the result, within the budget."""
+    state, allowed = settings.diagnosis, settings.diagnosis_seconds
+    is_outermost, began = state.deadline is None, time.monotonic()
+    if allowed is None:
+        allowed = max(DEFAULT_SECONDS, DEFAULT_PLAIN_RUNS * plain_seconds)
+    if is_outermost:
+        settings.store_verdict(result)
+        state.deadline = Deadline(began + allowed - state.seconds_spent)
+    lab = Lab(settings, state.deadline, allowed)
+    try:
+        if allowed:
+            with lab.catching():
+                explain(lab)
+        else:
+            state.stopped = NO_DIAGNOSIS
+    finally:
+        if is_outermost:
+            state.deadline = None
+            state.seconds_spent += time.monotonic() - began
+    if lab.too_slow and not any(cause.status == "validated" for cause in result.root_causes):
+        state.stopped = state.stopped or (
+            f"{count(lab.too_slow, 'experiment')} took far longer than the plain run and had to be "
+            "stopped, so a cause may have been missed."
+        )
+    result.files |= lab.files | state.files
+    result.diagnosis_stopped = state.stopped
+
+
+def report_bug(error: BaseException, files: dict[str, str]) -> str:
+    """Puts the traceback of an exception of ours into `files`, and returns words for it."""
+    if isinstance(error, OurBug) and error.__cause__:
+        error = error.__cause__
+    if os.environ.get(RAISE_BUGS):
+        raise error
+    text = "".join(traceback.format_exception(error))
+    path = f"bugs/traceback-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}.txt"
+    files[path] = text
+    first_line = str(error).partition("\n")[0][:200]
+    return (
+        f"a bug in pytest-accuracy, not in your model ({type(error).__name__}: {first_line}). "
+        f"Please report it with {path} from the output folder."
+    )
+
+
+@dataclass
+class Obstacle:
+    reason: str | None = None
+    """Why a block did not finish."""
+
+
+class Lab:
+    """One diagnosis: its budget, and what it has found so far.
+
+    A lab without a deadline is for the few experiments that a verdict depends on, such as those
+    that tell whose gap `accept` names. It contains no bug, since that could cause a false pass.
+    """
+
+    def __init__(
+        self, settings: Settings, deadline: Deadline | None = None, seconds: float = 0.0
+    ) -> None:
+        self.settings, self.sources = settings, Sources(settings.root)
+        self.experiments = 0
+        self.too_slow = 0
+        """The number of experiments that were stopped."""
+        self.findings: list[Finding] = []
+        self.files: dict[str, str] = {}
+        self._deadline = deadline
+        self._most = settings.experiments if deadline else Settings.experiments
+        self._out_of_time = (
+            f"The diagnosis was stopped after {seconds:.3g} s with what it had found; raise "
+            "--accuracy-diagnosis-seconds."
+        )
+
+    def require_time(self) -> None:
+        if self._deadline and self._deadline.has_passed:
+            self._deadline.is_served = True
+            self.settings.diagnosis.stopped = self.settings.diagnosis.stopped or self._out_of_time
+            raise BudgetSpent(self._out_of_time)
+
+    def experiment(
+        self, subject: str, run: Callable[[], T], seconds: float = 0.0, cost: int = 1
+    ) -> T | None:
+        """What `run` returns; None if the model crashes in it, or takes far over `seconds`."""
+        self.require_time()
+        if self.experiments + cost > self._most:
+            raise BudgetSpent(OUT_OF_EXPERIMENTS)
+        self.experiments += cost
+        self.settings.progress(f"diagnosing {subject}: experiment {self.experiments}")
+        return self._timed(run, max(EXPERIMENT_SECONDS, EXPERIMENT_RUNS * seconds))
+
+    def _timed(self, run: Callable[[], T], seconds: float) -> T | None:
+        own, modules = Deadline.after(seconds), len(sys.modules)
+        try:
+            with enforced(own), warnings.catch_warnings():
+                warnings.simplefilter("ignore")  # They would be about code that nobody wrote.
+                return run()
+        except Expired as expired:
+            if expired.deadline is not own:
+                raise
+            if len(sys.modules) > modules:  # The time may have gone on imports, which are now done.
+                return self._timed(run, seconds)
+            self.too_slow += 1
+        except CannotCheck:  # The model crashed, or refused the change.
+            pass
+        return None
+
+    @contextmanager
+    def contained(self) -> Iterator[Obstacle]:
+        """The deadline, or a bug of ours, stops only this block."""
+        timed = enforced(self._deadline) if self._deadline else nullcontext()
+        with self.catching() as obstacle, timed:
+            yield obstacle
+
+    @contextmanager
+    def catching(self) -> Iterator[Obstacle]:
+        obstacle, state = Obstacle(), self.settings.diagnosis
+        try:
+            yield obstacle
+        except BudgetSpent as spent:
+            obstacle.reason = str(spent)
+        except Expired as expired:
+            if expired.deadline is not self._deadline:
+                raise
+            expired.deadline.is_served = True  # What was found must still be written up.
+            obstacle.reason = self._out_of_time
+            state.stopped = state.stopped or obstacle.reason
+        except CannotCheck as error:
+            obstacle.reason = str(error)
+            state.stopped = state.stopped or f"Part of the diagnosis could not run. {error}"
+        except (Exception, OurBug) as error:
+            if self._deadline is None:
+                raise
+            obstacle.reason = "The search met a bug in pytest-accuracy."
+            state.stopped = (
+                f"The diagnosis is incomplete because of {report_bug(error, state.files)}"
+            )

@@ -1,0 +1,198 @@
+"""One wrong tensor of a forward pass, as something to experiment on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.isolation import Boundary
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.segment import Rerun, Segment
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.traces.calls import INDEXES, Operation
+from pytest_accuracy.traces.changes import Change, CheckIndices, EditSource, LoadWeights
+from pytest_accuracy.traces.runner import SEED, Ability, ForwardRunner
+from pytest_accuracy.traces.structure import Module, join
+
+MOST_OTHER_LAYERS = 2
+
+
+@dataclass(eq=False, kw_only=True)
+class LayerFault(Fault):
+    segment: Segment
+    baseline: ForwardRunner
+    target: ForwardRunner
+    inner_module: str | None = None
+    """The relative path of a baseline's module that the port writes as a plain function."""
+
+    @classmethod
+    def of(cls, lab: Lab, segment: Segment, gap: Gap | None = None) -> LayerFault:
+        measurement, boundary = segment.measurement, segment.boundary
+        sides, matches = measurement.sides, measurement.matches
+        return cls(
+            lab=lab,
+            stage="forward",
+            gap=gap or Gap("", boundary.error, boundary.limit.value),
+            subject=segment.partners[0].module.path or "the model",
+            baseline=sides.baseline,
+            target=sides.target,
+            pairs=[(matches[each], each) for each in segment.modules() if each in matches],
+            seconds=sides.target.seconds,
+            segment=segment,
+        )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.measurement, self.boundary = self.segment.measurement, self.segment.boundary
+        self.sides = self.measurement.sides
+        self.error, self.limit = self.gap.error, self.gap.limit
+
+    @property
+    def matches(self) -> Mapping[Module, Module]:
+        return self.measurement.matches
+
+    def wider(self) -> LayerFault | None:
+        segment = self.segment.wider()
+        return replace(self, segment=segment) if segment else None
+
+    @cached_property
+    def expected(self) -> Array:
+        return self.boundary.counterpart.read()
+
+    @cached_property
+    def modules(self) -> list[Module]:
+        """The target's, paired or not."""
+        return self.segment.modules()
+
+    @cached_property
+    def baseline_operations(self) -> list[Operation]:
+        return self.segment.baseline_operations()
+
+    def rerun(
+        self, changes: Sequence[Change] = (), seed: int = SEED, traced: bool = False
+    ) -> Rerun:
+        """The segment with these changes and the held ones. Raises CannotCheck if it crashes."""
+        with self.target.changed([*self.held, *changes]):
+            rerun = self.segment.rerun(seed, traced)
+        rerun.run.without_crash()
+        return rerun
+
+    def traced(self) -> Rerun:
+        """A rerun with the target's operations, and no changes except the held ones."""
+        if (key := ("traced", *self.held)) not in self.remembered:
+            self.remembered[key] = self.rerun(traced=True)
+        return self.remembered[key]
+
+    @property
+    def can_experiment(self) -> bool:
+        return self.target.can(Ability.CHANGE)
+
+    def measure(self, changes: Sequence[Change]) -> Gap | None:
+        expected: Array | None = self.expected
+        with ExitStack() as stack:
+            if on_baseline := [each for each in changes if each.side == "baseline"]:
+                stack.enter_context(self.baseline.changed(on_baseline))
+                counterpart = self.boundary.counterpart
+                expected = self.baseline.value_again(counterpart.slots[0], self.measurement.fixed)
+                if counterpart.layout and expected is not None:
+                    expected = counterpart.layout.apply(expected)
+            stack.enter_context(self.target.changed([c for c in changes if c.side == "target"]))
+            actual = self.segment.rerun().result
+        if expected is None or actual is None:
+            return None
+        found = self.measurement.limits.distance(expected, actual)
+        return Gap("", found.error, self.limit if found.allowed is None else found.allowed)
+
+    def _is_proven(self, changes: Sequence[Change]) -> bool:
+        """On another fault of this diagnosis."""
+        proven = (each for each in self.lab.findings if each.status == "validated")
+        return any(each.hypothesis.changes is changes for each in proven)
+
+    def guards(self, changes: Sequence[Change]) -> Sequence[Change]:
+        if self._is_proven(changes):
+            return ()
+        guards: list[Change] = [CheckIndices()] if self._takes_indices else []
+        if any(isinstance(each, EditSource) for each in changes):
+            # An edit could make the code write into a weight, which this puts back.
+            own = (weight for each in self.modules if not each.builtin for weight in each.weights)
+            guards.append(LoadWeights({weight: weight.value for weight in own}))
+        return guards
+
+    @cached_property
+    def _takes_indices(self) -> bool:
+        return any(
+            INDEXES.search(each.name) and any("int" in v.dtype for v in each.inputs.values())
+            for each in self.traced().operations
+        )
+
+    def spoils_others(self, changes: Sequence[Change]) -> bool:
+        """A constant can be right for one iteration or layer, and wrong for the others."""
+        if self._is_proven(changes) or not any(isinstance(each, EditSource) for each in changes):
+            return False
+        scope, measurement = self.segment.scope, self.measurement
+        alike = [
+            c for c in measurement.partners if c.module.type == scope.module.type and c is not scope
+        ]
+        ends = (
+            end for call in alike[:MOST_OTHER_LAYERS] for end in measurement.at(call, "output")[:1]
+        )
+        segments = [self.segment, *(Segment.ending_at(measurement, end) for end in ends)]
+
+        def check() -> bool:
+            with self.target.changed([*self.held, *changes, *self.guards(changes)]):
+                return any(segment.spoils_others() for segment in segments)
+
+        spoils = self.lab.experiment(self.subject, check, self.seconds, cost=0)
+        # If shapes differ further on, the target crashes there with or without the edit.
+        return measurement.free.crash is None if spoils is None else spoils
+
+    def located(self, hypothesis: Hypothesis) -> tuple[list[str], list[str]]:
+        scope, module = self.segment.scope.module, hypothesis.module
+        blamed = self.measurement.blamed(self.boundary)
+        if module is not None and module is not scope:
+            links = self.sides.links.of(module) if hypothesis.stage == "weights" else []
+            match = self.measurement.matches.get(module)
+            blamed = [match] if match else [link.sources[0].owner for link in links[:1]] or blamed
+        elif self.inner_module and hypothesis.stage in (None, "forward"):
+            wanted = {join(each.path, self.inner_module) for each in blamed}
+            blamed += [each for outer in blamed for each in outer.walk() if each.path in wanted]
+        return [each.path for each in blamed], [(module or scope).path]
+
+    def running_modules(self) -> Iterable[Module]:
+        return {call.module for call in self.measurement.calls}
+
+    def measured(self) -> list[str]:
+        return [describe_boundary(self.boundary, self.gap)]
+
+    def tested(self, change: str, after: Gap) -> str:
+        if not (problem := self.boundary.distance.problem):
+            return super().tested(change, after)
+        before = "another shape" if problem == "shape" else "NaN or Inf"
+        if after.error == self.error:
+            return f"With {change}, the error of {self.subject} stays at {before}."
+        return (
+            f"With {change}, the error of {self.subject} goes from {before} to "
+            f"{figure(after.error)} (limit {figure(after.limit)})."
+        )
+
+
+def describe_boundary(boundary: Boundary, gap: Gap) -> str:
+    slot, found = boundary.slot, boundary.distance.difference
+    path = boundary.counterpart.slots[0].call.module.path
+    name = f"{path or 'The model'}'s {slot.end} {slot.name}".rstrip()
+    if found.problem == "shape":
+        shape = (boundary.actual or slot.value).shape
+        return f"{name} has shape {shape}; the baseline's {boundary.counterpart.shape}."
+    if found.index is None:  # A summary has no elements.
+        if found.problem:
+            return f"{name} has NaN or Inf where the baseline has none, or lacks the baseline's."
+        return f"{name} is off by {figure(gap.error)} (limit {figure(gap.limit)})."
+    worst = f"{found.actual:.6g} for {found.expected:.6g} at {list(found.index)}"
+    if found.problem:
+        return f"{name} has its first new NaN or Inf: {worst}."
+    return f"{name} is off by {figure(gap.error)} (limit {figure(gap.limit)}); worst: {worst}."

@@ -1,0 +1,117 @@
+"""Which of the baseline's weights each of the target's stands for."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from math import prod
+
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.layouts import Fusion, Shape, squeezed
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.traces.changes import LoadWeights
+from pytest_accuracy.traces.structure import Module, Weight, role
+
+
+@dataclass(eq=False)
+class Link:
+    target: Weight
+    sources: list[Weight]
+    method: str
+    is_certain: bool = False
+    """Data flow may not overrule it."""
+    fusion: Fusion | None = None
+    turn_sources: bool = False
+    turn_target: bool = False
+    """Set for a matrix that is stored as (in, out)."""
+
+    def expected(self) -> Array:
+        """The baseline's values, laid out as the target stores them."""
+        arrays = [source.value.read() for source in self.sources]
+        arrays = [array.squeeze().T if self.turn_sources else array for array in arrays]
+        array = self.fusion.apply(arrays, 0) if self.fusion else arrays[0]
+        return (array.squeeze().T if self.turn_target else array).reshape(self.target.value.shape)
+
+    @property
+    def value(self) -> Value:
+        """`expected`, read only when it is needed."""
+        return Value(self.target.value.shape, self.sources[0].value.dtype, self.expected)
+
+    def fits(self) -> bool:
+        size = sum(prod(source.value.shape) for source in self.sources)
+        if self.fusion and self.fusion.part is not None:
+            size = size * self.fusion.sizes[self.fusion.part] // sum(self.fusion.sizes)
+        return size == prod(self.target.value.shape)
+
+
+@dataclass
+class Links:
+    turned: set[Module] = field(default_factory=set)
+    """Modules of either side that store their matrix as (in, out)."""
+    by_target: dict[Weight, Link] = field(default_factory=dict)
+    used: set[Weight] = field(default_factory=set)
+
+    def __contains__(self, weight: Weight) -> bool:
+        return weight in self.by_target or weight in self.used
+
+    def add(self, link: Link) -> None:
+        self.by_target[link.target] = link
+        self.used.update(link.sources)
+
+    def with_links(self, changed: Iterable[Link]) -> Links:
+        result = Links(self.turned, dict(self.by_target), set(self.used))
+        for link in changed:
+            result.add(link)
+        return result
+
+    def of(self, module: Module) -> list[Link]:
+        return [self.by_target[weight] for weight in module.weights if weight in self.by_target]
+
+    def is_turned(self, weight: Weight) -> bool:
+        return weight.owner in self.turned and len(squeezed(weight.value.shape)) == 2
+
+    def shape(self, weight: Weight) -> Shape:
+        """Without axes of size 1, and a matrix as (out, in)."""
+        return squeezed(weight.value.shape)[:: -1 if self.is_turned(weight) else 1]
+
+    def between(self, source: Weight, target: Weight, method: str) -> Link | None:
+        """A link of one weight to one, if their shapes allow it."""
+        turn = self.is_turned(source) != self.is_turned(target)
+        theirs, ours = self.shape(source), self.shape(target)
+        if theirs != ours:
+            if len(ours) != 2 or theirs != ours[::-1]:
+                return None
+            turn = not turn
+        return Link(target, [source], method, turn_sources=turn)
+
+    def by_role(self, source: Module, target: Module, method: str) -> list[Link]:
+        theirs = {role(weight): weight for weight in source.weights}
+        found = (
+            self.between(theirs[role(weight)], weight, method)
+            for weight in target.weights
+            if role(weight) in theirs
+        )
+        return [link for link in found if link]
+
+    def fused(
+        self, sources: list[Weight], targets: list[Weight], method: str, groups: int = 1
+    ) -> list[Link]:
+        """Links several weights on one side with the one that holds them all on the other."""
+        parts = sources if len(sources) > 1 else targets
+        sizes = tuple((self.shape(part) or (1,))[0] for part in parts)
+        return [
+            Link(
+                target,
+                sources,
+                method,
+                fusion=Fusion(sizes, groups, None if parts is sources else index),
+                turn_sources=self.is_turned(sources[0]),
+                turn_target=self.is_turned(target),
+            )
+            for index, target in enumerate(targets)
+        ]
+
+
+def loading(links: Iterable[Link], label: str = "", with_dtype: bool = False) -> LoadWeights:
+    """The change that gives the target the baseline's values for these weights."""
+    return LoadWeights({link.target: link.value for link in links}, with_dtype, label=label)

@@ -1,0 +1,321 @@
+"""Pairs calls one by one during the isolated run.
+
+Behind a fault no values are equal in a free run. In the isolated one they are, so the values
+that pass through a module can say which of the baseline's it is.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, replace
+from itertools import accumulate
+from math import prod
+
+import numpy as np
+
+from pytest_accuracy.catalogue.layers import kind_of
+from pytest_accuracy.engine.pairing.links import Link, Links
+from pytest_accuracy.engine.pairing.names import Names, is_telling
+from pytest_accuracy.engine.pairing.slots import Counterpart, agrees, counterparts
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.layouts import Fusion
+from pytest_accuracy.traces.calls import Call, End
+from pytest_accuracy.traces.structure import Module, Structure, Weight, role
+
+WINDOW = 48  # How far from the last pair, in calls, a partner is looked for by value.
+LEAST_OVERLAP = 0.7
+MOST_CONTENTS = "most contents"
+"""Such a pair may end elsewhere, so only the tensors that agree are its boundaries."""
+Arrays = Mapping[str, Array]
+
+
+@dataclass(frozen=True)
+class Partner:
+    calls: list[Call]
+    """Several where the target fuses them."""
+    method: str
+    fusion: Fusion | None = None
+
+    @property
+    def call(self) -> Call:
+        return self.calls[0]
+
+
+class Matcher:
+    def __init__(
+        self,
+        baseline: Structure,
+        calls: list[Call],
+        target: Structure,
+        links: Links,
+        names: Names,
+        near: float,
+    ) -> None:
+        self.partners: dict[Call, Partner] = {}
+        self.corrections: list[Link] = []
+        """Links that data flow shows to be right, in the place of a guess in `links`."""
+        self._calls, self._links, self._names = calls, links, names
+        self._near = near
+        self._calls_of: dict[Module, list[Call]] = defaultdict(list)
+        for call in calls:
+            self._calls_of[call.module].append(call)
+        self._taken: set[tuple[Call, int | None]] = set()
+        self._visited: set[Module] = set()
+        self._cursor = 0
+        self._weighted = [
+            0,
+            *accumulate(int(bool(c.module.weights and not c.children)) for c in calls),
+        ]
+        self._theirs = _contents(baseline, lambda weight: [weight] * (weight in links.used))
+        self._ours = _contents(
+            target, lambda w: links.by_target[w].sources if w in links.by_target else []
+        )
+        self._held = set(self._ours.values())
+        self._holders: dict[frozenset[Weight], list[Module]] = defaultdict(list)
+        for module in baseline.modules[1:]:
+            if self._calls_of[module]:  # A list of layers holds weights too, and is never called.
+                self._holders[self._theirs[module]].append(module)
+
+    def enter(self, call: Call, inputs: Arrays) -> Partner | None:
+        partner = self._on_entry(call, inputs)
+        self._visited.add(call.module)
+        return self._settle(call, partner)
+
+    def leave(self, call: Call, inputs: Arrays, outputs: Arrays) -> Partner | None:
+        """A layer without weights or a shared name is known only once its output is."""
+        if call in self.partners or self._ours[call.module] or not outputs:
+            return self.partners.get(call)
+        candidates = [
+            each
+            for each in self._nearby(call)
+            if not self._theirs[each.module] and self._agree(each, "input", inputs)
+        ]
+        candidates.sort(key=lambda each: kind_of(each.module) != kind_of(call.module))
+        same = [each for each in candidates if self._agree(each, "output", outputs)]
+        # What changes nothing, as dropout in eval mode, is no stand-in for a layer that does.
+        is_idle = self._is_idle(inputs, outputs)
+        sizes = [array.size for array in outputs.values()]
+        placed = [
+            each
+            for each in candidates
+            if not each.children
+            and not call.children
+            and (
+                kind_of(each.module) == kind_of(call.module)
+                or not (is_idle or self._agree(each, "output", inputs) or _sizes(each) != sizes)
+            )
+        ]
+        found = same or placed
+        return self._settle(call, Partner(found[:1], "data flow") if found else None)
+
+    def elsewhere(self, call: Call, end: End, actual: Array) -> Counterpart | None:
+        """The baseline's tensor of this value, for a parent whose boundary is drawn elsewhere.
+
+        It may lie beyond an activation or a sum, but never beyond a layer with weights.
+        """
+        partner = self.partners[call].call
+        middle = partner.position if end == "input" else _last(partner).position
+        ends: tuple[End, End] = ("input", "output")
+        options = (
+            each
+            for near in self._calls[max(middle - WINDOW, 0) : middle + WINDOW]
+            for near_end in ends
+            if self._phase(near, near_end) == self._phase(partner, end)
+            for each in counterparts([near], near_end).values()
+            if each.shape == actual.shape
+        )
+        found = next((each for each in options if agrees(each, actual, self._near)), None)
+        return found or (self._after_last_step(call, partner) if end == "output" else None)
+
+    def _after_last_step(self, call: Call, partner: Call) -> Counterpart | None:
+        """Behind a fault no value tells; but the port's last step may be the baseline's next."""
+        after = _last(partner).position + 1
+        if not call.children or after == len(self._calls) or len(partner.outputs) != 1:
+            return None
+        ours, theirs = call.children[-1], self._calls[after]
+        is_same_step = kind_of(ours.module) == kind_of(theirs.module)
+        is_fed = not set(partner.outputs.values()).isdisjoint(theirs.inputs.values())
+        if ours in self.partners or self._theirs[theirs.module] or not (is_same_step and is_fed):
+            return None
+        self._settle(ours, Partner([theirs], "data flow"))
+        return next(iter(counterparts([theirs], "output").values()), None)
+
+    def _phase(self, call: Call, end: End) -> int:
+        """How many of the baseline's layers with weights have run by then."""
+        return self._weighted[call.position if end == "input" else _last(call).position + 1]
+
+    def _settle(self, call: Call, partner: Partner | None) -> Partner | None:
+        if partner:
+            self.partners[call] = partner
+            part = partner.fusion.part if partner.fusion else None
+            self._taken.update((each, part) for each in partner.calls)
+            self._cursor = partner.call.position
+        return partner
+
+    def _on_entry(self, call: Call, inputs: Arrays) -> Partner | None:
+        module = call.module
+        if call.parent is None:
+            return Partner(self._calls[:1], "root")
+        if module in self._names.mapped:
+            return self._pick([self._names.mapped[module]], "mapping", inputs)
+        if not self._ours[module]:
+            return self._by_name(call, inputs)
+        own = [link for link in self._links.of(module) if link.target.kind != "constant"]
+        if own and not any(self._ours[child] for child in module.children):
+            return self._by_own_weights(call, own, inputs)
+        return self._by_contents(module, inputs)
+
+    def _by_name(self, call: Call, inputs: Arrays) -> Partner | None:
+        scope = self._scope(call)
+        same = [child for child in scope.module.children if child.name == call.module.name]
+        named = self._names.equal.get(call.module) or next(iter(same), None)
+        if named is None or self._theirs[named]:
+            return None
+        if not is_telling(named) and kind_of(named) != kind_of(call.module):
+            return None
+        calls = [each for each in self._free(named) if scope in each.lineage()]
+        # A shared activation or a shifted index: only its input says which call this is.
+        if len(self._calls_of[named]) > 1 or not is_telling(named):
+            fitting = [each for each in calls[:WINDOW] if self._agree(each, "input", inputs)]
+            calls = fitting or (calls if is_telling(named) and len(calls) == 1 else [])
+        return Partner(calls[:1], "name") if calls else None
+
+    def _by_own_weights(self, call: Call, own: list[Link], inputs: Arrays) -> Partner | None:
+        link = own[0]
+        owners = [source.owner for source in link.sources]
+        held = frozenset().union(*(self._theirs[owner] for owner in owners))
+        if held != self._ours[call.module] and link.method != "data flow":
+            return self._by_contents(call.module, inputs)
+        if link.fusion and link.fusion.part is None:
+            calls = [each for owner in owners for each in self._free(owner)[:1]]
+            return Partner(calls, "fused", link.fusion) if len(calls) == len(owners) else None
+        partner = self._pick(owners, link.method, inputs, link.fusion)
+        if link.fusion or link.is_certain or call.module in self._visited:
+            return partner
+        if partner and self._agree(partner.call, "input", inputs):
+            return partner
+        return self._by_data_flow(call, owners[0], inputs) or partner
+
+    def _by_data_flow(self, call: Call, guessed: Module, inputs: Arrays) -> Partner | None:
+        """Another layer of the same build reads this very input, so the two change places."""
+        for other in self._nearby(call):
+            if (
+                other.index == 0
+                and other.module is not guessed
+                and _build(other.module) == _build(guessed)
+                and self._agree(other, "input", inputs)
+            ):
+                theirs = [
+                    link
+                    for link in self._links.by_target.values()
+                    if any(source.owner is other.module for source in link.sources)
+                ]
+                if any(link.is_certain or link.fusion for link in theirs):
+                    continue
+                changed = self._links.by_role(other.module, call.module, "data flow")
+                if theirs:
+                    changed += self._links.by_role(guessed, theirs[0].target.owner, "data flow")
+                self._links = self._links.with_links(changed)
+                self.corrections += changed
+                return Partner([other], "data flow")
+        return None
+
+    def _by_contents(self, module: Module, inputs: Arrays) -> Partner | None:
+        """Parents that hold the same weights. Of nested ones, the innermost face each other."""
+        contents = self._ours[module]
+        if not (holders := self._holders.get(contents, [])):
+            return self._by_most_contents(module, inputs)
+        if (named := self._names.equal.get(module)) in holders:
+            is_innermost = not self._is_wrapper(module)
+            if is_innermost == (named is holders[-1]):
+                return self._pick([named], "name and weights", inputs)
+        if self._is_wrapper(module):
+            return self._pick(holders[:-1], "contents", inputs)
+        return self._pick(holders[-1:], "contents", inputs)
+
+    def _is_wrapper(self, module: Module) -> bool:
+        """Whether all its weights are in one layer that it calls."""
+        holders = (child for child in module.children if self._ours[child] == self._ours[module])
+        return any(not _is_collection(child) or self._is_wrapper(child) for child in holders)
+
+    def _by_most_contents(self, module: Module, inputs: Arrays) -> Partner | None:
+        """A block that is the baseline's but for a weight that the port keeps elsewhere."""
+        contents = self._ours[module]
+        if self._is_wrapper(module):
+            return None
+
+        def overlap(theirs: Module) -> float:
+            return len(contents & self._theirs[theirs]) / len(contents | self._theirs[theirs])
+
+        owners = {each for weight in contents for each in weight.owner.lineage() if each.parent}
+        alike = [
+            each for each in owners if self._theirs[each] not in self._held and self._calls_of[each]
+        ]
+        best = max(alike, key=lambda each: (overlap(each), each.position), default=None)
+        if best is None or overlap(best) <= LEAST_OVERLAP:
+            return None
+        partner = self._pick([best], MOST_CONTENTS, inputs)
+        return partner if partner and self._agree(partner.call, "input", inputs) else None
+
+    def _pick(
+        self, modules: list[Module], method: str, inputs: Arrays, fusion: Fusion | None = None
+    ) -> Partner | None:
+        part = fusion.part if fusion else None
+        calls = [call for module in modules for call in self._free(module, part)][:WINDOW]
+        if len(calls) > 1:
+            calls = next(([c] for c in calls if self._agree(c, "input", inputs)), calls)
+        partner = Partner(calls[:1], method) if calls else None
+        return partner and replace(partner, fusion=fusion)
+
+    def _free(self, module: Module, part: int | None = None) -> list[Call]:
+        return [call for call in self._calls_of[module] if (call, part) not in self._taken]
+
+    def _scope(self, call: Call) -> Call:
+        """The partner of the nearest paired caller."""
+        assert call.parent is not None
+        return next(self.partners[up].call for up in call.parent.lineage() if up in self.partners)
+
+    def _nearby(self, call: Call) -> list[Call]:
+        scope = self._scope(call)
+        window = self._calls[max(self._cursor - WINDOW, 0) : self._cursor + WINDOW]
+        free = [c for c in window if (c, None) not in self._taken and scope in c.lineage()]
+        return sorted(free, key=lambda each: each.position < self._cursor)
+
+    def _agree(self, call: Call, end: End, arrays: Arrays) -> bool:
+        first = next(iter(arrays.values()), None)
+        if first is None:
+            return not call.values(end)
+        return any(agrees(each, first, self._near) for each in counterparts([call], end).values())
+
+    @staticmethod
+    def _is_idle(inputs: Arrays, outputs: Arrays) -> bool:
+        pairs = zip(inputs.values(), outputs.values(), strict=False)
+        return any(np.array_equal(before.ravel(), after.ravel()) for before, after in pairs)
+
+
+def _is_collection(module: Module) -> bool:
+    return module.builtin is not None and module.type.endswith(("List", "Dict"))
+
+
+def _sizes(call: Call) -> list[int]:
+    return [prod(value.shape) for value in call.outputs.values()]
+
+
+def _last(call: Call) -> Call:
+    return _last(call.children[-1]) if call.children else call
+
+
+def _build(module: Module) -> object:
+    return {role(weight): weight.value.shape for weight in module.weights}
+
+
+def _contents(
+    structure: Structure, stands_for: Callable[[Weight], Iterable[Weight]]
+) -> dict[Module, frozenset[Weight]]:
+    """For each module, the baseline's saved weights that it and its descendants hold."""
+    contents: dict[Module, frozenset[Weight]] = {}
+    for module in reversed(structure.modules):
+        own = (each for w in module.weights for each in stands_for(w) if each.kind != "constant")
+        contents[module] = frozenset(own).union(*(contents[child] for child in module.children))
+    return contents

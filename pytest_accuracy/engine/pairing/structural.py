@@ -1,0 +1,254 @@
+"""Pairs the weights that share neither a name nor a value, by shapes and by the order of use.
+
+It is a first guess, which data flow corrects during the isolated run. It never looks at whether
+the outputs agree, since the assignment that makes them agree can hide a wiring fault.
+"""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain
+from math import prod
+
+from pytest_accuracy.engine.pairing.links import Links
+from pytest_accuracy.numerics.layouts import Shape
+from pytest_accuracy.traces.calls import Call
+from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, role
+
+MOST_FUSED = 6
+FILLER = {"proj", "linear", "lin", "dense", "to", "w", "layer", "fc"}
+SHORT = {"query": "q", "key": "k", "value": "v", "wq": "q", "wk": "k", "wv": "v"}
+
+
+@dataclass(eq=False)
+class Unit:
+    """One layer's weights by role: a module's, or one loose parameter."""
+
+    owner: Module
+    name: str
+    weights: dict[str, Weight]
+    shape: Shape
+    source: object = None
+    """Equal for siblings that read the same input."""
+    position: int = 0
+
+    @property
+    def family(self) -> Module | None:
+        return self.owner if self.name != self.owner.name else self.owner.parent
+
+    @property
+    def word(self) -> str:
+        """The name without what is only convention: "q_proj" and "query" are both "q"."""
+        words = [each for each in re.split(r"[_\W]+", self.name.lower()) if each not in FILLER]
+        return "".join(SHORT.get(each, each) for each in words)
+
+
+def link_by_structure(
+    baseline: Structure,
+    baseline_calls: list[Call],
+    target: Structure,
+    target_calls: list[Call],
+    links: Links,
+    is_loaded: bool,
+) -> None:
+    sides = _units(baseline, baseline_calls, links), _units(target, target_calls, links)
+    if is_loaded:
+        _link_fused_by_value(sides, links)
+
+    def exact(unit: Unit) -> object:
+        return tuple(sorted((part, each.value.shape) for part, each in unit.weights.items()))
+
+    def shape(unit: Unit) -> object:
+        return unit.shape, len(unit.shape) < 2 and len(unit.weights) > 1
+
+    for key in (exact, shape):
+        _link_in_order(sides, key, links, equal_counts=True)
+    _link_fused(sides, links)
+    for key in (exact, shape):
+        _link_in_order(sides, key, links, equal_counts=True)
+    _link_in_order(sides, shape, links, equal_counts=False)
+    singles = tuple(
+        [
+            Unit(unit.owner, each.name, {"weight": each}, links.shape(each), None, unit.position)
+            for unit in units
+            for each in unit.weights.values()
+        ]
+        for units in sides
+    )
+    _link_in_order(singles, lambda unit: tuple(sorted(unit.shape)), links, equal_counts=True)
+
+
+def _units(structure: Structure, calls: list[Call], links: Links) -> list[Unit]:
+    first_call = {call.module: call for call in reversed(calls)}
+    grouped: dict[tuple[Module, str], dict[str, Weight]] = defaultdict(dict)
+    for weight in filter(is_saved, structure.weights):
+        stem, part = role(weight)
+        grouped[weight.owner, stem][part] = weight
+    units = []
+    starts: dict[object, int] = {}
+    for (owner, stem), weights in grouped.items():
+        called: Module | None = owner
+        while called is not None and called not in first_call:
+            called = called.parent
+        call = first_call.get(called) if called else None
+        main = weights.get("weight") or next(iter(weights.values()))
+        unit = Unit(owner, stem or owner.name, weights, links.shape(main))
+        if call and called is owner and not stem and call.inputs:
+            unit.source = (owner.parent, next(iter(call.inputs.values())))
+        # Siblings with one input may be called in any order, so they go by their definition.
+        start = call.position if call else len(calls)
+        starts[unit.source or unit] = min(start, starts.get(unit.source or unit, start))
+        units.append(unit)
+    units.sort(key=lambda unit: (starts[unit.source or unit], unit.owner.position))
+    for position, unit in enumerate(units):
+        unit.position = position
+    return units
+
+
+def _is_free(unit: Unit, links: Links) -> bool:
+    return not any(weight in links for weight in unit.weights.values())
+
+
+def _link_in_order(
+    sides: tuple[list[Unit], ...], key: Callable[[Unit], object], links: Links, equal_counts: bool
+) -> None:
+    groups: dict[object, tuple[list[Unit], list[Unit]]] = defaultdict(lambda: ([], []))
+    for side, units in enumerate(sides):
+        for unit in units:
+            if _is_free(unit, links):
+                groups[key(unit)][side].append(unit)
+    for theirs, ours in groups.values():
+        if len(theirs) != len(ours):
+            if equal_counts or not theirs or not ours:
+                continue
+            theirs, ours = _nearest(theirs, ours, sides, links)
+        for source, unit in zip(_by_names(theirs, ours), ours, strict=True):
+            for part in unit.weights.keys() & source.weights.keys():
+                if link := links.between(source.weights[part], unit.weights[part], "structure"):
+                    links.add(link)
+
+
+def _nearest(
+    theirs: list[Unit], ours: list[Unit], sides: tuple[list[Unit], ...], links: Links
+) -> tuple[list[Unit], list[Unit]]:
+    """Leaves out the surplus: the units that are farthest from any other, among the paired."""
+    anchors = [[unit.position for unit in units if not _is_free(unit, links)] for units in sides]
+    places = [
+        [bisect_left(anchors[side], unit.position) for unit in units]
+        for side, units in enumerate((theirs, ours))
+    ]
+    many = int(len(ours) > len(theirs))
+    chosen: list[int] = []
+    for done, place in enumerate(places[1 - many]):
+        last = len(places[many]) - (len(places[1 - many]) - done)
+        options = range(chosen[-1] + 1 if chosen else 0, last + 1)
+        chosen.append(min(options, key=lambda index: abs(places[many][index] - place)))
+    return (theirs, [ours[i] for i in chosen]) if many else ([theirs[i] for i in chosen], ours)
+
+
+def _by_names(theirs: list[Unit], ours: list[Unit]) -> list[Unit]:
+    """Reorders siblings with one input so that "key" faces "k_proj", wherever it was defined."""
+    result = list(theirs)
+    siblings = defaultdict(list)
+    for index, unit in enumerate(ours):
+        siblings[unit.source or unit].append(index)
+    for indices in siblings.values():
+        words = {theirs[index].word: theirs[index] for index in indices}
+        if len(words) == len(indices) and words.keys() == {ours[i].word for i in indices}:
+            for index in indices:
+                result[index] = words[ours[index].word]
+    return result
+
+
+def _link_fused_by_value(sides: tuple[list[Unit], ...], links: Links) -> None:
+    """A loaded matrix shows which of the other side's it holds, and in which order."""
+
+    def row(unit: Unit, index: int) -> bytes:
+        weight = unit.weights["weight"]
+        matrix = weight.value.read().squeeze()
+        return (matrix.T if links.is_turned(weight) else matrix)[index].tobytes()
+
+    for side in (1, 0):
+        wholes, others = (
+            [u for u in sides[s] if _is_free(u, links) and u.shape[1:] and "weight" in u.weights]
+            for s in (side, 1 - side)
+        )
+        starts = {row(unit, 0): unit for unit in others if unit.shape[0]}
+        for whole in wholes:
+            parts, filled = [], 0
+            while filled < whole.shape[0] and (part := starts.get(row(whole, filled))):
+                parts.append(part)
+                filled += part.shape[0]
+            if filled == whole.shape[0] and len(set(parts)) == len(parts) > 1:
+                _link_run(whole, _in_named_order(whole, parts), side == 1, links)
+
+
+def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
+    def is_free(run: list[Unit]) -> bool:
+        return all(_is_free(unit, links) for unit in run)
+
+    # Where two siblings are paired already, so are their families.
+    kin = defaultdict(list)
+    for link in links.by_target.values():
+        ours, theirs = link.target.owner.parent, link.sources[0].owner.parent
+        kin[ours].append(theirs)
+        kin[theirs].append(ours)
+    for side in (1, 0):
+        wholes, others = ([u for u in sides[s] if _is_free(u, links)] for s in (side, 1 - side))
+        surplus = Counter(unit.shape for unit in wholes)
+        surplus.subtract(unit.shape for unit in others)
+        runs: dict[object, list[list[Unit]]] = defaultdict(list)
+        for run in _runs(others):
+            shape = (sum(unit.shape[0] for unit in run), *run[0].shape[1:])
+            runs[shape].append(run)
+            runs[shape, run[0].family].append(run)
+        for whole in wholes:
+            related = (run for family in kin[whole.family] for run in runs[whole.shape, family])
+            first = next(filter(is_free, chain(related, runs[whole.shape])), None)
+            if first and surplus[whole.shape] > 0:
+                surplus[whole.shape] -= 1
+                options = filter(is_free, runs[whole.shape, first[0].family])
+                parts = max(options, key=partial(_suits, whole))
+                _link_run(whole, _in_named_order(whole, parts), side == 1, links)
+
+
+def _suits(whole: Unit, run: list[Unit]) -> tuple[bool, bool]:
+    """Whether the fused name spells these, as "to_kv" does, and whether they share an input."""
+    is_spelled = all(unit.word and unit.word in whole.word for unit in run)
+    return is_spelled, len({unit.source or unit for unit in run}) == 1
+
+
+def _runs(units: list[Unit]) -> Iterator[list[Unit]]:
+    """Neighbouring siblings that could be one fused layer, in the order of use."""
+    families = defaultdict(list)
+    for unit in units:
+        if len(unit.shape) >= 2:
+            families[unit.family, unit.shape[1:]].append(unit)
+    for members in families.values():
+        for start in range(len(members)):
+            for stop in range(start + 2, min(len(members), start + MOST_FUSED) + 1):
+                yield members[start:stop]
+
+
+def _in_named_order(whole: Unit, run: list[Unit]) -> list[Unit]:
+    """A fused layer's name may spell its order, as "qkv" and "gate_up_proj" do."""
+    name = "qkv" if {unit.word for unit in run} <= set("qkv") else whole.word
+    if all(unit.word and unit.word in whole.word for unit in run):
+        name = whole.word
+    if all(unit.word and unit.word in name for unit in run):
+        return sorted(run, key=lambda unit: name.index(unit.word))
+    return run
+
+
+def _link_run(whole: Unit, run: list[Unit], is_target: bool, links: Links) -> None:
+    for part, weight in whole.weights.items():
+        pieces = [unit.weights[part] for unit in run if part in unit.weights]
+        if sum(prod(piece.value.shape) for piece in pieces) == prod(weight.value.shape):
+            sides = (pieces, [weight]) if is_target else ([weight], pieces)
+            for link in links.fused(*sides, "fused"):
+                links.add(link)

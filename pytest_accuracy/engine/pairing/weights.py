@@ -1,0 +1,145 @@
+"""Pairs weights: by the user's mapping, by value, by name, and last by structure."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from math import prod
+
+import numpy as np
+
+from pytest_accuracy.engine.pairing.links import Link, Links
+from pytest_accuracy.engine.pairing.names import Names, is_telling, pair_names
+from pytest_accuracy.engine.pairing.structural import link_by_structure
+from pytest_accuracy.numerics.layouts import squeezed
+from pytest_accuracy.results.text import LAYER_NUMBER
+from pytest_accuracy.traces.calls import Call
+from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, role
+
+
+def pair_weights(
+    baseline: Structure,
+    baseline_calls: list[Call],
+    target: Structure,
+    survey_target: Callable[[], list[Call]],
+    mapping: Mapping[str, str],
+    is_loaded: bool,
+) -> tuple[Links, Names]:
+    """`survey_target` costs a forward pass, so it is called only if names and values fall short."""
+    links = Links(_turned(baseline, baseline_calls) | _turned(target, []))
+    names = pair_names(baseline, target, mapping, links)
+    by_value = _in_numbered_order(_equal_values(baseline, target, links)) if is_loaded else {}
+    for ours, theirs in names.equal.items():
+        for link in links.by_role(theirs, ours, "name"):
+            twin = by_value.get(link.target)
+            if twin and twin.sources == link.sources:
+                link.method, link.is_certain = "name and value", True
+            elif twin and not is_telling(ours):
+                continue
+            elif not is_loaded:
+                link.is_certain = is_telling(ours)
+            _add_if_free(link, links)
+    for link in by_value.values():
+        _add_if_free(link, links)
+    _link_siblings(links)
+    if all(any(is_saved(w) and w not in links for w in s.weights) for s in (baseline, target)):
+        target_calls = survey_target()
+        links.turned |= _turned(target, target_calls)
+        link_by_structure(baseline, baseline_calls, target, target_calls, links, is_loaded)
+    _link_constants(baseline, target, links)
+    return links, names
+
+
+def _add_if_free(link: Link, links: Links) -> None:
+    if link.target not in links and link.sources[0] not in links:
+        links.add(link)
+
+
+def _turned(structure: Structure, calls: list[Call]) -> set[Module]:
+    """A class that is seen to store one oblong matrix as (in, out) stores all of them so."""
+    widths = {
+        call.module: next(iter(call.outputs.values())).shape[-1:]
+        for call in calls
+        if call.outputs and not call.children
+    }
+    types = set()
+    for module in structure.modules:
+        shapes = {role(weight): weight.value.shape for weight in module.weights}
+        matrix = shapes.get(("", "weight"), ())
+        outputs = shapes.get(("", "bias"))
+        if outputs is None and "embed" not in module.type.lower():
+            outputs = widths.get(module)
+        if len(matrix) == 2 and not module.builtin and outputs == matrix[1:] != matrix[:1]:
+            types.add(module.type)
+    return {module for module in structure.modules if module.type in types and not module.builtin}
+
+
+def _equal_values(baseline: Structure, target: Structure, links: Links) -> dict[Weight, Link]:
+    """Only values that one weight alone has, on each side, prove a pair."""
+    theirs, ours = _by_fingerprint(baseline), _by_fingerprint(target)
+    found = {}
+    for fingerprint, weights in ours.items():
+        if len(weights) == len(theirs.get(fingerprint, ())) == 1:
+            link = links.between(theirs[fingerprint][0], weights[0], "value")
+            if link:
+                found[link.target] = link
+    return found
+
+
+def _in_numbered_order(found: dict[Weight, Link]) -> dict[Weight, Link]:
+    """Where "body.N.fc" faces "blocks.N.linear" for the same set of N, the numbers are names."""
+    families = defaultdict(list)
+    for link in found.values():
+        families[
+            LAYER_NUMBER.sub("*", link.target.path), LAYER_NUMBER.sub("*", link.sources[0].path)
+        ].append(link)
+    for family in families.values():
+        theirs = {
+            tuple(LAYER_NUMBER.findall(link.sources[0].path)): link.sources[0] for link in family
+        }
+        ours = {tuple(LAYER_NUMBER.findall(link.target.path)): link for link in family}
+        for numbers, link in ours.items() if ours.keys() == theirs.keys() else ():
+            source = theirs[numbers]
+            if source is not link.sources[0] and source.value.shape == link.sources[0].value.shape:
+                link.sources, link.method = [source], "number"
+    return found
+
+
+def _by_fingerprint(structure: Structure) -> dict[tuple[float, ...], list[Weight]]:
+    """Reads the corners and the middle of each weight, which a transposition leaves in place."""
+    groups = defaultdict(list)
+    for weight in filter(is_saved, structure.weights):
+        if shape := weight.value.shape:
+            array = weight.value.read()
+            places = {tuple((size - 1) * step // 8 for size in shape) for step in range(9)}
+            values = sorted(float(np.real(array[place])) for place in places if prod(shape))
+            if len(set(values)) > 1:
+                groups[(prod(shape), *values)].append(weight)
+    return groups
+
+
+def _link_siblings(links: Links) -> None:
+    """A layer that is paired through one of its weights brings the others along."""
+    for link in list(links.by_target.values()):
+        if not link.fusion:
+            for other in links.by_role(link.sources[0].owner, link.target.owner, link.method):
+                if role(other.target)[0] == role(link.target)[0]:
+                    _add_if_free(other, links)
+
+
+def _link_constants(baseline: Structure, target: Structure, links: Links) -> None:
+    """What no checkpoint holds goes by its own name, or else by a shape that only it has."""
+    keys: list[Callable[[Weight], object]] = [
+        lambda weight: (weight.name, squeezed(weight.value.shape)),
+        lambda weight: (weight.kind == "constant", weight.value.shape, weight.value.dtype),
+    ]
+    for key in keys:
+        groups: dict[object, tuple[list[Weight], list[Weight]]] = defaultdict(lambda: ([], []))
+        for side, structure in enumerate((baseline, target)):
+            for weight in structure.weights:
+                if weight not in links:
+                    groups[key(weight)][side].append(weight)
+        for sources, targets in groups.values():
+            if len(sources) == len(targets):
+                for source, ours in zip(sources, targets, strict=True):
+                    links.add(Link(ours, [source], "name" if key is keys[0] else "structure"))

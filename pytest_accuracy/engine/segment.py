@@ -1,0 +1,136 @@
+"""Reruns just the code that made one wrong tensor, which is all that an experiment needs.
+
+That code is a segment: it runs from the last tensors that were replaced to the wrong one.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from pytest_accuracy.engine.judging.isolation import Boundary
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.traces.calls import Call, End, Operation, Slot
+from pytest_accuracy.traces.runner import SEED, Observer, Replacement, Run, Seen, Stop
+from pytest_accuracy.traces.structure import Module
+
+
+@dataclass(frozen=True)
+class Segment:
+    measurement: Measurement
+    boundary: Boundary
+    scope: Call
+    """The target's call that is repeated."""
+    is_free: bool = False
+    """Run the scope's children too, and replace nothing."""
+
+    @classmethod
+    def ending_at(cls, measurement: Measurement, boundary: Boundary) -> Segment:
+        return cls(measurement, boundary, measurement.scope_of(boundary))
+
+    @property
+    def partners(self) -> list[Call]:
+        return self.measurement.partners[self.scope].calls
+
+    def wider(self) -> Segment | None:
+        """From the enclosing paired call on, to reach what made an input that was not replaced."""
+        enclosing = list(self.scope.lineage())[1:]
+        scope = next((c for c in enclosing if c in self.measurement.partners), None)
+        return replace(self, scope=scope) if scope else None
+
+    def is_cut_out(self, call: Call) -> bool:
+        """Whether this call is judged on its own, so that its code is not in the segment."""
+        outputs, isolates = self.measurement.at(call, "output"), self.measurement.sides.isolates
+        is_replaced = bool(outputs) and all(each.replaced_as or not isolates for each in outputs)
+        return is_replaced and not self.is_free and call not in self.boundary.slot.call.lineage()
+
+    def modules(self) -> list[Module]:
+        """The target's modules whose code or weights the segment may use."""
+        end = self.boundary.slot.call
+        found, pending = [], [self.scope]
+        called: set[Module] = set()
+        for call in pending:
+            called.update(child.module for child in call.children)
+            found.append(call.module)
+            pending += [
+                child
+                for child in call.children
+                if not self.is_cut_out(child)
+                and not (self.boundary.slot.end == "input" and child.position >= end.position)
+            ]
+        uncalled = [child for module in found for child in module.children if child not in called]
+        idle = [m for child in uncalled if called.isdisjoint(child.walk()) for m in child.walk()]
+        return list(dict.fromkeys(found + idle))
+
+    def rerun(self, seed: int = SEED, traced: bool = False) -> Rerun:
+        """Under the changes that the target has now."""
+        return Rerun(self, traced).start(seed)
+
+    def spoils_others(self) -> bool:
+        """Whether, as the target now is, a tensor of the scope that was right has become wrong."""
+        rerun = _ToTheEnd(self, traced=False).start(SEED)
+        rerun.run.without_crash()
+        return rerun.is_spoilt
+
+    def baseline_operations(self) -> list[Operation]:
+        partners = self.measurement.partners
+        cut_out = {
+            theirs
+            for call in self.scope.walk()
+            if call in partners and self.is_cut_out(call)
+            for theirs in partners[call].calls
+        }
+        # The port may compute outside a block what the baseline computes within it.
+        cut_out -= set(self.boundary.counterpart.slots[0].call.lineage())
+        baseline = self.measurement.sides.baseline
+        return [
+            op for call in self.partners for op in baseline.operations(call, cut_out.__contains__)
+        ]
+
+
+class Rerun(Observer):
+    run: Run
+    result: Array | None = None
+    """The tensor that the segment made; None if it did not get that far."""
+
+    def __init__(self, segment: Segment, traced: bool) -> None:
+        self._segment, self._measurement = segment, segment.measurement
+        super().__init__(self._measurement.sides.store if traced else None)
+
+    def start(self, seed: int) -> Any:
+        self.run = self._measurement.sides.target.repeat(self._segment.scope, self, seed)
+        return self
+
+    def skips(self, call: Call) -> bool:
+        return self._segment.is_cut_out(call)
+
+    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
+        watched = self._segment.boundary.slot
+        if (call, end) == watched[:2] and watched.name in tensors:
+            self.result = tensors[watched.name].array.copy()
+            raise Stop
+        return self._replacements(call, end, tensors)
+
+    def _replacements(self, call: Call, end: End, names: Iterable[str]) -> dict[str, Replacement]:
+        if self._segment.is_free or (call is self._segment.scope and end == "input"):
+            return {}
+        found = (self._measurement.boundaries.get(Slot(call, end, name)) for name in names)
+        return {
+            each.slot.name: each.replacement(each.counterpart.read())
+            for each in found
+            if each and each.replaced_as and each.error
+        }
+
+
+class _ToTheEnd(Rerun):
+    is_spoilt = False
+
+    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
+        for boundary in self._measurement.at(call, end):
+            if boundary.state == "ok" and (tensor := tensors.get(boundary.slot.name)):
+                error = relative_error(boundary.counterpart.read(), tensor.array)
+                self.is_spoilt |= error > self._measurement.limits.near
+        return self._replacements(call, end, tensors)

@@ -1,0 +1,116 @@
+"""Sets two runners up for a comparison: pairs their weights, and loads them if asked to."""
+
+from __future__ import annotations
+
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import partial
+from math import prod
+
+import numpy as np
+
+from pytest_accuracy.engine.pairing.links import Link, Links, loading
+from pytest_accuracy.engine.pairing.names import Names
+from pytest_accuracy.engine.pairing.weights import pair_weights
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.layouts import squeezed
+from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.changes import LoadWeights
+from pytest_accuracy.traces.runner import Ability, ForwardRunner
+from pytest_accuracy.traces.stored import StoredRunner
+from pytest_accuracy.traces.structure import Structure, Weight, is_saved, role
+
+
+@dataclass
+class Sides:
+    baseline: ForwardRunner
+    target: ForwardRunner
+    settings: Settings
+    store: Store
+    links: Links
+    names: Names
+    loaded: ExitStack | None = None
+    """Under weights="copy" or "random", it gives the target its own weights back."""
+
+    @property
+    def isolates(self) -> bool:
+        """Whether the target can be given the baseline's tensors, so that no error is carried."""
+        return self.target.can(Ability.ISOLATE) and self.baseline.can(Ability.TENSORS)
+
+    @property
+    def share_kernels(self) -> bool:
+        """torch_npu and MindSpore call the same kernels on Ascend, so none can be to blame."""
+        weights = (*self.baseline.structure.weights, *self.target.structure.weights)
+        kinds = {each.device.partition(":")[0] for each in weights if each.kind == "parameter"}
+        return bool(kinds) and kinds <= {"npu", "Ascend"}
+
+    def link(self, links: Collection[Link]) -> None:
+        self.links = self.links.with_links(links)
+        if self.loaded:
+            # What no checkpoint holds is the port's own work, so it is judged, not copied.
+            saved = (link for link in links if link.sources[0].kind != "constant")
+            self.loaded.enter_context(self.target.changed([loading(saved)]))
+
+
+@contextmanager
+def paired(
+    baseline: ForwardRunner, target: ForwardRunner, settings: Settings, store: Store
+) -> Iterator[Sides]:
+    """Runs the baseline. Afterwards the target has its own weights again."""
+    if not (baseline.can(Ability.TENSORS) and target.can(Ability.TENSORS)):
+        if getattr(settings.tolerance, "rtol", None) is not None:
+            raise CannotCheck(
+                "rtol and atol hold for each element, and here only summaries of the tensors "
+                "are stored. Use the tolerance 'auto' or 'exact', or store whole tensors."
+            )
+        baseline, target = _summarised(baseline), _summarised(target)
+    is_loaded = settings.weights == "check"
+    links, names = pair_weights(
+        baseline.structure,
+        baseline.calls,
+        target.structure,
+        target.survey,
+        settings.mapping,
+        is_loaded,
+    )
+    if not is_loaded and not links.by_target and any(map(is_saved, target.structure.weights)):
+        raise CannotCheck(
+            f"weights={settings.weights!r} found no weight of the target with a shape that the "
+            "baseline has. Build both with the same configuration, or give a `mapping`."
+        )
+    with ExitStack() as stack:
+        sides = Sides(baseline, target, settings, store, links, names, None if is_loaded else stack)
+        sides.link(links.by_target.values())
+        yield sides
+
+
+def _summarised(runner: ForwardRunner) -> ForwardRunner:
+    """A summary can be compared only with another summary."""
+    environment = runner.environment(runner.calls[0].inputs.values())
+    return StoredRunner(runner.side, runner.trace.summarised(), environment)
+
+
+def random_weights(structure: Structure) -> LoadWeights:
+    """Values that keep activations near 1, with no zeros or ones for a fault to hide behind."""
+    weights = (
+        weight
+        for weight in filter(is_saved, structure.weights)
+        if not weight.tied_to
+        and (weight.kind != "buffer" or role(weight)[1] in ("mean", "variance"))
+    )
+    return LoadWeights({w: Value(w.value.shape, "float32", partial(_random, w)) for w in weights})
+
+
+def _random(weight: Weight) -> Array:
+    part, shape = role(weight)[1], weight.value.shape
+    generator = np.random.default_rng(zlib.crc32(weight.path.encode()))
+    noise = np.asarray(generator.standard_normal(shape, np.float32))
+    if part == "variance":
+        return np.exp(0.3 * noise)
+    if len(shape) > 1:
+        return noise / np.float32(prod(squeezed(shape)[1:]) ** 0.5)
+    return 0.1 * noise + np.float32(part == "weight")

@@ -1,1 +1,0 @@
-"""Capture, isolate, take the floor, judge."""

@@ -1,1 +1,0 @@
-"""The cases that an operator is run on."""

@@ -1,0 +1,225 @@
+"""Runs one side's own decoding loop, and watches the calls that it makes of the model."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import count
+from math import prod
+from typing import Any, NamedTuple, TypeVar
+from unittest.mock import patch
+
+import numpy as np
+
+from pytest_accuracy import deadlines
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.runtimes.arrays import Inputs, as_arrays, is_array, main_output
+from pytest_accuracy.runtimes.base import Proceed
+from pytest_accuracy.runtimes.functions import place_in
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.traces.code import Place
+
+T = TypeVar("T")
+Args = tuple[Any, ...]
+Kwargs = dict[str, Any]
+SAMPLING = ("do_sample", "temperature", "top_k", "top_p", "min_p", "typical_p")
+_NOT_SETTINGS = ("transformers_version", "max_length", "max_new_tokens", "pad_token_id")
+
+
+class Decoded(NamedTuple):
+    tokens: list[int]
+    logits: list[Array]
+    """What each token was chosen from. Empty where the calls are not one for each token."""
+
+
+class _EndOfLoop(BaseException):
+    """No Exception, so that neither the user's loop nor the report of a crash takes it."""
+
+
+def last_logits(output: Any) -> Array:
+    logits = main_output(output)
+    return logits.reshape(-1, logits.shape[-1])[-1].copy()
+
+
+@dataclass
+class Decoder:
+    model: Model
+    loop: Callable[..., Any] | None
+    """Left out, it is the model's `generate`, or else a greedy loop without a cache."""
+    given: Mapping[str, Any]
+    max_new_tokens: int
+
+    def __post_init__(self) -> None:
+        native = self.model.native
+        self._config = getattr(native, "generation_config", None) if self.loop is None else None
+        self._start = None
+        if getattr(getattr(native, "config", None), "is_encoder_decoder", False):
+            self._start = native.config.decoder_start_token_id
+        unknown = sorted(self.given.keys() - {"eos_token_id"})
+        if unknown and self.loop is None and not hasattr(native, "generate"):
+            raise CannotCheck(
+                f"The {self.model.side} has no generate method to take {unknown[0]!r}. "
+                "Pass its decoding loop as decode=."
+            )
+
+    def settings(self) -> dict[str, Any]:
+        """Those in force: the model's own generation config, under what the test gives."""
+        own = {} if self._config is None else vars(self._config)
+        merged = {**own, **self.given}
+        return {n: v for n, v in merged.items() if n not in _NOT_SETTINGS and n[0] != "_"}
+
+    def decode(self, prompt: list[int], changes: Mapping[str, Any] | None = None) -> Decoded:
+        """`changes` override settings."""
+        logits, batch_sizes = [], set()
+
+        def keep_logits(args: Args, kwargs: Kwargs, go: Proceed) -> Any:
+            batch_sizes.add(shape_of_tokens(args, kwargs)[0])
+            output = go(args, kwargs)
+            logits.append(last_logits(self.model.to_arrays(output)))
+            return output
+
+        with self._steps_through(keep_logits, prompt):
+            output = self._run_loop(prompt, changes or {})
+        tokens, opening = as_ids(output, f"The {self.model.side}'s decoding"), self._opening(prompt)
+        is_single = batch_sizes <= {1}
+        if tokens[: len(opening)] == opening and not (is_single and len(tokens) == len(logits)):
+            tokens = tokens[len(opening) :]
+        # A loop may run the model once more than it needs to, or drop the token that ends it.
+        is_aligned = is_single and len(logits) - len(tokens) in (0, 1)
+        return Decoded(tokens, logits[: len(tokens)] if is_aligned else [])
+
+    def at_step(
+        self, prompt: list[int], step: int, instead: Callable[[Args, Kwargs, Proceed], T]
+    ) -> T | None:
+        """Decodes as far as a step, and ends with `instead` in place of its call.
+
+        A step cannot simply be run again alone, since the model may keep its cache inside.
+        """
+        numbers, result = count(), None
+
+        def run_or_end(args: Args, kwargs: Kwargs, go: Proceed) -> Any:
+            nonlocal result
+            if next(numbers) < step:
+                return go(args, kwargs)
+            result = instead(args, kwargs, go)
+            raise _EndOfLoop
+
+        with self._steps_through(run_or_end, prompt), suppress(_EndOfLoop):
+            self._run_loop(prompt, {})
+        return result
+
+    def _opening(self, prompt: list[int]) -> list[int]:
+        return prompt if self._start is None else [self._start]
+
+    @contextmanager
+    def _steps_through(
+        self, handler: Callable[[Args, Kwargs, Proceed], Any], prompt: list[int]
+    ) -> Iterator[None]:
+        """Routes each call of the model that a token is chosen from through `handler`."""
+        native, runtime = self.model.native, self.model.runtime
+        forward = getattr(native, runtime.forward_method)
+        fed, is_inside = 0, False
+
+        def watch(module: Any, args: Args, kwargs: Kwargs, go: Proceed) -> Any:
+            nonlocal fed, is_inside
+            if module is not native or is_inside:
+                return go(args, kwargs)
+            deadlines.check()
+            fed += shape_of_tokens(args, kwargs)[1]
+            is_inside = True
+            try:
+                if fed < len(self._opening(prompt)):  # Some loops read the prompt in pieces.
+                    return go(args, kwargs)
+                return handler(args, kwargs, go)
+            finally:
+                is_inside = False
+
+        @functools.wraps(forward)
+        def called_directly(*args: Any, **kwargs: Any) -> Any:
+            return watch(native, args, kwargs, lambda a, k: forward(*a, **k))
+
+        with (
+            self.model.running(),
+            runtime.eagerly(),
+            runtime.intercept_calls(watch),
+            patch.object(native, runtime.forward_method, called_directly),
+        ):
+            yield
+
+    def _run_loop(self, prompt: list[int], changes: Mapping[str, Any]) -> Any:
+        native, ids = self.model.native, self.model.to_native(np.array([prompt]))
+        settings = {**self.given, **changes, "max_new_tokens": self.max_new_tokens}
+        if self._config is None:
+            settings = {name: value for name, value in settings.items() if value is not None}
+        # Two frameworks draw other random numbers, so sampled text could never be compared.
+        if self.settings().get("do_sample") or settings.get("do_sample"):
+            settings["do_sample"] = False
+        if self.loop:
+            return self.loop(native, ids, **settings)
+        if self._config is not None and _takes_mask(native):
+            # Without a mask, a prompt token that equals the padding token would be hidden.
+            settings["attention_mask"] = self.model.to_native(np.ones(ids.shape, np.int64))
+        if hasattr(native, "generate"):
+            return native.generate(ids, **settings)
+        return self._greedy(prompt, settings.get("eos_token_id"))
+
+    def _greedy(self, ids: list[int], end: Any) -> list[int]:
+        for _ in range(self.max_new_tokens):
+            output = self.model.native(self.model.to_native(np.array([ids])))
+            ids = [*ids, int(last_logits(self.model.to_arrays(output)).argmax())]
+            if ids[-1] in np.ravel(end):
+                break
+        return ids
+
+    def where_prepared(self, argument: str) -> Place | None:
+        """Hugging Face's loop is the same for every model; its arguments come from this method."""
+        prepare = getattr(self.model.native, "prepare_inputs_for_generation", None)
+        return None if self.loop else place_in(prepare, argument)
+
+    def forcing(self, prompt: list[int], tokens: list[int]) -> Inputs:
+        """One uncached pass that predicts each of these tokens from those before it."""
+        if self._start is None:
+            return Inputs((np.array([prompt + tokens[:-1]]),), {})
+        decoder_ids = np.array([[self._start, *tokens[:-1]]])
+        return Inputs((np.array([prompt]),), {"decoder_input_ids": decoder_ids})
+
+    def forced(self, prompt: list[int], tokens: list[int]) -> Array:
+        """The logits of that pass, one row for each token."""
+        inputs = self.forcing(prompt, tokens)
+        logits = main_output(self.model.run(inputs.args, inputs.kwargs))
+        if logits.ndim != 3 or logits.shape[1] < len(tokens) or max(tokens) >= logits.shape[2]:
+            raise CannotCheck(
+                f"Given token ids alone, the {self.model.side} returns the shape {logits.shape}. "
+                "generate needs logits of the shape (batch, position, vocabulary)."
+            )
+        return logits[0, -len(tokens) :].copy()
+
+
+def _takes_mask(native: Any) -> bool:
+    prepare = getattr(native, "prepare_inputs_for_generation", None)
+    parameters = inspect.signature(prepare).parameters if prepare else {}
+    return "attention_mask" in parameters or "kwargs" in parameters
+
+
+def shape_of_tokens(args: Args, kwargs: Kwargs) -> tuple[int, int]:
+    named = (kwargs.get(name) for name in ("decoder_input_ids", "input_ids"))
+    ids = next(filter(is_array, (*named, *args, *kwargs.values())), None)
+    shape = [1] if ids is None else list(ids.shape)
+    return (shape[0], shape[1]) if len(shape) > 1 else (1, prod(shape))
+
+
+def as_ids(value: Any, what: str) -> list[int]:
+    """One sequence of ids, from whatever a tokenizer or a decoding loop returns."""
+    if isinstance(value, Mapping):
+        value = value.get("input_ids", value.get("sequences"))
+    try:
+        ids = np.asarray(as_arrays(getattr(value, "ids", value)))
+    except ValueError:
+        ids = np.asarray(None)
+    if ids.size and (ids.dtype.kind not in "iu" or ids.size != max(ids.shape, default=0)):
+        raise CannotCheck(f"{what} gave {repr(value)[:80]}. Give one sequence of token ids.")
+    return list(ids.reshape(-1).tolist())

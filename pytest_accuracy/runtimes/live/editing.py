@@ -1,0 +1,58 @@
+"""Runs a function with edits made to its code. The file is never touched."""
+
+from __future__ import annotations
+
+import gc
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from types import FunctionType
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from pytest_accuracy.errors import CannotChange, NoSafeEdit
+from pytest_accuracy.results.causes import Edit
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.source.rewriting import recompile
+from pytest_accuracy.traces.code import Definition
+
+_owners: WeakKeyDictionary[Model, dict[Definition, list[FunctionType]]] = WeakKeyDictionary()
+
+
+def functions_of(model: Model, definition: Definition) -> list[FunctionType]:
+    """The live functions with this definition. Finding them scans the heap, so they are kept."""
+    known = _owners.setdefault(model, {})
+    if definition not in known:
+        holders = gc.get_referrers(model.codes[definition])
+        known[definition] = [each for each in holders if isinstance(each, FunctionType)]
+    return known[definition]
+
+
+@contextmanager
+def edited(
+    model: Model,
+    definition: Definition,
+    edits: Sequence[Edit],
+    names: Mapping[str, Any] | None = None,
+) -> Iterator[None]:
+    """The edits are made exactly as fix mode would make them. They may use these global names."""
+    file, functions = model.sources.file(definition.file), functions_of(model, definition)
+    if file is None or not functions:
+        raise CannotChange(f"{definition.name} cannot be edited in memory.")
+    try:
+        code = recompile(file, definition, edits)
+    except (NoSafeEdit, SyntaxError) as error:
+        raise CannotChange(str(error)) from error
+    if code.co_freevars != functions[0].__code__.co_freevars:
+        raise CannotChange(f"The edit changes which variables {definition.name} closes over.")
+    added: dict[str, Any] = dict(names or {})
+    for statement in (each for edit in edits for each in edit.imports):
+        exec(statement, {}, added)
+    with ExitStack() as stack:
+        namespace = functions[0].__globals__
+        for name in added.keys() - namespace.keys():
+            stack.callback(namespace.pop, name)
+            namespace[name] = added[name]
+        for function in functions:
+            stack.callback(setattr, function, "__code__", function.__code__)
+            function.__code__ = code
+        yield

@@ -1,0 +1,130 @@
+"""The ways in which a segment of the baseline runs again, to see how far it lands from itself."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Set
+from contextlib import ExitStack
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.dtypes import Array, is_float, nudge
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.runtimes.base import Kernel
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.rounding import Narrowing
+from pytest_accuracy.runtimes.live.walk import Tensors, Walk
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.calls import Call, End, Slot
+from pytest_accuracy.traces.runner import SEED
+
+
+def scope_of(slot: Slot, fixed: Set[Slot]) -> Call:
+    """The smallest call that holds the whole stretch."""
+    scope = slot.call if slot.end == "output" else slot.call.parent or slot.call
+    while scope.parent and not _is_fixed(scope, "input", fixed):
+        scope = scope.parent
+    return scope
+
+
+def _is_fixed(call: Call, end: End, fixed: Set[Slot]) -> bool:
+    values = call.values(end)
+    return all(Slot(call, end, name) in fixed for name in values if is_float(values[name].dtype))
+
+
+class Rerun(Walk):
+    """Measures how far each slot lands from the first run, and puts the fixed ones back."""
+
+    watched: Slot | None = None
+    seen: Array | None = None
+
+    def __init__(self, model: Model, fixed: Set[Slot], seed: int) -> None:
+        super().__init__(model)
+        self.distances: dict[Slot, float] = {}
+        self._fixed, self._seed = fixed, seed
+
+    def run(self, scope: Call) -> None:
+        self.repeat(scope)
+
+    def skips(self, call: Call) -> bool:
+        is_cut = _is_fixed(call, "input", self._fixed) and _is_fixed(call, "output", self._fixed)
+        return is_cut and bool(call.outputs)
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        new = {}
+        for name in tensors.keys() & call.values(end).keys():
+            slot, tensor = Slot(call, end, name), tensors[name]
+            first = slot.value.read()
+            self.distances[slot] = relative_error(first, self.array(tensor))
+            if slot == self.watched:
+                self.seen = self.array(tensor).copy()
+            if slot in self._fixed and self.runtime.is_tensor(tensor):
+                new[name] = self.runtime.like(tensor, first)
+        return new
+
+
+class Reseeded(Rerun):
+    def run(self, scope: Call) -> None:
+        self.repeat(scope, SEED + 1)
+
+
+class InFloat64(Rerun):
+    def run(self, scope: Call) -> None:
+        if self.runtime.in_float64():
+            self.repeat(scope)
+
+    def around(self, stack: ExitStack) -> None:
+        if mode := self.runtime.in_float64():
+            stack.enter_context(mode)
+
+
+class Perturbed(Rerun):
+    """Where float64 cannot run: every result moves by about one rounding, at random."""
+
+    def around(self, stack: ExitStack) -> None:
+        self._generator = np.random.default_rng(self._seed)
+        stack.enter_context(self.runtime.intercept_kernels(self._on_kernel))
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        return {n: self._perturb(n, t) for n, t in super().observe(call, end, tensors).items()}
+
+    def _on_kernel(self, kernel: Kernel) -> Any:
+        result = kernel.run(kernel.arguments)
+        if self.is_observing or kernel.is_view:
+            return result
+        return tree.rebuild(result, self.runtime.is_tensor, self._perturb)
+
+    def _perturb(self, _name: str, tensor: Any) -> Any:
+        return self.runtime.like(tensor, nudge(self.array(tensor), self._generator))
+
+
+class _InFloat16(Rerun):
+    dtype = "float16"
+
+    def __init__(self, model: Model, fixed: Set[Slot], seed: int) -> None:
+        super().__init__(model, fixed, seed)
+        self._narrowing = Narrowing(model, self.dtype, seed)
+
+    def around(self, stack: ExitStack) -> None:
+        def on_kernel(kernel: Kernel) -> Any:
+            return (
+                kernel.run(kernel.arguments) if self.is_observing else self._narrowing.run(kernel)
+            )
+
+        stack.enter_context(self.runtime.intercept_kernels(on_kernel))
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        handed = super().observe(call, end, tensors)
+        return {name: self._narrowing.narrow(name, tensor) for name, tensor in handed.items()}
+
+    def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
+        filled = super()._fill(template, values)
+        return tree.rebuild(filled, self._is_data, self._narrowing.narrow)
+
+
+class _InBFloat16(_InFloat16):
+    dtype = "bfloat16"
+
+
+IN_16_BITS = {each.dtype: each for each in (_InFloat16, _InBFloat16)}

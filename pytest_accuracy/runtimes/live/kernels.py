@@ -1,0 +1,130 @@
+"""Applies changes to single tensor operations."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.numerics.difference import is_same_but_for_shape, relative_error
+from pytest_accuracy.numerics.dtypes import Array, dtype_named, rounding
+from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
+from pytest_accuracy.runtimes.base import Kernel, Runtime
+from pytest_accuracy.runtimes.casting import cast, cast_all, run_in_float32
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.calls import INDEXES
+from pytest_accuracy.traces.changes import (
+    Change,
+    CheckIndices,
+    OperationChange,
+    ReplaceOperator,
+    SkipOperations,
+    SubstituteResults,
+    WidenOperations,
+    WidenOperator,
+    ZeroUnwrittenMemory,
+)
+
+UNINITIALISED = ("empty", "empty_like", "empty_strided", "new_empty")
+
+
+class ChangedKernels:
+    def __init__(self, model: Model) -> None:
+        self._runtime = model.runtime
+        self.changes = model.changes_of(OperationChange)
+        self.errors: list[float] = []
+        """How far each result that `WidenOperator` replaced was from the one in float64."""
+
+    def run(self, position: int, kernel: Kernel) -> Any:
+        """Each change wraps the kernel as the changes before it have left it."""
+        for change in self.changes:
+            run = partial(self._apply, change, position, kernel)
+            kernel = replace(kernel, run=run)
+        return kernel.run(kernel.arguments)
+
+    def _apply(
+        self, change: Change, position: int, kernel: Kernel, arguments: dict[str, Any]
+    ) -> Any:
+        runtime, kernel = self._runtime, replace(kernel, arguments=arguments)
+        match change:
+            case CheckIndices():
+                require_range(runtime, kernel)
+            case SkipOperations() if position in change.positions:
+                return self._first(arguments)
+            case SubstituteResults():
+                substitute = partial(self._substitute, change, position)
+                return tree.rebuild(kernel.run(arguments), runtime.is_tensor, substitute)
+            case WidenOperations(dtype="float32") if position >= change.start:
+                result = run_in_float32(runtime, kernel)
+                if kernel.is_view or not change.rounded:
+                    return result
+                return tree.rebuild(result, runtime.is_tensor, partial(self._round, change))
+            case WidenOperations() if position >= change.start:
+                return kernel.run(cast_all(runtime, arguments, change.dtype))
+            case WidenOperator() if kernel.name == change.name:
+                wide = kernel.run(cast_all(runtime, arguments, "float64"))
+                both = (self._first(each) for each in (wide, kernel.run(arguments)))
+                self.errors.append(relative_error(*map(runtime.to_array, both)))
+                return cast_all(runtime, wide, change.dtype)
+            case ReplaceOperator() if kernel.name == change.name:
+                return runtime.find(change.function)(*arguments.values())
+            case ZeroUnwrittenMemory() if kernel.name in UNINITIALISED:
+                result = kernel.run(arguments)
+                runtime.assign(result, np.zeros(tuple(result.shape)))
+                return result
+        return kernel.run(arguments)
+
+    def _first(self, values: Any) -> Any:
+        return next(iter(tree.leaves(values, self._runtime.is_tensor).values()))
+
+    def _substitute(self, change: SubstituteResults, position: int, name: str, tensor: Any) -> Any:
+        if (value := change.values.get((position, name))) is None:
+            return tensor
+        return self._runtime.like(tensor, value.read().reshape(tuple(tensor.shape)))
+
+    def _round(self, change: WidenOperations, _name: str, tensor: Any) -> Any:
+        if self._runtime.dtype_of(tensor) != "float32":
+            return tensor
+        dtype = change.rounded[0].dtype
+        array = self._runtime.to_array(tensor).astype(dtype_named(dtype))
+        limit = SAME_ROUNDING * rounding(dtype)
+        is_rounded = any(is_same_but_for_shape(each, array, limit) for each in change.rounded)
+        return cast(self._runtime, tensor, dtype) if is_rounded else tensor
+
+
+def require_range(runtime: Runtime, kernel: Kernel) -> None:
+    """Raises IndexError where the kernel is about to be given an index that is out of range.
+
+    The kernel itself would not: MindSpore's CPU kernels end the process, and a card's kernels leave
+    the device unusable.
+    """
+
+    def is_index(value: Any) -> bool:
+        return runtime.is_tensor(value) and "int" in runtime.dtype_of(value)
+
+    if not INDEXES.search(kernel.name):
+        return
+    arguments = list(kernel.arguments.values())
+    if kernel.name == "Embedding":  # MindSpore's takes the ids first.
+        arguments[:2] = arguments[1::-1]
+    table, rest = arguments[0], arguments[1:]
+    indices: list[Array] = [runtime.to_array(each) for each in tree.leaves(rest, is_index).values()]
+    if not (indices and runtime.is_tensor(table)):
+        return
+    key: Any
+    if kernel.name == "Index":
+        key = tree.rebuild(rest[0], runtime.is_tensor, lambda _, each: runtime.to_array(each))
+    elif isinstance(rest[0], list | tuple):  # torch's form: None for an axis that is kept whole.
+        key = tuple(slice(None) if each is None else runtime.to_array(each) for each in rest[0])
+    elif re.search("Nd|^TensorScatter", kernel.name):
+        key = tuple(np.moveaxis(indices[0], -1, 0))
+    else:
+        axes = [each for each in rest if type(each) is int and "mbedding" not in kernel.name]
+        key = (slice(None),) * (axes[0] % len(table.shape) if axes else 0) + (
+            np.unique(indices[0]),
+        )
+    np.broadcast_to(False, tuple(table.shape))[key]

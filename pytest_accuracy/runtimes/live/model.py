@@ -1,0 +1,202 @@
+"""A user's model with its runtime. It alone knows the framework's object for a module or weight."""
+
+from __future__ import annotations
+
+import copy
+import os
+import random
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from types import CodeType
+from typing import Any, TypeVar
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.numerics.values import Store, Value, digest
+from pytest_accuracy.results.check import Environment
+from pytest_accuracy.runtimes import construction
+from pytest_accuracy.runtimes.arrays import as_array, is_array
+from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.live.describing import callee_of, describe
+from pytest_accuracy.runtimes.live.state import state_restored
+from pytest_accuracy.settings import Side
+from pytest_accuracy.source.files import Sources
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.calls import Call
+from pytest_accuracy.traces.changes import Change, LoadWeights
+from pytest_accuracy.traces.code import Callee, Definition
+from pytest_accuracy.traces.runner import SEED
+from pytest_accuracy.traces.structure import Module, Weight
+
+AnyChange = TypeVar("AnyChange", bound=Change)
+
+
+class Model:
+    def __init__(self, runtime: Runtime, native: Any, side: Side) -> None:
+        self.runtime = runtime
+        self.native = native
+        self.side = side
+        self.input_dtype: str | None = None
+        """Where it is set, floating inputs are cast to it."""
+        self.changes: tuple[Change, ...] = ()
+        """Those that are applied now."""
+        self.natives: dict[Module, Any] = {}
+        self.tensors: dict[Weight, Any] = {}
+        self.codes: dict[Definition, CodeType] = {}
+        self.callees: dict[Callee, Any] = {}
+        self.templates: WeakKeyDictionary[Call, Any] = WeakKeyDictionary()
+        self.followed: set[str] = set()
+        """Plain tensors that stand for parameters, which training follows as it does buffers."""
+        self.sources = Sources(Path())
+        self._definitions: dict[tuple[str, CodeType], Definition] = {}
+        self._callees: dict[Any, Callee] = {}
+        self.describe()
+
+    def describe(self) -> None:
+        """Describes the model as it is now: the user may change it between two checks."""
+        self.structure, natives, tensors = describe(self.runtime, self.native)
+        self.natives |= natives
+        self.tensors |= tensors
+        self.modules_by_id = {id(native): module for module, native in natives.items()}
+        parameters = [weight for weight in tensors if weight.kind == "parameter"]
+        self.parameter_ids = {id(tensors[weight]) for weight in parameters}
+        self.device = self.runtime.device or next((weight.device for weight in parameters), None)
+
+    def definition(self, code: CodeType) -> Definition:
+        """The first code with this definition is the one that an edit replaces."""
+        if (found := self._definitions.get(key := (code.co_filename, code))) is None:
+            last = max(
+                (line for _, _, line in code.co_lines() if line), default=code.co_firstlineno
+            )
+            file = os.path.abspath(code.co_filename)
+            found = self._definitions[key] = Definition(
+                file, code.co_firstlineno, code.co_name, last
+            )
+            self.codes.setdefault(found, code)
+        return found
+
+    def callee(self, function: Any) -> Callee:
+        if (found := self._callees.get(function)) is None:
+            found = self._callees[function] = callee_of(function)
+        self.callees[found] = function
+        return found
+
+    def changes_of(self, kind: type[AnyChange]) -> list[AnyChange]:
+        return [change for change in self.changes if isinstance(change, kind)]
+
+    def is_same_object(self, other: Model) -> bool:
+        return self.native is other.native
+
+    def copied(self) -> Any:
+        with construction.watching():
+            return copy.deepcopy(self.native)
+
+    @contextmanager
+    def placed(self) -> Iterator[None]:
+        """On its runtime's device, for the block."""
+        with self.runtime.unqueued(), self.runtime.place(self.native):
+            if self.runtime.device:  # It may have moved.
+                self.describe()
+            yield
+
+    def source_files(self) -> set[str]:
+        """Where its classes are defined, and where its layers were built."""
+        modules = self.structure.modules
+        homes = {base.__module__ for m in modules for base in type(self.natives[m]).__mro__}
+        files = {getattr(sys.modules.get(home), "__file__", None) for home in homes}
+        built = {place.file for module in modules for place in module.built_at}
+        return built | {os.path.abspath(file) for file in files if file}
+
+    def environment(self, inputs: Iterable[Value] = ()) -> Environment:
+        weights = self.structure.weights
+        found = self.runtime.environment()
+        found.model, found.seed = self.structure.root.type, SEED
+        found.devices = sorted({weight.device for weight in weights}) or found.devices[:1]
+        found.dtypes = sorted({w.value.dtype for w in weights if is_float(w.value.dtype)})
+        found.weights_hash = digest(w.value for w in weights if w.kind == "parameter")
+        found.inputs_hash = digest(inputs)
+        return found
+
+    def to_native(self, values: Any) -> Any:
+        """Fresh tensors of this model's framework, in place of any arrays or tensors."""
+
+        def convert(_name: str, value: Any) -> Any:
+            array = as_array(value)
+            if array.dtype.kind in "OSU":
+                return value
+            dtype = self.input_dtype if is_float(array.dtype.name) else None
+            return self.runtime.to_tensor(array, dtype, self.device)
+
+        return tree.rebuild(tree.detach(values, is_array), is_array, convert, objects=True)
+
+    def to_arrays(self, values: Any) -> Any:
+        runtime = self.runtime
+        return tree.rebuild(values, runtime.is_tensor, lambda _, t: runtime.to_array(t).copy())
+
+    def run(self, args: Sequence[Any], kwargs: Mapping[str, Any], seed: int = SEED) -> Any:
+        """A plain forward pass, compiled if the model is, with NumPy arrays in its output."""
+        with self.running(seed=seed):
+            args, kwargs = self.to_native((args, kwargs))
+            return self.to_arrays(self.native(*args, **kwargs))
+
+    @contextmanager
+    def running(
+        self, part: Module | None = None, seed: int = SEED, where: Callable[[], str | None] = str
+    ) -> Iterator[None]:
+        """Around a forward pass of the model or a part of it, which then leaves no trace."""
+        with (
+            state_restored(self, part or self.structure.root),
+            self.seeded(seed),
+            self.runtime.without_gradients(),
+            crashes_reported(self.side, "on these inputs", self.runtime, where),
+        ):
+            yield
+
+    @contextmanager
+    def seeded(self, seed: int) -> Iterator[None]:
+        with ExitStack() as stack:
+            stack.callback(random.setstate, random.getstate())
+            stack.callback(np.random.set_state, np.random.get_state())
+            random.seed(seed)
+            np.random.seed(seed)
+            stack.enter_context(self.runtime.seeded(seed))
+            yield
+
+    @contextmanager
+    def with_weights(self, change: LoadWeights, store: Store) -> Iterator[None]:
+        """Overwrites weights for the block. `store` keeps the old ones, large ones on disk."""
+        runtime = self.runtime
+        with ExitStack() as stack:
+            for weight, value in change.values.items():
+                tensor = self.tensors[weight]
+                if change.with_dtype:
+                    new = runtime.to_tensor(value.read(), None, weight.device)
+                    stack.callback(runtime.swap, tensor, runtime.swap(tensor, new))
+                else:
+                    old = store.keep(weight.value.read())
+                    stack.callback(lambda t=tensor, v=old: runtime.assign(t, v.read()))  # type: ignore[misc]
+                    runtime.assign(tensor, value.read())
+            yield
+
+    @contextmanager
+    def as_dtype(self, dtype: str | None) -> Iterator[None]:
+        """Casts the saved floating weights, and the inputs, for the block."""
+        if dtype is None:
+            yield
+            return
+        with ExitStack() as stack:
+            stack.callback(vars(self).update, dict(vars(self)))
+            for weight in self.structure.weights:
+                value = weight.value
+                if is_float(value.dtype) and weight.kind != "constant" and not weight.tied_to:
+                    cast = self.runtime.to_tensor(value.read(), dtype, weight.device)
+                    tensor = self.tensors[weight]
+                    stack.callback(self.runtime.swap, tensor, self.runtime.swap(tensor, cast))
+            self.input_dtype = dtype
+            self.describe()
+            yield

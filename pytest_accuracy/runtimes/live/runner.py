@@ -1,0 +1,273 @@
+"""A live model as a runner."""
+
+from __future__ import annotations
+
+import ast
+import os
+import sys
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from functools import cached_property, partial
+from types import FrameType
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
+from pytest_accuracy.numerics.thresholds import (
+    FEW_ELEMENTS,
+    FLOAT64_OVER_PERTURBED,
+    IMPLAUSIBLE_ROUNDINGS,
+    PERTURBED_RUNS,
+)
+from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.results.check import Environment
+from pytest_accuracy.runtimes.casting import cast
+from pytest_accuracy.runtimes.live.changing import changed
+from pytest_accuracy.runtimes.live.compiled import CompiledCalls
+from pytest_accuracy.runtimes.live.describing import describe_code
+from pytest_accuracy.runtimes.live.devices import DeviceWatch
+from pytest_accuracy.runtimes.live.editing import functions_of
+from pytest_accuracy.runtimes.live.floors import (
+    IN_16_BITS,
+    InFloat64,
+    Perturbed,
+    Rerun,
+    Reseeded,
+    scope_of,
+)
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.observed import Observed
+from pytest_accuracy.runtimes.live.scope import LiveScope
+from pytest_accuracy.runtimes.live.walk import Walk
+from pytest_accuracy.traces.calls import Call, Operation, Slot, Trace
+from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
+from pytest_accuracy.traces.runner import (
+    SEED,
+    Ability,
+    Capture,
+    CompiledCall,
+    Detour,
+    ForwardRunner,
+    Observer,
+    Run,
+    Runner,
+    Scope,
+)
+from pytest_accuracy.traces.structure import Module
+from pytest_accuracy.traces.switches import Switch
+
+LIVE = frozenset(Ability)
+
+
+class Live(Runner):
+    """What a live model can do, whether it makes forward passes or training steps."""
+
+    abilities = LIVE
+
+    def __init__(self, model: Model, memory_mb: float) -> None:
+        super().__init__(model.side, model.structure)
+        self.model, self.memory_mb, self.device = model, memory_mb, model.device
+        self.files = model.source_files()
+        self._code: dict[Module, ModuleCode] = {}
+
+    def environment(self, inputs: Iterable[Value] = ()) -> Environment:
+        return self.model.environment(inputs)
+
+    @property
+    def changes(self) -> Sequence[Change]:
+        return self.model.changes
+
+    def changed(self, changes: Sequence[Change]) -> AbstractContextManager[None]:
+        return changed(self.model, changes, self.memory_mb)
+
+    def code_of(self, module: Module) -> ModuleCode:
+        if module not in self._code:
+            model, native = self.model, self.model.natives[module]
+            callee = model.callee(type(native))
+            self._code[module] = describe_code(model.runtime, native, callee, model.definition)
+        return self._code[module]
+
+    def find(self, name: str) -> Callee | None:
+        found = self.model.runtime.find(name)
+        return None if found is None else self.model.callee(found)
+
+    def scope(
+        self, function: Definition, statement: ast.stmt, run: Callable[[], object]
+    ) -> Scope | None:
+        if not functions_of(self.model, function):
+            return None
+        return LiveScope(self.model, function, statement, run)
+
+    def switches(self) -> list[Switch]:
+        return [each for each in self.model.runtime.shortcuts(self.device or "cpu") if each.is_on]
+
+    def mode_call(self, training: bool) -> str:
+        return self.model.runtime.mode_call(training)
+
+    def script_words(self) -> ScriptWords | None:
+        return self.model.runtime.script_words
+
+
+class LiveRunner(Live, ForwardRunner):
+    def __init__(
+        self, model: Model, args: tuple[Any, ...], kwargs: dict[str, Any], store: Store
+    ) -> None:
+        super().__init__(model, store.budget_mb)
+        self._inputs, self.store = (args, kwargs), store
+        self._collectives = model.runtime.exchanges_class()
+        self._distances: dict[tuple[object, ...], dict[Slot, float]] = {}
+        self._files_run: set[str] | None = None
+
+    @cached_property
+    def trace(self) -> Trace:
+        calls = self.run(Capture(self.store)).without_crash().calls
+        self.files |= {call.site.file for call in calls if call.site}
+        return Trace(self.structure, calls)
+
+    def run(self, observer: Observer) -> Run:
+        walk = Observed(self.model, observer)
+        run = self._finish(walk, partial(walk.first, *self._inputs))
+        self.seconds = self.seconds or run.seconds
+        return run
+
+    def repeat(self, call: Call, observer: Observer, seed: int = SEED) -> Run:
+        walk = Observed(self.model, observer)
+        return self._finish(walk, partial(walk.repeat, call, seed))
+
+    def _finish(self, walk: Observed, start: Callable[[], None]) -> Run:
+        run, began = Run(walk.calls, kernel_errors=walk.kernels.errors), time.monotonic()
+        try:
+            with self._alone():
+                start()
+        except ModelCrashed as crash:
+            run.crash = crash
+        run.seconds = time.monotonic() - began
+        self.is_compiled = self.model.runtime.has_met_compiled_code
+        self.has_collectives = bool(self._collectives)
+        return run
+
+    def _alone(self) -> AbstractContextManager[object]:
+        """The first run talks to the other ranks. Later ones get the same answers without them."""
+        return self.model.runtime.on_its_own(self._collectives)
+
+    def survey(self) -> list[Call]:
+        # Another runner, since what the other ranks answer will change when weights are loaded.
+        other = LiveRunner(self.model, *self._inputs, Store(self.memory_mb / 4))
+        return other.run(Capture(other.store)).calls
+
+    def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:
+        observer = _Skipping(skipped, self.store)
+        self.repeat(call, observer).without_crash()
+        return observer.operations
+
+    def files_run(self) -> set[str]:
+        # A profiler that is running could not be put back.
+        if self._files_run is None and sys.getprofile() is None:
+            walk = _Profiled(self.model)
+            with self._alone():
+                walk.repeat(self.calls[0])
+            self._files_run = set(map(os.path.abspath, walk.files))
+        return self.files | (self._files_run or set())
+
+    def floor(self, slot: Slot, fixed: Set[Slot]) -> float:
+        wide = self._distance(slot, fixed, InFloat64) if slot.value.dtype != "float64" else None
+        # A few elements may be near by luck, which says nothing of the next run.
+        is_small = np.prod(slot.value.shape) < FEW_ELEMENTS
+        # In float64 a score survives the -1e9 that wipes it out in float32. That is no noise.
+        is_suspect = wide is not None and wide > IMPLAUSIBLE_ROUNDINGS * rounding(slot.value.dtype)
+        if wide is not None and not is_small and not is_suspect:
+            return wide
+        seeds = range(PERTURBED_RUNS if is_small else 1)
+        perturbed = max(self._distance(slot, fixed, Perturbed, seed) or 0.0 for seed in seeds)
+        return max(perturbed, min(wide or 0.0, FLOAT64_OVER_PERTURBED * perturbed))
+
+    def low_precision_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
+        if dtype not in IN_16_BITS:
+            return None
+        seeds = range(PERTURBED_RUNS if np.prod(slot.value.shape) < FEW_ELEMENTS else 1)
+        found = (self._distance(slot, fixed, IN_16_BITS[dtype], seed) for seed in seeds)
+        return max((each for each in found if each is not None), default=None)
+
+    def value_again(self, slot: Slot, fixed: Set[Slot]) -> Array | None:
+        rerun = Rerun(self.model, fixed, 0)
+        rerun.watched = slot
+        with self._alone(), suppress(ModelCrashed):
+            rerun.run(scope_of(slot, fixed))
+        return rerun.seen
+
+    def spread(self, slot: Slot, fixed: Set[Slot]) -> float:
+        return self._distance(slot, fixed, Reseeded) or 0.0
+
+    def _distance(
+        self, slot: Slot, fixed: Set[Slot], kind: type[Rerun], seed: int = 0
+    ) -> float | None:
+        scope = scope_of(slot, fixed)
+        key = kind, seed, scope, fixed
+        if key not in self._distances:
+            rerun = kind(self.model, fixed, seed)
+            # It may have no float64 kernel, say. What it reached is still good.
+            with self._alone(), suppress(ModelCrashed):
+                rerun.run(scope)
+            self._distances[key] = rerun.distances
+        return self._distances[key].get(slot)
+
+    @contextmanager
+    def in_dtype(self, dtype: str | None, store: Store) -> Iterator[ForwardRunner]:
+        model, runtime = self.model, self.model.runtime
+        with ExitStack() as stack:
+            if dtype == "float32":
+                for weight in (each for each in model.structure.weights if each.kind == "constant"):
+                    if is_16_bit(runtime.dtype_of(tensor := model.tensors[weight])):
+                        old = runtime.swap(tensor, cast(runtime, tensor, dtype))
+                        stack.callback(runtime.swap, tensor, old)
+                stack.enter_context(runtime.in_float32())
+            stack.enter_context(model.as_dtype(dtype))
+            yield LiveRunner(model, *self._inputs, store)
+
+    def compiled_calls(self) -> dict[Call, CompiledCall]:
+        return self._compiled.found()
+
+    def run_compiled(self, call: Call) -> dict[str, Array]:
+        return self._compiled.run(call)
+
+    @cached_property
+    def _compiled(self) -> CompiledCalls:
+        return CompiledCalls(self.model, self.calls[0])
+
+    def detours(self) -> tuple[Run, list[Detour]] | None:
+        runtime = self.model.runtime
+        if runtime.device is None or len(runtime.devices()) < 2:
+            return None
+        watch = DeviceWatch(self.model, runtime.device)
+        try:
+            with self._alone():
+                watch.first(*self._inputs)
+        except ModelCrashed as crash:
+            return Run(crash=crash), watch.detours
+        return Run(), watch.detours
+
+
+class _Skipping(Observer):
+    def __init__(self, skipped: Callable[[Call], bool], store: Store) -> None:
+        super().__init__(store)
+        self._skipped = skipped
+
+    def skips(self, call: Call) -> bool:
+        return self._skipped(call)
+
+
+class _Profiled(Walk):
+    """A file of plain functions shows in no module and no call, but it does in a profile."""
+
+    def around(self, stack: ExitStack) -> None:
+        self.files: set[str] = set()
+
+        def note(frame: FrameType, _event: str, _argument: object) -> None:
+            self.files.add(frame.f_code.co_filename)
+
+        stack.callback(sys.setprofile, None)
+        sys.setprofile(note)

@@ -1,0 +1,311 @@
+"""Runs a live model, or one call of it again, and stops at every module call on the way."""
+
+from __future__ import annotations
+
+import inspect
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy import deadlines
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.runtimes.arrays import as_array, is_array
+from pytest_accuracy.runtimes.base import Proceed
+from pytest_accuracy.runtimes.crashes import our_own_code
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.source.frames import place_of, user_frames
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.calls import Call, End
+from pytest_accuracy.traces.changes import PassArguments
+from pytest_accuracy.traces.runner import SEED, Stop
+from pytest_accuracy.traces.structure import Module
+
+Tensors = Mapping[str, Any]
+ENTRY = "_start"
+"""The function in which the user's frames end: beyond it is the test, not the model."""
+
+
+@dataclass(frozen=True)
+class Hole:
+    """Where a tensor was, in a call's arguments or its result."""
+
+    dtype: str
+    device: str
+
+
+@dataclass
+class Template:
+    """The containers around a call's tensors, to repeat or to skip the call."""
+
+    positional: int
+    arguments: dict[str, Any]
+    result: Any = None
+
+
+class Walk:
+    """Subclasses override `observe`, and may override `skips` and `around`.
+
+    They are handed the framework's tensors, so all of them live in this package.
+    """
+
+    def __init__(self, model: Model) -> None:
+        self.model = model
+        self.runtime = model.runtime
+        self.calls: list[Call] = []
+        self.is_observing = False
+        self._stack: list[tuple[Module, Call | None, dict[Module, Iterator[Call]]]] = []
+        self._counts: Counter[Module] = Counter()
+        self._repeated: Call | None = None
+        self._undo = ExitStack()
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        """Returns the tensors to put in their place. A first run also fills `call.values(end)`."""
+        return {}
+
+    def skips(self, call: Call) -> bool:
+        """In a repeat: whether to hand back the call's recorded result instead of running it."""
+        return False
+
+    def around(self, stack: ExitStack) -> None:
+        """Enters what should hold while the model's own code runs."""
+
+    def first(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """Runs the whole model, and records its calls."""
+        self._start(self.model.structure.root, SEED, lambda: self.model.to_native((args, kwargs)))
+
+    def repeat(self, call: Call, seed: int = SEED) -> None:
+        """Makes one recorded call again, with the inputs that it was given."""
+
+        def arguments() -> tuple[tuple[Any, ...], dict[str, Any]]:
+            template = self.model.templates[call.copy_of or call]
+            named, values = dict(template.arguments), dict(call.inputs)
+            for change in self.model.changes_of(PassArguments):
+                if change.call is call:
+                    tensors = {n: v for n, v in change.values.items() if isinstance(v, Value)}
+                    device = self.model.device or ""
+                    named |= {n: v for n, v in change.values.items() if n not in tensors}
+                    named |= {
+                        n: Hole(v.dtype, device) for n, v in tensors.items() if n not in values
+                    }
+                    values |= tensors
+            return _split(template.positional, self._fill(named, values))
+
+        self._repeated = call
+        with self.runtime.in_mixed_precision(call.mixed_precision, self.model.device):
+            self._start(call.module, seed, arguments)
+
+    @property
+    def module(self) -> Module | None:
+        """The one whose code is running."""
+        return self._stack[-1][0] if self._stack else None
+
+    def array(self, tensor: Any) -> Array:
+        return self.runtime.to_array(tensor) if self.runtime.is_tensor(tensor) else as_array(tensor)
+
+    def overwrite(self, tensor: Any, content: Any) -> None:
+        """Changes a tensor for all who hold it, as a residual does, until the walk ends."""
+        self._undo.callback(self.runtime.swap, tensor, self.runtime.swap(tensor, content))
+
+    def _start(self, module: Module, seed: int, arguments: Callable[[], Any]) -> None:
+        with (
+            self.model.running(module, seed, lambda: self.module.path if self.module else None),
+            self.runtime.eagerly(),
+            self._undo,
+            suppress(Stop),
+        ):
+            with our_own_code():
+                args, kwargs = arguments()
+            with self.runtime.intercept_calls(self._visit), ExitStack() as stack:
+                self.around(stack)
+                self.model.natives[module](*args, **kwargs)
+
+    def _visit(
+        self, native: Any, args: tuple[Any, ...], kwargs: dict[str, Any], proceed: Proceed
+    ) -> Any:
+        module = self.model.modules_by_id.get(id(native))
+        if module is None or self.is_observing or self.runtime.is_transforming():
+            return proceed(args, kwargs)
+        deadlines.check()
+        call = self._follow(module) if self._repeated else self._open(module)
+        # An exception leaves the stack as it is, to say where it was raised.
+        depth = len(self._stack)
+        self._stack.append((module, call, _by_module(call) if self._repeated else {}))
+        if call is None:
+            output = proceed(args, kwargs)
+        else:
+            with our_own_code():
+                named = self._enter(call, args, kwargs)
+            args, kwargs = _split(len(args), named)
+            if depth and self._repeated and self.skips(call) and self._can_skip(call):
+                with self._observing():
+                    output = self._fill(self.model.templates[call].result, call.outputs)
+            else:
+                with nullcontext() if self._repeated else self._noting_effects(call, named):
+                    output = proceed(args, kwargs)
+                output = self._leave(call, output)
+        del self._stack[depth:]
+        return output
+
+    def _open(self, module: Module) -> Call:
+        parent = self._stack[-1][1] if self._stack else None
+        site = next(map(place_of, user_frames(within=ENTRY)), None)
+        call = Call(module, self._counts[module], len(self.calls), parent, site)
+        call.mixed_precision = self.runtime.mixed_precision(self.model.natives[module])
+        self._counts[module] += 1
+        self.calls.append(call)
+        if parent:
+            parent.children.append(call)
+        return call
+
+    def _follow(self, module: Module) -> Call | None:
+        if not self._stack:
+            return self._repeated
+        return next(self._stack[-1][2].get(module, iter(())), None)
+
+    def _enter(self, call: Call, args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+        kind = type(self.model.natives[call.module])
+        # Not `getattr`: a scripted module's method is a descriptor that needs an instance.
+        names, defaults = _signature(inspect.getattr_static(kind, self.runtime.forward_method))
+        names = (*names, *(f"args.{extra}" for extra in range(len(args) - len(names))))
+        named = dict(zip(names, args, strict=False))
+        named |= {name: kwargs[name] for name in names if name in kwargs} | kwargs
+        named = self._show(call, "input", named)
+        if not self._repeated:
+            self.model.templates[call] = Template(len(args), self._hollow(named))
+            call.passed = tuple(named)
+            call.options = {n: v for n, v in (defaults | named).items() if tree.is_plain(v)}
+        return named
+
+    @contextmanager
+    def _noting_effects(self, call: Call, named: dict[str, Any]) -> Iterator[None]:
+        """A call that does more than return a value cannot be skipped in a repeat."""
+        tensors, native = (
+            tree.leaves(named, self._is_data).values(),
+            self.model.natives[call.module],
+        )
+
+        def state() -> tuple[list[object], dict[str, int]]:
+            attributes = {n: id(v) for n, v in vars(native).items() if not n.startswith("_")}
+            return [_version(tensor) for tensor in tensors], attributes
+
+        versions, attributes = state()
+        yield
+        new_versions, new_attributes = state()
+        call.writes_inputs |= new_versions != versions
+        call.sets_attributes = new_attributes != attributes or any(
+            child.sets_attributes for child in call.children
+        )
+
+    def _leave(self, call: Call, output: Any) -> Any:
+        self.runtime.synchronize()  # Or a late error would be laid at the next layer's door.
+        output = self._show(call, "output", output)
+        if not self._repeated:
+            with our_own_code():
+                self.model.templates[call].result = self._hollow(output)
+        return output
+
+    def _can_skip(self, call: Call) -> bool:
+        """Not a call that is handed a cache, a list or the like, since it may write to it."""
+        template = self.model.templates[call]
+        if template.result is None or call.writes_inputs or call.sets_attributes:
+            return False
+        given = tuple(template.arguments.values())
+        return not tree.leaves(given, lambda v: isinstance(v, list | dict) or tree.is_object(v))
+
+    def _show(self, call: Call, end: End, values: Any) -> Any:
+        is_final = call.parent is None and end == "output"
+        with self._observing():
+            tensors = tree.leaves(values, is_array if is_final else self._is_data, objects=is_final)
+            if is_final:  # A plain number, as from `loss.item()`, is a result too.
+                tensors |= {n: _as_array(v) for n, v in tree.leaves(values, _is_numeric).items()}
+            new = dict(self.observe(call, end, tensors))
+            for name in list(new) if end == "input" and call.writes_inputs else ():
+                if new[name] is not tensors[name] and new[name].shape == tensors[name].shape:
+                    self.runtime.assign(tensors[name], self.array(new.pop(name)))
+        if is_final or not new:
+            return values
+        return tree.rebuild(
+            values, self._is_data, lambda name, old: new.get(name, old), in_place=end == "input"
+        )
+
+    @contextmanager
+    def _observing(self) -> Iterator[None]:
+        self.is_observing = True
+        try:
+            with our_own_code():
+                yield
+        finally:
+            self.is_observing = False
+
+    def _is_data(self, value: Any) -> bool:
+        return self.runtime.is_tensor(value) and id(value) not in self.model.parameter_ids
+
+    def _hollow(self, values: Any) -> Any:
+        def hole(_name: str, tensor: Any) -> Hole:
+            return Hole(self.runtime.dtype_of(tensor), self.runtime.device_of(tensor))
+
+        return tree.detach(tree.rebuild(values, self._is_data, hole), self._is_atom)
+
+    def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
+        made: dict[Value, Any] = {}  # Attention layers ask whether `query is key`.
+
+        def tensor(name: str, hole: Hole) -> Any:
+            if (value := values[name]) not in made:
+                made[value] = self.runtime.to_tensor(value.read(), hole.dtype, hole.device)
+            return made[value]
+
+        fresh = tree.detach(template, self._is_atom)
+        return tree.rebuild(fresh, lambda value: isinstance(value, Hole), tensor)
+
+    def _is_atom(self, value: Any) -> bool:
+        return isinstance(value, Hole) or is_array(value)
+
+
+def _version(tensor: Any) -> object:
+    """Both frameworks count a tensor's changes in place."""
+    try:
+        return tensor._version
+    except RuntimeError:  # In inference mode.
+        return None
+
+
+def _is_numeric(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and all(isinstance(each, int | float) for each in value)
+    return isinstance(value, float | np.floating)
+
+
+def _as_array(numbers: Any) -> Array:
+    """Python's floats are wide, but they came out of the model's arithmetic."""
+    array = np.asarray(numbers)
+    return array.astype(np.float32) if array.dtype == np.float64 else array
+
+
+def _split(positional: int, named: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:
+    items = list(named.items())
+    return tuple(value for _, value in items[:positional]), dict(items[positional:])
+
+
+def _by_module(call: Call | None) -> dict[Module, Iterator[Call]]:
+    children = defaultdict(list)
+    for child in call.children if call else ():
+        children[child.module].append(child)
+    return {module: iter(calls) for module, calls in children.items()}
+
+
+@cache
+def _signature(method: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
+    """The names of the parameters that can be given by position, and every default."""
+    if not callable(method):
+        return (), {}
+    parameters = list(inspect.signature(method).parameters.values())[
+        not isinstance(method, staticmethod) :
+    ]
+    names = tuple(each.name for each in parameters if each.kind < each.VAR_POSITIONAL)
+    return names, {each.name: each.default for each in parameters if each.default is not each.empty}

@@ -1,0 +1,48 @@
+"""Fills MindSpore's free memory with rubbish, so that a kernel which reads it is caught."""
+
+from __future__ import annotations
+
+import ctypes
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
+from typing import Any
+
+import mindspore as ms
+
+SMALLEST_BLOCK, LARGEST_BLOCK = 512, 2**19
+MOST_BLOCKS = 500
+
+
+@contextmanager
+def dirty(is_repeat: bool) -> Iterator[None]:
+    if ms.get_context("device_target") != "CPU":
+        yield
+        return
+    _fill_free_memory(0xC9 if is_repeat else 0x4B)  # In float32, -1.7e6 and 1.3e7.
+    # Not in the run that is judged: under a dispatch mode, float64 gradients lose digits.
+    with _KeepingResults() if is_repeat else nullcontext():
+        yield
+
+
+def _fill_free_memory(byte: int) -> None:
+    """The pool hands out the smallest free piece that fits, so take pieces of falling sizes."""
+    held: list[Any] = []
+    size = LARGEST_BLOCK
+    while size >= SMALLEST_BLOCK and len(held) < MOST_BLOCKS:
+        held.append(ms.mint.empty(size, dtype=ms.uint8))
+        address = held[-1].data_ptr()
+        ctypes.memset(address, byte, size)  # Through `asnumpy` it takes three times as long.
+        if address >= held[0].data_ptr():  # No piece of this size is left before the largest.
+            size //= 2
+
+
+class _KeepingResults(ms.MsDispatchMode):
+    """So that no kernel is handed the memory of an earlier one's result."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._results: list[Any] = []
+
+    def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
+        self._results.append(func(*args))
+        return self._results[-1]

@@ -1,0 +1,83 @@
+"""A layer as an operator: its weights become inputs that both sides are lent."""
+
+from __future__ import annotations
+
+import math
+import zlib
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.traces.operands import Case, Operand, cast
+from pytest_accuracy.traces.structure import Weight
+
+
+def weights_of(layer: Model | None) -> dict[str, Weight]:
+    return {
+        f"layer.{weight.path}": weight
+        for weight in (layer.structure.weights if layer else ())
+        if is_float(weight.value.dtype) and weight.kind != "constant" and not weight.tied_to
+    }
+
+
+def as_layer(runtime: Runtime, function: Any) -> Model | None:
+    return (
+        Model(runtime, function, "target") if isinstance(function, runtime.module_class) else None
+    )
+
+
+def paired(baseline: Mapping[str, Weight], target: Mapping[str, Weight]) -> dict[str, Weight]:
+    """The target's weights under the baseline's names: by name, and the rest in their order."""
+    spare = [weight for name, weight in target.items() if name not in baseline]
+    pairs = {}
+    for name, weight in baseline.items():
+        twin = target.get(name) or next((each for each in spare if each.kind == weight.kind), None)
+        spare = [each for each in spare if each is not twin]
+        if twin and _without_ones(twin) == _without_ones(weight):
+            pairs[name] = twin
+    if len(pairs) != len(baseline) or spare:
+        listed = (
+            ", ".join(f"{w.path} {w.value.shape}" for w in side.values()) or "none"
+            for side in (baseline, target)
+        )
+        raise CannotCheck(
+            "The layers' weights do not pair up. The baseline has {}; the target has {}. "
+            "Align their arguments, or let accuracy.compare find the cause.".format(*listed)
+        )
+    return pairs
+
+
+def _without_ones(weight: Weight) -> list[int]:
+    return [size for size in weight.value.shape if size != 1]
+
+
+def require_equal(baseline: Mapping[str, Weight], target: Mapping[str, Weight]) -> None:
+    for name, weight in baseline.items():
+        if not np.array_equal(weight.value.read().ravel(), target[name].value.read().ravel()):
+            raise CannotCheck(
+                f"The layers' {weight.path} differ, so their outputs say nothing of the operator. "
+                "Lend both the same with accuracy.using(weights='copy'), or weights='random'."
+            )
+
+
+def with_weights(case: Case, weights: Mapping[str, Weight], random: bool) -> Case:
+    operands = {}
+    for name, weight in weights.items():
+        array = _random(weight) if random else weight.value.read()
+        dtype = case.dtype if is_float(case.dtype) else weight.value.dtype
+        operands[name] = Operand(cast(array, dtype), weight.is_trainable, is_weight=True)
+    return replace(case, operands=case.operands | operands)
+
+
+def _random(weight: Weight) -> Any:
+    generator, shape = np.random.default_rng(zlib.crc32(weight.path.encode())), weight.value.shape
+    if len(shape) > 1:
+        return generator.standard_normal(shape) / math.sqrt(math.prod(shape[1:]))
+    # Positive, since it may be a variance.
+    return generator.uniform(0.5, 1.5, shape)

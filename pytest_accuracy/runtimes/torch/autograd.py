@@ -1,0 +1,173 @@
+"""PyTorch's gradients, optimizers and dropout, as the checks of training and operators see them."""
+
+from __future__ import annotations
+
+import functools
+import inspect
+import traceback
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+from unittest.mock import MagicMock, patch
+
+import torch
+from torch.optim.optimizer import register_optimizer_step_pre_hook
+
+from pytest_accuracy.runtimes.autograd import Autograd, GradientHook, Held, OnDropout, OnUpdate
+from pytest_accuracy.runtimes.functions import referenced
+from pytest_accuracy.source.frames import is_users_class
+
+DROPOUTS = ("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
+
+
+class TorchAutograd(Autograd):
+    def gradients(
+        self,
+        function: Callable[..., Sequence[Any]],
+        inputs: Sequence[Any],
+        weights: Sequence[Any],
+        cotangents: Sequence[Any],
+    ) -> list[Any]:
+        with torch.enable_grad():
+            leaves = [tensor.detach().requires_grad_() for tensor in inputs]
+            # Copies, since an in-place operator refuses a leaf.
+            outputs = function(*(_copy_with_strides(leaf) for leaf in leaves))
+        live = [pair for pair in zip(outputs, cotangents, strict=True) if pair[0].requires_grad]
+        sources = [*leaves, *weights]
+        found = [None] * len(sources)
+        if live:
+            ends, weighting = zip(*live, strict=True)
+            found = list(torch.autograd.grad(ends, sources, weighting, allow_unused=True))
+        return [
+            torch.zeros_like(s) if g is None else g for s, g in zip(sources, found, strict=True)
+        ]
+
+    def differentiating(
+        self,
+    ) -> AbstractContextManager[Any]:
+        return torch.enable_grad()
+
+    def needs_gradient(self, tensor: Any) -> bool:
+        return tensor.requires_grad
+
+    def tap(self, tensor: Any, hook: GradientHook, value: Any = None) -> Any:
+        if not tensor.requires_grad:
+            return tensor if value is None else value
+        tapped = tensor.clone()
+        if value is not None:
+            tapped.data.copy_(value)
+        tapped.register_hook(lambda gradient: None if gradient is None else hook(gradient))
+        return tapped
+
+    def hooked(self, parameter: Any, hook: GradientHook) -> AbstractContextManager[None]:
+        return parameter.register_hook(
+            lambda gradient: None if gradient is None else hook(gradient)
+        )
+
+    @contextmanager
+    def without_old_gradients(self, parameters: Sequence[Any]) -> Iterator[None]:
+        with ExitStack() as stack:
+            for parameter in parameters:
+                stack.callback(setattr, parameter, "grad", parameter.grad)
+                parameter.grad = None
+            yield
+
+    def intercept_updates(self, made: Any, handler: OnUpdate) -> AbstractContextManager[None]:
+        seen: list[Any] = []
+
+        def before(optimizer: Any, _args: Any, _kwargs: Any) -> None:
+            callers = (frame for frame, _ in traceback.walk_stack(inspect.currentframe()))
+            if any(f.f_code.co_name == "step" and f.f_locals.get("self") in seen for f in callers):
+                return  # A subclass's `super().step()`, or an optimizer inside another.
+            seen.append(optimizer)
+            # A gradient scaler leaves the division to a fused optimizer.
+            scale = getattr(optimizer, "grad_scale", None)
+            for group, held in _show(optimizer, 1.0 if scale is None else float(scale), handler):
+                parameter = held.parameter
+                if held.gradient is not parameter.grad:
+                    is_sparse = parameter.grad is not None and parameter.grad.is_sparse
+                    parameter.grad = held.gradient.to_sparse(1) if is_sparse else held.gradient
+                if "lr" in group and held.settings["lr"] != float(group["lr"]):
+                    group["lr"] = held.settings["lr"]
+
+        return register_optimizer_step_pre_hook(before)
+
+    @contextmanager
+    def without_dropout(self, stand_in: OnDropout) -> Iterator[None]:
+        functional = torch.nn.functional
+        attention = functional.scaled_dot_product_attention
+
+        def dropout(input: Any, p: float, train: bool) -> Any:
+            return stand_in(p, input) if train else input
+
+        def attend(query: Any, key: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
+            kwargs |= dict(zip(("attn_mask", "dropout_p", "is_causal"), args, strict=False))
+            rate = kwargs.pop("dropout_p", 0.0)
+            return stand_in(rate, attention(query, key, value, **kwargs))
+
+        def recurrent(kernel: Any, *args: Any) -> Any:
+            at = next(place for place, each in enumerate(args) if isinstance(each, float))
+            layers, rate, is_training = args[at - 1 : at + 2]
+            for _ in range(layers - 1 if is_training else 0):
+                stand_in(rate, None)
+            return kernel(*args[:at], 0.0, *args[at + 1 :])
+
+        kernels = {name + ending: dropout for name in DROPOUTS for ending in ("", "_")}
+        loops = {
+            name: functools.partial(recurrent, getattr(torch._VF, name))
+            for name in ("lstm", "gru", "rnn_tanh", "rnn_relu")
+        }
+        with ExitStack() as stack:
+            for home, names in ((torch._VF, kernels | loops), (torch, kernels)):
+                for name, function in names.items():
+                    stack.enter_context(patch.object(home, name, function))
+            stack.enter_context(patch.object(functional, "scaled_dot_product_attention", attend))
+            yield
+
+    def hand_written_backward(self, module: Any) -> list[Any]:
+        return [kind.backward for kind in _functions(module)]
+
+    @contextmanager
+    def without_hand_written_backward(self, module: Any) -> Iterator[None]:
+        with ExitStack() as stack:
+            for kind in _functions(module):
+                takes_context = kind.setup_context is torch.autograd.Function.setup_context
+                plain = functools.partial(kind.forward, *[MagicMock()] * takes_context)
+                stack.enter_context(patch.object(kind, "apply", plain))
+            yield
+
+    def usual_step(self, loss: Callable[..., Any], model: Any, optimizer: Any, batch: Any) -> Any:
+        model.train()
+        optimizer.zero_grad()
+        value = loss(model, batch)
+        value.backward()
+        optimizer.step()
+        return value
+
+
+def _show(optimizer: Any, scale: float, handler: OnUpdate) -> list[tuple[dict[str, Any], Held]]:
+    pairs = []
+    for group in optimizer.param_groups:
+        settings = {name: value for name, value in group.items() if name != "params"}
+        settings |= {"lr": float(group["lr"])} if group.get("lr") is not None else {}
+        for each in group["params"]:
+            if each.requires_grad:
+                state = functools.partial(optimizer.state.get, each, {})
+                pairs.append((group, Held(each, each.grad, dict(settings), scale, state)))
+    handler(optimizer, [held for _, held in pairs])
+    return pairs
+
+
+def _functions(module: Any) -> list[Any]:
+    """The autograd functions that a module's `forward` names, or that its helpers do."""
+    forward = inspect.unwrap(type(module).forward)
+    named = list(referenced(forward).values()) if is_users_class(type(module)) else []
+    named += [v for each in named if inspect.isfunction(each) for v in referenced(each).values()]
+    owners = (getattr(each, "__self__", each) for each in named)
+    return [k for k in owners if isinstance(k, type) and issubclass(k, torch.autograd.Function)]
+
+
+def _copy_with_strides(tensor: Any) -> Any:
+    if tensor.is_contiguous():
+        return tensor.clone()
+    return tensor.new_empty_strided(tensor.shape, tensor.stride()).copy_(tensor)

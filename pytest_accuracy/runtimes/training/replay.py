@@ -1,0 +1,193 @@
+"""Makes a step's passes again, forward and backward, without the user's step function."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.numerics.dtypes import Array, is_float, rounding, widen
+from pytest_accuracy.numerics.norms import norm
+from pytest_accuracy.numerics.thresholds import (
+    PERTURBATION_16_BIT_ROUNDINGS,
+    PERTURBATION_ROUNDINGS,
+)
+from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.runtimes.arrays import is_array
+from pytest_accuracy.runtimes.autograd import OnDropout
+from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.walk import Tensors, Walk
+from pytest_accuracy.runtimes.training.state import (
+    follow_rebinding,
+    load,
+    saved_weights,
+    set_modes,
+    trained_tensors,
+    training_undone,
+)
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.calls import Call, End, Key, Slot
+from pytest_accuracy.traces.steps import Floor, Pass, Step, Values
+
+PERTURBATIONS = 2
+
+
+@contextmanager
+def as_in(
+    model: Model,
+    weights: Values,
+    made: Pass,
+    memory_mb: float,
+    on_dropout: OnDropout = lambda _rate, tensor: tensor,
+) -> Iterator[None]:
+    """The model as this pass met it, with dropout off."""
+    without_dropout = model.runtime.autograd().without_dropout(on_dropout)
+    with training_undone(model, Store(memory_mb / 4)), without_dropout:
+        load(model, weights)
+        set_modes(model, made.training)
+        yield
+
+
+def pull_back(
+    model: Model, made: Pass, precision: str | None, taps: Taps | None = None
+) -> dict[str, Array]:
+    """The gradient of each parameter from the pass's cotangents."""
+    runtime, cotangents = model.runtime, made.cotangents
+    weights = trained_tensors(model)
+    native = _called(model, made)
+    args, kwargs = model.to_native(made.arguments)
+    given = [
+        runtime.to_tensor(value.read(), made.outputs[name].dtype, model.device)
+        for name, value in cotangents.items()
+    ]
+
+    def forward() -> tuple[Any, ...]:
+        with ExitStack() as stack:
+            stack.enter_context(runtime.in_mixed_precision(precision, model.device))
+            if taps:
+                stack.enter_context(taps.watching())
+            outputs = tree.leaves(native(*args, **kwargs), runtime.is_tensor)
+        return tuple(outputs[name] for name in cotangents)
+
+    with (
+        crashes_reported(model.side, "in a repeated pass", runtime),
+        runtime.eagerly(),
+        runtime.autograd().differentiating(),
+    ):
+        found = runtime.autograd().gradients(forward, [], list(weights.values()), given)
+    follow_rebinding(model)
+    return {path: runtime.to_array(each) for path, each in zip(weights, found, strict=True)}
+
+
+def with_scaled_dropout(model: Model, step: Step, memory_mb: float) -> Values:
+    """The outputs of the step's first pass, where each dropout halves its input.
+
+    Two places for a dropout that are the same to a mask are the same to a factor, and no others.
+    There are none if a dropout sits inside a kernel, as in torch's LSTM.
+    """
+    made, runtime, is_in_reach = step.passes[0], model.runtime, True
+
+    def halve(rate: float, tensor: Any) -> Any:
+        nonlocal is_in_reach
+        is_in_reach &= tensor is not None or not rate
+        return tensor * 0.5 if rate and tensor is not None else tensor
+
+    try:
+        with as_in(model, step.before, made, memory_mb, halve), model.running(), runtime.eagerly():
+            args, kwargs = model.to_native(made.arguments)
+            outputs = tree.leaves(model.to_arrays(_called(model, made)(*args, **kwargs)), is_array)
+    except ModelCrashed:  # The step runs, so it is only the replay that cannot.
+        return {}
+    return {n: Value.of(outputs[n]) for n in made.outputs if n in outputs and is_in_reach}
+
+
+def _called(model: Model, made: Pass) -> Any:
+    return next(model.natives[each] for each in model.structure.modules if each.path == made.module)
+
+
+def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -> dict[str, Floor]:
+    """Perturbs the weights one way and the other, and takes the second difference of the gradients.
+
+    What is smooth cancels in it, which leaves the rounding and the kinks.
+    """
+    passes = [each for each in step.passes if each.cotangents]
+    is_coarse = rounding(precision) > rounding("float32")
+    size = rounding(precision) * (
+        PERTURBATION_16_BIT_ROUNDINGS if is_coarse else PERTURBATION_ROUNDINGS
+    )
+    saved = saved_weights(model)
+    is_wider = rounding(model.structure.main_dtype() or precision) < rounding(precision)
+
+    def gradients(seed: int, sign: int) -> dict[str, Array]:
+        generator = np.random.default_rng(seed)
+        total: dict[str, Array] = {}
+        for path, value in step.before.items():
+            array = value.read()
+            if sign and saved[path].kind == "parameter" and is_float(value.dtype):
+                array = array * (1 + sign * size * generator.uniform(-1, 1, value.shape))
+            model.runtime.assign(model.tensors[saved[path]], array)
+        for made in passes:
+            set_modes(model, made.training)
+            mixed = made.mixed_precision or (precision if is_coarse and is_wider else None)
+            with model.seeded(step.number):
+                for path, array in pull_back(model, made, mixed).items():
+                    total[path] = total.get(path, 0) + widen(array)
+        return total
+
+    with as_in(model, {}, step.passes[0], memory_mb):
+        middle, distances = gradients(0, 0), []
+        for seed in range(PERTURBATIONS):
+            up, down = gradients(seed, 1), gradients(seed, -1)
+            distances.append({p: norm(up[p] + down[p] - 2 * middle[p]) for p in middle})
+    # The replay knows nothing of clipping or of a loss scale, so it is scaled to what arrived.
+    made_norm = np.hypot.reduce([0.0, *map(norm, middle.values())])
+    arrived = np.hypot.reduce(
+        [0.0, *(norm(v.read()) for v in (step.gradients or step.raw).values())]
+    )
+    scale = float(arrived / made_norm) if made_norm else 0.0
+    found = {path: [scale * each[path] for each in distances] for path in middle}
+    return {p: Floor(min(each), max(each)) for p, each in found.items() if np.isfinite(each).all()}
+
+
+class Taps(Walk):
+    """Keeps the gradient at each layer's inputs and outputs, and passes on the given one."""
+
+    def __init__(self, model: Model, store: Store, given: Mapping[Key, Value]) -> None:
+        super().__init__(model)
+        self.flow: dict[Key, Value] = {}
+        """Zeros where a gradient was due and none came."""
+        self._store, self._given = store, given
+        self._autograd = self.runtime.autograd()
+
+    def watching(self) -> AbstractContextManager[None]:
+        return self.runtime.intercept_calls(self._visit)
+
+    def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
+        places, new = Counter(map(id, tensors.values())), {}
+        for name, tensor in tensors.items():
+            # Attention layers ask whether `query is key`, so one tensor in two places stays.
+            is_alone = places[id(tensor)] == 1 and self.runtime.is_tensor(tensor)
+            if is_alone and self._autograd.needs_gradient(tensor):
+                key, shape = Slot(call, end, name).key, tuple(tensor.shape)
+                self.flow[key] = Value(shape, "float32", functools.partial(np.zeros, shape, "f4"))
+                new[name] = self._autograd.tap(tensor, functools.partial(self._on_gradient, key))
+        return new
+
+    def _on_gradient(self, key: Key, gradient: Any) -> Any:
+        self.flow[key], given = self._store.keep(self.array(gradient)), self._given.get(key)
+        return self.runtime.like(gradient, given.read()) if given else None
+
+
+def flow_of(
+    model: Model, made: Pass, memory_mb: float, given: Mapping[Key, Value] | None = None
+) -> dict[Key, Value]:
+    """The gradient at every layer's boundaries in one pass."""
+    taps = Taps(model, Store(memory_mb / 2), given or {})
+    pull_back(model, made, made.mixed_precision, taps)
+    return taps.flow

@@ -1,0 +1,139 @@
+"""Runs one side's own training, step by step."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from typing import Any
+
+import numpy as np
+
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.dtypes import Array, widen
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.runtimes import construction
+from pytest_accuracy.runtimes.arrays import as_array, is_array
+from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.training.changing import with_labels
+from pytest_accuracy.runtimes.training.recipe import Counters, Recipe
+from pytest_accuracy.runtimes.training.state import (
+    follow_rebinding,
+    load,
+    saved_weights,
+    training_undone,
+)
+from pytest_accuracy.runtimes.training.uses import Uses, profiled
+from pytest_accuracy.runtimes.training.watch import Watch
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.runner import Stop
+from pytest_accuracy.traces.steps import Pass, Step, Values, is_value
+from pytest_accuracy.traces.training import Guide, TrainInTrainingMode, UseBatches
+
+
+@contextmanager
+def training(model: Model, recipe: Recipe, memory_mb: float) -> Iterator[Trainer]:
+    """A run from the first step with a new optimizer, which leaves no trace."""
+    counters = Counters(recipe)
+    with training_undone(model, Store(memory_mb / 4)):
+        try:
+            yield Trainer(model, recipe, memory_mb)
+        finally:
+            counters.restore()
+
+
+def first_pass(model: Model, recipe: Recipe, memory_mb: float) -> Pass:
+    """How the step function first calls the model. The step goes no further."""
+    with training(model, recipe, memory_mb) as trainer:
+        passes = trainer.step(1, only_first_call=True).passes
+    if not passes:
+        raise CannotCheck(
+            f"The {model.side}'s step never called the model that it was given, or any layer of "
+            "it. Use its first argument: step(model, optimizer, batch)."
+        )
+    return passes[0]
+
+
+class Trainer:
+    def __init__(self, model: Model, recipe: Recipe, memory_mb: float) -> None:
+        self.model, self.recipe, self.memory_mb = model, recipe, memory_mb
+        self.weights = saved_weights(model)
+        self.raw: dict[str, Array] = {}
+        self.uses = Uses(model, Store(memory_mb / 4))
+        """Of the factory; its `codes` are of the steps too."""
+        self.has_optimizer = False
+        self._last: Values = {}
+        shared = Counters(recipe)
+        with (
+            crashes_reported(model.side, "while its optimizer was built", model.runtime),
+            model.runtime.eagerly(),
+            construction.watching(),
+            profiled(self.uses),
+        ):
+            self.made = recipe.optimizer(model.native)
+        self._counters = Counters(recipe)
+        shared.restore()
+
+    def step(
+        self,
+        number: int,
+        guide: Guide | None = None,
+        store: Store | None = None,
+        only_first_call: bool = False,
+    ) -> Step:
+        model, store = self.model, store or Store(self.memory_mb / 4)
+        guide = guide or Guide()
+        load(model, guide.weights)
+        batches = [self.recipe.batches, *(each.batches for each in model.changes_of(UseBatches))]
+        kept = batches[-1][number - 1]
+        arrays = tree.rebuild(kept, is_value, lambda _, value: value.read(), objects=True)
+        step = Step(number, tree.leaves(kept, is_value, objects=True), self._read(store))
+        watch = Watch(self, step, guide, store, only_first_call)
+        shared = Counters(self.recipe)
+        self._counters.restore()
+        try:
+            with (
+                crashes_reported(model.side, f"in step {number}", model.runtime, watch.where),
+                model.seeded(number),
+                model.runtime.eagerly(),
+                suppress(Stop),
+            ):
+                batch = model.to_native(arrays)
+                if model.changes_of(TrainInTrainingMode):
+                    model.runtime.set_mode(model.native, True)
+                with with_labels(model, number), watch.watching():
+                    result = self.recipe.step(model.native, self.made, batch)
+                step.loss = _loss_in(result, model)
+        finally:
+            self._counters = Counters(self.recipe)
+            shared.restore()
+        follow_rebinding(model)
+        watch.finish()
+        step.after = self._read(store)
+        return step
+
+    def _read(self, store: Store) -> Values:
+        for path, weight in self.weights.items():
+            array, last = weight.value.read(), self._last.get(path)
+            if last is None or not np.array_equal(last.read(), array):
+                self._last[path] = store.keep(array)
+        return dict(self._last)
+
+
+def _loss_in(result: Any, model: Model) -> float:
+    """A step may return more than the loss: it is then the first, or the one named so."""
+    if isinstance(result, Mapping):
+        if "loss" not in result:
+            raise CannotCheck(
+                f"The {model.side}'s step returned a dict with the keys {list(result)!r:.100}. "
+                "Name the loss 'loss', or return it alone."
+            )
+        result = result["loss"]
+    while isinstance(result, tuple | list) and result:
+        result = result[0]
+    is_number = is_array(result) or isinstance(result, int | float | np.number)
+    if not is_number or as_array(result).size == 0:
+        raise CannotCheck(
+            f"The {model.side}'s step returned {type(result).__name__}. It must return the loss."
+        )
+    return float(widen(as_array(result)).mean())

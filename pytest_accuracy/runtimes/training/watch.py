@@ -1,0 +1,174 @@
+"""Watches one call of the user's step function, and changes what a guide asks for."""
+
+from __future__ import annotations
+
+import functools
+from collections import Counter
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from pytest_accuracy import deadlines
+from pytest_accuracy.catalogue import optimizers
+from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.numerics.norms import norm
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.runtimes import construction
+from pytest_accuracy.runtimes.arrays import as_array, is_array
+from pytest_accuracy.runtimes.autograd import Held
+from pytest_accuracy.runtimes.base import Proceed
+from pytest_accuracy.runtimes.crashes import our_own_code
+from pytest_accuracy.runtimes.training.state import in_training_mode, trained_tensors
+from pytest_accuracy.runtimes.training.uses import Uses, profiled
+from pytest_accuracy.source.frames import place_of, user_frames
+from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.runner import Stop
+from pytest_accuracy.traces.steps import Draw, Pass, Rule, Step
+from pytest_accuracy.traces.structure import Module
+from pytest_accuracy.traces.training import Guide
+
+if TYPE_CHECKING:
+    from pytest_accuracy.runtimes.training.trainer import Trainer
+
+STATE = ("momentum_buffer", "exp_avg", "exp_avg_sq")
+
+
+class Watch:
+    """Fills in one Step."""
+
+    def __init__(
+        self, trainer: Trainer, step: Step, guide: Guide, store: Store, only_first_call: bool
+    ) -> None:
+        self._trainer, self._step, self._guide, self._store = trainer, step, guide, store
+        self._model, self._runtime = trainer.model, trainer.model.runtime
+        self._autograd = self._runtime.autograd()
+        self._only_first_call = only_first_call
+        self._stack: list[Module] = []
+        self._uses = Uses(self._model, store)
+        self._states: dict[str, Callable[[], dict[str, Any]]] = {}
+        self._updates: Counter[str] = Counter()
+
+    def where(self) -> str | None:
+        return self._stack[-1].path if self._stack else None
+
+    @contextmanager
+    def watching(self) -> Iterator[None]:
+        with self._autograd.differentiating(), ExitStack() as stack:
+            for path, tensor in trained_tensors(self._model).items():
+                hook = functools.partial(self._on_raw, path)
+                stack.enter_context(self._autograd.hooked(tensor, hook))
+            stack.enter_context(self._runtime.intercept_calls(self._on_call))
+            stack.enter_context(self._autograd.without_dropout(self._on_dropout))
+            made = self._trainer.made
+            stack.enter_context(self._autograd.intercept_updates(made, self._on_update))
+            stack.enter_context(profiled(self._uses))
+            yield
+
+    def finish(self) -> None:
+        step, trainer = self._step, self._trainer
+        step.uses = [*trainer.uses.found, *self._uses.found]
+        trainer.uses.codes |= self._uses.codes
+        step.functions = list(map(self._model.definition, trainer.uses.codes))
+        step.updates = max(self._updates.values(), default=0)
+        for path, read in self._states.items():
+            state, rule = read(), step.rules[path]
+            names = {name: optimizers.entry(rule.optimizer).state.get(name, name) for name in STATE}
+            found = {name: state[ours] for name, ours in names.items() if is_array(state.get(ours))}
+            rule.state = {name: norm(as_array(tensor)) for name, tensor in found.items()}
+        if not trainer.has_optimizer and any(
+            not np.array_equal(step.before[path].read(), trainer.weights[path].value.read())
+            for path in trainer.raw
+        ):
+            self._take_raw(list(trainer.raw))  # The step updates the weights by hand.
+
+    def _on_call(self, native: Any, args: Any, kwargs: dict[str, Any], proceed: Proceed) -> Any:
+        module = self._model.modules_by_id.get(id(native))
+        if module is None:
+            return proceed(args, kwargs)
+        deadlines.check()
+        # An exception leaves the stack as it is, to say where it was raised.
+        depth = len(self._stack)
+        self._stack.append(module)
+        if depth:
+            output = proceed(args, kwargs)
+        else:
+            with profiled(None):
+                output = self._outermost(module, args, kwargs, proceed)
+        del self._stack[depth:]
+        return output
+
+    def _outermost(self, module: Module, args: Any, kwargs: Any, proceed: Proceed) -> Any:
+        runtime, index = self._runtime, len(self._step.passes)
+        mixed = runtime.mixed_precision(self._model.natives[module])
+        made = Pass(module.path, in_training_mode(self._model), mixed)
+        with our_own_code():
+            made.arguments = tree.detach(self._model.to_arrays((args, kwargs)), is_array)
+        self._step.passes.append(made)
+        if self._only_first_call:
+            raise Stop
+        output = proceed(args, kwargs)
+        tensors = tree.leaves(output, self._is_real)
+        with our_own_code():
+            arrays = {name: runtime.to_array(tensor) for name, tensor in tensors.items()}
+            made.outputs = {name: self._store.keep(array) for name, array in arrays.items()}
+            given = self._guide.outputs(index, arrays)
+
+        def tapped(name: str, tensor: Any) -> Any:
+            value = runtime.like(tensor, given[name]) if name in given else None
+            hook = functools.partial(self._on_cotangent, index, name)
+            return self._autograd.tap(tensor, hook, value)
+
+        return tree.rebuild(output, self._is_real, tapped)
+
+    def _is_real(self, value: Any) -> bool:
+        return self._runtime.is_tensor(value) and is_float(self._runtime.dtype_of(value))
+
+    def _on_dropout(self, rate: float, tensor: Any) -> Any:
+        if rate and self._stack:
+            place = next(map(place_of, user_frames()), None)
+            self._step.passes[-1].draws.append(Draw(round(rate, 6), self._stack[-1].path, place))
+        return tensor
+
+    def _on_cotangent(self, index: int, name: str, gradient: Any) -> Any:
+        array = self._runtime.to_array(gradient)
+        new = self._guide.cotangent(index, name, array)
+        self._step.passes[index].cotangents[name] = self._store.keep(array if new is None else new)
+        return None if new is None else self._runtime.like(gradient, new)
+
+    def _on_raw(self, path: str, gradient: Any) -> Any:
+        array, raw = self._runtime.to_array(gradient), self._trainer.raw
+        new = self._guide.raw(path, array, path not in raw)
+        raw[path] = raw[path] + array if path in raw else array.copy()
+        return None if new is None else self._runtime.like(gradient, new)
+
+    def _on_update(self, optimizer: Any, everything: list[Held]) -> None:
+        with profiled(None), our_own_code():
+            step, runtime, callee = self._step, self._runtime, self._model.callee(type(optimizer))
+            name, built_at = optimizers.name_of(callee), construction.built_at(optimizer)
+            paths = {
+                id(self._model.tensors[weight]): path
+                for path, weight in self._trainer.weights.items()
+            }
+            held = {paths[id(h.parameter)]: h for h in everything if id(h.parameter) in paths}
+            self._updates.update(held.keys())
+            held = {path: each for path, each in held.items() if self._updates[path] == 1}
+            self._take_raw([path for path in held if path in self._trainer.raw])
+            for path, each in held.items():
+                self._trainer.has_optimizer, self._states[path] = True, each.state
+                if each.gradient is not None:
+                    array = runtime.to_array(each.gradient)
+                    array = array if each.scale == 1 else array / each.scale
+                    is_raw = path in step.raw and np.array_equal(step.raw[path].read(), array)
+                    step.gradients[path] = step.raw[path] if is_raw else self._store.keep(array)
+            gradients, rates = self._guide.gradients(step), self._guide.rates()
+            for path, each in held.items():
+                if path in gradients:
+                    each.gradient = runtime.like(each.parameter, gradients[path] * each.scale)
+                each.settings |= {"lr": rates[path]} if path in rates else {}
+                settings = optimizers.in_torch_terms(name, each.settings)
+                step.rules[path] = Rule(name, settings, callee=callee, built_at=built_at)
+
+    def _take_raw(self, paths: list[str]) -> None:
+        self._step.raw |= {path: self._store.keep(self._trainer.raw.pop(path)) for path in paths}

@@ -1,0 +1,70 @@
+"""Replaces an expression, and as little of the user's text as that takes."""
+
+from __future__ import annotations
+
+import ast
+from contextlib import suppress
+from typing import cast
+
+from pytest_accuracy.errors import NoSafeEdit
+from pytest_accuracy.source.files import File, Splice
+
+
+def replace(file: File, node: ast.expr, text: str) -> Splice:
+    wanted = File("the edit", text.encode())
+    old, new = _differing_part(node, cast(ast.Expr, wanted.tree.body[0]).value)
+    text = _as_written(file, old, wanted, new)
+    if "\n" in file.quote(old) and file.quote(old).count("#") > text.count("#"):
+        raise NoSafeEdit(
+            f"Replacing the expression at {file.path}:{old.lineno} would lose a comment."
+        )
+    bare, bracketed = file.replacing(old, text), file.replacing(old, f"({text})")
+    with suppress(SyntaxError):
+        # Not the whole file, since a search for an edit comes here hundreds of times.
+        statement = file.function_at(old.lineno) or _top_statement(file, old)
+        meanings = {ast.dump(file.parse_spliced(statement, [each])) for each in (bare, bracketed)}
+        if len(meanings) == 1:
+            return bare
+    return bracketed
+
+
+def _as_written(file: File, old: ast.expr, wanted: File, new: ast.expr) -> str:
+    """The text of `new`, with each operand that it takes over from `old` in the user's spelling."""
+    spelled = {ast.dump(operand): file.quote(operand) for operand in _operands(old)}
+    kept = [operand for operand in _operands(new) if ast.dump(operand) in spelled]
+    splices = [wanted.replacing(operand, spelled[ast.dump(operand)]) for operand in kept]
+    return spelled.get(ast.dump(new)) or wanted.quote(new, splices)
+
+
+def _differing_part(old: ast.expr, new: ast.expr) -> tuple[ast.expr, ast.expr]:
+    """The innermost pair outside of which the two are equal."""
+    ours, theirs = _operands(old), _operands(new)
+    if _outline(old) == _outline(new) and len(ours) == len(theirs):
+        pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if ast.dump(a) != ast.dump(b)]
+        # A slice or a starred value cannot stand alone.
+        if len(pairs) == 1 and not any(map(_needs_context, pairs[0])):
+            return _differing_part(*pairs[0])
+    return old, new
+
+
+def _operands(node: ast.expr) -> list[ast.expr]:
+    if isinstance(node, ast.Call):
+        return [node.func, *node.args, *(keyword.value for keyword in node.keywords)]
+    if isinstance(node, ast.BinOp | ast.UnaryOp | ast.Attribute | ast.Tuple | ast.List):
+        return [child for child in ast.iter_child_nodes(node) if isinstance(child, ast.expr)]
+    return []
+
+
+def _outline(node: ast.expr) -> tuple[object, ...]:
+    """All that tells two nodes apart, besides their operands."""
+    keywords = [keyword.arg for keyword in getattr(node, "keywords", ())]
+    return type(node), type(getattr(node, "op", None)), getattr(node, "attr", None), keywords
+
+
+def _needs_context(node: ast.expr) -> bool:
+    return isinstance(node, ast.Starred | ast.Slice)
+
+
+def _top_statement(file: File, node: ast.AST) -> ast.stmt:
+    parent = file.parents[node]
+    return cast(ast.stmt, node) if parent is file.tree else _top_statement(file, parent)

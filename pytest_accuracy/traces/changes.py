@@ -1,0 +1,193 @@
+"""Changes to a model, as data. A runner applies any number of them together, and undoes them.
+
+An experiment is a rerun with some changes. The same objects say what was changed, and hold the
+edits that fix mode writes, so a report cannot advise anything other than what was tried.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence, Set
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.results.causes import Edit
+from pytest_accuracy.results.text import source_text
+from pytest_accuracy.settings import Side
+from pytest_accuracy.traces.calls import Call, Slot
+from pytest_accuracy.traces.code import Callee, Definition, Place
+from pytest_accuracy.traces.structure import Module, Weight
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Change:
+    label: str = ""
+    """Completes "With ..., the error falls"."""
+    edits: Sequence[Edit] = ()
+    """The same change in the user's source, where it can be written there."""
+
+    side: Side = "target"
+    """Only a switch is ever changed for the baseline, to show that the target is the exact one."""
+
+    is_local: ClassVar[bool] = False
+    """It has a meaning only in a rerun of one segment, not in a run of the whole model."""
+
+    def __str__(self) -> str:
+        return self.label
+
+
+def spell_arguments(values: Mapping[str, Any]) -> str:
+    return ", ".join(f"{name}={source_text(value)}" for name, value in values.items())
+
+
+# Modules and weights
+
+
+@dataclass(frozen=True, eq=False)
+class SetAttributes(Change):
+    module: Module
+    values: Mapping[str, Any]
+    config: str | None = None
+    """The attribute that holds a config object, to set the values on that object instead."""
+
+    def __str__(self) -> str:
+        return self.label or spell_arguments(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class SetArguments(Change):
+    """Builds a framework's layer again with other arguments. It keeps its weights."""
+
+    module: Module
+    values: Mapping[str, Any]
+    other_class: Callee | None = None
+    """Builds this class instead, from `values` alone."""
+    spare_weights: Module | None = None
+    """Lends the weights that the new layer has and the old one lacks."""
+
+    def __str__(self) -> str:
+        return self.label or spell_arguments(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class SetModes(Change):
+    training: Mapping[Module, bool]
+
+
+@dataclass(frozen=True, eq=False)
+class LoadWeights(Change):
+    values: Mapping[Weight, Value]
+    with_dtype: bool = False
+    """Each weight takes the dtype of its new value too."""
+
+
+@dataclass(frozen=True, eq=False)
+class EditSource(Change):
+    """Runs a function as it would be with `edits` written. The file is not touched."""
+
+    function: Definition
+
+
+# Settings of the process
+
+
+@dataclass(frozen=True, eq=False)
+class SwitchOff(Change):
+    """Turns off TF32 or HF32."""
+
+    names: Sequence[str]
+
+
+class UseDeterministicKernels(Change):
+    pass
+
+
+class IgnoreMixedPrecision(Change):
+    is_local = True
+
+
+@dataclass(frozen=True, eq=False)
+class KeepOnDevice(Change):
+    """Undoes each move to another device that this line makes."""
+
+    place: Place | None
+
+
+# One call
+
+
+@dataclass(frozen=True, eq=False)
+class PassArguments(Change):
+    call: Call
+    values: Mapping[str, Any]
+    """Each is a plain value, or a Value for a tensor."""
+    is_local = True
+
+    def __str__(self) -> str:
+        return self.label or spell_arguments(self.values)
+
+
+@dataclass(frozen=True, eq=False)
+class CallLayer(Change):
+    """Passes a tensor through a layer that the model has and does not call."""
+
+    module: Module
+    slot: Slot
+    is_local = True
+
+
+@dataclass(frozen=True, eq=False)
+class SwapOutputs(Change):
+    names: tuple[str, str]
+    is_local = True
+
+
+# Operations. A position counts the operations of one rerun from 0.
+
+
+class OperationChange(Change):
+    is_local = True
+
+
+class CheckIndices(OperationChange):
+    """Raises an error for an index that is out of range, which could otherwise end the process."""
+
+
+@dataclass(frozen=True, eq=False)
+class SkipOperations(OperationChange):
+    positions: Set[int]
+
+
+@dataclass(frozen=True, eq=False)
+class SubstituteResults(OperationChange):
+    values: Mapping[tuple[int, str], Value]
+    """By the operation's position and the name of its result."""
+
+
+@dataclass(frozen=True, eq=False)
+class WidenOperations(OperationChange):
+    """Runs every operation from a position on in float32 or float64."""
+
+    dtype: str
+    start: int = 0
+    rounded: Sequence[Value] = ()
+    """16-bit values of the baseline. A result that equals one of them is rounded to its type."""
+
+
+@dataclass(frozen=True, eq=False)
+class WidenOperator(OperationChange):
+    """Runs each operation of this name in float64, and rounds its result once, to `dtype`."""
+
+    name: str
+    dtype: str
+
+
+@dataclass(frozen=True, eq=False)
+class ReplaceOperator(OperationChange):
+    name: str
+    function: str
+    """Its dotted name below the framework, such as "mint.tanh"."""
+
+
+class ZeroUnwrittenMemory(OperationChange):
+    """Fills the result of `empty` with zeros, so that nothing from memory gets into a recording."""

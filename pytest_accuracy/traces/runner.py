@@ -1,0 +1,291 @@
+"""The interface of whatever makes a trace, for either side: a live model, a recording or a dump.
+
+The engine asks a runner what it `can` do. It never asks for its class.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple, Protocol
+
+from pytest_accuracy.errors import CannotChange, ModelCrashed
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.results.check import Environment
+from pytest_accuracy.settings import Side
+from pytest_accuracy.traces.calls import Call, End, Operation, Slot, Trace
+from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
+from pytest_accuracy.traces.structure import Module, Structure
+from pytest_accuracy.traces.switches import Switch
+
+SEED = 0
+
+
+class Ability(Enum):
+    TENSORS = auto()
+    """It has whole tensors, not only summaries of them."""
+    FLOORS = auto()
+    """It knows how far rounding alone moves each tensor."""
+    OPERATIONS = auto()
+    """It can list the tensor operations between two calls."""
+    RERUN = auto()
+    """It can run again, as a whole or one call alone."""
+    ISOLATE = auto()
+    """It can go on with the other side's value in the place of its own."""
+    CHANGE = auto()
+    WIDEN = auto()
+    """It can run in another dtype."""
+
+
+class Seen(Protocol):
+    """One tensor, while a run shows it to an observer."""
+
+    @property
+    def array(self) -> Array:
+        """It may share the tensor's memory, so never write to it."""
+
+    @property
+    def identity(self) -> int:
+        """Equal for one tensor in two places, for as long as either `Seen` is held."""
+
+    def keep(self, store: Store) -> Value: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Replacement:
+    """What to go on with in the place of a tensor. One object for two names gives one tensor."""
+
+    array: Array
+    dtype: str | None = None
+    """By default the tensor's own."""
+    in_place: bool = False
+    """Whoever else holds the tensor, as a residual connection does, gets the new values too."""
+
+
+class Stop(BaseException):
+    """Ends a run early. It is no Exception, so that the model's own handlers let it through."""
+
+
+class Observer:
+    """Is shown the tensors that go into each module call, and those that come out."""
+
+    def __init__(self, operations_in: Store | None = None) -> None:
+        self.operations_in = operations_in
+        self.operations: list[Operation] = []
+        """Filled only if there is a store for their values, since tracing them is slow."""
+
+    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
+        """In a run of the whole model, it also fills `call.values(end)` if it wants them kept."""
+        return {}
+
+    def skips(self, call: Call) -> bool:
+        """In a repeat: whether to hand back the call's earlier result instead of running it."""
+        return False
+
+
+class Capture(Observer):
+    def __init__(self, store: Store) -> None:
+        super().__init__()
+        self._store = store
+
+    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
+        call.values(end).update((name, each.keep(self._store)) for name, each in tensors.items())
+        return {}
+
+
+@dataclass
+class Run:
+    calls: list[Call] = field(default_factory=list)
+    """Empty in a repeat, which makes no new calls."""
+    crash: ModelCrashed | None = None
+    seconds: float = 0.0
+    kernel_errors: list[float] = field(default_factory=list)
+    """Under `WidenOperator`, how far each plain result was from the one in float64."""
+
+    def without_crash(self) -> Run:
+        if self.crash:
+            raise self.crash
+        return self
+
+
+class CompiledCall(NamedTuple):
+    """A call that runs as compiled code, or that enters some."""
+
+    compiler: str
+    entered_at: Place | None
+
+
+@dataclass(eq=False)
+class Detour:
+    """Data that left the model's device at one line."""
+
+    module: Module
+    place: Place | None
+    device: str
+    operations: list[str]
+    matters: bool = False
+    """What was computed there came back or is an output, so it is more than a figure to log."""
+
+
+class Scope(Protocol):
+    """What the names in one statement of the user's code stand for when it runs."""
+
+    def value(self, node: ast.expr) -> Any:
+        """The expression's plain value; `...` if it has none, or evaluating it may have effects."""
+
+    def is_tensor(self, node: ast.expr) -> bool: ...
+
+    def is_method(self, call: ast.Call) -> bool:
+        """Whether it calls a method of a tensor."""
+
+    def is_global(self, node: ast.expr) -> bool: ...
+
+    def members(self, node: ast.expr) -> tuple[str, list[str]]:
+        """The name of a Python module, and its attributes; for anything else, a tensor's."""
+
+    def tensor_variables(self) -> list[str]: ...
+
+    def alike(self, name: str) -> list[str]:
+        """The other variables that could stand in this one's place."""
+
+    def siblings(self, node: ast.Attribute) -> list[str]:
+        """For one of a module's layers or weights, the others of its type or shape."""
+
+    def signature(self, call: ast.Call) -> Mapping[str, Any] | None:
+        """For a framework's function or tensor method, each parameter's default."""
+
+    def arguments(self, call: ast.Call) -> tuple[str, tuple[Any, ...], dict[str, Any]] | None:
+        """A framework function's public name and its real arguments, with arrays for tensors."""
+
+
+class Runner:
+    """What every runner has, whether it makes forward passes or training steps."""
+
+    abilities: frozenset[Ability] = frozenset()
+    device: str | None = None
+    seconds: float = 0.0
+    """How long its first run took."""
+
+    def __init__(self, side: Side, structure: Structure) -> None:
+        self.side, self.structure = side, structure
+        self.files: set[str] = set()
+        """The source files that build or run it. A fix must leave the baseline's alone."""
+        self.left_out: dict[str, None] = {}
+        """Sentences on what a live model would have measured or tried, and a recording cannot."""
+
+    def can(self, ability: Ability) -> bool:
+        return ability in self.abilities
+
+    def environment(self, inputs: Iterable[Value] = ()) -> Environment:
+        raise NotImplementedError
+
+    def files_run(self) -> set[str]:
+        """`files`, and those of plain functions, which it may take another run to find."""
+        return self.files
+
+    @property
+    def changes(self) -> Sequence[Change]:
+        """Those that are applied now."""
+        return ()
+
+    def changed(self, changes: Sequence[Change]) -> AbstractContextManager[None]:
+        """Applies the changes for a block, on top of those that hold already."""
+        if changes:
+            raise CannotChange(f"The {self.side} is stored, so it cannot be changed.")
+        return nullcontext()
+
+    def code_of(self, module: Module) -> ModuleCode:
+        return ModuleCode()
+
+    def find(self, name: str) -> Callee | None:
+        """The class or function with this dotted name below the framework, such as "nn.ReLU"."""
+        return None
+
+    def scope(
+        self, function: Definition, statement: ast.stmt, run: Callable[[], object]
+    ) -> Scope | None:
+        """None if the function cannot be edited in memory. `run` must reach the statement."""
+        return None
+
+    def switches(self) -> list[Switch]:
+        """The TF32 and HF32 switches that are on."""
+        return []
+
+    def mode_call(self, training: bool) -> str:
+        """Source text for the method call that sets a model's mode."""
+        return "train()" if training else "eval()"
+
+    def script_words(self) -> ScriptWords | None:
+        return None
+
+
+class ForwardRunner(Runner):
+    """One side of a comparison, with its inputs.
+
+    A segment is the code between two tensors that the other side has too. `fixed` holds the
+    tensors at which the target is given the baseline's values, so it says where segments begin.
+    """
+
+    is_compiled = False
+    has_collectives = False
+
+    @property
+    def trace(self) -> Trace:
+        """A plain run, with every tensor kept."""
+        raise NotImplementedError
+
+    @property
+    def calls(self) -> list[Call]:
+        return self.trace.calls
+
+    def run(self, observer: Observer) -> Run:
+        raise NotImplementedError
+
+    def repeat(self, call: Call, observer: Observer, seed: int = SEED) -> Run:
+        """Makes one call of an earlier run again, on the same inputs."""
+        raise CannotChange(f"The {self.side} is stored, so it cannot run again.")
+
+    def survey(self) -> list[Call]:
+        """The calls of a run that nothing is judged by, as far as it gets."""
+        return self.calls
+
+    def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:
+        """Those of the call and its descendants in `trace`, except for the skipped calls."""
+        return []
+
+    def floor(self, slot: Slot, fixed: Set[Slot]) -> float:
+        """The relative error that rounding alone leaves in the segment that ends at this slot."""
+        raise NotImplementedError
+
+    def low_precision_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
+        """How far that segment moves if all of it is rounded to a 16-bit type; None if unknown."""
+        raise NotImplementedError
+
+    def spread(self, slot: Slot, fixed: Set[Slot]) -> float:
+        """How far that segment is from itself in another run."""
+        raise NotImplementedError
+
+    def value_again(self, slot: Slot, fixed: Set[Slot]) -> Array | None:
+        """The tensor from another run of that segment, under the changes that hold now."""
+        return None
+
+    def in_dtype(self, dtype: str | None, store: Store) -> AbstractContextManager[ForwardRunner]:
+        """A new runner of the same model and inputs. In float32, 16-bit casts are ignored."""
+        raise CannotChange(f"The {self.side} is stored, so it cannot run in {dtype}.")
+
+    def compiled_calls(self) -> dict[Call, CompiledCall]:
+        """Of `trace`, which is from an eager run."""
+        return {}
+
+    def run_compiled(self, call: Call) -> dict[str, Array]:
+        """The outputs of one of those calls when it is compiled."""
+        raise NotImplementedError
+
+    def detours(self) -> tuple[Run, list[Detour]] | None:
+        """None unless the model was asked to run on one of several devices."""
+        return None
