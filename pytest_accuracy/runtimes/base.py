@@ -97,8 +97,17 @@ class Runtime(ABC):
     def dtype_of(self, tensor: Any) -> str:
         """NumPy's name for it, such as "float32"."""
 
-    @abstractmethod
-    def device_of(self, tensor: Any) -> str: ...
+    def device_of(self, tensor: Any) -> str:
+        return "cpu"
+
+    def version_of(self, tensor: Any) -> object:
+        """Something that changes when the tensor is changed in place."""
+        try:
+            return tensor._version  # PyTorch and MindSpore count those changes.
+        except RuntimeError:  # But not in inference mode.
+            return None
+        except AttributeError:
+            return hash(self.to_array(tensor).tobytes())
 
     def like(self, tensor: Any, array: Array) -> Any:
         return self.to_tensor(array, self.dtype_of(tensor), self.device_of(tensor))
@@ -119,15 +128,15 @@ class Runtime(ABC):
     @abstractmethod
     def own_weights(self, module: Any) -> Iterator[tuple[str, Any, WeightKind]]: ...
 
-    @abstractmethod
     def registries(self, module: Any) -> list[dict[str, Any]]:
         """The dicts in which a forward pass may leave state behind."""
+        return [vars(module)]
 
-    @abstractmethod
     def layer_arguments(
         self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
     ) -> dict[str, Any]:
         """What would build this layer again, from its constructor's variables and attributes."""
+        return given | attributes  # They are read at each call, so one that was set later counts.
 
     def find(self, name: str) -> Any:
         """What has this dotted name below the framework, such as "nn.ReLU"; else None."""
@@ -136,23 +145,23 @@ class Runtime(ABC):
             found = getattr(found, part, None)
         return found
 
-    @abstractmethod
     def mode_call(self, training: bool) -> str:
         """Source text for the method call that sets a model's mode."""
+        return "train()" if training else "eval()"
 
     def set_mode(self, module: Any, training: bool) -> None:
         module.training = training
 
-    @abstractmethod
     def place(self, module: Any) -> AbstractContextManager[None]:
         """Keeps the model on this runtime's device for the block."""
+        return nullcontext()
 
     def mixed_precision(self, module: Any) -> str | None:
         """The type that automatic mixed precision gives a call of this module, if it is on."""
         return None if self._is_in_float32 else self._mixed_precision(module)
 
-    @abstractmethod
-    def _mixed_precision(self, module: Any) -> str | None: ...
+    def _mixed_precision(self, module: Any) -> str | None:
+        return None
 
     def in_mixed_precision(
         self, dtype: str | None, device: str | None
@@ -202,18 +211,18 @@ class Runtime(ABC):
                 stack.enter_context(self.intercept_kernels(partial(run_in_float32, self)))
             yield
 
-    @abstractmethod
     def plainly(self) -> AbstractContextManager[None]:
         """Turns off the fast paths and caches that a run would otherwise depend on."""
+        return nullcontext()
 
     def compiling(self, cast: list[Any]) -> AbstractContextManager[None]:
         """Around a compiled run. No graph of the modules that are `cast` for it is used later."""
         return self.plainly()
 
-    @abstractmethod
     def _bypassing_compilers(
         self, tell: Callable[[Compiler, FrameType], None]
-    ) -> AbstractContextManager[None]: ...
+    ) -> AbstractContextManager[None]:
+        return nullcontext()
 
     @contextmanager
     def on_its_own(self, exchanges: Exchanges | None = None) -> Iterator[Exchanges]:
@@ -238,8 +247,8 @@ class Runtime(ABC):
         """Picks repeatable kernels, or is None where that cannot be undone."""
         return None
 
-    @abstractmethod
-    def without_gradients(self) -> AbstractContextManager[None]: ...
+    def without_gradients(self) -> AbstractContextManager[None]:
+        return nullcontext()
 
     @abstractmethod
     def seeded(self, seed: int) -> AbstractContextManager[None]:
@@ -253,13 +262,13 @@ class Runtime(ABC):
         """Computes every operation in float64, or is None where the framework cannot."""
         return None
 
-    @abstractmethod
     def synchronize(self) -> None:
         """Waits for queued work, and raises its errors now instead of in the next test."""
+        return
 
-    @abstractmethod
     def explain(self, error: BaseException) -> str | None:
         """A sentence for an error that is the framework's or the install's, not the model's."""
+        return None
 
     # Gradients and single operators
 
@@ -294,18 +303,18 @@ class Runtime(ABC):
 
     # Describing
 
-    @abstractmethod
-    def versions(self) -> dict[str, str]: ...
+    def versions(self) -> dict[str, str]:
+        return {}
 
-    @abstractmethod
-    def switches(self) -> dict[str, str]: ...
+    def switches(self) -> dict[str, str]:
+        return {}
 
-    @abstractmethod
-    def shortcuts(self, device: str) -> list[Switch]: ...
+    def shortcuts(self, device: str) -> list[Switch]:
+        return []
 
-    @abstractmethod
     def devices(self) -> list[str]:
         """Those that this machine has."""
+        return ["cpu"]
 
     @property
     def name(self) -> str:

@@ -31,8 +31,7 @@ def signatures():
     found = {name: parameters(each) for name, each in exported.items()}
     for owner in (pytest_accuracy.Accuracy, base.Runtime):
         for name, method in inspect.getmembers(owner, inspect.isroutine):
-            is_hook = getattr(method, "__isabstractmethod__", False)
-            if is_hook or not name.startswith("_"):
+            if name in ("_bypassing_compilers", "_mixed_precision") or not name.startswith("_"):
                 found[f"{owner.__name__}.{name}"] = parameters(method)
     for record in (base.Kernel, base.Compiler, switches.Switch):
         found[record.__name__] = [field.name for field in dataclasses.fields(record)]

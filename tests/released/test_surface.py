@@ -26,7 +26,7 @@ def test_a_signature_only_gains_optional_parameters(name):
 
 
 def test_a_runtime_has_no_more_to_implement():
-    assert surface.surface()["required_of_a_runtime"] == RELEASED["required_of_a_runtime"]
+    assert set(surface.surface()["required_of_a_runtime"]) <= set(RELEASED["required_of_a_runtime"])
 
 
 def test_no_option_is_gone():

@@ -36,9 +36,13 @@ def state_restored(model: Model, part: Module, store: Store | None = None) -> It
         yield
     finally:
         for live, before in registries:
-            for name in live.keys() - before.keys():
+            # Item by item, since a scripted module's registry is no real dict.
+            now = dict(live)
+            for name in now.keys() - before.keys():
                 del live[name]
-            live.update(before)
+            for name, value in before.items():
+                if name not in now or now[name] is not value:
+                    live[name] = value
         for items, content in lists:
             items[:] = content
         for weight, value in weights:

@@ -132,7 +132,8 @@ class Walk:
         if module is None or self.is_observing or self.runtime.is_transforming():
             return proceed(args, kwargs)
         deadlines.check()
-        call = self._follow(module) if self._repeated else self._open(module)
+        with our_own_code():
+            call = self._follow(module) if self._repeated else self._open(module)
         # An exception leaves the stack as it is, to say where it was raised.
         depth = len(self._stack)
         self._stack.append((module, call, _by_module(call) if self._repeated else {}))
@@ -185,14 +186,13 @@ class Walk:
     @contextmanager
     def _noting_effects(self, call: Call, named: dict[str, Any]) -> Iterator[None]:
         """A call that does more than return a value cannot be skipped in a repeat."""
-        tensors, native = (
-            tree.leaves(named, self._is_data).values(),
-            self.model.natives[call.module],
-        )
+        tensors = tree.leaves(named, self._is_data).values()
+        native = self.model.natives[call.module]
 
         def state() -> tuple[list[object], dict[str, int]]:
-            attributes = {n: id(v) for n, v in vars(native).items() if not n.startswith("_")}
-            return [_version(tensor) for tensor in tensors], attributes
+            with self._observing():
+                attributes = {n: id(v) for n, v in vars(native).items() if not n.startswith("_")}
+                return [self.runtime.version_of(tensor) for tensor in tensors], attributes
 
         versions, attributes = state()
         yield
@@ -265,14 +265,6 @@ class Walk:
 
     def _is_atom(self, value: Any) -> bool:
         return isinstance(value, Hole) or is_array(value)
-
-
-def _version(tensor: Any) -> object:
-    """Both frameworks count a tensor's changes in place."""
-    try:
-        return tensor._version
-    except RuntimeError:  # In inference mode.
-        return None
 
 
 def _is_numeric(value: Any) -> bool:

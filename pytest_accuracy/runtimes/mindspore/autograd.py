@@ -43,9 +43,7 @@ class MindSporeAutograd(Autograd):
         return [*of_inputs[: len(inputs)], *of_weights]
 
     @contextmanager
-    def differentiating(
-        self,
-    ) -> Iterator[None]:
+    def differentiating(self) -> Iterator[None]:
         try:
             yield
         except BaseException:

@@ -193,9 +193,7 @@ class MindSporeRuntime(Runtime):
     def set_mode(self, module: Any, training: bool) -> None:
         module.set_train(training)
 
-    def autograd(
-        self,
-    ) -> Autograd:
+    def autograd(self) -> Autograd:
         from pytest_accuracy.runtimes.mindspore.autograd import MindSporeAutograd
 
         return MindSporeAutograd()
@@ -205,15 +203,11 @@ class MindSporeRuntime(Runtime):
         words = NAMES_A_DTYPE if isinstance(error, TypeError) else KERNEL_REFUSES
         return words.search(str(error)) is not None
 
-    def recover(
-        self,
-    ) -> None:
+    def recover(self) -> None:
         # A cached CPU kernel that has once seen an empty input may skip its work from then on.
         _pynative_executor.clear_res()
 
-    def stop_queueing(
-        self,
-    ) -> None:
+    def stop_queueing(self) -> None:
         # Handing a small operation to the queue's threads takes 25 times as long as running it.
         ms.runtime.launch_blocking()
 

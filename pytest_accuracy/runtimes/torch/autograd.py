@@ -42,9 +42,7 @@ class TorchAutograd(Autograd):
             torch.zeros_like(s) if g is None else g for s, g in zip(sources, found, strict=True)
         ]
 
-    def differentiating(
-        self,
-    ) -> AbstractContextManager[Any]:
+    def differentiating(self) -> AbstractContextManager[Any]:
         return torch.enable_grad()
 
     def needs_gradient(self, tensor: Any) -> bool:

@@ -96,14 +96,6 @@ class TorchRuntime(Runtime):
     def registries(self, module: Any) -> list[dict[str, Any]]:
         return [vars(module), module._buffers]
 
-    def layer_arguments(
-        self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
-    ) -> dict[str, Any]:
-        return given | attributes  # They are read at each call, so one that was set later counts.
-
-    def mode_call(self, training: bool) -> str:
-        return "train()" if training else "eval()"
-
     def place(self, module: Any) -> AbstractContextManager[None]:
         return devices.placed(module, self.device)
 
@@ -158,16 +150,12 @@ class TorchRuntime(Runtime):
     def set_mode(self, module: Any, training: bool) -> None:
         module.train(training)
 
-    def autograd(
-        self,
-    ) -> Autograd:
+    def autograd(self) -> Autograd:
         from pytest_accuracy.runtimes.torch.autograd import TorchAutograd
 
         return TorchAutograd()
 
-    def is_transforming(
-        self,
-    ) -> bool:
+    def is_transforming(self) -> bool:
         return torch._C._functorch.peek_interpreter_stack() is not None
 
     def synchronize(self) -> None:
