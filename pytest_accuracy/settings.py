@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, Generic, Literal, TypeVar
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 Side = Literal["baseline", "target"]
 SIDES: tuple[Side, Side] = ("baseline", "target")
@@ -42,10 +43,7 @@ def resolve(value: Any) -> Any:
     try:
         return pkgutil.resolve_name(value)
     except (ImportError, AttributeError, ValueError) as error:
-        raise CannotCheck(
-            f"Cannot import {value!r}: {error}. Write it as 'package.module:name', and check that "
-            "the module and the framework that it needs are installed."
-        ) from error
+        raise CannotCheck(say("settings.cannot_import", value=value, error=error)) from error
 
 
 def _is_size(value: object) -> bool:
@@ -64,10 +62,10 @@ class Tolerance:
         given = {name: value for name, value in vars(self).items() if value is not None}
         # A leftover default for the other half would pass what the user meant to refuse.
         if set(given) not in ({"rtol", "atol"}, {"floors"}):
-            raise ValueError("Tolerance takes both rtol and atol, or floors alone.")
+            raise ValueError(say("settings.tolerance_fields"))
         for name, value in given.items():
             if not _is_size(value):
-                raise ValueError(f"Tolerance's {name} is {value!r}; give a finite number >= 0.")
+                raise ValueError(say("settings.tolerance_value", name=name, value=value))
 
 
 @dataclass
@@ -116,35 +114,38 @@ class Settings:
         for name, choices in CHOICES.items():
             if any(pick(getattr(self, name), side) not in choices for side in SIDES):
                 allowed = ", ".join(repr(choice) for choice in choices if choice)
-                raise CannotCheck(f"{name}={getattr(self, name)!r} is not one of {allowed}.")
+                raise CannotCheck(
+                    say(
+                        "settings.not_a_choice",
+                        name=name,
+                        reason=getattr(self, name),
+                        allowed=allowed,
+                    )
+                )
         if isinstance(self.weights, Pair):
-            raise CannotCheck("weights= is one setting for both sides, not a Pair.")
+            raise CannotCheck(say("settings.weights_pair"))
         if self.tolerance not in ("auto", "exact") and not isinstance(self.tolerance, Tolerance):
-            raise CannotCheck(
-                f"tolerance={self.tolerance!r} is not 'auto', 'exact', "
-                "Tolerance(rtol=..., atol=...) or Tolerance(floors=...)."
-            )
+            raise CannotCheck(say("settings.bad_tolerance", tolerance=self.tolerance))
         if not isinstance(self.ignore, list | tuple) or not _all_text(self.ignore):
-            raise CannotCheck(f"ignore={self.ignore!r} must be a list, such as ['pooler*'].")
+            raise CannotCheck(say("settings.bad_ignore", ignore=self.ignore))
         if not isinstance(self.mapping, Mapping) or not _all_text(
             [*self.mapping, *self.mapping.values()]
         ):
-            raise CannotCheck(
-                f"mapping={self.mapping!r} must map paths, such as {{'blocks.*': 'body.*'}}."
-            )
+            raise CannotCheck(say("settings.bad_mapping", mapping=self.mapping))
         if not isinstance(self.accept, Mapping) or not all(map(_is_size, self.accept.values())):
-            raise CannotCheck(
-                f"accept={self.accept!r} must give the largest error allowed, "
-                "such as {'tanh': 3e-5}."
-            )
+            raise CannotCheck(say("settings.bad_accept", accept=self.accept))
 
     def using(self, **keywords: Any) -> Settings:
         """A copy with other values for the marker's keywords."""
         for name in keywords:
             if name not in KEYWORDS:
                 near = get_close_matches(name, KEYWORDS, 1)
-                advice = f"Did you mean {near[0]!r}?" if near else f"Use {', '.join(KEYWORDS)}."
-                raise CannotCheck(f"{name!r} is not an accuracy keyword. {advice}")
+                advice = (
+                    say("settings.did_you_mean", near=near[0])
+                    if near
+                    else say("settings.use_one_of", keywords=", ".join(KEYWORDS))
+                )
+                raise CannotCheck(say("settings.unknown_keyword", name=name, advice=advice))
         return replace(self, **keywords)
 
 
@@ -154,4 +155,4 @@ def _all_text(values: Sequence[object]) -> bool:
 
 def require_count(name: str, value: Any, least: int = 1) -> None:
     if not isinstance(value, int) or isinstance(value, bool) or value < least:
-        raise CannotCheck(f"{name}={value!r} must be a whole number, {least} or more.")
+        raise CannotCheck(say("settings.bad_count", name=name, value=value, least=least))

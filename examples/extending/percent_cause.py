@@ -13,7 +13,7 @@ def fraction_given_as_percent(fault):
                 yield Hypothesis(
                     kind="percent",
                     domain="api_parameters",
-                    summary=f"{name}_percent is {percent}, and the baseline's {name} is {fraction}.",
+                    summary=f"{name}_percent is {percent}; the baseline's {name} is {fraction}.",
                     hint=f"Pass {name}_percent={100 * fraction}.",
                     changes=[SetAttributes(target, {f"{name}_percent": 100 * fraction})],
                     module=target,

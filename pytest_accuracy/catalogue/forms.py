@@ -5,6 +5,8 @@ from __future__ import annotations
 import ast
 import re
 
+from pytest_accuracy.messages import say
+
 LONGEST = 500
 # Without lambdas and comprehensions, every name is either an input or a module.
 ALLOWED = (
@@ -25,13 +27,13 @@ _DOTTED = r"[A-Za-z_]\w*(?:\.\w+)+"
 def parse(form: str) -> ast.expr:
     """Raises ValueError."""
     if len(form) > LONGEST:
-        raise ValueError(f"a form may have {LONGEST} characters; call a function of your own")
+        raise ValueError(say("catalogue.form_too_long", longest=LONGEST))
     try:
         tree = ast.parse(form.strip(), mode="eval").body
     except (SyntaxError, MemoryError, RecursionError):
-        raise ValueError(f"{form!r} is not a Python expression") from None
+        raise ValueError(say("catalogue.form_not_python", form=form)) from None
     if not all(isinstance(node, ALLOWED) for node in ast.walk(tree)):
-        raise ValueError(f"{form!r} may only call, index and do arithmetic")
+        raise ValueError(say("catalogue.form_not_allowed", form=form))
     return tree
 
 

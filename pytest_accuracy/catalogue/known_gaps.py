@@ -13,6 +13,7 @@ from msgspec import Meta, Struct
 
 from pytest_accuracy.catalogue.operators import read_section
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 GAPS = Path(__file__).with_name("gaps")
 
@@ -35,10 +36,7 @@ def read_gaps(path: Path) -> list[KnownGaps]:
     try:
         return msgspec.convert(read_section(path, "gaps") or [], list[KnownGaps])
     except msgspec.ValidationError as error:
-        raise CannotCheck(
-            f"{path}, under `gaps:`: {error}. Copy the form of operators/known-gaps.yaml, which "
-            "each run of the catalogue writes."
-        ) from None
+        raise CannotCheck(say("catalogue.bad_gap", path=path, error=error)) from None
 
 
 def _ordinal(version: str) -> list[int]:

@@ -16,6 +16,7 @@ from pytest_accuracy.catalogue import forms
 from pytest_accuracy.catalogue.specs import Spec
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_yaml
+from pytest_accuracy.messages import say
 
 ENTRIES = Path(__file__).with_name("entries")
 SECTIONS = ("operators", "gaps")
@@ -40,37 +41,39 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         for name in self.inputs:
             if not name.isidentifier() or keyword.iskeyword(name):
-                raise ValueError(f"the input {name!r} needs a name that Python allows")
+                raise ValueError(say("catalogue.bad_input_name", name=name))
         if self.mindspore and self.torch.startswith("nn.") and not self.mint:
             self.mint = f"mint.{self.torch}"  # `mint.nn` has torch's names and meanings.
         for which in ("torch", *TARGET_FORMS, "rewrite"):
             if (form := getattr(self, which)) is not None:
                 setattr(self, which, form := forms.completed(form.strip(), self.torch))
                 if not forms.names(form) & self.inputs.keys():
-                    raise ValueError(f"{form!r} uses none of the inputs {list(self.inputs)}")
+                    raise ValueError(
+                        say("catalogue.unused_inputs", form=form, inputs=list(self.inputs))
+                    )
 
 
 def read_section(path: Path, section: str) -> Any:
     document = read_yaml(path)
     if not isinstance(document, dict) or not document or document.keys() - set(SECTIONS):
-        raise CannotCheck(
-            f"{path} must have `operators:`, `gaps:` or both at its top, and no more."
-        )
+        raise CannotCheck(say("catalogue.bad_top_level", path=path))
     return document.get(section)
 
 
 def read_entries(path: Path) -> dict[str, Entry]:
     section = read_section(path, "operators") or {}
     if not isinstance(section, dict):
-        raise CannotCheck(f"{path}: `operators:` must map each operator's name to its entry.")
+        raise CannotCheck(say("catalogue.operators_not_a_map", path=path))
     entries = {}
     for name, fields in section.items():
         try:
             if not isinstance(name, str) or not re.fullmatch(r"\w{1,80}", name):
-                raise ValueError("its name may have only letters, digits and _")
+                raise ValueError(say("catalogue.bad_operator_name"))
             entries[name] = entry = msgspec.convert(_with_full_specs(fields), Entry)
         except (ValueError, msgspec.ValidationError) as error:
-            raise CannotCheck(f"{path}, operator {name!r}: {error}. Correct that entry.") from None
+            raise CannotCheck(
+                say("catalogue.bad_operator", path=path, name=name, error=error)
+            ) from None
         entry.name, entry.group = name, entry.group or path.stem
     return entries
 

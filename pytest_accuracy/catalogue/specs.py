@@ -6,6 +6,7 @@ import re
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.traces.operands import Axis
 
 SHAPE_FAMILIES = ("broadcast", "scalar", "empty", "long", "strided")
@@ -35,21 +36,23 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
     def __post_init__(self) -> None:
         self.axes()
         if self.dtype not in (None, *DTYPES):
-            raise ValueError(f"dtype={self.dtype!r} is not one of {', '.join(DTYPES)}")
+            raise ValueError(say("catalogue.bad_dtype", dtype=self.dtype, dtypes=", ".join(DTYPES)))
         families = (*SHAPE_FAMILIES, *VALUE_FAMILIES)
         if not set(self.without) <= set(families):
-            raise ValueError(f"without={self.without!r} must list some of {', '.join(families)}")
+            raise ValueError(
+                say("catalogue.bad_without", without=self.without, families=", ".join(families))
+            )
         if not isinstance(self.low, int | float | None):
-            raise ValueError(f"low={self.low!r} must be a number")
+            raise ValueError(say("catalogue.low_not_a_number", low=self.low))
         bounds = [bound for bound in (self.low, self.high) if isinstance(bound, int | float)]
         if not all(abs(bound) < 1e18 for bound in bounds) or sorted(set(bounds)) != bounds:
-            raise ValueError(f"low={self.low} and high={self.high} must be finite, and in order")
+            raise ValueError(say("catalogue.bad_range", low=self.low, high=self.high))
 
     def axes(self) -> list[Axis]:
         text = self.shape if isinstance(self.shape, str) else " ".join(map(str, self.shape))
         words = re.sub(r"\s*([*+])\s*", r"\1", text).replace(",", " ").split()
         if len(words) > MOST_AXES or words.count(ANY_AXES) > 1:
-            raise ValueError(f"The shape {text!r} may have {MOST_AXES} axes, and one '...'")
+            raise ValueError(say("catalogue.too_many_axes", text=text, most_axes=MOST_AXES))
         return [_axis(word, text) for word in words]
 
 
@@ -57,6 +60,6 @@ def _axis(word: str, shape: str) -> Axis:
     if word == ANY_AXES:
         return Axis(ANY_AXES)
     if not (match := _AXIS.fullmatch(word)):
-        raise ValueError(f"{word!r} in the shape {shape!r} is not like 'n', '3', '2*n+1' or '...'")
+        raise ValueError(say("catalogue.bad_axis", word=word, shape=shape))
     times, name, plus, fixed = match.groups()
     return Axis(name, int(times or 1), int(plus or fixed or 0))

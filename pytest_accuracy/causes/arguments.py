@@ -10,6 +10,7 @@ from pytest_accuracy.causes import repro
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.source import origins
@@ -60,7 +61,7 @@ def _layers(fault: Fault) -> Iterator[tuple[Module, Module]]:
     """In a forward pass, a layer without a match is held to the baseline's enclosing module."""
     pairs = fault.pairs
     if isinstance(fault, LayerFault):
-        usual = fault.segment.partners[0].module
+        usual = fault.segment.call_matches[0].module
         pairs = [(fault.matches.get(module, usual), module) for module in fault.modules]
     return (pair for pair in pairs if pair[1].builtin and "container" not in pair[1].builtin)
 
@@ -97,11 +98,17 @@ def _other_arguments(
     written = _where_written(fault, target, new)
     is_default = bool(defaults) and not written.is_written
     is_default &= all(layers.simplest(old[n]) == layers.simplest(defaults.get(n)) for n in new)
-    remark = " (the tanh form)" if target.settings.get("approximate") is True else ""
+    remark = say("causes.tanh_form") if target.settings.get("approximate") is True else ""
     if fault.stage != "forward" or "keep_prob" in new:
-        remark += f", which is torch's {name}={source_text(values[1])}" * (old != {name: values[1]})
-    remark += ", a default that the port never sets" * is_default
-    wanted = f"has {name}={source_text(values[0])}" if name else f"acts as {spell_arguments(new)}"
+        remark += say("causes.same_as_torch", name=name, values=source_text(values[1])) * (
+            old != {name: values[1]}
+        )
+    remark += say("causes.default_never_set") * is_default
+    wanted = (
+        say("causes.has_value", name=name, values=source_text(values[0]))
+        if name
+        else say("causes.acts_as", arguments=spell_arguments(new))
+    )
 
     def differing(module: Module) -> object:
         """Equal for a layer with the same wrong argument that does not show on these inputs."""
@@ -120,9 +127,15 @@ def _other_arguments(
         kind="argument",
         mistake=(layers.kind_of(target), *new, *values),
         domain="api_parameters",
-        summary=f"{target.type} has {spell_arguments(old)}{remark}; the baseline's "
-        f"{baseline.type} {wanted}.",
-        hint=f"Pass {spell_arguments(new)} to {target.type}.",
+        summary=say(
+            "causes.argument_differs",
+            target_type=target.type,
+            arguments=spell_arguments(old),
+            remark=remark,
+            baseline_type=baseline.type,
+            wanted=wanted,
+        ),
+        hint=say("causes.pass_argument", arguments=spell_arguments(new), type=target.type),
         changes=[SetArguments(target, new, spare_weights=baseline, edits=written.edits)],
         module=target,
         places=written.places or target.built_at[:1],
@@ -175,9 +188,12 @@ def _other_layer(fault: Fault, baseline: Module, target: Module) -> Hypothesis |
         kind="other_layer",
         mistake=(target.type, baseline.type),
         domain="model",
-        summary=f"The target has {layers.describe(target)} where the baseline has "
-        f"{layers.describe(baseline)}.",
-        hint=f"Use {name}({spell_arguments(arguments)}).",
+        summary=say(
+            "causes.other_layer",
+            target=layers.describe(target),
+            baseline=layers.describe(baseline),
+        ),
+        hint=say("causes.use_layer", name=name, arguments=spell_arguments(arguments)),
         changes=[SetArguments(target, arguments, wanted, baseline, label=new, edits=edits)],
         module=target,
         places=target.built_at[:1],

@@ -11,6 +11,7 @@ from pytest_accuracy.catalogue.layers import simplest
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.source import origins
@@ -27,12 +28,18 @@ def differences(fault: Fault) -> Iterator[Hypothesis]:
     for baseline, target in (pair for pair in fault.pairs if not pair[1].builtin):
         for name, value in target.settings.items():
             if differ(value, wanted := baseline.settings.get(name, value)):
-                yield attribute(fault, target, name, wanted, f"has {name}={source_text(wanted)}")
+                yield attribute(
+                    fault,
+                    target,
+                    name,
+                    wanted,
+                    say("causes.has_value", name=name, values=source_text(wanted)),
+                )
 
 
 @register("difference", order=6, only=LayerFault)
 def of_the_call(fault: LayerFault) -> Iterator[Hypothesis]:
-    call, match = fault.segment.scope, fault.segment.partners[0]
+    call, match = fault.segment.scope, fault.segment.call_matches[0]
     for name, value in call.options.items():
         if differ(value, match.options.get(name, value)):
             yield _option(call, name, match.options[name])
@@ -41,12 +48,18 @@ def of_the_call(fault: LayerFault) -> Iterator[Hypothesis]:
 @register("guess", order=33, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     """Under another name, or none: the numbers that the baseline's code computes with."""
-    theirs = fault.segment.partners[0].module
+    theirs = fault.segment.call_matches[0].module
     numbers = baseline_numbers(fault.baseline_operations, theirs)
     for ours in (module for module in fault.modules if not module.builtin):
         for name, value in ours.settings.items():
             if isinstance(value, bool):
-                yield attribute(fault, ours, name, not value, f"acts as {name}={not value}")
+                yield attribute(
+                    fault,
+                    ours,
+                    name,
+                    not value,
+                    say("causes.acts_as_value", name=name, value=not value),
+                )
             elif isinstance(value, int) and abs(value) <= LARGEST_COUNT:
                 for other, wanted in theirs.settings.items():
                     if (
@@ -55,10 +68,18 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
                         and other not in ours.settings
                         and abs(wanted) <= LARGEST_COUNT
                     ):
-                        yield attribute(fault, ours, name, wanted, f"has {other}={wanted}")
+                        yield attribute(
+                            fault,
+                            ours,
+                            name,
+                            wanted,
+                            say("causes.has_value", name=other, values=wanted),
+                        )
             elif isinstance(value, float):
                 for wanted in (each for each in numbers if differ(value, each)):
-                    yield attribute(fault, ours, name, wanted, f"computes with {wanted:.6g}")
+                    yield attribute(
+                        fault, ours, name, wanted, say("causes.computes_with", wanted=wanted)
+                    )
 
 
 def baseline_numbers(operations: Iterable[Operation], module: Module) -> list[float]:
@@ -83,9 +104,11 @@ def attribute(fault: Fault, ours: Module, name: str, wanted: Any, said: str) -> 
     value = ours.settings[name]
     written = origins.assignment(fault.sources, fault.target.code_of(ours), name)
     origin = written and origins.origin_of(fault.sources, written, ours.built_at, [value])
-    summary = f"{ours.type} has {name}={source_text(value)}; the baseline {said}."
+    summary = say(
+        "causes.attribute_differs", type=ours.type, name=name, value=source_text(value), words=said
+    )
     if isinstance(value, float) and isinstance(wanted, float) and 1e-3 < wanted < 1e3:
-        summary = f"{summary[:-1]}: a scale factor of {value / wanted:.4g} between them."
+        summary = say("causes.scale_factor", summary=summary[:-1], value=value / wanted)
     # One wrong formula may stand for another right value in each layer.
     is_formula = origin is not None and isinstance(origin.node, ast.BinOp | ast.IfExp)
     is_editable = origin is not None and is_literal(origin.node)
@@ -97,7 +120,7 @@ def attribute(fault: Fault, ours: Module, name: str, wanted: Any, said: str) -> 
         mistake=(name, value) if is_formula else (name, value, wanted),
         domain="api_parameters",
         summary=summary,
-        hint=f"Set {name} to {source_text(wanted)}.",
+        hint=say("causes.set_value", name=name, wanted=source_text(wanted)),
         changes=[SetAttributes(ours, {name: wanted}, edits=edits)],
         module=ours,
         places=[each.place for each in (origin, written) if each] or ours.built_at[:1],
@@ -118,10 +141,15 @@ def _option(call: Call, name: str, wanted: Any) -> Hypothesis:
         kind="call_argument",
         mistake=(name, value, wanted),
         domain="api_parameters",
-        summary=f"{call.module.type} is called with {name}={source_text(value)}"
-        f"{'' if name in call.passed else ' by default'}; "
-        f"the baseline's with {name}={source_text(wanted)}.",
-        hint=f"Pass {name}={source_text(wanted)} in the call.",
+        summary=say(
+            "causes.call_argument_differs",
+            type=call.module.type,
+            name=name,
+            value=source_text(value),
+            which="" if name in call.passed else say("common.by_default"),
+            wanted=source_text(wanted),
+        ),
+        hint=say("causes.pass_in_call", name=name, wanted=source_text(wanted)),
         changes=[PassArguments(call, {name: wanted})],
         places=[call.site] if call.site else [],
         values=[

@@ -13,6 +13,7 @@ from pytest_accuracy.causes.code.matching import Twins, matchings
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float, rounding, widen
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.traces.calls import Operation
@@ -48,21 +49,19 @@ def _casts(twins: Twins) -> Iterator[Hypothesis]:
         overflows = [
             op for op in twins.ours.operations if op.position >= first.position and _overflows(op)
         ]
-        effect = f"which keeps only {-math.log10(rounding(narrow)):.0f} digits"
+        effect = say("causes.keeps_few_digits", digits=-math.log10(rounding(narrow)))
         if overflows:
             largest = max(
                 float(np.abs(widen(v.read())).max()) for v in overflows[0].inputs.values()
             )
-            effect = (
-                f"and {overflows[0].name} overflows to inf there, from values up to {largest:.3g}"
-            )
+            effect = say("causes.overflows_there", name=overflows[0].name, largest=largest)
         yield Hypothesis(
             kind="narrowing_cast",
             mistake=(narrow, first.place),
             domain="dtype",
-            summary=f"A {wide} value is cast to {narrow}, {effect}; the baseline keeps {wide}.",
-            hint=f"Remove the cast to {narrow}, or make it after this step.",
-            changes=[SkipOperations(positions, label=f"{wide} kept")],
+            summary=say("causes.needless_cast", wide=wide, narrow=narrow, effect=effect),
+            hint=say("causes.remove_cast", narrow=narrow),
+            changes=[SkipOperations(positions, label=say("causes.dtype_kept", wide=wide))],
             seen_as=twins.fault,
             places=[operation.place for operation, _, _ in group if operation.place],
             values=[Values(name="dtype", baseline=wide, target=narrow)],
@@ -84,14 +83,17 @@ def unstable_formula(fault: LayerFault) -> Iterator[Hypothesis]:
         if first is None or not is_float(first.value.dtype):
             return
         steps = ", ".join(dict.fromkeys(each.operation.word for each in twins.suspects[:8]))
-        trouble = "overflows to inf or NaN" if math.isinf(fault.error) else "loses precision"
+        trouble = (
+            say("causes.overflows") if math.isinf(fault.error) else say("causes.loses_precision")
+        )
         yield Hypothesis(
             kind="unstable_formula",
             mistake=(first.operation.place,),
             domain="dtype",
-            summary=f"This formula ({steps}) is right in float64 but {trouble} in "
-            f"{first.value.dtype}; the baseline's form does not.",
-            hint="Use the baseline's form, such as subtracting the mean or the maximum first.",
+            summary=say(
+                "causes.unstable_formula", steps=steps, trouble=trouble, dtype=first.value.dtype
+            ),
+            hint=say("causes.use_stable_formula"),
             changes=[WidenOperations("float64", first.operation.position, label="float64")],
             seen_as=twins.fault,
             places=first.operation.places[:1],

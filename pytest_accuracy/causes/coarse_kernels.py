@@ -13,6 +13,7 @@ from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import closes
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float, rounding, widen
 from pytest_accuracy.results.causes import Edit, TriageStep
 from pytest_accuracy.results.text import figure
@@ -33,7 +34,9 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
         suspects = {each.operation.name: each for each in reversed(twins.suspects)}
         for result in (each for each in reversed(suspects.values()) if is_float(each.value.dtype)):
             operation, dtype = result.operation, result.value.dtype
-            change = WidenOperator(operation.name, dtype, label=f"{operation.word} in float64")
+            change = WidenOperator(
+                operation.name, dtype, label=say("causes.in_float64", word=operation.word)
+            )
             if closes(twins.fault.attempt([change])):
                 error = max(twins.fault.rerun([change]).run.kernel_errors, default=0)
                 if error > COARSE_KERNEL * rounding(dtype):
@@ -48,16 +51,21 @@ def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change
     digit = 10.0 ** math.floor(math.log10(worst))
     allowed = f"{math.ceil(1.3 * worst / digit) * digit:.0e}"  # Some room for other inputs.
     mint, replaced = _mint_step(fault, operation)
-    hint = f'To allow it, add accept={{"{word}": {allowed.replace("e-0", "e-")}}} to the marker.'
-    shown = f"{operation.name} alone is {figure(error)} from its own float64 result."
+    hint = say("causes.accept_kernel", word=word, allowed=allowed.replace("e-0", "e-"))
+    shown = say("causes.kernel_error", name=operation.name, error=figure(error))
     return Hypothesis(
         kind="coarse_kernel",
         mistake=(framework, word),
         domain="framework",
-        summary=f"{framework}'s {dtype} {word} kernel is coarser than rounding: "
-        f"{figure(error)} from float64, where one rounding is {figure(rounding(dtype))}. "
-        "The port's code is right.",
-        hint=f"Use mindspore.{mint_twin(word)} instead." if mint.outcome == "closed" else hint,
+        summary=say(
+            "causes.coarse_kernel",
+            framework=framework,
+            dtype=dtype,
+            word=word,
+            error=figure(error),
+            rounding=figure(rounding(dtype)),
+        ),
+        hint=say("causes.use_mint", function=mint_twin(word)) if mint.outcome == "closed" else hint,
         changes=[replaced or widened],
         seen_as=fault,
         places=operation.places[:1] or operation.module.built_at[:1],
@@ -72,13 +80,15 @@ def _mint_step(fault: LayerFault, operation: Operation) -> tuple[TriageStep, Cha
     """Tries `mindspore.mint`'s function in the kernel's place. The change is given if it works."""
     is_mindspore = fault.target.structure.framework == "mindspore"
     if not (twin := mint_twin(operation.word) if is_mindspore else None):
-        return TriageStep(step="mint", outcome="not_needed", detail="It has no `mint` twin."), None
+        return TriageStep(
+            step="mint", outcome="not_needed", detail=say("causes.no_mint_function")
+        ), None
     uses = [each for each in fault.traced().operations if each.name == operation.name]
     change = ReplaceOperator(operation.name, twin, label=twin, edits=_twin_edits(fault, uses))
     if (after := fault.attempt([change])) is None:
-        detail = f"{twin} did not run in its place on this device; try it where it has a kernel."
+        detail = say("causes.mint_did_not_run", function=twin)
         return TriageStep(step="mint", outcome="untested", detail=detail), None
-    detail = f"With {twin} the error is {figure(after.error)}."
+    detail = say("causes.error_with", function=twin, error=figure(after.error))
     if after.is_fault:
         return TriageStep(step="mint", outcome="open", detail=detail), None
     return TriageStep(step="mint", outcome="closed", detail=detail), change

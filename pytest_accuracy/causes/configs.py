@@ -9,6 +9,7 @@ from pytest_accuracy.causes.attributes import LARGEST_COUNT, attribute, differ
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.source import origins
@@ -22,7 +23,7 @@ SIZES_DIFFER_BY = 16  # A larger step in a size could ask for all the memory.
 @register("guess", order=32, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     """These are guesses, since two configs differ in much that no layer reads."""
-    call = fault.segment.partners[0]
+    call = fault.segment.call_matches[0]
     near = [*(each.module for each in call.lineage()), *(each.module for each in call.walk())]
     configs = (each for module in near for each in fault.baseline.code_of(module).configs)
     configured = {name: value for config in configs for name, value in config.values.items()}
@@ -31,7 +32,13 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     for module in own:
         for name, value in module.settings.items():
             if _could_be(value, wanted := known.get(name, value)):
-                yield attribute(fault, module, name, wanted, f"has {name}={source_text(wanted)}")
+                yield attribute(
+                    fault,
+                    module,
+                    name,
+                    wanted,
+                    say("causes.has_value", name=name, values=source_text(wanted)),
+                )
     for module in own:
         code = fault.target.code_of(module)
         for config in code.configs:
@@ -76,9 +83,15 @@ def _setting(
         kind="config",
         mistake=(name, value, wanted),
         domain="config",
-        summary=f"{config.type} has {name}={source_text(value)}; "
-        f"the baseline's config has {other}={new}.",
-        hint=f"Set {name} to {new}.",
+        summary=say(
+            "causes.config_differs",
+            type=config.type,
+            name=name,
+            value=source_text(value),
+            other=other,
+            new=new,
+        ),
+        hint=say("causes.set_value", name=name, wanted=new),
         changes=[SetAttributes(module, {name: wanted}, config.attribute, edits=edits)],
         places=[written.place] if written else [],
         values=[Values(name=name, baseline=new, target=source_text(value))],

@@ -8,6 +8,7 @@ from dataclasses import replace
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.relations import relate
 from pytest_accuracy.numerics.values import Value
@@ -40,29 +41,36 @@ def difference(fault: InputFault) -> Hypothesis:
     values = Values(
         name=f"{name}'s shape", baseline=str(fault.expected.shape), target=str(actual.shape)
     )
-    words = f"of shape {values.target}, and the baseline's of shape {values.baseline}"
+    words = say("causes.input_shape", target=values.target, baseline=values.baseline)
     if found.problem != "shape" and found.index is None:  # A summary has no elements.
-        words = f"{figure(found.error)} from the baseline's"
+        words = say("causes.from_baseline", error=figure(found.error))
     elif found.index is not None:
         place = f"{name}{list(found.index)}"
         values = Values(name=place, baseline=f"{found.expected:.6g}", target=f"{found.actual:.6g}")
-        words = f"{figure(found.error)} from the baseline's"
+        words = say("causes.from_baseline", error=figure(found.error))
         if not is_float(actual.dtype.name):
-            words = f"different in {found.error:.0%} of its ids"
-        words += f": {values.target} for {values.baseline} at {list(found.index)}"
+            words = say("causes.ids_differ", error=found.error)
+        words += say(
+            "causes.first_id",
+            target=values.target,
+            baseline=values.baseline,
+            index=list(found.index),
+        )
     if relation and not is_float(actual.dtype.name):
-        relation = replace(relation, words=f"{relation.words}, so its ids differ")
+        relation = replace(relation, words=say("causes.so_ids_differ", words=relation.words))
     given = {name: Value.of(fault.expected)}
     return Hypothesis(
         kind="input",
         mistake=(name, relation and relation.kind),
         domain="data",
         stage="input",
-        summary=f"The target's input `{name}` is {relation.words if relation else words}.",
-        hint=f"In the target's preprocessing, {relation.undo}."
+        summary=say("causes.input_differs", name=name, words=relation.words if relation else words),
+        hint=say("causes.fix_preprocessing", undo=relation.undo)
         if relation
-        else "Give both sides the same preprocessing and tokenizer.",
-        changes=[PassArguments(boundary.slot.call, given, label=f"the baseline's `{name}`")],
+        else say("causes.same_preprocessing"),
+        changes=[
+            PassArguments(boundary.slot.call, given, label=say("causes.baselines_input", name=name))
+        ],
         is_certain=True,
         values=[values],
     )

@@ -14,6 +14,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.engine.segment import Segment
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.relations import relate
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.runner import Ability
@@ -35,12 +36,13 @@ def investigate(fault: LayerFault) -> list[Finding]:
 
 def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:
     slot, scope = fault.boundary.slot, fault.segment.scope.module
-    size = f"by {figure(fault.error)}" if math.isfinite(fault.error) else "in shape, NaN or Inf"
-    place = slot.call.site if slot.end == "input" else next(iter(scope.built_at), slot.call.site)
-    hint = (
-        "Next, compare with dtype='float64': a gap that stays is logic, one that goes is "
-        "precision. Or split the code into smaller modules."
+    size = (
+        say("causes.by_error", error=figure(fault.error))
+        if math.isfinite(fault.error)
+        else say("causes.by_shape_or_nan")
     )
+    place = slot.call.site if slot.end == "input" else next(iter(scope.built_at), slot.call.site)
+    hint = say("causes.try_float64")
     # A dump has no entry for the model, so its inputs are those of its first layer.
     calls = fault.measurement.calls
     is_input = (
@@ -50,23 +52,31 @@ def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:
         and not fault.can_experiment
     )
     if fault.can_experiment:
-        reason = "The segment could not be run on its own."
+        reason = say("causes.segment_cannot_run")
         if fault.segment.is_free:
-            reason = "Many small errors add up, or unpaired code adds one."
+            reason = say("causes.small_errors_add_up")
     else:
         where = (
-            "the code before it" if slot.end == "input" else f"{scope.type}'s arguments and code"
+            say("causes.code_before")
+            if slot.end == "input"
+            else say("causes.arguments_and_code", type=scope.type)
         )
-        hint = f"Compare {where} on both sides, or run accuracy.compare on whole tensors."
-        hint = "Give both sides the same inputs." if is_input else hint
-        reason = _relation(fault) or "The runs are stored, so no experiment can run."
+        hint = say("causes.compare_code", where=where)
+        hint = say("causes.same_inputs") if is_input else hint
+        reason = _relation(fault) or say("causes.runs_are_stored")
     return Hypothesis(
         kind="input" if is_input else "unexplained",
         mistake=(scope.type, slot.end),
         domain="data" if is_input else "model",
         stage="input" if is_input else "forward",
-        summary=f"Unexplained: the {slot.end} of {slot.call.module.type} differs {size} "
-        f"(limit {figure(fault.limit)}). {obstacle or reason}",
+        summary=say(
+            "causes.unexplained",
+            end=slot.end,
+            type=slot.call.module.type,
+            size=size,
+            limit=figure(fault.limit),
+            obstacle=obstacle or reason,
+        ),
         hint=hint,
         places=[place] if place else [],
     )
@@ -78,4 +88,4 @@ def _relation(fault: LayerFault) -> str | None:
     before = (each for each in fault.measurement.faults if each.order < fault.boundary.order)
     limit = max(fault.limit, 3 * max((each.error for each in before), default=0))
     relation = relate(fault.expected, fault.boundary.slot.value.read(), limit)
-    return f"It is {relation.words}." if relation else None
+    return say("causes.it_is", words=relation.words) if relation else None

@@ -13,6 +13,7 @@ from pytest_accuracy.engine.judging.weights import weight_error
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import loading
 from pytest_accuracy.engine.prove import closes
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_16_bit, is_float, widen
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results.causes import Values
@@ -39,7 +40,7 @@ def follows_an_overflow(fault: LayerFault) -> bool:
 
 def _is_out_of_range(boundary: Boundary) -> bool:
     dtype = boundary.replaced_as
-    return dtype == "float16" and _largest(boundary.counterpart.read()) > _limit_of(dtype)
+    return dtype == "float16" and _largest(boundary.match.read()) > _limit_of(dtype)
 
 
 def last_chance(fault: LayerFault, rounded: Sequence[Value]) -> Operation | None:
@@ -58,33 +59,35 @@ def last_chance(fault: LayerFault, rounded: Sequence[Value]) -> Operation | None
 
 def lost_at(fault: LayerFault, at: Operation, rounded: Sequence[Value]) -> Hypothesis:
     dtype = next(value.dtype for value in at.outputs.values() if is_16_bit(value.dtype))
-    label = f"float32 from this {'cast' if at.name in CASTS else at.word} on"
+    label = say("causes.float32_from", word="cast" if at.name in CASTS else at.word)
     change = WidenOperations("float32", at.position, rounded, label=label)
     later = [each for each in fault.traced().operations if each.position >= at.position]
-    step = "a cast rounds it" if at.name in CASTS else f"{at.word} rounds it"
-    hint = "Compute in float32 from this step on, and cast only the result."
+    step = (
+        say("causes.cast_rounds")
+        if at.name in CASTS
+        else say("causes.operation_rounds", word=at.word)
+    )
+    hint = say("causes.compute_in_float32")
     if reach := _overflow(fault, at):
-        kind, where = "overflow", "The cast to" if at.name in CASTS else f"{at.word} in"
-        summary = (
-            f"{where} {dtype} overflows: it gives values up to {reach:.3g}, and {dtype} ends at "
-            f"{_limit_of(dtype):g}. The baseline's stay finite."
+        kind, where = (
+            "overflow",
+            say("causes.the_cast_to")
+            if at.name in CASTS
+            else say("causes.operation_in", word=at.word),
         )
-        hint = (
-            "Keep this step and what uses it in float32, or use bfloat16, or scale it down first."
+        summary = say(
+            "causes.step_overflows", where=where, dtype=dtype, reach=reach, limit=_limit_of(dtype)
         )
+        hint = say("causes.avoid_overflow")
     elif angle := next((each for each in later if each.word in ANGLES), None):
         kind = "narrow_angles"
         largest = max(_largest(value.read()) for value in angle.inputs.values())
-        summary = (
-            f"The angles for {angle.word} are computed in {dtype} ({step}), which is too coarse "
-            f"for angles up to {largest:.3g}; the baseline keeps them in float32."
+        summary = say(
+            "causes.coarse_angles", word=angle.word, dtype=dtype, step=step, largest=largest
         )
     else:
         kind = "narrow_step"
-        summary = (
-            f"An early downcast to {dtype} in {at.module.type}: the baseline keeps this value in "
-            f"float32, and here {step}."
-        )
+        summary = say("causes.early_downcast", dtype=dtype, type=at.module.type, step=step)
     place = next(iter(at.module.built_at[:1] if at.module.builtin else at.places), None)
     return Hypothesis(
         kind=kind,
@@ -121,23 +124,25 @@ def rounded_buffers(fault: LayerFault, rounded: Sequence[Value]) -> Iterator[Hyp
     ]
     if not links:
         return
-    first, names = links[0].target, " and ".join(dict.fromkeys(each.target.name for each in links))
+    first, names = (
+        links[0].target,
+        joined("common.and", dict.fromkeys(each.target.name for each in links)),
+    )
     written = origins.assignment(fault.sources, fault.target.code_of(first.owner), first.name)
     dtype, wide = first.value.dtype, links[0].sources[0].value.dtype
     yield Hypothesis(
         kind="narrow_buffer",
         mistake=(dtype, names),
         domain="dtype",
-        summary=f"The buffer {names} is held in {dtype}, as a cast of the whole model leaves it, "
-        f"and its rounding grows in use; the baseline holds it in {wide}.",
-        hint=f"Compute {names} in {wide} after the model is cast, or keep it out of the cast.",
+        summary=say("causes.coarse_buffer", names=names, dtype=dtype, wide=wide),
+        hint=say("causes.compute_buffer_after_cast", names=names, wide=wide),
         changes=[
-            loading(links, f"{names} in {wide}", with_dtype=True),
+            loading(links, say("causes.buffer_in", names=names, wide=wide), with_dtype=True),
             WidenOperations("float32", 0, rounded),
         ],
         module=first.owner,
         places=[written.place] if written else first.owner.built_at[:1],
-        values=[Values(name=f"dtype of {names}", baseline=wide, target=dtype)],
+        values=[Values(name=say("causes.dtype_of", names=names), baseline=wide, target=dtype)],
     )
 
 
@@ -148,9 +153,14 @@ def unlocated(fault: LayerFault) -> Hypothesis:
         kind="narrow_stretch",
         mistake=(dtype, scope.type),
         domain="dtype",
-        summary=f"{scope.type} is right in float32, and off by {figure(fault.error)} in {dtype} "
-        f"(limit {figure(fault.limit)}): a fault of precision, not of logic.",
-        hint="Run this module in float32, then move its steps back one at a time.",
+        summary=say(
+            "causes.precision_fault",
+            type=scope.type,
+            error=figure(fault.error),
+            dtype=dtype,
+            limit=figure(fault.limit),
+        ),
+        hint=say("causes.run_in_float32"),
         places=scope.built_at[:1],
     )
 

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Edit, Values
 from pytest_accuracy.traces.changes import SetModes
 
@@ -15,7 +16,7 @@ MODES = {True: "training", False: "eval"}
 
 @register("difference", order=1, only=LayerFault)
 def differences(fault: LayerFault) -> Iterator[Hypothesis]:
-    usual = fault.segment.partners[0].module
+    usual = fault.segment.call_matches[0].module
     wanted = {module: fault.matches.get(module, usual).training for module in fault.modules}
     wrong = {module: mode for module, mode in wanted.items() if module.training != mode}
     if not wrong:
@@ -23,18 +24,17 @@ def differences(fault: LayerFault) -> Iterator[Hypothesis]:
     first = next(iter(wrong))
     actual, expected = MODES[first.training], MODES[not first.training]
     call = fault.target.mode_call(training=not first.training)
-    hint = f"Call model.{call} on the target before comparing."
+    hint = say("causes.set_target_mode", call=call)
     if not first.training:
-        hint = f"If the baseline was left so by mistake, put it in eval mode; else call {call}."
+        hint = say("causes.set_baseline_mode", call=call)
     edits = _edits(fault, call) if first.training else []
     yield Hypothesis(
         kind="mode",
         mistake=(first.training,),
         domain="config",
-        summary=f"The target's {first.type} is in {actual} mode; the baseline's is in "
-        f"{expected} mode.",
+        summary=say("causes.mode_differs", type=first.type, actual=actual, expected=expected),
         hint=hint,
-        changes=[SetModes(wrong, label=f"{expected} mode", edits=edits)],
+        changes=[SetModes(wrong, label=say("causes.mode_name", expected=expected), edits=edits)],
         values=[Values(name="mode", baseline=expected, target=actual)],
     )
 

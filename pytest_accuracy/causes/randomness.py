@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.runner import SEED
@@ -36,15 +37,14 @@ def observed(fault: LayerFault) -> Hypothesis | None:
         for operation in fault.traced().operations
         if operation.word.removeprefix("standard").startswith(RANDOM_WORDS)
     ]
-    source = f": {drawn[0].name} draws random numbers, as in training" if drawn else ""
+    source = say("causes.draws_random_numbers", name=drawn[0].name) if drawn else ""
     return Hypothesis(
         kind="random",
         mistake=(drawn[0].place,) if drawn else (),
         domain="config",
-        summary=f"The target varies by {figure(spread)} between two runs and the baseline does "
-        f"not{source}.",
-        hint="Switch the randomness off outside training, or remove state kept between calls.",
+        summary=say("causes.target_varies", spread=figure(spread), source=source),
+        hint=say("causes.switch_off_randomness"),
         places=drawn[0].places[:1] if drawn else [],
         operator=drawn[0].word if drawn else None,
-        evidence=[f"Two runs of the target on equal inputs are {figure(spread)} apart."],
+        evidence=[say("causes.two_runs_apart", spread=figure(spread))],
     )

@@ -10,6 +10,7 @@ import numpy as np
 
 from pytest_accuracy.catalogue.layers import class_name, kind_of
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float, widen
 from pytest_accuracy.numerics.values import MOST_ELEMENTS_IN_A_SCRIPT, array_source
 from pytest_accuracy.results.causes import TriageStep
@@ -124,10 +125,12 @@ def _script(words: ScriptWords, body: str) -> str:
 
 def closed_by_arguments(change: str) -> list[TriageStep]:
     return [
-        TriageStep(step="arguments", outcome="closed", detail=f"{change} closes the gap."),
-        TriageStep(step="repro", outcome="not_needed", detail="An argument is enough."),
-        TriageStep(step="mint", outcome="not_needed", detail="An argument is enough."),
-        TriageStep(step="rewrite", outcome="not_needed", detail="An argument is enough."),
+        TriageStep(
+            step="arguments", outcome="closed", detail=say("causes.closes_gap", change=change)
+        ),
+        TriageStep(step="repro", outcome="not_needed", detail=say("causes.argument_is_enough")),
+        TriageStep(step="mint", outcome="not_needed", detail=say("causes.argument_is_enough")),
+        TriageStep(step="rewrite", outcome="not_needed", detail=say("causes.argument_is_enough")),
     ]
 
 
@@ -135,12 +138,14 @@ def of_kernel(repro: str, mint: TriageStep) -> list[TriageStep]:
     rewrite = TriageStep(
         step="rewrite",
         outcome="untested",
-        detail="Only if the gap matters: compute it in a wider type, or from smaller operators.",
+        detail=say("causes.rewrite_if_needed"),
     )
     if mint.outcome == "closed":
-        rewrite = TriageStep(step="rewrite", outcome="not_needed", detail="The twin is enough.")
+        rewrite = TriageStep(
+            step="rewrite", outcome="not_needed", detail=say("causes.mint_is_enough")
+        )
     return [
-        TriageStep(step="arguments", outcome="open", detail="No argument's value closes the gap."),
+        TriageStep(step="arguments", outcome="open", detail=say("causes.no_argument_helps")),
         TriageStep(step="repro", outcome="closed", detail=repro),
         mint,
         rewrite,

@@ -9,6 +9,7 @@ from dataclasses import replace
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Side
@@ -32,7 +33,7 @@ def differences(fault: LayerFault) -> Iterator[Hypothesis]:
 @register("guess", order=10, only=LayerFault)
 def of_baseline(fault: LayerFault) -> Iterator[Hypothesis]:
     """The target may be the more exact side, since convolutions use TF32 and HF32 by default."""
-    if fault.error > LARGEST_GAP or len(fault.boundary.counterpart.slots) > 1:
+    if fault.error > LARGEST_GAP or len(fault.boundary.match.slots) > 1:
         return
     switches = _only_for(fault.baseline, fault.target)
     if not (switches := [s for s in switches if _affected(s, fault.baseline_operations)]):
@@ -42,7 +43,9 @@ def of_baseline(fault: LayerFault) -> Iterator[Hypothesis]:
     if switches[0].off is not None:
         yield hypothesis
         return
-    fault.baseline.left_out[f"Rerunning the baseline with {switches[0].word.upper()} off."] = None
+    fault.baseline.left_out[say("causes.rerun_baseline_without", word=switches[0].word.upper())] = (
+        None
+    )
     if fault.error < USUAL_GAP:
         yield replace(hypothesis, changes=())
 
@@ -54,10 +57,9 @@ def unrepeatable(fault: LayerFault) -> Iterator[Hypothesis]:
             kind="nondeterministic",
             mistake=(),
             domain="config",
-            summary=f"The target's kernels on {fault.target.device} are free to differ between "
-            "runs; with deterministic ones it agrees with the baseline.",
-            hint="Call torch.use_deterministic_algorithms(True) before the test.",
-            changes=[UseDeterministicKernels(label="deterministic kernels")],
+            summary=say("causes.nondeterministic", device=fault.target.device),
+            hint=say("causes.make_deterministic"),
+            changes=[UseDeterministicKernels(label=say("causes.deterministic_kernels"))],
             places=fault.segment.scope.module.built_at[:1],
             values=[Values(name="deterministic", baseline="True", target="False")],
         )
@@ -82,19 +84,29 @@ def _hypothesis(
 ) -> Hypothesis:
     switch, word, first = switches[0], switches[0].word, affected[0]
     names = [each.name for each in switches]
-    hint = f"Set {switch.source} before the {side} runs."
+    hint = say("causes.set_switch", source=switch.source, side=side)
     faint = [each.error for each in fault.measurement.faults if each.error <= LARGEST_GAP]
     if faint:
-        hint += f' Or, to allow it, add accept={{"{word}": {figure(1.5 * max(faint))}}}.'
+        hint += say("causes.accept_switch", word=word, faint=figure(1.5 * max(faint)))
     on = {side: switch.value}
     return Hypothesis(
         kind="reduced_precision_switch",
         mistake=(switch.name, side),
         domain="config",
-        summary=f"{word.upper()} is on for the {side} ({switch.name} is {switch.value}), so its "
-        f"float32 {first.word} drops about half of each operand's digits.",
+        summary=say(
+            "causes.switch_is_on",
+            word=word.upper(),
+            side=side,
+            name=switch.name,
+            value=switch.value,
+            first_word=first.word,
+        ),
         hint=hint,
-        changes=[SwitchOff(names, side=side, label=f"{word.upper()} off for the {side}")],
+        changes=[
+            SwitchOff(
+                names, side=side, label=say("causes.switch_off", word=word.upper(), side=side)
+            )
+        ],
         places=(first.module.built_at[:1] or first.places[:1]) if side == "target" else [],
         operator=word,
         values=[

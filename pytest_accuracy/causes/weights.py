@@ -13,6 +13,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.weights import weight_error
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link, Links, loading
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import difference, relative_error, sampled_error
 from pytest_accuracy.numerics.dtypes import Array, widen
 from pytest_accuracy.numerics.relations import relate
@@ -60,8 +61,8 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
             shape, source = link.target.value.shape, link.sources[0]
             is_square = len(shape) == 2 and shape[0] == shape[1] and not link.fusion
             if is_square and not source.owner.builtin and fault.sides.settings.weights == "check":
-                words = f"not transposed: the baseline uses {source.path} the other way round"
-                mistake = Mistake("transposed", words, "When converting, transpose it.")
+                words = say("causes.weight_not_transposed", path=source.path)
+                mistake = Mistake("transposed", words, say("causes.transpose_weight"))
                 yield _hypothesis(
                     fault, [replace(link, turn_sources=not link.turn_sources)], mistake
                 )
@@ -69,7 +70,7 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
 
 def _hypothesis(fault: Fault, links: list[Link], mistake: Mistake) -> Hypothesis:
     first, module = links[0], links[0].target.owner
-    names = " and ".join(", ".join(link.target.name for link in links).rsplit(", ", 1))
+    names = joined("common.and", ", ".join(link.target.name for link in links).rsplit(", ", 1))
     is_computed = "constant" in (first.target.kind, first.sources[0].kind)
     written = origins.assignment(fault.sources, fault.target.code_of(module), first.target.name)
     values = []
@@ -83,16 +84,26 @@ def _hypothesis(fault: Fault, links: list[Link], mistake: Mistake) -> Hypothesis
         mistake=(names,) if is_computed else (),
         domain="config" if is_computed else "checkpoint",
         stage="weights",
-        summary=f"{module.path or 'The model'}: {names} {'are' if len(links) > 1 else 'is'} "
-        f"{mistake.words}.",
-        hint=f"Compute {names} as the baseline does." if is_computed else mistake.hint,
-        changes=[loading(links, f"the baseline's {names}")],
+        summary=say(
+            "causes.weights_are",
+            number=len(links),
+            module=module.path or say("common.the_model_first"),
+            names=names,
+            words=mistake.words,
+        ),
+        hint=say("causes.compute_buffer", names=names) if is_computed else mistake.hint,
+        changes=[loading(links, say("common.baselines", names=names))],
         module=module,
         places=[written.place] if written and is_computed else [],
         values=values,
         evidence=[
-            f"{link.target.path} is {figure(weight_error(link, 'exact'))} from the baseline's "
-            f"{', '.join(source.path for source in link.sources)} (paired by {link.method})."
+            say(
+                "causes.weight_error",
+                path=link.target.path,
+                weight_error=figure(weight_error(link, "exact")),
+                sources=", ".join(source.path for source in link.sources),
+                method=link.method,
+            )
             for link in links
         ],
     )
@@ -100,8 +111,12 @@ def _hypothesis(fault: Fault, links: list[Link], mistake: Mistake) -> Hypothesis
 
 def _mistake_of(link: Link, baseline: Structure, target: Structure, links: Links) -> Mistake:
     if isinstance(link.target.value, Summarised):
-        words = f"about {figure(weight_error(link))} from the baseline's {link.sources[0].path}"
-        return Mistake("changed", words, "Check that both sides load the same checkpoint.")
+        words = say(
+            "causes.weight_is_near",
+            weight_error=figure(weight_error(link)),
+            path=link.sources[0].path,
+        )
+        return Mistake("changed", words, say("causes.same_checkpoint"))
     expected, actual = link.expected(), link.target.value.read()
     source = link.sources[0]
     if tie := _tie(link, baseline, target, links):
@@ -109,43 +124,58 @@ def _mistake_of(link: Link, baseline: Structure, target: Structure, links: Links
     relation = relate(expected, actual, 1e-6)
     if relation and link.fusion and relation.kind.startswith(("reordered", "rolled")):
         parts = ", ".join(each.owner.name for each in link.sources)
-        words = f"fused or split wrongly: the rows of {parts} are permuted, in another order"
-        return Mistake("split", words, "Join the parts in the order in which the code splits them.")
+        words = say("causes.rows_permuted", parts=parts)
+        return Mistake("split", words, say("causes.join_in_order"))
     if relation and relation.kind != "per_channel":
-        return Mistake(relation.kind, relation.words, f"When converting, {relation.undo}.")
+        return Mistake(
+            relation.kind, relation.words, say("causes.when_converting", undo=relation.undo)
+        )
     if other := _true_owner(baseline, links, actual):
-        own = source.path if link.fusion is None else f"part {link.fusion.part}"
-        words = f"swapped or misplaced: the baseline's {other} is loaded in place of {own}"
-        return Mistake("swapped", words, "Correct the name mapping of the checkpoint's converter.")
+        own = (
+            source.path if link.fusion is None else say("causes.part_number", part=link.fusion.part)
+        )
+        words = say("causes.weight_misplaced", other=other, own=own)
+        return Mistake("swapped", words, say("causes.correct_name_mapping"))
     found = difference(expected, actual)
-    values = (
-        f"{found.actual:.4g} for the baseline's {found.expected:.4g} at {list(found.index or ())}"
+    values = say(
+        "causes.first_difference",
+        actual=found.actual,
+        expected=found.expected,
+        index=list(found.index or ()),
     )
     if "constant" in (link.target.kind, source.kind):
-        words = f"a buffer that no checkpoint holds, and it is computed differently: {values}"
+        words = say("causes.buffer_differs", values=values)
         return Mistake("computed", words, "")
     is_initial = actual.min() == actual.max()
     if is_initial or abs(_correlation(expected, actual)) < UNRELATED or _is_fresh(expected, actual):
-        state = f"all {float(actual.min()):g}" if is_initial else "unrelated values"
-        words = f"not loaded: still as initialised ({state}), not the baseline's {source.path}"
-        hint = f"Load {source.path} into the target, and check the loader's missing keys."
+        state = (
+            say("causes.all_equal", min=float(actual.min()))
+            if is_initial
+            else say("causes.unrelated_values")
+        )
+        words = say("causes.weight_not_loaded", state=state, path=source.path)
+        hint = say("causes.load_weight", path=source.path)
         return Mistake("not_loaded", words, hint)
-    words = f"{figure(found.error)} from the baseline's, with {values}"
-    return Mistake("changed", words, "Check that both sides load the same checkpoint.")
+    words = say("causes.weight_differs", error=figure(found.error), values=values)
+    return Mistake("changed", words, say("causes.same_checkpoint"))
 
 
 def _tie(link: Link, baseline: Structure, target: Structure, links: Links) -> Mistake | None:
     ours, source = link.target, link.sources[0]
     theirs = next((w for w in baseline.weights if w.tied_to is source), None)
-    partner = next((w for w in target.weights if w.tied_to is ours), None)
-    theirs, partner = source.tied_to or theirs, ours.tied_to or partner
+    call_match = next((w for w in target.weights if w.tied_to is ours), None)
+    theirs, call_match = source.tied_to or theirs, ours.tied_to or call_match
     twins = [each for each in links.by_target.values() if theirs in each.sources]
-    if theirs and not partner and twins and not weight_error(twins[0]):
-        words = f"untied: the baseline ties (shares) it with {theirs.path}, the target does not"
-        return Mistake("untied", words, f"Tie {ours.path} to {twins[0].target.path}.")
-    if partner and not theirs:
-        words = f"tied to (shared with) {partner.path}, but the baseline has two separate weights"
-        return Mistake("tied", words, f"Give {ours.path} a weight of its own, and load it.")
+    if theirs and not call_match and twins and not weight_error(twins[0]):
+        words = say("causes.weight_untied", path=theirs.path)
+        return Mistake(
+            "untied",
+            words,
+            say("causes.tie_weight", target_path=ours.path, other_target_path=twins[0].target.path),
+        )
+    if call_match and not theirs:
+        words = say("causes.weight_tied", path=call_match.path)
+        return Mistake("tied", words, say("causes.untie_weight", path=ours.path))
     return None
 
 
@@ -154,7 +184,7 @@ def _true_owner(baseline: Structure, links: Links, actual: Array) -> str | None:
         return None
     whole = ((w.path, w.value.read) for w in baseline.weights if w.value.shape == actual.shape)
     parts = (
-        (f"part {link.fusion.part} of {link.sources[0].path}", link.expected)
+        (say("causes.part_of", part=link.fusion.part, path=link.sources[0].path), link.expected)
         for link in links.by_target.values()
         if link.fusion and link.fusion.part is not None and link.target.value.shape == actual.shape
     )

@@ -18,6 +18,7 @@ from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link, loading
+from pytest_accuracy.messages import say
 from pytest_accuracy.traces.structure import Module
 
 MOST_ORDERS = 24
@@ -41,7 +42,11 @@ def _transposed(fault: LayerFault) -> Iterator[Hypothesis]:
             mapping = {link.sources[0].path: f"{link.target.path}.T"}
             turned = replace(link, turn_sources=not link.turn_sources)
             yield _hypothesis(
-                fault, "transposed", f"{link.target.name} transposed", [turned], mapping
+                fault,
+                "transposed",
+                say("causes.transposed", name=link.target.name),
+                [turned],
+                mapping,
             )
 
 
@@ -73,9 +78,17 @@ def _fused(fault: LayerFault, modules: list[Module]) -> Iterator[Hypothesis]:
             ]
             mapping = dict(entries) if whole is link.target else {b: a for a, b in entries}
             names = ", ".join(parts[index].owner.name for index in order)
-            how = f"interleaved in {groups} groups" if groups > 1 else f"in the order {names}"
+            how = (
+                say("causes.interleaved", groups=groups)
+                if groups > 1
+                else say("causes.in_order", names=names)
+            )
             yield _hypothesis(
-                fault, "fused_order", f"{whole.owner.name}'s rows {how}", changed, mapping
+                fault,
+                "fused_order",
+                say("causes.rows_of", name=whole.owner.name, how=how),
+                changed,
+                mapping,
             )
 
 
@@ -92,9 +105,14 @@ def _reordered(fault: LayerFault, modules: list[Module]) -> Iterator[Hypothesis]
         for order in islice(permutations(pairs), 1, MOST_ORDERS):
             moved = [(new[0], old[1]) for new, old in zip(order, pairs, strict=True) if new != old]
             changed = [link for pair in moved for link in links.by_role(*pair, "structure")]
-            how = ", ".join(f"{theirs.name} in {ours.name}" for theirs, ours in moved)
+            how = ", ".join(
+                say("causes.parts_in", baseline_name=theirs.name, target_name=ours.name)
+                for theirs, ours in moved
+            )
             mapping = {theirs.path: ours.path for theirs, ours in moved}
-            yield _hypothesis(fault, "order", f"another order ({how})", changed, mapping)
+            yield _hypothesis(
+                fault, "order", say("causes.another_order", how=how), changed, mapping
+            )
 
 
 def _hypothesis(
@@ -107,9 +125,8 @@ def _hypothesis(
         mistake=(how,),
         domain="checkpoint",
         stage="weights",
-        summary=f"The target agrees only with {how}. Either it stores its weights so, "
-        "or its code has them swapped or transposed.",
-        hint=f"If the port means to store them so, accept it with mapping={entries}",
+        summary=say("causes.layout_differs", how=how),
+        hint=say("causes.accept_layout", entries=entries),
         changes=[loading(links, how)],
         seen_as=_with_children(fault),
         places=links[0].target.owner.built_at[:1],

@@ -20,6 +20,7 @@ from pytest_accuracy.checks.operators.check import operator
 from pytest_accuracy.checks.training.check import train
 from pytest_accuracy.engine.lab import report_bug
 from pytest_accuracy.errors import CannotCheck, ModelCrashed, NotApplicable, OurBug
+from pytest_accuracy.messages import as_plain_text, say
 from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.comparison import Comparison
@@ -77,7 +78,7 @@ def _public(
             result = _outcome(lambda: check(context, *args, **kwargs), kind)
         result.files |= state.files
         result.diagnosis_stopped = state.stopped
-        self._context.report(result)
+        self._context.report(as_plain_text(result))
         if result.verdict != "pass":
             raise AccuracyError(result)
         return result
@@ -101,7 +102,7 @@ def _outcome(run: Callable[[], Result], kind: type[Result]) -> Result:
     except (Exception, OurBug) as error:
         if not is_our_bug(error):
             raise
-        problem = Problem(message=f"The check could not run because of {report_bug(error, files)}")
+        problem = Problem(message=say("checks.could_not_run", bug=report_bug(error, files)))
     return kind(verdict="error", headline=problem.message, problem=problem, files=files)
 
 

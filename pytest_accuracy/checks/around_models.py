@@ -10,6 +10,7 @@ from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.forward.judging import compare_sides
 from pytest_accuracy.engine.conclude import BEST_FIRST, divergence_of, ranked
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
@@ -48,7 +49,7 @@ def noted(result: Result, context: Context) -> Result:
     setting = f"weights={context.settings.weights!r}"
     is_borrowed = context.settings.weights != "check" and not has_one_model(context)
     if is_borrowed and not any(setting in note for note in result.notes):
-        result.notes.append(f"Under {setting} the target's own weights were not used.")
+        result.notes.append(say("checks.own_weights_unused", setting=setting))
     return result
 
 

@@ -10,8 +10,9 @@ from typing import Any
 from pytest_accuracy.engine.judging.measure import measure
 from pytest_accuracy.engine.sides import Sides, paired, random_weights
 from pytest_accuracy.errors import CannotCheck, NotApplicable
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.values import Store
-from pytest_accuracy.recordings.folder import Shelf
+from pytest_accuracy.recordings.folder import RecordingFolder
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.runtimes import construction, registry
 from pytest_accuracy.runtimes.crashes import crashes_reported
@@ -39,7 +40,7 @@ class Context:
     """The value of the pytest fixture with this name, or None where there is none."""
     has_fixture: Callable[[str], bool] = lambda _name: False
     """Tells without setting the fixture up."""
-    shelf: Shelf = field(default_factory=Shelf)
+    recordings: RecordingFolder = field(default_factory=RecordingFolder)
     before_compare: Callable[[Context, Args, Kwargs], None] = lambda *_: None
     _built: dict[tuple[Side, int], tuple[Any, Any]] = field(default_factory=dict)
 
@@ -52,9 +53,9 @@ class Context:
 
     def uses_recording(self, check: str) -> bool:
         """Whether the test's next check of this kind writes a recording, or reads one."""
-        if self.shelf.is_recording or self.settings.baseline_runtime == RECORDED:
+        if self.recordings.is_recording or self.settings.baseline_runtime == RECORDED:
             return True
-        return self._is_alone() and self.shelf.has(check)
+        return self._is_alone() and self.recordings.has(check)
 
     def can_run_target(self) -> bool:
         """While recording: the machine that runs the baseline may lack the target's framework."""
@@ -66,7 +67,7 @@ class Context:
             missing = error if isinstance(error, ImportError) else error.__cause__
             if not isinstance(missing, ImportError) or self.settings.target_runtime:
                 raise
-            self.shelf.absent_target = f"It cannot be imported here: {missing}."
+            self.recordings.absent_target = say("checks.cannot_import", missing=missing)
             return False
         return True
 
@@ -74,9 +75,7 @@ class Context:
         """What that side's factory or fixture gives, made once; None if there is no such side."""
         is_recorded = side == "baseline" and self.settings.baseline_runtime == RECORDED
         if is_recorded and not self.has_one_model():
-            raise NotApplicable(
-                "This check needs a live baseline: only compare, train and metric are recorded."
-            )
+            raise NotApplicable(say("checks.needs_live_baseline"))
         given = getattr(self.settings, side)
         if (side, id(given)) not in self._built:
             # `given` is kept too, so that no other object can get its id.
@@ -89,10 +88,7 @@ class Context:
         native = self.built(side)
         native = self.built(other) if native is None else native
         if native is None:
-            raise CannotCheck(
-                "There is no model. Give the marker baseline= and target=, or define the fixtures "
-                "baseline_model and target_model."
-            )
+            raise CannotCheck(say("checks.no_model"))
         return self._wrap(native, side)
 
     @contextmanager
@@ -129,7 +125,7 @@ class Context:
     ) -> AbstractContextManager[Sides]:
         store = Store(self.settings.memory_mb)
         baseline, target = (self.runner(model, args, kwargs, store) for model in models)
-        self.settings.progress("running the baseline")
+        self.settings.progress(say("common.running_baseline"))
         return paired(baseline, target, self.settings, store)
 
     @contextmanager
@@ -158,42 +154,39 @@ class Context:
             return self.fixture(f"{side}_model")
         if isinstance(given, str) and ":" not in given:
             if (found := self.fixture(given)) is None:
-                raise CannotCheck(
-                    f"{side}={given!r} names no fixture. Define it, or give a factory or "
-                    "'package.module:name'."
-                )
+                raise CannotCheck(say("checks.no_such_fixture", side=side, given=given))
             return found
         if registry.of_model(given):
             return given
-        with construction.watching(), crashes_reported(side, "while it was built"):
+        with construction.watching(), crashes_reported(side, say("checks.while_built")):
             factory = resolve(given)
             if not callable(factory):
-                raise CannotCheck(f"{side}={given!r} is neither a factory nor a fixture's name.")
+                raise CannotCheck(say("checks.not_a_factory", side=side, given=given))
             built = factory if registry.of_model(factory) else factory()
         if built is None:
-            raise CannotCheck(f"The {side}'s factory returned None. It must return the model.")
+            raise CannotCheck(say("checks.factory_returned_none", side=side))
         return built
 
     def _wrap(self, native: Any, side: Side) -> Model:
         adapter, asked = registry.of_model(native), getattr(self.settings, f"{side}_runtime")
         if adapter is None:
             raise CannotCheck(
-                f"The {side} is a {type(native).__name__}, not a model of "
-                f"{' or '.join(sorted(registry.frameworks()))}. Wrap it in a Module or a Cell."
+                say(
+                    "checks.not_a_model",
+                    side=side,
+                    type=type(native).__name__,
+                    frameworks=joined("common.or", sorted(registry.frameworks())),
+                )
             )
         runtime = registry.named(asked) if asked and asked != RECORDED else adapter()
         if not isinstance(runtime, adapter):
-            raise NotApplicable(f"The {side} is a {adapter.framework} model, not {asked}.")
+            raise NotApplicable(
+                say("checks.other_framework", side=side, framework=adapter.framework, asked=asked)
+            )
         return Model(runtime, native, side)
 
     def _require_second_device(self) -> None:
         if all(self.built(side) is not None for side in SIDES):
-            raise CannotCheck(
-                "The baseline and the target are the same object, so nothing could differ. "
-                "Build a model for each side."
-            )
+            raise CannotCheck(say("checks.same_object"))
         if self.settings.target_runtime is None:
-            raise CannotCheck(
-                "There is one model and nothing to compare it with. Give the other side, run with "
-                "--accuracy-target=RUNTIME, or record it first with --accuracy-record."
-            )
+            raise CannotCheck(say("checks.one_model"))

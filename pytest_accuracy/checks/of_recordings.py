@@ -13,6 +13,7 @@ from pytest_accuracy.checks.metrics.result import scored_result
 from pytest_accuracy.checks.several_files import first_that_differs
 from pytest_accuracy.checks.training import of_files as training
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.recordings.forward import Forward
 from pytest_accuracy.recordings.manifest import is_manifest, read_manifest
 from pytest_accuracy.recordings.runner import RecordedRunner
@@ -30,9 +31,17 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Check:
     def compare_two(before: Path, after: Path) -> Check:
         kind, other = (read_manifest(path).check for path in (before, after))
         if kind != other:
-            raise CannotCheck(f"{before} records {kind} and {after} {other}. Give two of a kind.")
+            raise CannotCheck(
+                say(
+                    "checks.recordings_of_two_kinds",
+                    before=before,
+                    kind=kind,
+                    after=after,
+                    other=other,
+                )
+            )
         if kind not in KINDS:
-            raise CannotCheck(f"{before} records the check {kind!r}. Upgrade pytest-accuracy.")
+            raise CannotCheck(say("checks.unknown_recorded_check", before=before, kind=kind))
         return KINDS[kind](before, after, settings)
 
     return first_that_differs(_manifests(baseline), _manifests(target), compare_two, "recording")
@@ -54,7 +63,9 @@ def _forward(baseline: Path, target: Path, settings: Settings) -> Check:
 def _scores(baseline: Path, target: Path, _settings: Settings) -> Check:
     before, after = (restored(load(path, Scores)) for path in (baseline, target))
     if lacking := before.keys() - after.keys():
-        raise CannotCheck(f"{target} lacks {min(lacking)}, which {baseline} has.")
+        raise CannotCheck(
+            say("checks.recording_lacks", target=target, lacking=min(lacking), baseline=baseline)
+        )
     return scored_result(Metrics, Gate().judge([of_values(n, before[n], after[n]) for n in before]))
 
 

@@ -8,6 +8,7 @@ from typing import TypeVar
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.names import natural_order
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 
 Result = TypeVar("Result", bound=Check)
@@ -21,21 +22,36 @@ def first_that_differs(
 ) -> Result:
     """Pairs by name. Every pair is compared, and the first that fails is shown in full."""
     if not baselines or not targets:
-        raise CannotCheck(f"The {'target' if baselines else 'baseline'} holds no {noun}.")
+        raise CannotCheck(
+            say("checks.holds_none", which="target" if baselines else "baseline", noun=noun)
+        )
     if len(baselines) == len(targets) == 1:
         return compare(*baselines.values(), *targets.values())
     if lacking := baselines.keys() - targets.keys():
         raise CannotCheck(
-            f"The target has no {noun} {min(lacking) or 'without a step or a rank'}; it has "
-            f"{', '.join(sorted(targets)[:5])}. Give folders of the same runs, or name one of each."
+            say(
+                "checks.target_lacks_run",
+                noun=noun,
+                lacking=min(lacking) or say("checks.no_step_or_rank"),
+                targets=", ".join(sorted(targets)[:5]),
+            )
         )
     names = sorted(baselines, key=natural_order)
     results = {name: compare(baselines[name], targets[name]) for name in names}
     failed = [name for name in names if results[name].verdict != "pass"]
     shown = (failed or names)[0]
     result = results[shown]
-    result.headline = f"{len(failed)} of {len(names)} {noun}s differ. {shown}: {result.headline}"
-    result.notes += [f"{name} differs too: {results[name].headline}." for name in failed[1:]]
+    result.headline = say(
+        "checks.some_differ",
+        failed_count=len(failed),
+        name_count=len(names),
+        noun=noun,
+        shown=shown,
+        headline=result.headline,
+    )
+    result.notes += [
+        say("checks.differs_too", name=name, headline=results[name].headline) for name in failed[1:]
+    ]
     if extra := sorted(targets.keys() - baselines.keys()):
-        result.notes.append(f"Only the target has {', '.join(extra[:5])}.")
+        result.notes.append(say("common.only_target_has", extra=", ".join(extra[:5])))
     return result

@@ -10,6 +10,7 @@ from typing import Any
 
 from pytest_accuracy.cli import add_output_arguments, finish
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 # Each module has `recognises(path)` and `compare(a, b, settings)`. Any JSON, YAML or CSV file may
 # hold metrics, so every other kind is asked first.
@@ -59,9 +60,9 @@ def run(options: argparse.Namespace) -> int:
     baseline, target = options.baseline, options.target
     for path in (baseline, target):
         if not path.exists():
-            raise CannotCheck(f"{path} does not exist. Check the path.")
+            raise CannotCheck(say("cli.no_such_path", path=path))
     if baseline.samefile(target):
-        raise CannotCheck(f"Both sides are {baseline}, so nothing would be compared.")
+        raise CannotCheck(say("cli.same_path", baseline=baseline))
     kind = options.kind or _kind_of(baseline, target)
     settings = Settings(
         ignore=options.ignore,
@@ -72,7 +73,10 @@ def run(options: argparse.Namespace) -> int:
     print(printable(f"{check.verdict.upper()} {describe(check)}"))
     for note in check.notes:
         print(printable(f"  note: {note}"))
-    return finish(Report(tests=[summarise(f"{baseline} against {target}", [check])]), options)
+    return finish(
+        Report(tests=[summarise(say("cli.against", baseline=baseline, target=target), [check])]),
+        options,
+    )
 
 
 def _kind_of(baseline: Path, target: Path) -> str:
@@ -87,20 +91,18 @@ def _kind_of(baseline: Path, target: Path) -> str:
     )
     if before is None or after is None:
         raise CannotCheck(
-            f"Cannot tell what {target if before else baseline} holds. Give two files of one of "
-            f"these kinds: {', '.join(KINDS)}."
+            say("cli.unknown_kind", target=target if before else baseline, kinds=", ".join(KINDS))
         )
     if before != after:
         raise CannotCheck(
-            f"{baseline} looks like the kind {before}, and {target} like {after}. "
-            "Give two of one kind, or name it with --kind."
+            say("cli.two_kinds", baseline=baseline, before=before, target=target, after=after)
         )
     return before
 
 
 def _mapping(entries: list[str]) -> dict[str, str]:
     if wrong := [entry for entry in entries if entry.count("=") != 1]:
-        raise CannotCheck(f"--mapping {wrong[0]} must be BASELINE=TARGET, as in blocks.*=body.*.")
+        raise CannotCheck(say("cli.bad_mapping", wrong=wrong[0]))
     return dict(entry.split("=") for entry in entries)
 
 
@@ -113,7 +115,7 @@ def _tolerance(text: str) -> Any:
         rtol, atol = map(float, text.split(","))
         return Tolerance(rtol=rtol, atol=atol)
     except ValueError:
-        raise CannotCheck(f"--tolerance {text} must be auto, exact, or as in 1e-3,1e-5.") from None
+        raise CannotCheck(say("cli.bad_tolerance", text=text)) from None
 
 
 def _gate(options: argparse.Namespace, kind: str) -> dict[str, Any]:
@@ -125,10 +127,7 @@ def _gate(options: argparse.Namespace, kind: str) -> dict[str, Any]:
     if not (margin or goal or directions):
         return {}
     if kind != "metrics":
-        raise CannotCheck(
-            f"A margin, a goal or a direction is for metrics, and these files are of the kind "
-            f"{kind}. Leave it out, or add --kind metrics."
-        )
+        raise CannotCheck(say("cli.only_for_metrics", kind=kind))
     return {"gate": Gate(margin=margin, goal=goal, higher_is_better=directions)}
 
 
@@ -140,5 +139,5 @@ def _limits(flag: str, entries: list[str]) -> dict[str, float]:
         try:
             limits[name or "*"] = float(value)
         except ValueError:
-            raise CannotCheck(f"{flag} {entry} must be as in 0.01, or accuracy=0.01.") from None
+            raise CannotCheck(say("cli.bad_number", flag=flag, entry=entry)) from None
     return limits

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from pytest_accuracy.cli import add_output_arguments, finish
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 if TYPE_CHECKING:
     from pytest_accuracy.results.finetuning import Finetuning
@@ -34,7 +35,7 @@ def run(options: argparse.Namespace) -> int:
     from pytest_accuracy.settings import Settings
 
     if options.yes and not options.fix:
-        raise CannotCheck("--yes answers the question that --fix asks. Give both, or neither.")
+        raise CannotCheck(say("cli.yes_without_fix"))
     path = options.path
     result = finetune(
         Context(Settings()), path, version=options.version, metric=options.metric, goal=options.goal
@@ -56,20 +57,29 @@ def _offer(folder: Path, result: Finetuning, consented: bool) -> None:
     try:
         proposal, files = propose(folder, result)
     except NothingToOffer as reason:
-        _show(f"\nNothing was written. {reason}")
+        _show(say("cli.nothing_written", reason=reason))
         return
     result.next_version = proposal
-    _show(f"\n{proposal.summary.en}\nExpected gain: {result.advice[0].gain_basis.en}")
-    if not (consented or _agrees(f"Write versions/{proposal.version}? [y/N] ")):
-        _show("Nothing was written. To write it without being asked, add --yes.")
+    _show(
+        say(
+            "cli.expected_gain",
+            summary=proposal.summary.en,
+            basis=result.advice[0].gain_basis.en,
+        )
+    )
+    if not (consented or _agrees(say("cli.ask_to_write", version=proposal.version))):
+        _show(say("cli.add_yes"))
         return
     home = write_version(folder, proposal.version, files)
     proposal.written = True
-    _show(f"Your training script has to read: {', '.join(result.advice[0].change)}.")
+    _show(say("cli.script_must_read", change=", ".join(result.advice[0].change)))
     _show(
-        f"Wrote {home}; {result.version} is as it was. The cause is only suspected, and retraining "
-        f"is the verification: train {proposal.version}, then diagnose it with "
-        f"--version {proposal.version}."
+        say(
+            "cli.version_written",
+            home=home,
+            result_version=result.version,
+            proposal_version=proposal.version,
+        )
     )
 
 

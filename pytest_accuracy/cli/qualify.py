@@ -6,6 +6,7 @@ import argparse
 import textwrap
 
 from pytest_accuracy.cli import FAILED, PASSED
+from pytest_accuracy.messages import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -23,7 +24,13 @@ def run(options: argparse.Namespace) -> int:
             print(textwrap.indent(probe.failure, " " * 9))
             status = FAILED
     found = registry.named(options.runtime).environment()
-    print(f"\n{found.runtime} is {'qualified' if status == PASSED else 'NOT qualified'}, with:")
+    print(
+        say(
+            "cli.qualified",
+            runtime=found.runtime,
+            which=say("cli.is_qualified" if status == PASSED else "cli.not_qualified"),
+        )
+    )
     for name, value in (found.versions | found.switches).items():
         print(f"  {name}: {value}")
     return status

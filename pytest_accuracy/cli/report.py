@@ -6,6 +6,7 @@ import argparse
 from pathlib import Path
 
 from pytest_accuracy.cli import add_output_arguments, finish
+from pytest_accuracy.messages import say
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -24,6 +25,6 @@ def run(options: argparse.Namespace) -> int:
 
     report = merge([read_report(path) for path in options.reports])
     if not any(test.verdict != "skip" for test in report.tests) and not report.run.problems:
-        report.run.problems.append("Nothing was compared in any of these reports.")
+        report.run.problems.append(say("cli.nothing_compared"))
     print(printable("\n".join([outcome(report, Labels()).text, *report.run.problems])))
     return finish(report, options)

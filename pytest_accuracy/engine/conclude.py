@@ -13,6 +13,7 @@ from msgspec import structs
 
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Experiment, Fix, RootCause, Stage, Status, shorten
 from pytest_accuracy.results.check import Check, Divergence
 from pytest_accuracy.results.text import count
@@ -24,7 +25,7 @@ from pytest_accuracy.traces.code import Place
 MOST_SHOWN = 6
 MOST_RANKED = 12
 BEST_FIRST: tuple[Status, ...] = ("validated", "suspected", "refuted")
-NOT_TESTED = "No experiment could test it."
+NOT_TESTED = say("engine.not_tested")
 Group = list[Finding]
 
 
@@ -87,7 +88,12 @@ def add_causes(result: Check, causes: Sequence[RootCause]) -> None:
 def with_count(result: Check, summary: str, separator: str = ", ") -> str:
     """A failure's headline."""
     standing = sum(cause.status != "refuted" for cause in result.root_causes)
-    return f"{count(standing, 'cause') if standing else 'Failed'}{separator}{summary}"
+    return say(
+        "engine.headline",
+        outcome=count(standing, "cause") if standing else say("engine.failed"),
+        separator=separator,
+        summary=summary,
+    )
 
 
 def divergence_of(cause: RootCause, step: int | None = None) -> Divergence:

@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.results.causes import (
     Domain,
     Edit,
@@ -82,7 +83,7 @@ class Hypothesis:
     @property
     def change(self) -> str:
         """Completes "With ..., the error falls"."""
-        return " and ".join(filter(None, map(str, self.changes)))
+        return joined("common.and", map(str, self.changes))
 
     @property
     def edits(self) -> list[Edit]:
@@ -96,7 +97,7 @@ class Fault:
     lab: Lab
     stage: Stage
     gap: Gap = NOT_MEASURED
-    subject: str = "the model"
+    subject: str = say("common.the_model")
     """Completes "the error of ..."."""
     baseline: Runner = NO_RUNNER
     target: Runner = NO_RUNNER
@@ -163,10 +164,14 @@ class Fault:
     def tested(self, change: str, after: Gap) -> str:
         before, now = figure(self.gap.error), figure(after.error)
         if before == now:
-            return f"With {change}, the error of {self.subject} stays at {before}."
-        return (
-            f"With {change}, the error of {self.subject} goes from {before} to {now} "
-            f"(limit {figure(after.limit)})."
+            return say("engine.error_stays", change=change, subject=self.subject, before=before)
+        return say(
+            "engine.error_falls",
+            change=change,
+            subject=self.subject,
+            before=before,
+            now=now,
+            limit=figure(after.limit),
         )
 
 

@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from pytest_accuracy.deadlines import Deadline, Expired, enforced
 from pytest_accuracy.errors import CannotCheck, OurBug
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import count
 from pytest_accuracy.settings import Settings
@@ -29,8 +30,8 @@ EXPERIMENT_SECONDS, EXPERIMENT_RUNS = 5.0, 30
 """So may one experiment. Tracing its operations makes it up to 20 times slower than a plain run."""
 RAISE_BUGS = "PYTEST_ACCURACY_RAISE_BUGS"
 """An environment variable. With it, an exception of ours is raised instead of being reported."""
-NO_DIAGNOSIS = "No cause was looked for, since the diagnosis is given 0 seconds."
-OUT_OF_EXPERIMENTS = "The budget of experiments is spent; raise accuracy_experiments."
+NO_DIAGNOSIS = say("engine.no_diagnosis")
+OUT_OF_EXPERIMENTS = say("engine.out_of_experiments")
 T = TypeVar("T")
 
 
@@ -62,8 +63,7 @@ def diagnose(
             state.seconds_spent += time.monotonic() - began
     if lab.too_slow and not any(cause.status == "validated" for cause in result.root_causes):
         state.stopped = state.stopped or (
-            f"{count(lab.too_slow, 'experiment')} took far longer than the plain run and had to be "
-            "stopped, so a cause may have been missed."
+            say("engine.experiments_stopped", experiments=count(lab.too_slow, "experiment"))
         )
     result.files |= lab.files | state.files
     result.diagnosis_stopped = state.stopped
@@ -79,10 +79,7 @@ def report_bug(error: BaseException, files: dict[str, str]) -> str:
     path = f"bugs/traceback-{hashlib.sha256(text.encode(errors='replace')).hexdigest()[:8]}.txt"
     files[path] = text
     first_line = str(error).partition("\n")[0][:200]
-    return (
-        f"a bug in pytest-accuracy, not in your model ({type(error).__name__}: {first_line}). "
-        f"Please report it with {path} from the output folder."
-    )
+    return say("engine.our_bug", type=type(error).__name__, first_line=first_line, path=path)
 
 
 @dataclass
@@ -109,10 +106,7 @@ class Lab:
         self.files: dict[str, str] = {}
         self._deadline = deadline
         self._most = settings.experiments if deadline else Settings.experiments
-        self._out_of_time = (
-            f"The diagnosis was stopped after {seconds:.3g} s with what it had found; raise "
-            "--accuracy-diagnosis-seconds."
-        )
+        self._out_of_time = say("engine.out_of_time", seconds=seconds)
 
     def require_time(self) -> None:
         if self._deadline and self._deadline.has_passed:
@@ -128,7 +122,9 @@ class Lab:
         if self.experiments + cost > self._most:
             raise BudgetSpent(OUT_OF_EXPERIMENTS)
         self.experiments += cost
-        self.settings.progress(f"diagnosing {subject}: experiment {self.experiments}")
+        self.settings.progress(
+            say("engine.diagnosing", subject=subject, experiments=self.experiments)
+        )
         return self._timed(run, max(EXPERIMENT_SECONDS, EXPERIMENT_RUNS * seconds))
 
     def _timed(self, run: Callable[[], T], seconds: float) -> T | None:
@@ -169,11 +165,9 @@ class Lab:
             state.stopped = state.stopped or obstacle.reason
         except CannotCheck as error:
             obstacle.reason = str(error)
-            state.stopped = state.stopped or f"Part of the diagnosis could not run. {error}"
+            state.stopped = state.stopped or say("engine.part_could_not_run", error=error)
         except (Exception, OurBug) as error:
             if self._deadline is None:
                 raise
-            obstacle.reason = "The search met a bug in pytest-accuracy."
-            state.stopped = (
-                f"The diagnosis is incomplete because of {report_bug(error, state.files)}"
-            )
+            obstacle.reason = say("engine.search_met_bug")
+            state.stopped = say("engine.diagnosis_incomplete", bug=report_bug(error, state.files))

@@ -12,6 +12,7 @@ from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.segment import Rerun, Segment
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.calls import INDEXES, Operation
@@ -38,7 +39,7 @@ class LayerFault(Fault):
             lab=lab,
             stage="forward",
             gap=gap or Gap("", boundary.error, boundary.limit.value),
-            subject=segment.partners[0].module.path or "the model",
+            subject=segment.call_matches[0].module.path or say("common.the_model"),
             baseline=sides.baseline,
             target=sides.target,
             pairs=[(matches[each], each) for each in segment.modules() if each in matches],
@@ -62,7 +63,7 @@ class LayerFault(Fault):
 
     @cached_property
     def expected(self) -> Array:
-        return self.boundary.counterpart.read()
+        return self.boundary.match.read()
 
     @cached_property
     def modules(self) -> list[Module]:
@@ -97,10 +98,10 @@ class LayerFault(Fault):
         with ExitStack() as stack:
             if on_baseline := [each for each in changes if each.side == "baseline"]:
                 stack.enter_context(self.baseline.changed(on_baseline))
-                counterpart = self.boundary.counterpart
-                expected = self.baseline.value_again(counterpart.slots[0], self.measurement.fixed)
-                if counterpart.layout and expected is not None:
-                    expected = counterpart.layout.apply(expected)
+                match = self.boundary.match
+                expected = self.baseline.value_again(match.slots[0], self.measurement.fixed)
+                if match.layout and expected is not None:
+                    expected = match.layout.apply(expected)
             stack.enter_context(self.target.changed([c for c in changes if c.side == "target"]))
             actual = self.segment.rerun().result
         if expected is None or actual is None:
@@ -136,7 +137,9 @@ class LayerFault(Fault):
             return False
         scope, measurement = self.segment.scope, self.measurement
         alike = [
-            c for c in measurement.partners if c.module.type == scope.module.type and c is not scope
+            c
+            for c in measurement.call_matches
+            if c.module.type == scope.module.type and c is not scope
         ]
         ends = (
             end for call in alike[:MOST_OTHER_LAYERS] for end in measurement.at(call, "output")[:1]
@@ -172,27 +175,52 @@ class LayerFault(Fault):
     def tested(self, change: str, after: Gap) -> str:
         if not (problem := self.boundary.distance.problem):
             return super().tested(change, after)
-        before = "another shape" if problem == "shape" else "NaN or Inf"
+        before = say("engine.another_shape") if problem == "shape" else say("engine.nan_or_inf")
         if after.error == self.error:
-            return f"With {change}, the error of {self.subject} stays at {before}."
-        return (
-            f"With {change}, the error of {self.subject} goes from {before} to "
-            f"{figure(after.error)} (limit {figure(after.limit)})."
+            return say("engine.error_stays", change=change, subject=self.subject, before=before)
+        return say(
+            "engine.error_falls",
+            change=change,
+            subject=self.subject,
+            before=before,
+            now=figure(after.error),
+            limit=figure(after.limit),
         )
 
 
 def describe_boundary(boundary: Boundary, gap: Gap) -> str:
     slot, found = boundary.slot, boundary.distance.difference
-    path = boundary.counterpart.slots[0].call.module.path
-    name = f"{path or 'The model'}'s {slot.end} {slot.name}".rstrip()
+    path = boundary.match.slots[0].call.module.path
+    name = say(
+        "engine.tensor_of",
+        module=path or say("common.the_model_first"),
+        end=slot.end,
+        name=slot.name,
+    ).rstrip()
     if found.problem == "shape":
         shape = (boundary.actual or slot.value).shape
-        return f"{name} has shape {shape}; the baseline's {boundary.counterpart.shape}."
+        return say(
+            "engine.shape_differs",
+            name=name,
+            shape=shape,
+            baseline_shape=boundary.match.shape,
+        )
     if found.index is None:  # A summary has no elements.
         if found.problem:
-            return f"{name} has NaN or Inf where the baseline has none, or lacks the baseline's."
-        return f"{name} is off by {figure(gap.error)} (limit {figure(gap.limit)})."
-    worst = f"{found.actual:.6g} for {found.expected:.6g} at {list(found.index)}"
+            return say("engine.not_finite", name=name)
+        return say("engine.off_by", name=name, error=figure(gap.error), limit=figure(gap.limit))
+    worst = say(
+        "engine.worst_element",
+        actual=found.actual,
+        expected=found.expected,
+        index=list(found.index),
+    )
     if found.problem:
-        return f"{name} has its first new NaN or Inf: {worst}."
-    return f"{name} is off by {figure(gap.error)} (limit {figure(gap.limit)}); worst: {worst}."
+        return say("engine.first_not_finite", name=name, worst=worst)
+    return say(
+        "engine.off_by_with_worst",
+        name=name,
+        error=figure(gap.error),
+        limit=figure(gap.limit),
+        worst=worst,
+    )

@@ -32,13 +32,13 @@ class Segment:
         return cls(measurement, boundary, measurement.scope_of(boundary))
 
     @property
-    def partners(self) -> list[Call]:
-        return self.measurement.partners[self.scope].calls
+    def call_matches(self) -> list[Call]:
+        return self.measurement.call_matches[self.scope].calls
 
     def wider(self) -> Segment | None:
         """From the enclosing paired call on, to reach what made an input that was not replaced."""
         enclosing = list(self.scope.lineage())[1:]
-        scope = next((c for c in enclosing if c in self.measurement.partners), None)
+        scope = next((c for c in enclosing if c in self.measurement.call_matches), None)
         return replace(self, scope=scope) if scope else None
 
     def is_cut_out(self, call: Call) -> bool:
@@ -76,18 +76,20 @@ class Segment:
         return rerun.is_spoilt
 
     def baseline_operations(self) -> list[Operation]:
-        partners = self.measurement.partners
+        call_matches = self.measurement.call_matches
         cut_out = {
             theirs
             for call in self.scope.walk()
-            if call in partners and self.is_cut_out(call)
-            for theirs in partners[call].calls
+            if call in call_matches and self.is_cut_out(call)
+            for theirs in call_matches[call].calls
         }
         # The port may compute outside a block what the baseline computes within it.
-        cut_out -= set(self.boundary.counterpart.slots[0].call.lineage())
+        cut_out -= set(self.boundary.match.slots[0].call.lineage())
         baseline = self.measurement.sides.baseline
         return [
-            op for call in self.partners for op in baseline.operations(call, cut_out.__contains__)
+            op
+            for call in self.call_matches
+            for op in baseline.operations(call, cut_out.__contains__)
         ]
 
 
@@ -119,7 +121,7 @@ class Rerun(Observer):
             return {}
         found = (self._measurement.boundaries.get(Slot(call, end, name)) for name in names)
         return {
-            each.slot.name: each.replacement(each.counterpart.read())
+            each.slot.name: each.replacement(each.match.read())
             for each in found
             if each and each.replaced_as and each.error
         }
@@ -131,6 +133,6 @@ class _ToTheEnd(Rerun):
     def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
         for boundary in self._measurement.at(call, end):
             if boundary.state == "ok" and (tensor := tensors.get(boundary.slot.name)):
-                error = relative_error(boundary.counterpart.read(), tensor.array)
+                error = relative_error(boundary.match.read(), tensor.array)
                 self.is_spoilt |= error > self._measurement.limits.near
         return self._replacements(call, end, tensors)

@@ -15,6 +15,7 @@ from pytest_accuracy.engine.pairing.links import Link, Links, loading
 from pytest_accuracy.engine.pairing.names import Names
 from pytest_accuracy.engine.pairing.weights import pair_weights
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import squeezed
 from pytest_accuracy.numerics.values import Store, Value
@@ -63,10 +64,7 @@ def paired(
     """Runs the baseline. Afterwards the target has its own weights again."""
     if not (baseline.can(Ability.TENSORS) and target.can(Ability.TENSORS)):
         if getattr(settings.tolerance, "rtol", None) is not None:
-            raise CannotCheck(
-                "rtol and atol hold for each element, and here only summaries of the tensors "
-                "are stored. Use the tolerance 'auto' or 'exact', or store whole tensors."
-            )
+            raise CannotCheck(say("engine.tolerance_needs_tensors"))
         baseline, target = _summarised(baseline), _summarised(target)
     is_loaded = settings.weights == "check"
     links, names = pair_weights(
@@ -78,10 +76,7 @@ def paired(
         is_loaded,
     )
     if not is_loaded and not links.by_target and any(map(is_saved, target.structure.weights)):
-        raise CannotCheck(
-            f"weights={settings.weights!r} found no weight of the target with a shape that the "
-            "baseline has. Build both with the same configuration, or give a `mapping`."
-        )
+        raise CannotCheck(say("engine.no_weight_to_copy", weights=settings.weights))
     with ExitStack() as stack:
         sides = Sides(baseline, target, settings, store, links, names, None if is_loaded else stack)
         sides.link(links.by_target.values())

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 
 @contextmanager
@@ -44,4 +45,4 @@ def inside(folder: Path, name: str) -> Path:
         path = Path(os.path.realpath(folder / name))
         if Path(os.path.realpath(folder)) in path.parents:
             return path
-    raise CannotCheck(f"The path {name!r} leads out of {folder}. Use a path inside that folder.")
+    raise CannotCheck(say("files.path_leads_out", name=name, folder=folder))

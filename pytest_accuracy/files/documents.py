@@ -18,6 +18,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 # Sizes count characters. Streamed files may be of any length; only their lines are bounded.
 LARGEST_JSON = 256 * 2**20
@@ -38,20 +39,20 @@ def _opened(path: Path) -> Iterator[TextIO]:
     try:
         # Opening a pipe or a device could block for ever.
         if path.exists() and not path.is_file():
-            raise CannotCheck(f"{path} is not a plain file. Give the path of a file.")
+            raise CannotCheck(say("common.not_a_file", path=path))
         with path.open(encoding="utf-8-sig") as file:
             yield file
     except UnicodeDecodeError:
-        raise CannotCheck(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
+        raise CannotCheck(say("files.not_utf8", path=path)) from None
     except OSError as error:
-        raise CannotCheck(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise CannotCheck(say("common.cannot_read", path=path, reason=error.strerror)) from None
 
 
 def read_text(path: Path, most: int = LARGEST_JSON) -> str:
     with _opened(path) as file:
         # No character takes more than four bytes, so a huge file is refused unread.
         if path.stat().st_size > 4 * most or len(text := file.read(most + 1)) > most:
-            raise CannotCheck(f"{path} is longer than the limit of {most:,} characters. Split it.")
+            raise CannotCheck(say("files.too_long", path=path, most=most))
     return text
 
 
@@ -61,8 +62,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
             if len(line) > LONGEST_LINE:
                 raise CannotCheck(
-                    f"{path}, line {number} is longer than the limit of {LONGEST_LINE:,} "
-                    "characters. Write one record a line."
+                    say("files.line_too_long", path=path, number=number, longest_line=LONGEST_LINE)
                 )
             yield number, line
 
@@ -71,27 +71,29 @@ def read_json(path: Path) -> Any:
     """Bare NaN and Infinity are accepted, since trainers write them."""
     text = read_text(path)
     if not text.strip():
-        raise CannotCheck(f"{path} is empty. Write it again.")
-    return _parse_json(text, path, 1, "Correct it; JSON has no comments or trailing commas.")
+        raise CannotCheck(say("files.empty", path=path))
+    return _parse_json(text, path, 1, say("files.fix_json"))
 
 
 def read_jsonl(path: Path) -> Iterator[tuple[int, Any]]:
     """Streams (line number, value), past blank lines."""
     for number, line in read_lines(path):
         if line.strip():
-            yield number, _parse_json(line.rstrip(), path, number, "Write one JSON value a line.")
+            yield number, _parse_json(line.rstrip(), path, number, say("files.fix_json_lines"))
 
 
 def _parse_json(text: str, path: Path, first_line: int, advice: str) -> Any:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
-        place = f"line {first_line + error.lineno - 1}, column {error.colno}"
-        raise CannotCheck(f"{path}, {place} is not valid JSON: {error.msg}. {advice}") from None
+        place = say("files.at_column", first_line=first_line + error.lineno - 1, column=error.colno)
+        raise CannotCheck(
+            say("files.bad_json", path=path, place=place, reason=error.msg, advice=advice)
+        ) from None
     except RecursionError:
         raise _too_deep(path) from None
     except ValueError:
-        raise CannotCheck(f"{path} holds a number with thousands of digits. Quote it.") from None
+        raise CannotCheck(say("files.huge_number", path=path)) from None
     return _within_depth(value, path)
 
 
@@ -106,7 +108,7 @@ def _within_depth(value: Any, path: Path) -> Any:
 
 
 def _too_deep(path: Path) -> CannotCheck:
-    return CannotCheck(f"{path} nests deeper than the limit of {DEEPEST} levels. Flatten it.")
+    return CannotCheck(say("files.too_deep", path=path, deepest=DEEPEST))
 
 
 def read_yaml(path: Path) -> Any:
@@ -129,11 +131,9 @@ def read_yaml(path: Path) -> Any:
         # PyYAML quotes a stray tag or alias, and a password that starts with ! or * is one.
         problem = (error.problem or "").replace("character '\\t'", "a tab")
         problem = re.sub(r"'[^']{2,}'", "here", problem)
-        raise CannotCheck(
-            f"{path}, line {line} is not valid YAML: {problem}. Correct that line."
-        ) from None
+        raise CannotCheck(say("files.bad_yaml", path=path, line=line, problem=problem)) from None
     except (yaml.YAMLError, ValueError, LookupError, AttributeError):  # As for `!!bool maybe`.
-        raise CannotCheck(f"{path} holds a character or value that YAML forbids.") from None
+        raise CannotCheck(say("files.forbidden_in_yaml", path=path)) from None
 
 
 def _bound_yaml(events: Iterator[Any], path: Path) -> None:
@@ -158,8 +158,7 @@ def _bound_yaml(events: Iterator[Any], path: Path) -> None:
             raise _too_deep(path)
         if total > MOST_YAML_VALUES:
             raise CannotCheck(
-                f"{path} expands to more than the limit of {MOST_YAML_VALUES:,} values. "
-                "Remove its nested aliases, or split it."
+                say("files.too_many_values", path=path, most_yaml_values=MOST_YAML_VALUES)
             )
 
 
@@ -175,17 +174,23 @@ def read_csv(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         header = next((cells for number, cells in rows if number == header_line), [])
         names = ["_".join(cell.lower().split()) for cell in header]
         if twice := [name for name, times in Counter(names).items() if name and times > 1]:
-            raise CannotCheck(f"{path} has two columns named {twice[0]!r}. Rename one.")
+            raise CannotCheck(say("files.column_repeated", path=path, twice=twice[0]))
         for number, cells in rows:
             if any(cells[len(names) :]):
                 raise CannotCheck(
-                    f"{path}, line {number} has {len(cells)} cells under {len(names)} column "
-                    f"names. Put quotes around a value that holds {separator!r}."
+                    say(
+                        "files.cell_count",
+                        path=path,
+                        number=number,
+                        cell_count=len(cells),
+                        name_count=len(names),
+                        separator=separator,
+                    )
                 )
             cells += [""] * (len(names) - len(cells))
             yield number, {name: cell for name, cell in zip(names, cells, strict=False) if name}
     except csv.Error as error:
-        raise CannotCheck(f"{path} is not valid CSV: {error}. Check its quotes.") from None
+        raise CannotCheck(say("files.bad_csv", path=path, error=error)) from None
 
 
 def _rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
@@ -193,7 +198,7 @@ def _rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
         yield from (line for _, line in read_lines(path))
         # Left alone, the reader would take the rest of the file for one cell.
         if reader.line_num > last_row_end:
-            raise csv.Error(f"a quote in line {last_row_end + 1} is never closed")
+            raise csv.Error(say("files.open_quote", last_row_end=last_row_end + 1))
 
     last_row_end = 0
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)
@@ -223,7 +228,7 @@ def _find_header(path: Path) -> tuple[str, int]:
         return separator, number
     for number, _ in _rows(path, ","):
         return ",", number
-    raise CannotCheck(f"{path} is empty. Write it again, with a row of column names first.")
+    raise CannotCheck(say("files.empty_csv", path=path))
 
 
 def parse_number(value: object, place: str) -> float | None:
@@ -238,13 +243,10 @@ def parse_number(value: object, place: str) -> float | None:
         return None
     digits = re.sub(r"(?<=\d) (?=\d{3})", "", text.removesuffix("%"))
     if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3}", digits):
-        raise CannotCheck(
-            f"{place}: the comma in {text!r} may mark thousands or decimals. "
-            "Write numbers with a decimal point and no grouping."
-        )
+        raise CannotCheck(say("files.ambiguous_comma", place=place, text=text))
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits):
         digits = digits.replace(",", "")
     try:
         return float(digits.replace(",", ".")) / (100 if text.endswith("%") else 1)
     except ValueError:
-        raise CannotCheck(f"{place}: {text[:40]!r} is not a number. Correct it.") from None
+        raise CannotCheck(say("files.not_a_number", place=place, text=text[:40])) from None

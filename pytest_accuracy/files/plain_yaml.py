@@ -7,6 +7,8 @@ from typing import Any
 
 import yaml
 
+from pytest_accuracy.messages import say
+
 TAG = "tag:yaml.org,2002:"
 SCALARS = {
     "null": r"~|null|Null|NULL|",
@@ -31,7 +33,7 @@ class PlainLoader(yaml.SafeLoader):
             if isinstance(key, yaml.ScalarNode) and key.value != "<<":
                 if key.value in seen:
                     raise yaml.MarkedYAMLError(
-                        problem="this key is given twice", problem_mark=key.start_mark
+                        problem=say("files.key_repeated"), problem_mark=key.start_mark
                     )
                 seen.add(key.value)
         return node

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from pytest_accuracy.messages import say
+
 VARINT, DELIMITED, FIXED_SIZES = 0, 2, {1: 8, 5: 4}
 
 
@@ -14,7 +16,7 @@ def fields(message: memoryview) -> Iterator[tuple[int, int | memoryview]]:
         key, position = _varint(message, position)
         number, wire_type = divmod(key, 8)
         if not number or wire_type not in (VARINT, DELIMITED, *FIXED_SIZES):
-            raise ValueError("no such field")
+            raise ValueError(say("files.no_such_field"))
         if wire_type in FIXED_SIZES:
             size = FIXED_SIZES[wire_type]
         else:
@@ -22,7 +24,7 @@ def fields(message: memoryview) -> Iterator[tuple[int, int | memoryview]]:
         if wire_type == VARINT:
             yield number, size
         elif (position := position + size) > len(message):
-            raise ValueError("a field is longer than its message")
+            raise ValueError(say("files.field_too_long"))
         else:
             yield number, message[position - size : position]
 
@@ -33,4 +35,4 @@ def _varint(message: memoryview, position: int) -> tuple[int, int]:
         value |= (byte & 0x7F) << (7 * index)
         if byte < 0x80:
             return value, position + index + 1
-    raise ValueError("a number does not end")
+    raise ValueError(say("files.endless_number"))

@@ -13,11 +13,10 @@ from pathlib import Path
 
 from pytest_accuracy.errors import CannotCheck, NoSafeEdit, Refusal
 from pytest_accuracy.files.atomic import inside, replacing
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.source.rewriting import rewrite
-
-CHANGED = "{} has changed since the diagnosis, which may no longer hold. Run the tests again."
 
 
 @dataclass(frozen=True)
@@ -38,7 +37,7 @@ class Patch:
         changes = (_change(name, [e for e in edits if e.file == name], root) for name in names)
         self.changes = [change for change in changes if change.before != change.after]
         if not self.changes:
-            raise NoSafeEdit("The source has this value already, so it is set somewhere else.")
+            raise NoSafeEdit(say("fix.already_set"))
         self.diff = "".join(map(_diff, self.changes))
         self._written: list[Change] = []
 
@@ -46,13 +45,15 @@ class Patch:
         """Raises Refusal. The user may have taken their time over the question, in an editor."""
         for change in self.changes:
             if _read(change.name, change.path) != change.before:
-                raise Refusal(CHANGED.format(change.name))
+                raise Refusal(say("fix.file_changed", file=change.name))
         for change in self.changes:
             try:
                 self._written.append(change)
                 _write(change.path, change.after)
             except OSError as error:
-                raise Refusal(f"{change.name} cannot be written: {error.strerror}.") from None
+                raise Refusal(
+                    say("fix.cannot_write", name=change.name, reason=error.strerror)
+                ) from None
 
     def undo(self) -> list[str]:
         """Takes back as much as was written. Returns the files that could not be restored."""
@@ -61,19 +62,17 @@ class Patch:
 
 def _check_rules(edit: Edit) -> None:
     if edit.is_installed:
-        raise Refusal(
-            f"{edit.file} is in an installed package, which other projects may use and an "
-            "upgrade would overwrite. Change the package's own source, or override it in yours."
-        )
+        raise Refusal(say("fix.installed_package", file=edit.file))
     if edit.baseline_runs_file:
-        raise Refusal(
-            f"The baseline runs {edit.file} too, and the baseline's source is never edited. "
-            "Give the target a file of its own."
-        )
+        raise Refusal(say("fix.baseline_runs_file", file=edit.file))
     if edit.also_builds:
         raise Refusal(
-            f"{edit.file}:{edit.line} also builds {name_modules(edit.also_builds)}, which the "
-            "edit would make wrong. Let the layers that differ take the value as an argument."
+            say(
+                "fix.builds_others",
+                file=edit.file,
+                line=edit.line,
+                modules=name_modules(edit.also_builds),
+            )
         )
 
 
@@ -81,13 +80,13 @@ def _change(name: str, edits: list[Edit], root: Path) -> Change:
     try:
         path = inside(root, name)
     except CannotCheck:
-        raise Refusal(f"{name} is outside the project, whose root is pytest's rootdir.") from None
+        raise Refusal(say("fix.outside_project", name=name)) from None
     before = _read(name, path)
     if {edit.sha256 for edit in edits} != {hashlib.sha256(before).hexdigest()}:
-        raise Refusal(CHANGED.format(name))
+        raise Refusal(say("fix.file_changed", file=name))
     # Renaming a draft over the file would get past its permissions.
     if not (path.stat().st_mode & stat.S_IWUSR and os.access(path, os.W_OK)):
-        raise Refusal(f"{name} is read-only.")
+        raise Refusal(say("fix.read_only", name=name))
     return Change(name, path, before, rewrite(name, before, edits))
 
 
@@ -100,7 +99,7 @@ def _content(path: Path) -> bytes | None:
 
 def _read(name: str, path: Path) -> bytes:
     if (content := _content(path)) is None:
-        raise Refusal(CHANGED.format(name))
+        raise Refusal(say("fix.file_changed", file=name))
     return content
 
 
@@ -127,9 +126,7 @@ def _diff(change: Change) -> str:
     try:
         return b"".join(_diff_lines(change)).decode()
     except UnicodeDecodeError:
-        raise NoSafeEdit(
-            f"The lines around the edit in {change.name} are not UTF-8, so no patch could undo it."
-        ) from None
+        raise NoSafeEdit(say("fix.not_utf8", name=change.name)) from None
 
 
 def _diff_lines(change: Change) -> Iterator[bytes]:

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pytest_accuracy.errors import NoSafeEdit
 from pytest_accuracy.fix.patch import Patch
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Edit, RootCause
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.fixing import FixAttempt
@@ -30,7 +31,7 @@ def propose(
     ]
     attempt = FixAttempt(
         status="proposed",
-        summary=cause.fix.hint if cause.fix else "No change is known for this cause.",
+        summary=cause.fix.hint if cause.fix else say("fix.no_change_known"),
         cause=cause.summary,
         signature=cause.key,
         tests=[test.nodeid for test in tests],
@@ -48,17 +49,17 @@ def propose(
 
 def _edits(cause: RootCause, found: list[RootCause]) -> list[Edit]:
     if cause.status != "validated":
-        raise NoSafeEdit("No experiment has validated this cause, so no edit is offered for it.")
+        raise NoSafeEdit(say("fix.not_validated"))
     edits = [edit for each in found if each.fix for edit in each.fix.edits]
     if not edits and cause.domain == "checkpoint":
-        raise NoSafeEdit("The fault is in the weights, and a checkpoint is never overwritten.")
+        raise NoSafeEdit(say("fix.fault_in_weights"))
     if not edits:
-        raise NoSafeEdit("No edit is known to be safe for this cause.")
+        raise NoSafeEdit(say("fix.no_safe_edit"))
     wanted: dict[object, object] = {}
     for edit in edits:
         change = edit.arguments, edit.new
         if wanted.setdefault((edit.file, edit.span), change) != change:
-            raise NoSafeEdit(f"The tests need different edits of {edit.file}:{edit.line}.")
+            raise NoSafeEdit(say("fix.edits_conflict", file=edit.file, line=edit.line))
     return edits
 
 
@@ -67,30 +68,38 @@ def _expected_effect(cause: RootCause, test: TestResult) -> str:
         return ""
     sentences = cause.checks[:1]
     if others := len(test.standing_causes) - 1:
-        sentences.append(f"With {count(others, 'other cause')} left, the test will still fail.")
+        sentences.append(say("fix.still_fails", causes=count(others, "other cause")))
     else:
         for check in test.checks:
             if isinstance(check, Comparison) and check.remaining_gap is not None and check.outputs:
                 errors = [output.error for output in check.outputs if output.error is not None]
                 now = max(errors) if len(errors) == len(check.outputs) else None
                 after = figure(check.remaining_gap)
-                sentences.append(f"The output's error should go from {figure(now)} to {after}.")
+                sentences.append(say("fix.expected_error", now=figure(now), after=after))
                 break
     return " ".join(sentences)
 
 
 def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
     places = _listed([place for each in found for place in each.sources])
-    modules = _listed([path or "the model" for each in found for path in each.target_modules])
+    modules = _listed(
+        [path or say("common.the_model") for each in found for path in each.target_modules]
+    )
     first = found[0]
     if first.domain != "checkpoint":
-        where = f"At {places}: " if places else f"In {modules}: " if modules else ""
+        where = (
+            say("fix.at_place", places=places)
+            if places
+            else say("fix.in_module", modules=modules)
+            if modules
+            else ""
+        )
         return [where + hint]
     return [
-        f"Correct {modules or 'the weights'} where the weights are converted or loaded. {hint}",
-        "Save the result as a new checkpoint beside the old one, and load that in the target.",
+        say("fix.correct_weights", modules=modules or say("fix.the_weights"), hint=hint),
+        say("fix.save_checkpoint"),
         *(
-            f"Check the copy: {each.name} should be {each.baseline}, and is now {each.target}."
+            say("fix.check_copy", name=each.name, baseline=each.baseline, target=each.target)
             for each in first.values[:1]
         ),
     ]
@@ -99,8 +108,10 @@ def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
 def _listed(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
     rest = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+    return ", ".join(names[:MOST_NAMED]) + (
+        say("common.and_more", family_count=rest) if rest > 0 else ""
+    )
 
 
 def _run_again(test: TestResult) -> list[str]:
-    return [f"Then run: {test.command}"] if test.command else []
+    return [say("fix.then_run", command=test.command)] if test.command else []

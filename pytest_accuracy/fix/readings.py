@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from functools import singledispatch
 from typing import NamedTuple
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
@@ -84,7 +85,7 @@ def _of_generation(check: Generation) -> Readings:
     if prompts := check.continuations:
         parted = sum(1 for each in prompts if each.fork and each.fork.kind == "fault")
         reading = Reading(error=parted / len(prompts), within_limit=check.verdict == "pass")
-        yield Point("evaluation", "the share of prompts that fork"), reading
+        yield Point("evaluation", say("fix.forking_share")), reading
     yield from readings(check.comparison)
 
 

@@ -8,6 +8,7 @@ from pytest_accuracy.errors import CannotCheck, Refusal
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.runs import Results
 from pytest_accuracy.fix.verification import verify
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.fixing import FixAttempt, Verification
 
 
@@ -28,12 +29,9 @@ def try_out(
         attempt.status, attempt.reason = "refused", str(refusal)
     except (CannotCheck, KeyboardInterrupt) as error:
         attempt.status = "rolled_back"
-        attempt.reason = str(error) or "The verification was interrupted."
+        attempt.reason = str(error) or say("fix.interrupted")
         attempt.verification = Verification.without_results()
     finally:
         if not is_kept and (stuck := patch.undo()):
             attempt.status = "applied"
-            attempt.reason += (
-                f" It could not be taken back from {', '.join(stuck)}, which changed meanwhile "
-                "or cannot be written."
-            )
+            attempt.reason += say("fix.not_taken_back", stuck=", ".join(stuck))

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from pytest_accuracy.fix.ladder import climb
 from pytest_accuracy.fix.runs import Recheck, Results, rechecks
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.fixing import RUNGS, FixAttempt, Verification, in_words
@@ -27,7 +28,7 @@ def verify(attempt: FixAttempt, before: Results, after: Results) -> Verification
     reached = {step.rung: step.after for step in ladder if step.after}
     result = Verification(
         outcome="unresolved",
-        summary="The fix made things worse.",
+        summary=say("fix.worse"),
         is_cause_left=any(c.key == attempt.signature for t in retested for c in t.standing_causes),
         ladder=ladder,
         not_run=[rung for rung in RUNGS if rung not in reached],
@@ -42,9 +43,7 @@ def verify(attempt: FixAttempt, before: Results, after: Results) -> Verification
         # Equal scores do not make equal tensors.
         errors = {reading.error for rung, reading in reached.items() if rung != "evaluation"}
         result.outcome, result.bit_exact = "zero-gap", errors == {0}
-        result.summary = (
-            "The two sides are bit-exact." if result.bit_exact else "The gap is within the limit."
-        )
+        result.summary = say("fix.bit_exact") if result.bit_exact else say("fix.within_limit")
     else:
         own = (check for check in checks if check.nodeid in attempt.tests)
         known = {cause.key for test in before.tests.values() for cause in test.standing_causes}
@@ -65,35 +64,46 @@ def _judge_what_remains(
     )
     rose = has_same_data and any(new.size > UNCHANGED * old.size for old, new in over)
     if instead and not fell:
-        result.summary, result.next_cause = "The fix did not help.", None
-        result.regressions = [f"With the edit the gap is no smaller: {instead[0].summary}"]
+        result.summary, result.next_cause = say("fix.no_help"), None
+        result.regressions = [say("fix.gap_no_smaller", summary=instead[0].summary)]
         return
     result.outcome = "reduced-gap" if fell and not rose else "unresolved"
-    sentences = ["The cause is still there." if result.is_cause_left else "The cause is gone."]
+    sentences = [say("fix.cause_remains") if result.is_cause_left else say("fix.cause_gone")]
     left = [(s.rung, s.after) for s in result.ladder if s.after and not s.after.within_limit]
     for rung, reading in left[-1:]:
         result.remaining_gap = reading.error
-        limit = "" if reading.limit is None else f", against a limit of {figure(reading.limit)}"
+        limit = (
+            "" if reading.limit is None else say("fix.against_limit", limit=figure(reading.limit))
+        )
         sentences.append(
-            f"The gap that remains ({in_words(rung)}) is {figure(reading.error)}{limit}."
+            say(
+                "fix.remaining_gap",
+                in_words=in_words(rung),
+                error=figure(reading.error),
+                limit=limit,
+            )
         )
     if not has_same_data:
-        sentences.append("The two runs had other weights or inputs; seed them to compare sizes.")
+        sentences.append(say("fix.runs_not_comparable"))
     result.summary = " ".join(sentences)
 
 
 def _regressions(checks: list[Recheck], before: Results, after: Results) -> Iterator[str]:
     broken = [n for n, passed in before.passed.items() if passed and not after.passed.get(n)]
     for nodeid in broken:
-        yield f"{nodeid} passed before, and does not now."
+        yield say("fix.passed_before", nodeid=nodeid)
     for check in checks:
         if check.nodeid in broken or not _has_run(check.before):
             continue
         if not _has_run(check.after):
-            why = after.tests[check.nodeid].headline if check.nodeid in after.tests else "not run."
-            yield f"{check.nodeid} can no longer be checked: {why}"
+            why = (
+                after.tests[check.nodeid].headline
+                if check.nodeid in after.tests
+                else say("fix.not_run")
+            )
+            yield say("fix.cannot_be_checked", nodeid=check.nodeid, why=why)
         elif worse := next(_worsened(check), None):
-            yield f"In {check.nodeid}, {worse}"
+            yield say("fix.in_test", nodeid=check.nodeid, worse=worse)
 
 
 def _has_run(check: Check | None) -> bool:
@@ -105,8 +115,13 @@ def _worsened(check: Recheck) -> Iterator[str]:
     for point, new in check.new.items():
         old = check.old.get(point)
         if old and not new.within_limit and (old.within_limit or new.size > factor * old.size):
-            name = point.name or "the model"
-            yield f"the error of {name} went from {old.describe()} to {new.describe()}."
+            name = point.name or say("common.the_model")
+            yield say(
+                "fix.error_went",
+                name=name,
+                description=old.describe(),
+                other_description=new.describe(),
+            )
 
 
 def _next_cause(tests: list[TestResult]) -> str | None:

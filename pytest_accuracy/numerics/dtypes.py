@@ -29,7 +29,7 @@ def rounding(name: str) -> float:
     return float(ml_dtypes.finfo(dtype_named(name)).eps) / 2 if is_float(name) else 0.0
 
 
-def narrowest(*names: str) -> str:
+def least_precise(*names: str) -> str:
     return max(names, key=rounding)
 
 
@@ -40,10 +40,10 @@ def widen(array: Array) -> Array:
     return array.astype(np.float64)
 
 
-def nudge(array: Array, generator: np.random.Generator) -> Array:
+def perturb(array: Array, generator: np.random.Generator) -> Array:
     """Moves each element by about one rounding.
 
-    Round values stay: a mask's 1.0 was never rounded, and 1e4 times its nudge would look like
+    Round values stay: a mask's 1.0 was never rounded, and 1e4 times its change would look like
     a large floor. So does a score under a mask of -1e9, where one step is 64.
     """
     if not is_float(array.dtype.name) or array.dtype.kind == "c":

@@ -11,6 +11,7 @@ from itertools import combinations, permutations
 
 import numpy as np
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import is_near, masked_positions, relative_error
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, rounding, widen
 from pytest_accuracy.numerics.layouts import HIGHEST_RANK
@@ -89,8 +90,13 @@ def _rounded(expected: Array, actual: Array, limit: float) -> Relation | None:
             is_on_grid = np.array_equal(widen(actual.astype(narrow)), widen(actual))
             error = relative_error(widen(expected.astype(narrow)), widen(actual))
             if is_on_grid and error <= max(limit, rounding(name) / 4):
-                words = f"the baseline's rounded through {name}"
-                return Relation(f"rounded_{name}", words, f"keep it in {expected.dtype}", error)
+                words = say("numerics.rounded_through", name=name)
+                return Relation(
+                    f"rounded_{name}",
+                    words,
+                    say("numerics.keep_dtype", dtype=expected.dtype),
+                    error,
+                )
     return None
 
 
@@ -103,18 +109,18 @@ def _laws(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[La
     yield from _clipped(right, wrong)
     for name, function in FUNCTIONS.items():
         if _suits(function, wrong, right):
-            words = f"missing the {name} that the baseline applies"
-            yield "step_missing", words, f"apply {name} to it", function(wrong)
+            words = say("numerics.function_missing", name=name)
+            yield "step_missing", words, say("numerics.apply_function", name=name), function(wrong)
     for name, other in known.items():
         if _broadcasts(other, right):
             yield from _with_other(wrong, name, widen(other))
     if right.shape[-1] > 1:
         factors = (right * wrong).sum(-1, keepdims=True) / (wrong * wrong).sum(-1, keepdims=True)
-        words = "scaled by another factor in each row, as when a normalisation is missing"
+        words = say("numerics.scaled_by_row")
         yield (
             "per_row",
             words,
-            "normalise each row as the baseline does",
+            say("numerics.normalise_rows"),
             wrong * np.nan_to_num(factors),
         )
     yield from _per_channel(right, wrong)
@@ -135,19 +141,26 @@ def _affine(right: Array, wrong: Array) -> Iterator[Law]:
         return
     scale, shift = float((x * y).sum() / (x * x).sum()), float((y - x).mean())
     if scale:
-        words = f"scaled: {scale:.{4 if abs(scale - 1) > 0.01 else 7}g} times the baseline's"
+        words = say(
+            "numerics.scaled", format=format(scale, ".4g" if abs(scale - 1) > 0.01 else ".7g")
+        )
         yield (
             "scaled",
             words,
-            f"multiply it by {1 / scale:.6g}",
+            say("numerics.multiply_by", scale=1 / scale),
             np.where(usable, wrong / scale, wrong),
         )
-    words = f"shifted: the baseline's plus an offset of {shift:+.4g}"
-    yield "shifted", words, f"{'subtract' if shift > 0 else 'add'} {abs(shift):.6g}", wrong - shift
+    words = say("numerics.shifted", shift=shift)
+    yield (
+        "shifted",
+        words,
+        say("numerics.subtract_number" if shift > 0 else "numerics.add_number", amount=abs(shift)),
+        wrong - shift,
+    )
     if x.var() and (slope := float(((x - x.mean()) * y).mean() / x.var())):
         offset = float(y.mean() - slope * x.mean())
-        words = f"scaled and shifted: {slope:.4g} times the baseline's {offset:+.4g}"
-        undo = f"subtract {offset:.6g} and divide by {slope:.6g}"
+        words = say("numerics.scaled_and_shifted", slope=slope, offset=offset)
+        undo = say("numerics.subtract_and_divide", offset=offset, slope=slope)
         yield "affine", words, undo, (wrong - offset) / slope
 
 
@@ -157,8 +170,13 @@ def _clipped(right: Array, wrong: Array) -> Iterator[Law]:
     bounds += [f"max={high:.6g}"] * bool(wrong.max() > high > low)
     is_inside = (low < right) & (right < high)
     if bounds and bounds != ["min=0"] and is_inside.sum() >= FEWEST_ELEMENTS:
-        words = f"not clipped (clamped) as the baseline's is, to {', '.join(bounds)}"
-        yield "clip_missing", words, f"clip it to {', '.join(bounds)}", wrong.clip(low, high)
+        words = say("numerics.not_clipped", bounds=", ".join(bounds))
+        yield (
+            "clip_missing",
+            words,
+            say("numerics.clip", bounds=", ".join(bounds)),
+            wrong.clip(low, high),
+        )
 
 
 def _displaced(right: Array, wrong: Array, limit: float) -> Relation | None:
@@ -169,8 +187,8 @@ def _displaced(right: Array, wrong: Array, limit: float) -> Relation | None:
             kept, moved = (x[:-step], y[step:]) if step > 0 else (x[-step:], y[:step])
             if np.unique(kept.flat[:256]).size >= FEWEST_ELEMENTS and is_near(kept, moved, limit):
                 way = "later" if step > 0 else "earlier"
-                words = f"the baseline's shifted {abs(step)} {way} along axis {axis} (an offset)"
-                undo = f"shift it by {-step} along axis {axis}, or pad the other end"
+                words = say("numerics.displaced", step=abs(step), way=way, axis=axis)
+                undo = say("numerics.shift_back", back=-step, axis=axis)
                 return Relation(f"displaced_{axis}", words, undo, relative_error(kept, moved))
     return None
 
@@ -179,24 +197,38 @@ def _moved(right: Array, wrong: Array) -> Iterator[Law]:
     if not _same_values(right, wrong, 1e-3):
         return
     for axis, size in enumerate(wrong.shape if right.shape == wrong.shape else ()):
-        words = f"the baseline's reversed (flipped) along axis {axis}"
-        words += ", as BGR is to RGB" if size == 3 else ""
-        yield "flipped", words, f"do not reverse axis {axis}", np.flip(wrong, axis)
+        words = say("numerics.flipped", axis=axis)
+        words += say("numerics.like_bgr") if size == 3 else ""
+        yield "flipped", words, say("numerics.do_not_flip", axis=axis), np.flip(wrong, axis)
         for shift in {1, -1, 2, -2, size // 2} if size > 2 else ():
-            words = f"the baseline's shifted (rolled) by {shift} along axis {axis}"
-            yield "rolled", words, f"roll it by {-shift}", np.roll(wrong, -shift, axis)
+            words = say("numerics.rolled", shift=shift, axis=axis)
+            yield (
+                "rolled",
+                words,
+                say("numerics.roll", back=-shift),
+                np.roll(wrong, -shift, axis),
+            )
     for pair in combinations(range(wrong.ndim), 2) if right.shape == wrong.shape else ():
-        words = f"the baseline's reversed (flipped) along axes {pair}"
-        yield "flipped", words, f"flip axes {pair}", np.flip(wrong, pair)
+        words = say("numerics.flipped_twice", pair=pair)
+        yield "flipped", words, say("numerics.flip_axes", pair=pair), np.flip(wrong, pair)
         for shift in (1, -1, 2, -2, 3, -3, 4, -4) if pair[1] == pair[0] + 1 else ():
-            words = f"the baseline's shifted (rolled) by {shift} along axes {pair}"
-            yield "rolled", words, f"roll it by {-shift}", np.roll(wrong, (-shift, -shift), pair)
+            words = say("numerics.rolled_twice", shift=shift, pair=pair)
+            yield (
+                "rolled",
+                words,
+                say("numerics.roll", back=-shift),
+                np.roll(wrong, (-shift, -shift), pair),
+            )
     for axes in list(permutations(range(wrong.ndim)))[1:] if wrong.ndim <= HIGHEST_RANK else ():
         if tuple(wrong.shape[axis] for axis in axes) == right.shape:
             moved = [axis for axis, source in enumerate(axes) if axis != source]
-            how = f"axes {moved[0]} and {moved[1]} swapped" if len(moved) == 2 else f"axes {axes}"
-            words = f"the baseline's transposed ({how})"
-            yield "transposed", words, f"transpose it to axes {axes}", wrong.transpose(axes)
+            how = (
+                say("numerics.axes_swapped", moved=moved[0], other_moved=moved[1])
+                if len(moved) == 2
+                else say("numerics.axes", axes=axes)
+            )
+            words = say("numerics.transposed", how=how)
+            yield "transposed", words, say("numerics.transpose", axes=axes), wrong.transpose(axes)
 
 
 def _same_values(right: Array, wrong: Array, limit: float) -> bool:
@@ -212,10 +244,12 @@ def _reordered(right: Array, wrong: Array, limit: float) -> Relation | None:
     error = relative_error(np.sort(right, None), np.sort(wrong, None))
     for axis in range(right.ndim) if right.shape == wrong.shape else ():
         if is_near(np.sort(right, axis), np.sort(wrong, axis), limit):
-            words = f"the baseline's permuted: in another order along axis {axis}"
-            return Relation(f"reordered_{axis}", words, f"restore the order of axis {axis}", error)
-    words = "permuted: the baseline's in another order or layout, as from a missed transpose"
-    return Relation("reordered", words, "transpose before the reshape, as the baseline does", error)
+            words = say("numerics.permuted_along", axis=axis)
+            return Relation(
+                f"reordered_{axis}", words, say("numerics.restore_order", axis=axis), error
+            )
+    words = say("numerics.permuted")
+    return Relation("reordered", words, say("numerics.transpose_before_reshape"), error)
 
 
 def _broadcasts(other: Array, like: Array) -> bool:
@@ -224,12 +258,12 @@ def _broadcasts(other: Array, like: Array) -> bool:
 
 
 def _with_other(wrong: Array, name: str, other: Array) -> Iterator[Law]:
-    words = f"missing a term: the baseline adds {name} (a residual, skip or bias)"
-    yield "term_missing", words, f"add {name}", wrong + other
-    words = f"the baseline's with {name} added once too often"
-    yield "term_extra", words, f"do not add {name}", wrong - other
-    words = f"missing a factor: the baseline multiplies (scales) by {name}"
-    yield "factor_missing", words, f"multiply by {name}", wrong * other
+    words = say("numerics.term_missing", name=name)
+    yield "term_missing", words, say("numerics.add", name=name), wrong + other
+    words = say("numerics.term_extra", name=name)
+    yield "term_extra", words, say("numerics.do_not_add", name=name), wrong - other
+    words = say("numerics.factor_missing", name=name)
+    yield "factor_missing", words, say("numerics.multiply_with", name=name), wrong * other
 
 
 def _per_channel(right: Array, wrong: Array) -> Iterator[Law]:
@@ -238,10 +272,10 @@ def _per_channel(right: Array, wrong: Array) -> Iterator[Law]:
             others = tuple(each for each in range(right.ndim) if each != axis)
             x, y = (each - each.mean(others, keepdims=True) for each in (right, wrong))
             slope = (x * y).sum(others, keepdims=True) / (x * x).sum(others, keepdims=True)
-            how = "shifted" if np.allclose(slope, 1, 1e-4) else "scaled and shifted"
+            how = "shifted" if np.allclose(slope, 1, 1e-4) else say("numerics.both_ways")
             how = "scaled" if np.allclose(slope * right, wrong, 1e-4, 1e-6) else how
-            words = f"{how} by another amount in each channel of axis {axis}"
-            undo = "use the baseline's scale and bias, or its mean and std"
+            words = say("numerics.per_channel", how=how, axis=axis)
+            undo = say("numerics.use_baselines_scale")
             yield "per_channel", words, undo, y / slope + right.mean(others, keepdims=True)
 
 

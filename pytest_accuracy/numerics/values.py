@@ -12,6 +12,7 @@ import numpy as np
 import xxhash
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 
 
@@ -53,8 +54,7 @@ class Store:
             return self._spill(array)
         except OSError as error:
             raise CannotCheck(
-                f"Cannot write captured tensors to {tempfile.gettempdir()}: {error.strerror}. "
-                "Free some space, set TMPDIR, raise accuracy_memory_mb, or use smaller inputs."
+                say("numerics.cannot_spill", folder=tempfile.gettempdir(), reason=error.strerror)
             ) from error
 
     def _spill(self, array: Array) -> Value:

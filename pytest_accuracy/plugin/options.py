@@ -50,6 +50,7 @@ LISTS = {
 FOLDERS = {"out": "out", "recordings": "baselines"}
 # [tool.pytest] refuses a number unless the key has this type, which came with pytest 8.4.
 COUNT_TYPE: Any = "int" if pytest.version_tuple >= (8, 4) else "string"
+SECONDS_TYPE: Any = "float" if pytest.version_tuple >= (8, 4) else "string"
 OUT = pytest.StashKey[Path]()
 
 
@@ -57,8 +58,8 @@ def pytest_addoption(parser: pytest.Parser) -> None:
     group = parser.getgroup("accuracy", "compare a model with its baseline")
     for name, (metavar, text) in FLAGS.items():
         group.addoption(f"--accuracy-{name}", metavar=metavar, help=text)
-        kind = COUNT_TYPE if name.endswith("seconds") else None
-        parser.addini(_key(name), f"Default for --accuracy-{name}.", type=kind, default=None)
+        kind = SECONDS_TYPE if name.endswith("seconds") else None
+        parser.addini(_key(name), f"Default for --accuracy-{name}.", type=kind, default="")
     for name, text in VALUES.items():
         parser.addini(f"accuracy_{name}", text)
     for name, text in COUNTS.items():
@@ -174,7 +175,7 @@ def _diagnosis_seconds(config: pytest.Config) -> float | None:
     key = _key("diagnosis-seconds")
     try:
         given = config.getoption(key) or config.getini(key)
-        seconds = None if given in (None, "") else float(given)
+        seconds = None if given == "" else float(given)
         if seconds is not None and not 0 <= seconds < math.inf:
             raise ValueError(f"{given} is out of range")
     except (TypeError, ValueError) as error:

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, Literal, TypeVar
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.recordings import storage
 from pytest_accuracy.recordings.manifest import FORMAT, Form, Manifest, NewerFormat
 from pytest_accuracy.recordings.pool import Pool
@@ -23,7 +24,7 @@ LONGEST_NAME = 60
 
 
 @dataclass
-class Shelf:
+class RecordingFolder:
     folder: Path | None = None
     """None outside pytest, where no test gives a recording its name."""
     test: str = ""
@@ -58,7 +59,7 @@ class Shelf:
     def take(self, check: str, name: str = "") -> Entry:
         """Each check of a test takes one entry, in the order in which the test runs them."""
         if (path := self.path(check, name)) is None:
-            raise CannotCheck("Recordings belong to tests. Use the `accuracy` fixture.")
+            raise CannotCheck(say("recordings.needs_fixture"))
         self._taken[_label(check, name)] += 1
         return Entry(self, check, path)
 
@@ -67,28 +68,22 @@ class Shelf:
 class Entry:
     """The place of one recording."""
 
-    shelf: Shelf
+    recordings: RecordingFolder
     check: str
     path: Path
 
     @property
     def name(self) -> str:
-        inside = self.path.is_relative_to(self.shelf.root)
-        return (self.path.relative_to(self.shelf.root) if inside else self.path).as_posix()
+        inside = self.path.is_relative_to(self.recordings.root)
+        return (self.path.relative_to(self.recordings.root) if inside else self.path).as_posix()
 
     def load(self, kind: type[T]) -> Recording[T]:
         if not os.path.lexists(self.path):
-            raise CannotCheck(
-                f"The recording {self.name} is missing. Run pytest --accuracy-record where the "
-                "baseline runs, and bring that folder here."
-            )
+            raise CannotCheck(say("recordings.missing", name=self.name))
         return storage.load(self.path, kind)
 
     def stale(self, reason: str) -> CannotCheck:
-        return CannotCheck(
-            f"The recording {self.name} is stale: {reason}. Undo that change to the test, or run "
-            "pytest --accuracy-record where the baseline runs."
-        )
+        return CannotCheck(say("recordings.stale", name=self.name, reason=reason))
 
     def use(
         self, action: Literal["compared", "recorded", "replaced", "unchanged"], form: Form
@@ -100,9 +95,9 @@ class Entry:
         return Manifest(
             format=FORMAT,
             written_by=_release(),
-            test=self.shelf.test,
+            test=self.recordings.test,
             check=self.check,
-            rank=self.shelf.rank,
+            rank=self.recordings.rank,
             form=form,
             fingerprint=storage.fingerprint([form, results]),
             **fields,
@@ -124,22 +119,24 @@ class Entry:
             except NewerFormat:
                 raise
             except CannotCheck as error:
-                use.changes = [f"The old one could not be read: {str(error).partition('. ')[0]}."]
+                use.changes = [
+                    say("recordings.old_one_unreadable", error=str(error).partition(". ")[0])
+                ]
         if old and old.manifest.fingerprint == manifest.fingerprint:
             use.action = "unchanged"
-            self.shelf.written.append(use)
+            self.recordings.written.append(use)
             return old, use
         content, pool = fill()
-        folder, kept = self.shelf.folder, self.shelf.replaced
+        folder, kept = self.recordings.folder, self.recordings.replaced
         assert folder is not None
         with storage.writing(folder):
             if old and kept:
                 storage.copy(old, kept / self.path.relative_to(folder))
             storage.save(self.path, manifest, content, pool)
-        self.shelf.written.append(use)
+        self.recordings.written.append(use)
         new = self.load(kind)
         if old:
-            use.changes = moved(old, new) or ["Its values differ in their last bits."]
+            use.changes = moved(old, new) or [say("recordings.last_bits_differ")]
         return new, use
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.inputs import StoredInputs
@@ -102,12 +103,12 @@ def restore_trace(recording: Recording[Forward], root: Path) -> Trace:
             counts[module] = counts.get(module, -1) + 1
             call = Call(module, counts[module], len(trace.calls), parent)
             if bool(parent) != bool(trace.calls) or len(list(call.lineage())) > DEEPEST:
-                raise ValueError("the calls are not one tree")
+                raise ValueError(say("recordings.calls_not_a_tree"))
             _fill(call, stored, values, trace)
             call.site = stored.site and Files(root).restore(stored.site)
             trace.calls.append(call)
         if not trace.calls:
-            raise ValueError("there is no call")
+            raise ValueError(say("recordings.no_call"))
     return trace
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import difference
 from pytest_accuracy.numerics.dtypes import is_float, rounding
 from pytest_accuracy.numerics.summaries import Summarised, estimated_difference, summarised
@@ -60,11 +61,13 @@ class Inputs:
             for each in (recorded.tensors | recorded.options, self.tensors | self.options)
         )
         if before.keys() != now.keys():
-            names = (", ".join(sorted(each)[:8]) or "nothing" for each in (before, now))
-            return "it was made with the inputs {}, and the test gives {}".format(*names)
+            old, new = (
+                ", ".join(sorted(each)[:8]) or say("recordings.nothing") for each in (before, now)
+            )
+            return say("recordings.other_input_names", before=old, now=new)
         for name, value in now.items():
             if words := _change(before[name], value):
-                return f"the input {name} {words}"
+                return say("recordings.the_input", name=name, words=words)
         return None
 
     def _is_withheld(self, name: str) -> bool:
@@ -109,7 +112,7 @@ def describe(value: Any) -> str:
 
 
 def _change(before: Any, now: Any) -> str | None:
-    other = f"was {describe(before)} and is now {describe(now)}"
+    other = say("recordings.input_changed", before=describe(before), now=describe(now))
     if not (isinstance(before, Value) and isinstance(now, Value)):
         return None if before == now or repr(before) == repr(now) else other
     is_real = is_float(before.dtype) or is_float(now.dtype)
@@ -122,5 +125,10 @@ def _change(before: Any, now: Any) -> str | None:
     if found.error <= ROUNDINGS * rounding(before.dtype):
         return None
     if found.index is None:
-        return f"has other values ({figure(found.error)} away)"
-    return f"has other values: {found.actual:.6g} for {found.expected:.6g} at {list(found.index)}"
+        return say("recordings.input_moved", error=figure(found.error))
+    return say(
+        "recordings.input_value_changed",
+        actual=found.actual,
+        expected=found.expected,
+        index=list(found.index),
+    )

@@ -12,12 +12,13 @@ from msgspec import Meta, Struct
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import LARGEST_YAML, read_yaml
+from pytest_accuracy.messages import say
 from pytest_accuracy.recordings.tensor_files import reading
 from pytest_accuracy.results.check import Environment
 
 FORMAT = 1
 HEADING = "# A pytest-accuracy recording. To change it, run pytest --accuracy-record.\n"
-AGAIN = "Restore it from version control, or run pytest --accuracy-record where the baseline runs."
+AGAIN = say("recordings.restore")
 TENSOR_FILE = r"(weights|values)-[0-9a-f]{16}\.safetensors"
 Form = Literal["full", "compact"]
 
@@ -64,16 +65,15 @@ def read_manifest(path: Path) -> Manifest:
         document = read_yaml(path)
     number = document.get("format") if isinstance(document, dict) else None
     if isinstance(number, int) and number > FORMAT:
-        raise NewerFormat(
-            f"{path} has format {number}, which is newer than the format {FORMAT} that this "
-            "pytest-accuracy reads. Upgrade pytest-accuracy."
-        )
+        raise NewerFormat(say("recordings.newer_format", path=path, number=number, format=FORMAT))
     try:
         manifest = msgspec.convert(document, Manifest)
     except msgspec.ValidationError as error:
-        raise CannotCheck(f"{path} is truncated or damaged: {error}. {AGAIN}") from None
+        raise CannotCheck(
+            say("recordings.damaged_because", path=path, error=error, advice=AGAIN)
+        ) from None
     if manifest.format != FORMAT or len(manifest.fingerprint) != len("sha256:") + 16:
-        raise CannotCheck(f"{path} is truncated or damaged. {AGAIN}")
+        raise CannotCheck(say("recordings.damaged", path=path, advice=AGAIN))
     return manifest
 
 
@@ -93,5 +93,5 @@ def manifest_text(manifest: Manifest) -> str:
     document = msgspec.to_builtins(manifest)
     written = HEADING + yaml.dump(document, Dumper=Dumper, sort_keys=False, width=1000)
     if len(written) > LARGEST_YAML:
-        raise CannotCheck(f"The manifest of {manifest.test} is too long. Split the test.")
+        raise CannotCheck(say("recordings.manifest_too_long", test=manifest.test))
     return written

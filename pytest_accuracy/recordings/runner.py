@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.forward import Forward, StoredOperation, restore_trace
 from pytest_accuracy.recordings.storage import Recording, decoding
@@ -32,10 +33,7 @@ class RecordedRunner(StoredRunner):
             self.abilities |= {Ability.OPERATIONS}
 
     def needed_live(self) -> list[str]:
-        estimated = (
-            f"Measuring the rounding floor at {name_modules(self.estimated)}, where the target "
-            "divides the work differently. It was estimated from the recorded floors."
-        )
+        estimated = say("recordings.floor_not_recorded", modules=name_modules(self.estimated))
         return [*self.left_out, *([estimated] if self.estimated else [])]
 
     def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:

@@ -21,6 +21,7 @@ from filelock import FileLock
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import write_atomically
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings.manifest import (
@@ -60,7 +61,9 @@ def decoding(path: Path) -> Iterator[None]:
     try:
         yield
     except (msgspec.DecodeError, LookupError, TypeError, ValueError, RecursionError) as error:
-        raise CannotCheck(f"The index of {path} is damaged ({error!r:.150}). {AGAIN}") from None
+        raise CannotCheck(
+            say("recordings.index_damaged", path=path, error=error, advice=AGAIN)
+        ) from None
 
 
 def load(path: Path, kind: type[T]) -> Recording[T]:
@@ -81,14 +84,22 @@ def load(path: Path, kind: type[T]) -> Recording[T]:
 def _verify(manifest: Path, file: File) -> None:
     path = manifest.with_name(file.name)
     if not path.exists():
-        raise CannotCheck(f"{path} is missing, and {manifest.name} needs it. {AGAIN}")
+        raise CannotCheck(
+            say("recordings.file_missing", path=path, name=manifest.name, advice=AGAIN)
+        )
     with reading(path):
         if (size := path.stat().st_size) < file.bytes:
             raise CannotCheck(
-                f"{path} is truncated: it has {size:,} of {file.bytes:,} bytes. {AGAIN}"
+                say(
+                    "recordings.file_truncated",
+                    path=path,
+                    size=size,
+                    bytes=file.bytes,
+                    advice=AGAIN,
+                )
             )
         if not _is_intact(path, file):
-            raise CannotCheck(f"{path} is damaged: its SHA-256 is not the recorded one. {AGAIN}")
+            raise CannotCheck(say("recordings.wrong_hash", path=path, advice=AGAIN))
 
 
 def _is_intact(path: Path, file: File) -> bool:
@@ -122,8 +133,7 @@ def writing(root: Path) -> Iterator[None]:
             yield
     except OSError as error:
         raise CannotCheck(
-            f"Cannot write a recording under {root}: {error.strerror or error}. Free some space, "
-            "or choose another folder with --accuracy-recordings=DIR."
+            say("recordings.cannot_write", root=root, reason=error.strerror or error)
         ) from error
 
 
@@ -131,7 +141,7 @@ def save(path: Path, manifest: Manifest, content: Any, pool: Pool) -> None:
     """Call it inside `writing`."""
     index = msgspec.json.encode(_Index(pool.references, content)).decode()
     if len(index) > LARGEST_INDEX:
-        raise CannotCheck("The model makes too many calls to record. Add --accuracy-compact.")
+        raise CannotCheck(say("recordings.too_many_calls"))
     pending = {INDEX: index} if pool.references or msgspec.to_builtins(content) else None
     files = []
     try:

@@ -13,6 +13,7 @@ from typing import Any
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.pool import Index, Pool
@@ -112,7 +113,7 @@ def restore_structure(stored: StoredStructure, values: list[Value]) -> Structure
         module = Module(entry.path, entry.type, parent, len(modules), entry.builtin, entry.training)
         module.settings, depths[module] = plain.decode_all(entry.settings), depths[parent] + 1
         if bool(parent) != bool(modules) or depths[module] > DEEPEST:
-            raise ValueError("the modules are not one tree")
+            raise ValueError(say("recordings.modules_not_a_tree"))
         for each in entry.weights:
             path = join(module.path, each.name)
             weight = Weight(path, module, each.name, each.kind, values[each.value], each.device)

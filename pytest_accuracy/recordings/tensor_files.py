@@ -13,6 +13,7 @@ import safetensors.numpy
 from safetensors import SafetensorError, safe_open
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.values import raw_bytes
 
@@ -37,16 +38,18 @@ def reading(path: Path) -> Iterator[bytes]:
     """Around the reading of a binary file. Yields its first bytes."""
     try:
         if path.exists() and not path.is_file():
-            raise CannotCheck(f"{path} is not a plain file. Give the path of a file.")
+            raise CannotCheck(say("common.not_a_file", path=path))
         with path.open("rb") as file:
             start = file.read(64)
         if start.startswith(LFS_POINTER):
-            raise CannotCheck(f"{path} is a Git LFS pointer, not the file. Run `git lfs pull`.")
+            raise CannotCheck(say("recordings.lfs_pointer", path=path))
         if not start:
-            raise CannotCheck(f"{path} is empty. Copy it again.")
+            raise CannotCheck(say("recordings.empty_file", path=path))
         yield start
     except OSError as error:
-        raise CannotCheck(f"Cannot read {path}: {error.strerror or error}.") from None
+        raise CannotCheck(
+            say("recordings.cannot_read", path=path, reason=error.strerror or error)
+        ) from None
 
 
 def read_tensors(path: Path) -> TensorFile:
@@ -57,9 +60,7 @@ def read_tensors(path: Path) -> TensorFile:
             with safe_open(path, "numpy") as file:
                 metadata = file.metadata() or {}
         except SafetensorError as error:
-            raise CannotCheck(
-                f"{path} is truncated, or is no safetensors file ({error}). Copy it again."
-            ) from None
+            raise CannotCheck(say("recordings.bad_safetensors", path=path, error=error)) from None
         content = np.asarray(np.memmap(path, np.uint8, "r"))
     start = 8 + int.from_bytes(content[:8].tobytes(), "little")
     header = json.loads(content[8:start].tobytes())
@@ -67,12 +68,14 @@ def read_tensors(path: Path) -> TensorFile:
     arrays = {}
     for name, entry in header.items():
         if (dtype := (DTYPES | READ_ONLY_DTYPES).get(entry["dtype"])) is None:
-            raise CannotCheck(f"{path} holds {name} as {entry['dtype']}. Save it in a wider type.")
+            raise CannotCheck(
+                say("recordings.unsupported_dtype", path=path, name=name, entry=entry["dtype"])
+            )
         first, last = (start + offset for offset in entry["data_offsets"])
         try:
             arrays[name] = content[first:last].view(dtype_named(dtype)).reshape(entry["shape"])
         except ValueError:
-            raise CannotCheck(f"{path} gives {name} a shape that no array can have.") from None
+            raise CannotCheck(say("recordings.impossible_shape", path=path, name=name)) from None
     return TensorFile(arrays, metadata)
 
 

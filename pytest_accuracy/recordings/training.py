@@ -10,6 +10,7 @@ from typing import Any
 
 from msgspec import structs
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import rounding
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.recordings import plain
@@ -34,8 +35,7 @@ from pytest_accuracy.traces.steps import Draw, Floor, Pass, Rule, Step, Use, Val
 from pytest_accuracy.traces.training import TrainingRunner
 from pytest_accuracy.traces.tree import is_plain
 
-LATER_PASSES = "Going layer by layer in a pass after the first, of which only outputs are recorded."
-OTHER_PRECISION = "Measuring the gradients' floors in {}. They were scaled from the recorded ones."
+LATER_PASSES = say("recordings.later_pass_not_recorded")
 
 
 def store_step(step: Step, pool: Pool, files: Files) -> StoredStep:
@@ -113,7 +113,7 @@ class RecordedTraining(TrainingRunner):
         content = self.recording.content
         coarser = max(rounding(precision) / rounding(content.precision), 1.0)
         if coarser > 1:
-            self.left_out[OTHER_PRECISION.format(precision)] = None
+            self.left_out[say("recordings.gradient_floors_scaled", dtype=precision)] = None
         recorded = content.steps[step.number - 1].floors
         return {path: Floor(coarser * a, coarser * b) for path, (a, b) in recorded.items()}
 

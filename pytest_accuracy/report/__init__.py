@@ -6,6 +6,7 @@ import os
 from collections.abc import Sequence
 from pathlib import Path
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.report import markdown, snapshot
 from pytest_accuracy.report.folder import MANIFEST, publishing
 from pytest_accuracy.report.html import Drawing
@@ -16,10 +17,7 @@ from pytest_accuracy.results.report import Report
 
 __all__ = ["NOTHING_RAN", "start_run", "supersede", "write_reports"]
 
-NOTHING_RAN = (
-    "This run ended before it checked anything, and its output says why. "
-    "The last results, if any, are in previous/."
-)
+NOTHING_RAN = say("report.nothing_ran")
 
 
 def write_reports(report: Report, out: Path, lang: str = "en") -> Path:

@@ -8,6 +8,7 @@ from collections.abc import Iterable, Sequence
 
 import yaml
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.results.operators import Cell, CellStatus, Gap, OperatorParity
 from pytest_accuracy.results.text import figure
@@ -15,16 +16,16 @@ from pytest_accuracy.settings import Side
 
 COUNTED: dict[CellStatus, str] = {
     "pass": "agree",
-    "known_gap": "with known gaps",
+    "known_gap": say("report.with_known_gaps"),
     "fail": "differ",
     "skip": "skipped",
 }
 TOPICS = {
-    "Arguments and defaults": "The form that a porter writes first means something else.",
-    "Results on plain inputs": "These differ on standard normal inputs, in float32 or integers.",
-    "Edges in float32": "Plain inputs agree. Magnitudes, kinks, ties or layouts do not.",
-    "NaN and Inf": "These differ only where an input is NaN or infinite.",
-    "Other dtypes": "float32 does not show these.",
+    say("report.arguments_title"): say("report.arguments_text"),
+    say("report.plain_title"): say("report.plain_text"),
+    say("report.edges_title"): say("report.edges_text"),
+    say("report.special_title"): say("report.special_text"),
+    say("report.dtypes_title"): say("report.dtypes_text"),
 }
 INTRODUCTION = """\
 # Where {target} differs from {baseline}
@@ -90,7 +91,7 @@ def page(checks: Sequence[OperatorParity]) -> str:
     ]
     rows = _rows(cell for cell in cells if cell.gaps)
     for topic, lead in TOPICS.items():
-        headers = ("Operator", "Differs in", "Size", "Example", "Fix")
+        headers = ("Operator", say("report.differs_in"), "Size", "Example", "Fix")
         parts += _section(topic, lead, headers, rows[topic])
     empty = {
         _code(cell.calls[1]): [_code(cell.calls[1]), _text(gap.example)]
@@ -98,10 +99,12 @@ def page(checks: Sequence[OperatorParity]) -> str:
         for gap in cell.gaps
         if gap.inputs == "empty"
     }
-    lead = "For all of these, test for an empty tensor before the call."
-    parts += _section("Empty tensors", lead, ("Operator", "Example"), sorted(empty.values()))
-    lead = "These could not be compared. Use another form or dtype, or another device."
-    parts += _section("Missing kernels", lead, ("Missing", "Operators"), _missing(cells))
+    lead = say("report.empty_text")
+    parts += _section(
+        say("report.empty_title"), lead, ("Operator", "Example"), sorted(empty.values())
+    )
+    lead = say("report.missing_text")
+    parts += _section(say("report.missing_title"), lead, ("Missing", "Operators"), _missing(cells))
     return "\n".join(parts)
 
 
@@ -117,8 +120,10 @@ def _rows(cells: Iterable[Cell]) -> dict[str, list[list[str]]]:
     for _, hits in sorted(groups.items(), key=lambda group: group[0][0].lower()):
         cell, gap = min(hits, key=lambda hit: (list(TOPICS).index(_topic(*hit)), -hit[1].size))
         calls = dict.fromkeys(each.calls[1] for each, _ in hits)
-        against = f" against {_code(cell.calls[0])}" if cell.form == "unaligned" else ""
-        where = (
+        against = (
+            say("report.against", code=_code(cell.calls[0])) if cell.form == "unaligned" else ""
+        )
+        parts, inputs, dtypes = (
             ", ".join(dict.fromkeys(column))
             for column in zip(*((g.part, g.inputs, c.dtype) for c, g in hits), strict=True)
         )
@@ -126,7 +131,7 @@ def _rows(cells: Iterable[Cell]) -> dict[str, list[list[str]]]:
         rows[_topic(cell, gap)].append(
             [
                 ", ".join(map(_code, calls)) + against,
-                "{} on {} inputs; {}".format(*where),
+                say("report.gap_on_inputs", parts=parts, inputs=inputs, dtypes=dtypes),
                 figure(gap.size) if gap.kind in ("values", "nan_inf") else gap.kind,
                 _text(gap.example),
                 next(iter(fixes), "-").replace("|", r"\|"),
@@ -152,10 +157,14 @@ def _missing(cells: Sequence[Cell]) -> list[list[str]]:
     for (operator, form), own in sorted(by_form.items()):
         skipped = [cell.dtype for cell in own if cell.status == "skip"]
         if skipped:
-            dtypes = "every dtype" if len(skipped) == len(own) else ", ".join(sorted(skipped))
-            names[f"The {form} form in {dtypes}"].append(operator)
+            dtypes = (
+                say("report.every_dtype")
+                if len(skipped) == len(own)
+                else ", ".join(sorted(skipped))
+            )
+            names[say("report.form_in", form=form, dtypes=dtypes)].append(operator)
         if any(cell.reason and cell.status != "skip" for cell in own):
-            names[f"The {form} form's gradient, in some dtype"].append(operator)
+            names[say("report.form_gradient", form=form)].append(operator)
     return [[what, ", ".join(map(_code, each))] for what, each in sorted(names.items())]
 
 

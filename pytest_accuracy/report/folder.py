@@ -13,6 +13,7 @@ from filelock import FileLock
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import inside, replacing, write_atomically
 from pytest_accuracy.files.documents import read_json
+from pytest_accuracy.messages import say
 
 MANIFEST = "meta/files.json"
 PREVIOUS = "previous"
@@ -52,8 +53,7 @@ def publishing(
             yield
     except OSError as error:
         raise CannotCheck(
-            f"Cannot write the reports to {out}: {error.strerror or error}. Do not take a report "
-            "there for this run's. Free some space, or choose a folder that can be written to."
+            say("report.cannot_write", out=out, reason=error.strerror or error)
         ) from error
 
 

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from functools import cache
-from pathlib import Path
 
 import yaml
 
-FOLDER = Path(__file__).with_name("translations")
+from pytest_accuracy.messages import FOLDER
 
 
 @cache
 def translations(lang: str) -> dict[str, str]:
     """The frame's file and each panel's, as one. A label has one meaning in all of them."""
-    tables = [yaml.safe_load(file.read_bytes()) for file in (FOLDER / lang).glob("*.yaml")]
+    tables = [
+        yaml.safe_load(file.read_bytes()) for file in (FOLDER / lang / "labels").glob("*.yaml")
+    ]
     return {english: text for table in tables for english, text in table.items()}
 
 

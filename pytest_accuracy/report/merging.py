@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from copy import deepcopy
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.report import Report, Run, TestResult
 
 
@@ -25,7 +26,9 @@ def merge(reports: Sequence[Report]) -> Report:
     merged.run = Run(
         status="complete" if all(r.run.status == "complete" for r in distinct) else "interrupted",
         problems=[
-            f"Shard {number}: {problem}" if len(distinct) > 1 else problem
+            say("report.shard_problem", number=number, problem=problem)
+            if len(distinct) > 1
+            else problem
             for number, report in enumerate(distinct, 1)
             for problem in report.run.problems
         ],

@@ -12,6 +12,7 @@ import msgspec
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import inside
 from pytest_accuracy.files.documents import read_json, read_text
+from pytest_accuracy.messages import say
 from pytest_accuracy.report.snapshot import digest
 from pytest_accuracy.results.report import FORMAT, Report, TestResult
 
@@ -21,15 +22,17 @@ T = TypeVar("T")
 def as_stored(value: Any, kind: type[T]) -> T:
     """A copy as a reader of the file would get it: built-in types only, and None for NaN."""
     try:
-        data = msgspec.json.encode(value, enc_hook=_from_numpy)
+        data = msgspec.json.encode(value, enc_hook=_as_builtin)
     except UnicodeEncodeError:
         # Half of a surrogate pair, as in a sample that was cut inside an emoji, becomes "?".
-        text = json.dumps(msgspec.to_builtins(value, enc_hook=_from_numpy), ensure_ascii=False)
+        text = json.dumps(msgspec.to_builtins(value, enc_hook=_as_builtin), ensure_ascii=False)
         data = msgspec.json.encode(json.loads(text.encode(errors="replace")))
     return msgspec.json.decode(data, type=kind)
 
 
-def _from_numpy(value: Any) -> Any:
+def _as_builtin(value: Any) -> Any:
+    if isinstance(value, str):  # A message.
+        return str(value)
     if hasattr(value, "tolist"):
         return value.tolist()
     raise TypeError(f"A result cannot hold a {type(value).__name__}.")
@@ -37,7 +40,7 @@ def _from_numpy(value: Any) -> Any:
 
 def to_json(value: Any) -> bytes:
     """A figure that is not finite becomes null."""
-    return msgspec.json.format(msgspec.json.encode(value)) + b"\n"
+    return msgspec.json.format(msgspec.json.encode(value, enc_hook=_as_builtin)) + b"\n"
 
 
 def attachments(tests: Iterable[TestResult]) -> dict[str, str]:
@@ -59,11 +62,10 @@ def read_report(path: Path) -> Report:
     path = path / "report.json" if path.is_dir() else path
     document = read_json(path)
     if not isinstance(document, dict) or not {"format", "tests"} <= document.keys():
-        raise CannotCheck(f"{path} is not a report of ours. Give the report.json that a run wrote.")
+        raise CannotCheck(say("report.not_a_report", path=path))
     if isinstance(document["format"], int) and document["format"] != FORMAT:
         raise CannotCheck(
-            f"{path} has format {document['format']}, and this version reads format "
-            f"{FORMAT}. Upgrade pytest-accuracy."
+            say("report.other_format", path=path, document=document["format"], format=FORMAT)
         )
     try:
         for holder in _holders_of_files(document):
@@ -71,7 +73,7 @@ def read_report(path: Path) -> Report:
             holder["files"] = {name: read_text(at) for name, at in files.items() if at.is_file()}
         return as_stored(document, Report)
     except (msgspec.MsgspecError, ValueError, TypeError, OSError) as error:
-        raise CannotCheck(f"{path} is damaged: {error}. Run its tests again.") from None
+        raise CannotCheck(say("report.damaged", path=path, error=error)) from None
 
 
 def _holders_of_files(document: dict[str, Any]) -> list[dict[str, Any]]:

@@ -15,6 +15,7 @@ from msgspec import structs
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.growing import GrowingFile
+from pytest_accuracy.messages import say
 from pytest_accuracy.report import folder, markdown, snapshot
 from pytest_accuracy.report.html import Drawing
 from pytest_accuracy.report.labels import Labels
@@ -62,7 +63,7 @@ class UnfinishedReports:
             folder.attach(new, self._out)
             self._attached |= new
         except OSError as error:
-            raise CannotCheck(f"Cannot update the reports in {self._out}: {error}") from error
+            raise CannotCheck(say("report.cannot_update", out=self._out, error=error)) from error
 
 
 def _layouts(empty: Report, lang: str) -> dict[str, Layout]:

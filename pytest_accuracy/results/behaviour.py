@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.metrics import Score, Scored
 from pytest_accuracy.results.text import figure
 
@@ -40,9 +41,14 @@ class Cluster(Struct, kw_only=True):
     """Of Fisher's exact test, corrected for all the tags and patterns that were tried."""
 
     def describe(self) -> str:
-        return (
-            f"{self.pattern}: {self.failed} of {self.cases} fail, against {self.other_failed} of "
-            f"{self.other_cases} others (p = {figure(self.p_value)})"
+        return say(
+            "results.cluster",
+            pattern=self.pattern,
+            failed=self.failed,
+            cases=self.cases,
+            other_failed=self.other_failed,
+            other_cases=self.other_cases,
+            p_value=figure(self.p_value),
         )
 
 
@@ -59,9 +65,13 @@ class Trial(Struct, kw_only=True):
     worse_tags: list[str] = []
 
     def describe(self) -> str:
-        return (
-            f"{self.before} -> {self.after} of {self.cases} "
-            f"({len(self.mended)} mended, {len(self.broken)} broken)"
+        return say(
+            "results.remedy_result",
+            before=self.before,
+            after=self.after,
+            cases=self.cases,
+            fixed_count=len(self.mended),
+            broken_count=len(self.broken),
         )
 
 
@@ -78,12 +88,17 @@ class Refinement(Struct, kw_only=True):
 
     def describe(self) -> str:
         if self.held_out is None:
-            return f"no remedy helps; tried {', '.join(trial.remedy for trial in self.trials)}"
-        verdict = "helps" if self.helps else "did best, but its gain is within chance"
+            return say(
+                "results.no_remedy_helps", trials=", ".join(trial.remedy for trial in self.trials)
+            )
+        verdict = "helps" if self.helps else say("results.gain_within_chance")
         worse = ", ".join(self.held_out.worse_tags)
-        return (
-            f"remedy {self.held_out.remedy} {verdict}: {self.held_out.describe()} on held-out "
-            f"cases{f'; worse on {worse}' if worse else ''}"
+        return say(
+            "results.held_out",
+            remedy=self.held_out.remedy,
+            verdict=verdict,
+            description=self.held_out.describe(),
+            worse=say("results.worse_on", cases=worse) if worse else "",
         )
 
 
@@ -95,5 +110,8 @@ class Behaviour(Scored, kw_only=True, tag="behaviour"):
 
     def details(self) -> list[str]:
         lines = super().details()
-        lines += [f"failures gather in {cluster.describe()}" for cluster in self.clusters[:3]]
+        lines += [
+            say("results.failures_gather", description=cluster.describe())
+            for cluster in self.clusters[:3]
+        ]
         return lines + ([self.refinement.describe()] if self.refinement else [])

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
 
@@ -135,7 +136,14 @@ class Finetuning(Check, kw_only=True, tag="finetune"):
             if self.root_causes
         ]
         for rank, advice in enumerate(self.advice[:3], 1):
-            lines.append(f"advice {rank} (difficulty {advice.difficulty}): {advice.steps[0].en}")
-            lines.append(f"  expected gain: {advice.gain_basis.en}")
+            lines.append(
+                say(
+                    "results.advice",
+                    rank=rank,
+                    difficulty=advice.difficulty,
+                    text=advice.steps[0].en,
+                )
+            )
+            lines.append(say("results.expected_gain", text=advice.gain_basis.en))
         # The compare command prints the notes of every check itself.
         return lines if self.compares_logs else lines + [f"note: {note}" for note in self.notes]

@@ -7,6 +7,7 @@ from typing import Literal, get_args
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.text import figure
 
@@ -38,7 +39,11 @@ class Reading(Struct, kw_only=True, frozen=True):
         return math.inf if self.error is None else self.error
 
     def describe(self) -> str:
-        return f"{figure(self.error)} ({'within' if self.within_limit else 'over'} the limit)"
+        return say(
+            "results.times_limit",
+            error=figure(self.error),
+            which=say("results.within" if self.within_limit else "results.over"),
+        )
 
 
 class Step(Struct, kw_only=True):
@@ -65,7 +70,9 @@ class Verification(Struct, kw_only=True):
 
     @classmethod
     def without_results(cls) -> Verification:
-        return cls(outcome="unresolved", summary="Nothing was verified.", not_run=list(RUNGS))
+        return cls(
+            outcome="unresolved", summary=say("results.nothing_verified"), not_run=list(RUNGS)
+        )
 
 
 class FixAttempt(Struct, kw_only=True):

@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Figure, Values
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
@@ -31,13 +32,18 @@ class Fork(Struct, kw_only=True):
     """The largest gap between the two sides' logits at that step."""
 
     def describe(self) -> str:
-        words = f"token {self.step} is {self.target} for the baseline's {self.baseline}"
+        words = say(
+            "results.token_differs", step=self.step, target=self.target, baseline=self.baseline
+        )
         if self.lead is None:
             return words
-        verdict = "a near-tie" if self.kind == "near_tie" else "not rounding"
-        return (
-            f"{words}; {verdict}: it leads by {figure(self.lead)}, and logits differ by up to "
-            f"{figure(self.noise)}"
+        verdict = "a near-tie" if self.kind == "near_tie" else say("results.not_rounding")
+        return say(
+            "results.fork",
+            words=words,
+            verdict=verdict,
+            lead=figure(self.lead),
+            noise=figure(self.noise),
         )
 
 
@@ -71,7 +77,7 @@ class Generation(Check, kw_only=True, tag="generate"):
             line
             for number, each, fork in parted[:2]
             for line in (
-                f"prompt {number}: {fork.describe()}",
+                say("results.prompt_number", number=number, description=fork.describe()),
                 f"  baseline: {each.baseline.text[:160]!r}",
                 f"  target:   {each.target.text[:160]!r}",
             )

@@ -7,6 +7,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import count, figure
@@ -19,7 +20,11 @@ MOST_LINES = 6
 
 def number(value: Figure, sign: str = "") -> str:
     """A score as people write it: 0.9125."""
-    return f"{value:{sign}.4g}" if value is not None and math.isfinite(value) else "not finite"
+    return (
+        f"{value:{sign}.4g}"
+        if value is not None and math.isfinite(value)
+        else say("results.not_finite")
+    )
 
 
 class Group(Struct, kw_only=True):
@@ -38,10 +43,15 @@ class Group(Struct, kw_only=True):
     """Of a sign test within the group, corrected for the number of groups."""
 
     def describe(self) -> str:
-        share = "" if self.share is None else f", {self.share:.0%} of the drop"
-        return (
-            f"{self.by} {self.name}: {number(self.baseline)} -> {number(self.target)} "
-            f"on {count(self.samples, 'sample')}{share}"
+        share = "" if self.share is None else say("results.share_of_drop", share=self.share)
+        return say(
+            "results.slice_scores",
+            by=self.by,
+            name=self.name,
+            baseline=number(self.baseline),
+            target=number(self.target),
+            samples=count(self.samples, "sample"),
+            share=share,
         )
 
 
@@ -78,30 +88,38 @@ class Score(Struct, kw_only=True):
         return self.outcome in ("held", "improved")
 
     def movement(self) -> str:
-        goal = "" if self.goal is None else f" (goal {number(self.goal)})"
+        goal = "" if self.goal is None else say("results.with_goal", goal=number(self.goal))
         if self.baseline is None:
-            return f"{self.name} is {number(self.target)}{goal}"
+            return say("results.metric_is", name=self.name, target=number(self.target), goal=goal)
         return f"{self.name} {number(self.baseline)} -> {number(self.target)}{goal}"
 
     def statistics(self) -> str:
         if self.interval is None or self.p_value is None:
             return ""
         low, high = (number(end, "+") for end in self.interval)
-        return (
-            f"{number(self.difference, '+')} (95% interval {low} to {high}), "
-            f"p = {figure(self.p_value)} by {self.method}"
+        return say(
+            "results.interval",
+            difference=number(self.difference, "+"),
+            low=low,
+            high=high,
+            p_value=figure(self.p_value),
+            method=self.method,
         )
 
     def sensitivity(self) -> str:
         if self.method is None:
             return ""
-        data = count(self.samples, "sample") if self.samples else "this data"
+        data = count(self.samples, "sample") if self.samples else say("results.this_data")
         if self.smallest_drop is None:
-            return f"{data} cannot show a drop of any size"
-        return f"the smallest drop that {data} can show is {figure(self.smallest_drop)}"
+            return say("results.no_drop_visible", data=data)
+        return say("results.smallest_drop", data=data, smallest_drop=figure(self.smallest_drop))
 
     def describe(self) -> list[str]:
-        flips = f"{self.worse} worse, {self.better} better" if self.worse or self.better else ""
+        flips = (
+            say("results.worse_and_better", worse=self.worse, better=self.better)
+            if self.worse or self.better
+            else ""
+        )
         lines = [
             ": ".join(filter(None, [self.movement(), self.statistics()])),
             "  " + "; ".join(filter(None, [flips, self.sensitivity()])),
@@ -124,7 +142,7 @@ class Scored(Check, kw_only=True):
         shown = [score for score in self.scores if not score.passed] or self.scores
         lines = [line for score in shown[:MOST_LINES] for line in score.describe()]
         if len(shown) > MOST_LINES:
-            lines.append(f"... and {len(shown) - MOST_LINES} more metrics in the report")
+            lines.append(say("results.more_metrics", shown_count=len(shown) - MOST_LINES))
         return lines
 
 

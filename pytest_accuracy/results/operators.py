@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import MOST_CAUSES, figure
@@ -73,13 +74,23 @@ class OperatorParity(Check, kw_only=True, tag="operator"):
 
     def details(self) -> list[str]:
         lines = [
-            f"{cell.operator} in {cell.dtype} is {figure(cell.target_error)} from float64, "
-            f"the baseline {figure(cell.baseline_error)} (medians)"
+            say(
+                "results.distance_from_float64",
+                operator=cell.operator,
+                dtype=cell.dtype,
+                target_error=figure(cell.target_error),
+                baseline_error=figure(cell.baseline_error),
+            )
             for cell in self.cells
             if cell.status == "fail" and cell.nearer in ("baseline", "target")
         ]
         grown = [
-            f"The known gap {gap.label} grew from {figure(gap.known_size)} to {figure(gap.size)}."
+            say(
+                "results.gap_grew",
+                label=gap.label,
+                known_size=figure(gap.known_size),
+                size=figure(gap.size),
+            )
             for cell in self.cells
             for gap in cell.gaps
             if gap.status == "grown"

@@ -6,6 +6,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import say
+
 MOST_SHOWN = 8
 
 
@@ -25,6 +27,9 @@ class RecordingUse(Struct, kw_only=True):
             return []
         return [
             f"baseline: {self.path}",
-            *(f"since the recording: {change}" for change in self.changes[:MOST_SHOWN]),
-            *(f"needs a live baseline: {line}" for line in self.needed_live),
+            *(
+                say("results.since_recording", change=change)
+                for change in self.changes[:MOST_SHOWN]
+            ),
+            *(say("results.needs_live_baseline", line=line) for line in self.needed_live),
         ]

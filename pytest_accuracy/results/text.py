@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Figure, RootCause
 from pytest_accuracy.results.check import Check
 
@@ -17,7 +18,7 @@ LAYER_NUMBER = re.compile(r"(?<![^.])\d+(?![^.])")
 def figure(value: Figure) -> str:
     """An error as people write it: 3.4e-3."""
     if value is None or not math.isfinite(value):
-        return "not finite"
+        return say("results.not_finite")
     if value == 0 or 0.01 <= abs(value) < 100:
         return f"{value:.2g}"
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value:.1e}")
@@ -31,7 +32,8 @@ def source_text(value: object) -> str:
 
 
 def count(number: int, noun: str) -> str:
-    return f"{number} {noun}{'' if number == 1 else 's'}"
+    """The noun is one of messages/en/counts.yaml."""
+    return say(f"counts.{re.sub('[ -]', '_', noun)}", number=number)
 
 
 def name_modules(paths: Iterable[str], most: int = 3) -> str:
@@ -40,11 +42,13 @@ def name_modules(paths: Iterable[str], most: int = 3) -> str:
     for path in dict.fromkeys(paths):
         groups[LAYER_NUMBER.sub("*", path)].append(path)
     names = [
-        f"{_common(members)} ({len(members)} layers)" if members[1:] else members[0] or "the model"
+        say("results.layer_count", common=_common(members), member_count=len(members))
+        if members[1:]
+        else members[0] or say("common.the_model")
         for members in groups.values()
     ]
     rest = sum(map(len, list(groups.values())[most:]))
-    return ", ".join(names[:most]) + (f" and {rest} more" if rest else "")
+    return ", ".join(names[:most]) + (say("common.and_more", family_count=rest) if rest else "")
 
 
 def _common(paths: list[str]) -> str:
@@ -57,14 +61,21 @@ def describe(check: Check) -> str:
     if check.problem and check.problem.traceback:
         lines += ["", check.problem.traceback.rstrip()]
     if (first := check.first_divergence) and first.module is not None:
-        step = "" if first.step is None else f", step {first.step}"
-        step += "" if first.rank is None else f", rank {first.rank}"
-        lines.append(f"  first divergence: {first.module or 'the model'} ({first.stage}{step})")
+        step = "" if first.step is None else say("results.in_step", step=first.step)
+        step += "" if first.rank is None else say("results.on_rank", rank=first.rank)
+        lines.append(
+            say(
+                "results.first_divergence",
+                module=first.module or say("common.the_model"),
+                stage=first.stage,
+                step=step,
+            )
+        )
     standing = [cause for cause in check.root_causes if cause.status != "refuted"]
     for cause in standing[:MOST_CAUSES]:
         lines += _describe_cause(cause)
     if len(standing) > MOST_CAUSES:
-        lines.append(f"  ... and {len(standing) - MOST_CAUSES} more in the report")
+        lines.append(say("results.more_causes", standing_count=len(standing) - MOST_CAUSES))
     lines += [f"  {line}" for line in check.details()]
     if not standing:
         firsts = [line for symptom in check.symptoms for line in symptom.evidence[:1]]

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.traces import tree
@@ -63,7 +64,7 @@ def main_output(output: Any) -> Array:
     """The logits where they are named, or else the first array that is not a loss."""
     arrays = {name: array for name, array in tree.leaves(output, is_array).items() if array.ndim}
     if not arrays:
-        raise CannotCheck(f"The model returned {repr(output)[:60]}, which holds no array.")
+        raise CannotCheck(say("runtimes.no_array", output=repr(output)[:60]))
     return as_numpy_float(arrays.get("logits", next(iter(arrays.values()))))
 
 

@@ -16,6 +16,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.autograd import Autograd
@@ -273,10 +274,7 @@ class Runtime(ABC):
     # Gradients and single operators
 
     def autograd(self) -> Autograd:
-        raise CannotCheck(
-            f"The adapter for {self.framework} cannot take gradients, which this check needs. "
-            "Use compare."
-        )
+        raise CannotCheck(say("runtimes.no_autograd", framework=self.framework))
 
     def lacks_dtype(self, error: Exception) -> bool:
         """Whether an operator refused its dtype in words that `explain` does not know."""

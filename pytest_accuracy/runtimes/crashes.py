@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from pytest_accuracy.errors import CannotCheck, ModelCrashed, OurBug
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.settings import Side
@@ -30,11 +31,11 @@ def crashes_reported(
             with suppress(Exception):
                 runtime.synchronize()
         module = where() or None
-        place = f" in {module}" if module else ""
+        place = say("runtimes.in_module", module=module) if module else ""
         first_line = str(error).strip().partition("\n")[0][:300]
         reason = _explain(error, runtime) or f"{type(error).__name__}: {first_line}"
         raise ModelCrashed(
-            f"The {side} crashed{place} {doing}. {reason}",
+            say("runtimes.crashed", side=side, place=place, doing=doing, reason=reason),
             side=side,
             module=module,
             traceback=_users_traceback(error),
@@ -43,7 +44,7 @@ def crashes_reported(
 
 def _explain(error: Exception, runtime: Runtime | None) -> str | None:
     if isinstance(error, ModuleNotFoundError) and error.name in registry.frameworks():
-        return f"{error.name} is not installed. Install it, or this plugin's `{error.name}` extra."
+        return say("runtimes.not_installed", name=error.name)
     return runtime.explain(error) if runtime else None
 
 
@@ -74,7 +75,9 @@ def call_users(
             return function(*args, **kwargs)
     except ModelCrashed as crash:
         error = crash.__cause__
-        message = f"{what} raised {type(error).__name__}: {str(error).strip()[:300]}"
+        message = say(
+            "runtimes.raised", what=what, type=type(error).__name__, error=str(error).strip()[:300]
+        )
         raise ModelCrashed(
             message.partition("\n")[0], side=side or "", module=None, traceback=crash.traceback
         ) from error

@@ -9,6 +9,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.source.frames import RUNTIMES
 
 if TYPE_CHECKING:
@@ -31,18 +32,15 @@ def is_loading(framework: str) -> bool:
 def adapter(framework: str) -> type[Runtime]:
     if framework not in frameworks():
         known = ", ".join(sorted([*frameworks(), *ALIASES]))
-        raise CannotCheck(f"There is no runtime {framework!r}. Use one of: {known}.")
+        raise CannotCheck(say("runtimes.unknown_runtime", framework=framework, known=known))
     try:
         return frameworks()[framework].load()
     except Exception as error:
         if find_spec(framework) is None:
-            raise CannotCheck(
-                f"{framework} is not installed. Install it, or this plugin's `{framework}` extra."
-            ) from error
+            raise CannotCheck(say("runtimes.not_installed", name=framework)) from error
         cause = f" ({error.__cause__})" if error.__cause__ else ""
         raise CannotCheck(
-            f"{framework} is installed but cannot be imported: {error}{cause}. "
-            f"Mend the install until `python -c 'import {framework}'` works."
+            say("runtimes.cannot_import", framework=framework, error=error, cause=cause)
         ) from error
 
 

@@ -8,6 +8,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from pytest_accuracy.errors import NoSafeEdit
+from pytest_accuracy.messages import say
 from pytest_accuracy.source.files import File, Splice
 from pytest_accuracy.source.syntax import argument, has_unpacking
 
@@ -16,12 +17,12 @@ def with_arguments(
     file: File, call: ast.expr, arguments: Mapping[str, str], parameters: Sequence[str]
 ) -> list[Splice]:
     if not isinstance(call, ast.Call):
-        raise NoSafeEdit(f"The expression to change was not found in {file.path}.")
+        raise NoSafeEdit(say("source.expression_not_found", path=file.path))
     splices, added = [], []
     for name, text in arguments.items():
         ast.parse(text, mode="eval")
         if has_unpacking(call) and all(keyword.arg != name for keyword in call.keywords):
-            raise NoSafeEdit(f"The call unpacks its arguments, and `{name}` may be among them.")
+            raise NoSafeEdit(say("source.call_unpacks", name=name))
         if given := argument(call, parameters, name):
             splices.append(file.replacing(given, text))
         else:

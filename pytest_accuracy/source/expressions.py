@@ -7,17 +7,16 @@ from contextlib import suppress
 from typing import cast
 
 from pytest_accuracy.errors import NoSafeEdit
+from pytest_accuracy.messages import say
 from pytest_accuracy.source.files import File, Splice
 
 
 def replace(file: File, node: ast.expr, text: str) -> Splice:
-    wanted = File("the edit", text.encode())
+    wanted = File(say("source.the_edit"), text.encode())
     old, new = _differing_part(node, cast(ast.Expr, wanted.tree.body[0]).value)
     text = _as_written(file, old, wanted, new)
     if "\n" in file.quote(old) and file.quote(old).count("#") > text.count("#"):
-        raise NoSafeEdit(
-            f"Replacing the expression at {file.path}:{old.lineno} would lose a comment."
-        )
+        raise NoSafeEdit(say("source.would_lose_comment", path=file.path, line=old.lineno))
     bare, bracketed = file.replacing(old, text), file.replacing(old, f"({text})")
     with suppress(SyntaxError):
         # Not the whole file, since a search for an edit comes here hundreds of times.

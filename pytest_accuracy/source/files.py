@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any, cast
 
 from pytest_accuracy.errors import NoSafeEdit
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Edit, Excerpt
 from pytest_accuracy.source.syntax import Function, callee_name, named_literals
 from pytest_accuracy.traces.code import Definition, Place
@@ -57,7 +58,7 @@ class File:
 
     def find(self, span: Span | None) -> ast.expr:
         if span is None or span not in self._by_span:
-            raise NoSafeEdit(f"The expression to change was not found in {self.path}.")
+            raise NoSafeEdit(say("source.expression_not_found", path=self.path))
         return self._by_span[span]
 
     def lines(self, first: int, last: int) -> list[str]:
@@ -139,7 +140,7 @@ class File:
         data, position = b"", start
         for splice in sorted(set(splices), key=lambda each: (each.start, each.end, each.text)):
             if splice.start < position:
-                raise NoSafeEdit(f"Two edits of {self.path} overlap.")
+                raise NoSafeEdit(say("source.edits_overlap", path=self.path))
             data += self.data[position : splice.start] + splice.text.encode()
             position = splice.end
         return (data + self.data[position:end]).decode()

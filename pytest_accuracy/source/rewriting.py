@@ -9,6 +9,7 @@ from types import CodeType
 from typing import cast
 
 from pytest_accuracy.errors import NoSafeEdit
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.source import eval_mode, expressions
 from pytest_accuracy.source.arguments import with_arguments
@@ -24,7 +25,7 @@ def rewrite(name: str, content: bytes, edits: Iterable[Edit]) -> bytes:
         changed = file.spliced(splices)
         compile(changed, name, "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
-        raise NoSafeEdit(f"With the edit, {name} would not be valid Python: {error}.") from None
+        raise NoSafeEdit(say("source.invalid_python", name=name, error=error)) from None
     return changed
 
 
@@ -34,7 +35,7 @@ def recompile(file: File, function: Definition, edits: Sequence[Edit]) -> CodeTy
         _imports(file, edit)  # The caller binds the names, but only if the file could have them.
     chain = file.nesting(function)
     if not chain:
-        raise NoSafeEdit(f"{file.path} has changed since it was imported.")
+        raise NoSafeEdit(say("source.changed_since_import", path=file.path))
     outermost = next(at for at, each in enumerate(chain) if isinstance(each, Function))
     tree = file.parse_spliced(chain[outermost], [s for each in edits for s in _splices(file, each)])
     for owner in reversed(chain[:outermost]):  # For `super()` and private names.
@@ -46,7 +47,7 @@ def recompile(file: File, function: Definition, edits: Sequence[Edit]) -> CodeTy
         if (code.co_name, code.co_firstlineno) == (function.name, function.line):
             return code
         pending += [each for each in code.co_consts if isinstance(each, CodeType)]
-    raise NoSafeEdit(f"{file.path} has changed since it was imported.")
+    raise NoSafeEdit(say("source.changed_since_import", path=file.path))
 
 
 def _splices(file: File, edit: Edit) -> list[Splice]:
@@ -68,7 +69,7 @@ def _import(file: File, statement: str, user: ast.expr) -> list[Splice]:
     earlier = [each for each in file.tree.body if (each.end_lineno or 0) < user.lineno]
     imports = [each for each in earlier if _imported(each)]
     if any(_binds(node, name, origin) for node in ast.walk(file.tree)):
-        raise NoSafeEdit(f"{file.path} has a `{name}` of its own, which `{statement}` would hide.")
+        raise NoSafeEdit(say("source.name_hidden", path=file.path, name=name, statement=statement))
     if any(_imported(each).get(name) == origin for each in imports):
         return []
     package = origin.partition(".")[0]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.strides import Strides
 
@@ -63,7 +64,10 @@ class Case:
         inputs = {name: each for name, each in self.operands.items() if not each.is_weight}
         if sum(each.array.size for each in inputs.values()) <= MOST_SHOWN:
             return ", ".join(f"{name}={_show(each)}" for name, each in inputs.items())
-        return ", ".join(f"{name} of shape {each.array.shape}" for name, each in inputs.items())
+        return ", ".join(
+            say("traces.operand_shape", name=name, shape=each.array.shape)
+            for name, each in inputs.items()
+        )
 
 
 def _show(operand: Operand) -> str:

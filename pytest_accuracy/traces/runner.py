@@ -13,6 +13,7 @@ from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
 
 from pytest_accuracy.errors import CannotChange, ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
@@ -196,7 +197,7 @@ class Runner:
     def changed(self, changes: Sequence[Change]) -> AbstractContextManager[None]:
         """Applies the changes for a block, on top of those that hold already."""
         if changes:
-            raise CannotChange(f"The {self.side} is stored, so it cannot be changed.")
+            raise CannotChange(say("traces.cannot_change", side=self.side))
         return nullcontext()
 
     def code_of(self, module: Module) -> ModuleCode:
@@ -248,7 +249,7 @@ class ForwardRunner(Runner):
 
     def repeat(self, call: Call, observer: Observer, seed: int = SEED) -> Run:
         """Makes one call of an earlier run again, on the same inputs."""
-        raise CannotChange(f"The {self.side} is stored, so it cannot run again.")
+        raise CannotChange(say("traces.cannot_rerun", side=self.side))
 
     def survey(self) -> list[Call]:
         """The calls of a run that nothing is judged by, as far as it gets."""
@@ -276,7 +277,7 @@ class ForwardRunner(Runner):
 
     def in_dtype(self, dtype: str | None, store: Store) -> AbstractContextManager[ForwardRunner]:
         """A new runner of the same model and inputs. In float32, 16-bit casts are ignored."""
-        raise CannotChange(f"The {self.side} is stored, so it cannot run in {dtype}.")
+        raise CannotChange(say("traces.cannot_cast", side=self.side, dtype=dtype))
 
     def compiled_calls(self) -> dict[Call, CompiledCall]:
         """Of `trace`, which is from an eager run."""

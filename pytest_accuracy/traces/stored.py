@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from msgspec import structs
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
@@ -54,7 +55,9 @@ class StoredRunner(ForwardRunner):
         if {device.lower() for device in self._environment.devices} <= {"cpu"}:
             return []
         return [
-            Switch(name, word[0], kernels, value, True, f"{name} off, and record again,", None)
+            Switch(
+                name, word[0], kernels, value, True, say("traces.record_without", name=name), None
+            )
             for name, value in self._environment.switches.items()
             if value in ("True", "tf32") and (word := re.search("[th]f32", f"{name} {value}"))
             for kernels in [MATMUL if "matmul" in name else CONVOLUTION]

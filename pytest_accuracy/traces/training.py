@@ -9,6 +9,7 @@ from types import MappingProxyType
 from typing import Any, Protocol
 
 from pytest_accuracy.errors import CannotChange
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.traces.calls import Key
@@ -63,7 +64,7 @@ class TrainingRunner(Runner):
 
     def training(self) -> AbstractContextManager[Training]:
         """A run from the first step with a new optimizer, which leaves the model as it was."""
-        raise CannotChange(f"The {self.side} is stored, so it cannot run again.")
+        raise CannotChange(say("traces.cannot_rerun", side=self.side))
 
     def follow_as_buffers(self, paths: Iterable[str]) -> None:
         """Plain tensors that stand for the other side's parameters."""

@@ -3,12 +3,11 @@
 import json
 import math
 import random
-import string
 
 import pytest
 
 from pytest_accuracy.checks.finetuning.advice.remedies import REMEDIES
-from pytest_accuracy.checks.finetuning.phrases import phrasebook
+from pytest_accuracy.messages import templates
 from tests.finetuning import simulated
 from tests.finetuning.folders import (
     CONFIG,
@@ -279,10 +278,5 @@ def test_simulated_faults_are_found(fault):
     assert sum(fault in simulated.symptoms(seed, fault) for seed in range(40)) >= 34
 
 
-def test_every_phrase_has_the_same_fields_in_both_languages():
-    for key, templates in phrasebook().items():
-        english, chinese = (
-            {f for _, f, _, _ in string.Formatter().parse(t) if f} for t in templates
-        )
-        assert english == chinese, key
-    assert {f"titles.cause_{kind}" for kind in REMEDIES} <= phrasebook().keys()
+def test_every_cause_with_a_remedy_has_a_title():
+    assert {f"cause_{kind}" for kind in REMEDIES} <= templates("en", "finetuning.titles").keys()

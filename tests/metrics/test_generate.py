@@ -142,16 +142,16 @@ def test_a_setting_hidden_in_the_loop_is_suspected(third_token):
 
 
 def test_a_near_tie_passes_and_a_wider_lead_does_not(third_token):
-    def with_twin(nudge):
+    def with_twin(perturb):
         """Token 39 scores as the third token does, plus a nudge."""
         model = LanguageModel()
         with torch.no_grad():
             model.head.weight[39] = model.head.weight[third_token]
-            model.head.bias[39] = model.head.bias[third_token] + nudge
+            model.head.bias[39] = model.head.bias[third_token] + perturb
         return model
 
-    def run(nudge):
-        generate = generate_with(lambda: with_twin(nudge), lambda: with_twin(-nudge))
+    def run(perturb):
+        generate = generate_with(lambda: with_twin(perturb), lambda: with_twin(-perturb))
         return outcome(generate, PROMPTS[0])
 
     tie = run(2e-7)

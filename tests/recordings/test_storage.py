@@ -20,7 +20,7 @@ from pytest_accuracy.numerics.dtypes import dtype_named
 from pytest_accuracy.numerics.summaries import estimated_difference, summarised
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.recordings import plain, storage
-from pytest_accuracy.recordings.folder import Shelf
+from pytest_accuracy.recordings.folder import RecordingFolder
 from pytest_accuracy.recordings.forward import Forward, restore_trace
 from pytest_accuracy.recordings.pool import Pool
 from pytest_accuracy.runtimes.live.runner import LiveRunner
@@ -32,7 +32,7 @@ DTYPES = ["bool", "int32", "uint64", "float16", "bfloat16", "float64", "complex6
 
 
 def record(folder, arrays):
-    entry, pool = Shelf(folder, "test_a.py::test_a").take("compare"), Pool(0.001)
+    entry, pool = RecordingFolder(folder, "test_a.py::test_a").take("compare"), Pool(0.001)
     numbers = [pool.add(Value.of(arrays[0]), is_weight=True)]
     numbers += [pool.add(pool.keep(array)) for array in arrays[1:]]
     manifest = entry.manifest(pool.references)
@@ -121,9 +121,11 @@ def test_workers_record_side_by_side(project):
 
 
 def test_a_call_comes_back_with_all_that_does_not_need_the_live_model(tmp_path):
-    context = Context(Settings(target=torch_classifier), shelf=Shelf(tmp_path, "a.py::a"))
+    context = Context(
+        Settings(target=torch_classifier), recordings=RecordingFolder(tmp_path, "a.py::a")
+    )
     model, args = context.model("baseline"), (np.ones((1, 3, 4, 4), np.float32),)
-    recording, _ = forward(context, context.shelf.take("compare"), model, args, {})
+    recording, _ = forward(context, context.recordings.take("compare"), model, args, {})
     live, stored = LiveRunner(model, args, {}, Store(9)).trace, restore_trace(recording, Path.cwd())
     only_live = {"arguments", "result", "passed", "sets_attributes", "built_at"}
 

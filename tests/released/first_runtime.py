@@ -7,7 +7,7 @@ import numpy as np
 import toy
 
 from pytest_accuracy.runtimes.base import Kernel, Runtime
-from pytest_accuracy.runtimes.switches import Switch
+from pytest_accuracy.traces.switches import Switch
 
 toy.Tensor._version = 0  # The first release read this from every tensor.
 

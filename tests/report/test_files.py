@@ -13,9 +13,10 @@ import yaml
 
 import pytest_accuracy.report
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import FOLDER
 from pytest_accuracy.report import blocks, geometry, panels, write_reports
 from pytest_accuracy.report.console import printable
-from pytest_accuracy.report.labels import FOLDER, Labels, translations
+from pytest_accuracy.report.labels import Labels, translations
 from pytest_accuracy.report.markdown import to_markdown
 from pytest_accuracy.report.panels import compare
 from pytest_accuracy.results.check import Problem
@@ -111,10 +112,10 @@ def test_every_label_has_one_translation_with_the_same_fields():
     def fields(label):
         return {name for _, name, _, _ in string.Formatter().parse(label) if name}
 
-    for file in FOLDER.rglob("*.yaml"):
+    for file in FOLDER.glob("*/labels/*.yaml"):
         for english, chinese in yaml.safe_load(text(file)).items():
             assert fields(english) == fields(chinese), (file.name, english)
-            assert translations(file.parent.name)[english] == chinese, (file.name, english)
+            assert translations(file.parents[1].name)[english] == chinese, (file.name, english)
 
 
 def test_a_faulty_panel_costs_no_result(tmp_path, monkeypatch):

@@ -63,11 +63,11 @@ def test_adam_on_a_gradient_that_is_all_noise_stays_quiet_for_200_steps():
 
 
 def test_a_relu_that_rounding_flips_is_no_fault():
-    def build(nudge):
+    def build(perturb):
         model = nn.Sequential(nn.Linear(4, 2), nn.ReLU(), nn.Linear(2, 1))
         for parameter in model.parameters():
             nn.init.ones_(parameter)
-        model[0].register_forward_hook(lambda _layer, _inputs, output: output + nudge)
+        model[0].register_forward_hook(lambda _layer, _inputs, output: output + perturb)
         return model
 
     batch = np.array([[-1, 1, -2, 1], [1, 2, 3, 4]], "f4"), np.array([[30], [0]], "f4")

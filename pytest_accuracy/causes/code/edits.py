@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from pytest_accuracy.causes import repro
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Domain, Values
 from pytest_accuracy.source.files import File, Sources, Written
 from pytest_accuracy.source.mutations import Mutation
@@ -67,9 +68,14 @@ def edit_hypothesis(sources: Sources, statement: Statement, mutation: Mutation) 
         kind=f"code_{mutation.kind}",
         mistake=(before, after),
         domain="api_parameters" if mutation.kind == "mint" else domain,
-        summary=f"{_context(file, old)}`{brief(before)}` should be `{brief(after)}`"
-        + (f": {slip}" if slip else ""),
-        hint=f"Write `{after}` for `{before}`.",
+        summary=say(
+            "causes.should_be",
+            context=_context(file, old),
+            before=brief(before),
+            after=brief(after),
+        )
+        + (": " + slip if slip else ""),
+        hint=say("causes.write_for", after=after, before=before),
         changes=[EditSource(statement.function, label=f"`{brief(after)}`", edits=[edit])],
         places=[Place(file.path, old.lineno)],
         values=[Values(name="expression", baseline=after, target=before)],
@@ -87,16 +93,16 @@ def _spelled(node: ast.expr) -> tuple[str, list[str]]:
 def _slip(mutation: Mutation) -> str | None:
     callee = callee_name(mutation.call) if mutation.call else None
     is_product = isinstance(getattr(mutation.old, "op", None), ast.Mult | ast.Div)
-    extra = callee or ("scale factor" if is_product else "term")
+    extra = callee or (say("causes.scale_factor_noun") if is_product else "term")
     return {
-        "order": f"{callee} is applied in the wrong order",
-        "removal": f"an extra {extra}",
-        "term": "a term (a residual or skip) is not added",
-        "factor": "a scale factor is missing",
-        "swap": "they are swapped",
-        "sign": "the sign is flipped",
-        "variable": "the wrong operand",
-        "sibling": "the wrong layer or weight",
+        "order": say("causes.wrong_order", callee=callee),
+        "removal": say("causes.extra_step", extra=extra),
+        "term": say("causes.term_not_added"),
+        "factor": say("causes.factor_missing"),
+        "swap": say("causes.swapped"),
+        "sign": say("causes.sign_flipped"),
+        "variable": say("causes.wrong_operand"),
+        "sibling": say("causes.wrong_sibling"),
     }.get(mutation.kind)
 
 
@@ -110,23 +116,29 @@ def _context(file: File, node: ast.expr) -> str:
     statement = file.enclosing(node.lineno)[-1]
     calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
     around = [call for call in calls if node is not call.func and node in list(ast.walk(call))[1:]]
-    return f"In the call of {callee_name(around[-1])}, " if around else ""
+    return say("causes.in_call_of", callee=callee_name(around[-1])) if around else ""
 
 
 def _other_argument(
     sources: Sources, statement: Statement, mutation: Mutation, call: ast.Call
 ) -> Hypothesis:
     callee, name, (old, new) = callee_name(call), mutation.parameter, mutation.values
-    default = " by default" if mutation.is_default else ""
+    default = say("common.by_default") if mutation.is_default else ""
     fields = {"arguments": {name: new}, "parameters": list(mutation.parameters)}
     edit = sources.edit(statement.file, call, action="set_arguments", **fields)
     return Hypothesis(
         kind="function_argument",
         mistake=(callee, name, old, new),
         domain="api_parameters",
-        summary=f"{callee} is called with {name}={old}{default}; the baseline computes "
-        f"{name}={new}",
-        hint=f"Pass {name}={new} to {callee}.",
+        summary=say(
+            "causes.function_argument_differs",
+            callee=callee,
+            name=name,
+            old=old,
+            default=default,
+            new=new,
+        ),
+        hint=say("causes.pass_value", name=name, new=new, callee=callee),
         changes=[EditSource(statement.function, label=f"{name}={new}", edits=[edit])],
         places=[Place(statement.file.path, mutation.old.lineno)],
         operator=callee,

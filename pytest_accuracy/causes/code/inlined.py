@@ -8,8 +8,8 @@ from pytest_accuracy.engine.layer_fault import LayerFault
 
 def module_within(fault: LayerFault) -> str | None:
     """The baseline's module in which the sides part, as a path below the segment's own."""
-    scope, paired = fault.segment.partners[0], set(fault.matches.values())
-    paired -= {call.module for call in list(fault.boundary.counterpart.slots[0].call.lineage())[1:]}
+    scope, paired = fault.segment.call_matches[0], set(fault.matches.values())
+    paired -= {call.module for call in list(fault.boundary.match.slots[0].call.lineage())[1:]}
     paired.add(scope.module)
     if all(call.module in paired for call in scope.children):
         return None

@@ -14,6 +14,7 @@ from pytest_accuracy.causes.code.relations import Account, account
 from pytest_accuracy.causes.code.substitution import Blame, blame, by_line
 from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import capitalized, joined, say, sentences
 from pytest_accuracy.numerics.dtypes import widen
 from pytest_accuracy.results.causes import LONGEST_SUMMARY
 from pytest_accuracy.results.text import figure
@@ -46,32 +47,36 @@ def describe_line(line: Line) -> Hypothesis:
     twins, found, told, fault = line.twins, line.blame, line.account, line.twins.fault
     places = places_of(fault, twins, found)
     code = _quote(fault, places[0]) if places else None
-    where = "here"
+    where = say("causes.here")
     if code:
-        where = f"{'at or before' if told is None or told.is_of_input else 'in'} `{brief(code)}`"
+        is_exact = told is not None and not told.is_of_input
+        where = say("causes.in_code" if is_exact else "causes.at_or_before_code", code=brief(code))
     mistake: object = places[0] if places else fault.segment.scope.module.type
     summary = (
-        f"The first wrong value is made {where}. {told.sentence}."
+        say("causes.first_wrong_value", where=where, sentence=told.sentence)
         if told
         else _parting(fault, twins, found, where)
     )
     if line.not_finite:
         operation, sentence = line.not_finite
         places, mistake = operation.places[:1] + places, operation.place
-        summary = f"{sentence}; the baseline has none there."
+        summary = say("causes.baseline_is_finite", sentence=sentence)
     return Hypothesis(
         kind="code",
         mistake=(mistake,),
         domain="data" if _is_preprocessing(fault, told) else "model",
         summary=summary,
-        hint=f"{told.relation.undo[0].upper()}{told.relation.undo[1:]}."
+        hint=capitalized(say("common.full_stop", text=told.relation.undo))
         if told
-        else f"Compare this line with the baseline's{_baseline_place(fault, found)}.",
+        else say("causes.compare_line", baseline_place=_baseline_place(fault, found)),
         places=places,
         seen_as=fault,
         evidence=[
-            f"{len(twins.suspects)} of the segment's {len(twins.ours.results)} values lead to the "
-            "wrong tensor and have no match in the baseline."
+            say(
+                "causes.unmatched_values",
+                suspect_count=len(twins.suspects),
+                result_count=len(twins.ours.results),
+            )
         ],
     )
 
@@ -80,13 +85,13 @@ def with_baselines_steps(line: Line, located: Hypothesis) -> Hypothesis:
     fault = line.twins.fault
     if not (steps := line.twins.steps_only_in_baseline(fault.expected)):
         return located
-    own = fault.segment.partners[0].module
+    own = fault.segment.call_matches[0].module
     doers = (s.module.type if s.module.builtin and s.module is not own else s.word for s in steps)
     names = ", ".join(list(dict.fromkeys(doers))[:4])
     at = f" ({fault.sources.name(steps[0].place)})" if steps[0].place else ""
-    sentence = f"Only the baseline runs {names}{at}."
+    sentence = say("causes.only_baseline_runs", names=names, at=at)
     fits = len(located.summary) + len(sentence) < LONGEST_SUMMARY
-    summary = f"{located.summary} {sentence}" if fits else located.summary
+    summary = sentences(located.summary, sentence) if fits else located.summary
     return replace(located, summary=summary, evidence=[*located.evidence, sentence])
 
 
@@ -120,19 +125,31 @@ def _quote(fault: LayerFault, place: Place) -> str | None:
 def _parting(fault: LayerFault, twins: Twins, found: Blame | None, where: str) -> str:
     slot = fault.boundary.slot
     if fault.boundary.distance.problem == "shape":
-        shapes = f"{twins.wrong.shape} against the baseline's {fault.expected.shape}"
-        return f"The shapes part {where}: the {slot.end} of {slot.call.module.type} is {shapes}."
+        shapes = say(
+            "causes.two_shapes", wrong_shape=twins.wrong.shape, expected_shape=fault.expected.shape
+        )
+        return say(
+            "causes.shapes_diverge",
+            where=where,
+            end=slot.end,
+            type=slot.call.module.type,
+            shapes=shapes,
+        )
     swap = next(iter(found.swaps.items()), None) if found else None
     steps = ""
     if swap:
         ours, theirs = (each.operation.word for each in swap)
-        steps = f": the target ends in {ours}, the baseline in {theirs}" if ours != theirs else ""
-    return f"The values part by {figure(fault.error)} {where}{steps}."
+        steps = (
+            say("causes.last_operations", target=ours, baseline=theirs) if ours != theirs else ""
+        )
+    return say("causes.values_diverge", error=figure(fault.error), where=where, steps=steps)
 
 
 def _baseline_place(fault: LayerFault, found: Blame | None) -> str:
     places = [theirs.operation.place for theirs in found.swaps.values()] if found else []
-    return f" at {fault.sources.name(places[0])}" if places and places[0] else ""
+    return (
+        say("common.at_place", places=fault.sources.name(places[0])) if places and places[0] else ""
+    )
 
 
 def _is_preprocessing(fault: LayerFault, told: Account | None) -> bool:
@@ -157,7 +174,12 @@ def _first_not_finite(twins: Twins) -> tuple[Operation, str] | None:
                 operands += [f"{v:g}" for v in operation.scalars.values() if type(v) is float]
                 return (
                     operation,
-                    f"{operation.name} makes the first {word}, from {' and '.join(operands)}",
+                    say(
+                        "causes.first_not_finite",
+                        name=operation.name,
+                        word=word,
+                        operands=joined("common.and", operands),
+                    ),
                 )
     return None
 
@@ -166,4 +188,4 @@ def _operand(array: Any, shape: tuple[int, ...], at: Any) -> str:
     try:
         return f"{np.broadcast_to(array, shape)[at]:.4g}"
     except ValueError:
-        return f"values from {array.min():.3g} to {array.max():.3g}"
+        return say("causes.value_range", min=array.min(), max=array.max())

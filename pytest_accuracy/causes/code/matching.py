@@ -88,7 +88,9 @@ class Twins:
         known = [
             v for op in self.theirs.operations for v in (*op.outputs.values(), *op.inputs.values())
         ]
-        for call in (call for partner in fault.segment.partners for call in partner.walk()):
+        for call in (
+            call for call_match in fault.segment.call_matches for call in call_match.walk()
+        ):
             known += [*call.inputs.values(), *call.outputs.values()]
         self._by_size: dict[int, list[Value]] = defaultdict(list)
         for value in dict.fromkeys(known):

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pytest_accuracy.causes.code.matching import Result, Twins
 from pytest_accuracy.causes.code.substitution import Blame
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.numerics.relations import Relation, function_between, relate
@@ -40,7 +41,10 @@ def account(fault: LayerFault, twins: Twins, blame: Blame | None) -> Account | N
             relation = relation or _other_function(twins, wrong, right)
             if relation:
                 return Account(
-                    f"{subject} is {relation.words}", relation, is_input, twins.ours.maker(wrong)
+                    say("causes.value_is", subject=subject, words=relation.words),
+                    relation,
+                    is_input,
+                    twins.ours.maker(wrong),
                 )
     return None
 
@@ -48,7 +52,7 @@ def account(fault: LayerFault, twins: Twins, blame: Blame | None) -> Account | N
 def _aligned(twins: Twins, ours: Value, theirs: Value) -> Iterator[tuple[str, Value, Value, bool]]:
     """While both sides ran the same operation, the fault is in the one operand that differs."""
     mine, other = twins.ours.maker(ours), twins.theirs.maker(theirs)
-    yield "Its value", ours, theirs, False
+    yield say("causes.its_value"), ours, theirs, False
     for _ in range(DEEPEST):
         if mine is None or other is None or not _are_alike(mine, other):
             return
@@ -62,7 +66,12 @@ def _aligned(twins: Twins, ours: Value, theirs: Value) -> Iterator[tuple[str, Va
         place = mine.operation.place
         mine = twins.ours.maker(ours, mine.operation)
         other = twins.theirs.maker(theirs, other.operation)
-        yield f"The input of {word}", ours, theirs, mine is None or mine.operation.place != place
+        yield (
+            say("causes.input_of", word=word),
+            ours,
+            theirs,
+            mine is None or mine.operation.place != place,
+        )
 
 
 def _are_alike(mine: Result, other: Result) -> bool:
@@ -74,8 +83,8 @@ def _other_function(twins: Twins, wrong: Value, right: Value) -> Relation | None
     """Both sides apply a known function to one and the same value."""
     actual, expected, tolerance = wrong.read(), right.read(), max(twins.tolerance, 1e-6)
     if extra := function_between(expected, actual, tolerance):
-        words = f"the baseline's with an extra {extra} applied"
-        return Relation("step_extra", words, f"remove the {extra}", 0.0)
+        words = say("causes.extra_function", extra=extra)
+        return Relation("step_extra", words, say("causes.remove_function", extra=extra), 0.0)
     inputs = (v for operation in twins.ours.operations for v in operation.inputs.values())
     shared = {
         twins.ours.print_of(v): v for v in inputs if v.shape == wrong.shape and twins.has_twin(v)
@@ -83,18 +92,24 @@ def _other_function(twins: Twins, wrong: Value, right: Value) -> Relation | None
     for source in list(shared.values())[:4]:
         theirs = function_between(source.read(), expected, tolerance)
         if theirs and (ours := function_between(source.read(), actual, tolerance)) != theirs:
-            words = (
-                f"{ours or 'another function'} of the value to which the baseline applies {theirs}"
+            words = say(
+                "causes.other_function",
+                target=ours or say("causes.another_function"),
+                baseline=theirs,
             )
-            return Relation("other_function", words, f"use {theirs}", 0.0)
+            return Relation(
+                "other_function", words, say("causes.use_function", baseline=theirs), 0.0
+            )
     return None
 
 
 def _known(fault: LayerFault) -> dict[str, Array]:
     """The values that a forgotten term could be, nearest first."""
-    scope, end = fault.segment.partners[0], fault.boundary.counterpart.slots[0].call
-    named = {f"the input `{name}`": value for name, value in scope.inputs.items()}
-    named |= {f"the weight {weight.name}": weight.value for weight in scope.module.weights}
+    scope, end = fault.segment.call_matches[0], fault.boundary.match.slots[0].call
+    named = {say("causes.the_input", name=name): value for name, value in scope.inputs.items()}
+    named |= {
+        say("causes.the_weight", name=weight.name): weight.value for weight in scope.module.weights
+    }
     before = [call for call in scope.children if end is scope or call.position < end.position]
     for call in reversed(before):
         for word, values in (("output", call.outputs), ("input", call.inputs)):

@@ -101,7 +101,7 @@ def _clues(fault: LayerFault, twins: Twins, relation: str, functions: Sequence[s
     words = dict.fromkeys(operation.word for operation in operations)
     small = [each for each in scalars if type(each) is int and abs(each) < 5]
     return Clues(
-        numbers=baseline_numbers(operations, fault.segment.partners[0].module),
+        numbers=baseline_numbers(operations, fault.segment.call_matches[0].module),
         integers=sorted(set(small), key=lambda each: (each != -1, abs(each))),
         functions=list(dict.fromkeys([*functions, *sorted(words, key=ours.__contains__)]))[:12],
         relation=relation,

@@ -7,6 +7,7 @@ from itertools import pairwise
 from pytest_accuracy.causes.code.matching import Twins
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Value
@@ -23,20 +24,18 @@ def found_in(twins: Twins, places: list[Place]) -> Hypothesis | None:
 def _swapped_outputs(fault: LayerFault, actual: Array, places: list[Place]) -> Hypothesis | None:
     boundary = fault.boundary
     for other in fault.measurement.faults if boundary.is_final else ():
-        if (
-            other.is_final
-            and other.actual
-            and is_near(other.counterpart.read(), actual, fault.limit)
-        ):
-            names = " and ".join(each.counterpart.slots[0].name for each in (boundary, other))
+        if other.is_final and other.actual and is_near(other.match.read(), actual, fault.limit):
+            names = joined("common.and", (each.match.slots[0].name for each in (boundary, other)))
             return Hypothesis(
                 kind="swapped_outputs",
                 mistake=(),
                 domain="model",
-                summary=f"The outputs {names} are swapped: each is the baseline's other one.",
-                hint="Return them in the baseline's order.",
+                summary=say("causes.outputs_swapped", names=names),
+                hint=say("causes.return_in_order"),
                 changes=[
-                    SwapOutputs((boundary.slot.name, other.slot.name), label="the two exchanged")
+                    SwapOutputs(
+                        (boundary.slot.name, other.slot.name), label=say("causes.outputs_exchanged")
+                    )
                 ],
                 places=places,
             )
@@ -49,9 +48,9 @@ def _holds(values: dict[str, Value], array: Array, limit: float) -> bool:
 
 
 def _left_out(fault: LayerFault, actual: Array, places: list[Place]) -> Hypothesis | None:
-    partners = fault.measurement.partners
-    paired = {call for partner in partners.values() for call in partner.calls}
-    for call in fault.segment.partners[0].walk():
+    call_matches = fault.measurement.call_matches
+    paired = {call for call_match in call_matches.values() for call in call_match.calls}
+    for call in fault.segment.call_matches[0].walk():
         is_the_gap = _holds(call.inputs, actual, fault.limit) and _holds(
             call.outputs, fault.expected, 0
         )
@@ -60,29 +59,28 @@ def _left_out(fault: LayerFault, actual: Array, places: list[Place]) -> Hypothes
             # The port may have the layer and never call it. Then calling it is the experiment.
             links = fault.sides.links.by_target.values() if len(call.inputs) == 1 else []
             idle = [link.target.owner for link in links if link.sources[0].owner is call.module]
-            label = f"{call.module.type} applied"
+            label = say("causes.layer_applied", type=call.module.type)
             return Hypothesis(
                 kind="layer_left_out",
                 mistake=(call.module.type, *places[:1]),
                 domain="model",
-                summary=f"A layer is missing or skipped: the baseline applies {name} to this very "
-                "value, and the target passes it on as it is.",
-                hint=f"Call {idle[0].name} here: the target builds it, but never calls it."
+                summary=say("causes.layer_skipped", name=name),
+                hint=say("causes.call_built_layer", name=idle[0].name)
                 if idle
-                else f"Call the counterpart of {name} here.",
+                else say("causes.call_matching_layer", name=name),
                 changes=[CallLayer(each, fault.boundary.slot, label=label) for each in idle[:1]],
                 places=places,
-                evidence=[f"The target's tensor is the baseline's input of {call.module.path}."],
+                evidence=[say("causes.is_layers_input", path=call.module.path)],
             )
     return None
 
 
 def _out_of_order(fault: LayerFault, is_computed: bool) -> Hypothesis | None:
     """`is_computed`: an operation of the segment made the tensor, and did not just pass it on."""
-    partners = fault.measurement.partners
-    ours = [call for call in fault.segment.scope.children if call in partners]
+    call_matches = fault.measurement.call_matches
+    ours = [call for call in fault.segment.scope.children if call in call_matches]
     for earlier, later in pairwise(ours):
-        first, second = partners[later].call, partners[earlier].call
+        first, second = call_matches[later].call, call_matches[earlier].call
         feeds = not set(first.outputs.values()).isdisjoint(second.inputs.values())
         is_concerned = not is_computed or fault.boundary.slot.call in (earlier, later)
         if first.position < second.position and feeds and is_concerned:
@@ -90,10 +88,17 @@ def _out_of_order(fault: LayerFault, is_computed: bool) -> Hypothesis | None:
                 kind="layer_order",
                 mistake=(later.site,),
                 domain="model",
-                summary=f"The layers run in another order: the baseline feeds {first.module.path} "
-                f"into {second.module.path}, and the target calls them the other way round.",
-                hint=f"Call {later.module.path} before {earlier.module.path}.",
+                summary=say(
+                    "causes.layer_order",
+                    module_path=first.module.path,
+                    other_module_path=second.module.path,
+                ),
+                hint=say(
+                    "causes.call_before",
+                    module_path=later.module.path,
+                    other_module_path=earlier.module.path,
+                ),
                 places=[later.site] if later.site else [],
-                evidence=["Each of them is right when it is given the baseline's input."],
+                evidence=[say("causes.each_is_right")],
             )
     return None

@@ -21,6 +21,7 @@ from pytest_accuracy.causes.code.substitution import substituting
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.calls import Operation
 from pytest_accuracy.traces.changes import EditSource
@@ -98,9 +99,10 @@ def edits(fault: LayerFault) -> Iterator[Hypothesis]:
     why = line.not_finite[1] if line.not_finite else told.sentence if told else None
     random = randomness.observed(fault)
     for edit in repairs(twins, sites, told.relation.kind if told else "", words):
-        sentences = [f"{edit.summary}.", *([f"{why}."] if why and edit.domain == "model" else [])]
+        parts = [edit.summary, *([why] if why and edit.domain == "model" else [])]
+        said = (say("common.full_stop", text=each) for each in parts)
         domain = "config" if random else "data" if located.domain == "data" else edit.domain
-        summary = " ".join([*sentences, *([random.summary] if random else [])])
+        summary = sentences(*said, random.summary if random else None)
         yield replace(edit, summary=summary, domain=domain, evidence=located.evidence)
 
 
@@ -118,12 +120,12 @@ def located_lines(fault: LayerFault) -> Iterator[Hypothesis]:
     if found and found.change and not found.is_circular:
         yield replace(located, changes=[found.change])
     if told and told.result and told.relation.undone is not None:
-        label = f"this relation undone ({told.relation.undo})"
+        label = say("causes.relation_undone", undo=told.relation.undo)
         undone = {told.result: Value.of(told.relation.undone)}
         yield replace(located, changes=[substituting(undone, label)])
     if (routed := _routed(fault)) and routed.kind == "layer_left_out":
         yield replace(routed, changes=())
-    unproven = "Only the wrong tensor itself could be replaced, which proves nothing."
+    unproven = say("causes.only_wrong_tensor_replaced")
     yield replace(located, evidence=[*located.evidence, unproven])
 
 

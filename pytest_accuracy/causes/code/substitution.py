@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pytest_accuracy.causes.code.matching import Result, Twins
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import closes
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import sampled_error
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.changes import Change, SubstituteResults
@@ -61,7 +62,7 @@ def blame(fault: LayerFault, twins: Twins) -> Blame | None:
                 continue
             tried.append(swaps)
             values = {ours: theirs.value for ours, theirs in swaps.items()}
-            change = substituting(values, "the baseline's values on this line")
+            change = substituting(values, say("causes.baselines_values"))
             if closes(fault.attempt([change], is_guess=True)):
                 return Blame(results, swaps, change, _is_circular(fault, twins, swaps))
     return Blame(lines[-1], {}, None, True) if lines else None

@@ -17,6 +17,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.behaviour import Failure, FailureKind
 from pytest_accuracy.results.causes import Domain, RootCause
 from pytest_accuracy.traces.changes import Change
@@ -31,7 +32,10 @@ def classify(
         if failure.invented:
             failure.kind = "invented_tool"
         elif habit := scorer.habit(case, failure.response):
-            failure.kind, failure.reason = "format_habit", f"right but for {habit}"
+            failure.kind, failure.reason = (
+                "format_habit",
+                say("behaviour.right_but_for", habit=habit),
+            )
     undecided = {case: f for case, f in failures.items() if f.kind == "undetermined"}
     varied = False
     for seed in range(1, resamples + 1):
@@ -61,10 +65,10 @@ def _invented(case: Case, response: str) -> list[str]:
 
 
 _ADVICE: dict[FailureKind, tuple[Domain, str]] = {
-    "knowledge_gap": ("model", "Fine-tune on such cases, or put the facts in the prompt."),
-    "low_confidence": ("model", "Vote over several samples, or fine-tune on such cases."),
-    "format_habit": ("config", "Unwrap the response, or show the format in worked examples."),
-    "invented_tool": ("config", "List the allowed tools in the prompt, or constrain decoding."),
+    "knowledge_gap": ("model", say("behaviour.teach_facts")),
+    "low_confidence": ("model", say("behaviour.vote")),
+    "format_habit": ("config", say("behaviour.unwrap")),
+    "invented_tool": ("config", say("behaviour.list_tools")),
 }
 
 
@@ -79,7 +83,12 @@ class _Habit(Fault):
         return Gap("", sum(not self.scorer.habit(*each) for each in self.responses.items()), 0)
 
     def tested(self, change: str, after: Gap) -> str:
-        return f"With {change}, {self.gap.error - after.error:g} of the {self.gap.error:g} pass."
+        return say(
+            "behaviour.passes_with",
+            change=change,
+            gap_error=self.gap.error - after.error,
+            other_gap_error=self.gap.error,
+        )
 
 
 def explain(lab: Lab, failures: Mapping[Case, Failure], scorer: Scorer) -> list[RootCause]:
@@ -93,11 +102,16 @@ def explain(lab: Lab, failures: Mapping[Case, Failure], scorer: Scorer) -> list[
         hypothesis = Hypothesis(
             kind=kind,
             domain=domain,
-            summary=f"{kind.replace('_', ' ').capitalize()} in {number} of "
-            f"{len(failures)} failures: {seen}.",
+            summary=say(
+                "behaviour.failure_kind",
+                kind=kind.replace("_", " ").capitalize(),
+                number=number,
+                failure_count=len(failures),
+                seen=seen,
+            ),
             hint=hint,
             # No other kind has a fix that can be made here. The remedies are tried on their own.
-            changes=[Change(label="the wrapping taken off")] * (kind == "format_habit"),
+            changes=[Change(label=say("behaviour.wrapping_removed"))] * (kind == "format_habit"),
             is_certain=True,
             evidence=[f"{f.id}: {f.response[:80]!r} {f.reason}" for f in members.values()][:5],
             checks=checks,
@@ -120,11 +134,13 @@ def _observed(kind: FailureKind, members: list[Failure]) -> tuple[str, list[str]
     right = sum(failure.right_resamples for failure in members)
     if kind == "format_habit":
         reason, times = Counter(failure.reason for failure in members).most_common(1)[0]
-        return f"{times} are {reason}", []
+        return say("behaviour.failures_are", times=times, reason=reason), []
     if kind == "invented_tool":
         names = Counter(name for failure in members for name in failure.invented)
         commonest = ", ".join(name for name, _ in names.most_common(3))
-        return f"it calls {commonest}", ["None of these is among its case's tools."]
+        return say("behaviour.calls_tool", commonest=commonest), [say("behaviour.unknown_tools")]
     if kind == "low_confidence":
-        return "sometimes right", [f"{right} of {draws} resamples were right."]
-    return "never right", [f"None of {draws} resamples was right."]
+        return say("behaviour.sometimes_right"), [
+            say("behaviour.some_resamples_right", right=right, draws=draws)
+        ]
+    return say("behaviour.never_right"), [say("behaviour.no_resample_right", draws=draws)]

@@ -14,6 +14,7 @@ from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import documents
+from pytest_accuracy.messages import say
 
 MOST_CASES = 100_000
 _SYNONYMS = {
@@ -51,50 +52,59 @@ def read_cases(source: Any, root: Path) -> list[Case]:
         path = Path(source)
         records = _read_file(path if path.exists() else root / path)
     elif isinstance(source, Iterable) and not isinstance(source, Mapping):
-        records = ((f"Case {number}", record) for number, record in enumerate(source, 1))
+        records = (
+            (say("behaviour.case_number", number=number), record)
+            for number, record in enumerate(source, 1)
+        )
     else:
-        raise CannotCheck("cases must be the path of a case file, or a list of dictionaries.")
+        raise CannotCheck(say("behaviour.bad_cases"))
     cases: dict[str, Case] = {}
     for number, (place, record) in enumerate(islice(records, MOST_CASES + 1), 1):
         case = _case(record, place, number)
         if cases.setdefault(case.id, case) is not case:
-            raise CannotCheck(f"{place} repeats the id {case.id!r}. Give each case its own.")
+            raise CannotCheck(say("behaviour.repeated_id", place=place, id=case.id))
     if not cases:
-        raise CannotCheck("There are no cases, so nothing can be checked. Add some.")
+        raise CannotCheck(say("behaviour.no_cases"))
     if len(cases) > MOST_CASES:
-        raise CannotCheck(f"There are more cases than the limit of {MOST_CASES:,}. Split them.")
+        raise CannotCheck(say("behaviour.too_many_cases", most_cases=MOST_CASES))
     return list(cases.values())
 
 
 def _read_file(path: Path) -> Iterator[tuple[str, Any]]:
     suffix = path.suffix.lower()
     if suffix == ".jsonl":
-        return ((f"{path}, line {line}", row) for line, row in documents.read_jsonl(path))
+        return (
+            (say("common.at_line", path=path, line=line), row)
+            for line, row in documents.read_jsonl(path)
+        )
     if suffix in (".csv", ".tsv"):
-        return (_from_cells(f"{path}, line {line}", row) for line, row in documents.read_csv(path))
+        return (
+            _from_cells(say("common.at_line", path=path, line=line), row)
+            for line, row in documents.read_csv(path)
+        )
     if suffix not in (".json", ".yaml", ".yml"):
-        raise CannotCheck(f"{path} is not a case file. Give JSONL, JSON, YAML or CSV.")
+        raise CannotCheck(say("behaviour.not_a_case_file", path=path))
     document = documents.read_json(path) if suffix == ".json" else documents.read_yaml(path)
     records = document.get("cases") if isinstance(document, Mapping) else document
     if not isinstance(records, list):
-        raise CannotCheck(f"{path} holds no list of cases. Write one, or put it under 'cases'.")
-    return ((f"{path}, case {number}", record) for number, record in enumerate(records, 1))
+        raise CannotCheck(say("behaviour.no_case_list", path=path))
+    return (
+        (say("behaviour.at_case", path=path, number=number), record)
+        for number, record in enumerate(records, 1)
+    )
 
 
 def _from_cells(place: str, cells: dict[str, str]) -> tuple[str, Any]:
     record = {name: cell for name, cell in cells.items() if cell}
     about_code = "indentation" in record.get("check", "").lower()
     if {"prefix", "suffix"} & set(record) or (about_code and "indent" not in record):
-        raise CannotCheck(
-            f"{place}: a CSV cell does not keep its leading spaces. Give the number of spaces in "
-            "a column 'indent', with no prefix or suffix, or keep code cases in JSONL or YAML."
-        )
+        raise CannotCheck(say("behaviour.csv_loses_spaces", place=place))
     return place, record
 
 
 def _case(raw: Any, place: str, number: int) -> Case:
     if not isinstance(raw, Mapping):
-        raise CannotCheck(f"{place} is not a record with a prompt. Correct it.")
+        raise CannotCheck(say("behaviour.not_a_case", place=place))
     record = {_field_name(key): value for key, value in raw.items() if value is not None}
     for name, synonyms in _SYNONYMS.items():
         if name not in record and (found := next((s for s in synonyms if s in record), None)):
@@ -103,10 +113,10 @@ def _case(raw: Any, place: str, number: int) -> Case:
     for key in record.keys() - set(_FIELDS):
         near = get_close_matches(key, _FIELDS, 1, cutoff=0.8)
         if near and near[0] not in record:
-            raise CannotCheck(f"{place} has the field {key!r}. Did you mean {near[0]!r}?")
+            raise CannotCheck(say("behaviour.unknown_field", place=place, key=key, near=near[0]))
     prompt = record.get("prompt")
     if not isinstance(prompt, str) or not prompt.strip():
-        raise CannotCheck(f"{place} has no text under 'prompt'. It has {', '.join(record)}.")
+        raise CannotCheck(say("behaviour.no_prompt", place=place, record=", ".join(record)))
     record["id"] = str(record.get("id", number))
     expected, indent = _text(record.get("expected")), _indent(record.get("indent"), place)
     return Case(
@@ -132,7 +142,7 @@ def _indent(value: Any, place: str) -> str | None:
     if (spaces := documents.parse_number(value, f"{place}, indent")) is None:
         return None
     if spaces not in range(200):
-        raise CannotCheck(f"{place}: indent must be a number of spaces. Correct it.")
+        raise CannotCheck(say("behaviour.bad_indent", place=place))
     return " " * int(spaces)
 
 

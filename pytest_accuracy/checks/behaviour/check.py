@@ -20,6 +20,7 @@ from pytest_accuracy.checks.metrics.measurement import of_values
 from pytest_accuracy.checks.metrics.result import scored_result
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.behaviour import Behaviour, Failure
 from pytest_accuracy.results.check import Divergence
 from pytest_accuracy.results.text import count
@@ -54,10 +55,7 @@ def behaviour(
         own[name], check = check, name
     loaded = [with_checks(case, check) for case in read_cases(cases, context.settings.root)]
     if checks and not any(name in checks for case in loaded for name in case.checks):
-        raise CannotCheck(
-            f"No case names the check {min(checks)!r}, so it would never run. Name it under each "
-            "case's 'check', or for all cases with check=."
-        )
+        raise CannotCheck(say("behaviour.unused_check", checks=min(checks)))
     scorer = Scorer(loaded, own)
     speakers = _speakers(context, model, settings, batch_size)
     to_try = choose_remedies(remedies, speakers["target"])
@@ -65,9 +63,9 @@ def behaviour(
         goal = 1.0
     gate = Gate(margin=margin, goal=goal, higher_is_better=True)
     if goal is not None and not 0 <= goal <= 1:
-        raise CannotCheck(f"goal={goal!r} is the share of cases that must pass. Give 0 to 1.")
+        raise CannotCheck(say("behaviour.bad_goal", goal=goal))
 
-    context.settings.progress("answering the cases")
+    context.settings.progress(say("behaviour.answering"))
     prompts = [case.prompt for case in loaded]
     began = time.monotonic()
     responses = {
@@ -86,13 +84,13 @@ def behaviour(
 
     def diagnosis(lab: Lab) -> None:
         with lab.contained():
-            context.settings.progress("resampling the failures")
+            context.settings.progress(say("behaviour.resampling"))
             classify(failures, target, scorer, resamples)
             result.clusters = find_clusters(loaded, failures)
         result.root_causes = explain(lab, failures, scorer)
         with lab.contained():
             lab.require_time()
-            context.settings.progress("trying remedies")
+            context.settings.progress(say("behaviour.trying_remedies"))
             result.refinement = Refiner(target, scorer, responses["target"]).refine(to_try)
         _advise(result, resamples)
 
@@ -109,16 +107,16 @@ def _speakers(
     given = {side: context.built(side) if model is None else pick(model, side) for side in SIDES}
     present = [function for function in given.values() if function is not None]
     if not present:
-        raise CannotCheck("There is no model. Pass a function from prompt to text, or set target=.")
+        raise CannotCheck(say("behaviour.no_model"))
     if not isinstance(model, Pair) and (model is not None or len(present) == 1):
         # One function has a baseline only where its settings differ by side.
         given = dict.fromkeys(SIDES if isinstance(settings, Pair) else ["target"], present[0])
     elif given["baseline"] is given["target"] and not isinstance(settings, Pair):
-        raise CannotCheck("Both sides are the same function, so nothing would be compared.")
+        raise CannotCheck(say("behaviour.same_function"))
     speakers = {}
     for side, function in given.items():
         if not isinstance(own := pick(settings, side) or {}, Mapping):
-            raise CannotCheck(f"settings={own!r} must be a dictionary, or a Pair of them.")
+            raise CannotCheck(say("behaviour.bad_settings", own=own))
         speakers[side] = Speaker(resolve(function), side, own, batch_size)
     return speakers
 
@@ -133,8 +131,12 @@ def _detect(
     passes = {side: [fault is None for fault in found] for side, found in faults.items()}
     if "baseline" in passes and gate.goal is None and not any(passes["baseline"]):
         raise CannotCheck(
-            f"The baseline passes no case, so no drop could show. For case {cases[0].id} it gave "
-            f"{responses['baseline'][cases[0]][:80]!r}: {faults['baseline'][0]}. Check the cases."
+            say(
+                "behaviour.baseline_passes_nothing",
+                id=cases[0].id,
+                responses=responses["baseline"][cases[0]][:80],
+                faults=faults["baseline"][0],
+            )
         )
     measurement = of_values("pass rate", passes.get("baseline"), passes["target"])
     measurement.ids = [case.id for case in cases]
@@ -155,15 +157,16 @@ def _detect(
     }
     result.cases, result.failures, result.next_actions = len(cases), list(failures.values()), []
     if result.verdict != "error":
-        result.headline += f"; {len(failures)} of {count(len(cases), 'case')} fail"
+        result.headline += say(
+            "behaviour.failure_count", failure_count=len(failures), cases=count(len(cases), "case")
+        )
     return result, failures
 
 
 def _advise(result: Behaviour, resamples: int) -> None:
     if resamples and any(failure.kind == "undetermined" for failure in result.failures):
-        result.notes.append(
-            "The function gave the same text each time and takes no temperature, so a knowledge "
-            "gap cannot be told from low confidence. Give it the parameters temperature and seed."
-        )
+        result.notes.append(say("behaviour.no_temperature"))
     if result.refinement and result.refinement.held_out and result.refinement.helps:
-        result.next_actions.append(f"Adopt the remedy {result.refinement.held_out.remedy}.")
+        result.next_actions.append(
+            say("behaviour.adopt_remedy", remedy=result.refinement.held_out.remedy)
+        )

@@ -9,6 +9,7 @@ from collections.abc import Callable, Collection, Iterable
 from statistics import median
 
 from pytest_accuracy.checks.behaviour.cases import Case
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.statistics import enrichment, holm
 from pytest_accuracy.numerics.thresholds import ALPHA
 from pytest_accuracy.results.behaviour import Cluster
@@ -50,18 +51,20 @@ def find_clusters(cases: list[Case], failed: Collection[Case]) -> list[Cluster]:
 
 
 def _tags(case: Case) -> Iterable[str]:
-    return [f"tag {tag}" for tag in case.tags]
+    return [say("behaviour.with_tag", tag=tag) for tag in case.tags]
 
 
 def _patterns(case: Case, usual_length: float) -> Iterable[str]:
-    yield from (f"check {check}" for check in case.checks)
-    yield from (f"prompts with {word!r}" for word in _WORD.findall(case.prompt.lower()))
+    yield from (say("behaviour.with_check", check=check) for check in case.checks)
+    yield from (
+        say("behaviour.prompts_with", word=word) for word in _WORD.findall(case.prompt.lower())
+    )
     if case.expected is not None and len(case.expected) <= 40:
-        yield f"answers that should be {case.expected!r}"
+        yield say("behaviour.answers_should_be", expected=case.expected)
     if re.search(r"\d", case.prompt):
-        yield "prompts with a number"
-    length = "longer" if len(case.prompt) > usual_length else "no longer"
-    yield f"prompts {length} than {usual_length:.0f} characters"
+        yield say("behaviour.prompts_with_number")
+    length = "longer" if len(case.prompt) > usual_length else say("behaviour.no_longer")
+    yield say("behaviour.prompts_by_length", length=length, usual_length=usual_length)
 
 
 def _groups(

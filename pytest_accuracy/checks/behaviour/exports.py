@@ -8,6 +8,7 @@ import re
 from pytest_accuracy.checks.behaviour.cases import Case, as_jsonl
 from pytest_accuracy.checks.behaviour.refinement import still_failing
 from pytest_accuracy.checks.behaviour.scoring import Scorer
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.text import count
 
@@ -24,8 +25,11 @@ def add_files(result: Behaviour, cases: list[Case], scorer: Scorer, test_id: str
     folder = f"behaviour/{test or 'cases'}-{digest}"
     result.files[f"{folder}/failures.jsonl"] = failures
     result.next_actions.append(
-        f"Rerun the {count(len(result.failures), 'failure')} from {folder}/failures.jsonl, "
-        "in the output folder."
+        say(
+            "behaviour.rerun_failures",
+            failures=count(len(result.failures), "failure"),
+            folder=folder,
+        )
     )
     remaining = still_failing([failure.id for failure in result.failures], result.refinement)
     answers = {case: scorer.model_answer(case) for case in cases if case.id in remaining}
@@ -42,11 +46,9 @@ def add_files(result: Behaviour, cases: list[Case], scorer: Scorer, test_id: str
     if examples:
         result.files[f"{folder}/finetune.jsonl"] = as_jsonl(examples)
         result.next_actions.append(
-            f"Fine-tune on the {count(len(examples), 'case')} that no remedy mends, in "
-            f"{folder}/finetune.jsonl. Then test on new cases, since these will be known."
+            say("behaviour.finetune_on", cases=count(len(examples), "case"), folder=folder)
         )
     if left_out := len(answers) - len(examples):
         result.notes.append(
-            f"No fine-tuning example was written for {count(left_out, 'failing case')} with no "
-            "expected answer that passes."
+            say("behaviour.no_example_written", cases=count(left_out, "failing case"))
         )

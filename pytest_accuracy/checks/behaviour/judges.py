@@ -14,6 +14,7 @@ from typing import Any
 from pytest_accuracy.checks.behaviour.cases import Case, name_of
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import parse_number
+from pytest_accuracy.messages import say
 
 Judge = Callable[[str], str | None]
 _NUMBER = re.compile(
@@ -26,20 +27,22 @@ def _needed(case: Case, check: str, *fields: str) -> Any:
     for name in fields:
         if name in case.record:
             return case.record[name]
-    raise CannotCheck(f"{case.place} has no {fields[0]!r}, which the check {check} needs. Add it.")
+    raise CannotCheck(
+        say("behaviour.field_needed", place=case.place, fields=fields[0], check=check)
+    )
 
 
 def _exact(case: Case) -> Judge:
     wanted = _needed(case, "exact", "expected")
     if isinstance(wanted, str):
-        return lambda response: None if response == wanted else "not the expected text"
+        return lambda response: None if response == wanted else say("behaviour.other_text")
 
     # The file held a number or a structure, whose spelling (1.50, key order) is not known.
     def judge(response: str) -> str | None:
         given = _json(response)
         same = given == wanted and isinstance(given, bool) == isinstance(wanted, bool)
         right = response == case.expected or (same and response == response.strip())
-        return None if right else "not the expected text"
+        return None if right else say("behaviour.other_text")
 
     return judge
 
@@ -48,16 +51,16 @@ def _numeric(case: Case) -> Judge:
     wanted = parse_number(_needed(case, "numeric", "expected"), f"{case.place}, expected")
     tolerance = parse_number(case.record.get("tolerance"), f"{case.place}, tolerance") or 0.0
     if wanted is None or not math.isfinite(wanted) or not 0 <= tolerance < math.inf:
-        raise CannotCheck(f"{case.place} needs a finite number, and a tolerance >= 0.")
+        raise CannotCheck(say("behaviour.bad_number_case", place=case.place))
 
     def judge(response: str) -> str | None:
         if not (numbers := _NUMBER.findall(response.replace("\N{MINUS SIGN}", "-"))):
-            return "holds no number"
+            return say("behaviour.no_number")
         last = numbers[-1].replace(",", "")
         value = float(last.rstrip("%"))
         values = [value, value / 100] if last.endswith("%") else [value]
         close = any(math.isclose(v, wanted, rel_tol=1e-12, abs_tol=tolerance) for v in values)
-        return None if close else f"its last number is {last[:30]}"
+        return None if close else say("behaviour.last_number", last=last[:30])
 
     return judge
 
@@ -66,8 +69,8 @@ def _pattern(case: Case) -> Judge:
     try:
         pattern = re.compile(str(_needed(case, "pattern", "pattern", "expected")))
     except (re.error, RecursionError, OverflowError) as error:
-        raise CannotCheck(f"{case.place} has an invalid pattern: {error}. Correct it.") from None
-    return lambda response: None if pattern.search(response) else "does not match the pattern"
+        raise CannotCheck(say("behaviour.bad_pattern", place=case.place, error=error)) from None
+    return lambda response: None if pattern.search(response) else say("behaviour.no_match")
 
 
 _NOT_JSON = object()
@@ -101,22 +104,21 @@ def _json_schema(case: Case) -> Judge:
         validator = _validator(schema if isinstance(schema, str) else json.dumps(schema))
     except (SchemaError, ValueError, TypeError, RecursionError) as error:
         reason = getattr(error, "message", error)
-        raise CannotCheck(f"{case.place} has an invalid schema: {reason}. Correct it.") from None
+        raise CannotCheck(say("behaviour.bad_schema", place=case.place, reason=reason)) from None
 
     def judge(response: str) -> str | None:
         if (value := _json(response)) is _NOT_JSON:
-            return "is not JSON"
+            return say("behaviour.not_json")
         try:
             error = best_match(validator.iter_errors(value))
         except (Unresolvable, RecursionError):
-            raise CannotCheck(
-                f"{case.place} has a schema with a $ref that leads outside it, or in a circle. "
-                "Put the definition under $defs."
-            ) from None
+            raise CannotCheck(say("behaviour.bad_reference", place=case.place)) from None
         if error:
-            return f"breaks the schema at {error.json_path}: {error.message[:120]}"
+            return say(
+                "behaviour.breaks_schema", json_path=error.json_path, message=error.message[:120]
+            )
         wrong = case.expected is not None and value != _json(case.expected)
-        return "is not the expected JSON" if wrong else None
+        return say("behaviour.other_json") if wrong else None
 
     return judge
 
@@ -132,15 +134,20 @@ def _indentation(case: Case) -> Judge:
 
     def judge(response: str) -> str | None:
         if not (lines := _code_lines(response)):
-            return "holds no code"
+            return say("behaviour.no_code")
         if wanted and [line.strip() for line in lines] != [line.strip() for line in wanted]:
-            return "is not the expected code"
+            return say("behaviour.other_code")
         needed = [_margin(line) for line in wanted] or (
             [] if case.indent is None else [case.indent]
         )
         for number, (line, margin) in enumerate(zip(lines, needed, strict=False), 1):
             if _margin(line) != margin:
-                return f"line {number} is indented by {_margin(line)!r}, not {margin!r}"
+                return say(
+                    "behaviour.wrong_indent",
+                    number=number,
+                    line_margin=_margin(line),
+                    margin=margin,
+                )
         return _syntax(f"{prefix}{response.rstrip()}\n{suffix}") if prefix and not wanted else None
 
     return judge
@@ -156,7 +163,9 @@ def _syntax(code: str) -> str | None:
             warnings.simplefilter("ignore")
             ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return f"does not parse in its place: {getattr(error, 'msg', 'too deeply nested')}"
+        return say(
+            "behaviour.does_not_parse", reason=getattr(error, "msg", say("behaviour.too_deep"))
+        )
     return None
 
 
@@ -179,17 +188,23 @@ def called_tools(response: str) -> list[str]:
 
 def _tool(case: Case) -> Judge:
     if not case.tools:
-        raise CannotCheck(f"{case.place} lists no 'tools', which the check tool needs. Add them.")
+        raise CannotCheck(say("behaviour.no_tools_listed", place=case.place))
     wanted = called_tools(case.expected or "")
     if case.expected is not None and not (wanted and set(wanted) <= set(case.tools)):
-        raise CannotCheck(f"{case.place} expects {case.expected!r}, which is none of its tools.")
+        raise CannotCheck(
+            say("behaviour.unknown_expected_tool", place=case.place, expected=case.expected)
+        )
 
     def judge(response: str) -> str | None:
         if not (called := called_tools(response)):
-            return "calls no tool"
+            return say("behaviour.calls_no_tool")
         if unknown := [name for name in called if name not in case.tools]:
-            return f"calls {unknown[0]}, which is not an allowed tool"
-        return f"calls {', '.join(called)}" if wanted and called != wanted else None
+            return say("behaviour.calls_forbidden_tool", unknown=unknown[0])
+        return (
+            say("behaviour.calls_other_tool", called=", ".join(called))
+            if wanted and called != wanted
+            else None
+        )
 
     return judge
 

@@ -12,6 +12,7 @@ from pytest_accuracy.checks.behaviour.cases import Case
 from pytest_accuracy.checks.behaviour.responder import Speaker
 from pytest_accuracy.checks.behaviour.wrapping import unwrap
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.crashes import call_users
 
 EXAMPLES = 3
@@ -114,7 +115,7 @@ def choose_remedies(wanted: Any, speaker: Speaker) -> dict[str, Remedy]:
             remedies[entry] = BUILT_IN[entry]
         else:
             raise CannotCheck(
-                f"{entry!r} is no remedy. Use {', '.join(BUILT_IN)}, or {{name: your own}}."
+                say("behaviour.unknown_remedy", entry=entry, built_in=", ".join(BUILT_IN))
             )
     return remedies
 
@@ -128,11 +129,8 @@ def _own(name: str, recipe: Any, speaker: Speaker) -> Remedy:
             [recipe.replace("{prompt}", c.prompt) for c in cases]
         )
     if callable(recipe):
-        what = f"The remedy {name}"
+        what = say("behaviour.the_remedy", name=name)
         return lambda cases, _: speaker.answer(
             [call_users(what, None, recipe, c.prompt) for c in cases]
         )
-    raise CannotCheck(
-        f"The remedy {name} must be text that holds {{prompt}}, a function from prompt to prompt, "
-        "or a dictionary of settings."
-    )
+    raise CannotCheck(say("behaviour.bad_remedy", name=name))

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.crashes import call_users
 from pytest_accuracy.settings import Side
 
@@ -25,7 +26,7 @@ class Speaker:
     ) -> None:
         if not callable(function):
             raise CannotCheck(
-                f"The {side} is a {type(function).__name__}. Give a function from prompt to text."
+                say("behaviour.not_a_function", side=side, type=type(function).__name__)
             )
         self.settings = settings
         self._function, self._side, self._batch_size = function, side, batch_size
@@ -49,7 +50,7 @@ class Speaker:
     def require(self, settings: Mapping[str, Any]) -> None:
         if refused := [name for name in settings if not self.takes(name)]:
             raise CannotCheck(
-                f"The {self._side}'s function has no parameter {refused[0]!r}. Add it."
+                say("behaviour.missing_parameter", side=self._side, refused=refused[0])
             )
 
     def answer(self, prompts: Sequence[str], changes: Mapping[str, Any] | None = None) -> list[str]:
@@ -67,7 +68,7 @@ class Speaker:
     def _ask(self, prompts: list[str], settings: dict[str, Any]) -> list[str]:
         keywords = {"settings": dict(settings)} if self._takes_dictionary else settings
         given = prompts if self._batch_size else prompts[0]
-        what = f"The {self._side}, given {prompts[0][:60]!r},"
+        what = say("behaviour.side_given", side=self._side, prompts=prompts[0][:60])
         reply = call_users(what, self._side, self._function, given, **keywords)
         texts = reply if self._batch_size else [reply]
         if not (
@@ -75,6 +76,8 @@ class Speaker:
             and len(texts) == len(prompts)
             and all(isinstance(text, str) for text in texts)
         ):
-            wanted = "a list with one text for each prompt" if self._batch_size else "text"
-            raise CannotCheck(f"{what} returned {repr(reply)[:80]}. Return {wanted}.")
+            wanted = say("behaviour.one_text_each") if self._batch_size else "text"
+            raise CannotCheck(
+                say("behaviour.bad_response", what=what, reply=repr(reply)[:80], wanted=wanted)
+            )
         return list(texts)

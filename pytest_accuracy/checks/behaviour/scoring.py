@@ -15,6 +15,7 @@ from pytest_accuracy.checks.behaviour.cases import Case
 from pytest_accuracy.checks.behaviour.judges import BUILT_IN, Judge
 from pytest_accuracy.checks.behaviour.wrapping import readings
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.crashes import call_users
 
 UserCheck = Callable[[str, Mapping[str, Any]], Any]
@@ -61,13 +62,17 @@ class Scorer:
             return functools.partial(self._ask_user, name, case)
         if (check := BUILT_IN.get(name.lower().replace("-", "_"))) is None:
             known = ", ".join([*BUILT_IN, *self._own])
-            raise CannotCheck(f"{case.place} names the check {name!r}. Use one of {known}.")
+            raise CannotCheck(
+                say("behaviour.unknown_check", place=case.place, name=name, known=known)
+            )
         return check(case)
 
     def _ask_user(self, name: str, case: Case, response: str) -> str | None:
-        passed = call_users(f"The check {name}", None, self._own[name], response, case.record)
+        passed = call_users(
+            say("behaviour.the_check", name=name), None, self._own[name], response, case.record
+        )
         # A reason, a grade or (False, "why") would be true, and so pass.
         is_yes_or_no = isinstance(passed, Real | np.bool_) and passed in (0, 1)
         if not (is_yes_or_no or isinstance(passed, re.Match | None)):
-            raise CannotCheck(f"The check {name} returned {passed!r}. Return True or False.")
-        return None if passed else f"fails the check {name}"
+            raise CannotCheck(say("behaviour.bad_check_result", name=name, passed=passed))
+        return None if passed else say("behaviour.fails_check", name=name)

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 
 from pytest_accuracy.checks.behaviour.cases import Case
+from pytest_accuracy.messages import say
 
 _FENCE = re.compile(r"```[\w+-]*[ \t]*\n(.*?)(?:\n?[ \t]*```|\Z)", re.DOTALL)
 _ANSWER = re.compile(r"answer\s*(?:is\b:?|:)\s*(.+)", re.IGNORECASE)
@@ -38,27 +39,33 @@ def unwrap(response: str, prompt: str = "") -> str:
 
 def readings(response: str, case: Case) -> Iterator[tuple[str, str]]:
     """Each more lenient reading of a response, with the habit that makes it necessary."""
-    yield "whitespace around it", response.strip()
+    yield say("behaviour.whitespace"), response.strip()
     bare = unwrap(response)
-    yield "a code fence" if "```" in response else "quotes, a full stop or a lead-in", bare
-    yield "an echo of the prompt", unwrap(response, case.prompt)
+    yield say("behaviour.code_fence") if "```" in response else say("behaviour.quotes"), bare
+    yield say("behaviour.echo"), unwrap(response, case.prompt)
     starts = [index for index in map(response.find, "{[") if index >= 0]
     if starts:
-        yield "text around the JSON", response[min(starts) : max(map(response.rfind, "}]")) + 1]
+        yield (
+            say("behaviour.text_around_json"),
+            response[min(starts) : max(map(response.rfind, "}]")) + 1],
+        )
     if len(names := set(re.findall(r"\b[A-Za-z]+_\w+", response))) == 1 and case.tools:
-        yield "a sentence around it", names.pop()
+        yield say("behaviour.sentence_around"), names.pop()
     expected = case.expected
     if expected is None:
         return
     for text in (response, bare):
         if text.split() == expected.split():
             is_code = textwrap.dedent(expected) != expected or "\n" in expected.strip()
-            yield "other indentation" if is_code else "other spacing", expected
+            yield (
+                say("behaviour.other_indentation") if is_code else say("behaviour.other_spacing"),
+                expected,
+            )
     if bare.casefold() == expected.casefold():
-        yield "other capitals", expected
+        yield say("behaviour.other_capitals"), expected
     sentence = re.split(r"(?<=[.!。])\s|\n", response.strip(), maxsplit=1)[0]
     words = unwrap(sentence).split()
     ending = " ".join(words[-max(len(expected.split()), 1) :]).strip(_DECORATION)
     # A sentence that repeats the question, or offers a choice, has not given the answer.
     if not _HEDGE.search(sentence) and (len(words) == 1 or sentence not in case.prompt):
-        yield "a sentence around it", ending
+        yield say("behaviour.sentence_around"), ending

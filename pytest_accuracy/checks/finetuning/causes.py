@@ -12,7 +12,7 @@ from dataclasses import dataclass
 
 from pytest_accuracy.checks.finetuning import ranges
 from pytest_accuracy.checks.finetuning.lineage import changes, parent_lead
-from pytest_accuracy.checks.finetuning.phrases import say
+from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.data import FEW_PER_CLASS
 from pytest_accuracy.checks.finetuning.symptoms.formats import mixed_formats
@@ -77,8 +77,8 @@ def _excess(value: float | None, bound: float, direction: int, factor: float) ->
 def _setting(run: Run, name: str, usual: ranges.Range) -> Text:
     value = run.config.batch if name == "batch_size" else run.config.number(name)
     if value is None:
-        return say("causes.unknown_setting", setting=name)
-    return say("causes.setting", setting=name, value=value, low=usual.low, high=usual.high)
+        return bilingual("causes.unknown_setting", setting=name)
+    return bilingual("causes.setting", setting=name, value=value, low=usual.low, high=usual.high)
 
 
 def _first_evidence(found: Signs, *kinds: str) -> list[Text]:
@@ -123,7 +123,7 @@ def _overfitting(run: Run, found: Signs) -> Iterator[Cause]:
     weight = 0.4 + 0.3 * _excess(epochs, ranges.EPOCHS.usual, 1, 3)
     if sign.step is not None and run.descent:
         wasted = max(0.0, 1 - sign.step / (run.descent.loss.steps[-1] or 1))
-        evidence.insert(0, say("causes.wasted", share=wasted))
+        evidence.insert(0, bilingual("causes.wasted", share=wasted))
         weight += 0.1 + 0.15 * wasted
     yield Cause("too_many_epochs", weight, "config", evidence)
     if rank and rank > ranges.RANK.usual:
@@ -175,13 +175,17 @@ def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:
     rows = run.class_rows.get(label)
     if rows is not None and rows < 2 * FEW_PER_CLASS:
         weight = 0.35 + 0.25 * _excess(rows, FEW_PER_CLASS, -1, 2)
-        yield Cause("few_examples", weight, "data", [say("causes.few", label=label, rows=rows)])
+        yield Cause(
+            "few_examples", weight, "data", [bilingual("causes.few", label=label, rows=rows)]
+        )
     evidence = seen
     if confused := most_confused(run, label):
-        evidence = [say("performance.confused", label=label, other=confused[0], share=confused[1])]
+        evidence = [
+            bilingual("performance.confused", label=label, other=confused[0], share=confused[1])
+        ]
     explained = found.keys() - {"below_target", "weak_class", "overfitting", "run_variance"}
     if rows is not None and not explained:
-        evidence = [*evidence, say("causes.not_rare", label=label, rows=rows)]
+        evidence = [*evidence, bilingual("causes.not_rare", label=label, rows=rows)]
     weight = 0.3 if explained else 0.45 + 0.1 * bool(confused) + 0.1 * (rows is not None)
     yield Cause("ambiguous_examples", weight, "data", evidence)
 
@@ -209,7 +213,7 @@ def _data(run: Run, found: Signs) -> Iterator[Cause]:
         if mixed := mixed_formats(run):
             yield Cause("mixed_formats", 0.85, "data", mixed)
         elif run.train is None:
-            evidence = [found["format_errors"].evidence[0], say("causes.rows_unseen")]
+            evidence = [found["format_errors"].evidence[0], bilingual("causes.rows_unseen")]
             yield Cause("mixed_formats", 0.55, "data", evidence)
         evidence = _first_evidence(found, "format_errors")
         yield Cause("unconstrained_output", 0.3 if mixed else 0.5, "config", evidence)
@@ -224,15 +228,15 @@ def _low_score(run: Run, found: Signs) -> Iterator[Cause]:
     alone = 0.15 * (found.keys() <= {"below_target", "underfitting"})
     name = run.config.values.get("base_model")
     small = name is not None and ranges.is_small(str(name))
-    model = say("causes.model", name=name) if name else say("causes.unknown_model")
+    model = bilingual("causes.model", name=name) if name else bilingual("causes.unknown_model")
     yield Cause("small_model", 0.08 + 0.18 * small + alone, "model", [model, *seen])
     if run.train_rows and run.train_rows < 10 * FEW_PER_CLASS * max(len(run.class_rows), 2):
         weight = 0.15 + alone + 0.2 * ("overfitting" in found)
-        evidence = [say("causes.rows", rows=run.train_rows), *seen]
+        evidence = [bilingual("causes.rows", rows=run.train_rows), *seen]
         yield Cause("too_little_data", weight, "data", evidence)
     evidence, weight = seen, 0.1 + alone
     if (classes := len(run.class_rows or run.task.labels)) > 20:
-        evidence, weight = [say("causes.many_classes", count=classes), *seen], weight + 0.2
+        evidence, weight = [bilingual("causes.many_classes", count=classes), *seen], weight + 0.2
     yield Cause("ill_posed_task", weight, "data", evidence)
 
 
@@ -248,7 +252,7 @@ def _consult_parent(run: Run, causes: dict[str, Cause]) -> None:
         old, new = changed.get(setting, (None, None))
         if not (isinstance(old, float) and isinstance(new, float)):
             continue
-        text = say(
+        text = bilingual(
             "causes.since_parent", parent=run.parent.name, setting=setting, old=old, new=new,
             metric=run.metric, then=then, now=run.score,
         )  # fmt: skip
@@ -264,7 +268,7 @@ def _consult_parent(run: Run, causes: dict[str, Cause]) -> None:
             cause.evidence.append(text)
     if worse and len(changed) == 1 and changed.keys() & {"data", "base_model"}:
         kind = "changed_data" if "data" in changed else "changed_model"
-        text = say(
+        text = bilingual(
             "lineage.effect", parent=run.parent.name, metric=run.metric, then=then, now=run.score
         )
         causes[kind] = Cause(kind, 0.6, "data" if "data" in changed else "model", [text])

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.finetuning import Finetuning
 
 
@@ -37,8 +38,8 @@ def finetune(
     if goal is not None:
         run.task.goal = finite_number(goal, "goal")
         if run.task.goal is None:
-            raise CannotCheck(f"goal={goal!r} must be a finite number, such as 0.8.")
+            raise CannotCheck(say("finetuning.bad_goal", goal=goal))
     if metric is not None and run.score is None and run.goal is None:
         known = ", ".join(run.metric_names) or "none"
-        raise CannotCheck(f"{path} has no value for {metric}. Name one of its metrics: {known}.")
+        raise CannotCheck(say("finetuning.unknown_metric", path=path, metric=metric, known=known))
     return diagnose(run)

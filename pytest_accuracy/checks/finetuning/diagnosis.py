@@ -10,7 +10,13 @@ from pytest_accuracy.checks.finetuning.advice.remedies import advise
 from pytest_accuracy.checks.finetuning.causes import Cause, weigh_causes
 from pytest_accuracy.checks.finetuning.curves import for_chart
 from pytest_accuracy.checks.finetuning.lineage import ancestry, lineage_remarks
-from pytest_accuracy.checks.finetuning.phrases import english, finding, listing, say, sentences
+from pytest_accuracy.checks.finetuning.phrases import (
+    bilingual,
+    english,
+    finding,
+    listing,
+    sentences,
+)
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms import (
     data,
@@ -23,6 +29,7 @@ from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Signs
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.finetuning import (
@@ -68,11 +75,15 @@ def diagnose(run: Run) -> Finetuning:
     advice = advise(run, found, causes)
     remarks = [*run.remarks, *lineage_remarks(run), *harmless]
     if run.log and run.path.is_dir():
-        remarks.append(say("common.log_used", file=run.log.path.relative_to(run.path).as_posix()))
+        remarks.append(
+            bilingual("common.log_used", file=run.log.path.relative_to(run.path).as_posix())
+        )
     if run.log and run.log.restarted:
-        remarks.append(say("common.restarted"))
+        remarks.append(bilingual("common.restarted"))
     not_checked = [
-        say("missing.line", checks=listing(map(_named, kinds)), lack=say(f"missing.{lack}"))
+        bilingual(
+            "missing.line", checks=listing(map(_named, kinds)), lack=bilingual(f"missing.{lack}")
+        )
         for lack, kinds in missing.items()
     ]
     actions = _actions(run, found, advice, bool(missing))
@@ -112,18 +123,20 @@ def diagnose(run: Run) -> Finetuning:
 def _refuse_empty_pass(run: Run, ran: int) -> None:
     """Sound curves and data do not show that a run reached its goal."""
     if run.goal is not None and run.score is None:
-        step = "Train and evaluate it first."
+        step = say("finetuning.train_first")
         if run.metric_names:
-            step = f"Evaluate that, or name one of its metrics: {', '.join(run.metric_names)}."
+            step = say("finetuning.evaluate_that", metric_names=", ".join(run.metric_names))
         raise CannotCheck(
-            f"{run.path} has no value for {run.metric or 'a known metric'}, so its goal of "
-            f"{run.goal:g} can't be checked. {step}"
+            say(
+                "finetuning.goal_unchecked",
+                path=run.path,
+                metric=run.metric or say("finetuning.a_known_metric"),
+                goal=run.goal,
+                step=step,
+            )
         )
     if not ran:
-        raise CannotCheck(
-            f"{run.path} holds nothing to diagnose: no check found its evidence. Add a training "
-            "log with 3 or more losses, the data, or a score and a goal."
-        )
+        raise CannotCheck(say("finetuning.nothing_to_diagnose", path=run.path))
 
 
 def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:
@@ -137,7 +150,7 @@ def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:
             missing[str(lack)].append(detector.__name__)
             continue
         if sign and sign.harmless:
-            harmless.append(say("common.harmless", evidence=sentences(sign.evidence)))
+            harmless.append(bilingual("common.harmless", evidence=sentences(sign.evidence)))
         elif sign:
             found[detector.__name__] = sign
     return found, harmless, missing
@@ -145,17 +158,21 @@ def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:
 
 def _named(kind: str) -> Text:
     """English readers see the kind as report.json has it."""
-    return Text(kind, say(f"titles.symptom_{kind}").zh_tw)
+    return Text(kind, bilingual(f"titles.symptom_{kind}").zh_tw)
 
 
 def _headline(run: Run, found: Signs, ran: int) -> str:
-    parts = [f"{count(len(found), 'symptom')} ({', '.join(found)})" if found else "no symptom"]
+    parts = [
+        f"{count(len(found), 'symptom')} ({', '.join(found)})"
+        if found
+        else say("finetuning.no_symptom")
+    ]
     if run.score is not None:
-        goal = "" if run.goal is None else f" (goal {run.goal:.4g})"
+        goal = "" if run.goal is None else say("common.with_goal", goal=run.goal)
         parts.append(f"{run.metric} {run.score:.4g}{goal}")
     elif run.goal is not None:
-        parts.append(f"goal {run.goal:.4g} not checked")
-    return ", ".join([*parts, f"{ran} of {len(DETECTORS)} checks ran"])
+        parts.append(say("finetuning.goal_not_checked", goal=run.goal))
+    return ", ".join([*parts, say("finetuning.checks_run", ran=ran, detector_count=len(DETECTORS))])
 
 
 def _hypothesis(run: Run, cause: Cause, advice: list[Advice]) -> Hypothesis:
@@ -167,24 +184,24 @@ def _hypothesis(run: Run, cause: Cause, advice: list[Advice]) -> Hypothesis:
         stage=STAGES.get(cause.domain),
         confidence=round(cause.weight, 2),
         modules=[""],
-        summary=f"{say(f'titles.cause_{cause.kind}').en}: {cause.evidence[0].en}",
+        summary=f"{bilingual(f'titles.cause_{cause.kind}').en}: {cause.evidence[0].en}",
         hint=remedy.steps[0].en if remedy else "",
         evidence=english(cause.evidence),
-        checks=[say("common.untested").en],
+        checks=[bilingual("common.untested").en],
     )
 
 
 def _actions(run: Run, found: Signs, advice: list[Advice], incomplete: bool) -> list[Text]:
     if not found:
-        return [say("common.add_evidence" if incomplete else "common.nothing_to_do")]
+        return [bilingual("common.add_evidence" if incomplete else "common.nothing_to_do")]
     if not advice:
-        return [say("common.unexplained")]
+        return [bilingual("common.unexplained")]
     actions = [advice[0].steps[0]]
     if "noisy_labels" in found:
-        actions.append(say("common.see_suspects", file=suspects_file(run)))
-    actions.append(say("common.retrain"))
+        actions.append(bilingual("common.see_suspects", file=suspects_file(run)))
+    actions.append(bilingual("common.retrain"))
     if len(advice) > 1:
-        actions.append(say("common.then_try", remedy=advice[1].title))
+        actions.append(bilingual("common.then_try", remedy=advice[1].title))
     return actions
 
 

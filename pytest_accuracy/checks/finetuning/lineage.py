@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sized
 
-from pytest_accuracy.checks.finetuning.phrases import listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.reading.config import ADDITIONS
 from pytest_accuracy.checks.finetuning.run import Run, Version
 from pytest_accuracy.results.finetuning import Text, VersionStep
@@ -38,19 +38,19 @@ def _scale(version: Version) -> float:
 
 def show(value: object) -> Text | str:
     if value is None:
-        return say("common.unset")
+        return bilingual("common.unset")
     if isinstance(value, dict) and len(value) <= 6:
         return listing(f"{key}={entry}" for key, entry in value.items())
     if isinstance(value, Sized) and not isinstance(value, str):
-        return say("common.entries", count=len(value))
+        return bilingual("common.entries", count=len(value))
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
 def describe_changes(old: Version, new: Version) -> list[Text]:
     return [
-        say(
+        bilingual(
             "lineage.change",
-            setting=say("lineage.data") if name == "data" else name,
+            setting=bilingual("lineage.data") if name == "data" else name,
             old=show(before),
             new=show(after),
         )
@@ -83,14 +83,16 @@ def parent_lead(run: Run) -> float | None:
 def lineage_remarks(run: Run) -> list[Text]:
     if run.parent is None:
         named = run.version.parent
-        return [say("lineage.no_parent", parent=named)] if named else []
+        return [bilingual("lineage.no_parent", parent=named)] if named else []
     changed, parent = describe_changes(run.parent, run.version), run.parent.name
-    remarks = [say("lineage.changed", parent=parent, changes=listing(changed))] if changed else []
+    remarks = (
+        [bilingual("lineage.changed", parent=parent, changes=listing(changed))] if changed else []
+    )
     if parent_lead(run) is not None:
         then = run.parent.scores.metrics[run.metric or ""]
         remarks.append(
-            say("lineage.effect", parent=parent, metric=run.metric, then=then, now=run.score)
+            bilingual("lineage.effect", parent=parent, metric=run.metric, then=then, now=run.score)
         )
     if (count := len(changes(run.parent, run.version).keys() - {"seed"})) > 1:
-        remarks.append(say("lineage.several", count=count, parent=parent))
+        remarks.append(bilingual("lineage.several", count=count, parent=parent))
     return remarks

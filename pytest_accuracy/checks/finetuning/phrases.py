@@ -1,35 +1,23 @@
-"""Every sentence of a diagnosis, in English and Traditional Chinese, from wording/*.yaml."""
+"""A diagnosis of fine-tuning stores each sentence in English and in Traditional Chinese."""
 
 from __future__ import annotations
 
-import functools
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 
-from pytest_accuracy.files.documents import read_yaml
+from pytest_accuracy.messages import Message
 from pytest_accuracy.results.finetuning import Finding, Text
 
 MOST_LISTED = 12
 
 
-@functools.cache
-def phrasebook() -> dict[str, list[str]]:
-    """Keys are "file.name"; each value is the English template, then the Chinese one."""
-    return {
-        f"{path.stem}.{name}": templates
-        for path in Path(__file__).with_name("wording").glob("*.yaml")
-        for name, templates in read_yaml(path).items()
-    }
+def bilingual(kind: str, /, **fields: object) -> Text:
+    """`kind` is one under messages/en/finetuning/."""
 
+    def worded(lang: str) -> str:
+        given = {n: v.to(lang) if isinstance(v, Text) else v for n, v in fields.items()}
+        return Message(f"finetuning.{kind}", given).to(lang)
 
-def say(key: str, /, **values: object) -> Text:
-    def fill(template: str, lang: str) -> str:
-        return template.format_map(
-            {name: v.to(lang) if isinstance(v, Text) else v for name, v in values.items()}
-        )
-
-    english, chinese = phrasebook()[key]
-    return Text(fill(english, "en"), fill(chinese, "zh-TW"))
+    return Text(worded("en"), worded("zh-TW"))
 
 
 def listing(items: Iterable[object]) -> Text:
@@ -37,7 +25,7 @@ def listing(items: Iterable[object]) -> Text:
     shown = texts[:MOST_LISTED]
     joined = Text(", ".join(text.en for text in shown), "、".join(text.zh_tw for text in shown))
     rest = len(texts) - len(shown)
-    return say("common.and_more", items=joined, rest=rest) if rest else joined
+    return bilingual("common.and_more", items=joined, rest=rest) if rest else joined
 
 
 def sentences(texts: Sequence[Text]) -> Text:
@@ -50,4 +38,4 @@ def english(texts: Sequence[Text]) -> list[str]:
 
 def finding(sort: str, kind: str, evidence: list[Text]) -> Finding:
     """`sort` is "symptom" or "cause"."""
-    return Finding(kind=kind, title=say(f"titles.{sort}_{kind}"), evidence=evidence)
+    return Finding(kind=kind, title=bilingual(f"titles.{sort}_{kind}"), evidence=evidence)

@@ -17,6 +17,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.pairing.links import Link, Links
 from pytest_accuracy.engine.pairing.weights import pair_weights
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.values import digest
@@ -37,10 +38,7 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Comparison:
     ignored = _ignored([*theirs.weights, *ours.weights], settings)
     judged = [k for k in links.by_target.values() if ignored.isdisjoint([k.target, *k.sources])]
     if not judged:
-        raise CannotCheck(
-            f"No tensor was compared: {baseline} and {target} have none in common that is not "
-            "ignored. Check that they are of one model, or give --mapping."
-        )
+        raise CannotCheck(say("forward.no_common_tensor", baseline=baseline, target=target))
     errors = {link: relative_error(link.expected(), link.target.value.read()) for link in judged}
     wrong = {link for link in judged if weight_error(link, settings.tolerance)}
     alone = [[w for w in s.weights if w not in links and w not in ignored] for s in (theirs, ours)]
@@ -57,7 +55,9 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Comparison:
         baseline=_environment(baseline, theirs),
         target=_environment(target, ours),
     )
-    result.headline = f"{result.compared} of {count(result.total, 'tensor')} compared"
+    result.headline = say(
+        "forward.compared", compared=result.compared, tensors=count(result.total, "tensor")
+    )
     add_causes(result, causes)
     for first in causes[:1]:
         result.headline = with_count(result, result.headline)
@@ -81,9 +81,7 @@ def _wrong_weights(
     )
     for _, of_module in groupby(wrong, lambda link: link.target.owner):
         for hypothesis in of_links(fault, links, of_module, settings.tolerance):
-            hypothesis.checks = [
-                "The stored values were compared. No model was run with them fixed."
-            ]
+            hypothesis.checks = [say("forward.stored_values_compared")]
             yield Finding(hypothesis, fault)
 
 
@@ -102,26 +100,38 @@ def _unpaired(missing: list[Weight], extra: list[Weight]) -> Iterator[Hypothesis
         (
             "shape",
             theirs.keys() & ours,
-            "The shapes differ for",
-            "Use one configuration",
+            say("forward.shapes_differ_for"),
+            say("forward.use_one_configuration"),
         ),
-        ("missing", theirs.keys() - ours, "The target lacks", "Convert them too"),
-        ("extra", ours.keys() - theirs, "Only the target has", "Find what makes them"),
+        ("missing", theirs.keys() - ours, say("forward.target_lacks"), say("forward.convert_them")),
+        (
+            "extra",
+            ours.keys() - theirs,
+            say("forward.only_target_has"),
+            say("forward.find_their_source"),
+        ),
     ):
         if weights := [each for each in (*missing, *extra) if each.path in paths]:
-            summary = f"{words} {name_modules(each.path for each in weights)}."
+            summary = say(
+                "common.full_stop",
+                text=sentences(words, name_modules(each.path for each in weights)),
+            )
             yield Hypothesis(
                 domain="checkpoint",
                 kind=f"weight_{kind}",
                 modules=list(dict.fromkeys(each.owner.path for each in weights)),
                 summary=summary,
                 evidence=[
-                    f"The {'baseline' if each in missing else 'target'}'s {each.path} has the "
-                    f"shape {each.value.shape}."
+                    say(
+                        "forward.has_shape",
+                        which="baseline" if each in missing else "target",
+                        path=each.path,
+                        shape=each.value.shape,
+                    )
                     for each in sorted(weights, key=lambda weight: weight.path)[:6]
                 ],
-                checks=["No tensor on the other side has their name and shape, or their values."],
-                hint=f"{hint}, pair them with --mapping, or leave them out with --ignore.",
+                checks=[say("forward.no_matching_tensor")],
+                hint=say("forward.pair_or_ignore", hint=hint),
             )
 
 
@@ -145,13 +155,19 @@ def _lone_rows(theirs: list[Weight], ours: list[Weight]) -> Iterator[Layer]:
 
 def _notes(judged: list[Link], spare: set[Weight]) -> Iterator[str]:
     if turned := [k.target.path for k in judged if k.turn_sources != k.turn_target]:
-        yield f"Stored transposed, and compared so: {name_modules(turned)}."
+        yield say("forward.stored_transposed", modules=name_modules(turned))
     if cast := [k for k in judged if k.target.value.dtype != k.sources[0].value.dtype]:
-        types = f"{cast[0].target.value.dtype} for the baseline's {cast[0].sources[0].value.dtype}"
-        yield f"Of another type, such as {types}: {name_modules(k.target.path for k in cast)}."
+        types = say(
+            "forward.dtype_for",
+            value_dtype=cast[0].target.value.dtype,
+            other_value_dtype=cast[0].sources[0].value.dtype,
+        )
+        yield say(
+            "forward.other_dtypes", types=types, modules=name_modules(k.target.path for k in cast)
+        )
     if spare:
         names = name_modules(sorted(each.path for each in spare))
-        yield f"On one side only, but a counter or a copy of a compared tensor: {names}."
+        yield say("forward.harmless_extras", names=names)
 
 
 def _environment(path: Path, structure: Structure) -> Environment:

@@ -20,9 +20,10 @@ from pytest_accuracy.engine.judging.limits import Limit, Limits
 from pytest_accuracy.engine.judging.measurement import Measurement, baseline_paths
 from pytest_accuracy.engine.judging.patterns import is_ignored
 from pytest_accuracy.engine.lab import Lab
-from pytest_accuracy.engine.pairing.slots import Counterpart
+from pytest_accuracy.engine.pairing.slots import TensorMatch
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
@@ -47,11 +48,16 @@ def inspect(measurement: Measurement) -> Inspection:
     if root not in compiled.calls or (whole := compiled.trial(root)) is None:
         return Inspection()
     name, error = compiled.calls[root].compiler, whole.distance.error
-    told = f"Under {name}, the {whole.describe_output()} {whole.describe_distance()}."
+    told = say(
+        "forward.under_compiler",
+        name=name,
+        output=whole.describe_output(),
+        distance=whole.describe_distance(),
+    )
     if not whole.limit.is_trusted:
-        return Inspection([f"The run under {name} was not judged: the target is random."])
+        return Inspection([say("forward.compiled_run_is_random", name=name)])
     if not whole.differs:
-        return Inspection([f"Layers were compared eagerly. {told}"])
+        return Inspection([say("forward.compared_eagerly", text=told)])
     if error <= (allowed := sides.settings.accept.get(ACCEPT, 0)):
         paths = baseline_paths(
             measurement, [each.call.module for each in compiled.innermost(whole)]
@@ -84,15 +90,17 @@ class _Trial:
         return self.limit.is_trusted and self.distance.error > self.limit.value
 
     def describe_output(self) -> str:
-        return f"output {self.output}".rstrip()
+        return say("forward.output_named", output=self.output).rstrip()
 
     def describe_distance(self) -> str:
         found = self.distance.difference
         if found.problem == "shape":
-            return "is missing or has another shape than its eager result"
+            return say("forward.compiled_output_missing")
         if found.problem:
-            return f"has {found.actual:.6g} where its eager result has {found.expected:.6g}"
-        return f"is {figure(found.error)} from its eager result (limit {figure(self.limit.value)})"
+            return say("forward.compiled_value", actual=found.actual, expected=found.expected)
+        return say(
+            "forward.compiled_error", error=figure(found.error), value=figure(self.limit.value)
+        )
 
 
 @dataclass(eq=False, kw_only=True)
@@ -124,7 +132,9 @@ class _Compiled:
         self._tried: set[Call] = set()
 
     def trial(self, call: Call) -> _Trial | None:
-        self._settings.progress(f"running {call.module.path or 'the target'} compiled")
+        self._settings.progress(
+            say("forward.running_compiled", path=call.module.path or say("forward.the_target"))
+        )
         outputs, fixed, trials = (
             self._eager.run_compiled(call),
             frozenset(slots_of(call, "input")),
@@ -140,7 +150,7 @@ class _Compiled:
                 )
                 trials.append(
                     _Trial(
-                        call, slot.name, found, self._limits.of(Counterpart((slot,)), found, fixed)
+                        call, slot.name, found, self._limits.of(TensorMatch((slot,)), found, fixed)
                     )
                 )
         return max(trials, key=lambda each: (each.differs, each.distance.error), default=None)
@@ -171,19 +181,20 @@ class _Compiled:
     def prove(self, lab: Lab, trial: _Trial, whole: _Trial) -> list[Finding]:
         call, module = trial.call, trial.call.module
         inner = [child for child in call.children if child in self.calls]
-        evidence = [f"The model's {whole.describe_output()} {whole.describe_distance()}."]
+        evidence = [
+            say(
+                "forward.models_output",
+                output=whole.describe_output(),
+                distance=whole.describe_distance(),
+            )
+        ]
         if inner:
             tried = len(self._tried.intersection(inner))
-            evidence.append(
-                f"Of its {len(inner)} calls, {tried} were compiled alone; none showed it."
-            )
-        hint = (
-            "Keep this part out of the graph, or rewrite what a graph treats differently: Python "
-            "state, in-place changes, mixed types."
-        )
+            evidence.append(say("forward.compiled_alone", inner_count=len(inner), tried=tried))
+        hint = say("forward.keep_out_of_graph")
         if whole.distance.error < LARGEST_ACCEPTABLE:
-            hint += (
-                f' To allow it, add accept={{"{ACCEPT}": {figure(1.5 * whole.distance.error)}}}.'
+            hint += say(
+                "forward.accept_compiled", accept=ACCEPT, error=figure(1.5 * whole.distance.error)
             )
         forward = self._eager.code_of(module).forward
         defined = (
@@ -194,10 +205,14 @@ class _Compiled:
             kind="compiled",
             mistake=(module.type, place),
             domain="framework",
-            summary=f"Compiled by {self.calls[call].compiler}, {module.type} "
-            f"{trial.describe_distance()}.",
+            summary=say(
+                "forward.compiled_by",
+                compiler=self.calls[call].compiler,
+                type=module.type,
+                distance=trial.describe_distance(),
+            ),
             hint=hint,
-            changes=[Change(label="eager mode")],
+            changes=[Change(label=say("forward.eager_mode"))],
             is_certain=True,
             modules=baseline_paths(self._measurement, [module]),
             target_modules=[module.path],
@@ -208,7 +223,7 @@ class _Compiled:
             lab=lab,
             stage="forward",
             gap=Gap("", trial.distance.error, trial.limit.value),
-            subject=module.path or "the model",
+            subject=module.path or say("common.the_model"),
             target=self._eager,
             slot=Slot(call, "output", trial.output),
             seconds=self._eager.seconds,

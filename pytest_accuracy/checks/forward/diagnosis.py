@@ -25,6 +25,7 @@ from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import changes_of, is_proven, prove
 from pytest_accuracy.engine.segment import Segment
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.comparison import Comparison
@@ -153,7 +154,7 @@ def _investigated(fault: LayerFault, investigate: Investigate) -> list[Finding]:
         beyond = investigate(wider)
         findings = beyond if is_proven(beyond) else findings
     if entry := _entry_for(fault.lab.settings, findings):
-        grown = f"The gap has grown past the accepted {figure(fault.lab.settings.accept[entry])}."
+        grown = say("forward.gap_has_grown", accept=figure(fault.lab.settings.accept[entry]))
         first = findings[0].hypothesis
         findings[0] = replace(
             findings[0], hypothesis=replace(first, evidence=[grown, *first.evidence])
@@ -176,7 +177,7 @@ def _where_shapes_meet(fault: LayerFault) -> LayerFault | None:
         return None
     for end in measurement.at(fault.segment.scope, "output"):
         if end.follows_other_shape and end.actual and math.isfinite(end.error):
-            limit = measurement.limits.of(end.counterpart, end.distance, measurement.fixed).value
+            limit = measurement.limits.of(end.match, end.distance, measurement.fixed).value
             return LayerFault.of(
                 fault.lab, Segment.ending_at(measurement, end), Gap("", end.error, limit)
             )
@@ -254,7 +255,7 @@ def _output_error(
             return measurement.output_error(free.of(target))
 
     with lab.contained():
-        return lab.experiment("the output", run, target.seconds, cost=0)
+        return lab.experiment(say("common.the_output"), run, target.seconds, cost=0)
     return None
 
 
@@ -268,6 +269,6 @@ def _missing(outputs: list[str]) -> Hypothesis:
         domain="model",
         modules=[""],
         target_modules=[""],
-        summary=f"An output is missing: only the baseline returns {name_modules(outputs)}.",
-        hint=f"Return it from the target too, or add ignore={outputs[:3]!r}.",
+        summary=say("forward.output_missing", modules=name_modules(outputs)),
+        hint=say("forward.return_output", outputs=outputs[:3]),
     )

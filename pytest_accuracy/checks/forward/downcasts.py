@@ -19,6 +19,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.engine.segment import Segment
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import is_same_but_for_shape
 from pytest_accuracy.numerics.dtypes import is_16_bit, rounding
 from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
@@ -35,9 +36,7 @@ def inspect(measurement: Measurement, known: Set[Key]) -> Inspection:
     # Every model that is cast as a whole has these, so they fail only once they are over the limit.
     buffers = [each for each in found if each.hypothesis.kind == "narrow_buffer"]
     summaries = dict.fromkeys(each.hypothesis.summary for each in buffers)
-    notes = [
-        f"{each} It is within the limit on these inputs; try longer ones." for each in summaries
-    ]
+    notes = [say("forward.try_longer_inputs", name=each) for each in summaries]
     if not (proven := [each for each in found if each not in buffers]):
         return Inspection(notes)
     evidence = list(dict.fromkeys(each.hypothesis.summary for each in proven))
@@ -79,7 +78,7 @@ def _guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     limit = 4 * rounding(fault.measurement.limits.precision)
     is_kept = any(v.dtype == "float32" and is_same_but_for_shape(v, result, limit) for v in values)
     if is_kept or any(op.word in FUSED for op in delicate):
-        proof = "Rounded only where the baseline rounds, the target gives the baseline's result."
+        proof = say("forward.same_rounding_agrees")
         yield replace(lost_precision.lost_at(fault, operation, rounded), evidence=[proof])
 
 

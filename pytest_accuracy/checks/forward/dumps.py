@@ -6,19 +6,14 @@ from pathlib import Path
 
 from pytest_accuracy.checks.forward.judging import compare_runners
 from pytest_accuracy.checks.several_files import first_that_differs
+from pytest_accuracy.messages import say
 from pytest_accuracy.recordings.foreign.msprobe import find_dumps, read_dump
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.runner import Ability
 
-LACKS = (
-    "A dump holds no constructor arguments, no rounding floors and no entry for the model itself, "
-    "so limits are estimated, and code after the last layer is not compared."
-)
-ONLY_STATISTICS = (
-    "Only extremes, means and norms were dumped. They miss faint faults and reordered values; "
-    "dump with the task 'tensor' to see those."
-)
+LACKS = say("forward.dump_limits")
+ONLY_STATISTICS = say("forward.only_statistics")
 
 
 def recognises(path: Path) -> bool:

@@ -11,6 +11,7 @@ from pytest_accuracy.checks.context import Context
 from pytest_accuracy.engine.judging.weights import weight_error
 from pytest_accuracy.engine.pairing.links import Links
 from pytest_accuracy.engine.pairing.weights import pair_weights
+from pytest_accuracy.messages import say
 from pytest_accuracy.recordings.folder import Entry
 from pytest_accuracy.recordings.forward import Forward
 from pytest_accuracy.recordings.inputs import Inputs
@@ -31,12 +32,12 @@ def require_current(
 ) -> None:
     settings = context.settings
     if content.only_side == "target" and not context.has_one_model():
-        raise entry.stale("it was made from the target, before the test had a baseline")
+        raise entry.stale(say("forward.recorded_from_target"))
     if (asked := pick(settings.dtype, "baseline")) != content.dtype:
-        raise entry.stale(f"it was made with dtype={content.dtype!r}, and the test has {asked!r}")
+        raise entry.stale(say("forward.recorded_in_dtype", dtype=content.dtype, asked=asked))
     if content.random_weights != (settings.weights == "random"):
         made = "with" if content.random_weights else "without"
-        raise entry.stale(f"it was made {made} weights='random'")
+        raise entry.stale(say("forward.recorded_weights", made=made))
     if inputs and (reason := inputs.change_from(_restored(recording, content)[0])):
         raise entry.stale(reason)
 
@@ -65,11 +66,23 @@ def between(old: Recording[Any], new: Recording[Any], before: Forward, now: Forw
     (old_inputs, old_model), (new_inputs, new_model) = _restored(old, before), _restored(new, now)
     lines = []
     if old.manifest.form != new.manifest.form:
-        lines.append(f"The form was {old.manifest.form} and is now {new.manifest.form}.")
+        lines.append(
+            say(
+                "forward.form_changed",
+                form=old.manifest.form,
+                other_form=new.manifest.form,
+            )
+        )
     if reason := new_inputs.change_from(old_inputs):
-        lines.append(f"Other inputs: {reason}.")
+        lines.append(say("forward.inputs_changed", reason=reason))
     if old_model.framework != new_model.framework:
-        lines.append(f"The framework was {old_model.framework} and is now {new_model.framework}.")
+        lines.append(
+            say(
+                "forward.framework_changed",
+                old=old_model.framework,
+                new=new_model.framework,
+            )
+        )
     lines += _of_model(old_model, new_model, {}, True)
     if old.manifest.environment and new.manifest.environment:
         lines += of_environment(old.manifest.environment, new.manifest.environment)
@@ -98,13 +111,13 @@ def of_environment(before: Environment, now: Environment) -> Iterator[str]:
     for old, new in ((before.versions, now.versions), (before.switches, now.switches)):
         for name in old:
             if new.get(name, old[name]) != old[name]:
-                yield f"{name} was {old[name]} and is now {new[name]}."
+                yield say("common.was_and_is", name=name, old=old[name], new=new[name])
     for name, then, present in (
-        ("The device", before.devices, now.devices),
-        ("The weights' dtype", before.dtypes, now.dtypes),
+        (say("forward.the_device"), before.devices, now.devices),
+        (say("forward.weights_dtype"), before.dtypes, now.dtypes),
     ):
         if then and present and then != present:
-            yield f"{name} was {', '.join(then)} and is now {', '.join(present)}."
+            yield say("common.was_and_is", name=name, old=", ".join(then), new=", ".join(present))
 
 
 def of_modules(pairs: Mapping[Module, Module]) -> Iterator[str]:
@@ -120,20 +133,24 @@ def of_modules(pairs: Mapping[Module, Module]) -> Iterator[str]:
             if repr(old) != repr(new):
                 settings[name, repr(old), repr(new)].append(before.path)
     for (name, old, new), paths in settings.items():
-        yield f"{name} was {old} and is now {new} in {name_modules(paths)}."
+        yield say(
+            "forward.setting_changed", name=name, old=old, new=new, modules=name_modules(paths)
+        )
     for (old, new), paths in retyped.items():
-        yield f"The class was {old} and is now {new} for {name_modules(paths)}."
+        yield say("forward.class_changed", old=old, new=new, modules=name_modules(paths))
 
 
 def of_weights(before: Structure, now: Structure, links: Links) -> Iterator[str]:
     gaps = {link.target.path: weight_error(link) for link in links.by_target.values()}
     if moved := [path for path, gap in gaps.items() if gap]:
-        yield f"The weights {name_modules(moved)} moved, by up to {figure(max(gaps.values()))}."
+        yield say(
+            "forward.weights_moved", modules=name_modules(moved), gaps=figure(max(gaps.values()))
+        )
     for structure, words in ((before, "gone"), (now, "new")):
         if alone := [w.path for w in structure.weights if is_saved(w) and w not in links]:
-            yield f"The weights {name_modules(alone)} are {words}."
+            yield say("forward.weights_are", modules=name_modules(alone), words=words)
 
 
 def of_sources(recorded: Mapping[str, str], now: Mapping[str, str]) -> Iterable[str]:
     edited = [name for name in recorded if now.get(name, recorded[name]) != recorded[name]]
-    return [f"The source in {', '.join(edited[:5])} was edited."] if edited else []
+    return [say("forward.source_edited", edited=", ".join(edited[:5]))] if edited else []

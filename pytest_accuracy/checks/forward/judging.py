@@ -8,21 +8,15 @@ from pytest_accuracy.checks.forward import compiled, low_precision, placement
 from pytest_accuracy.checks.forward.diagnosis import inspect, judged, with_operators_accepted
 from pytest_accuracy.engine.judging.measure import measure
 from pytest_accuracy.engine.sides import Sides, paired
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_16_bit
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.runner import ForwardRunner
 
-SAME_KERNELS = (
-    "torch_npu and MindSpore call the same kernels on Ascend, so the tolerance is 'exact'. For a "
-    "port that orders its arithmetic differently, give tolerance=Tolerance(floors=30)."
-)
-OTHER_RANKS = "The model has collectives, so a gap behind one may be the fault of another rank."
-SATURATES = (
-    "The {} ran in Ascend's saturation mode: an overflow gives the largest number instead of Inf, "
-    "and a NaN gives 0."
-)
+SAME_KERNELS = say("forward.same_kernels")
+OTHER_RANKS = say("forward.other_ranks")
 
 
 def compare_sides(sides: Sides) -> Comparison:
@@ -42,7 +36,7 @@ def compare_sides(sides: Sides) -> Comparison:
         result.notes.append(SAME_KERNELS)
     for side, found in (("baseline", result.baseline), ("target", result.target)):
         if found and found.switches.get("overflow") == "saturation":
-            result.notes.append(SATURATES.format(side))
+            result.notes.append(say("forward.saturation", side=side))
     return result
 
 

@@ -33,6 +33,7 @@ from pytest_accuracy.engine.pairing.links import Link
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.engine.sides import Sides, paired
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
 from pytest_accuracy.numerics.values import Store
@@ -62,15 +63,15 @@ def judge(measurement: Measurement) -> Comparison:
     logic: _Logic | None = None
     try:
         logic = _judge_logic(measurement)
-        but = f" but for {name_modules(logic.unjudged)}" if logic.unjudged else ""
-        note = f"Rerun in float32, the sides agree{but}: the logic is right."
+        but = say("forward.but_for", modules=name_modules(logic.unjudged)) if logic.unjudged else ""
+        note = say("forward.logic_is_right", but=but)
     except CANNOT_RERUN as error:
-        note = f"The logic was judged only to {dtype}'s precision, not in float32. {error}"
+        note = say("forward.logic_judged_coarsely", dtype=dtype, error=error)
     if logic and any(each.slot.key in logic.agreeing for each in measurement.having("boundary")):
         measurement = with_operators_accepted(measure(measurement.sides, logic.agreeing))
     result = judged(measurement, partial(_investigate, logic))
     if logic and (failure := logic.failure):
-        note = f"The gap stays in float32, so it is not {dtype}'s doing. The figures are float32's."
+        note = say("forward.gap_stays_in_float32", dtype=dtype)
         failure.baseline, failure.target = result.baseline, result.target
         add_causes(failure, [each for each in result.root_causes if each.status == "validated"])
         show_causes(result := failure)
@@ -83,9 +84,9 @@ def judge(measurement: Measurement) -> Comparison:
 def _judge_logic(measurement: Measurement) -> _Logic:
     baseline = measurement.sides.baseline
     if is_16_bit(measurement.limits.baseline_precision) and not baseline.can(Ability.WIDEN):
-        baseline.left_out["Rerunning the baseline in float32, to tell logic from precision."] = None
-        raise CannotCheck("That takes a live baseline, or one recorded in float32.")
-    measurement.sides.settings.progress("rerunning in float32")
+        baseline.left_out[say("forward.rerun_baseline_in_float32")] = None
+        raise CannotCheck(say("forward.needs_float32_baseline"))
+    measurement.sides.settings.progress(say("forward.rerunning_in_float32"))
     with _in_float32(measurement) as wide:
         lab = Lab(wide.sides.settings)
         faults = (fault_at(lab, wide, each) for each in wide.faults)
@@ -134,20 +135,18 @@ def _compare_dtypes(stack: ExitStack, measurement: Measurement) -> Inspection:
     dtype, baseline = limits.precision, sides.baseline
     if isinstance(sides.settings.tolerance, Tolerance) or not is_16_bit(limits.target_precision):
         return Inspection()  # The user has set a limit of their own, or the target is in float32.
-    sides.settings.progress("comparing the traced dtypes")
+    sides.settings.progress(say("forward.comparing_dtypes"))
     try:
         if limits.baseline_precision == limits.target_precision:
             return downcasts.inspect(measurement, set())
         if sides.target.structure.main_dtype() != dtype or is_16_bit(limits.baseline_precision):
             return Inspection()  # Mixed precision chooses each operation's dtype by itself.
         if not baseline.can(Ability.WIDEN):
-            what = f"Running the baseline in {dtype}, to compare what goes down to it."
+            what = say("forward.run_baseline_in", dtype=dtype)
             baseline.left_out[what] = None
-            raise CannotCheck(f"That takes a live baseline, or one recorded in {dtype}.")
+            raise CannotCheck(say("forward.needs_baseline_in", dtype=dtype))
         if baseline.has_collectives:  # The other ranks may not come this way.
-            raise CannotCheck(
-                "For a model that talks to other ranks, give both sides the same dtype."
-            )
+            raise CannotCheck(say("forward.same_dtype_for_ranks"))
         # Cast to the target's dtype, the baseline shows which steps its code keeps in float32.
         store = Store(sides.settings.memory_mb)
         cast = stack.enter_context(baseline.in_dtype(dtype, store))
@@ -157,8 +156,8 @@ def _compare_dtypes(stack: ExitStack, measurement: Measurement) -> Inspection:
             both, {b.slot.key for b in measurement.having("fault", "accepted")}
         )
     except CANNOT_RERUN as error:
-        note = f"The steps that go down to {dtype} were not compared with the baseline's."
-        return Inspection(notes=[f"{note} {error}"])
+        note = say("forward.downcasts_not_compared", dtype=dtype)
+        return Inspection(notes=[sentences(note, str(error))])
 
 
 @contextmanager
@@ -206,7 +205,7 @@ def _is_still_16_bit(original: Measurement, fault: LayerFault) -> bool:
     sides = original.sides
     used = (
         (sides.target.structure, {module.path for module in fault.modules}),
-        (sides.baseline.structure, {call.module.path for call in fault.segment.partners}),
+        (sides.baseline.structure, {call.module.path for call in fault.segment.call_matches}),
     )
     has_own_table = any(
         is_16_bit(weight.value.dtype) and weight not in sides.links and not weight.tied_to

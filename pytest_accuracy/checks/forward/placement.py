@@ -17,6 +17,7 @@ from pytest_accuracy.engine.judging.measurement import Measurement, baseline_pat
 from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import RootCause, Values
 from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.text import count, name_modules
@@ -39,12 +40,11 @@ def inspect(measurement: Measurement) -> Inspection:
     notes = []
     if strays := [each.path for each in target.structure.weights if each.device != target.device]:
         notes.append(
-            f"{name_modules(strays)} stayed off {target.device}: a plain attribute does not move "
-            "with its module. Register it as a buffer."
+            say("forward.stayed_off_device", modules=name_modules(strays), device=target.device)
         )
     if not by_line:
         return Inspection(notes)
-    evidence = f"The target was asked to run on {target.device}, and part of it did not."
+    evidence = say("forward.left_device", device=target.device)
 
     def explain(lab: Lab) -> list[RootCause]:
         return conclude(f for group in by_line.values() for f in _prove(lab, measurement, group))
@@ -67,8 +67,8 @@ class _OffDevice(Fault):
 
     def tested(self, change: str, after: Gap) -> str:
         if after.is_fault:
-            return f"With {change} at this line, it still leaves the device."
-        return f"With {change} at this line, the model runs and stays there."
+            return say("forward.still_leaves_device", change=change)
+        return say("forward.stays_on_device", change=change)
 
 
 def _prove(lab: Lab, measurement: Measurement, group: list[Detour]) -> list[Finding]:
@@ -78,16 +78,27 @@ def _prove(lab: Lab, measurement: Measurement, group: list[Detour]) -> list[Find
         kind="off_device",
         mistake=(first.module.type, first.place),
         domain="device_placement",
-        summary=f"A tensor is moved to {first.device} and worked on there ({steps}), although the "
-        f"target was asked to run on {target.device}.",
-        hint=f"Keep it on {target.device}; or, if this is meant, `ignore` the module.",
-        changes=[KeepOnDevice(first.place, label=f"the tensor kept on {target.device}")],
+        summary=say(
+            "forward.moved_off_device",
+            first_device=first.device,
+            steps=steps,
+            target_device=target.device,
+        ),
+        hint=say("forward.keep_on_device", device=target.device),
+        changes=[
+            KeepOnDevice(first.place, label=say("forward.tensor_kept_on", device=target.device))
+        ],
         is_certain=True,
         modules=baseline_paths(measurement, modules),
         target_modules=[module.path for module in modules],
         places=[first.place] if first.place else [],
         values=[Values(name="device", baseline=str(target.device), target=first.device)],
-        evidence=[f"{count(sum(len(each.operations) for each in group), 'operation')} ran there."],
+        evidence=[
+            say(
+                "forward.ran_there",
+                operations=count(sum(len(each.operations) for each in group), "operation"),
+            )
+        ],
     )
     gap = Gap("", len(group), 0)
     fault = _OffDevice(

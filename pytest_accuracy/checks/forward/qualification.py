@@ -12,6 +12,7 @@ import numpy as np
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.forward.check import compare
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.text import describe
@@ -35,7 +36,7 @@ def qualify(name: str) -> Iterator[Probe]:
     """Raises CannotCheck if the device is absent."""
     runtime = registry.named(name)
     if runtime.framework not in SAMPLES:
-        raise CannotCheck(f"There is no sample model for {runtime.framework}.")
+        raise CannotCheck(say("forward.no_sample_model", framework=runtime.framework))
     try:
         host = registry.named("torch:cpu").name
     except CannotCheck:
@@ -43,17 +44,15 @@ def qualify(name: str) -> Iterator[Probe]:
     run = partial(_compare, host, name)
     half = Pair(None, "float16")
     probes: dict[str, Callable[[], str | None]] = {
-        "tensors reach the device and come back bit for bit": partial(_round_trip, runtime),
-        "two runs on the device are equal": lambda: _passes(
-            _compare(name, name, tolerance="exact")
-        ),
-        f"a right model passes against {host}": lambda: _passes(run(accept=SHORTCUTS)),
-        "a right model passes with the device as baseline": lambda: _passes(
+        say("forward.step_round_trip"): partial(_round_trip, runtime),
+        say("forward.step_repeatable"): lambda: _passes(_compare(name, name, tolerance="exact")),
+        say("forward.step_right_model", host=host): lambda: _passes(run(accept=SHORTCUTS)),
+        say("forward.step_device_as_baseline"): lambda: _passes(
             _compare(name, host, accept=SHORTCUTS)
         ),
-        "a wrong epsilon is proven": lambda: _proves(run(1e-2, accept=SHORTCUTS), "argument"),
-        "a right float16 model passes": lambda: _passes(run(dtype=half)),
-        "a float16 overflow is proven": lambda: _proves(run(x=LOUD, dtype=half), "overflow"),
+        say("forward.step_epsilon"): lambda: _proves(run(1e-2, accept=SHORTCUTS), "argument"),
+        say("forward.step_float16"): lambda: _passes(run(dtype=half)),
+        say("forward.step_overflow"): lambda: _proves(run(x=LOUD, dtype=half), "overflow"),
     }
     for title, probe in probes.items():
         try:
@@ -68,9 +67,14 @@ def _round_trip(runtime: Runtime) -> str | None:
         tensor = runtime.to_tensor(sent)
         runtime.synchronize()
         if runtime.device and runtime.device_of(tensor) != runtime.device:
-            return f"A {dtype} tensor for {runtime.device} is on {runtime.device_of(tensor)}."
+            return say(
+                "forward.tensor_on_other_device",
+                dtype=dtype,
+                runtime_device=runtime.device,
+                tensor_device=runtime.device_of(tensor),
+            )
         if runtime.to_array(tensor).tobytes() != sent.tobytes():
-            return f"A {dtype} tensor came back changed."
+            return say("forward.tensor_changed", dtype=dtype)
     return None
 
 

@@ -8,6 +8,7 @@ from pytest_accuracy.checks.forward.history import is_own_past, require_current,
 from pytest_accuracy.checks.forward.judging import compare_sides
 from pytest_accuracy.engine.sides import paired
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.recordings.folder import Entry
 from pytest_accuracy.recordings.forward import Forward
@@ -18,15 +19,12 @@ from pytest_accuracy.runtimes.live.runner import LiveRunner
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.runner import Ability
 
-COMPACT_GIVES_UP = (
-    "Isolating each layer, and every experiment: a compact recording holds only summaries of the "
-    "tensors. A full recording would serve too."
-)
+COMPACT_GIVES_UP = say("forward.compact_cannot_isolate")
 
 
 def compare(context: Context, args: Args, kwargs: Kwargs) -> Comparison:
-    entry, settings = context.shelf.take("compare"), context.settings
-    if context.shelf.is_recording:
+    entry, settings = context.recordings.take("compare"), context.settings
+    if context.recordings.is_recording:
         return _record(context, entry, args, kwargs)
     recording = entry.load(Forward)
     require_current(context, entry, recording, recording.content, record.inputs_of(args, kwargs))
@@ -53,7 +51,7 @@ def _record(context: Context, entry: Entry, args: Args, kwargs: Kwargs) -> Compa
             settings = record.for_baseline_alone(context.settings, model)
             baseline = RecordedRunner(recording, settings.root)
             result = _against(baseline, model, (args, kwargs), settings)
-        result.headline = f"{record.AGAINST_ITSELF}: {result.headline}"
+        result.headline = say("common.colon", first=record.AGAINST_ITSELF, second=result.headline)
     result.recording = use
     return result
 
@@ -63,7 +61,7 @@ def _against(
 ) -> Comparison:
     if not baseline.can(Ability.TENSORS):
         if settings.weights != "check":
-            raise CannotCheck(record.NO_WEIGHTS.format(settings.weights))
+            raise CannotCheck(say("forward.compact_has_no_weights", weights=settings.weights))
         baseline.left_out[COMPACT_GIVES_UP] = None
     store, (args, kwargs) = Store(settings.memory_mb), for_side(inputs, model.side)
     with paired(baseline, LiveRunner(model, args, kwargs, store), settings, store) as sides:

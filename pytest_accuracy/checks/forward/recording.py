@@ -13,6 +13,7 @@ from pytest_accuracy.engine.judging.measure import measure
 from pytest_accuracy.engine.judging.patterns import matches
 from pytest_accuracy.engine.sides import paired
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.recordings import recorder
 from pytest_accuracy.recordings.folder import Entry
@@ -30,11 +31,7 @@ from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.structure import Structure
 
 MOST_LISTED = 200
-AGAINST_ITSELF = "The baseline against its own recording"
-NO_WEIGHTS = (
-    "weights={!r} gives the target the baseline's weights, and a compact recording holds none. "
-    "Record this test without --accuracy-compact, or load the target's weights yourself."
-)
+AGAINST_ITSELF = say("forward.against_own_recording")
 
 
 def inputs_of(args: Args, kwargs: Kwargs) -> Inputs:
@@ -44,10 +41,10 @@ def inputs_of(args: Args, kwargs: Kwargs) -> Inputs:
 def forward(
     context: Context, entry: Entry, model: Model, args: Args, kwargs: Kwargs
 ) -> tuple[Recording[Forward], RecordingUse]:
-    settings, form = context.settings, context.shelf.form
+    settings, form = context.settings, context.recordings.form
     if form == "compact" and settings.weights != "check":
-        raise CannotCheck(NO_WEIGHTS.format(settings.weights))
-    settings.progress("running the baseline")
+        raise CannotCheck(say("forward.compact_has_no_weights", weights=settings.weights))
+    settings.progress(say("common.running_baseline"))
     inputs = inputs_of(args, kwargs)
     live = context.runner(model, args, kwargs, Store(settings.memory_mb))
     pool, files = Pool(settings.memory_mb / 4, form == "compact"), Files(settings.root)
@@ -64,10 +61,10 @@ def forward(
     )
 
     def fill() -> tuple[Forward, Pool]:
-        settings.progress("measuring the baseline's rounding floors")
+        settings.progress(say("forward.measuring_floors"))
         recorder.add_floors(live, content.calls, only_free=pool.is_compact)
         if not pool.is_compact:
-            settings.progress("tracing the baseline's operations")
+            settings.progress(say("forward.tracing_operations"))
             recorder.add_operations(live, content.calls, pool, files)
         return content, pool
 
@@ -129,12 +126,26 @@ def _moved(old: Recording[Forward], new: Recording[Forward], settings: Settings)
     with suppress(CannotCheck), paired(before, now, Settings(tolerance="exact"), Store(0)) as sides:
         found = measure(sides)
         for first in found.faults[:1]:
-            place = f"the {first.slot.end} of {first.slot.call.module.path or 'the model'}"
+            place = say(
+                "forward.end_of",
+                end=first.slot.end,
+                path=first.slot.call.module.path or say("common.the_model"),
+            )
             gap = max((each.error for each in found.finals), default=None)
             lines.append(
-                f"The values first differ at {place} ({figure(first.error)}); "
-                f"the model's output moved by {figure(gap)}."
+                say(
+                    "forward.values_first_differ",
+                    place=place,
+                    error=figure(first.error),
+                    gap=figure(gap),
+                )
             )
     if len(before.calls) != len(now.calls):
-        lines.append(f"The model made {len(before.calls)} calls and now makes {len(now.calls)}.")
+        lines.append(
+            say(
+                "forward.call_count_changed",
+                before_call_count=len(before.calls),
+                now_call_count=len(now.calls),
+            )
+        )
     return lines

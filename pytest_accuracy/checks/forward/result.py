@@ -10,6 +10,7 @@ from pytest_accuracy.checks.forward import rows
 from pytest_accuracy.checks.forward.notes import notes
 from pytest_accuracy.engine.conclude import divergence_of, with_count
 from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float, widen
 from pytest_accuracy.numerics.summaries import Summarised
 from pytest_accuracy.results.check import AcceptedGap, Divergence, Problem, Symptom
@@ -22,15 +23,15 @@ BESIDE_THE_LAYERS = ("compiled", "off_device", "narrow_step", "narrow_angles", "
 
 
 def verdict_of(measurement: Measurement) -> Comparison:
-    sides, partners = measurement.sides, measurement.partners
+    sides, call_matches = measurement.sides, measurement.call_matches
     judged = [
-        partners.get(b.slot.call)
+        call_matches.get(b.slot.call)
         for b in measurement.having("ok", "fault", "accepted", "inherited")
     ]
     result = Comparison(
         verdict="pass",
         layers=rows.layers(measurement),
-        compared=len({call for partner in judged if partner for call in partner.calls}),
+        compared=len({call for call_match in judged if call_match for call in call_match.calls}),
         # A dump has no entry for the model itself.
         total=sum(bool(sides.isolates or c.inputs or c.outputs) for c in sides.baseline.calls),
         outputs=list(rows.outputs(measurement)),
@@ -60,7 +61,9 @@ def verdict_of(measurement: Measurement) -> Comparison:
 
 def show_causes(result: Comparison) -> None:
     """Brings the headline, the rows and the first divergence up to date with the causes."""
-    coverage = f"{result.compared} of {count(result.total, 'layer')} compared"
+    coverage = say(
+        "forward.compared", compared=result.compared, tensors=count(result.total, "layer")
+    )
     result.headline = with_count(result, coverage) if result.verdict == "fail" else coverage
     standing = [cause for cause in result.root_causes if cause.status != "refuted"]
     if first := result.first_divergence:
@@ -77,24 +80,38 @@ def show_causes(result: Comparison) -> None:
 
 def _symptoms(result: Comparison, measurement: Measurement) -> Iterator[Symptom]:
     evidence = [
-        f"The {output.name} is off by {figure(output.error)} (limit {figure(output.limit)})."
+        say(
+            "forward.output_off",
+            name=output.name,
+            error=figure(output.error),
+            limit=figure(output.limit),
+        )
         for output in result.outputs
         if not output.within_limit and output.error is not None
     ]
     if faults := measurement.faults:
         guilty = name_modules(module.path for each in faults for module in measurement.blamed(each))
         evidence.append(
-            f"Over the limit{' on equal inputs' * measurement.sides.isolates}: {guilty}."
+            say(
+                "forward.over_the_limit",
+                on_equal_inputs=say("forward.on_equal_inputs")
+                if measurement.sides.isolates
+                else "",
+                module=guilty,
+            )
         )
     yield Symptom(kind="wrong_output", evidence=evidence)
     for first in [each for each in faults if each.distance.problem == "nan"][:1]:
-        path = measurement.blamed(first)[0].path or "the model"
-        found = f"The first NaN or Inf that only one side has is made in {path}"
-        yield Symptom(kind="nan_inf", evidence=[f"{found}, at {first.distance.difference.index}."])
+        path = measurement.blamed(first)[0].path or say("common.the_model")
+        found = say("forward.first_not_finite_in", path=path)
+        yield Symptom(
+            kind="nan_inf",
+            evidence=[say("forward.at_line", found=found, index=first.distance.difference.index)],
+        )
     assert result.baseline and result.target
     theirs, ours = (", ".join(side.devices) for side in (result.baseline, result.target))
     if theirs and ours and theirs.lower() != ours.lower():
-        devices = f"The baseline ran on {theirs} and the target on {ours}."
+        devices = say("forward.other_devices", baseline=theirs, target=ours)
         yield Symptom(kind="cross_platform", evidence=[devices])
 
 
@@ -108,11 +125,9 @@ def _tensors(measurement: Measurement) -> Iterator[TensorDetail]:
         ):
             name = f"{slot.end} {slot.name}".strip()
             if slot.end == "input":
-                name += f" of {slot.call.module.path or 'the model'}"
+                name += say("common.of_name", path=slot.call.module.path or say("common.the_model"))
             module = measurement.blamed(boundary)[0].path
-            yield rows.tensor_detail(
-                module, name, boundary.counterpart.read(), boundary.actual.read()
-            )
+            yield rows.tensor_detail(module, name, boundary.match.read(), boundary.actual.read())
 
 
 def _accepted(measurement: Measurement) -> Iterator[AcceptedGap]:
@@ -132,19 +147,14 @@ def _doubt_in_baseline(measurement: Measurement) -> str | None:
         paths = name_modules(
             module.path for each in untrusted for module in measurement.blamed(each)
         )
-        return (
-            f"The baseline is not repeatable: two of its runs differ by "
-            f"{figure(untrusted[0].limit.spread)} in {paths}, so that part was not judged. "
-            "Put it in eval mode, or pass its random values in as inputs."
+        return say(
+            "forward.baseline_unrepeatable", spread=figure(untrusted[0].limit.spread), paths=paths
         )
     if not measurement.sides.baseline.can(Ability.TENSORS) or not measurement.finals:
         return None
-    if all(np.isnan(widen(each.counterpart.read())).all() for each in measurement.finals):
-        return "The baseline's output is all NaN, so there is nothing to hold the target to."
-    finals = [each.counterpart for each in measurement.finals]
+    if all(np.isnan(widen(each.match.read())).all() for each in measurement.finals):
+        return say("forward.baseline_all_nan")
+    finals = [each.match for each in measurement.finals]
     if all(is_float(each.dtype) and not widen(each.read()).any() for each in finals):
-        return (
-            "The baseline's output is all zeros, which hides any fault before it. "
-            "Use weights='random' or trained weights."
-        )
+        return say("forward.baseline_all_zeros")
     return None

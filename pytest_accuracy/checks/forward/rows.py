@@ -26,8 +26,8 @@ def layers(measurement: Measurement) -> list[Layer]:
     rows = [_row(measurement, call, made[call]) for call in measurement.calls]
     row_of = {
         theirs: ours.position
-        for ours, partner in measurement.partners.items()
-        for theirs in partner.calls
+        for ours, call_match in measurement.call_matches.items()
+        for theirs in call_match.calls
     }
     for call in measurement.sides.baseline.calls:
         if call not in row_of:
@@ -56,10 +56,10 @@ def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
         target_type=call.module.type,
         shape=next((list(value.shape) for value in call.outputs.values()), []),
     )
-    partner = measurement.partners.get(call)
-    if partner:
-        theirs = partner.call.module
-        row.module, row.type, row.paired_by = theirs.path, theirs.type, partner.method
+    call_match = measurement.call_matches.get(call)
+    if call_match:
+        theirs = call_match.call.module
+        row.module, row.type, row.paired_by = theirs.path, theirs.type, call_match.method
     if made:
         worst = min(made, key=lambda b: (WORST_FIRST.index(b.state), -b.error, -b.limit.value))
         found = worst.distance.difference
@@ -81,7 +81,7 @@ def outputs(measurement: Measurement) -> Iterator[Output]:
         gap = free.distances.get(boundary.slot.key)
         if boundary.state != "ignored":
             yield Output(
-                name=boundary.counterpart.slots[0].name or "output",
+                name=boundary.match.slots[0].name or "output",
                 error=_finite(gap.error) if gap else None,
                 limit=measurement.free_gap(boundary, free).limit if gap else None,
                 within_limit=measurement.holds(boundary, free),

@@ -12,6 +12,7 @@ import numpy as np
 from pytest_accuracy.checks.generation.trial import Trial
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import logit_error, relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import Values
@@ -51,8 +52,12 @@ class WrongStep(Fault):
 
     def measured(self) -> list[str]:
         return [
-            f"At token {self.step.number} the target's cached logits are {figure(self.gap.error)} "
-            f"from its own uncached ones; the limit is {figure(self.gap.limit)}."
+            say(
+                "generation.cached_logits_differ",
+                number=self.step.number,
+                error=figure(self.gap.error),
+                limit=figure(self.gap.limit),
+            )
         ]
 
     def wrong_arguments(self, baseline: Step | None) -> Iterator[Hypothesis]:
@@ -81,14 +86,20 @@ class WrongStep(Fault):
                 yield self._other_arguments(candidate, values)
 
     def _other_arguments(self, candidate: dict[str, Any], values: list[Values]) -> Hypothesis:
-        said = " and ".join(f"{v.name}={v.target} where {v.baseline} is right" for v in values)
+        said = joined(
+            "common.and",
+            (
+                say("generation.wrong_value", name=v.name, target=v.target, baseline=v.baseline)
+                for v in values
+            ),
+        )
         label = ", ".join(f"{value.name}={value.baseline}" for value in values)
         place = self._decoder.where_prepared(values[0].name) or self.step.caller
         return Hypothesis(
             kind="cache_position" if _POSITION.search(label) else "cached_step_argument",
             domain="model",
-            summary=f"With a cache, the step for token {self.step.number} passes {said}.",
-            hint=f"Make {values[0].name} count the tokens that are in the cache already.",
+            summary=say("generation.step_passes", number=self.step.number, words=said),
+            hint=say("generation.count_cached_tokens", name=values[0].name),
             changes=[PassToStep(candidate, label=label)],
             places=[place] if place else [],
             values=values,
@@ -100,18 +111,17 @@ class WrongStep(Fault):
         uncached = {event.key: event.value for event in events}
         shared = (event for event in self.step.events() if event.key in uncached)
         wrong = next((e for e in shared if _error(uncached[e.key], e.value) > self.gap.limit), None)
-        where = f" They first differ in {wrong.description}." if wrong else ""
+        where = say("generation.first_differ_in", description=wrong.description) if wrong else ""
         place, modules = (wrong.place, [wrong.module]) if wrong else (self.step.caller, [])
         return Hypothesis(
             kind="cache",
             domain="model",
-            summary=f"The target's cached and uncached steps part at token "
-            f"{self.step.number}.{where}",
-            hint="Check what is written to the cache, and the position and mask used to read it.",
+            summary=say("generation.cache_diverges", number=self.step.number, where=where),
+            hint=say("generation.check_cache"),
             modules=modules,
             target_modules=modules,
             places=[place] if place else [],
-            checks=["No argument of the step closes the gap when it is put right."],
+            checks=[say("generation.no_argument_helps")],
         )
 
 

@@ -10,6 +10,7 @@ from pytest_accuracy.checks.generation.prompts import Vocabulary, as_list
 from pytest_accuracy.checks.generation.trial import run_trial
 from pytest_accuracy.checks.generation.verdict import Judge
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.runtimes.decoding.decoder import Decoder
 from pytest_accuracy.runtimes.live.model import Model
@@ -38,7 +39,7 @@ def generate(
         for vocabulary in (before, after)
     ]
     if len(encoded[0]) != len(encoded[1]):
-        raise CannotCheck("The two sides need the same number of prompts.")
+        raise CannotCheck(say("generation.prompt_counts_differ"))
 
     def decoder(model: Model) -> Decoder:
         given = {name: pick(value, model.side) for name, value in settings.items()}
@@ -51,7 +52,7 @@ def generate(
     with ready(context, (baseline, target), any(isinstance(p, Pair) for p in parts)) as models:
         decoders, trials = (decoder(models[0]), decoder(models[1])), []
         for number, both in enumerate(zip(encoded[0], encoded[1], strict=True)):
-            context.settings.progress(f"decoding prompt {number}")
+            context.settings.progress(say("generation.decoding_prompt", number=number))
             trials.append(run_trial(decoders, (before, after), both))
         judge = Judge(trials, decoders, (before, after), context)
         result = judge.judge()

@@ -13,6 +13,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import logit_error
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.generation import Fork
@@ -52,23 +53,25 @@ def other_ids(
     values = differing_settings(both[0].tokenizer, both[1].tokenizer)
     summary = describe_difference(trial.prompt, trial.target_prompt, both[0])
     if values:
-        summary += f" The tokenizers differ in {', '.join(value.name for value in values[:3])}."
+        summary += say(
+            "generation.tokenizers_differ", values=", ".join(value.name for value in values[:3])
+        )
     hypothesis = Hypothesis(
         kind="token_ids",
         domain="data",
         summary=summary,
-        hint="Tokenize as the baseline does: the same template and the same special tokens.",
-        changes=[Change(label="the baseline's ids")],
+        hint=say("generation.tokenize_alike"),
+        changes=[Change(label=say("generation.baselines_ids"))],
         is_certain=True,
         values=values,
-        evidence=[f"{len(other)} of {len(trials)} prompts reach the model as other token ids."],
+        evidence=[say("generation.other_ids", other_count=len(other), trial_count=len(trials))],
     )
     gap = Gap("", error_with(trial.target_prompt), limit)
     fault = _OtherIds(
         lab=lab,
         stage="input",
         gap=gap,
-        subject="the first logits",
+        subject=say("generation.first_logits"),
         seconds=trial.seconds,
         error_with=error_with,
         ids=trial.prompt,
@@ -98,16 +101,22 @@ class DecodeWith(Change):
 
 def _other_settings(differences: dict[str, tuple[Any, Any]], **fields: Any) -> Hypothesis:
     values = as_values(differences)
-    said = "; ".join(f"{v.name} is {v.target} for the baseline's {v.baseline}" for v in values)
+    said = joined(
+        "common.semicolon",
+        (
+            say("generation.setting_differs", name=v.name, target=v.target, baseline=v.baseline)
+            for v in values
+        ),
+    )
     wanted = ", ".join(f"{value.name}={value.baseline}" for value in values)
     return Hypothesis(
         kind="decoding_setting",
         domain="config",
-        summary=f"The target decodes with other settings: {said}.",
-        hint=f"Set {wanted}.",
+        summary=say("generation.other_settings", words=said),
+        hint=say("generation.set_settings", wanted=wanted),
         changes=[DecodeWith({name: pair[0] for name, pair in differences.items()}, label=wanted)],
         values=values,
-        evidence=[f"{said}."],
+        evidence=[say("common.full_stop", text=said)],
         **fields,
     )
 
@@ -118,9 +127,7 @@ def other_sampling(baseline: Decoder, target: Decoder) -> list[Hypothesis]:
     sampling = {name: pair for name, pair in differences.items() if name in SAMPLING}
     if not sampling or not any(side.settings().get("do_sample") for side in (baseline, target)):
         return []
-    return [
-        _other_settings(sampling, checks=["Sampled text cannot be compared, so none was drawn."])
-    ]
+    return [_other_settings(sampling, checks=[say("generation.nothing_sampled")])]
 
 
 @dataclass(eq=False, kw_only=True)
@@ -138,9 +145,9 @@ class _OtherTokens(Fault):
     def tested(self, change: str, after: Gap) -> str:
         total = len(self.trial.tokens)
         if not after.is_fault:
-            return f"With {change} all {total} tokens agree."
+            return say("generation.all_tokens_agree", change=change, total=total)
         step, before = (total + 1 - int(each.error) for each in (after, self.gap))
-        return f"With {change} the texts part at token {step}, not {before}."
+        return say("generation.diverges_later", change=change, step=step, before=before)
 
 
 def _from_fork(trial: Trial, tokens: list[int]) -> Gap:
@@ -160,7 +167,7 @@ def other_settings(lab: Lab, trial: Trial, baseline: Decoder, target: Decoder) -
         lab=lab,
         stage="decode",
         gap=gap,
-        subject="the text",
+        subject=say("generation.the_text"),
         seconds=trial.seconds,
         trial=trial,
         decoder=target,
@@ -176,21 +183,19 @@ def other_choice(trial: Trial, fork: Fork) -> Hypothesis:
     """What is left when the logits agree and no known setting explains the fork."""
     lengths = len(trial.target_tokens), len(trial.tokens)
     if fork.step == min(lengths):
-        summary = (
-            f"The target stops after {lengths[0]} tokens, and the baseline after {lengths[1]}."
-        )
-        hint = "Compare the end tokens, the stop conditions and the length limits."
+        summary = say("generation.stops_elsewhere", lengths=lengths[0], other_lengths=lengths[1])
+        hint = say("generation.compare_stopping")
     elif not trial.shown.target_cache_errors:
-        summary = f"The target's loop, whose steps could not be seen, parts: {fork.describe()}."
-        hint = "Decode it greedily, calling the model once for each token, to check its cache."
+        summary = say("generation.unseen_loop", description=fork.describe())
+        hint = say("generation.decode_greedily")
     else:
-        summary = f"From equal logits the target's loop makes another choice: {fork.describe()}."
-        hint = "Compare what each loop does to the logits: penalties, banned tokens, sampling."
+        summary = say("generation.other_choice", description=fork.describe())
+        hint = say("generation.compare_loops")
     return Hypothesis(
         domain="config",
         kind="token_choice",
         summary=summary,
-        evidence=[f"The logits' error under teacher forcing is {figure(trial.forced_error)}."],
-        checks=["The logits agree, and no setting that the test can see explains the difference."],
+        evidence=[say("generation.teacher_forcing_error", forced_error=figure(trial.forced_error))],
+        checks=[say("generation.no_setting_explains")],
         hint=hint,
     )

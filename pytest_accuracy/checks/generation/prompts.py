@@ -9,6 +9,7 @@ from numbers import Integral
 from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.generation import Tokens
 from pytest_accuracy.runtimes.crashes import call_users
 from pytest_accuracy.runtimes.decoding.decoder import as_ids
@@ -21,9 +22,7 @@ def as_list(prompts: Any) -> list[Any]:
     if isinstance(prompts, str):
         return [prompts]
     if not isinstance(prompts, list | tuple) or not prompts:
-        raise CannotCheck(
-            f"The prompts are {repr(prompts)[:60]}. Give text, chat messages or token ids."
-        )
+        raise CannotCheck(say("generation.bad_prompts", prompts=repr(prompts)[:60]))
     return [prompts] if isinstance(prompts[0], Integral | Mapping) else list(prompts)
 
 
@@ -35,24 +34,26 @@ class Vocabulary:
     side: Side
 
     def encode(self, prompt: Any) -> list[int]:
-        what, tokenizer = f"The {self.side}'s tokenizer", self.tokenizer
+        what, tokenizer = say("generation.sides_tokenizer", side=self.side), self.tokenizer
         is_chat = isinstance(prompt, list | tuple) and any(isinstance(m, Mapping) for m in prompt)
         if is_chat and hasattr(tokenizer, "apply_chat_template"):
             template = tokenizer.apply_chat_template
             prompt = call_users(what, self.side, template, prompt, add_generation_prompt=True)
         elif is_chat or isinstance(prompt, str):
             if tokenizer is None:
-                raise CannotCheck("A prompt is text, so it needs tokenizer=. Or give token ids.")
+                raise CannotCheck(say("generation.needs_tokenizer"))
             prompt = call_users(what, self.side, getattr(tokenizer, "encode", tokenizer), prompt)
         if not (ids := as_ids(prompt, what)):
-            raise CannotCheck(f"A prompt has no tokens for the {self.side}. Give it some text.")
+            raise CannotCheck(say("generation.empty_prompt", side=self.side))
         return ids
 
     def text(self, ids: Sequence[int]) -> str:
         if not hasattr(self.tokenizer, "decode"):
             return " ".join(map(str, ids))
         return str(
-            call_users("The tokenizer's decode", self.side, self.tokenizer.decode, list(ids))
+            call_users(
+                say("generation.tokenizers_decode"), self.side, self.tokenizer.decode, list(ids)
+            )
         )
 
     def tokens(self, ids: Sequence[int]) -> Tokens:
@@ -70,13 +71,16 @@ class Vocabulary:
 
 def describe_difference(baseline: list[int], target: list[int], vocabulary: Vocabulary) -> str:
     if target == [baseline[0], *baseline]:
-        return f"The target's prompt doubles its first token, {vocabulary.name(target[:1])}."
+        return say("generation.target_doubles_token", target=vocabulary.name(target[:1]))
     if baseline == [target[0], *target]:
-        return f"The baseline's prompt doubles its first token, {vocabulary.name(target[:1])}."
+        return say("generation.baseline_doubles_token", target=vocabulary.name(target[:1]))
     edits = SequenceMatcher(None, baseline, target, autojunk=False).get_opcodes()
     _, start, end, target_start, target_end = next(edit for edit in edits if edit[0] != "equal")
-    return (
-        f"At prompt token {start} the target has {vocabulary.name(target[target_start:target_end])}"
-        f" where the baseline has {vocabulary.name(baseline[start:end])}; {len(target)} tokens "
-        f"against {len(baseline)}."
+    return say(
+        "generation.prompt_token_differs",
+        start=start,
+        target=vocabulary.name(target[target_start:target_end]),
+        baseline=vocabulary.name(baseline[start:end]),
+        target_count=len(target),
+        baseline_count=len(baseline),
     )

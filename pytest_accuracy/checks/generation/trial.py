@@ -10,6 +10,7 @@ import numpy as np
 
 from pytest_accuracy.checks.generation.prompts import Vocabulary
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import centred, logit_error, relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.generation import Continuation, Fork
@@ -61,11 +62,11 @@ def run_trial(
     expected, actual = baseline.decode(prompt), target.decode(prompt)
     seconds = time.monotonic() - began
     if not expected.tokens:
-        raise CannotCheck("The baseline generated no token, so nothing can be compared.")
+        raise CannotCheck(say("generation.no_token"))
     own = actual if target_prompt == prompt else target.decode(target_prompt)
     reference, forced = (side.forced(prompt, expected.tokens) for side in decoders)
     if np.isnan(reference).any():
-        raise CannotCheck("The baseline's logits hold NaN, so it cannot be trusted. Mend it first.")
+        raise CannotCheck(say("generation.baseline_nan"))
     uncached = forced
     if actual.logits and actual.tokens != expected.tokens:
         uncached = target.forced(prompt, actual.tokens)

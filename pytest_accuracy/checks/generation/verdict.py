@@ -17,7 +17,8 @@ from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.numerics.dtypes import narrowest
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import least_precise
 from pytest_accuracy.numerics.thresholds import (
     LEAST_CACHE_LIMIT,
     NEAR_TIE,
@@ -96,22 +97,16 @@ class Judge:
 
     def _cache_limit(self, logits_agree: bool) -> float:
         dtypes = (side.model.structure.main_dtype() or "float32" for side in self.decoders)
-        least = LEAST_CACHE_LIMIT.get(narrowest(*dtypes), LEAST_CACHE_LIMIT["float32"])
+        least = LEAST_CACHE_LIMIT.get(least_precise(*dtypes), LEAST_CACHE_LIMIT["float32"])
         rounding = max(trial.forced_error for trial in self.trials) if logits_agree else 0.0
         return max(least, TIMES_THE_FORCED_ERROR * rounding)
 
     def _wrong_cached_step(self, result: Generation, limit: float) -> tuple[Trial, int] | None:
         own = max(worst(trial.shown.baseline_cache_errors) for trial in self.trials)
         if own > limit:
-            result.notes.append(
-                f"The baseline's own cached steps are up to {figure(own)} from its uncached ones, "
-                "so its cache may be wrong."
-            )
+            result.notes.append(say("generation.baseline_cache_is_off", own=figure(own)))
         if not any(trial.shown.target_cache_errors for trial in self.trials):
-            result.notes.append(
-                "The target's loop does not call the model once for each token, as with beam "
-                "search, so its cached steps were not checked."
-            )
+            result.notes.append(say("generation.steps_unseen"))
         wrong = [
             (number, prompt)
             for prompt, trial in enumerate(self.trials)
@@ -140,9 +135,7 @@ class Judge:
             trial, fork = faults[0]
             if (own := worst(trial.shown.baseline_cache_errors[: fork.step + 1])) > limit:
                 raise CannotCheck(
-                    f"The texts part at token {fork.step}, where the baseline's cached logits are "
-                    f"{figure(own)} from its own uncached ones. Fix its cache, or "
-                    "decode without it."
+                    say("generation.baseline_cache_diverges", step=fork.step, own=figure(own))
                 )
         return faults
 
@@ -152,14 +145,14 @@ class Judge:
         lab.require_time()
         (baseline, target), limit = self.decoders, result.cache_limit or 0.0
         if (step := Step.of(target, trial.prompt, number)) is None:
-            result.notes.append("The target decodes in another way each time. Make it repeatable.")
+            result.notes.append(say("generation.target_unrepeatable"))
             return []
         gap = Gap("", worst([trial.shown.target_cache_errors[number]]), limit)
         fault = WrongStep(
             lab=lab,
             stage="decode",
             gap=gap,
-            subject="that step",
+            subject=say("generation.that_step"),
             seconds=trial.seconds,
             step=step,
             trial=trial,
@@ -182,8 +175,8 @@ class Judge:
     def _fail(self, result: Generation) -> None:
         forks = [each.fork for each in result.continuations if each.fork]
         prompts = count(len(self.trials), "prompt")
-        parted = f"the text differs for {len(forks)} of {prompts}"
-        said = parted if forks else f"the text is still the same for {prompts}"
+        parted = say("generation.text_differs", fork_count=len(forks), prompts=prompts)
+        said = parted if forks else say("generation.text_is_same", prompts=prompts)
         result.verdict, result.headline = "fail", with_count(result, said, "; ")
         evidence = [fork.describe() for fork in forks[:5]] or [said]
         result.symptoms = result.symptoms or [Symptom(kind="wrong_output", evidence=evidence)]
@@ -192,15 +185,22 @@ class Judge:
         forks = [each.fork for each in result.continuations if each.fork]
         prompts = count(len(self.trials), "prompt")
         tokens = count(sum(len(trial.tokens) for trial in self.trials), "token")
-        ties = f", but for {count(len(forks), 'near-tie')}" if forks else ""
-        result.headline = f"{tokens} of {prompts} agree{ties}"
-        result.notes += [f"Within rounding, {fork.describe()}." for fork in forks[:5]]
+        ties = say("generation.but_for", near_ties=count(len(forks), "near-tie")) if forks else ""
+        result.headline = say("generation.prompts_agree", tokens=tokens, prompts=prompts, ties=ties)
         result.notes += [
-            f"{each.name} is {each.target} for the baseline's {each.baseline}, with no effect here."
+            say("generation.within_rounding", description=fork.describe()) for fork in forks[:5]
+        ]
+        result.notes += [
+            say(
+                "generation.setting_without_effect",
+                name=each.name,
+                target=each.target,
+                baseline=each.baseline,
+            )
             for each in result.settings
         ]
         if any(side.settings().get("do_sample") for side in self.decoders):
-            result.notes.append("Sampling was turned off, since random draws cannot be compared.")
+            result.notes.append(say("generation.sampling_off"))
 
 
 def _are_comparable(baseline: Step, target: Step, limit: float) -> bool:

@@ -16,6 +16,7 @@ from pytest_accuracy.checks.metrics.streaming.batches import Batch, batches
 from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline
 from pytest_accuracy.checks.metrics.streaming.stream import Stream
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.runtimes.arrays import Inputs
 from pytest_accuracy.settings import SIDES, Pair, Side, pick, require_count, resolve
@@ -56,10 +57,7 @@ def evaluate(
     is_alone = has_one_model(context) and not differs and (goal is not None or bool(rivals))
     if has_one_model(context) and not (differs or is_alone):
         context.model("target")  # Having no model at all is another error.
-        raise CannotCheck(
-            "Both sides are the same model, so nothing could differ. Build one for each side, "
-            "or give a goal."
-        )
+        raise CannotCheck(say("metrics.same_model"))
     sides: Sequence[Side] = ["target"] if is_alone else SIDES
 
     def pipeline(model: Any) -> Pipeline:
@@ -69,7 +67,7 @@ def evaluate(
     data = _batches(dataset, batch_size, [slices] if isinstance(slices, str) else slices)
     first = next(data, None)
     if first is None:
-        raise CannotCheck("The dataset is empty, or is an iterator that was used up already.")
+        raise CannotCheck(say("metrics.empty_dataset"))
 
     def sample(side: Side) -> Inputs:
         return pipeline(context.model(side)).inputs(first[side], seed=0)[0]
@@ -80,7 +78,7 @@ def evaluate(
         began = time.monotonic()
         for each in chain([first], data):
             stream.add(each)
-            context.settings.progress(f"evaluated {stream.size} samples")
+            context.settings.progress(say("metrics.evaluated", size=stream.size))
         return noted(
             judge_stream(stream, scored, rivals, gate, context, time.monotonic() - began), context
         )
@@ -101,7 +99,4 @@ def _batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Mapping
 
 
 def _unequal(side: Side, done: int) -> CannotCheck:
-    return CannotCheck(
-        f"The {side}'s dataset ends after {done} batches, and the other goes on. "
-        "Give both the same samples."
-    )
+    return CannotCheck(say("metrics.dataset_ends_early", side=side, done=done))

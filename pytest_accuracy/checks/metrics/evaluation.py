@@ -20,6 +20,7 @@ from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import SCORE_ROUNDING
 from pytest_accuracy.results.causes import RootCause, Values
 from pytest_accuracy.results.check import Symptom
@@ -55,7 +56,7 @@ def judge_stream(
     if "baseline" in stream.pipelines:
         result.baseline = stream.pipelines["baseline"].model.environment()
     if spoilt := stream.not_finite["target"]:
-        said = f"The target's output has NaN or Inf for {count(spoilt, 'sample')}"
+        said = say("metrics.target_not_finite", samples=count(spoilt, "sample"))
         _fail(result, Symptom(kind="nan_inf", evidence=[said]))
     fallen = (
         m for m, score in zip(metrics, result.scores, strict=True) if score.outcome in _FALLEN
@@ -65,11 +66,11 @@ def judge_stream(
     )
     if metric is None and stream.other_labels:
         result.notes.append(
-            f"The two sides' labels differ for {count(stream.other_labels, 'sample')}."
+            say("metrics.labels_differ", samples=count(stream.other_labels, "sample"))
         )
     different = [each for each in rivals if _gap(stream, each, each.metric).is_fault]
     for rival in different:
-        said = f"{rival.metric.name} is defined in another way for the target"
+        said = say("metrics.other_definition", name=rival.metric.name)
         _fail(result, Symptom(kind="metric_regression", evidence=[said]))
 
     def explain(lab: Lab) -> None:
@@ -89,16 +90,10 @@ def _require_trusted_baseline(
     stream: Stream, metrics: Sequence[Metric], measurements: Sequence[Measurement]
 ) -> None:
     if spoilt := stream.not_finite.get("baseline"):
-        raise CannotCheck(
-            f"The baseline's output has NaN or Inf for {count(spoilt, 'sample')}, so it cannot be "
-            "trusted. Mend it first."
-        )
+        raise CannotCheck(say("metrics.baseline_not_finite", samples=count(spoilt, "sample")))
     for metric, measured in zip(metrics, measurements, strict=True):
         if metric.samples_rise_when_better and measured.baseline == 0 == measured.target:
-            raise CannotCheck(
-                f"{metric.name} is 0 on both sides: they get no sample right, so no drop could "
-                "show. Check that the labels and the predictions number the classes alike."
-            )
+            raise CannotCheck(say("metrics.both_zero", name=metric.name))
 
 
 def _fail(result: Evaluation, symptom: Symptom) -> None:
@@ -116,16 +111,13 @@ def _diagnose(result: Evaluation, lab: Lab, blame: Blame, seconds: float) -> lis
         result.comparison = blame.model(same_inputs=any(c.status != "refuted" for c in causes))
         causes += adopt(result, result.comparison) if result.comparison else []
     if obstacle.reason:
-        result.notes.append(f"The layer-wise diagnosis could not run. {obstacle.reason}")
+        result.notes.append(say("metrics.no_layerwise_diagnosis", reason=obstacle.reason))
     causes += [each for each in around if each.stage != "input"]
     if result.comparison and result.comparison.verdict == "pass":
-        result.notes.append("On the worst samples the two models agree, layer by layer.")
+        result.notes.append(say("metrics.layers_agree"))
         causes += suspected("forward", blame.precision())
     if all(each.status == "refuted" for each in causes):
-        result.next_actions.append(
-            "The drop is unexplained. Evaluate again with dtype='float32' and batch_size=1, to see "
-            "whether precision or batching makes it."
-        )
+        result.next_actions.append(say("metrics.drop_unexplained"))
     return causes
 
 
@@ -159,14 +151,15 @@ def _other_definition(lab: Lab, stream: Stream, rival: Rival) -> list[Finding]:
     hypothesis = Hypothesis(
         kind="metric_definition",
         domain="config",
-        summary=f"On the same predictions the target's {name} gives {actual}, and the "
-        f"baseline's gives {expected}.",
-        hint="Compute it as the baseline does: the same averaging, classes and ignored labels.",
-        changes=[Change(label="the baseline's definition")],
+        summary=say("metrics.definitions_differ", name=name, actual=actual, expected=expected),
+        hint=say("metrics.use_baselines_definition"),
+        changes=[Change(label=say("metrics.baselines_definition"))],
         is_certain=True,
         places=list(filter(None, [place_in(rival.definition)])),
         values=[Values(name=name, baseline=expected, target=actual)],
-        evidence=[f"Both definitions scored the target's {count(stream.size, 'prediction')}."],
+        evidence=[
+            say("metrics.both_definitions_scored", predictions=count(stream.size, "prediction"))
+        ],
     )
     gap = _gap(stream, rival, rival.metric)
     return prove(

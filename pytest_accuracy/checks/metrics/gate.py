@@ -15,6 +15,7 @@ from pytest_accuracy.checks.metrics import direction
 from pytest_accuracy.checks.metrics.groups import find_groups
 from pytest_accuracy.checks.metrics.measurement import Measurement
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.statistics import Change, holm
 from pytest_accuracy.numerics.thresholds import ALPHA, SCORE_ROUNDING
 from pytest_accuracy.results.metrics import Outcome, Score
@@ -35,13 +36,19 @@ class Gate:
     def __post_init__(self) -> None:
         for option, wanted, fits in (
             ("margin", "a number >= 0", lambda value: _is_finite(value) and value >= 0),
-            ("goal", "a finite number", _is_finite),
-            ("higher_is_better", "True or False", lambda value: isinstance(value, bool)),
+            ("goal", say("metrics.finite_number"), _is_finite),
+            (
+                "higher_is_better",
+                say("metrics.true_or_false"),
+                lambda value: isinstance(value, bool),
+            ),
         ):
             given = getattr(self, option)
             values = given.values() if isinstance(given, Mapping) else [given]
             if given is not None and not all(map(fits, values)):
-                raise CannotCheck(f"{option}={given!r} must be {wanted}, or one for each metric.")
+                raise CannotCheck(
+                    say("metrics.bad_option", option=option, given=given, wanted=wanted)
+                )
 
     def check_names(self, names: Sequence[str]) -> None:
         """A misspelt name would silently drop a goal."""
@@ -49,8 +56,12 @@ class Gate:
             for pattern in given if isinstance(given, Mapping) else ():
                 if not any(_matches(name, pattern) for name in names):
                     raise CannotCheck(
-                        f"{option} names {pattern!r}, which is none of the metrics: "
-                        f"{', '.join(names[:20])}. Correct the name."
+                        say(
+                            "metrics.unknown_option_name",
+                            option=option,
+                            pattern=pattern,
+                            names=", ".join(names[:20]),
+                        )
                     )
 
     def direction(self, name: str, known: bool | None = None) -> bool | None:
@@ -62,9 +73,7 @@ class Gate:
         scores = [self._describe(measurement) for measurement in measurements]
         is_finite = all(math.isfinite(measurement.target) for measurement in measurements)
         if is_finite and all(score.baseline is None and score.goal is None for score in scores):
-            raise CannotCheck(
-                f"There is nothing to hold {scores[0].name} against. Give a baseline, or a goal."
-            )
+            raise CannotCheck(say("metrics.nothing_to_hold_against", name=scores[0].name))
         changes = {
             index: change
             for index, measurement in enumerate(measurements)
@@ -90,7 +99,7 @@ class Gate:
         name, baseline = measurement.name, measurement.baseline
         if baseline is not None and not math.isfinite(baseline):
             raise CannotCheck(
-                f"The baseline's {name} is {baseline}, so it cannot be trusted. Mend it first."
+                say("metrics.baseline_value_not_finite", name=name, baseline=baseline)
             )
         goal = _look_up(self.goal, name)
         score = Score(

@@ -10,6 +10,7 @@ import numpy as np
 
 from pytest_accuracy.checks.metrics.measurement import Measurement, Values
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.statistics import holm, sign_test
 from pytest_accuracy.results.metrics import Group
 
@@ -26,8 +27,7 @@ def find_groups(measurement: Measurement, losses: Values) -> list[Group]:
     for by, labels in measurement.slices.items():
         if len(labels) != len(losses):
             raise CannotCheck(
-                f"The slice {by!r} has {len(labels)} entries for {len(losses)} samples. "
-                "Give one for each sample."
+                say("metrics.slice_length", by=by, label_count=len(labels), loss_count=len(losses))
             )
         for name, rows in _members(labels).items():
             if len(rows) == len(losses):

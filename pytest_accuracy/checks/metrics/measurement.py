@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics import statistics
 from pytest_accuracy.numerics.thresholds import SCORE_ROUNDING
 
@@ -85,16 +86,20 @@ def _step(scores: Values) -> float:
 
 def of_values(name: str, baseline: Any, target: Any) -> Measurement:
     """From two numbers, or two arrays of per-sample scores. The baseline may be None."""
-    after = as_scores(target, f"The target's {name}")
+    after = as_scores(target, say("metrics.targets_metric", name=name))
     if baseline is None:
         return Measurement(name=name, target=_mean(after), size=after.size if after.ndim else None)
-    before = as_scores(baseline, f"The baseline's {name}")
+    before = as_scores(baseline, say("metrics.baselines_metric", name=name))
     measurement = Measurement(name=name, baseline=_mean(before), target=_mean(after))
     if before.ndim and after.ndim:
         if len(before) != len(after):
             raise CannotCheck(
-                f"{name} has {len(before)} scores for the baseline and {len(after)} for the "
-                "target. Score the same samples in the same order on both sides."
+                say(
+                    "metrics.score_counts_differ",
+                    name=name,
+                    before_count=len(before),
+                    after_count=len(after),
+                )
             )
         measurement.size, measurement.samples = len(after), (before, after)
     return measurement
@@ -110,15 +115,11 @@ def as_scores(value: Any, what: str) -> Values:
     except ValueError:
         scores = np.asarray(None)
     if scores.dtype.kind not in "biuf":
-        raise CannotCheck(
-            f"{what} is {repr(value)[:60]}. Give a number, or one number for each sample."
-        )
+        raise CannotCheck(say("metrics.not_scores", what=what, value=repr(value)[:60]))
     if scores.size == 0:
-        raise CannotCheck(f"{what} has no samples, so nothing can be compared.")
+        raise CannotCheck(say("metrics.no_samples", what=what))
     if scores.ndim > 1 and scores.size != len(scores):
-        raise CannotCheck(
-            f"{what} has the shape {scores.shape}. Give one score for each sample, in a flat array."
-        )
+        raise CannotCheck(say("metrics.scores_not_flat", what=what, shape=scores.shape))
     return scores.astype(np.float64).reshape(-1 if scores.size > 1 else ())
 
 

@@ -16,6 +16,7 @@ from pytest_accuracy.checks.metrics.measurement import as_scores, of_values
 from pytest_accuracy.checks.metrics.recorded import against_recording
 from pytest_accuracy.checks.metrics.result import scored_result
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.results.recording import RecordingUse
 from pytest_accuracy.settings import Pair
@@ -39,7 +40,7 @@ def metric(
     path of a metric file. `slices` gives each sample's slice, or several by name.
     """
     if not isinstance(name, str):
-        raise CannotCheck("accuracy.metric takes a name first: metric('f1', Pair(0.91, 0.90)).")
+        raise CannotCheck(say("metrics.name_first"))
     gate = Gate(margin=margin, goal=goal, higher_is_better=higher_is_better)
     recording = None
     if not isinstance(value, Pair):
@@ -53,7 +54,7 @@ def metric(
         before, after = _by_name(name, value.baseline), _by_name(name, value.target)
         given = [{key for key, v in side.items() if v is not None} for side in (before, after)]
         if lacking := sorted(given[0] ^ given[1]):
-            raise CannotCheck(f"Only one side has a value for {lacking[0]}. Give it for both.")
+            raise CannotCheck(say("metrics.one_sided_value", lacking=lacking[0]))
     measurements = [of_values(key, before.get(key), after[key]) for key in after]
     if slices is not None:
         for measurement in measurements:
@@ -67,17 +68,20 @@ def _by_name(name: str, value: Any) -> dict[str, Any]:
     if not isinstance(value, Mapping):
         return {name: value}
     if not value:
-        raise CannotCheck(f"{name} is an empty dictionary, so nothing would be compared.")
+        raise CannotCheck(say("metrics.empty_dictionary", name=name))
     return {f"{name}/{key}": item for key, item in value.items()}
 
 
 def _recorded(
     context: Context, name: str, values: Mapping[str, Any], has_goal: bool
 ) -> tuple[dict[str, Any], RecordingUse | None]:
-    scores = {key: as_scores(value, f"The target's {key}") for key, value in values.items()}
+    scores = {
+        key: as_scores(value, say("metrics.targets_metric", name=key))
+        for key, value in values.items()
+    }
     is_finite = all(np.isfinite(each).all() for each in scores.values())
     # A NaN fails with no baseline, and must never become one.
-    if context.shelf.folder is None or (context.shelf.is_recording and not is_finite):
+    if context.recordings.folder is None or (context.recordings.is_recording and not is_finite):
         return {}, None
     before, use = against_recording(context, name, scores, required=is_finite and not has_goal)
     return before or {}, use

@@ -12,6 +12,7 @@ from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.judging.patterns import is_ignored, require_matches
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Domain, RootCause, Values
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.settings import Settings
@@ -27,21 +28,23 @@ def compare(baseline: Path, target: Path, settings: Settings, gate: Gate | None 
     require_matches(settings, [*before.values, *after.values], "metric")
     wanted = [n for n in before.values if not is_ignored(settings, [n])]
     if not wanted:
-        raise CannotCheck(f"Every metric of {baseline} is ignored, so nothing was compared.")
+        raise CannotCheck(say("metrics.all_ignored", baseline=baseline))
     if missing := [name for name in wanted if name not in after.values]:
         raise CannotCheck(
-            f"{target} lacks {', '.join(missing[:5])}, which {baseline} has. It has "
-            f"{', '.join(list(after.values)[:10])}. Measure the same metrics, or ignore those."
+            say(
+                "metrics.metric_missing",
+                target=target,
+                missing=", ".join(missing[:5]),
+                baseline=baseline,
+                values=", ".join(list(after.values)[:10]),
+            )
         )
     scores = (gate or Gate()).judge([side_by_side(name, before, after) for name in wanted])
     result = scored_result(Metrics, scores)
     if extra := [name for name in after.values if name not in before.values]:
-        result.notes.append(f"Only the target has {', '.join(extra[:10])}.")
+        result.notes.append(say("common.only_target_has", extra=", ".join(extra[:10])))
     if any(score.method == "unpaired z-test" for score in scores):
-        result.notes.append(
-            "Summaries allow only an unpaired test, which misses small drops. Keep the samples "
-            "files of --log_samples beside the results to get a paired one."
-        )
+        result.notes.append(say("metrics.unpaired_test"))
     suspects = _other_conditions(before, after)
     if result.verdict == "fail":
         result.root_causes = suspects
@@ -56,11 +59,13 @@ def _other_conditions(baseline: Reading, target: Reading) -> list[RootCause]:
     shared = [key for key in baseline.prompts if key in target.prompts]
     if other := [key for key in shared if baseline.prompts[key] != target.prompts[key]]:
         first = " ".join(filter(None, other[0]))
-        summary = f"{len(other)} of {len(shared)} samples had other prompts; the first is {first}."
+        summary = say(
+            "metrics.other_prompts", other_count=len(other), shared_count=len(shared), first=first
+        )
         found.append(("data", summary, []))
     for name, before in baseline.conditions.items():
         if (after := target.conditions.get(name, before)) != before:
-            summary = f"{name} is {after} for the target and {before} for the baseline."
+            summary = say("metrics.setup_differs", name=name, after=after, before=before)
             found.append(("config", summary, [Values(name=name, baseline=before, target=after)]))
     hypotheses = (
         Hypothesis(
@@ -69,7 +74,7 @@ def _other_conditions(baseline: Reading, target: Reading) -> list[RootCause]:
             summary=summary,
             values=values,
             evidence=[summary],
-            checks=["Evaluate the target again with the baseline's setup."],
+            checks=[say("metrics.evaluate_again")],
         )
         for domain, summary, values in found
     )

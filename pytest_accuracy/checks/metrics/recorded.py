@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Struct
 
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings.pool import Index, Pool
@@ -24,11 +25,11 @@ def against_recording(
     context: Context, name: str, scores: Mapping[str, Array], *, required: bool
 ) -> tuple[dict[str, Array] | None, RecordingUse | None]:
     """The recorded scores, which under --accuracy-record are these. Each is 0-d or 1-d."""
-    shelf = context.shelf
-    if not (shelf.is_recording or required or shelf.has("metric", name)):
+    recordings = context.recordings
+    if not (recordings.is_recording or required or recordings.has("metric", name)):
         return None, None
-    entry = shelf.take("metric", name)
-    if shelf.is_recording:
+    entry = recordings.take("metric", name)
+    if recordings.is_recording:
         pool = Pool(context.settings.memory_mb)
         content = Scores({key: pool.add(Value.of(a)) for key, a in scores.items() if a.ndim})
         means = {key: float(array.mean()) for key, array in scores.items()}
@@ -37,10 +38,19 @@ def against_recording(
         return restored(recording), use
     before = restored(entry.load(Scores))
     if before.keys() != scores.keys():
-        raise entry.stale(f"it has {', '.join(before)}, and the test gives {', '.join(scores)}")
+        raise entry.stale(
+            say("metrics.recorded_other", before=", ".join(before), scores=", ".join(scores))
+        )
     for key, array in before.items():
         if array.shape != scores[key].shape:
-            raise entry.stale(f"{key} had {array.size} scores and now has {scores[key].size}")
+            raise entry.stale(
+                say(
+                    "metrics.score_count_changed",
+                    key=key,
+                    array_size=array.size,
+                    scores_size=scores[key].size,
+                )
+            )
     return before, entry.use("compared", "full")
 
 
@@ -53,13 +63,19 @@ def restored(recording: Recording[Scores]) -> dict[str, Array]:
 
 def _moved(old: Recording[Scores], new: Recording[Scores]) -> list[str]:
     before, now = restored(old), restored(new)
-    lines = [f"{key} is gone." for key in before if key not in now]
+    lines = [say("metrics.metric_gone", key=key) for key in before if key not in now]
     for key, array in now.items():
         if key not in before:
-            lines.append(f"{key} is new.")
+            lines.append(say("metrics.metric_new", key=key))
         elif not np.array_equal(before[key], array):
-            line = f"{key} was {before[key].mean():.6g} and is now {array.mean():.6g}"
+            line = say(
+                "metrics.value_changed", key=key, before=before[key].mean(), array=array.mean()
+            )
             if array.ndim and array.shape == before[key].shape:
-                line += f"; {int((array != before[key]).sum())} of {array.size} samples moved"
-            lines.append(f"{line}.")
+                line += say(
+                    "metrics.samples_moved",
+                    value=int((array != before[key]).sum()),
+                    size=array.size,
+                )
+            lines.append(say("common.full_stop", text=line))
     return lines

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import TypeVar
 
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.thresholds import ALPHA
 from pytest_accuracy.results.check import Divergence, Problem, Symptom
 from pytest_accuracy.results.metrics import Score, Scored, number
@@ -22,7 +23,11 @@ def scored_result(kind: type[Result], scores: list[Score]) -> Result:
     result = kind(verdict="pass", scores=scores, notes=_notes(scores))
     if failed := [score for score in scores if score.outcome in _SYMPTOMS]:
         result.verdict = "fail"
-        more = f", and {count(len(failed) - 1, 'more metric')} failed" if failed[1:] else ""
+        more = (
+            say("metrics.and_failed", metrics=count(len(failed) - 1, "more metric"))
+            if failed[1:]
+            else ""
+        )
         result.headline = _failure(failed[0]) + more
         result.first_divergence = Divergence(stage="metric")
         for symptom in dict.fromkeys(_SYMPTOMS[score.outcome] for score in failed):
@@ -33,51 +38,73 @@ def scored_result(kind: type[Result], scores: list[Score]) -> Result:
         result.verdict, result.headline = "error", _problem(undecided[0])
         result.problem = Problem(message=result.headline)
     elif len(scores) == 1:
-        result.headline = "; ".join(filter(None, [scores[0].movement(), scores[0].sensitivity()]))
+        result.headline = joined(
+            "common.semicolon", [scores[0].movement(), scores[0].sensitivity()]
+        )
     else:
-        visible = [f"{figure(s.smallest_drop)} in {s.name}" for s in scores if s.smallest_drop]
-        shown = f"; the smallest visible drop is {', '.join(visible[:3])}" if visible else ""
-        result.headline = f"{len(scores)} metrics held{shown}"
+        visible = [
+            say("metrics.in_slice", smallest_drop=figure(s.smallest_drop), name=s.name)
+            for s in scores
+            if s.smallest_drop
+        ]
+        shown = (
+            say("metrics.smallest_visible_drop", visible=", ".join(visible[:3])) if visible else ""
+        )
+        result.headline = say("metrics.metrics_held", score_count=len(scores), shown=shown)
     return result
 
 
 def _failure(score: Score) -> str:
     target = number(score.target)
     if score.outcome == "not_finite":
-        return f"The target's {score.name} is {score.target}"
+        return say("metrics.target_value", name=score.name, target=score.target)
     if score.outcome == "missed_goal":
-        return f"{score.name} is {target}, which misses the goal of {number(score.goal)}"
+        return say("metrics.misses_goal", name=score.name, target=target, goal=number(score.goal))
     baseline = number(score.baseline)
     if baseline == target:
         baseline, target = f"{score.baseline:.7g}", f"{score.target:.7g}"
-    margin = f", beyond the margin of {number(score.margin)}" if score.margin else ""
+    margin = say("metrics.beyond_margin", margin=number(score.margin)) if score.margin else ""
     verb = "fell" if score.higher_is_better else "rose"
-    return f"{score.name} {verb} from {baseline} to {target}{margin}"
+    return say(
+        "metrics.moved_from_to",
+        name=score.name,
+        verb=verb,
+        baseline=baseline,
+        target=target,
+        margin=margin,
+    )
 
 
 def _problem(score: Score) -> str:
     if score.outcome == "no_direction":
-        return (
-            f"{score.movement()}, and its name does not tell which way is better. "
-            "Say so with higher_is_better."
-        )
+        return say("metrics.direction_unknown", movement=score.movement())
     advice = (
-        f"Use about {score.samples_needed:,} samples" if score.samples_needed else "Add samples"
+        say("metrics.use_samples", samples_needed=score.samples_needed)
+        if score.samples_needed
+        else say("metrics.add_samples")
     )
     if not score.margin:
-        return f"Too little data to judge {score.movement()}: {score.sensitivity()}. {advice}."
-    return (
-        f"Too little data to see a drop of {number(score.margin)} in {score.name}: "
-        f"{score.sensitivity()}. {advice}, or a larger margin."
+        return say(
+            "metrics.too_little_to_judge",
+            movement=score.movement(),
+            sensitivity=score.sensitivity(),
+            advice=advice,
+        )
+    return say(
+        "metrics.too_little_to_see",
+        margin=number(score.margin),
+        name=score.name,
+        sensitivity=score.sensitivity(),
+        advice=advice,
     )
 
 
 def _next_actions(score: Score) -> list[str]:
     if score.worse_samples:
         worst = ", ".join(score.worse_samples[:5])
-        return [f"Run accuracy.compare on the samples that lost most: {worst}."]
+        return [say("metrics.compare_worst_samples", worst=worst)]
     if score.outcome == "regressed":
-        return [f"Give {score.name} for each sample, to test for chance and see which ones lost."]
+        return [say("metrics.give_sample_scores", name=score.name)]
     return []
 
 
@@ -85,12 +112,17 @@ def _notes(scores: list[Score]) -> list[str]:
     notes = []
     if bare := [s.name for s in scores if s.baseline is not None and s.method is None and s.passed]:
         notes.append(
-            f"{', '.join(bare[:5])}{' and others' if bare[5:] else ''}: two bare numbers, so no "
-            "test of chance was possible. Give a score for each sample to get one."
+            say(
+                "metrics.bare_numbers",
+                bare=", ".join(bare[:5]),
+                which=say("metrics.and_others") if bare[5:] else "",
+            )
         )
     for score in scores:
         if score.passed and score.baseline is None and score.goal is None:
-            notes.append(f"{score.name} has no baseline and no goal, so it is only reported.")
+            notes.append(say("metrics.only_reported", name=score.name))
         if score.passed and score.groups and score.groups[0].p_value <= ALPHA:
-            notes.append(f"{score.name} held overall, but not in {score.groups[0].describe()}.")
+            notes.append(
+                say("metrics.slice_fell", name=score.name, description=score.groups[0].describe())
+            )
     return notes

@@ -18,6 +18,7 @@ from pytest_accuracy.checks.operators.explaining.triage import Explanation, Tria
 from pytest_accuracy.engine.conclude import conclude, ranked
 from pytest_accuracy.engine.judging.patterns import accepting
 from pytest_accuracy.engine.lab import Lab, diagnose
+from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.thresholds import KNOWN_GAP_GROWTH
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.operators import Cell, OperatorParity, label
@@ -70,7 +71,7 @@ class Examination:
         surveys, began = [], time.monotonic()
         with _quietly(subject.trial):
             for dtype, cases in subject.cases.items():
-                self._settings.progress(f"{subject.name} in {dtype}")
+                self._settings.progress(say("operators.in_dtype", name=subject.name, dtype=dtype))
                 surveys.append(survey(subject.trial, dtype, cases))
         self._seconds += time.monotonic() - began
         gaps: dict[Deviation, OperatorGap] = {}
@@ -112,9 +113,9 @@ class Examination:
             and known.partition("/")[0] in ran
             and (cell.gradient_cases or "/gradient/" not in known)
         ]
-        self.result.notes += [f"The known gap {each} has vanished." for each in cell.vanished]
+        self.result.notes += [say("operators.gap_vanished", name=each) for each in cell.vanished]
         if any(finding.has_other_zeros for finding in survey.findings):
-            self.result.notes.append(f"{subject.name}: some zeros differ in their sign.")
+            self.result.notes.append(say("operators.signed_zeros", name=subject.name))
         return gaps
 
     def _accepted(self, name: str, fault: Deviation) -> AcceptedGap | None:
@@ -162,7 +163,12 @@ class Examination:
             gaps[fault].fix = cure.remedy.advice if (cure := explanation.cure) else None
         if is_known:
             return
-        script = repro.script(explanation.trial, small, mismatch, f"{subject.name}: {example}")
+        script = repro.script(
+            explanation.trial,
+            small,
+            mismatch,
+            say("common.colon", first=subject.name, second=example),
+        )
         finding = causes.finding_of(
             lab, subject.name, explanation, small, mismatch, subject.is_frameworks, script
         )
@@ -174,15 +180,17 @@ class Examination:
         self.result.root_causes = ranked([*self.result.root_causes, cause])
         kind = "nan_inf" if explanation.shown.kind == "nan_inf" else "wrong_output"
         self.result.symptoms.append(Symptom(kind=kind, evidence=[cause.summary]))
-        steps = (
-            [f"To see it alone, run {cause.repro} from the output folder."] if cause.repro else []
-        )
+        steps = [say("operators.run_repro", repro=cause.repro)] if cause.repro else []
         if cause.domain != "api_parameters" and not self.result.from_catalogue:
             line = causes.accept_line(subject.name, list(explanation.faults.values()))
-            steps.append(f"To allow it: {line}")
+            steps.append(say("operators.to_allow", line=line))
         if steps:
             self.result.next_actions.append(
-                f"Cause {len(self.result.root_causes)}: {' '.join(steps)}"
+                say(
+                    "operators.cause_number",
+                    root_cause_count=len(self.result.root_causes),
+                    steps=sentences(*steps),
+                )
             )
 
     def conclude(self, title: str) -> OperatorParity:
@@ -193,15 +201,12 @@ class Examination:
             result.headline = next((cell.reason for cell in result.cells if cell.reason), title)
             return result
         result.verdict = "fail" if statuses["fail"] else "pass"
-        result.headline = f"{title}: {', '.join(_counts(result))}"
+        result.headline = say("common.colon", first=title, second=", ".join(_counts(result)))
         if self._to_explain:
             diagnose(result, self._settings, self._diagnose, self._seconds)
-            result.headline = f"{title}: {', '.join(_counts(result))}"
+            result.headline = say("common.colon", first=title, second=", ".join(_counts(result)))
         if result.from_catalogue and result.verdict == "fail":
-            result.next_actions.append(
-                "To keep it as a known gap, copy operators/known-gaps.yaml from the output folder, "
-                "and name the copy with --accuracy-operators."
-            )
+            result.next_actions.append(say("operators.keep_as_known_gap"))
         return result
 
 
@@ -222,14 +227,18 @@ def _counts(result: OperatorParity) -> Iterator[str]:
     is_one_operator = len({(cell.operator, cell.form) for cell in cells}) == 1
 
     def named(some: list[Cell]) -> str:
-        return " and ".join(c.dtype for c in some) if is_one_operator else count(len(some), "call")
+        return (
+            joined("common.and", (c.dtype for c in some))
+            if is_one_operator
+            else count(len(some), "call")
+        )
 
     if result.root_causes:
         yield count(len(result.root_causes), "cause")
-    yield f"{count(sum(cell.cases for cell in cells), 'case')} compared"
+    yield say("operators.compared", cases=count(sum(cell.cases for cell in cells), "case"))
     if known := sum(gap.status == "known" for cell in cells for gap in cell.gaps):
         yield count(known, "known gap")
     if skipped := [cell for cell in cells if cell.status == "skip"]:
-        yield f"{named(skipped)} skipped"
+        yield say("operators.skipped", named=named(skipped))
     if partly := [cell for cell in cells if cell.reason and cell.status != "skip"]:
-        yield f"gradients missing in {named(partly)}"
+        yield say("operators.gradients_missing", named=named(partly))

@@ -11,6 +11,7 @@ import numpy as np
 
 from pytest_accuracy.catalogue.specs import ANY_AXES, SHAPE_FAMILIES, VALUE_FAMILIES, Spec
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.strides import Strides
 from pytest_accuracy.traces.operands import Axis, Case, Operand, cast
@@ -53,8 +54,12 @@ def generate(
                 shape = tuple(a.times * sizes.get(a.name, 0) + a.plus for a in axes[name])
                 if math.prod(shape) > MOST_ELEMENTS:
                     raise CannotCheck(
-                        f"The input {name} would have the shape {shape}, past the limit of "
-                        f"{MOST_ELEMENTS:,} elements. Use smaller sizes, or without=['long']."
+                        say(
+                            "operators.input_too_large",
+                            name=name,
+                            shape=shape,
+                            most_elements=MOST_ELEMENTS,
+                        )
                     )
                 values = _values(
                     name, spec, spec.dtype or dtype, shape, sizes, own, random, constants
@@ -151,7 +156,7 @@ def _values(
     constants: Sequence[float],
 ) -> Array:
     if isinstance(spec.high, str) and spec.high not in sizes:
-        raise CannotCheck(f"The input {name} has high={spec.high!r}, but no shape has that size.")
+        raise CannotCheck(say("operators.unknown_size", name=name, high=spec.high))
     low, high = spec.low, sizes[spec.high] if isinstance(spec.high, str) else spec.high
     if dtype == "bool":
         return random.random(shape) < (0.6, 0.97, 0.6, 0.1)[recipe.variant]

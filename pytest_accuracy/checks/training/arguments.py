@@ -9,6 +9,7 @@ from typing import Any
 
 from pytest_accuracy.checks.context import for_side
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.training.recipe import Recipe, keep_batches
 from pytest_accuracy.runtimes.training.runner import LiveTraining
@@ -27,12 +28,9 @@ class Arguments:
 
     def __post_init__(self) -> None:
         if (self.step is None) == (self.loss is None):
-            raise CannotCheck(
-                "Give either step=, a function (model, optimizer, batch) that returns the loss, or "
-                "loss=, a function (model, batch)."
-            )
+            raise CannotCheck(say("training.step_or_loss"))
         if self.steps is not None and (type(self.steps) is not int or self.steps < 1):
-            raise CannotCheck(f"steps={self.steps!r} must be a whole number from 1.")
+            raise CannotCheck(say("training.bad_steps", steps=self.steps))
         self.shares_batches = not isinstance(self.given_batches, Pair)
         self._read: dict[int, list[Any]] = {}
 
@@ -46,14 +44,11 @@ class Arguments:
     def require_as_many_batches(self) -> None:
         theirs, ours = len(self.batches("baseline")), len(self.batches("target"))
         if theirs != ours:
-            raise CannotCheck(
-                f"The baseline has {theirs} batches and the target {ours}. Check how each treats "
-                "the last one, or give steps=."
-            )
+            raise CannotCheck(say("training.batch_counts_differ", baseline=theirs, target=ours))
 
     def runner(self, model: Model, settings: Settings) -> LiveTraining:
         side = model.side
-        factory = self._function("optimizer", side, "of the model that builds one")
+        factory = self._function("optimizer", side, say("training.optimizer_signature"))
         if self.step is not None:
             step = self._function("step", side, "(model, optimizer, batch)")
         else:
@@ -67,7 +62,12 @@ class Arguments:
         is_built = name == "optimizer" and hasattr(found, "parameters")
         if not callable(found) or is_built:
             raise CannotCheck(
-                f"The {side}'s {name}= is a {type(found).__name__}. It must be a function "
-                f"{form}, since a check runs it several times."
+                say(
+                    "training.not_a_function",
+                    side=side,
+                    name=name,
+                    type=type(found).__name__,
+                    form=form,
+                )
             )
         return found

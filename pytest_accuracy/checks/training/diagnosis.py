@@ -26,6 +26,7 @@ from pytest_accuracy.engine.conclude import add_causes, conclude, suspected
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import changes_of, is_proven
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.training import Rung, RungName, Training
 from pytest_accuracy.traces.steps import Step
@@ -36,7 +37,7 @@ STEPS_BEYOND = 2
 
 
 def _explain_gradients(fault: TrainingFault) -> list[Finding]:
-    raw = fault.measured_by("the gradients", raw_gaps)
+    raw = fault.measured_by(say("training.the_gradients"), raw_gaps)
     if not raw.gap.is_fault and not fault.stride.from_backward:
         return handling.explain(fault)
     raw = raw if raw.gap.is_fault else fault
@@ -44,14 +45,14 @@ def _explain_gradients(fault: TrainingFault) -> list[Finding]:
 
 
 EXPLAINERS: dict[RungName, tuple[str, Callable[[TrainingFault], list[Finding]]]] = {
-    "forward": ("the outputs", lambda _fault: []),  # `compare` has done it.
+    "forward": (say("training.the_outputs"), lambda _fault: []),  # `compare` has done it.
     "dropout": ("dropout", dropout.explain),
-    "loss": ("the loss", loss.explain),
-    "parameters": ("the trained parameters", members.explain),
-    "gradients": ("the gradients", _explain_gradients),
-    "update": ("the update", update.explain),
-    "buffers": ("the running statistics", buffers.explain),
-    "state": ("the optimizer's state", update.explain),
+    "loss": (say("training.the_loss"), loss.explain),
+    "parameters": (say("training.the_trained_parameters"), members.explain),
+    "gradients": (say("training.the_gradients"), _explain_gradients),
+    "update": (say("training.the_update"), update.explain),
+    "buffers": (say("training.the_running_statistics"), buffers.explain),
+    "state": (say("training.the_optimizers_state"), update.explain),
 }
 SPOILS: dict[RungName, set[RungName]] = {
     "forward": {"gradients", "buffers"},
@@ -132,10 +133,9 @@ def _unexplained(rung: Rung, obstacle: str | None) -> Hypothesis:
         mistake=(rung.name,),
         domain="model",
         modules=[""],
-        summary=" ".join(filter(None, [f"Unexplained: {describe_rung(rung)}", obstacle])),
+        summary=sentences(say("training.unexplained", text=describe_rung(rung)), obstacle),
         evidence=[describe_rung(rung)],
-        hint="Next, look for state that the step keeps outside the saved weights and "
-        "the optimizer.",
+        hint=say("training.look_for_state"),
     )
 
 

@@ -17,6 +17,7 @@ from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.engine.sides import Sides
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.text import figure, name_modules, source_text
 from pytest_accuracy.results.training import RungName
@@ -157,10 +158,16 @@ class TrainingFault(Fault):
 
     def measured(self) -> list[str]:
         gap = self.gap
-        where = f" of {gap.name}" if gap.name and not self.replay else ""
+        where = say("common.of_name", path=gap.name) if gap.name and not self.replay else ""
         return [
-            f"In step {self.number}, the error of {self.subject}{where} is {figure(gap.error)} "
-            f"(limit {figure(gap.limit)})."
+            say(
+                "training.error_in_step",
+                number=self.number,
+                subject=self.subject,
+                where=where,
+                error=figure(gap.error),
+                limit=figure(gap.limit),
+            )
         ]
 
     def prove(

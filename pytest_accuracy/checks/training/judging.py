@@ -20,16 +20,14 @@ from pytest_accuracy.engine.pairing.links import loading
 from pytest_accuracy.engine.pairing.weights import pair_weights
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.numerics.dtypes import narrowest
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import least_precise
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.training import Training
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.training import TrainingRunner
 
-NOT_LAYERWISE = (
-    "The step does not call the model as a whole, so its forward pass was judged by its outputs "
-    "only. Add a compare test to go layer by layer."
-)
+NOT_LAYERWISE = say("training.not_layerwise")
 
 
 def judge_live(context: Context, arguments: Arguments) -> Training:
@@ -48,7 +46,7 @@ def judge(baseline: TrainingRunner, target: TrainingRunner, settings: Settings) 
     twins = _counterparts(baseline, target, sides, settings)
     types = [each.main_dtype() or "float32" for each in (baseline.structure, target.structure)]
     mixed = filter(None, (baseline.opening.mixed_precision, target.opening.mixed_precision))
-    bench = Bench(baseline, target, twins, settings, narrowest(*types, *mixed))
+    bench = Bench(baseline, target, twins, settings, least_precise(*types, *mixed))
     target.follow_as_buffers(twins.plain_tensors)
     accepted = comparison.accepted if comparison else []
     bench.accepted_error = max((gap.error or 0 for gap in accepted), default=0)
@@ -86,10 +84,7 @@ def _counterparts(
         )
     twins = Counterparts(links)
     if not twins.links:
-        raise CannotCheck(
-            "No weight of the target could be paired with the baseline's. Load the same "
-            "weights, or give weights='copy' or a `mapping`."
-        )
+        raise CannotCheck(say("training.no_weight_paired"))
     return twins
 
 

@@ -15,7 +15,8 @@ import numpy as np
 from pytest_accuracy.checks.training.weights import Counterparts
 from pytest_accuracy.engine.judging.gaps import near
 from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
-from pytest_accuracy.engine.pairing.slots import counterparts, match_slots
+from pytest_accuracy.engine.pairing.slots import match_slots, tensor_matches
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.calls import Call
@@ -100,7 +101,7 @@ class Stride:
 def follow(bench: Bench, steps: Iterable[Step]) -> Generator[Stride]:
     with bench.target.training() as trainer:
         for original in steps:
-            bench.settings.progress(f"training step {original.number}")
+            bench.settings.progress(say("training.training_step", number=original.number))
             theirs = bench.twins.step(original)
             guide = _Follower(bench, theirs)
             ours = trainer.step(original.number, guide)
@@ -109,7 +110,7 @@ def follow(bench: Bench, steps: Iterable[Step]) -> Generator[Stride]:
 
 def match_outputs(theirs: Pass, arrays: Mapping[str, Array], near: float) -> dict[str, str]:
     module: Any = None
-    expected = counterparts([Call(module, 0, 0, None, outputs=theirs.outputs)], "output")
+    expected = tensor_matches([Call(module, 0, 0, None, outputs=theirs.outputs)], "output")
     matched = match_slots(arrays, expected, near, is_final=True)
     return {
         name: each.slots[0].name

@@ -11,6 +11,7 @@ from pytest_accuracy.checks.forward.judging import compare_runners
 from pytest_accuracy.engine.conclude import add_causes, suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import is_float, rounding
 from pytest_accuracy.numerics.thresholds import FLOORS, RUNNING_STATISTICS_LIMIT
@@ -24,11 +25,8 @@ from pytest_accuracy.results.training import Curves, Training
 from pytest_accuracy.settings import Settings, Tolerance
 from pytest_accuracy.traces.steps import Step
 
-NEXT = "Run accuracy.train with a live target to find the stage at fault."
-LACKS = (
-    "Both runs were free, so gradients and updates were judged only by the losses after them. "
-    "The last update was not judged."
-)
+NEXT = say("training.needs_live_target")
+LACKS = say("training.both_ran_freely")
 
 
 def compare(baseline: Path, target: Path, settings: Settings) -> Training:
@@ -37,10 +35,18 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Training:
     now = RecordedTraining(load(target, Steps), settings.root, "target")
     theirs, ours = ([step.loss for step in baseline.steps()] for baseline in (before, now))
     if len(ours) < len(theirs):
-        raise CannotCheck(f"{baseline} has {len(theirs)} steps and {target} only {len(ours)}.")
+        raise CannotCheck(
+            say(
+                "training.step_counts_differ",
+                baseline=baseline,
+                baseline_count=len(theirs),
+                target=target,
+                target_count=len(ours),
+            )
+        )
     result = Training(
         verdict="pass",
-        headline=f"the losses of {count(len(theirs), 'step')} compared",
+        headline=say("training.losses_compared", steps=count(len(theirs), "step")),
         steps=len(theirs),
         loss=Curves(baseline=[*theirs], target=[*ours]),
         baseline=before.environment(),
@@ -57,8 +63,8 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Training:
     result.notes = [*changed, LACKS]
     if parting := first_parting(before, now, _loss_limits(before, settings)):
         number, expected, actual = parting[0].number, parting[0].loss, parting[1].loss
-        summary = f"The loss of step {number} is {actual:.7g} for {expected:.7g}."
-        _fail(result, " ".join([summary, *changed]), "loss" if number == 1 else "update", number)
+        summary = say("training.step_loss_differs", number=number, actual=actual, expected=expected)
+        _fail(result, sentences(summary, *changed), "loss" if number == 1 else "update", number)
     elif summary := next(_other_statistics(before, now), ""):
         _fail(result, summary, "update", 1)
     return result
@@ -86,7 +92,7 @@ def _other_statistics(before: RecordedTraining, now: RecordedTraining) -> Iterat
             # A mean that is 0 but for rounding has no relative error, so 1 is added to its size.
             error = relative_error(*(abs(each[path].read()) + 1 for each in (theirs, ours)))
             if error > limit:
-                yield f"After step 1, the running statistic {path} is off by {figure(error)}."
+                yield say("training.statistic_off", path=path, error=figure(error))
 
 
 def _fail(result: Training, summary: str, stage: Stage, step: int) -> None:
@@ -131,6 +137,10 @@ def changed_settings(before: RecordedTraining, now: RecordedTraining) -> list[st
         pairs += [(use.name, use.settings, uses.get(use.name, {})) for use in theirs.uses]
         for owner, old, new in pairs:
             for name in (each for each in old if repr(new.get(each, old[each])) != repr(old[each])):
-                words = f"{owner}'s {name} was {old[name]!r} and is now {new[name]!r}"
-                found.setdefault((owner, name), f"{words}, from step {theirs.number}.")
+                words = say(
+                    "training.setting_changed", owner=owner, name=name, old=old[name], new=new[name]
+                )
+                found.setdefault(
+                    (owner, name), say("training.from_step", words=words, number=theirs.number)
+                )
     return list(found.values())

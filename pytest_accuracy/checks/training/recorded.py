@@ -14,7 +14,8 @@ from pytest_accuracy.checks.training.arguments import Arguments
 from pytest_accuracy.checks.training.judging import judge, judge_live
 from pytest_accuracy.checks.training.of_files import changed_settings, first_parting
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.numerics.dtypes import narrowest
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import least_precise
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.recordings import plain, recorder
 from pytest_accuracy.recordings.folder import Entry
@@ -32,13 +33,15 @@ from pytest_accuracy.traces.training import TrainingRunner
 
 
 def train(context: Context, arguments: Arguments) -> Training:
-    entry, settings = context.shelf.take("train"), context.settings
-    if context.shelf.is_recording:
+    entry, settings = context.recordings.take("train"), context.settings
+    if context.recordings.is_recording:
         return _record(context, entry, arguments)
     recording = entry.load(Steps)
     content, given = recording.content, len(arguments.batches("target"))
     if given != content.batches:
-        raise entry.stale(f"it has {content.batches} batches, and the target {given}")
+        raise entry.stale(
+            say("training.recorded_batch_count", batches=content.batches, given=given)
+        )
     # The baseline's own loader may need its framework. The steps' batches are compared anyway.
     inputs = _inputs(arguments.batches("baseline")) if arguments.shares_batches else None
     require_current(context, entry, recording, content.forward, inputs)
@@ -63,13 +66,18 @@ def _record(context: Context, entry: Entry, arguments: Arguments) -> Training:
             settings = record.for_baseline_alone(context.settings, model)
             baseline = RecordedTraining(recording, settings.root)
             result = judge(baseline, arguments.runner(model, settings), settings)
-        result.headline = f"{record.AGAINST_ITSELF}: {result.headline}"
+        result.headline = say("common.colon", first=record.AGAINST_ITSELF, second=result.headline)
     result.recording = use
     return result
 
 
 def _inputs(batches: Sequence[Any]) -> Inputs:
-    return Inputs.of({f"batch {number}": batch for number, batch in enumerate(batches, 1)})
+    return Inputs.of(
+        {
+            say("training.batch_number", number=number): batch
+            for number, batch in enumerate(batches, 1)
+        }
+    )
 
 
 def _record_steps(
@@ -79,7 +87,7 @@ def _record_steps(
     steps = []
     with closing(baseline.steps(Store(settings.memory_mb))) as running:
         for step in running:
-            settings.progress(f"recording step {step.number}")
+            settings.progress(say("training.recording_step", number=step.number))
             steps.append(step)
             if not math.isfinite(step.loss):
                 break
@@ -92,7 +100,7 @@ def _record_steps(
     content = Steps(
         forward,
         store_pass(baseline.opening, pool),
-        narrowest(*filter(None, types)),
+        least_precise(*filter(None, types)),
         len(baseline.batches),
         [store_step(step, pool, files) for step in steps],
     )
@@ -118,7 +126,7 @@ def _add_measures(
     baseline: TrainingRunner, steps: list[Step], content: Steps, pool: Pool, settings: Settings
 ) -> None:
     for step, stored in zip(steps, content.steps, strict=True):
-        settings.progress(f"measuring the rounding floors of step {step.number}")
+        settings.progress(say("training.measuring_floors", number=step.number))
         if step.raw or step.gradients:
             floors = baseline.floors(step, content.precision)
             stored.floors = {path: (each.noise, each.kink) for path, each in floors.items()}
@@ -137,6 +145,6 @@ def _moved(old: Recording[Steps], new: Recording[Steps], settings: Settings) -> 
     lines = between(old, new, old.content.forward, new.content.forward)
     lines += changed_settings(before, now)
     if steps := first_parting(before, now, [0.0] * len(old.content.steps)):
-        losses = f"was {steps[0].loss:.7g} and is now {steps[1].loss:.7g}"
-        lines.append(f"The losses first differ at step {steps[0].number}: it {losses}.")
+        losses = say("training.was_and_is", loss=steps[0].loss, baseline_loss=steps[1].loss)
+        lines.append(say("training.losses_first_differ", number=steps[0].number, losses=losses))
     return lines

@@ -9,21 +9,22 @@ from pytest_accuracy.checks.training.lockstep import Bench
 from pytest_accuracy.checks.training.run import Ladder
 from pytest_accuracy.engine.conclude import with_count
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.check import Divergence, Symptom
 from pytest_accuracy.results.text import count, figure, name_modules
 from pytest_accuracy.results.training import Rung, RungName, Training
 
 RUNGS: dict[RungName, tuple[Stage, str]] = {
-    "forward": ("forward", "the forward pass"),
+    "forward": ("forward", say("training.the_forward_pass")),
     "dropout": ("forward", "dropout"),
-    "loss": ("loss", "the loss"),
-    "parameters": ("update", "the set of trained parameters"),
-    "gradients": ("backward", "the gradient"),
-    "update": ("update", "the update"),
-    "buffers": ("update", "the running statistic"),
-    "state": ("update", "the optimizer's state"),
-    "run": ("update", "the loss of the free run"),
+    "loss": ("loss", say("training.the_loss")),
+    "parameters": ("update", say("training.the_trained_set")),
+    "gradients": ("backward", say("training.the_gradient")),
+    "update": ("update", say("training.the_update")),
+    "buffers": ("update", say("training.the_running_statistic")),
+    "state": ("update", say("training.the_optimizers_state")),
+    "run": ("update", say("training.the_free_loss")),
 }
 
 
@@ -48,11 +49,7 @@ def verdict_of(bench: Bench, ladder: Ladder) -> Training:
         result.verdict, result.symptoms = "fail", list(_symptoms(result, ladder))
         show_causes(result, ladder)
     elif not result.compared or not ladder.has_moved:
-        raise CannotCheck(
-            "No step of the baseline changed a parameter that is paired and not ignored, so no "
-            "training was compared. The step must run backward and the optimizer; if it "
-            "accumulates, or warms up from a rate of 0, give more batches."
-        )
+        raise CannotCheck(say("training.nothing_trained"))
     return result
 
 
@@ -73,31 +70,30 @@ def show_causes(result: Training, ladder: Ladder) -> None:
 
 def _coverage(result: Training) -> str:
     steps, total = count(result.steps, "step"), count(result.total, "parameter")
-    return f"{steps}, {result.compared} of {total} compared"
+    return say("training.compared", steps=steps, compared=result.compared, total=total)
 
 
 def _notes(bench: Bench, ladder: Ladder, unpaired: list[str]) -> Iterator[str]:
     if "dropout" in ladder.worst:
-        yield "Dropout was switched off on both sides; its rates were compared instead."
+        yield say("training.dropout_off")
     if bench.from_backward:
-        yield (
-            "The two optimizers are handed different gradients, yet make the same updates. So all "
-            "between backward and the new weights was judged as one stretch."
-        )
+        yield (say("training.same_updates"))
     if unpaired:
-        yield f"The baseline trains weights that have no counterpart: {name_modules(unpaired)}."
+        yield say("training.unpaired_weights", modules=name_modules(unpaired))
     if ladder.broken_at:
-        yield f"The baseline's own loss is not finite at step {ladder.broken_at}."
+        yield say("training.baseline_loss_not_finite", broken_at=ladder.broken_at)
     if bench.is_16_bit:
-        yield f"A side computes in {bench.precision}, so gradients are judged coarsely."
+        yield say("training.judged_coarsely", precision=bench.precision)
 
 
 def describe_rung(rung: Rung) -> str:
-    where = f" of {rung.where}" if rung.where else ""
-    size = f"is off by {figure(rung.error)} (limit {figure(rung.limit)})"
+    where = say("common.of_name", path=rung.where) if rung.where else ""
+    size = say("training.is_off_with_limit", error=figure(rung.error), limit=figure(rung.limit))
     size = size if rung.limit else "differs"
-    size = "has a NaN or Inf that the baseline's has not" if rung.error == math.inf else size
-    return f"In step {rung.step}, {RUNGS[rung.name][1]}{where} {size}."
+    size = say("training.has_new_nan") if rung.error == math.inf else size
+    return say(
+        "training.stage_differs", step=rung.step, stages=RUNGS[rung.name][1], where=where, size=size
+    )
 
 
 def _symptoms(result: Training, ladder: Ladder) -> Iterator[Symptom]:

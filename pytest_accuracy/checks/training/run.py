@@ -16,6 +16,7 @@ from pytest_accuracy.checks.training.lockstep import Bench, Stride, follow
 from pytest_accuracy.checks.training.stages import Gaps, Judge
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, rounding
 from pytest_accuracy.numerics.norms import total_norm
 from pytest_accuracy.numerics.thresholds import FLOORS, FREE_RUN_SHARE, SUM_ROUNDINGS
@@ -112,10 +113,7 @@ def climb(bench: Bench, opening: Comparison | None, look_closer: LookCloser) -> 
         ladder.add(number, gaps)
         ladder.add_to_maps(number, gaps, paths)
     if ladder.broken_at and not ladder.faults:
-        raise CannotCheck(
-            f"The baseline's own loss is not finite at step {ladder.broken_at}, so there is "
-            "nothing to hold the target to. Lower its learning rate, or use fewer steps."
-        )
+        raise CannotCheck(say("training.baseline_unusable", broken_at=ladder.broken_at))
     return ladder
 
 
@@ -130,10 +128,7 @@ def holds_from_backward(bench: Bench) -> bool:
 def _strides(bench: Bench, ladder: Ladder) -> Iterator[Stride]:
     def is_sound(step: Step) -> bool:
         if step.updates > 1:
-            raise CannotCheck(
-                f"The baseline's step updates a parameter {step.updates} times. Give each update "
-                "a batch of its own."
-            )
+            raise CannotCheck(say("training.several_updates", updates=step.updates))
         if not math.isfinite(step.loss):
             ladder.broken_at = step.number
             return False
@@ -170,7 +165,7 @@ def run_freely(bench: Bench, ladder: Ladder) -> None:
     expected = [loss or 0.0 for loss in ladder.loss.baseline]
     with bench.target.training() as trainer:
         for number in range(1, len(expected) + 1):
-            bench.settings.progress(f"free training step {number}")
+            bench.settings.progress(say("training.free_step", number=number))
             try:
                 step = trainer.step(number)
             except ModelCrashed:

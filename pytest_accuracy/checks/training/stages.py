@@ -13,7 +13,7 @@ from pytest_accuracy.checks.training.lockstep import Bench, Stride
 from pytest_accuracy.engine.judging.gaps import Gap, floors_allowed, users_limit
 from pytest_accuracy.engine.judging.patterns import allowance
 from pytest_accuracy.numerics.difference import relative_error
-from pytest_accuracy.numerics.dtypes import Array, is_float, narrowest, rounding, widen
+from pytest_accuracy.numerics.dtypes import Array, is_float, least_precise, rounding, widen
 from pytest_accuracy.numerics.norms import norm, total_norm
 from pytest_accuracy.numerics.thresholds import (
     CLIPPING_EPS,
@@ -214,7 +214,7 @@ class Judge:
         """What the step added on each side, and what storing the result may have rounded off."""
         steps = (stride.theirs, stride.ours)
         theirs, ours = (widen(s.after[path].read()) - widen(s.before[path].read()) for s in steps)
-        stored = rounding(narrowest(*(step.after[path].dtype for step in steps)))
+        stored = rounding(least_precise(*(step.after[path].dtype for step in steps)))
         allowed = STORED_WEIGHT_ROUNDINGS * self._count / FLOORS * norm(steps[0].after[path].read())
         return theirs, ours, stored * (allowed + FLOORS_IN_16_BITS * norm(theirs))
 
@@ -249,7 +249,7 @@ class Judge:
             theirs, ours = (step.rules.get(path) for step in (stride.theirs, stride.ours))
             if theirs and ours and rule_of(theirs.optimizer) == rule_of(ours.optimizer):
                 stored = rounding(
-                    narrowest(*(s.after[path].dtype for s in (stride.theirs, stride.ours)))
+                    least_precise(*(s.after[path].dtype for s in (stride.theirs, stride.ours)))
                 )
                 share = self._count * (UPDATE_ROUNDINGS * self._rounding + stored)
                 for name in sorted(theirs.state.keys() & ours.state.keys()):

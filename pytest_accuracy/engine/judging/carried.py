@@ -41,10 +41,10 @@ def _with_limits(found: Measurement) -> Iterator[Boundary]:
 
 def _without_floors(found: Measurement, boundary: Boundary, rounded: float) -> float:
     """A dump has no floors, so its limit follows the largest harmless error so far."""
-    is_automatic = found.limits.tolerance == "auto" and is_float(boundary.counterpart.dtype)
+    is_automatic = found.limits.tolerance == "auto" and is_float(boundary.match.dtype)
     if found.sides.baseline.can(Ability.FLOORS) or not is_automatic:
         return 0.0
-    values = boundary.slot.value, boundary.counterpart.slots[0].value
+    values = boundary.slot.value, boundary.match.slots[0].value
     is_rough = any(isinstance(v, Summarised) and v.summary.sketch is None for v in values)
     return max(min(CARRIED_GROWTH * rounded, found.limits.near / 10), STATISTICS_LIMIT * is_rough)
 
@@ -71,12 +71,12 @@ def _origins(found: Measurement) -> Iterator[Boundary]:
 
 def _has_no_effect(found: Measurement, boundary: Boundary, inherited: float) -> bool:
     """Another quantity altogether, of which an enclosing call's result shows nothing."""
-    if boundary.error <= found.limits.near and is_float(boundary.counterpart.dtype):
+    if boundary.error <= found.limits.near and is_float(boundary.match.dtype):
         return False
     allowed = min(LEAP * inherited, found.limits.near)
     for call in list(boundary.slot.call.lineage())[boundary.slot.end == "output" :]:
         outputs = found.outputs_of(call)
         holds = all(each.error <= max(each.limit.value, allowed) for each in outputs)
-        if holds and any(is_float(each.counterpart.dtype) for each in outputs):
+        if holds and any(is_float(each.match.dtype) for each in outputs):
             return True
     return False

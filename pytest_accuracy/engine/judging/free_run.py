@@ -71,7 +71,7 @@ class FreeRun(Observer):
             is_wanted &= not (self._only_final and call.parent)
             if boundary is None or not (is_changed or is_wanted):
                 continue
-            array, expected = tensor.array, boundary.counterpart.read()
+            array, expected = tensor.array, boundary.match.read()
             if is_changed:
                 array = self._correct(boundary, array, expected)
                 if boundary.replaced_as:
@@ -82,7 +82,7 @@ class FreeRun(Observer):
     def _correct(self, boundary: Boundary, array: Array, expected: Array) -> Array:
         if boundary.slot.key in self._disturbed:
             return self._disturb(expected, array)
-        limit = self._limits.cheap(boundary.counterpart)
+        limit = self._limits.cheap(boundary.match)
         if boundary.actual is None or is_near(expected, array, min(boundary.error, 1e-2) / 30):
             return array  # It differed only because of a replacement before it.
         actual = boundary.actual.read()

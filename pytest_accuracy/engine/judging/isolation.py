@@ -16,10 +16,10 @@ from pytest_accuracy.engine.judging.gaps import Distance
 from pytest_accuracy.engine.judging.limits import Limit, Limits
 from pytest_accuracy.engine.pairing.matcher import MOST_CONTENTS, Matcher
 from pytest_accuracy.engine.pairing.slots import (
-    Counterpart,
-    counterparts,
+    TensorMatch,
     is_other_form_of_mask,
     match_slots,
+    tensor_matches,
 )
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.numerics.difference import sampled_error
@@ -39,7 +39,7 @@ class Boundary:
     """One of the target's tensors that has a counterpart in the baseline."""
 
     slot: Slot
-    counterpart: Counterpart
+    match: TensorMatch
     distance: Distance
     order: int
     actual: Value | None = None
@@ -86,10 +86,10 @@ class Policy:
     """Replace only what is near: for a model that crashes on a value of another meaning."""
 
 
-def scope_of(slot: Slot, partners: Container[Call]) -> Call:
+def scope_of(slot: Slot, call_matches: Container[Call]) -> Call:
     """The paired call whose code made this tensor; the root for the model's own inputs."""
     start = slot.call if slot.end == "output" else slot.call.parent or slot.call
-    return next(each for each in start.lineage() if each in partners)
+    return next(each for each in start.lineage() if each in call_matches)
 
 
 class Isolation(Observer):
@@ -117,14 +117,14 @@ class Isolation(Observer):
         replaced: dict[int, str] = {}
         """The first name of each tensor that is replaced."""
         for name, tensor in tensors.items():
-            counterpart = matched.get(name)
-            boundary = counterpart and self._compare(Slot(call, end, name), tensor, counterpart)
+            match = matched.get(name)
+            boundary = match and self._compare(Slot(call, end, name), tensor, match)
             if not boundary or boundary.replaced_as is None:
                 earlier = replaced.get(tensor.identity, "")
                 is_overwritten = earlier in new and new[earlier].in_place
                 kept[name] = kept[earlier] if is_overwritten else tensor.keep(self._store)
                 continue
-            expected, first = boundary.counterpart, replaced.setdefault(tensor.identity, name)
+            expected, first = boundary.match, replaced.setdefault(tensor.identity, name)
             if first != name and _is_one_value(matched[first], expected):
                 kept[name] = kept[first]
                 new |= {name: new[first]} if first in new else {}
@@ -135,60 +135,58 @@ class Isolation(Observer):
                 new[name] = boundary.replacement(expected.read(), in_place=first == name)
         return new
 
-    def _match(self, call: Call, end: End, arrays: dict[str, Array]) -> dict[str, Counterpart]:
+    def _match(self, call: Call, end: End, arrays: dict[str, Array]) -> dict[str, TensorMatch]:
         matcher, near, is_root = self.matcher, self._limits.near, call.parent is None
         if end == "input":
-            partner = matcher.enter(call, arrays)
-            call.writes_inputs = partner is not None and partner.call.writes_inputs
-        elif (partner := matcher.partners.get(call)) is None:
+            call_match = matcher.enter(call, arrays)
+            call.writes_inputs = call_match is not None and call_match.call.writes_inputs
+        elif (call_match := matcher.call_matches.get(call)) is None:
             inputs = {name: value.read() for name, value in call.inputs.items()}
-            partner = matcher.leave(call, inputs, arrays)
-        if partner is None:
+            call_match = matcher.leave(call, inputs, arrays)
+        if call_match is None:
             return {}
-        expected = counterparts(partner.calls, end, partner.fusion)
+        expected = tensor_matches(call_match.calls, end, call_match.fusion)
         matched = match_slots(arrays, expected, near, is_final=is_root and end == "output")
-        for name, counterpart in list(matched.items()):
-            if is_root or sampled_error(counterpart.read(), arrays[name]) <= near:
+        for name, match in list(matched.items()):
+            if is_root or sampled_error(match.read(), arrays[name]) <= near:
                 continue
-            is_mask = is_other_form_of_mask(counterpart.read(), arrays[name])
-            if is_mask or partner.method == MOST_CONTENTS:
+            is_mask = is_other_form_of_mask(match.read(), arrays[name])
+            if is_mask or call_match.method == MOST_CONTENTS:
                 del matched[name]
-            elif partner.method == "contents":
-                matched[name] = matcher.elsewhere(call, end, arrays[name]) or counterpart
+            elif call_match.method == "contents":
+                matched[name] = matcher.elsewhere(call, end, arrays[name]) or match
         return matched
 
-    def _compare(self, slot: Slot, tensor: Seen, counterpart: Counterpart) -> Boundary | None:
-        if isinstance(expected := counterpart.slots[0].value, Summarised):
-            if counterpart.fusion:  # A summary cannot be cut or joined as its tensor is.
+    def _compare(self, slot: Slot, tensor: Seen, match: TensorMatch) -> Boundary | None:
+        if isinstance(expected := match.slots[0].value, Summarised):
+            if match.fusion:  # A summary cannot be cut or joined as its tensor is.
                 return None
-            found = self._estimate(counterpart, expected, summarised(tensor.keep(self._store)))
+            found = self._estimate(match, expected, summarised(tensor.keep(self._store)))
         else:
-            found = self._limits.distance(counterpart.read(), tensor.array)
-        limit = self._limits.cheap(counterpart) if found.allowed is None else found.allowed
+            found = self._limits.distance(match.read(), tensor.array)
+        limit = self._limits.cheap(match) if found.allowed is None else found.allowed
         # A mask of another form reaches every layer, and must not take a run for each.
         identity = expected, tensor.identity
         is_free = slot.key in self._policy.free or identity in self._freed
         if is_free and slot.end == "input":
             self._freed[identity] = tensor
         actual = tensor.keep(self._store) if found.error > limit else None
-        boundary = Boundary(slot, counterpart, found, len(self.boundaries), actual, is_free=is_free)
+        boundary = Boundary(slot, match, found, len(self.boundaries), actual, is_free=is_free)
         if self._isolates:
             boundary = replace(boundary, follows_other_shape=self._follow_shapes(boundary))
         if self._isolates and self._replaces(boundary):
             dtype, usual = tensor.array.dtype.name, self._limits.precision
             # A stray 16-bit tensor would round what it is given, and the next layer be blamed.
-            is_stray = rounding(dtype) > max(rounding(usual), rounding(counterpart.dtype))
+            is_stray = rounding(dtype) > max(rounding(usual), rounding(match.dtype))
             dtype = usual if is_stray and not self._policy.gentle else dtype
             boundary = replace(boundary, replaced_as=dtype)
         self.boundaries[slot] = boundary
         return boundary
 
-    def _estimate(
-        self, counterpart: Counterpart, expected: Summarised, actual: Summarised
-    ) -> Distance:
-        in_order = not (counterpart.layout and counterpart.layout.axes)
+    def _estimate(self, match: TensorMatch, expected: Summarised, actual: Summarised) -> Distance:
+        in_order = not (match.layout and match.layout.axes)
         found = estimated_difference(expected, actual, in_order)
-        if counterpart.shape != actual.shape:
+        if match.shape != actual.shape:
             found = replace(found, error=math.inf, problem="shape")
         return Distance(found, 0.0 if self._limits.tolerance == "exact" else None)
 
@@ -198,7 +196,7 @@ class Isolation(Observer):
         origin, differs = self._other_shape, boundary.has_other_shape
         if (
             origin is None
-            or (scope := scope_of(origin, self.matcher.partners)) not in call.lineage()
+            or (scope := scope_of(origin, self.matcher.call_matches)) not in call.lineage()
         ):
             is_origin = differs and end == "input" and call.parent is not None
             self._other_shape = boundary.slot if is_origin and not boundary.is_free else None
@@ -213,10 +211,10 @@ class Isolation(Observer):
             return False
         if boundary.has_other_shape:
             origin, call = self._other_shape, boundary.slot.call
-            is_inside = origin and call is not scope_of(origin, self.matcher.partners)
+            is_inside = origin and call is not scope_of(origin, self.matcher.call_matches)
             return self._policy.force_shapes and boundary.slot.end == "output" and not is_inside
         return not self._policy.gentle or boundary.error <= self._limits.near
 
 
-def _is_one_value(one: Counterpart, other: Counterpart) -> bool:
+def _is_one_value(one: TensorMatch, other: TensorMatch) -> bool:
     return one.slots[0].value is other.slots[0].value and one.layout == other.layout

@@ -8,8 +8,8 @@ from collections.abc import Set
 from dataclasses import dataclass
 
 from pytest_accuracy.engine.judging.gaps import Distance, distance, near
-from pytest_accuracy.engine.pairing.slots import Counterpart
-from pytest_accuracy.numerics.dtypes import Array, is_16_bit, is_float, narrowest, rounding
+from pytest_accuracy.engine.pairing.slots import TensorMatch
+from pytest_accuracy.numerics.dtypes import Array, is_16_bit, is_float, least_precise, rounding
 from pytest_accuracy.numerics.thresholds import (
     COARSE_FLOOR,
     FLOORS,
@@ -54,7 +54,7 @@ class Limits:
 
     @property
     def precision(self) -> str:
-        return narrowest(self.baseline_precision, self.target_precision)
+        return least_precise(self.baseline_precision, self.target_precision)
 
     @property
     def near(self) -> float:
@@ -63,31 +63,30 @@ class Limits:
     def distance(self, expected: Array, actual: Array) -> Distance:
         return distance(self.tolerance, expected, actual)
 
-    def cheap(self, counterpart: Counterpart) -> float:
+    def cheap(self, match: TensorMatch) -> float:
         """The limit from a single rounding, which no measured floor can lower."""
-        return self._from_floor(self._one_rounding(counterpart))
+        return self._from_floor(self._one_rounding(match))
 
-    def of(self, counterpart: Counterpart, distance: Distance, fixed: Set[Slot]) -> Limit:
+    def of(self, match: TensorMatch, distance: Distance, fixed: Set[Slot]) -> Limit:
         """Reruns the baseline only for a gap that the cheap limit does not settle."""
-        cheap = self.cheap(counterpart) if distance.allowed is None else distance.allowed
+        cheap = self.cheap(match) if distance.allowed is None else distance.allowed
         if distance.error <= cheap:
             return Limit(cheap)
-        floor = self._one_rounding(counterpart)
+        floor = self._one_rounding(match)
         if floor and distance.allowed is None:
-            measured = max(self._floor(slot, fixed) for slot in counterpart.slots)
+            measured = max(self._floor(slot, fixed) for slot in match.slots)
             floor = max(floor, measured) if math.isfinite(measured) else floor
         elif is_16_bit(self.precision) and distance.allowed is None:
             # In 16 bits near scores tie, and an index that is chosen by them may flip.
             flips = (
-                self.baseline.low_precision_floor(s, fixed, self.precision)
-                for s in counterpart.slots
+                self.baseline.low_precision_floor(s, fixed, self.precision) for s in match.slots
             )
             floor = max(each if each and math.isfinite(each) else 0.0 for each in flips)
         limit = self._from_floor(floor) if distance.allowed is None else distance.allowed
         if distance.error <= limit and floor < COARSE_FLOOR:
             return Limit(limit, floor)
-        spread = max(self.baseline.spread(slot, fixed) for slot in counterpart.slots)
-        if spread > max(UNTRUSTED_SPREAD, self.cheap(counterpart)):
+        spread = max(self.baseline.spread(slot, fixed) for slot in match.slots)
+        if spread > max(UNTRUSTED_SPREAD, self.cheap(match)):
             return Limit(cheap, None, spread, is_trusted=False)
         return Limit(
             limit if distance.allowed is not None else max(limit, SPREADS * spread), floor, spread
@@ -103,12 +102,12 @@ class Limits:
             return narrow
         return max(self.baseline.floor(slot, fixed) * coarser, narrow or 0)
 
-    def _one_rounding(self, counterpart: Counterpart) -> float:
-        if not is_float(counterpart.dtype):
+    def _one_rounding(self, match: TensorMatch) -> float:
+        if not is_float(match.dtype):
             return 0.0
         # The dtype that the target gives this very tensor does not count: it may be the fault.
         is_narrower = self.precision != self.baseline_precision
-        return rounding(self.precision if is_narrower else counterpart.dtype)
+        return rounding(self.precision if is_narrower else match.dtype)
 
     def _from_floor(self, floor: float) -> float:
         if isinstance(self.tolerance, Tolerance) and self.tolerance.floors is not None:

@@ -14,6 +14,7 @@ from pytest_accuracy.engine.judging.patterns import require_matches
 from pytest_accuracy.engine.judging.side_calls import with_side_calls
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.traces.calls import Call, Key
 
 MOST_ISOLATED_RUNS = 8
@@ -25,7 +26,7 @@ def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement
     """
     baseline, target, policy = sides.baseline, sides.target, Policy()
     paths = [module.path for each in (baseline, target) for module in each.structure.modules]
-    require_matches(sides.settings, [*paths, *baseline.calls[0].outputs], "module and no output")
+    require_matches(sides.settings, [*paths, *baseline.calls[0].outputs], say("engine.ignorable"))
     precision = precision_of(baseline.structure, baseline.calls)
     declared = target.structure.main_dtype() or precision
     limits = Limits(baseline, sides.settings.tolerance, precision, declared)
@@ -50,7 +51,7 @@ def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement
 def _isolate(sides: Sides, limits: Limits, policy: Policy) -> Measurement:
     """Pairs and measures every tensor. A guess at a weight that proves wrong costs another run."""
     for _ in range(MOST_ISOLATED_RUNS):
-        sides.settings.progress("isolated run of the target")
+        sides.settings.progress(say("engine.isolated_run"))
         isolation = Isolation(sides, limits, policy)
         run = sides.target.run(isolation)
         if run.crash and not run.calls:
@@ -61,8 +62,8 @@ def _isolate(sides: Sides, limits: Limits, policy: Policy) -> Measurement:
             break
     boundaries = isolation.boundaries
     fixed = frozenset(baseline_slots(each for each in boundaries.values() if each.replaced_as))
-    partners = isolation.matcher.partners
-    return Measurement(sides, limits, run.calls, partners, boundaries, fixed, run.crash)
+    call_matches = isolation.matcher.call_matches
+    return Measurement(sides, limits, run.calls, call_matches, boundaries, fixed, run.crash)
 
 
 def _judged(found: Measurement) -> Measurement:
@@ -84,30 +85,22 @@ def _checked(found: Measurement) -> Measurement:
     both = {"baseline": found.sides.baseline.calls, "target": found.calls}
     for side, calls in both.items():
         if len(calls) == 1 and _has_hidden_layers(calls[0]):
-            raise CannotCheck(
-                f"No layer of the {side} was captured, though it has some: it runs as one "
-                "compiled graph, or calls them by `forward` or `construct`. Give the test the "
-                "eager model, and call layers as `layer(x)`."
-            )
+            raise CannotCheck(say("engine.no_layer_captured", side=side))
     if found.faults:
         return found
     if found.having("inherited"):
-        raise CannotCheck(
-            "An ignored layer differs, and the layers after it inherit that, so they cannot be "
-            "judged. Only a live baseline or a full recording can take its place."
-        )
+        raise CannotCheck(say("engine.ignored_layer_differs"))
     has_own_entry = found.sides.isolates or found.calls[0].outputs
-    if not any(b.state != "ignored" and 0 not in b.counterpart.shape for b in found.finals):
+    if not any(b.state != "ignored" and 0 not in b.match.shape for b in found.finals):
         if not has_own_entry:
-            raise CannotCheck(
-                "No output was compared: the two sides have no layer in common. Check that they "
-                "are the same model, or give a mapping."
-            )
+            raise CannotCheck(say("engine.no_common_layer"))
         expected, actual = ([n or "a tensor" for n in calls[0].outputs] for calls in both.values())
         raise CannotCheck(
-            f"No output was compared: the baseline returns {expected or 'no tensor'} and the "
-            f"target {actual or 'no tensor'}. Make both return their results as tensors that "
-            "are not empty, and do not ignore them all."
+            say(
+                "engine.no_common_output",
+                expected=expected or say("engine.no_tensor"),
+                actual=actual or say("engine.no_tensor"),
+            )
         )
     if not has_own_entry:
         _require_whole_dump(found)
@@ -116,14 +109,11 @@ def _checked(found: Measurement) -> Measurement:
 
 def _require_whole_dump(found: Measurement) -> None:
     """Without the model's own output, nothing else would show that a dump was cut short."""
-    paired = {call for partner in found.partners.values() for call in partner.calls}
+    paired = {call for call_match in found.call_matches.values() for call in call_match.calls}
     last = max((each.position for call in paired if call.parent for each in call.walk()), default=0)
     for call in found.sides.baseline.calls[last + 1 :]:
         if call.module.weights:
-            raise CannotCheck(
-                f"The target ends before the baseline's {call.module.path}. Check that its run "
-                "did not crash, or give a mapping."
-            )
+            raise CannotCheck(say("engine.target_ends_early", path=call.module.path))
 
 
 def _has_hidden_layers(root: Call) -> bool:

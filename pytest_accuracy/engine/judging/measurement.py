@@ -12,9 +12,10 @@ from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.isolation import Boundary, State, scope_of
 from pytest_accuracy.engine.judging.limits import Limit, Limits
 from pytest_accuracy.engine.judging.patterns import accepting, allowance, is_ignored, matches
-from pytest_accuracy.engine.pairing.matcher import Partner
+from pytest_accuracy.engine.pairing.matcher import CallMatch
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.traces.calls import Call, End, Slot, slots_of
 from pytest_accuracy.traces.structure import Module
@@ -26,7 +27,7 @@ class Measurement:
     limits: Limits
     calls: list[Call]
     """The target's."""
-    partners: Mapping[Call, Partner]
+    call_matches: Mapping[Call, CallMatch]
     boundaries: Mapping[Slot, Boundary]
     """In the order in which the target made them."""
     fixed: Set[Slot]
@@ -61,35 +62,35 @@ class Measurement:
         return self.outputs_of(self.calls[0])
 
     def scope_of(self, boundary: Boundary) -> Call:
-        return scope_of(boundary.slot, self.partners)
+        return scope_of(boundary.slot, self.call_matches)
 
     def blamed(self, boundary: Boundary) -> list[Module]:
         """The baseline's modules whose counterpart made this tensor."""
-        return [call.module for call in self.partners[self.scope_of(boundary)].calls]
+        return [call.module for call in self.call_matches[self.scope_of(boundary)].calls]
 
     @cached_property
     def matches(self) -> dict[Module, Module]:
         """For a module of the target, the baseline's."""
-        by_call = {call.module: each.call.module for call, each in self.partners.items()}
+        by_call = {call.module: each.call.module for call, each in self.call_matches.items()}
         return self.sides.names.equal | by_call
 
     def names(self, boundary: Boundary) -> list[str]:
         """What a pattern may call it: each module around it, on either side, or such an output."""
         scope = self.scope_of(boundary)
-        calls = (*scope.lineage(), *self.partners[scope].call.lineage())
-        outputs = (boundary.slot, boundary.counterpart.slots[0]) if boundary.is_final else ()
+        calls = (*scope.lineage(), *self.call_matches[scope].call.lineage())
+        outputs = (boundary.slot, boundary.match.slots[0]) if boundary.is_final else ()
         return [*(call.module.path for call in calls), *(slot.name for slot in outputs)]
 
     def is_gross(self, boundary: Boundary) -> bool:
         """Another quantity altogether. A faint error that fades later on is still an error."""
-        is_large = boundary.error > self.limits.near or not is_float(boundary.counterpart.dtype)
+        is_large = boundary.error > self.limits.near or not is_float(boundary.match.dtype)
         return is_large and not boundary.is_final
 
     def is_absorbed(self, boundary: Boundary) -> bool:
         """An input that was left as it is, from which the call made the right output."""
         outputs = self.at(boundary.slot.call, "output")
         is_right = bool(outputs) and all(each.state == "ok" for each in outputs)
-        is_real = any(is_float(each.counterpart.dtype) for each in outputs)
+        is_real = any(is_float(each.match.dtype) for each in outputs)
         return boundary.slot.end == "input" and not boundary.replaced_as and is_right and is_real
 
     @cached_property
@@ -97,7 +98,7 @@ class Measurement:
         """What the baseline returns and the target does not, in the same kind of container."""
         expected, actual = self.sides.baseline.calls[0].outputs, self.calls[0].outputs
         containers = {name[:1].isdigit() if name else None for name in (*expected, *actual)}
-        compared = {each.counterpart.slots[0].name for each in self.finals}
+        compared = {each.match.slots[0].name for each in self.finals}
         optional = ["*cache*", "past_key*", *self.sides.settings.ignore]
         return [
             name
@@ -136,7 +137,7 @@ class Measurement:
         changes = [*corrected, *waived], replaced, disturbed
         key = disturb, *(frozenset(each.slot.key for each in change) for change in changes)
         if key not in self._free_runs:
-            self.sides.settings.progress("free run of the target")
+            self.sides.settings.progress(say("engine.free_run"))
             run = FreeRun(self.boundaries.values(), self.limits, *changes, disturb)
             self._free_runs[key] = run.of(self.sides.target)
         return self._free_runs[key]
@@ -144,7 +145,7 @@ class Measurement:
     def free_gap(self, boundary: Boundary, run: FreeRun) -> Gap:
         """An output's error in a free run, with the limit of a free run."""
         name, found = boundary.slot.name, run.distances.get(boundary.slot.key)
-        cheap = self.limits.cheap(boundary.counterpart)
+        cheap = self.limits.cheap(boundary.match)
         if found is None:
             return Gap(name, math.inf, cheap)
         if not self.sides.isolates:
@@ -155,7 +156,7 @@ class Measurement:
             return Gap(name, found.error, cheap)
         waived = baseline_slots(self.having("ignored", "untrusted"))
         fixed = frozenset({*slots_of(self.sides.baseline.calls[0], "input"), *waived})
-        return Gap(name, found.error, self.limits.of(boundary.counterpart, found, fixed).value)
+        return Gap(name, found.error, self.limits.of(boundary.match, found, fixed).value)
 
     def holds(self, boundary: Boundary, run: FreeRun) -> bool:
         """Whether this output is within its limit in a free run."""
@@ -171,20 +172,20 @@ class Measurement:
 
 
 def baseline_slots(boundaries: Iterable[Boundary]) -> set[Slot]:
-    return {slot for each in boundaries for slot in each.counterpart.slots}
+    return {slot for each in boundaries for slot in each.match.slots}
 
 
 def judge(found: Measurement, boundary: Boundary, least: float = 0.0) -> Boundary:
     """The boundary with its limit and its state. The limit is at least `least`."""
     settings, limits = found.sides.settings, found.limits
     names = found.names(boundary) if settings.ignore or settings.accept else []
-    limit = Limit(limits.cheap(boundary.counterpart))
+    limit = Limit(limits.cheap(boundary.match))
     if is_ignored(settings, names):
         return replace(boundary, state="ignored", limit=Limit(max(limit.value, least)))
     if (boundary.follows_other_shape or boundary.is_free) and boundary.error > limits.near:
         return replace(boundary, state="boundary", limit=limit)
     if not boundary.has_other_shape:
-        limit = limits.of(boundary.counterpart, boundary.distance, found.fixed)
+        limit = limits.of(boundary.match, boundary.distance, found.fixed)
     boundary = replace(boundary, limit=replace(limit, value=max(limit.value, least)))
     if not limit.is_trusted:
         return replace(boundary, state="untrusted")
@@ -197,6 +198,6 @@ def judge(found: Measurement, boundary: Boundary, least: float = 0.0) -> Boundar
 
 def baseline_paths(measurement: Measurement, modules: Iterable[Module]) -> list[str]:
     """For each of the target's modules, its match, or else that of the nearest one around it."""
-    paths = {call.module: each.call.module.path for call, each in measurement.partners.items()}
+    paths = {call.module: each.call.module.path for call, each in measurement.call_matches.items()}
     nearest = (next((paths[up] for up in m.lineage() if up in paths), "") for m in modules)
     return list(dict.fromkeys(nearest))

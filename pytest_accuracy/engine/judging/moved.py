@@ -49,7 +49,7 @@ class MovedSteps:
         Replacing it then breaks the callee, whereas replacing a wrong mask would fix the callee.
         """
         call, end, _ = boundary.slot
-        if end != "input" or boundary.counterpart.dtype != "bool" or not 0.5 < boundary.error <= 1:
+        if end != "input" or boundary.match.dtype != "bool" or not 0.5 < boundary.error <= 1:
             return False
         later = (each for each in self._found.faults if each.order > boundary.order)
         return any(call in each.slot.call.lineage() for each in later)
@@ -80,7 +80,7 @@ class MovedSteps:
         start = call if boundary.slot.end == "input" else call.parent
         for enclosing in start.lineage() if start else ():
             outputs = self._found.at(enclosing, "output")
-            if not any(is_float(each.counterpart.dtype) for each in outputs):
+            if not any(is_float(each.match.dtype) for each in outputs):
                 continue  # An argmax that agrees proves nothing.
             if any(boundary.order < order <= outputs[-1].order for order in run.blocked):
                 return False
@@ -97,7 +97,7 @@ class MovedSteps:
         differing = self._found.having("fault", "boundary")
         inside = (each for each in differing if enclosing in each.slot.call.lineage())
         shows_twice = any(each not in self._peers[boundary] for each in inside)
-        is_number = is_float(boundary.counterpart.dtype) and not boundary.distance.problem
+        is_number = is_float(boundary.match.dtype) and not boundary.distance.problem
         if shows_twice or not is_number or not boundary.replaced_as:
             return False
 
@@ -106,7 +106,7 @@ class MovedSteps:
             return not all(self._found.holds(each, control) for each in outputs)
 
         # Behind a zero gate not even noise shows, so the agreement says nothing.
-        gates = self._found.partners[enclosing].call.module
+        gates = self._found.call_matches[enclosing].call.module
         return shows(amplify) or (_has_zero_weight(gates) and not shows(scramble))
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.settings import Settings
 
@@ -46,6 +47,10 @@ def require_matches(settings: Settings, names: Sequence[str], noun: str) -> None
     for pattern in settings.ignore:
         if not matches(pattern, names):
             raise CannotCheck(
-                f"ignore entry {pattern!r} matches no {noun}. There are "
-                f"{name_modules(filter(None, names), 6)}. Correct the entry or remove it."
+                say(
+                    "engine.unknown_ignore",
+                    pattern=pattern,
+                    noun=noun,
+                    modules=name_modules(filter(None, names), 6),
+                )
             )

@@ -10,7 +10,7 @@ from dataclasses import replace
 
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement, judge
-from pytest_accuracy.engine.pairing.slots import counterparts
+from pytest_accuracy.engine.pairing.slots import tensor_matches
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.traces.calls import Call, End, Slot, slots_of
 from pytest_accuracy.traces.runner import Observer, Replacement, Seen
@@ -18,8 +18,8 @@ from pytest_accuracy.traces.runner import Observer, Replacement, Seen
 
 def with_side_calls(found: Measurement) -> Measurement:
     """Adds a call for each faint difference. A gross one only means another convention."""
-    for call, partner in list(found.partners.items()):
-        baseline, ends = partner.call, found.at(call, "input") + found.at(call, "output")
+    for call, call_match in list(found.call_matches.items()):
+        baseline, ends = call_match.call, found.at(call, "input") + found.at(call, "output")
         is_simple = len(call.inputs) == len(baseline.inputs) == len(baseline.outputs) == 1
         if call.children or not is_simple or {each.state for each in ends} != {"boundary"}:
             continue
@@ -29,7 +29,7 @@ def with_side_calls(found: Measurement) -> Measurement:
         observer = _Outputs(found.sides.store)
         if found.sides.target.repeat(aside, observer).crash or not observer.values:
             continue
-        (expected,) = counterparts([baseline], "output").values()
+        (expected,) = tensor_matches([baseline], "output").values()
         name, actual = next(iter(observer.values.items()))
         distance = found.limits.distance(expected.read(), actual.read())
         if found.limits.cheap(expected) < distance.error <= found.limits.near:
@@ -37,7 +37,7 @@ def with_side_calls(found: Measurement) -> Measurement:
             found = replace(
                 found,
                 calls=[*found.calls, aside],
-                partners={**found.partners, aside: partner},
+                call_matches={**found.call_matches, aside: call_match},
                 fixed=found.fixed | set(slots_of(baseline, "input")),
             )
             slot = Slot(aside, "output", name)

@@ -7,7 +7,7 @@ import numpy as np
 from pytest_accuracy.engine.judging.gaps import users_limit
 from pytest_accuracy.engine.pairing.links import Link
 from pytest_accuracy.numerics.difference import relative_error
-from pytest_accuracy.numerics.dtypes import narrowest, rounding
+from pytest_accuracy.numerics.dtypes import least_precise, rounding
 from pytest_accuracy.numerics.summaries import Summarised, estimated_difference, summarised
 from pytest_accuracy.numerics.thresholds import COARSE_FLOOR, STATISTICS_LIMIT, WEIGHT_ROUNDINGS
 from pytest_accuracy.settings import Tolerance
@@ -16,7 +16,7 @@ from pytest_accuracy.settings import Tolerance
 def weight_error(link: Link, tolerance: str | Tolerance = "auto") -> float:
     """0 for a weight that differs only by rounding, or whose summary cannot tell."""
     source, target = link.sources[0].value, link.target.value
-    unit = rounding(narrowest(source.dtype, target.dtype))
+    unit = rounding(least_precise(source.dtype, target.dtype))
     if isinstance(source, Summarised) or isinstance(target, Summarised):
         if link.fusion:
             return 0.0

@@ -67,16 +67,16 @@ class Links:
     def of(self, module: Module) -> list[Link]:
         return [self.by_target[weight] for weight in module.weights if weight in self.by_target]
 
-    def is_turned(self, weight: Weight) -> bool:
+    def is_transposed(self, weight: Weight) -> bool:
         return weight.owner in self.turned and len(squeezed(weight.value.shape)) == 2
 
     def shape(self, weight: Weight) -> Shape:
         """Without axes of size 1, and a matrix as (out, in)."""
-        return squeezed(weight.value.shape)[:: -1 if self.is_turned(weight) else 1]
+        return squeezed(weight.value.shape)[:: -1 if self.is_transposed(weight) else 1]
 
     def between(self, source: Weight, target: Weight, method: str) -> Link | None:
         """A link of one weight to one, if their shapes allow it."""
-        turn = self.is_turned(source) != self.is_turned(target)
+        turn = self.is_transposed(source) != self.is_transposed(target)
         theirs, ours = self.shape(source), self.shape(target)
         if theirs != ours:
             if len(ours) != 2 or theirs != ours[::-1]:
@@ -105,8 +105,8 @@ class Links:
                 sources,
                 method,
                 fusion=Fusion(sizes, groups, None if parts is sources else index),
-                turn_sources=self.is_turned(sources[0]),
-                turn_target=self.is_turned(target),
+                turn_sources=self.is_transposed(sources[0]),
+                turn_target=self.is_transposed(target),
             )
             for index, target in enumerate(targets)
         ]

@@ -17,7 +17,7 @@ import numpy as np
 from pytest_accuracy.catalogue.layers import kind_of
 from pytest_accuracy.engine.pairing.links import Link, Links
 from pytest_accuracy.engine.pairing.names import Names, is_telling
-from pytest_accuracy.engine.pairing.slots import Counterpart, agrees, counterparts
+from pytest_accuracy.engine.pairing.slots import TensorMatch, agrees, tensor_matches
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import Fusion
 from pytest_accuracy.traces.calls import Call, End
@@ -31,7 +31,7 @@ Arrays = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
-class Partner:
+class CallMatch:
     calls: list[Call]
     """Several where the target fuses them."""
     method: str
@@ -52,7 +52,7 @@ class Matcher:
         names: Names,
         near: float,
     ) -> None:
-        self.partners: dict[Call, Partner] = {}
+        self.call_matches: dict[Call, CallMatch] = {}
         self.corrections: list[Link] = []
         """Links that data flow shows to be right, in the place of a guess in `links`."""
         self._calls, self._links, self._names = calls, links, names
@@ -77,15 +77,15 @@ class Matcher:
             if self._calls_of[module]:  # A list of layers holds weights too, and is never called.
                 self._holders[self._theirs[module]].append(module)
 
-    def enter(self, call: Call, inputs: Arrays) -> Partner | None:
-        partner = self._on_entry(call, inputs)
+    def enter(self, call: Call, inputs: Arrays) -> CallMatch | None:
+        call_match = self._on_entry(call, inputs)
         self._visited.add(call.module)
-        return self._settle(call, partner)
+        return self._settle(call, call_match)
 
-    def leave(self, call: Call, inputs: Arrays, outputs: Arrays) -> Partner | None:
+    def leave(self, call: Call, inputs: Arrays, outputs: Arrays) -> CallMatch | None:
         """A layer without weights or a shared name is known only once its output is."""
-        if call in self.partners or self._ours[call.module] or not outputs:
-            return self.partners.get(call)
+        if call in self.call_matches or self._ours[call.module] or not outputs:
+            return self.call_matches.get(call)
         candidates = [
             each
             for each in self._nearby(call)
@@ -107,56 +107,60 @@ class Matcher:
             )
         ]
         found = same or placed
-        return self._settle(call, Partner(found[:1], "data flow") if found else None)
+        return self._settle(call, CallMatch(found[:1], "data flow") if found else None)
 
-    def elsewhere(self, call: Call, end: End, actual: Array) -> Counterpart | None:
+    def elsewhere(self, call: Call, end: End, actual: Array) -> TensorMatch | None:
         """The baseline's tensor of this value, for a parent whose boundary is drawn elsewhere.
 
         It may lie beyond an activation or a sum, but never beyond a layer with weights.
         """
-        partner = self.partners[call].call
-        middle = partner.position if end == "input" else _last(partner).position
+        call_match = self.call_matches[call].call
+        middle = call_match.position if end == "input" else _last(call_match).position
         ends: tuple[End, End] = ("input", "output")
         options = (
             each
             for near in self._calls[max(middle - WINDOW, 0) : middle + WINDOW]
             for near_end in ends
-            if self._phase(near, near_end) == self._phase(partner, end)
-            for each in counterparts([near], near_end).values()
+            if self._phase(near, near_end) == self._phase(call_match, end)
+            for each in tensor_matches([near], near_end).values()
             if each.shape == actual.shape
         )
         found = next((each for each in options if agrees(each, actual, self._near)), None)
-        return found or (self._after_last_step(call, partner) if end == "output" else None)
+        return found or (self._after_last_step(call, call_match) if end == "output" else None)
 
-    def _after_last_step(self, call: Call, partner: Call) -> Counterpart | None:
+    def _after_last_step(self, call: Call, call_match: Call) -> TensorMatch | None:
         """Behind a fault no value tells; but the port's last step may be the baseline's next."""
-        after = _last(partner).position + 1
-        if not call.children or after == len(self._calls) or len(partner.outputs) != 1:
+        after = _last(call_match).position + 1
+        if not call.children or after == len(self._calls) or len(call_match.outputs) != 1:
             return None
         ours, theirs = call.children[-1], self._calls[after]
         is_same_step = kind_of(ours.module) == kind_of(theirs.module)
-        is_fed = not set(partner.outputs.values()).isdisjoint(theirs.inputs.values())
-        if ours in self.partners or self._theirs[theirs.module] or not (is_same_step and is_fed):
+        is_fed = not set(call_match.outputs.values()).isdisjoint(theirs.inputs.values())
+        if (
+            ours in self.call_matches
+            or self._theirs[theirs.module]
+            or not (is_same_step and is_fed)
+        ):
             return None
-        self._settle(ours, Partner([theirs], "data flow"))
-        return next(iter(counterparts([theirs], "output").values()), None)
+        self._settle(ours, CallMatch([theirs], "data flow"))
+        return next(iter(tensor_matches([theirs], "output").values()), None)
 
     def _phase(self, call: Call, end: End) -> int:
         """How many of the baseline's layers with weights have run by then."""
         return self._weighted[call.position if end == "input" else _last(call).position + 1]
 
-    def _settle(self, call: Call, partner: Partner | None) -> Partner | None:
-        if partner:
-            self.partners[call] = partner
-            part = partner.fusion.part if partner.fusion else None
-            self._taken.update((each, part) for each in partner.calls)
-            self._cursor = partner.call.position
-        return partner
+    def _settle(self, call: Call, call_match: CallMatch | None) -> CallMatch | None:
+        if call_match:
+            self.call_matches[call] = call_match
+            part = call_match.fusion.part if call_match.fusion else None
+            self._taken.update((each, part) for each in call_match.calls)
+            self._cursor = call_match.call.position
+        return call_match
 
-    def _on_entry(self, call: Call, inputs: Arrays) -> Partner | None:
+    def _on_entry(self, call: Call, inputs: Arrays) -> CallMatch | None:
         module = call.module
         if call.parent is None:
-            return Partner(self._calls[:1], "root")
+            return CallMatch(self._calls[:1], "root")
         if module in self._names.mapped:
             return self._pick([self._names.mapped[module]], "mapping", inputs)
         if not self._ours[module]:
@@ -166,7 +170,7 @@ class Matcher:
             return self._by_own_weights(call, own, inputs)
         return self._by_contents(module, inputs)
 
-    def _by_name(self, call: Call, inputs: Arrays) -> Partner | None:
+    def _by_name(self, call: Call, inputs: Arrays) -> CallMatch | None:
         scope = self._scope(call)
         same = [child for child in scope.module.children if child.name == call.module.name]
         named = self._names.equal.get(call.module) or next(iter(same), None)
@@ -179,9 +183,9 @@ class Matcher:
         if len(self._calls_of[named]) > 1 or not is_telling(named):
             fitting = [each for each in calls[:WINDOW] if self._agree(each, "input", inputs)]
             calls = fitting or (calls if is_telling(named) and len(calls) == 1 else [])
-        return Partner(calls[:1], "name") if calls else None
+        return CallMatch(calls[:1], "name") if calls else None
 
-    def _by_own_weights(self, call: Call, own: list[Link], inputs: Arrays) -> Partner | None:
+    def _by_own_weights(self, call: Call, own: list[Link], inputs: Arrays) -> CallMatch | None:
         link = own[0]
         owners = [source.owner for source in link.sources]
         held = frozenset().union(*(self._theirs[owner] for owner in owners))
@@ -189,15 +193,15 @@ class Matcher:
             return self._by_contents(call.module, inputs)
         if link.fusion and link.fusion.part is None:
             calls = [each for owner in owners for each in self._free(owner)[:1]]
-            return Partner(calls, "fused", link.fusion) if len(calls) == len(owners) else None
-        partner = self._pick(owners, link.method, inputs, link.fusion)
+            return CallMatch(calls, "fused", link.fusion) if len(calls) == len(owners) else None
+        call_match = self._pick(owners, link.method, inputs, link.fusion)
         if link.fusion or link.is_certain or call.module in self._visited:
-            return partner
-        if partner and self._agree(partner.call, "input", inputs):
-            return partner
-        return self._by_data_flow(call, owners[0], inputs) or partner
+            return call_match
+        if call_match and self._agree(call_match.call, "input", inputs):
+            return call_match
+        return self._by_data_flow(call, owners[0], inputs) or call_match
 
-    def _by_data_flow(self, call: Call, guessed: Module, inputs: Arrays) -> Partner | None:
+    def _by_data_flow(self, call: Call, guessed: Module, inputs: Arrays) -> CallMatch | None:
         """Another layer of the same build reads this very input, so the two change places."""
         for other in self._nearby(call):
             if (
@@ -218,10 +222,10 @@ class Matcher:
                     changed += self._links.by_role(guessed, theirs[0].target.owner, "data flow")
                 self._links = self._links.with_links(changed)
                 self.corrections += changed
-                return Partner([other], "data flow")
+                return CallMatch([other], "data flow")
         return None
 
-    def _by_contents(self, module: Module, inputs: Arrays) -> Partner | None:
+    def _by_contents(self, module: Module, inputs: Arrays) -> CallMatch | None:
         """Parents that hold the same weights. Of nested ones, the innermost face each other."""
         contents = self._ours[module]
         if not (holders := self._holders.get(contents, [])):
@@ -239,7 +243,7 @@ class Matcher:
         holders = (child for child in module.children if self._ours[child] == self._ours[module])
         return any(not _is_collection(child) or self._is_wrapper(child) for child in holders)
 
-    def _by_most_contents(self, module: Module, inputs: Arrays) -> Partner | None:
+    def _by_most_contents(self, module: Module, inputs: Arrays) -> CallMatch | None:
         """A block that is the baseline's but for a weight that the port keeps elsewhere."""
         contents = self._ours[module]
         if self._is_wrapper(module):
@@ -255,18 +259,18 @@ class Matcher:
         best = max(alike, key=lambda each: (overlap(each), each.position), default=None)
         if best is None or overlap(best) <= LEAST_OVERLAP:
             return None
-        partner = self._pick([best], MOST_CONTENTS, inputs)
-        return partner if partner and self._agree(partner.call, "input", inputs) else None
+        call_match = self._pick([best], MOST_CONTENTS, inputs)
+        return call_match if call_match and self._agree(call_match.call, "input", inputs) else None
 
     def _pick(
         self, modules: list[Module], method: str, inputs: Arrays, fusion: Fusion | None = None
-    ) -> Partner | None:
+    ) -> CallMatch | None:
         part = fusion.part if fusion else None
         calls = [call for module in modules for call in self._free(module, part)][:WINDOW]
         if len(calls) > 1:
             calls = next(([c] for c in calls if self._agree(c, "input", inputs)), calls)
-        partner = Partner(calls[:1], method) if calls else None
-        return partner and replace(partner, fusion=fusion)
+        call_match = CallMatch(calls[:1], method) if calls else None
+        return call_match and replace(call_match, fusion=fusion)
 
     def _free(self, module: Module, part: int | None = None) -> list[Call]:
         return [call for call in self._calls_of[module] if (call, part) not in self._taken]
@@ -274,7 +278,9 @@ class Matcher:
     def _scope(self, call: Call) -> Call:
         """The partner of the nearest paired caller."""
         assert call.parent is not None
-        return next(self.partners[up].call for up in call.parent.lineage() if up in self.partners)
+        return next(
+            self.call_matches[up].call for up in call.parent.lineage() if up in self.call_matches
+        )
 
     def _nearby(self, call: Call) -> list[Call]:
         scope = self._scope(call)
@@ -286,7 +292,7 @@ class Matcher:
         first = next(iter(arrays.values()), None)
         if first is None:
             return not call.values(end)
-        return any(agrees(each, first, self._near) for each in counterparts([call], end).values())
+        return any(agrees(each, first, self._near) for each in tensor_matches([call], end).values())
 
     @staticmethod
     def _is_idle(inputs: Arrays, outputs: Arrays) -> bool:

@@ -10,6 +10,7 @@ from difflib import get_close_matches
 
 from pytest_accuracy.engine.pairing.links import Link, Links
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.traces.structure import Module, Structure, Weight, join, role
 
 # "qkv[1]" is the second part of a fused layer, "qkv[1/12]" the same within each of 12 heads.
@@ -58,7 +59,7 @@ def _matches(
     key: str, value: str, left: str, right: str, baseline: Structure, target: Structure
 ) -> list[tuple[Named, Named]]:
     if left.count("*") != right.count("*"):
-        raise CannotCheck(f"mapping entry {key!r}: {value!r} needs as many * on both sides.")
+        raise CannotCheck(say("engine.mapping_stars", key=key, value=value))
     pattern = re.compile("(.*)".join(map(re.escape, left.split("*"))))
     theirs, ours = _by_path(baseline), _by_path(target)
     found, wanted = [], []
@@ -72,8 +73,14 @@ def _matches(
         side, path, known = ("target", wanted[0], ours) if wanted else ("baseline", left, theirs)
         near = get_close_matches(path, known, 3, 0.4) or list(known)[1:4]
         raise CannotCheck(
-            f"mapping entry {key!r}: {value!r} matches nothing: the {side} has no {path!r}. "
-            f"It has {', '.join(near)}. Correct the entry or remove it."
+            say(
+                "engine.mapping_matches_nothing",
+                key=key,
+                value=value,
+                side=side,
+                path=path,
+                near=", ".join(near),
+            )
         )
     return found
 
@@ -91,8 +98,13 @@ def _map(theirs: Named, ours: Named, turn: bool, names: Names, links: Links) -> 
     elif isinstance(theirs, Weight) and isinstance(ours, Weight):
         if (link := links.between(theirs, ours, "mapping")) is None:
             raise CannotCheck(
-                f"mapping pairs {theirs.path} {theirs.value.shape} with {ours.path} "
-                f"{ours.value.shape}, whose shapes do not fit. Correct the entry."
+                say(
+                    "engine.mapping_shapes",
+                    baseline_path=theirs.path,
+                    value_shape=theirs.value.shape,
+                    target_path=ours.path,
+                    other_value_shape=ours.value.shape,
+                )
             )
         found = [link]
     for link in found:
@@ -110,9 +122,12 @@ def _map_fused(
         found = links.fused(*sides, "mapping", parts[0][1]) if len(pieces) > 1 else []
         if not found or not all(link.fits() for link in found):
             raise CannotCheck(
-                f"mapping fills {weight.path} {weight.value.shape} from "
-                f"{', '.join(part.path for _, _, part in parts)}, whose rows do not add up. "
-                "Give one entry for each part: [0], [1], ..."
+                say(
+                    "engine.mapping_rows",
+                    path=weight.path,
+                    shape=weight.value.shape,
+                    parts=", ".join((part.path for _, _, part in parts)),
+                )
             )
         for link in found:
             link.is_certain = True

@@ -17,7 +17,7 @@ T = TypeVar("T")
 
 
 @dataclass(frozen=True)
-class Counterpart:
+class TensorMatch:
     """What the baseline has in the place of one of the target's tensors."""
 
     slots: tuple[Slot, ...]
@@ -45,51 +45,51 @@ class Counterpart:
         return self.layout.apply(array) if self.layout else array
 
 
-def counterparts(
+def tensor_matches(
     calls: list[Call], end: End, fusion: Fusion | None = None
-) -> dict[str, Counterpart]:
+) -> dict[str, TensorMatch]:
     if fusion is None or end == "input":
-        return {name: Counterpart((Slot(calls[0], end, name),)) for name in calls[0].values(end)}
+        return {name: TensorMatch((Slot(calls[0], end, name),)) for name in calls[0].values(end)}
     slots = tuple(Slot(call, end, name) for call in calls for name in list(call.outputs)[:1])
     sizes = fusion.sizes if fusion.part is None else (sum(fusion.sizes),)
     for axis in (-1, 1):  # A dense layer's features, or a convolution's channels.
         shapes = [list(slot.value.shape) for slot in slots]
         found = tuple(shape.pop(axis) for shape in shapes if len(shape) > max(axis, 0))
         if found == sizes and all(shape == shapes[0] for shape in shapes):
-            return {"": Counterpart(slots, fusion, axis)}
+            return {"": TensorMatch(slots, fusion, axis)}
     return {}
 
 
-def arrange(counterpart: Counterpart, actual: Array, near: float) -> Counterpart | None:
+def arrange(match: TensorMatch, actual: Array, near: float) -> TensorMatch | None:
     """In the target's layout: the one in which the values agree, or else the only likely one."""
-    if counterpart.shape == actual.shape:
-        return counterpart
-    options = list(layouts(counterpart.shape, actual.shape))
+    if match.shape == actual.shape:
+        return match
+    options = list(layouts(match.shape, actual.shape))
     if len(options) > 1:
-        expected = counterpart.read()
+        expected = match.read()
         fitting = [each for each in options if sampled_error(each.apply(expected), actual) <= near]
         options = fitting or (options if options[0].axes is None else [])
-    return replace(counterpart, layout=options[0]) if options else None
+    return replace(match, layout=options[0]) if options else None
 
 
-def agrees(counterpart: Counterpart, actual: Array, near: float) -> bool:
-    arranged = arrange(counterpart, actual, near)
+def agrees(match: TensorMatch, actual: Array, near: float) -> bool:
+    arranged = arrange(match, actual, near)
     return arranged is not None and sampled_error(arranged.read(), actual) <= near
 
 
 def match_slots(
-    actual: Mapping[str, Array], expected: Mapping[str, Counterpart], near: float, is_final: bool
-) -> dict[str, Counterpart]:
+    actual: Mapping[str, Array], expected: Mapping[str, TensorMatch], near: float, is_final: bool
+) -> dict[str, TensorMatch]:
     """By name, value, then shape. A counterpart of another shape marks where shapes part.
 
     The model's own outputs (`is_final`) are held to their layout and order.
     """
-    matched: dict[str, Counterpart] = {}
+    matched: dict[str, TensorMatch] = {}
     left = dict(expected)
     if bool(_packed(actual)) != bool(_packed(expected)) and not is_final:
         actual, left = _without_sequence(actual), _without_sequence(expected)
 
-    def fitted(ours: str, theirs: str) -> Counterpart | None:
+    def fitted(ours: str, theirs: str) -> TensorMatch | None:
         if not is_final:
             return arrange(left[theirs], actual[ours], near)
         return left[theirs] if left[theirs].shape == actual[ours].shape else None

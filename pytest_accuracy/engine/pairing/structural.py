@@ -171,7 +171,7 @@ def _link_fused_by_value(sides: tuple[list[Unit], ...], links: Links) -> None:
     def row(unit: Unit, index: int) -> bytes:
         weight = unit.weights["weight"]
         matrix = weight.value.read().squeeze()
-        return (matrix.T if links.is_turned(weight) else matrix)[index].tobytes()
+        return (matrix.T if links.is_transposed(weight) else matrix)[index].tobytes()
 
     for side in (1, 0):
         wholes, others = (

@@ -11,6 +11,7 @@ import pytest
 from pytest_accuracy.checks.accuracy import Accuracy, AccuracyError
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.checking.marker import KEYWORDS_ONLY
 from pytest_accuracy.plugin.checking.transport import Phase, attach, encode, freeze
 from pytest_accuracy.plugin.options import default_settings
@@ -20,7 +21,7 @@ from pytest_accuracy.results.report import AnyCheck
 from pytest_accuracy.settings import Settings
 
 PROGRESS_SECONDS = 10.0
-CUT_SHORT = "The test was stopped during the diagnosis, after the check had failed."
+CUT_SHORT = say("plugin.diagnosis_cut_short")
 LONGEST_TRACEBACK = 20_000
 
 
@@ -87,8 +88,7 @@ class CheckedTest:
     def require_a_check(self) -> None:
         if not self._has_checked:
             pytest.fail(
-                "This test has the accuracy marker and compared nothing. Take the `accuracy` "
-                "fixture and call one of its checks, such as accuracy.compare(inputs).",
+                say("plugin.no_check"),
                 pytrace=False,
             )
 
@@ -125,9 +125,9 @@ def _without_traceback(raised: pytest.ExceptionInfo[BaseException]) -> Any:
 def _describe(raised: pytest.ExceptionInfo[BaseException], report: pytest.TestReport) -> Problem:
     if isinstance(raised.value, pytest.fail.Exception):
         return Problem(message=str(raised.value))
-    place = "outside a check" if report.when == "call" else f"in its {report.when}"
+    place = "outside a check" if report.when == "call" else say("plugin.in_phase", when=report.when)
     first_line = raised.exconly(tryshort=True).partition("\n")[0]
     return Problem(
-        message=f"The test raised {place}: {first_line}",
+        message=say("plugin.test_raised", place=place, first_line=first_line),
         traceback=report.longreprtext[-LONGEST_TRACEBACK:],
     )

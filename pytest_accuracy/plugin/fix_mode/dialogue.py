@@ -6,27 +6,28 @@ import sys
 
 import pytest
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.results.fixing import FixAttempt, Verification, in_words
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import count
 
 HEADINGS = {
-    "proposed": "fix proposed, not applied",
-    "declined": "fix declined, not applied",
-    "by_hand": "fix by hand",
-    "refused": "fix refused",
-    "applied": "fix applied",
-    "rolled_back": "fix rolled back",
+    "proposed": say("plugin.fix_proposed"),
+    "declined": say("plugin.fix_declined"),
+    "by_hand": say("plugin.fix_by_hand"),
+    "refused": say("plugin.fix_refused"),
+    "applied": say("plugin.fix_applied"),
+    "rolled_back": say("plugin.fix_rolled_back"),
 }
 
 
 def ask(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> bool:
     terminal.line("")
-    terminal.section("accuracy fix")
+    terminal.section(say("plugin.fix_heading"))
     terminal.line(printable(attempt.summary), bold=True)
     _proposal(terminal, attempt)
-    question = f"Apply this to {', '.join(attempt.files)} and verify it? [y/N] "
+    question = say("plugin.ask_to_apply", files=", ".join(attempt.files))
     try:
         terminal.write(printable(question), bold=True, flush=True)
         return sys.stdin.readline().strip().lower() in ("y", "yes")
@@ -36,7 +37,7 @@ def ask(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> bool:
 
 def announce(config: pytest.Config, attempt: FixAttempt, tests: int) -> None:
     files = ", ".join(attempt.files)
-    line = f"editing {files}, then running {count(tests, 'test')} again in a fresh process"
+    line = say("plugin.editing", files=files, tests=count(tests, "test"))
     config.hook.pytest_accuracy_progress(config=config, line=line)
 
 
@@ -44,11 +45,11 @@ def summarise(terminal: pytest.TerminalReporter, report: Report, *, is_fix_mode:
     if is_fix_mode and report.fix:
         _tell(terminal, report.fix)
     elif is_fix_mode:
-        reason = "no failure has a known cause" if report.blocks else "nothing failed"
-        terminal.line(f"no fix: {reason}")
+        reason = say("plugin.no_known_cause") if report.blocks else say("plugin.nothing_failed")
+        terminal.line(say("plugin.no_fix", reason=reason))
     elif report.fix and report.fix.diff:
         files = printable(", ".join(report.fix.files))
-        terminal.line(f"a fix for {files} is ready; --accuracy-mode=fix applies and verifies it")
+        terminal.line(say("plugin.fix_is_ready", files=files))
 
 
 def _tell(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
@@ -60,7 +61,7 @@ def _tell(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
     for line in filter(None, [*lines, attempt.reason, *attempt.next_steps]):
         terminal.line(printable(f"  {line}"))
     if is_kept:
-        terminal.line("  This run's verdicts and exit status are from before the edit.")
+        terminal.line(say("plugin.verdicts_are_older"))
 
 
 def _proposal(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
@@ -74,10 +75,12 @@ def _proposal(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
 def _verification(result: Verification) -> list[str]:
     lines = [f"{result.outcome}: {result.summary}"]
     for step in result.ladder:
-        before, after = (r.describe() if r else "not measured" for r in (step.before, step.after))
+        before, after = (
+            r.describe() if r else say("plugin.not_measured") for r in (step.before, step.after)
+        )
         lines.append(f"  {in_words(step.rung):<11} {before} -> {after}")
     if result.ladder and result.not_run:
-        lines.append(f"  not run: {', '.join(map(in_words, result.not_run))}")
+        lines.append(say("plugin.not_run", not_run=", ".join(map(in_words, result.not_run))))
     if result.next_cause:
-        lines.append(f"next cause: {result.next_cause}")
+        lines.append(say("plugin.next_cause", next_cause=result.next_cause))
     return lines

@@ -17,6 +17,7 @@ from typing import TYPE_CHECKING
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.fix_mode import Outcomes
 
 if TYPE_CHECKING:
@@ -51,13 +52,17 @@ def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> R
             if not (folder / PASSED).exists():
                 last_line = log.strip().rpartition("\n")[2][:200]
                 raise CannotCheck(
-                    f"With the edit, pytest ended early, with status {done.returncode}: "
-                    f"{last_line!r}. Its output is in {VERIFICATION_LOG}, beside the report."
+                    say(
+                        "plugin.rerun_ended_early",
+                        returncode=done.returncode,
+                        last_line=last_line,
+                        verification_log=VERIFICATION_LOG,
+                    )
                 )
             tests = {test.nodeid: test for test in read_report(folder).tests}
             return Results(tests, json.loads((folder / PASSED).read_bytes()))
     except OSError as error:
-        raise CannotCheck(f"The tests could not be run again: {error}.") from None
+        raise CannotCheck(say("plugin.cannot_rerun", error=error)) from None
 
 
 def _run(config: pytest.Config, folder: Path) -> subprocess.CompletedProcess[bytes]:

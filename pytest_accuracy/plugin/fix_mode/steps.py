@@ -15,6 +15,7 @@ from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.proposal import propose
 from pytest_accuracy.fix.runs import Results
 from pytest_accuracy.fix.trial import try_out
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.fix_mode import dialogue
 from pytest_accuracy.plugin.fix_mode.rerun import rerun
 from pytest_accuracy.plugin.options import OUT, shown
@@ -31,7 +32,7 @@ def preview(config: pytest.Config, report: Report) -> None:
     if attempt.status != "by_hand":
         report.fix = attempt
     if patch:
-        attempt.next_steps = ["To apply and verify it, run again with --accuracy-mode=fix."]
+        attempt.next_steps = [say("plugin.use_fix_mode")]
 
 
 def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stopped: bool) -> None:
@@ -41,9 +42,9 @@ def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stop
         return
     path = shlex.quote(shown(config.stash[OUT] / PATCH, config.rootpath))
     if was_stopped:
-        attempt.reason = "The run was interrupted."
+        attempt.reason = say("plugin.interrupted")
     elif current_rank():
-        attempt.reason = "The ranks share the source, and none can verify an edit alone."
+        attempt.reason = say("plugin.ranks_share_source")
     else:
         _prepare_for_a_kill(config, path)
         if _has_consent(config, attempt):
@@ -55,14 +56,11 @@ def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stop
 
 def _prepare_for_a_kill(config: pytest.Config, patch: str) -> None:
     """The patch and the diagnosis reach the disk before any source is changed."""
-    problem = (
-        "This run has not finished its fix: it is still going, or its process was killed. "
-        f"If the edit is in the source, it is unverified, and `git apply -R {patch}` undoes it."
-    )
+    problem = say("plugin.fix_unfinished", patch=patch)
     try:
         config.stash[CONTROLLER].begin().write_unfinished(problem)
     except CannotCheck as error:
-        raise CannotCheck("The source was left as it is, since no patch could undo it.") from error
+        raise CannotCheck(say("plugin.no_patch")) from error
 
 
 def _proposal(config: pytest.Config, report: Report) -> tuple[FixAttempt, Patch | None]:
@@ -81,11 +79,11 @@ def _has_consent(config: pytest.Config, attempt: FixAttempt) -> bool:
     with _real_input(config):
         terminal = config.pluginmanager.getplugin("terminalreporter")
         if not (terminal and sys.stdin and sys.stdin.isatty()):
-            attempt.reason = "There is no terminal to ask at, and --accuracy-yes was not given."
+            attempt.reason = say("plugin.no_terminal")
             return False
         if dialogue.ask(terminal, attempt):
             return True
-    attempt.status, attempt.reason = "declined", "The answer was no."
+    attempt.status, attempt.reason = "declined", say("plugin.declined")
     return False
 
 
@@ -108,16 +106,10 @@ def _next_steps(attempt: FixAttempt, report: Report, patch: str) -> Iterator[str
     if attempt.status == "refused":
         return
     if attempt.status != "applied":
-        yield f"To apply it yourself, run `git apply {patch}` in the project's root."
+        yield say("plugin.apply_yourself", patch=patch)
         return
     if verification and verification.next_cause:
-        yield "A run makes one fix. For the next cause, run fix mode again."
+        yield say("plugin.one_fix_a_run")
     command = next(test.command for test in report.tests if test.nodeid == attempt.tests[0])
-    yield (
-        f"To confirm the fix, read the diff, then run `{command}` and the rest of your tests "
-        "on your own data and device."
-    )
-    yield (
-        f"To undo it, run `git apply -R {patch}` in the project's root. "
-        "The next run moves that file to previous/."
-    )
+    yield (say("plugin.confirm_fix", command=command))
+    yield (say("plugin.undo_fix", patch=patch))

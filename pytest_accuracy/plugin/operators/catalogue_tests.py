@@ -9,6 +9,7 @@ from pytest_accuracy.catalogue.operators import with_own
 from pytest_accuracy.checks.accuracy import Accuracy
 from pytest_accuracy.checks.operators.subjects.listed import Listed, listings
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.operators import own_files
 from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.runtimes import registry
@@ -19,7 +20,7 @@ def pytest_generate_tests(metafunc: pytest.Metafunc) -> None:
     framework = registry.split(settings.target_runtime or "mindspore")[0]
     try:
         if registry.split(settings.baseline_runtime or "torch")[0] != "torch":
-            raise CannotCheck("The catalogue's baseline is torch. Leave --accuracy-baseline out.")
+            raise CannotCheck(say("plugin.catalogue_baseline"))
         tests = [t for entry in with_own(files).values() for t in listings(entry, framework, files)]
         for path in files:
             read_gaps(path)

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.options import language
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.markdown import render_brief
@@ -34,7 +35,7 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
             with open(path, "a", encoding="utf-8") as summary:
                 summary.write(text[:LONGEST_SUMMARY].rpartition("\n")[0] + "\n\n")
         except OSError as error:
-            terminal.line(f"Cannot write the step summary to {path}: {error.strerror}.")
+            terminal.line(say("plugin.cannot_write_summary", path=path, reason=error.strerror))
 
 
 def _annotations(report: Report) -> Iterator[Annotation]:
@@ -49,7 +50,13 @@ def _annotations(report: Report) -> Iterator[Annotation]:
         lines = [cause.summary, *cause.checks[:1]]
         if cause.fix:
             lines.append(f"Fix: {cause.fix.hint}")
-        lines.append(f"Fails {count(len(group.nodeids), 'test')}: {', '.join(group.nodeids[:3])}")
+        lines.append(
+            say(
+                "plugin.fails_tests",
+                tests=count(len(group.nodeids), "test"),
+                nodeids=", ".join(group.nodeids[:3]),
+            )
+        )
         message = "\n".join(lines)
         yield next(iter(group.sources), first.location), title, message
         repeats += [(source, title, message) for source in group.sources[1:]]

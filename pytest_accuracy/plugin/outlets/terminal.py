@@ -6,6 +6,7 @@ from contextlib import nullcontext
 
 import pytest
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.report.overview import shared_causes, tally
 from pytest_accuracy.results.report import Report
@@ -26,8 +27,14 @@ def pytest_accuracy_progress(config: pytest.Config, line: str) -> None:
 def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
     counts = [f"{number} {verdict}" for verdict, number in tally(report.tests).items()]
     if expected := sum(test.expected for test in report.tests):
-        counts[-1] += f" ({expected} expected not to pass)"
-    terminal.line(f"run {report.run.id}: {', '.join(counts) or 'no accuracy test'}")
+        counts[-1] += say("plugin.expected_failures", expected=expected)
+    terminal.line(
+        say(
+            "plugin.run_summary",
+            id=report.run.id,
+            counts=", ".join(counts) or say("plugin.no_accuracy_test"),
+        )
+    )
     blocking = [test for test in report.tests if test.blocks and test.standing_causes]
     # One test's causes have just been printed in full.
     groups = shared_causes(blocking) if len(blocking) > 1 else []
@@ -37,4 +44,4 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
         terminal.line(printable("  " + "  ".join(filter(None, parts))), bold=True)
         terminal.line(printable(f"     {cause.summary}"))
     if groups[MOST_CAUSES:]:
-        terminal.line(f"  ... and {count(len(groups) - MOST_CAUSES, 'more cause')}")
+        terminal.line(say("plugin.and_rest", causes=count(len(groups) - MOST_CAUSES, "more cause")))

@@ -9,6 +9,7 @@ from pathlib import Path
 from filelock import FileLock
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.ranks.joining import join
 from pytest_accuracy.report import start_run, write_reports
 from pytest_accuracy.report.storage import read_report
@@ -16,7 +17,7 @@ from pytest_accuracy.results.report import Report
 from pytest_accuracy.runtimes.ranks import Rank
 
 POLL_SECONDS = 0.2
-UNFINISHED = "The ranks have not all finished. Each one's own report is in its rank-N folder."
+UNFINISHED = say("plugin.ranks_unfinished")
 
 
 class Gathering:
@@ -49,7 +50,9 @@ class Gathering:
                 if not self._is_written(report):
                     write_reports(report, self._out, self._lang)
         except OSError as error:
-            raise CannotCheck(f"Cannot join the ranks' reports in {self._out}: {error}") from error
+            raise CannotCheck(
+                say("plugin.cannot_join_ranks", out=self._out, error=error)
+            ) from error
         return self._out / "report.html", report.run.problems
 
     def _wait(self, seconds: float) -> list[Rank]:

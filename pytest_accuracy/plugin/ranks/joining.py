@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from msgspec import structs
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.report.merging import merge
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.report import Report, TestResult
@@ -12,16 +13,16 @@ from pytest_accuracy.runtimes.ranks import Rank
 
 def join(reports: dict[Rank, Report], ranks: list[Rank]) -> Report:
     problems = [
-        f"Rank {rank.number} did not finish in time. Raise accuracy_rank_wait; or, if the ranks "
-        "share no disk, set it to 0 and join their folders with `pytest-accuracy report`."
-        for rank in ranks
-        if rank not in reports
+        say("plugin.rank_late", number=rank.number) for rank in ranks if rank not in reports
     ]
     problems[:0] = _name_first_ranks(reports)
     for rank, report in reports.items():
-        problems += [f"Rank {rank.number}: {each}" for each in report.run.problems]
+        problems += [
+            say("plugin.rank_problem", number=rank.number, name=each)
+            for each in report.run.problems
+        ]
         if report.blocks and not report.run.problems and not problems:
-            problems.append(f"Rank {rank.number} has a test that could not be checked.")
+            problems.append(say("plugin.rank_error", number=rank.number))
         for test in report.tests:
             test.nodeid += f" (rank {rank.number})"
     joint = merge(list(reports.values()))
@@ -47,11 +48,21 @@ def _name_first_ranks(reports: dict[Rank, Report]) -> list[str]:
             if test.first_divergence:
                 test.first_divergence.rank = first
         at = tests[first].first_divergence
-        where = f", at {at.module or 'the model'}" if at and at.module is not None else ""
+        where = (
+            say("plugin.at_module", module=at.module or say("common.the_model"))
+            if at and at.module is not None
+            else ""
+        )
         lines.append(
-            f"Rank {first} diverges first in {nodeid}{where}. "
-            f"{len(tests)} of {len(reports)} ranks diverge"
-            + (f", {len(tied)} of them at that place." if len(tied) > 1 else ".")
+            say(
+                "plugin.first_rank",
+                first=first,
+                nodeid=nodeid,
+                where=where,
+                test_count=len(tests),
+                report_count=len(reports),
+            )
+            + (say("plugin.tied_ranks", tied_count=len(tied)) if len(tied) > 1 else ".")
         )
     return lines
 

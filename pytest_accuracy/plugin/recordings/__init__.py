@@ -13,10 +13,10 @@ from pytest_accuracy.plugin.options import OUT, folder_of
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.context import Context
-    from pytest_accuracy.recordings import folder as shelf
+    from pytest_accuracy.recordings import folder as recordings
     from pytest_accuracy.results.report import Report, TestResult
 
-SHELF: pytest.StashKey[shelf.Shelf] = pytest.StashKey()
+RECORDINGS: pytest.StashKey[recordings.RecordingFolder] = pytest.StashKey()
 WRITTEN = "accuracy_recordings"
 ONLY_RECORDED = "The baseline was recorded, and the target was not run."
 
@@ -52,12 +52,12 @@ def _folder(config: pytest.Config) -> Path:
 
 def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
     from pytest_accuracy.plugin.workers import without_group
-    from pytest_accuracy.recordings.folder import Shelf
+    from pytest_accuracy.recordings.folder import RecordingFolder
     from pytest_accuracy.runtimes.ranks import current_rank
 
     config, rank = item.config, current_rank()
     is_compact = config.getoption("accuracy_compact") or config.getini("accuracy_compact")
-    context.shelf = item.stash[SHELF] = Shelf(
+    context.recordings = item.stash[RECORDINGS] = RecordingFolder(
         folder=_folder(config),
         test=without_group(item.nodeid),
         root=config.rootpath,
@@ -68,7 +68,7 @@ def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
     )
     fixtures = item.session._fixturemanager
     context.has_fixture = lambda name: bool(fixtures.getfixturedefs(name, item))
-    if context.shelf.is_recording and context.settings.baseline_runtime == "recorded":
+    if context.recordings.is_recording and context.settings.baseline_runtime == "recorded":
         context.settings = replace(context.settings, baseline_runtime=None)  # The ini's default.
 
 
@@ -77,7 +77,7 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     """Skips only at the end, so that the test's later checks are recorded too."""
     __tracebackhide__ = True
     yield
-    if SHELF in item.stash and (reason := item.stash[SHELF].absent_target):
+    if RECORDINGS in item.stash and (reason := item.stash[RECORDINGS].absent_target):
         pytest.skip(f"{ONLY_RECORDED} {reason}")
 
 
@@ -92,11 +92,15 @@ def pytest_runtest_makereport(
     item: pytest.Item, call: pytest.CallInfo[None]
 ) -> Generator[None, pytest.TestReport, pytest.TestReport]:
     report = yield
-    if call.when == "teardown" and SHELF in item.stash:
+    if call.when == "teardown" and RECORDINGS in item.stash:
         import msgspec
 
-        vars(report)[WRITTEN] = msgspec.json.encode(item.stash[SHELF].written).decode()
-        del item.stash[SHELF]
+        from pytest_accuracy.messages import as_plain_text
+
+        vars(report)[WRITTEN] = msgspec.json.encode(
+            as_plain_text(item.stash[RECORDINGS].written)
+        ).decode()
+        del item.stash[RECORDINGS]
     return report
 
 

@@ -11,6 +11,7 @@ import msgspec
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.options import OUT, shown
 from pytest_accuracy.plugin.workers import without_group
 from pytest_accuracy.recordings.manifest import Manifest, read_manifest
@@ -30,16 +31,15 @@ def summarise(report: Report, sent: list[str], folder: Path, config: pytest.Conf
     if written:
         tidy(folder)
     elif config.getoption("accuracy_record") and not report.blocks:
-        report.run.problems.append(
-            "Nothing was recorded, although the run was given --accuracy-record. Only compare, "
-            "train, and metric with one value are; check which tests were selected."
-        )
+        report.run.problems.append(say("plugin.nothing_recorded"))
     lines = list(_written(written, folder, config))
     read = [check.recording for test in report.tests for check in test.checks if check.recording]
     if written or read or config.getoption("accuracy_baseline") == "recorded":
         used = {config.rootpath / use.path for use in written + read}
         if unused := list(_unused(report, folder, used, config)):
-            lines.append(f"{count(len(unused), 'unused recording')}, which you can delete:")
+            lines.append(
+                say("plugin.can_delete", recordings=count(len(unused), "unused recording"))
+            )
             lines += [f"  {shown(path, config.invocation_params.dir)}" for path in unused]
     return [printable(line) for line in lines]
 
@@ -48,13 +48,13 @@ def _written(written: list[RecordingUse], folder: Path, config: pytest.Config) -
     here = config.invocation_params.dir
     if actions := Counter(use.action for use in written):
         counts = ", ".join(f"{number} {action}" for action, number in sorted(actions.items()))
-        yield f"recordings in {shown(folder, here)}: {counts}"
+        yield say("plugin.recordings_in", folder=shown(folder, here), counts=counts)
     for use in (each for each in written if each.action == "replaced"):
-        yield f"replaced {use.path}"
+        yield say("plugin.replaced", path=use.path)
         yield from (f"  {change}" for change in use.changes)
         old = config.stash[OUT] / "replaced" / (config.rootpath / use.path).relative_to(folder)
         if old.exists():
-            yield f"  The old one is kept as {shown(old, here)}."
+            yield say("plugin.old_one_kept", old=shown(old, here))
 
 
 def _unused(report: Report, folder: Path, used: set[Path], config: pytest.Config) -> Iterator[Path]:

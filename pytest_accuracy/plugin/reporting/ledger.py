@@ -7,6 +7,7 @@ from collections.abc import Iterable
 
 import pytest
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.checking.transport import Phase, detach
 from pytest_accuracy.results.check import Problem
 from pytest_accuracy.results.report import WORST_FIRST, TestResult, summarise
@@ -69,7 +70,9 @@ class Ledger:
         entry = TestResult(nodeid=report.nodeid, verdict="skip", skip_reason=_skip_reason(report))
         if report.failed:
             entry.verdict = "error"
-            entry.problem = Problem(message="Collection failed.", traceback=report.longreprtext)
+            entry.problem = Problem(
+                message=say("plugin.collection_failed"), traceback=report.longreprtext
+            )
         self._entries[report.nodeid] = entry
 
     def unfinished(self) -> list[str]:
@@ -84,11 +87,11 @@ class Ledger:
         begun = [p for key, pairs in self._running.items() if key[0] == nodeid for _, p in pairs]
         failed = [phase for key, phase in self._undiagnosed.items() if key[0] == nodeid]
         if has_ended and not begun + failed:
-            reason = "The run stopped before this test."
+            reason = say("plugin.stopped_before")
             return TestResult(nodeid=nodeid, verdict="skip", skip_reason=reason)
         entry = summarise(nodeid, [check for phase in begun + failed for check in phase.checks])
         entry.verdict = "fail" if failed else "error"
-        entry.problem = Problem(message="This test did not finish.")
+        entry.problem = Problem(message=say("plugin.test_unfinished"))
         return entry
 
 

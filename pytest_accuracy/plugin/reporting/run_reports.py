@@ -12,6 +12,7 @@ import pytest
 from msgspec import structs
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.checking.transport import decode
 from pytest_accuracy.plugin.options import OUT, language, repeated_options, runtime_flags
 from pytest_accuracy.plugin.outlets import github, junit, terminal
@@ -23,10 +24,7 @@ from pytest_accuracy.report.unfinished import UnfinishedReports
 from pytest_accuracy.results.report import Report, TestResult
 from pytest_accuracy.results.text import count
 
-UNFINISHED = (
-    "This run has not finished: it is still going, or its process was killed or crashed. "
-    "These are the results so far. Those of the run before, if any, are in previous/."
-)
+UNFINISHED = say("plugin.run_unfinished")
 
 
 class RunReports:
@@ -97,12 +95,9 @@ class RunReports:
         verdicts = {check.verdict for test in report.tests for check in test.checks}
         if unfinished := self.ledger.unfinished():
             run.status = "interrupted"
-            run.problems.append(f"The run stopped with {count(len(unfinished), 'test')} to go.")
+            run.problems.append(say("plugin.run_stopped", tests=count(len(unfinished), "test")))
         elif flags and not verdicts & {"pass", "fail"} and not report.blocks:
-            run.problems.append(
-                f"Nothing was compared, although the run was given {' '.join(flags)}. "
-                "Check which tests were selected, and why any were skipped."
-            )
+            run.problems.append(say("plugin.nothing_compared", flags=" ".join(flags)))
         elif not has_run_a_test and not report.blocks:
             run.problems.append(NOTHING_RAN)
         try:

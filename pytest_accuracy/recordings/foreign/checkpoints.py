@@ -13,6 +13,7 @@ import numpy as np
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_json
 from pytest_accuracy.files.names import natural_order
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.recordings.foreign.ckpt import read_ckpt
@@ -46,12 +47,12 @@ def read_checkpoint(path: Path) -> Structure:
     for file in files:
         found = read_file(file)
         if twice := found.keys() & values.keys():
-            raise CannotCheck(f"{min(twice)} is in two shards of {path}. Merge the shards first.")
+            raise CannotCheck(say("recordings.in_two_shards", twice=min(twice), path=path))
         values |= found
     if lacking := promised - values.keys():
-        raise CannotCheck(f"The index of {path} lists {min(lacking)}, which no shard holds.")
+        raise CannotCheck(say("recordings.listed_in_no_shard", path=path, lacking=min(lacking)))
     if not values:
-        raise CannotCheck(f"{path} holds no tensor, so nothing can be compared.")
+        raise CannotCheck(say("recordings.no_tensor", path=path))
     outline, weights = Outline(), _unwrapped(values)
     # safetensors sorts by name, so the order of definition is known in no format.
     for name in sorted(weights, key=natural_order):
@@ -73,7 +74,7 @@ def read_file(path: Path) -> dict[str, Value]:
     try:
         registry.adapter("torch")
     except CannotCheck as error:
-        raise CannotCheck(f"Only torch reads {path}. {error}") from None
+        raise CannotCheck(say("recordings.needs_torch", path=path, error=error)) from None
     from pytest_accuracy.runtimes.torch.files import read_torch_file
 
     return read_torch_file(path)
@@ -88,7 +89,7 @@ def _read_numpy(path: Path) -> dict[str, Value]:
             size = sum(member.file_size for member in loaded.zip.infolist())
             if size > max(MOST_EXPANSION * path.stat().st_size, MEMORY_MB * 2**20):
                 raise CannotCheck(
-                    f"{path} unpacks to over {MOST_EXPANSION} times its size. Use numpy.savez."
+                    say("recordings.archive_too_large", path=path, most_expansion=MOST_EXPANSION)
                 )
             store = Store(MEMORY_MB)
             arrays = ((name, np.asarray(loaded[name])) for name in loaded.files)
@@ -105,14 +106,12 @@ def _read_numpy(path: Path) -> dict[str, Value]:
         zipfile.BadZipFile,
         zlib.error,
     ) as error:
-        raise CannotCheck(
-            f"{path} is truncated, or holds more than plain arrays ({error!s:.100}). Save it again."
-        ) from None
+        raise CannotCheck(say("recordings.bad_archive", path=path, error=error)) from None
 
 
 def _numbers(name: str, array: Array) -> Array:
     if array.dtype.kind not in "biufc":
-        raise ValueError(f"{name} has no type that NumPy saves; bfloat16 needs safetensors")
+        raise ValueError(say("recordings.unsaved_type", name=name))
     return array.astype(array.dtype.newbyteorder("="), copy=False)
 
 
@@ -146,16 +145,28 @@ def _files(path: Path) -> tuple[list[Path], set[str]]:
     if not path.is_dir():
         return [path], set()
     if not (files := _candidates(path)):
-        raise CannotCheck(f"{path} holds no checkpoint: no {', '.join(SUFFIXES)} file.")
+        raise CannotCheck(say("recordings.no_checkpoint", path=path, suffixes=", ".join(SUFFIXES)))
     for index in sorted(path.glob(f"*{files[0].suffix}{INDEX}"))[:1]:
         return _indexed(index)
     shards = [SHARD.fullmatch(file.name) for file in files]
     if len({shard[1] if shard else file for shard, file in zip(shards, files, strict=True)}) > 1:
         raise CannotCheck(
-            f"{path} holds several checkpoints ({files[0].name}, {files[1].name}). Name one."
+            say(
+                "recordings.several_checkpoints",
+                path=path,
+                file=files[0].name,
+                other_file=files[1].name,
+            )
         )
     if shards[0] and int(shards[0][3]) != len(files):
-        raise CannotCheck(f"{path} has {len(files)} of {int(shards[0][3])} shards. Copy the rest.")
+        raise CannotCheck(
+            say(
+                "recordings.shards_missing",
+                path=path,
+                file_count=len(files),
+                shards=int(shards[0][3]),
+            )
+        )
     return files, set()
 
 
@@ -163,12 +174,12 @@ def _indexed(index: Path) -> tuple[list[Path], set[str]]:
     document = read_json(index)
     shards = document.get("weight_map", document) if isinstance(document, dict) else None
     if not isinstance(shards, dict) or not all(isinstance(each, str) for each in shards.values()):
-        raise CannotCheck(f"{index} has no weight_map from tensors to files. Save it again.")
+        raise CannotCheck(say("recordings.no_weight_map", index=index))
     return [beside(index, name) for name in sorted(set(shards.values()))], set(shards)
 
 
 def beside(file: Path, name: str) -> Path:
     """A plain name only. It may be a link, as every file in Hugging Face's cache is."""
     if re.search(r"[/\\:\0]", name) or not name.strip("."):
-        raise CannotCheck(f"{file} names {name!r}, which leads out of its folder.")
+        raise CannotCheck(say("recordings.shard_outside", file=file, name=name))
     return file.with_name(name)

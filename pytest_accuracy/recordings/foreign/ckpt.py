@@ -12,6 +12,7 @@ import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.protobuf import fields
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings.tensor_files import DTYPES
@@ -33,9 +34,7 @@ def read_ckpt(path: Path) -> dict[str, Value]:
             slices[name].append(content)
         return {name: _value(name, *headers[name], slices[name]) for name in headers}
     except (ValueError, KeyError, TypeError) as error:
-        raise CannotCheck(
-            f"{path} is truncated, encrypted, or no MindSpore checkpoint ({error}). Save it again."
-        ) from None
+        raise CannotCheck(say("recordings.bad_ckpt", path=path, error=error)) from None
 
 
 def _without_checksum(content: memoryview) -> memoryview:
@@ -43,7 +42,7 @@ def _without_checksum(content: memoryview) -> memoryview:
     if content[start:-CHECKSUM_SIZE] != CHECKSUM_MARK:
         return content
     if zlib.crc32(content[:start]) != int.from_bytes(content[-CHECKSUM_SIZE:], "big"):
-        raise ValueError("its checksum is wrong")
+        raise ValueError(say("recordings.wrong_checksum"))
     return content[:start]
 
 
@@ -60,18 +59,18 @@ def _entries(content: memoryview) -> Iterator[tuple[str, Header, memoryview]]:
 
 def _view(value: int | memoryview) -> memoryview:
     if isinstance(value, int):
-        raise ValueError("a number stands for a message")
+        raise ValueError(say("recordings.number_for_message"))
     return value
 
 
 def _value(name: str, shape: tuple[int, ...], dtype: str, slices: list[memoryview]) -> Value:
     if dtype not in DTYPES.values():
-        raise ValueError(f"{name} has the type {dtype:.20}, which is not read")
+        raise ValueError(say("recordings.unread_type", name=name, dtype=dtype))
     size, kind = sum(map(len, slices)), dtype_named(dtype)
     if shape == (0,) and size == kind.itemsize:
         shape = ()  # As older releases write a scalar.
     if size != prod(shape) * kind.itemsize:
-        raise ValueError(f"{name} has {size} bytes for the shape {shape}")
+        raise ValueError(say("recordings.wrong_size", name=name, size=size, shape=shape))
 
     def read() -> Array:
         return np.frombuffer(b"".join(slices) if slices[1:] else slices[0], kind).reshape(shape)

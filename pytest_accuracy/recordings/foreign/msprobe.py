@@ -11,6 +11,7 @@ from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_json
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.summaries import Summarised, Summary
 from pytest_accuracy.numerics.values import Value
@@ -42,7 +43,7 @@ def find_dumps(path: Path) -> dict[str, Path]:
             parts = dump.parent.relative_to(path).parts
             name = "/".join(part for part in parts if re.fullmatch(r"(step|rank)\d+", part))
             if found.setdefault(name, dump) != dump:
-                raise CannotCheck(f"{found[name]} and {dump} are of one step. Name one of them.")
+                raise CannotCheck(say("recordings.dumps_of_one_step", found=found[name], dump=dump))
         if found:
             break
     return found
@@ -53,7 +54,7 @@ def read_dump(path: Path, side: Side = "baseline") -> StoredRunner:
     try:
         return _Dump(path, document).run(side)
     except (LookupError, TypeError, ValueError, AttributeError, OverflowError) as error:
-        raise CannotCheck(f"{path} is not as msProbe writes it ({error!r:.100}).") from None
+        raise CannotCheck(say("recordings.bad_dump", path=path, error=error)) from None
 
 
 class _Dump:
@@ -63,19 +64,13 @@ class _Dump:
         self._entries = {k: v for k, v in document["data"].items() if CALL.fullmatch(k)}
         self._counts: Counter[Module] = Counter()
         if not self._entries:
-            raise CannotCheck(
-                f"{path} holds no forward call of a module. Dump with level L0 or mix, and check "
-                "that the run did not crash."
-            )
+            raise CannotCheck(say("recordings.no_module_call", path=path))
 
     def run(self, side: Side) -> StoredRunner:
         # It lists calls as they began, and the dump as they ended.
         parents = self._companion("construct.json")
         if missing := self._entries.keys() - parents.keys():
-            raise CannotCheck(
-                f"construct.json beside {self._path} is missing, or lacks {min(missing)}. "
-                "Copy the whole folder."
-            )
+            raise CannotCheck(say("recordings.no_construct", path=self._path, missing=min(missing)))
         sites = dict(self._sites())
         calls: dict[str | None, Call] = {None: Call(self._outline.module(""), 0, 0, None)}
         for key in (each for each in parents if each in self._entries):
@@ -94,7 +89,7 @@ class _Dump:
         module.builtin = "mindspore.nn" if self._framework == "mindspore" else None
         call = Call(module, self._counts[module], position, parent)
         if len(list(call.lineage())) > DEEPEST:
-            raise ValueError("the calls nest too deeply")
+            raise ValueError(say("recordings.calls_too_deep"))
         self._counts[module] += 1
         parent.children.append(call)
         call.inputs = dict(self._values(entry.get("input_args"), "args"))
@@ -116,7 +111,7 @@ class _Dump:
         dtype = dtype_named(record["dtype"].removeprefix("torch.").lower())
         shape = tuple(int(size) for size in record["shape"])
         if dtype.kind in "OSUMm" or min(shape, default=0) < 0 or math.prod(shape) > 2**40:
-            raise ValueError(f"no tensor is {dtype} of shape {shape}")
+            raise ValueError(say("recordings.no_such_tensor", dtype=dtype, shape=shape))
         if record.get("data_name") in (None, "-1"):
             return Summarised.standing_for(shape, dtype.name, _summary(record, dtype.kind, shape))
         file = beside(self._path.parent / "dump_tensor_data" / DUMP, record["data_name"])
@@ -124,7 +119,7 @@ class _Dump:
         def read() -> Array:
             found = read_file(file).get("")
             if found is None or found.shape != shape:
-                raise CannotCheck(f"{file} is not the tensor that {DUMP} describes. Dump again.")
+                raise CannotCheck(say("recordings.other_tensor", file=file, dump=DUMP))
             return found.read().astype(dtype, copy=False)  # A .npy holds bfloat16 widened.
 
         return Value(shape, dtype.name, read)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings.structure import DEEPEST
 from pytest_accuracy.traces.structure import Module, Structure, Weight, join
@@ -16,7 +17,7 @@ class Outline:
         """Made, with its ancestors, when it is first asked for."""
         if path not in self._modules:
             if path.count(".") > DEEPEST:
-                raise CannotCheck(f"The name {path:.60}... nests deeper than {DEEPEST} levels.")
+                raise CannotCheck(say("recordings.name_too_deep", path=path, deepest=DEEPEST))
             parent = self.module(path.rpartition(".")[0])
             self._modules[path] = Module(path, "", parent, len(self._modules))
             parent.children.append(self._modules[path])

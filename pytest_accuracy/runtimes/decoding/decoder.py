@@ -16,6 +16,7 @@ import numpy as np
 
 from pytest_accuracy import deadlines
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import Inputs, as_arrays, is_array, main_output
 from pytest_accuracy.runtimes.base import Proceed
@@ -61,10 +62,7 @@ class Decoder:
             self._start = native.config.decoder_start_token_id
         unknown = sorted(self.given.keys() - {"eos_token_id"})
         if unknown and self.loop is None and not hasattr(native, "generate"):
-            raise CannotCheck(
-                f"The {self.model.side} has no generate method to take {unknown[0]!r}. "
-                "Pass its decoding loop as decode=."
-            )
+            raise CannotCheck(say("runtimes.no_generate", side=self.model.side, unknown=unknown[0]))
 
     def settings(self) -> dict[str, Any]:
         """Those in force: the model's own generation config, under what the test gives."""
@@ -84,7 +82,10 @@ class Decoder:
 
         with self._steps_through(keep_logits, prompt):
             output = self._run_loop(prompt, changes or {})
-        tokens, opening = as_ids(output, f"The {self.model.side}'s decoding"), self._opening(prompt)
+        tokens, opening = (
+            as_ids(output, say("runtimes.sides_decoding", side=self.model.side)),
+            self._opening(prompt),
+        )
         is_single = batch_sizes <= {1}
         if tokens[: len(opening)] == opening and not (is_single and len(tokens) == len(logits)):
             tokens = tokens[len(opening) :]
@@ -192,10 +193,7 @@ class Decoder:
         inputs = self.forcing(prompt, tokens)
         logits = main_output(self.model.run(inputs.args, inputs.kwargs))
         if logits.ndim != 3 or logits.shape[1] < len(tokens) or max(tokens) >= logits.shape[2]:
-            raise CannotCheck(
-                f"Given token ids alone, the {self.model.side} returns the shape {logits.shape}. "
-                "generate needs logits of the shape (batch, position, vocabulary)."
-            )
+            raise CannotCheck(say("runtimes.bad_logits", side=self.model.side, shape=logits.shape))
         return logits[0, -len(tokens) :].copy()
 
 
@@ -221,5 +219,5 @@ def as_ids(value: Any, what: str) -> list[int]:
     except ValueError:
         ids = np.asarray(None)
     if ids.size and (ids.dtype.kind not in "iu" or ids.size != max(ids.shape, default=0)):
-        raise CannotCheck(f"{what} gave {repr(value)[:80]}. Give one sequence of token ids.")
+        raise CannotCheck(say("runtimes.bad_ids", what=what, value=repr(value)[:80]))
     return list(ids.reshape(-1).tolist())

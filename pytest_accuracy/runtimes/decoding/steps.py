@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import logit_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import Inputs, as_array, is_array
@@ -109,11 +110,16 @@ def events_of(model: Model, run: Callable[[], Any]) -> list[Event]:
             return go(args, kwargs)
         caller = _caller()
         # Keywords are left out, since two passes need not give the same ones.
-        note(args, f"the input of {path}", callers[-1], caller)
+        note(args, say("runtimes.input_of", path=path), callers[-1], caller)
         callers.append(path)
         output = go(args, kwargs)
         callers.pop()
-        note(output, f"the output of {path}", path, place_in(_forward(model, module)) or caller)
+        note(
+            output,
+            say("runtimes.output_of", path=path),
+            path,
+            place_in(_forward(model, module)) or caller,
+        )
         return output
 
     with model.runtime.intercept_calls(watch):

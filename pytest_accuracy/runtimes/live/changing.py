@@ -14,6 +14,7 @@ from math import prod
 from typing import Any
 
 from pytest_accuracy.errors import CannotChange
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported
@@ -77,7 +78,7 @@ def _switch_off(change: SwitchOff, model: Model) -> Iterator[None]:
         for switch in model.runtime.shortcuts(model.device or "cpu"):
             if switch.name in change.names:
                 if switch.off is None:
-                    raise CannotChange(f"{switch.name} cannot be changed in a running process.")
+                    raise CannotChange(say("runtimes.switch_is_fixed", name=switch.name))
                 stack.enter_context(switch.off())
         yield
 
@@ -85,7 +86,7 @@ def _switch_off(change: SwitchOff, model: Model) -> Iterator[None]:
 @apply.register
 def _be_deterministic(_: UseDeterministicKernels, model: Model) -> AbstractContextManager[Any]:
     if (block := model.runtime.deterministically()) is None:
-        raise CannotChange(f"{model.runtime.framework} cannot change that in a running process.")
+        raise CannotChange(say("runtimes.determinism_is_fixed", framework=model.runtime.framework))
     return block
 
 
@@ -117,7 +118,7 @@ def _set_arguments(change: SetArguments, model: Model) -> Iterator[None]:
 def build_layer(runtime: Runtime, kind: type, arguments: Mapping[str, Any]) -> Any:
     """From those of the arguments that it takes. Raises ModelCrashed if it refuses their values."""
     taken = {name: arguments[name] for name in arguments if name in constructor_defaults(kind)}
-    with crashes_reported("target", f"when a {kind.__name__} was built", runtime):
+    with crashes_reported("target", say("runtimes.when_built", type=kind.__name__), runtime):
         return kind(**taken)
 
 
@@ -130,7 +131,7 @@ def _lend_weights(change: SetArguments, model: Model, built: Model) -> None:
             setattr(built.natives[weight.owner], weight.name, model.tensors[own[key]])
         elif source := own.get(key) or spare.get(key):
             if prod(source.value.shape) != prod(weight.value.shape):
-                raise CannotChange(f"With these arguments, {weight.path} has another size.")
+                raise CannotChange(say("runtimes.other_size", path=weight.path))
             array = source.value.read().reshape(weight.value.shape)
             content = model.runtime.to_tensor(array, None, model.device)
             model.runtime.swap(built.tensors[weight], content)

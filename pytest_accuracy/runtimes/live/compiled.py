@@ -7,6 +7,7 @@ from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.base import Compiler
@@ -88,7 +89,7 @@ class _CompiledRun(Walk):
         self.outputs: dict[str, Array] = {}
 
     def _start(self, module: Module, seed: int, arguments: Callable[[], Any]) -> None:
-        doing = f"under {self._compiler}, though it runs eagerly"
+        doing = say("runtimes.under_compiler", compiler=self._compiler)
         cast = (
             [self.model.natives[each] for each in module.walk()] if self.model.input_dtype else []
         )

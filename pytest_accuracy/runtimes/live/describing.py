@@ -10,6 +10,7 @@ from types import CodeType
 from typing import Any, NamedTuple
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.arrays import is_array
@@ -69,18 +70,11 @@ def _weight(runtime: Runtime, owner: Module, name: str, tensor: Any, kind: Weigh
     try:
         shape = tuple(tensor.shape)
     except RuntimeError as error:
-        raise CannotCheck(
-            f"{join(owner.path, name)} has no shape yet: it is a lazy layer's. "
-            "Run the model once in its factory."
-        ) from error
+        raise CannotCheck(say("runtimes.lazy_weight", path=join(owner.path, name))) from error
     value = Value(shape, runtime.dtype_of(tensor), lambda: runtime.to_array(tensor))
     device, is_trainable = runtime.device_of(tensor), getattr(tensor, "requires_grad", False)
     if device == "meta":
-        raise CannotCheck(
-            f"{join(owner.path, name)} is on the meta device, so it has no values. Load the model "
-            "onto a real device in its factory, or call model.to_empty(device=...) and "
-            "copy weights."
-        )
+        raise CannotCheck(say("runtimes.meta_weight", path=join(owner.path, name)))
     return Weight(join(owner.path, name), owner, name, kind, value, device, bool(is_trainable))
 
 

@@ -10,6 +10,7 @@ from typing import Any
 from weakref import WeakKeyDictionary
 
 from pytest_accuracy.errors import CannotChange, NoSafeEdit
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.rewriting import recompile
@@ -37,13 +38,13 @@ def edited(
     """The edits are made exactly as fix mode would make them. They may use these global names."""
     file, functions = model.sources.file(definition.file), functions_of(model, definition)
     if file is None or not functions:
-        raise CannotChange(f"{definition.name} cannot be edited in memory.")
+        raise CannotChange(say("runtimes.cannot_edit", name=definition.name))
     try:
         code = recompile(file, definition, edits)
     except (NoSafeEdit, SyntaxError) as error:
         raise CannotChange(str(error)) from error
     if code.co_freevars != functions[0].__code__.co_freevars:
-        raise CannotChange(f"The edit changes which variables {definition.name} closes over.")
+        raise CannotChange(say("runtimes.closure_changed", name=definition.name))
     added: dict[str, Any] = dict(names or {})
     for statement in (each for edit in edits for each in edit.imports):
         exec(statement, {}, added)

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.numerics.difference import relative_error
-from pytest_accuracy.numerics.dtypes import Array, is_float, nudge
+from pytest_accuracy.numerics.dtypes import Array, is_float, perturb
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes.base import Kernel
 from pytest_accuracy.runtimes.live.model import Model
@@ -96,7 +96,7 @@ class Perturbed(Rerun):
         return tree.rebuild(result, self.runtime.is_tensor, self._perturb)
 
     def _perturb(self, _name: str, tensor: Any) -> Any:
-        return self.runtime.like(tensor, nudge(self.array(tensor), self._generator))
+        return self.runtime.like(tensor, perturb(self.array(tensor), self._generator))
 
 
 class _InFloat16(Rerun):

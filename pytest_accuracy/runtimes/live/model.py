@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.values import Store, Value, digest
 from pytest_accuracy.results.check import Environment
@@ -153,7 +154,7 @@ class Model:
             state_restored(self, part or self.structure.root),
             self.seeded(seed),
             self.runtime.without_gradients(),
-            crashes_reported(self.side, "on these inputs", self.runtime, where),
+            crashes_reported(self.side, say("runtimes.on_these_inputs"), self.runtime, where),
         ):
             yield
 

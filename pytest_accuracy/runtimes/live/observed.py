@@ -8,6 +8,7 @@ from typing import Any
 
 from pytest_accuracy import deadlines
 from pytest_accuracy.errors import CannotChange
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.base import Kernel
@@ -85,7 +86,9 @@ class Observed(Walk):
                 try:
                     new[name] = layer(tensors[name])
                 except Exception as error:
-                    raise CannotChange(f"{change.module.path} refuses this tensor.") from error
+                    raise CannotChange(
+                        say("runtimes.refuses_tensor", path=change.module.path)
+                    ) from error
             elif isinstance(change, SwapOutputs) and (call.parent, end) == (None, "output"):
                 new |= zip(change.names, map(tensors.get, change.names[::-1]), strict=True)
         return new

@@ -7,6 +7,7 @@ import os
 import mindspore as ms
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES
 from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
 
@@ -29,8 +30,12 @@ def select(device: str) -> str:
         except (RuntimeError, ValueError) as error:
             reason = str(error).strip().partition("\n")[0]
             raise CannotCheck(
-                f"MindSpore cannot use the device {device}: {reason[:300]} "
-                f"Run where it exists, or ask for mindspore:{current_kind}."
+                say(
+                    "runtimes.mindspore_device",
+                    device=device,
+                    reason=reason[:300],
+                    current_kind=current_kind,
+                )
             ) from error
     return current()
 

@@ -16,6 +16,7 @@ from mindspore._c_expression import MSContext, ms_ctx_param
 from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
@@ -53,8 +54,7 @@ class MindSporeRuntime(Runtime):
     def __init__(self, device: str | None = None) -> None:
         if int(np.__version__.partition(".")[0]) >= 2 and ms.__version__.startswith("2.10."):
             raise CannotCheck(
-                f"MindSpore {ms.__version__} breaks at run time under NumPy {np.__version__}, "
-                "although it allows it. Run: pip install 'numpy<2'"
+                say("runtimes.mindspore_numpy", mindspore=ms.__version__, numpy=np.__version__)
             )
         super().__init__(device and devices.select(device))
 
@@ -219,9 +219,11 @@ class MindSporeRuntime(Runtime):
 
     def explain(self, error: BaseException) -> str | None:
         if missing := MISSING_KERNEL.search(str(error)):
-            return (
-                f"MindSpore {ms.__version__} has no {ms.get_context('device_target')} kernel for "
-                f"this ({missing[0]}). Use the `ops` or `nn` form, another dtype, or Ascend."
+            return say(
+                "runtimes.mindspore_kernel",
+                version=ms.__version__,
+                device=ms.get_context("device_target"),
+                missing=missing[0],
             )
         return None
 

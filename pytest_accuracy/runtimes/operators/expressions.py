@@ -10,6 +10,7 @@ from typing import Any
 
 from pytest_accuracy.catalogue import forms
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.construction import watching
 from pytest_accuracy.runtimes.operators.implementation import Implementation, Source, first_line
@@ -42,7 +43,7 @@ def implement(
                 break
     except Exception as error:
         kind = Absent if isinstance(error, AttributeError) else CannotCheck
-        raise kind(f"Cannot build `{form}`: {first_line(error)}") from error
+        raise kind(say("runtimes.cannot_build", form=form, first_line=first_line(error))) from error
     if isinstance(scope.get("layer"), runtime.module_class):
         runtime.set_mode(scope["layer"], training)
     layer = as_layer(runtime, scope.get("layer"))

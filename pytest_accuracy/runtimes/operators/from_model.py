@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.numerics.dtypes import is_float, narrowest
+from pytest_accuracy.numerics.dtypes import is_float, least_precise
 from pytest_accuracy.numerics.strides import Strides
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.base import Kernel
@@ -40,7 +40,7 @@ class OperatorCall:
             for name, (value, layout) in self.inputs.items()
         }
         dtypes = self.floats or {value.dtype for value, _ in self.inputs.values()}
-        return Case("given", narrowest(*sorted(dtypes)), operands)
+        return Case("given", least_precise(*sorted(dtypes)), operands)
 
 
 def distinct_calls(

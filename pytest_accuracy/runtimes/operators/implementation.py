@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.strides import Strides
 from pytest_accuracy.runtimes.base import Runtime
@@ -77,7 +78,7 @@ class Implementation:
                 self.runtime.synchronize()
                 outcome.outputs = [self._finished(output) for output in outputs]
                 if not outputs:
-                    raise TypeError("It returned no tensor or number.")
+                    raise TypeError(say("runtimes.no_result"))
                 # Rounded to the case's type, so that every side gets the very same weights.
                 weights = {
                     place: cast(weigh(_rounded(cotangent(output.shape), case)), output.dtype.name)
@@ -159,7 +160,11 @@ class Implementation:
 
     def missing_kernel(self, error: Exception) -> str | None:
         if self.runtime.lacks_dtype(error):
-            return f"{self.runtime.framework} does not take this dtype here: {first_line(error)}"
+            return say(
+                "runtimes.dtype_refused",
+                framework=self.runtime.framework,
+                first_line=first_line(error),
+            )
         return self.runtime.explain(error)
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.live.model import Model
@@ -42,14 +43,11 @@ def paired(baseline: Mapping[str, Weight], target: Mapping[str, Weight]) -> dict
         if twin and _without_ones(twin) == _without_ones(weight):
             pairs[name] = twin
     if len(pairs) != len(baseline) or spare:
-        listed = (
+        expected, actual = (
             ", ".join(f"{w.path} {w.value.shape}" for w in side.values()) or "none"
             for side in (baseline, target)
         )
-        raise CannotCheck(
-            "The layers' weights do not pair up. The baseline has {}; the target has {}. "
-            "Align their arguments, or let accuracy.compare find the cause.".format(*listed)
-        )
+        raise CannotCheck(say("runtimes.weights_do_not_pair", baseline=expected, target=actual))
     return pairs
 
 
@@ -60,10 +58,7 @@ def _without_ones(weight: Weight) -> list[int]:
 def require_equal(baseline: Mapping[str, Weight], target: Mapping[str, Weight]) -> None:
     for name, weight in baseline.items():
         if not np.array_equal(weight.value.read().ravel(), target[name].value.read().ravel()):
-            raise CannotCheck(
-                f"The layers' {weight.path} differ, so their outputs say nothing of the operator. "
-                "Lend both the same with accuracy.using(weights='copy'), or weights='random'."
-            )
+            raise CannotCheck(say("runtimes.weights_differ", path=weight.path))
 
 
 def with_weights(case: Case, weights: Mapping[str, Weight], random: bool) -> Case:

@@ -13,6 +13,7 @@ import torch
 from torch import distributed
 from torch.utils._python_dispatch import _disable_current_modes
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.base import Exchanges
 from pytest_accuracy.traces import tree
 
@@ -83,7 +84,7 @@ class TorchExchanges(Exchanges):
             e for e in self._recorded if (e.method, [t.shape for t in e.sent]) == (method, shapes)
         ]
         if not alike:
-            raise RuntimeError(f"The model calls {method} here, and did not in its first run.")
+            raise RuntimeError(say("runtimes.new_collective", method=method))
         then = min(alike, key=lambda each: _distance(each.sent, sent))
         for tensor, received in zip(written, then.received, strict=True):
             tensor.copy_(received)

@@ -12,6 +12,7 @@ from typing import Any
 import torch
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 
 def _accelerators() -> dict[str, Any]:
@@ -34,14 +35,16 @@ def require(device: str) -> str:
         try:
             importlib.import_module("torch_npu")
         except Exception as error:
-            raise CannotCheck(
-                f"torch_npu cannot be imported: {error}. Install it, and source CANN's set_env.sh."
-            ) from error
+            raise CannotCheck(say("runtimes.torch_npu_missing", error=error)) from error
     full = device if device == "cpu" or ":" in device else f"{device}:{_own_index(device)}"
     if full not in present():
         raise CannotCheck(
-            f"The device {device} is absent: torch {torch.__version__} sees "
-            f"{', '.join(present())}. Ask for one of those, or run where {device} exists."
+            say(
+                "runtimes.device_absent",
+                device=device,
+                version=torch.__version__,
+                present=", ".join(present()),
+            )
         )
     return full
 
@@ -70,8 +73,7 @@ def _moved(module: Any, device: str | None) -> Iterator[None]:
         return
     if len(homes) > 1:
         raise CannotCheck(
-            f"The model is spread over {', '.join(sorted(homes))}, so it cannot be moved to "
-            f"{device} and back. Leave the runtime's device out to run it where it is."
+            say("runtimes.spread_model", homes=", ".join(sorted(homes)), device=device)
         )
     try:
         module.to(device)
@@ -103,7 +105,7 @@ def versions() -> dict[str, str]:
     found = {"cuda": torch.version.cuda, "torch_npu": getattr(torch_npu, "__version__", None)}
     for kind, backend in _accelerators().items():
         if backend.is_initialized():
-            found[f"{kind} card"] = backend.get_device_name()
+            found[say("runtimes.card", kind=kind)] = backend.get_device_name()
     if torch_npu and hasattr(torch_npu.npu.utils, "get_cann_version"):
         found["cann"] = torch_npu.npu.utils.get_cann_version()
     return {name: str(version) for name, version in found.items() if version}

@@ -13,6 +13,7 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.overrides import TorchFunctionMode
 from torch.utils._python_dispatch import TorchDispatchMode
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
@@ -164,10 +165,7 @@ class TorchRuntime(Runtime):
     def explain(self, error: BaseException) -> str | None:
         text = str(error).strip().partition("\n")[0]
         if "not implemented for" in text or text.startswith("Could not run '"):
-            return (
-                f"torch {torch.__version__} has no kernel for this on this device: "
-                f"{text[:200]}. Use another dtype, operator or device."
-            )
+            return say("runtimes.torch_kernel", version=torch.__version__, text=text[:200])
         return None
 
     def versions(self) -> dict[str, str]:

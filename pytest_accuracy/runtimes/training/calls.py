@@ -11,6 +11,7 @@ from typing import Any
 from unittest.mock import patch
 
 from pytest_accuracy.errors import CannotChange
+from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.signatures import defaults_of, signature_of
 from pytest_accuracy.runtimes.training.uses import BUILT
@@ -30,7 +31,7 @@ def routed(callee: Any, hook: Callable[..., Any]) -> Iterator[None]:
     with (_class_routed if isinstance(callee, type) else _function_routed)(callee, counted):
         yield
     if not calls:  # An experiment that changed nothing refutes nothing.
-        raise CannotChange(f"{callee.__name__} was not called by that name.")
+        raise CannotChange(say("runtimes.not_called_by_name", type=callee.__name__))
 
 
 @contextmanager

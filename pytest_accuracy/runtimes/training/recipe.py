@@ -15,6 +15,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.functions import referenced
@@ -38,10 +39,7 @@ class Recipe:
 def keep_batches(batches: Any, steps: int | None) -> list[Any]:
     """Reads them once, since a generator has no second pass, and keeps them on disk."""
     if isinstance(batches, Mapping) or is_array(batches) or not isinstance(batches, Iterable):
-        raise CannotCheck(
-            f"The batches are a {type(batches).__name__}. Give a list, a generator or a data "
-            "loader with one batch for each step, such as [batch] * 5."
-        )
+        raise CannotCheck(say("runtimes.bad_batches", type=type(batches).__name__))
     store = Store(BATCHES_IN_MEMORY_MB)
 
     def keep(_name: str, array: Any) -> Any:
@@ -52,9 +50,9 @@ def keep_batches(batches: Any, steps: int | None) -> list[Any]:
         for batch in itertools.islice(batches, steps or MOST_STEPS + 1)
     ]
     if not kept:
-        raise CannotCheck("There is no batch. A generator that was read before is empty now.")
+        raise CannotCheck(say("runtimes.no_batch"))
     if steps is None and len(kept) > MOST_STEPS:
-        raise CannotCheck(f"There are over {MOST_STEPS} batches. Say how many to use: steps=20.")
+        raise CannotCheck(say("runtimes.too_many_batches", most_steps=MOST_STEPS))
     return kept
 
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float, rounding, widen
 from pytest_accuracy.numerics.norms import norm
 from pytest_accuracy.numerics.thresholds import (
@@ -76,7 +77,7 @@ def pull_back(
         return tuple(outputs[name] for name in cotangents)
 
     with (
-        crashes_reported(model.side, "in a repeated pass", runtime),
+        crashes_reported(model.side, say("runtimes.in_repeated_pass"), runtime),
         runtime.eagerly(),
         runtime.autograd().differentiating(),
     ):

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.numerics.dtypes import nudge
+from pytest_accuracy.numerics.dtypes import perturb
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.runner import Live, LiveRunner
@@ -89,7 +89,8 @@ class LiveTraining(Live, TrainingRunner):
             for number in range(1, len(self.batches) + 1):
                 weights = trainer.weights.items()
                 load(
-                    self.model, {p: Value.of(nudge(w.value.read(), generator)) for p, w in weights}
+                    self.model,
+                    {p: Value.of(perturb(w.value.read(), generator)) for p, w in weights},
                 )
                 losses.append(trainer.step(number).loss)
         return losses

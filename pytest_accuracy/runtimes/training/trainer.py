@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, widen
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes import construction
@@ -47,10 +48,7 @@ def first_pass(model: Model, recipe: Recipe, memory_mb: float) -> Pass:
     with training(model, recipe, memory_mb) as trainer:
         passes = trainer.step(1, only_first_call=True).passes
     if not passes:
-        raise CannotCheck(
-            f"The {model.side}'s step never called the model that it was given, or any layer of "
-            "it. Use its first argument: step(model, optimizer, batch)."
-        )
+        raise CannotCheck(say("runtimes.model_never_called", side=model.side))
     return passes[0]
 
 
@@ -65,7 +63,7 @@ class Trainer:
         self._last: Values = {}
         shared = Counters(recipe)
         with (
-            crashes_reported(model.side, "while its optimizer was built", model.runtime),
+            crashes_reported(model.side, say("runtimes.while_optimizer_built"), model.runtime),
             model.runtime.eagerly(),
             construction.watching(),
             profiled(self.uses),
@@ -93,7 +91,9 @@ class Trainer:
         self._counters.restore()
         try:
             with (
-                crashes_reported(model.side, f"in step {number}", model.runtime, watch.where),
+                crashes_reported(
+                    model.side, say("runtimes.in_step", number=number), model.runtime, watch.where
+                ),
                 model.seeded(number),
                 model.runtime.eagerly(),
                 suppress(Stop),
@@ -125,15 +125,12 @@ def _loss_in(result: Any, model: Model) -> float:
     if isinstance(result, Mapping):
         if "loss" not in result:
             raise CannotCheck(
-                f"The {model.side}'s step returned a dict with the keys {list(result)!r:.100}. "
-                "Name the loss 'loss', or return it alone."
+                say("runtimes.loss_not_in_dict", side=model.side, result=list(result))
             )
         result = result["loss"]
     while isinstance(result, tuple | list) and result:
         result = result[0]
     is_number = is_array(result) or isinstance(result, int | float | np.number)
     if not is_number or as_array(result).size == 0:
-        raise CannotCheck(
-            f"The {model.side}'s step returned {type(result).__name__}. It must return the loss."
-        )
+        raise CannotCheck(say("runtimes.no_loss", side=model.side, type=type(result).__name__))
     return float(widen(as_array(result)).mean())

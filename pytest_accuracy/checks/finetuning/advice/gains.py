@@ -9,7 +9,7 @@ from pytest_accuracy.checks.finetuning.causes import Cause
 from pytest_accuracy.checks.finetuning.curves import noise
 from pytest_accuracy.checks.finetuning.lineage import changes, parent_lead
 from pytest_accuracy.checks.finetuning.metric_names import SHARES, direction, words
-from pytest_accuracy.checks.finetuning.phrases import listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.performance import others_median
 from pytest_accuracy.checks.finetuning.symptoms.sign import Signs
@@ -30,7 +30,7 @@ class Gain:
     @property
     def text(self) -> Text:
         change = direction(self.metric) * self.amount
-        return say("gains.gain", change=change, metric=self.metric, basis=self.basis)
+        return bilingual("gains.gain", change=change, metric=self.metric, basis=self.basis)
 
 
 @dataclass(frozen=True)
@@ -72,14 +72,14 @@ def _from_parent(run: Run, several: bool) -> Gain | None:
     lead = parent_lead(run)
     if lead is None or run.parent is None or run.metric is None:
         return None
-    basis = say("gains.parent_at_most" if several else "gains.parent", parent=run.parent.name)
+    basis = bilingual("gains.parent_at_most" if several else "gains.parent", parent=run.parent.name)
     return Gain(lead, run.metric, basis)
 
 
 def _from_classes(run: Run, weak: list[str]) -> Gain:
     class_f1 = run.scores.class_f1
     lift = sum(others_median(run, label) - class_f1[label] for label in weak)
-    basis = say("gains.classes", labels=listing(weak), lift=lift, count=len(class_f1))
+    basis = bilingual("gains.classes", labels=listing(weak), lift=lift, count=len(class_f1))
     return Gain(lift / len(class_f1), "macro_f1", basis)
 
 
@@ -87,13 +87,15 @@ def _from_checkpoint(run: Run) -> Gain | None:
     point = best_checkpoint(run)
     if point is None or run.log is None:
         return None
-    basis = say("gains.checkpoint", when=run.log.when(point.step), best=point.best, last=point.last)
+    basis = bilingual(
+        "gains.checkpoint", when=run.log.when(point.step), best=point.best, last=point.last
+    )
     lead, scatter = abs(point.best - point.last), noise(run.series(f"eval_{point.metric}").values)
     # The best of many noisy scores is partly luck, which another run will not repeat.
     if run.held_out and 0 < point.best < 1 and SHARES.intersection(words(point.metric)):
         scatter = max(scatter, math.sqrt(point.best * (1 - point.best) / run.held_out[0].size))
     if 0 < lead < CLEAR_LEAD * scatter:
-        basis = say("gains.maybe_luck", basis=basis, scatter=scatter)
+        basis = bilingual("gains.maybe_luck", basis=basis, scatter=scatter)
     metric = "eval_loss" if point.metric == "loss" else point.metric
     return Gain(lead, metric, basis)
 
@@ -102,7 +104,9 @@ def _from_word_model(run: Run) -> Gain | None:
     plain = run.word_model.score(run.metric) if run.word_model else None
     if plain is None or run.score is None or run.metric is None or plain <= run.score:
         return None
-    return Gain(plain - run.score, run.metric, say("gains.words", plain=plain, score=run.score))
+    return Gain(
+        plain - run.score, run.metric, bilingual("gains.words", plain=plain, score=run.score)
+    )
 
 
 def _from_formats(run: Run, share: float | None) -> Gain | None:
@@ -110,4 +114,4 @@ def _from_formats(run: Run, share: float | None) -> Gain | None:
     if not share or accuracy is None or accuracy > 1 - share or share >= 1:
         return None
     others = accuracy / (1 - share)
-    return Gain(share * others, "accuracy", say("gains.formats", share=share, others=others))
+    return Gain(share * others, "accuracy", bilingual("gains.formats", share=share, others=others))

@@ -13,12 +13,13 @@ from typing import Any
 
 import yaml
 
-from pytest_accuracy.checks.finetuning.phrases import say
+from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.reading.config import keys_of
 from pytest_accuracy.checks.finetuning.reading.fields import Fields, read_fields
 from pytest_accuracy.checks.finetuning.reading.folder import SHARED_CONFIG, version_names
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import write_atomically
+from pytest_accuracy.messages import as_plain_text, say
 from pytest_accuracy.results.finetuning import Finetuning, NextVersion, Setting
 
 
@@ -29,13 +30,13 @@ class NothingToOffer(Exception):
 def propose(folder: Path, result: Finetuning) -> tuple[NextVersion, dict[str, str]]:
     """The offer and its files. These stay out of the result, since they may copy a token."""
     if not result.advice:
-        raise NothingToOffer("There is no advice to apply.")
+        raise NothingToOffer(say("finetuning.no_advice"))
     advice, parent = result.advice[0], result.version
-    by_hand = f"Do it by hand: {advice.steps[0].en}"
+    by_hand = say("finetuning.do_by_hand", text=advice.steps[0].en)
     if not advice.change:
-        raise NothingToOffer(f"The first advice is not a change of configuration. {by_hand}")
+        raise NothingToOffer(say("finetuning.not_a_configuration", by_hand=by_hand))
     if parent is None:
-        raise NothingToOffer(f"Only a task folder has versions to add to. {by_hand}")
+        raise NothingToOffer(say("finetuning.not_a_task_folder", by_hand=by_hand))
 
     names = version_names(folder)
     home = folder / "versions" / parent
@@ -48,7 +49,7 @@ def propose(folder: Path, result: Finetuning) -> tuple[NextVersion, dict[str, st
     config = _changed(own if own.content else stated, advice.change)
     for name in names:
         if read_fields(folder / "versions" / name / "config.yaml").content == config:
-            raise NothingToOffer(f"Version {name} has this configuration already. Train that one.")
+            raise NothingToOffer(say("finetuning.already_proposed", name=name))
 
     version = _next_name(parent, names)
     lineage = {
@@ -58,12 +59,12 @@ def propose(folder: Path, result: Finetuning) -> tuple[NextVersion, dict[str, st
         "data": old.section("data").content,
         "config": _changed(stated, advice.change) if stated.content else config,
         "changes": [advice.steps[0].en],
-        "notes": f"Proposed for the suspected cause {advice.cause}. Not trained yet.",
+        "notes": say("finetuning.proposed_for", cause=advice.cause),
     }
     files = {"config.yaml": config, "lineage.yaml": {k: v for k, v in lineage.items() if v}}
-    summary = say("common.next_version", version=version, parent=parent, step=advice.steps[0])
+    summary = bilingual("common.next_version", version=version, parent=parent, step=advice.steps[0])
     return NextVersion(version=version, summary=summary), {
-        name: yaml.safe_dump(content, allow_unicode=True, sort_keys=False)
+        name: yaml.safe_dump(as_plain_text(content), allow_unicode=True, sort_keys=False)
         for name, content in files.items()
     }
 
@@ -101,12 +102,14 @@ def write_version(folder: Path, version: str, files: Mapping[str, str]) -> Path:
     draft = home.with_name(f".{version}.draft")
     try:
         if home.exists():
-            raise CannotCheck(f"{home} has appeared since the diagnosis. Diagnose again.")
+            raise CannotCheck(say("finetuning.version_appeared", home=home))
         for name, text in files.items():
             write_atomically(draft / name, text)
         draft.rename(home)
     except OSError as error:
-        raise CannotCheck(f"Cannot write {home}: {error.strerror}. Nothing was changed.") from None
+        raise CannotCheck(
+            say("finetuning.cannot_write", home=home, reason=error.strerror)
+        ) from None
     finally:
         shutil.rmtree(draft, ignore_errors=True)
     return home

@@ -14,7 +14,7 @@ from pytest_accuracy.checks.finetuning.advice.gains import best_checkpoint, esti
 from pytest_accuracy.checks.finetuning.causes import LIKELY, Cause
 from pytest_accuracy.checks.finetuning.curves import spent
 from pytest_accuracy.checks.finetuning.lineage import show
-from pytest_accuracy.checks.finetuning.phrases import listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.data import FEW_PER_CLASS
 from pytest_accuracy.checks.finetuning.symptoms.formats import describe_format, usual_format
@@ -47,12 +47,12 @@ def advise(run: Run, found: Signs, causes: list[Cause]) -> list[Advice]:
             advice = Advice(
                 remedy=remedy.kind,
                 cause=cause.kind,
-                title=say(f"remedies.{remedy.kind}"),
+                title=bilingual(f"remedies.{remedy.kind}"),
                 steps=remedy.steps,
                 difficulty=remedy.difficulty,
                 gain=gain.amount if gain else None,
                 gain_metric=gain.metric if gain else None,
-                gain_basis=gain.text if gain else say("gains.unknown"),
+                gain_basis=gain.text if gain else bilingual("gains.unknown"),
                 change=remedy.change,
             )
             effort = DIFFICULTIES.index(remedy.difficulty)
@@ -65,14 +65,14 @@ def advise(run: Run, found: Signs, causes: list[Cause]) -> list[Advice]:
 
 
 def _by_hand(kind: str, difficulty: Difficulty, **values: object) -> Remedy:
-    return Remedy(kind, difficulty, [say(f"remedies.{kind}_how", **values)])
+    return Remedy(kind, difficulty, [bilingual(f"remedies.{kind}_how", **values)])
 
 
 def _set(run: Run, kind: str, setting: str, value: float) -> Remedy:
     new = round(value) if setting in WHOLE_NUMBERS and value >= 1 else float(f"{value:.2g}")
     old = run.config.number(setting)
     key = "remedies.set" if old is None else "remedies.change"
-    step = say(key, setting=setting, old=show(old), new=show(new))
+    step = bilingual(key, setting=setting, old=show(old), new=show(new))
     return Remedy(kind, "low", [step], {setting: new})
 
 
@@ -93,7 +93,7 @@ def _learning_rate(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
             3 * rate, rates.high / 2 if stuck and run.config.number("lora_r") else rates.usual
         )
     remedy = _set(run, kind, "learning_rate", new)
-    remedy.steps.append(say(f"remedies.{kind}_watch"))
+    remedy.steps.append(bilingual(f"remedies.{kind}_watch"))
     return [remedy]
 
 
@@ -105,7 +105,7 @@ def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         stopping.change = {"early_stopping_patience": PATIENCE}
     new = cause.better_before
     if point and log and run.descent:
-        stopping.steps.append(say("remedies.use_checkpoint", when=log.when(point.step)))
+        stopping.steps.append(bilingual("remedies.use_checkpoint", when=log.when(point.step)))
         # A shorter run decays its rate sooner, so it needs the same sum of rates, not of steps.
         share = spent(log, np.array([point.step, run.descent.loss.steps[-1]]))[0]
         # A best score near the end is no reason for a shorter run, only for keeping the best.
@@ -138,7 +138,7 @@ def _rank(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if alpha:
         scaled = _set(run, kind, "lora_alpha", alpha * new / rank).change
         remedy.change |= scaled
-        remedy.steps.append(say("remedies.keep_scale", alpha=scaled["lora_alpha"]))
+        remedy.steps.append(bilingual("remedies.keep_scale", alpha=scaled["lora_alpha"]))
     return [remedy]
 
 
@@ -157,7 +157,7 @@ def _larger_batch(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         return [_by_hand("larger_batch", "low")]
     factor = max(2, math.ceil(ranges.BATCH.usual / (run.config.batch or size)))
     remedy = _set(run, "larger_batch", "batch_size", cause.better_before or size * factor)
-    remedy.steps.append(say("remedies.accumulate", factor=factor))
+    remedy.steps.append(bilingual("remedies.accumulate", factor=factor))
     return [remedy]
 
 
@@ -192,7 +192,11 @@ def _synthesise(run: Run, label: str) -> Remedy:
 def _clarify(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
     label = found["weak_class"].classes[0]
     confused = most_confused(run, label)
-    other = say("common.quoted", text=confused[0]) if confused else say("remedies.its_neighbours")
+    other = (
+        bilingual("common.quoted", text=confused[0])
+        if confused
+        else bilingual("remedies.its_neighbours")
+    )
     return [
         _by_hand("clarify_labels", "medium", label=label, other=other),
         _by_hand("merge_classes", "high", label=label, other=other),
@@ -218,7 +222,7 @@ def _clean_labels(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
     if run.meets_goal:
         return [relabel]
     leave_out = _by_hand("drop_suspects", "low", **values)
-    leave_out.steps.append(say("remedies.drop_suspects_watch"))
+    leave_out.steps.append(bilingual("remedies.drop_suspects_watch"))
     lines = run.config.excluded_lines | {row.line for row in rows}
     leave_out.change = {"exclude_rows": sorted(lines)}
     return [leave_out, relabel]
@@ -230,7 +234,7 @@ def _deduplicate(run: Run, _found: Signs, _cause: Cause) -> list[Remedy]:
 
 
 def _one_format(run: Run, _found: Signs, _cause: Cause) -> list[Remedy]:
-    form = describe_format(usual_format(run)) if run.train else say("remedies.task_format")
+    form = describe_format(usual_format(run)) if run.train else bilingual("remedies.task_format")
     return [_by_hand("one_format", "low", form=form)]
 
 
@@ -239,7 +243,7 @@ def _revert(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if cause.kind == "changed_data":
         return [_by_hand("review_new_data", "medium", parent=parent.name)]
     name = str(parent.config.values["base_model"])
-    step = say("remedies.set", setting="base_model", new=name)
+    step = bilingual("remedies.set", setting="base_model", new=name)
     return [Remedy("earlier_model", "low", [step], {"base_model": name})]
 
 

@@ -15,10 +15,11 @@ from pytest_accuracy.checks.finetuning.comparison.gaps import (
 from pytest_accuracy.checks.finetuning.curves import for_chart, masked_nans
 from pytest_accuracy.checks.finetuning.logs.log import Floats, Log, Series
 from pytest_accuracy.checks.finetuning.metric_names import COUNTERS, direction, words
-from pytest_accuracy.checks.finetuning.phrases import english, finding, listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, english, finding, listing
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.check import Divergence, Symptom
 from pytest_accuracy.results.finetuning import Finding, Finetuning, Parting, Text
@@ -29,19 +30,23 @@ MOST_CHARTED = 4
 
 def compare_curves(baseline: Log, target: Log, tolerance: str | Tolerance) -> Finetuning:
     if isinstance(tolerance, Tolerance) and tolerance.floors is not None:
-        raise CannotCheck("Logs have no rounding floor. Give the tolerance as rtol and atol.")
+        raise CannotCheck(say("finetuning.needs_rtol"))
     pairs = [pair for name in _compared(baseline) if (pair := _align(baseline, target, name))]
     if not pairs or not pairs[0].name.endswith("loss") or baseline.unit != target.unit:
         raise CannotCheck(
-            f"{baseline.path} and {target.path} have no loss at a common {baseline.unit}. "
-            "Log both runs in the same way and at the same interval."
+            say(
+                "finetuning.no_common_point",
+                baseline_path=baseline.path,
+                target_path=target.path,
+                unit=baseline.unit,
+            )
         )
     parted = _first_gap(pairs, tolerance) or _unmatched_nan(baseline, target, pairs[0])
     remarks = _remarks(baseline, target, pairs, tolerance)
     charted = [pair.name for pair in pairs[:MOST_CHARTED] + ([parted[0]] if parted else [])]
     result = Finetuning(
         verdict="pass",
-        headline=f"the curves agree at all {len(pairs[0].steps)} common points",
+        headline=say("finetuning.curves_agree", step_count=len(pairs[0].steps)),
         task=f"{baseline.path.name} / {target.path.name}",
         curves=[
             for_chart(name, log[name], side)
@@ -77,10 +82,7 @@ def _align(baseline: Log, target: Log, name: str) -> Aligned | None:
     ours = ours if name.endswith("loss") else ours.finite()
     steps, left, right = np.intersect1d(ours.steps, theirs.steps, return_indices=True)
     if not np.isfinite(ours.values[left]).all():
-        raise CannotCheck(
-            f"The baseline's {name} in {baseline.path} is not finite, so it can't serve as the "
-            "truth. Diagnose that run first."
-        )
+        raise CannotCheck(say("finetuning.baseline_not_finite", name=name, path=baseline.path))
     return Aligned(name, steps, ours.values[left], theirs.values[right]) if len(steps) else None
 
 
@@ -118,21 +120,23 @@ def _remarks(
     remarks = []
     if len(ours) and len(theirs) and ours[-1] != theirs[-1]:
         ends = {"baseline": baseline.when(ours[-1]), "target": target.when(theirs[-1])}
-        remarks.append(say("parting.lengths", **ends))
+        remarks.append(bilingual("parting.lengths", **ends))
     if min(len(ours), len(theirs)) > 1 and np.median(np.diff(ours)) != np.median(np.diff(theirs)):
-        remarks.append(say("parting.intervals"))
+        remarks.append(bilingual("parting.intervals"))
     if tolerance == "auto" and pairs[0].scatter_share:
-        remarks.append(say("parting.other_batches", share=pairs[0].scatter_share))
+        remarks.append(bilingual("parting.other_batches", share=pairs[0].scatter_share))
     remarks += [_both_values(baseline, pair, -1) for pair in pairs[1:MOST_CHARTED]]
     unmatched = dict.fromkeys(_compared(baseline) + _compared(target))
     if names := [name for name in unmatched if all(name != pair.name for pair in pairs)]:
-        remarks.append(say("parting.unmatched", names=listing(names)))
+        remarks.append(bilingual("parting.unmatched", names=listing(names)))
     return remarks
 
 
 def _both_values(baseline: Log, pair: Aligned, point: int) -> Text:
     values = {"baseline": pair.baseline[point], "target": pair.target[point]}
-    return say("parting.values", when=baseline.when(pair.steps[point]), name=pair.name, **values)
+    return bilingual(
+        "parting.values", when=baseline.when(pair.steps[point]), name=pair.name, **values
+    )
 
 
 def _failed(
@@ -141,7 +145,7 @@ def _failed(
     step = float(pair.steps[gap.point])
     when = baseline.when(step)
     topic = "evaluation" if only_evaluation else gap.shape
-    evidence = [say(f"parting.{topic}", when=when, name=pair.name)]
+    evidence = [bilingual(f"parting.{topic}", when=when, name=pair.name)]
     points = dict.fromkeys((gap.point, len(pair.steps) - 1))
     evidence += [_both_values(baseline, pair, point) for point in points]
     stage: Stage = "update"
@@ -153,13 +157,16 @@ def _failed(
     elif gap.shape == "first_step":
         stage, kind = "loss", "step1_loss"
         if baseline.unit == "step" and step > 1:
-            evidence.append(say("parting.late_first", when=when))
+            evidence.append(bilingual("parting.late_first", when=when))
     findings = [finding("symptom", kind, evidence)]
     if pair.name.endswith("loss") and len(broken := _broken_steps(target, pair.name)):
         key = "training.nan_loss" if pair.name == "loss" else "training.nan_evaluation"
-        text = say(key, count=len(broken), when=baseline.when(broken[0]))
+        text = bilingual(key, count=len(broken), when=baseline.when(broken[0]))
         findings.append(finding("symptom", "nan_inf", [text]))
-    causes, actions = _differing_settings(baseline, target, step), [say(f"parting.next_{topic}")]
+    causes, actions = (
+        _differing_settings(baseline, target, step),
+        [bilingual(f"parting.next_{topic}")],
+    )
     return replace(
         result,
         verdict="fail",
@@ -183,9 +190,9 @@ def _hypothesis(cause: Finding) -> Hypothesis:
         confidence=0.7,
         modules=[""],
         summary=cause.evidence[0].en,
-        hint=say("parting.match_setting").en,
+        hint=bilingual("parting.match_setting").en,
         evidence=english(cause.evidence),
-        checks=[say("common.untested").en],
+        checks=[bilingual("common.untested").en],
     )
 
 
@@ -202,6 +209,6 @@ def _differing_settings(baseline: Log, target: Log, until: float) -> list[Findin
         if differs.any():
             i = differs.argmax()
             when = baseline.when(steps[i])
-            text = say("parting.values", when=when, name=name, baseline=a[i], target=b[i])
+            text = bilingual("parting.values", when=when, name=name, baseline=a[i], target=b[i])
             causes.append(finding("cause", f"other_{name}", [text]))
     return causes

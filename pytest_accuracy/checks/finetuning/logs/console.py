@@ -12,6 +12,7 @@ from pathlib import Path
 
 from pytest_accuracy.checks.finetuning.logs.log import Record
 from pytest_accuracy.files.documents import read_lines
+from pytest_accuracy.messages import say
 
 # No record is this long, and the bound keeps the patterns below quick.
 LONGEST_RECORD = 4000
@@ -53,7 +54,7 @@ def read_console(path: Path) -> Iterator[Record]:
                 continue
             position = own or position
         if values:
-            yield f"{path}, line {number}", position | values
+            yield say("common.at_line", path=path, line=number), position | values
 
 
 def _values(line: str) -> Values:

@@ -14,6 +14,7 @@ from pytest_accuracy.checks.finetuning.logs.tensorboard import read_events
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_csv, read_json, read_jsonl, read_lines
 from pytest_accuracy.files.names import natural_order
+from pytest_accuracy.messages import say
 
 DEEPEST_FOLDER = 6
 MOST_FILES = 20_000
@@ -21,10 +22,7 @@ NOT_LOGS = {"data", "node_modules", "site-packages", "__pycache__"}
 # The richest format first.
 SURE_NAMES = [r"trainer_state\.json", r"trainer_log\.jsonl", r".*tfevents.*"]
 LIKELY_NAMES = [r".*\.(log|out)", r".*(log|loss|history|metric|curve).*\.(jsonl?|[ct]sv|txt)"]
-FORMATS = (
-    "trainer_state.json, JSON Lines, a CSV with a `loss` column, TensorBoard events, or the "
-    "console output of the Trainer, MindSpore, MindFormers or Megatron"
-)
+FORMATS = say("finetuning.log_formats")
 
 
 def read_log(path: Path) -> Log:
@@ -34,7 +32,7 @@ def read_log(path: Path) -> Log:
     if log is None and unreadable:
         log = _read(unreadable[:1])
     if log is None:
-        raise CannotCheck(f"No training loss was found in {path}. Give {FORMATS}.")
+        raise CannotCheck(say("finetuning.no_loss", path=path, formats=FORMATS))
     return log
 
 
@@ -46,7 +44,9 @@ def log_files(folder: Path) -> list[Path]:
         deep = len(Path(parent).relative_to(folder).parts) >= DEEPEST_FOLDER
         folders[:] = [f for f in folders if not (deep or f in NOT_LOGS or f.startswith("."))]
         if (seen := seen + len(names) + 1) > MOST_FILES:
-            raise CannotCheck(f"{folder} holds over {MOST_FILES:,} files. Give one run's folder.")
+            raise CannotCheck(
+                say("finetuning.too_many_files", folder=folder, most_files=MOST_FILES)
+            )
         found += [Path(parent, name) for name in names if _rank(name) is not None]
     newest_first = sorted((path for path in found if path.is_file()), key=_recency, reverse=True)
     return sorted(newest_first, key=lambda path: _rank(path.name) or 0)
@@ -117,7 +117,10 @@ def _json_records(path: Path) -> Iterator[Record]:
     history = state.get("log_history")
     for number, row in enumerate(history if isinstance(history, list) else [], 1):
         if isinstance(row, dict):
-            yield f"{path}, row {number}", {"batch_size": state.get("train_batch_size")} | row
+            yield (
+                say("finetuning.at_row", path=path, number=number),
+                {"batch_size": state.get("train_batch_size")} | row,
+            )
 
 
 def _jsonl_records(path: Path) -> Iterator[Record]:
@@ -126,7 +129,7 @@ def _jsonl_records(path: Path) -> Iterator[Record]:
     try:
         for number, row in read_jsonl(path):
             if isinstance(row, dict):
-                yield f"{path}, line {number}", row
+                yield say("common.at_line", path=path, line=number), row
     except CannotCheck:
         # A run that is still going, or was killed, ends in half a line.
         if not 0 < finished_lines <= number:
@@ -138,4 +141,7 @@ def _csv_records(path: Path) -> Iterator[Record]:
         # TensorBoard exports one series to a file, and names it only in the file's name.
         if row.keys() == {"wall_time", "step", "value"}:
             row = {"step": row["step"], "loss": row["value"]}
-        yield f"{path}, line {number}", {name: cell for name, cell in row.items() if cell}
+        yield (
+            say("common.at_line", path=path, line=number),
+            {name: cell for name, cell in row.items() if cell},
+        )

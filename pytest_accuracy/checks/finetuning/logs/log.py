@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_accuracy.checks.finetuning.metric_names import HELD_OUT, as_share, metric_name, words
-from pytest_accuracy.checks.finetuning.phrases import say
+from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import parse_number
 from pytest_accuracy.results.finetuning import Text
@@ -73,11 +73,11 @@ class Log:
 
     def when(self, step: float) -> Text:
         """Such as "step 40 (epoch 2)"."""
-        place = say(f"common.{self.unit}", number=step)
+        place = bilingual(f"common.{self.unit}", number=step)
         epoch = self.epoch_at(step)
         if epoch is None or self.unit == "epoch":
             return place
-        return say("common.with_epoch", place=place, epoch=round(epoch, 2))
+        return bilingual("common.with_epoch", place=place, epoch=round(epoch, 2))
 
 
 @lru_cache(maxsize=1024)

@@ -9,6 +9,7 @@ from pathlib import Path
 from pytest_accuracy.checks.finetuning.logs.log import Record
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import protobuf
+from pytest_accuracy.messages import say
 
 LARGEST_SCALAR_EVENT = 2**20
 """Larger events hold images or graphs, and are passed over unread."""
@@ -34,11 +35,9 @@ def read_events(path: Path) -> Iterator[Record]:
                     tag = _bytes(fields.get(VALUE_TAG)).decode(errors="replace")
                     yield str(path), {prefix + tag: scalar, "step": event.get(EVENT_STEP, 0)}
     except OSError as error:
-        raise CannotCheck(f"Cannot read {path}: {error.strerror}. Check the path.") from None
+        raise CannotCheck(say("common.cannot_read", path=path, reason=error.strerror)) from None
     except ValueError:
-        raise CannotCheck(
-            f"{path} is damaged, or is not a TensorBoard event file. Copy it again."
-        ) from None
+        raise CannotCheck(say("finetuning.bad_event_file", path=path)) from None
 
 
 def _payloads(path: Path) -> Iterator[bytes]:

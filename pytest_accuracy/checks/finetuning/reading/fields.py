@@ -10,6 +10,7 @@ from typing import Any
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import parse_number, read_json, read_yaml
+from pytest_accuracy.messages import say
 
 
 @dataclass(frozen=True)
@@ -58,7 +59,7 @@ def finite_number(value: object, place: str) -> float | None:
 def whole_number(value: object, place: str) -> int | None:
     number = finite_number(value, place)
     if number is not None and not 0 <= number < 1e15:
-        raise CannotCheck(f"{place}: {number:g} is not a count. Correct it.")
+        raise CannotCheck(say("finetuning.not_a_count", place=place, number=number))
     return None if number is None else round(number)
 
 
@@ -75,7 +76,7 @@ def read_fields(path: Path) -> Fields:
     if path.exists():
         content = read_json(path) if path.suffix.lower() == ".json" else read_yaml(path)
     if not isinstance(content, dict | None):
-        raise CannotCheck(f"{path} must hold keys with values, such as `version: v1`.")
+        raise CannotCheck(say("finetuning.not_a_mapping", path=path))
     return Fields(content or {}, str(path))
 
 

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from pytest_accuracy.checks.finetuning.logs.files import first_log, log_files, read_log
-from pytest_accuracy.checks.finetuning.phrases import say
+from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.reading.config import read_config
 from pytest_accuracy.checks.finetuning.reading.fields import (
     Fields,
@@ -26,6 +26,7 @@ from pytest_accuracy.checks.finetuning.run import Run, Version
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_jsonl
 from pytest_accuracy.files.names import natural_order
+from pytest_accuracy.messages import say
 
 RESULTS = "benchmarks/results"
 SHARED_CONFIG = "configs/training_config.yaml"
@@ -36,15 +37,13 @@ SPLIT_NAMES = (("valid", "validation", "val", "dev", "eval"), ("test",))
 
 def read_run(path: Path, version: str | None) -> Run:
     if not path.exists():
-        raise CannotCheck(f"{path} does not exist. Give a run's folder or its training log.")
+        raise CannotCheck(say("finetuning.no_such_run", path=path))
     if path.name == "task.yaml":
         path = path.parent
     if any((path / name).exists() for name in ("task.yaml", "versions", RESULTS)):
         return _read_task_folder(path, version)
     if version is not None:
-        raise CannotCheck(
-            f"{path} is not a task folder and has no versions. Leave the version out."
-        )
+        raise CannotCheck(say("finetuning.no_versions", path=path))
     return _read_trainer_output(path)
 
 
@@ -77,8 +76,12 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
     name = wanted or active
     if name is not None and name not in versions and (versions or name != active):
         raise CannotCheck(
-            f"{folder} has no version {name!r}. It has: {', '.join(names) or 'none'}. "
-            "Choose one with --version."
+            say(
+                "finetuning.no_such_version",
+                folder=folder,
+                name=name,
+                names=", ".join(names) or "none",
+            )
         )
     version = versions.get(name or "", Version(name))
     run = Run(folder, task, version, versions)
@@ -88,7 +91,7 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
     logs = [p for p in log_files(folder) if _owner(p.relative_to(folder), names) in owners]
     logs.sort(key=lambda path: _owner(path.relative_to(folder), names) is None)
     run.log, unreadable = first_log(logs)
-    run.remarks += [say("common.unreadable", file=p.relative_to(folder)) for p in unreadable]
+    run.remarks += [bilingual("common.unreadable", file=p.relative_to(folder)) for p in unreadable]
     sources = [read_fields(run.log.path.parent / "adapter_config.json")] if run.log else []
     if name == active:
         sources += [read_fields(folder / SHARED_CONFIG), fields.section("training")]
@@ -101,7 +104,7 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
     if run.train and version.train_rows not in (None, run.train.size, run.train.size + left_out):
         key = "common.data_differs" if name == active else "common.data_moved_on"
         run.remarks.append(
-            say(key, file=run.train.name, now=run.train.size, then=version.train_rows)
+            bilingual(key, file=run.train.name, now=run.train.size, then=version.train_rows)
         )
         if name != active:
             run.train, run.held_out = None, []

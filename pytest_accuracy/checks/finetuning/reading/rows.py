@@ -18,6 +18,7 @@ from pytest_accuracy.checks.finetuning.reading.scores import MOST_CLASSES
 from pytest_accuracy.checks.finetuning.reading.task import Task
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_csv, read_json, read_jsonl
+from pytest_accuracy.messages import say
 
 SAMPLE_SIZE = 4000
 LONGEST_TEXT = 1000
@@ -82,17 +83,14 @@ def read_split(path: Path, name: str, task: Task, excluded: Collection[int] = ()
     rng = random.Random(0)
     for line, record in _records(path):
         if not isinstance(record, dict):
-            raise CannotCheck(
-                f'{path}, line {line} is not an object. Write each row as {{"text": ..., '
-                '"label": ...}, one to a line.'
-            )
+            raise CannotCheck(say("finetuning.bad_row", path=path, line=line))
         if line not in excluded:
             layout, text, answer = _parts(record, task)
             shape, label = _read_answer(answer, task)
             row = Row(line, text[-LONGEST_TEXT:], label, _fingerprint(text))
             split.add(row, f"{layout}/{shape}", rng)
     if not split.size:
-        raise CannotCheck(f"{path} has no rows. Export the data again.")
+        raise CannotCheck(say("finetuning.no_rows", path=path))
     # Where nearly every row has an answer of its own, the task has no classes.
     most = MOST_CLASSES if task.kind == "classification" else min(MOST_CLASSES, split.size / 3)
     if len(split.labels) > most or task.kind in ("generation", "extraction"):

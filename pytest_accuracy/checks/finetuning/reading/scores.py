@@ -12,6 +12,7 @@ from typing import Any
 from pytest_accuracy.checks.finetuning.metric_names import as_share, metric_name
 from pytest_accuracy.checks.finetuning.reading.fields import Fields, as_text, finite_number
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.finetuning import Confusion
 
 MOST_CLASSES = 1000
@@ -142,7 +143,7 @@ def _confusion(part: Fields, scores: Scores, task_labels: Sequence[str]) -> Conf
     if not isinstance(rows, list) or any(
         not isinstance(row, list) or len(row) != len(rows) for row in rows
     ):
-        raise CannotCheck(f"{place} is not square. Give a row and a column for each label.")
+        raise CannotCheck(say("finetuning.matrix_not_square", place=place))
     counts = [[finite_number(cell, place) or 0.0 for cell in row] for row in rows]
     if len(labels) != len(counts):
         labels = _label_order(counts, scores.class_f1, task_labels)

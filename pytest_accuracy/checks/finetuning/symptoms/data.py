@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 
-from pytest_accuracy.checks.finetuning.phrases import listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.reading.rows import Split
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
@@ -34,7 +34,7 @@ def class_imbalance(run: Run, found: Signs) -> Sign | None:
     if not rare or not rows[largest]:
         return None
     evidence = [
-        say(
+        bilingual(
             "data.imbalance",
             label=rare[0],
             count=rows[rare[0]],
@@ -48,7 +48,7 @@ def class_imbalance(run: Run, found: Signs) -> Sign | None:
     # Accuracy can meet its goal while a rare class is never predicted.
     vouched = scored or (bool(run.meets_goal) and run.metric == "macro_f1")
     if vouched and not hurt:
-        return Sign([*evidence, say("data.imbalance_harmless")], harmless=True)
+        return Sign([*evidence, bilingual("data.imbalance_harmless")], harmless=True)
     return Sign(evidence, classes=rare)
 
 
@@ -60,9 +60,9 @@ def too_little_data(run: Run, _found: Signs) -> Sign | None:
     if rows >= (max(enough, FEW_ROWS) if run.meets_goal is False else enough / 2):
         return None
     if classes > 1:
-        evidence = say("data.few_per_class", rows=rows, classes=classes, each=rows / classes)
+        evidence = bilingual("data.few_per_class", rows=rows, classes=classes, each=rows / classes)
     else:
-        evidence = say("data.few", rows=rows)
+        evidence = bilingual("data.few", rows=rows)
     return Sign([evidence], harmless=bool(run.meets_goal))
 
 
@@ -74,7 +74,7 @@ def leakage(run: Run, _found: Signs) -> Sign | None:
         if count := sum(1 + split.repeats[key] for key in shared):
             worst = max(worst, count / split.size if count > 1 else 0)
             evidence.append(
-                say(
+                bilingual(
                     "data.leaked",
                     count=count,
                     of=split.size,
@@ -98,7 +98,9 @@ def distribution_shift(run: Run, found: Signs) -> Sign | None:
             auc, rows = told_apart
             # By chance alone, the AUC's standard deviation is at most about this root.
             if auc >= max(SEPARABLE, 0.5 + 4 * math.sqrt(1 / (6 * rows))):
-                evidence.append(say("data.text_shift", train=train.name, file=split.name, auc=auc))
+                evidence.append(
+                    bilingual("data.text_shift", train=train.name, file=split.name, auc=auc)
+                )
     return Sign(evidence, harmless=bool(run.meets_goal)) if evidence else None
 
 
@@ -123,4 +125,4 @@ def _label_shift(train: Split, split: Split) -> list[Text]:
         return []
     label = max(moved, key=moved.__getitem__)
     shares = {"before": before[label], "after": after[label]}
-    return [say("data.label_shift", label=label, train=train.name, file=split.name, **shares)]
+    return [bilingual("data.label_shift", label=label, train=train.name, file=split.name, **shares)]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import re
 
-from pytest_accuracy.checks.finetuning.phrases import listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.reading.scores import Prediction
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
@@ -42,10 +42,12 @@ def _malformed_outputs(run: Run) -> tuple[float, list[Text]] | None:
             share = value / scores.samples
         else:
             continue
-        found.append((share, [say("formats.stated_format", name=name, value=value)]))
+        found.append((share, [bilingual("formats.stated_format", name=name, value=value)]))
     if scores.confusion and scores.samples:
         lost = scores.samples - sum(map(sum, scores.confusion.counts))
-        found.append((lost / scores.samples, [say("formats.lost", count=lost, of=scores.samples)]))
+        found.append(
+            (lost / scores.samples, [bilingual("formats.lost", count=lost, of=scores.samples)])
+        )
     if scores.predictions and (run.task.labels or run.task.answers_in_json):
         bad = [p for p in scores.predictions if _is_malformed(p, run)]
         rows = max(scores.samples or 0, len(scores.predictions))
@@ -53,7 +55,9 @@ def _malformed_outputs(run: Run) -> tuple[float, list[Text]] | None:
         wrong = 1 - scores.metrics.get("accuracy", 1.0) if scores.only_errors else 0
         share = max(len(bad) / rows, wrong * len(bad) / len(scores.predictions) * (len(bad) > 1))
         example = (bad[0].raw or "".join(bad[0].answers))[:80] if bad else ""
-        text = say("formats.malformed", count=len(bad), of=len(scores.predictions), text=example)
+        text = bilingual(
+            "formats.malformed", count=len(bad), of=len(scores.predictions), text=example
+        )
         found.append((share, [text]))
     if not found:
         return None
@@ -93,7 +97,7 @@ def mixed_formats(run: Run) -> list[Text]:
     if sum(train.formats[form] for form in odd) < MALFORMED * train.size:
         return []
     return [
-        say(
+        bilingual(
             "formats.mixed",
             count=train.formats[form],
             of=train.size,
@@ -108,4 +112,4 @@ def mixed_formats(run: Run) -> list[Text]:
 
 def describe_format(form: str) -> Text:
     layout, _, shape = form.rpartition("/")
-    return say("formats.form", layout=layout, shape=say(f"formats.shape_{shape}"))
+    return bilingual("formats.form", layout=layout, shape=bilingual(f"formats.shape_{shape}"))

@@ -15,7 +15,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_accuracy.checks.finetuning.phrases import listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.reading.rows import Row, Split
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
@@ -44,7 +44,7 @@ def noisy_labels(run: Run, _found: Signs) -> Sign | None:
     sign = Sign([])
     if train.contradicted >= max(2, CONTRADICTED * train.size):
         sign.evidence.append(
-            say("data.contradicted", count=train.contradicted, of=train.size, file=train.name)
+            bilingual("data.contradicted", count=train.contradicted, of=train.size, file=train.name)
         )
         sign.rows = _contradictions(run, train)
     if model := run.word_model:
@@ -61,9 +61,9 @@ def noisy_labels(run: Run, _found: Signs) -> Sign | None:
         return None
     sign.rows = list({row.line: row for row in sign.rows}.values())
     lines = listing(row.line for row in sign.rows)
-    sign.evidence.append(say("data.suspects", file=train.name, lines=lines))
+    sign.evidence.append(bilingual("data.suspects", file=train.name, lines=lines))
     if train.size > len(train.sample):
-        sign.evidence.append(say("data.sampled", count=len(train.sample), of=train.size))
+        sign.evidence.append(bilingual("data.sampled", count=len(train.sample), of=train.size))
     return sign
 
 
@@ -85,7 +85,7 @@ def _above_held_out(model: WordModel) -> Disputes | None:
     if disputed - usual <= max(NOISY, SIGMAS * _error_between((disputed, usual), sizes)):
         return None
     share = (disputed - usual) / (1 - usual)
-    text = say("data.disputed_more", disputed=disputed, usual=usual, share=share)
+    text = bilingual("data.disputed_more", disputed=disputed, usual=usual, share=share)
     return Disputes([text], _most_doubted(train, share))
 
 
@@ -114,7 +114,7 @@ def _one_for_another(model: WordModel) -> Disputes | None:
             count = round(len(rows) * (taken - usual) / (recall - usual))
             found.likelier.extend((i, str(other)) for i in rows[np.argsort(-ours)[:count]])
             figures = {"taken": taken, "usual": usual, "count": count}
-            found.evidence.append(say("data.mistaken", label=label, other=other, **figures))
+            found.evidence.append(bilingual("data.mistaken", label=label, other=other, **figures))
     return found if found.evidence else None
 
 
@@ -133,7 +133,7 @@ def _floor(model: WordModel) -> Disputes | None:
     error = math.sqrt(NOISY * (1 - NOISY) / len(top))
     learnable = surest_first.mean() < 0.7 * chance
     if learnable and share > NOISY + 2 * error and share >= 0.5 * middle.mean():
-        text = say("data.disputed_floor", share=share, middle=middle.mean())
+        text = bilingual("data.disputed_floor", share=share, middle=middle.mean())
         return Disputes([text], _most_doubted(model.train, share))
     return None
 

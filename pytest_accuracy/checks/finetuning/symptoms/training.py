@@ -20,7 +20,7 @@ from pytest_accuracy.checks.finetuning.curves import (
     noise,
 )
 from pytest_accuracy.checks.finetuning.logs.log import Log, Series
-from pytest_accuracy.checks.finetuning.phrases import listing, say
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.ranges import learning_rates
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
@@ -58,12 +58,12 @@ def nan_inf(run: Run, _found: Signs) -> Sign | None:
     broken = {key: steps for key, steps in broken.items() if len(steps)}
     if broken:
         evidence = [
-            say(f"training.{key}", count=len(steps), when=log.when(steps[0]))
+            bilingual(f"training.{key}", count=len(steps), when=log.when(steps[0]))
             for key, steps in broken.items()
         ]
         return Sign(evidence, step=float(min(steps[0] for steps in broken.values())))
     if flags.any():
-        return Sign([say("training.rare_overflow", count=flags.sum(), of=len(flags))], True)
+        return Sign([bilingual("training.rare_overflow", count=flags.sum(), of=len(flags))], True)
     if max(len(loss), len(evaluation)) < FEWEST_POINTS:
         raise Missing("losses")
     return None
@@ -73,11 +73,11 @@ def unstable_training(run: Run, _found: Signs) -> Sign | None:
     log, descent = need(run.log, "log"), need(run.descent, "losses")
     evidence = _swings(run, descent) + _evaluation_jumps(run, log)
     if descent.end - descent.start > max(0.25 * descent.start, 4 * descent.error):
-        evidence.append(say("training.diverged", start=descent.start, end=descent.end))
+        evidence.append(bilingual("training.diverged", start=descent.start, end=descent.end))
     spikes = find_spikes(descent)
     if spikes:
         worst = spikes.values.argmax()
-        spiked = say(
+        spiked = bilingual(
             "training.spikes",
             count=len(spikes),
             peak=spikes.values[worst],
@@ -91,7 +91,7 @@ def unstable_training(run: Run, _found: Signs) -> Sign | None:
         evidence.insert(0, spiked)
     norms = run.series("grad_norm").values
     if evidence and len(norms) and norms.max() > 5 * np.median(norms):
-        evidence.append(say("training.norms", peak=norms.max(), median=np.median(norms)))
+        evidence.append(bilingual("training.norms", peak=norms.max(), median=np.median(norms)))
     return Sign(evidence, step=spikes.steps[0] if spikes else None) if evidence else None
 
 
@@ -106,7 +106,7 @@ def _swings(run: Run, descent: Descent) -> list[Text]:
         improves = len(evaluation) > 2 and (np.diff(evaluation) < 0).all()
         if improves or run.meets_goal or descent.start - descent.end > 2 * swing:
             return []
-    return [say("training.swings", swing=swing, mean=late.mean(), start=descent.start)]
+    return [bilingual("training.swings", swing=swing, mean=late.mean(), start=descent.start)]
 
 
 def _evaluation_jumps(run: Run, log: Log) -> list[Text]:
@@ -119,7 +119,9 @@ def _evaluation_jumps(run: Run, log: Log) -> list[Text]:
     peaks = np.flatnonzero(height > np.maximum(0.2 * values[1:-1], 0.15 * _scale(run))) + 1
     if len(peaks) < 2:
         return []
-    return [say("training.jumps", places=listing(log.when(step) for step in curve.steps[peaks]))]
+    return [
+        bilingual("training.jumps", places=listing(log.when(step) for step in curve.steps[peaks]))
+    ]
 
 
 def _scale(run: Run) -> float:
@@ -135,7 +137,7 @@ def _evaluation_turn(run: Run) -> Turn | None:
 
 
 def _rise(key: str, log: Log, turn: Turn) -> Text:
-    return say(key, lowest=turn.lowest, when=log.when(turn.step), end=turn.end)
+    return bilingual(key, lowest=turn.lowest, when=log.when(turn.step), end=turn.end)
 
 
 def loss_rebound(run: Run, found: Signs) -> Sign | None:
@@ -162,7 +164,7 @@ def overfitting(run: Run, found: Signs) -> Sign | None:
         if descent.end < then or descent.end < MEMORISED * descent.start:
             evidence = [
                 _rise("training.evaluation_rose", log, turn),
-                say("training.kept_falling", then=then, end=descent.end),
+                bilingual("training.kept_falling", then=then, end=descent.end),
                 *_metric_meanwhile(run, turn),
             ]
             return Sign(evidence, step=turn.step)
@@ -171,7 +173,9 @@ def overfitting(run: Run, found: Signs) -> Sign | None:
     # Any good fit ends with a gap. It is a fault where the held-out result is poor.
     poor = run.meets_goal is False and "weak_class" not in found and last > 0.25 * descent.start
     if memorised and (poor or (not run.meets_goal and last > 0.7 * descent.start)):
-        return Sign([say("training.gap", train=descent.end, start=descent.start, held_out=last)])
+        return Sign(
+            [bilingual("training.gap", train=descent.end, start=descent.start, held_out=last)]
+        )
     return gap
 
 
@@ -182,7 +186,9 @@ def _score_gap(run: Run) -> Sign | None:
         return None
     if run.lead(trained, run.score) < 0.15 * max(trained, run.score):
         return None
-    return Sign([say("training.score_gap", metric=run.metric, train=trained, held_out=run.score)])
+    return Sign(
+        [bilingual("training.score_gap", metric=run.metric, train=trained, held_out=run.score)]
+    )
 
 
 def _metric_meanwhile(run: Run, turn: Turn) -> list[Text]:
@@ -191,7 +197,7 @@ def _metric_meanwhile(run: Run, turn: Turn) -> list[Text]:
         return []
     then, end = scores.at(turn.step), float(scores.values[-1])
     key = "training.metric_improved" if run.lead(end, then) > 0 else "training.metric_fell"
-    return [say(key, metric=run.metric, then=then, end=end)]
+    return [bilingual(key, metric=run.metric, then=then, end=end)]
 
 
 def _whole_descent(run: Run) -> Descent:
@@ -213,10 +219,12 @@ def loss_flat(run: Run, found: Signs) -> Sign | None:
         return None
     if descent.share + 2 * descent.error / descent.start > SLOW:
         raise Missing("quiet_losses")
-    evidence = [say("training.flat", start=descent.start, end=descent.end, count=len(descent.loss))]
+    evidence = [
+        bilingual("training.flat", start=descent.start, end=descent.end, count=len(descent.loss))
+    ]
     classes = len(run.class_rows or run.task.labels or run.scores.class_f1)
     if classes > 1 and math.isclose(descent.end, math.log(classes), rel_tol=FLAT):
-        evidence.append(say("training.chance", classes=classes, chance=math.log(classes)))
+        evidence.append(bilingual("training.chance", classes=classes, chance=math.log(classes)))
     return Sign(evidence, harmless=_does_well(run) or "nan_inf" in found)
 
 
@@ -257,10 +265,12 @@ def underfitting(run: Run, found: Signs) -> Sign | None:
     unfinished = descent.still_falling and descent.end > MEMORISED * descent.start
     if not (slow or high or (unexplained and unfinished) or "loss_flat" in found):
         return None
-    evidence = [say("training.high", start=descent.start, end=descent.end, share=descent.share)]
+    evidence = [
+        bilingual("training.high", start=descent.start, end=descent.end, share=descent.share)
+    ]
     if descent.still_falling:
         first, second = descent.halves
-        evidence.append(say("training.still_falling", first=first, second=second))
+        evidence.append(bilingual("training.still_falling", first=first, second=second))
     if evaluation := run.series("eval_loss"):
-        evidence.append(say("training.evaluation_ends", end=evaluation.values[-1]))
+        evidence.append(bilingual("training.evaluation_ends", end=evaluation.values[-1]))
     return Sign(evidence)

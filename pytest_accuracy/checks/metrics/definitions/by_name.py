@@ -14,6 +14,7 @@ from pytest_accuracy.checks.metrics.definitions.own import Own
 from pytest_accuracy.checks.metrics.definitions.per_class import PerClass
 from pytest_accuracy.checks.metrics.definitions.summed import Summed, mean
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.settings import resolve
 
 _SUMMED: dict[str, tuple[summed.Terms, bool, Callable[[Any], float]]] = {
@@ -39,9 +40,9 @@ def definitions(wanted: Any) -> dict[str, Any]:
         elif getattr(entry, "__name__", "").isidentifier():
             found[entry.__name__] = entry
         else:
-            raise CannotCheck(f"The metric {entry!r} has no name. Give it as {{name: metric}}.")
+            raise CannotCheck(say("metrics.unnamed_metric", entry=entry))
     if not found:
-        raise CannotCheck("metrics is empty, so nothing would be compared. Name one.")
+        raise CannotCheck(say("metrics.no_metrics"))
     return found
 
 
@@ -56,6 +57,5 @@ def metric_of(name: str, definition: Any) -> Metric:
     if parts := re.fullmatch(r"(?:(macro|micro|weighted)_)?(precision|recall|f1)", text):
         return PerClass(name, kind=parts[2], average=parts[1])
     raise CannotCheck(
-        f"{definition!r} is not a built-in metric. Use {', '.join(_SUMMED)}, top5, precision, "
-        "recall or f1 (also with macro_, micro_ or weighted_ before them), or a function."
+        say("metrics.unknown_metric", definition=definition, summed=", ".join(_SUMMED))
     )

@@ -11,6 +11,7 @@ import numpy as np
 
 from pytest_accuracy.checks.metrics.measurement import Measurement, Values
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.statistics import Statistic
 
@@ -47,14 +48,17 @@ class Predicted:
         if values.shape[:-1] != shape and values.shape[:1] + values.shape[2:] == shape:
             values = np.moveaxis(values, 1, -1)
         if values.shape[:-1] != shape or values.shape[-1] < 2 or values.dtype.kind != "f":
-            raise self.mismatch(metric, "one score for each class, and each label a class's index")
+            raise self.mismatch(metric, say("metrics.class_scores"))
         labels = self.class_labels()
         counted = labels[labels != IGNORED_LABEL] if labels.dtype.kind in "biuf" else None
         if counted is None or not np.isin(counted, np.arange(values.shape[-1])).all():
             raise CannotCheck(
-                f"{metric} needs labels from 0 to {values.shape[-1] - 1}, one for each of the "
-                f"model's scores, and got {np.unique(labels)[:8].tolist()}. Number the labels, or "
-                "turn the output into labels with predict=."
+                say(
+                    "metrics.label_out_of_range",
+                    metric=metric,
+                    shape=values.shape[-1] - 1,
+                    index=np.unique(labels)[:8].tolist(),
+                )
             )
         return values
 
@@ -63,7 +67,7 @@ class Predicted:
         is_whole = values.dtype.kind != "f" or bool((values == np.round(values)).all())
         if values.size == labels.size and is_whole:
             if (values.dtype.kind in "OSU") != (labels.dtype.kind in "OSU"):
-                raise self.mismatch(metric, "predictions and labels of one kind")
+                raise self.mismatch(metric, say("metrics.one_kind"))
             return values.reshape(labels.shape)
         scores = self.class_scores(metric)
         return np.where(np.isnan(scores).any(-1), NO_CLASS, scores.argmax(-1))
@@ -74,8 +78,15 @@ class Predicted:
 
     def mismatch(self, metric: str, needs: str) -> CannotCheck:
         return CannotCheck(
-            f"{metric} needs {needs}, but the output is {self.values.dtype}{self.values.shape} and "
-            f"the labels are {self.labels.dtype}{self.labels.shape}. Convert it with predict=."
+            say(
+                "metrics.wrong_form",
+                metric=metric,
+                needs=needs,
+                values_dtype=self.values.dtype,
+                values_shape=self.values.shape,
+                labels_dtype=self.labels.dtype,
+                labels_shape=self.labels.shape,
+            )
         )
 
 

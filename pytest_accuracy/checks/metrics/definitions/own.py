@@ -11,6 +11,7 @@ import numpy as np
 from pytest_accuracy.checks.metrics.definitions.metric import Metric, Predicted
 from pytest_accuracy.checks.metrics.measurement import Measurement, Values, as_scores
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.statistics import SEED, Rows, Statistic
 from pytest_accuracy.runtimes.crashes import call_users
@@ -44,8 +45,12 @@ class Own(Metric):
         scores = self._apply(predicted.labels, predicted.values).reshape(-1)
         if len(scores) != predicted.size:
             raise CannotCheck(
-                f"The metric {self.name} gave {len(scores)} scores for {predicted.size} samples. "
-                "Return one number, or one for each sample."
+                say(
+                    "metrics.wrong_score_count",
+                    name=self.name,
+                    score_count=len(scores),
+                    size=predicted.size,
+                )
             )
         return scores
 
@@ -60,10 +65,7 @@ class Own(Metric):
             scores = np.concatenate(batches)
             return lambda rows: float(scores[rows].mean())
         if len({(b.labels.shape[1:], b.values.shape[1:]) for b in batches}) > 1:
-            raise CannotCheck(
-                f"The metric {self.name} gives one number, so it needs all batches together, and "
-                "their shapes differ. Pad them, or return one score for each sample."
-            )
+            raise CannotCheck(say("metrics.batch_shapes_differ", name=self.name))
         labels, values = _joined(batches)
 
         def of(rows: Rows) -> float:
@@ -96,7 +98,7 @@ class Own(Metric):
         return measurement
 
     def _apply(self, labels: Array, values: Array) -> Values:
-        what = f"The metric {self.name}"
+        what = say("metrics.the_metric", name=self.name)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Resampling would repeat each a thousand times.
             return as_scores(

@@ -8,6 +8,7 @@ import numpy as np
 
 from pytest_accuracy.checks.metrics.definitions.metric import Metric, Predicted
 from pytest_accuracy.checks.metrics.measurement import Values
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.statistics import Rows, Statistic
 
@@ -75,7 +76,7 @@ def in_top(k: int) -> Terms:
     def terms(predicted: Predicted, name: str) -> Values:
         scores = predicted.class_scores(name)
         if k >= scores.shape[-1]:
-            raise predicted.mismatch(name, f"more than {k} classes, or it cannot fail")
+            raise predicted.mismatch(name, say("metrics.more_classes", k=k))
         # A tie or a NaN counts against the label, or a constant output would be always right.
         rivals = (~(scores < _of_label(scores, predicted))).sum(-1) - 1
         return _totals(rivals < k, predicted.counted())
@@ -97,7 +98,7 @@ def _residuals(predicted: Predicted, name: str) -> tuple[Values, Values]:
     values, labels = predicted.values, predicted.labels
     is_numeric = {values.dtype.kind, labels.dtype.kind} <= set("biuf")
     if not is_numeric or np.squeeze(values).shape != np.squeeze(labels).shape:
-        raise predicted.mismatch(name, "numbers in the labels' shape")
+        raise predicted.mismatch(name, say("metrics.numbers_like_labels"))
     truth = labels.astype(np.float64)
     return values.reshape(labels.shape) - truth, truth
 

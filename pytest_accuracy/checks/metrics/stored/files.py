@@ -14,6 +14,7 @@ from pytest_accuracy.checks.metrics.stored import lm_eval
 from pytest_accuracy.checks.metrics.stored.reading import MOST_ROWS, Reading, Samples
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import documents
+from pytest_accuracy.messages import say
 
 _TABLES = {".jsonl": documents.read_jsonl, ".csv": documents.read_csv, ".tsv": documents.read_csv}
 SUFFIXES = (".json", ".yaml", ".yml", *_TABLES)
@@ -38,24 +39,28 @@ _NOT_RESULTS = ("config", "configs", "args", "hyperparameters", "params")
 def read_metrics(path: Path) -> Reading:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
-        raise CannotCheck(f"{path} is not a metric file. Give one of {', '.join(SUFFIXES)}.")
+        raise CannotCheck(say("metrics.not_a_metric_file", path=path, suffixes=", ".join(SUFFIXES)))
     if suffix in _TABLES:
         lines = _TABLES[suffix](path)
-        reading = _from_rows(((f"{path}, line {line}", row) for line, row in lines), path)
+        reading = _from_rows(
+            ((say("common.at_line", path=path, line=line), row) for line, row in lines), path
+        )
     else:
         document = documents.read_json(path) if suffix == ".json" else documents.read_yaml(path)
         if lm_eval.is_results(document):
             reading = lm_eval.read_results(document, path)
         elif isinstance(document, list):
             reading = _from_rows(
-                ((f"{path}, entry {n}", r) for n, r in enumerate(document, 1)), path
+                (
+                    (say("metrics.at_entry", path=path, name=n), r)
+                    for n, r in enumerate(document, 1)
+                ),
+                path,
             )
         else:
             reading = _from_tree(document, path)
     if not reading.values:
-        raise CannotCheck(
-            f"{path} holds no metric. Give names with numbers, such as accuracy: 0.9."
-        )
+        raise CannotCheck(say("metrics.no_metric_in_file", path=path))
     return reading
 
 
@@ -107,7 +112,10 @@ def _from_tree(document: Any, path: Path) -> Reading:
 
 def _from_list(name: str, items: list[Any], path: Path) -> Mapping[str, float | Samples]:
     """A score for each sample, or a table under a name."""
-    places = [f"{path}, {name}, entry {n}" for n in range(1, len(items) + 1)]
+    places = [
+        say("metrics.at_named_entry", path=path, name=name, other_name=n)
+        for n in range(1, len(items) + 1)
+    ]
     if items and all(isinstance(item, Mapping) for item in items):
         if any(_CLOCK_COLUMNS & item.keys() for item in items):
             return {}  # A history beside the final scores.
@@ -132,12 +140,12 @@ def _from_rows(source: Iterable[tuple[str, Any]], path: Path) -> Reading:
     rows: Rows = []
     for place, row in islice(source, MOST_ROWS + 1):
         if not isinstance(row, Mapping):
-            raise CannotCheck(f"{place} is not a record of names and values. Correct it.")
+            raise CannotCheck(say("metrics.not_a_record", place=place))
         rows.append(
             (place, lm_eval.slim(row) if lm_eval.is_sample(row) else dict(_leaves(row, "")))
         )
     if len(rows) > MOST_ROWS:
-        raise CannotCheck(f"{path} has more than the limit of {MOST_ROWS:,} rows. Split it.")
+        raise CannotCheck(say("metrics.too_many_rows", path=path, most_rows=MOST_ROWS))
     if rows and lm_eval.is_sample(rows[0][1]):
         return lm_eval.read_samples(rows, "")
     columns = list(dict.fromkeys(name for _, row in rows for name in row))
@@ -151,10 +159,7 @@ def _from_rows(source: Iterable[tuple[str, Any]], path: Path) -> Reading:
     if len(rows) == 1:
         return _from_tree(rows[0][1], path)
     if not key and (clock := _CLOCK_COLUMNS & set(columns)):
-        raise CannotCheck(
-            f"{path} has one row for each {min(clock)}, and those are not samples. "
-            "Keep only the row to compare."
-        )
+        raise CannotCheck(say("metrics.rows_are_not_samples", path=path, clock=min(clock)))
     if key and str(rows[-1][1].get(key)).lower() in _SUMMARY_ROWS:
         rows.pop()
     return _sample_rows(rows, columns, key)
@@ -165,9 +170,9 @@ def _named_rows(rows: Rows, naming: list[str], column: str) -> Reading:
     for place, row in rows:
         name = "/".join(str(row[part]) for part in naming if row.get(part) not in (None, ""))
         if not name:
-            raise CannotCheck(f"{place} has no name for its metric. Give it one.")
+            raise CannotCheck(say("metrics.metric_without_name", place=place))
         if name in reading.values:
-            raise CannotCheck(f"{place} gives {name} a second time. Keep one row for each metric.")
+            raise CannotCheck(say("metrics.metric_repeated", place=place, name=name))
         if _is_metric(name) and (number := _number(row.get(column), name, place)) is not None:
             reading.values[name] = number
     return reading
@@ -234,6 +239,6 @@ def _samples(
     samples = Samples(slices=slices)
     for position, (place, number) in enumerate(zip(places, numbers, strict=True)):
         if number is None:
-            raise CannotCheck(f"{place} has no number for {name}. Score every sample.")
+            raise CannotCheck(say("metrics.sample_without_score", place=place, name=name))
         samples.add(ids[position] if ids else str(position), number, place)
     return samples

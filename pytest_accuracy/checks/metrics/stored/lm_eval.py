@@ -13,6 +13,7 @@ from pytest_accuracy.checks.metrics.stored.reading import MOST_ROWS, Reading, Sa
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import documents
 from pytest_accuracy.files.atomic import inside
+from pytest_accuracy.messages import say
 
 _RUN_CONDITIONS = (
     "chat_template_sha", "system_instruction_sha", "fewshot_as_multiturn", "lm_eval_version",
@@ -56,7 +57,7 @@ def read_samples(rows: Iterable[tuple[str, Any]], task: str) -> Reading:
     metrics: dict[str, Samples] = {}
     for place, row in rows:
         if not is_sample(row):
-            raise CannotCheck(f"{place} lacks doc_id or metrics. Log the samples again.")
+            raise CannotCheck(say("metrics.bad_lm_eval_sample", place=place))
         sample = str(row["doc_id"])
         reading.prompts[task, sample] = str(row.get("prompt_hash"))
         for metric in map(str, row["metrics"]):
@@ -102,7 +103,9 @@ def _samples_beside(results: Path, task: str) -> Reading:
     if not path.is_file():
         return Reading()
     lines = islice(documents.read_jsonl(path), MOST_ROWS)
-    return read_samples(((f"{path}, line {line}", row) for line, row in lines), task)
+    return read_samples(
+        ((say("common.at_line", path=path, line=line), row) for line, row in lines), task
+    )
 
 
 def _conditions(document: Mapping[str, Any]) -> dict[str, str]:

@@ -9,6 +9,7 @@ import numpy as np
 
 from pytest_accuracy.checks.metrics.measurement import Measurement, of_values
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.text import count
 
 MOST_ROWS = 1_000_000
@@ -22,7 +23,7 @@ class Samples:
 
     def add(self, sample: str, score: float, place: str) -> None:
         if sample in self.scores:
-            raise CannotCheck(f"{place} repeats the sample {sample}. Give each an id of its own.")
+            raise CannotCheck(say("metrics.sample_repeated", place=place, sample=sample))
         self.scores[sample] = score
 
 
@@ -43,9 +44,14 @@ def side_by_side(name: str, baseline: Reading, target: Reading) -> Measurement:
     if isinstance(before, Samples) and isinstance(after, Samples):
         if unpaired := sorted(before.scores.keys() ^ after.scores.keys()):
             raise CannotCheck(
-                f"{name} has {len(before.scores)} samples for the baseline and "
-                f"{len(after.scores)} for the target, and only one side has "
-                f"{count(len(unpaired), 'id')}, such as {unpaired[0]}. Score the same samples."
+                say(
+                    "metrics.sample_ids_differ",
+                    name=name,
+                    before_score_count=len(before.scores),
+                    after_score_count=len(after.scores),
+                    ids=count(len(unpaired), "id"),
+                    unpaired=unpaired[0],
+                )
             )
         ids = list(before.scores)
         in_order = (np.array([side.scores[sample] for sample in ids]) for side in (before, after))

@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import as_array, as_arrays, is_array
 
 LABEL_KEYS = ("labels", "label", "targets", "target", "y")
-FORMS = "(inputs, labels), or a dictionary with the key 'labels'"
+FORMS = say("metrics.batch_forms")
 
 
 @dataclass(frozen=True)
@@ -35,10 +36,7 @@ def with_arrays_for_lists(data: Any) -> Any:
         try:
             array = np.array(column)
         except ValueError:
-            raise CannotCheck(
-                "The samples of a batch differ in length. Pad them in preprocess=, or give "
-                "batch_size=1."
-            ) from None
+            raise CannotCheck(say("metrics.ragged_batch")) from None
         if array.dtype.kind not in "biuf":
             return column
         return array.astype(np.float32) if array.dtype.kind == "f" else array
@@ -53,7 +51,7 @@ def batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Batch]:
     elif isinstance(dataset, str) or not (
         isinstance(dataset, Iterable) or hasattr(dataset, "__getitem__")
     ):
-        raise CannotCheck(f"The dataset is {repr(dataset)[:60]}. Give batches of {FORMS}.")
+        raise CannotCheck(say("metrics.bad_dataset", dataset=repr(dataset)[:60], forms=FORMS))
     else:
         items = iter(dataset) if isinstance(dataset, Iterable) else _by_index(dataset)
     for first in items:
@@ -105,7 +103,7 @@ def _cut(columns: Any, size: int) -> Iterator[Any]:
     lengths: set[int] = set()
     _each_column(columns, lambda column: lengths.add(-1 if _is_scalar(column) else len(column)))
     if len(lengths) != 1 or -1 in lengths:
-        raise CannotCheck("The dataset's columns differ in length. Give each one entry a sample.")
+        raise CannotCheck(say("metrics.ragged_columns"))
     for start in range(0, lengths.pop(), size):
         yield _each_column(columns, itemgetter(slice(start, start + size)))
 
@@ -132,14 +130,11 @@ def _split(item: Any, slice_names: Sequence[str]) -> Batch:
     elif isinstance(item, tuple | list) and len(item) in (2, 3) and not _is_scalar(item[1]):
         data, labels = item[:2]
         if len(item) == 3 and not isinstance(slices := item[2], Mapping):
-            raise CannotCheck(
-                "A batch has three parts, and the third is no dictionary of slices. "
-                "Put several inputs in a tuple: ((ids, mask), labels)."
-            )
+            raise CannotCheck(say("metrics.third_part"))
     else:
         data, labels = item, None
     if missing := [name for name in slice_names if name not in slices]:
-        raise CannotCheck(f"A batch has nothing under {missing[0]!r}, which slices names. Add it.")
+        raise CannotCheck(say("metrics.slice_missing", missing=missing[0]))
     return Batch(
         data,
         None if labels is None else np.array(as_arrays(labels)),

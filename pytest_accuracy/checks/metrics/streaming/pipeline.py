@@ -12,6 +12,7 @@ import numpy as np
 from pytest_accuracy.checks.metrics.definitions.metric import IGNORED_LABEL, Predicted
 from pytest_accuracy.checks.metrics.streaming.batches import FORMS, Batch, with_arrays_for_lists
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.thresholds import RANDOM_OUTPUT
@@ -35,7 +36,10 @@ class Pipeline:
             # Equal seeds give equal augmentation; a copy keeps one side from changing the other's.
             with self.model.seeded(seed):
                 data = call_users(
-                    f"The {side}'s preprocess", side, self.preprocess, copy.deepcopy(data)
+                    say("metrics.sides_preprocess", side=side),
+                    side,
+                    self.preprocess,
+                    copy.deepcopy(data),
                 )
         else:
             data = with_arrays_for_lists(data)
@@ -64,13 +68,13 @@ class Pipeline:
         if self.predict is None:
             return main_output(output)
         side = self.model.side
-        values = as_arrays(call_users(f"The {side}'s predict", side, self.predict, output))
+        values = as_arrays(
+            call_users(say("metrics.sides_predict", side=side), side, self.predict, output)
+        )
         try:
             return as_numpy_float(np.atleast_1d(values))
         except ValueError:
-            raise CannotCheck(
-                "predict must return one prediction a sample, of one shape."
-            ) from None
+            raise CannotCheck(say("metrics.bad_predictions")) from None
 
 
 def labelled(values: Array, inputs: Inputs, labels: Array | None) -> Predicted:
@@ -85,10 +89,9 @@ def labelled(values: Array, inputs: Inputs, labels: Array | None) -> Predicted:
             following[~(real[:, 1:] & real[:, :-1])] = IGNORED_LABEL
             return Predicted(values[:, :-1], following)
     if labels is None:
-        raise CannotCheck(f"A batch has no labels. Give each batch as {FORMS}.")
+        raise CannotCheck(say("metrics.no_labels", forms=FORMS))
     if labels.ndim == 0 or len(labels) != len(values):
         raise CannotCheck(
-            f"A batch has labels of shape {labels.shape} and predictions of shape {values.shape}. "
-            "Both need the samples on their first axis; predict= can pick or reshape an output."
+            say("metrics.samples_not_first", labels_shape=labels.shape, values_shape=values.shape)
         )
     return Predicted(values, labels)

@@ -16,6 +16,7 @@ from pytest_accuracy.checks.metrics.measurement import Measurement, Values, loss
 from pytest_accuracy.checks.metrics.streaming.batches import Batch
 from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline, labelled
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.evaluation import Confusion
 from pytest_accuracy.runtimes.arrays import Inputs
@@ -91,8 +92,10 @@ class Stream:
             inputs, labels = pipeline.inputs(batches[side], seed=self.size)
             if side == "baseline" and self.size == 0 and pipeline.is_left_training(inputs):
                 raise CannotCheck(
-                    "The baseline is in training mode and its output is random, which lowers its "
-                    f"score and would hide a drop. Call {pipeline.model.runtime.mode_call(False)}."
+                    say(
+                        "metrics.baseline_is_random",
+                        mode_call=pipeline.model.runtime.mode_call(False),
+                    )
                 )
             fed[side] = Fed(batches[side], inputs, labels)
             predicted[side] = labelled(pipeline.predictions(pipeline.run(inputs)), inputs, labels)
@@ -100,8 +103,7 @@ class Stream:
         first, last = predicted.get("baseline", predicted["target"]), predicted["target"]
         if first.size != last.size:
             raise CannotCheck(
-                f"A batch has {first.size} samples for the baseline and {last.size} for the "
-                "target. Give both the same batches."
+                say("metrics.batch_sizes_differ", first_size=first.size, last_size=last.size)
             )
         if first.labels.shape == last.labels.shape:
             unequal = (first.labels != last.labels).reshape(last.size, -1)

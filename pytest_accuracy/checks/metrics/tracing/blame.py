@@ -20,6 +20,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import difference
 from pytest_accuracy.numerics.dtypes import Array, rounding
 from pytest_accuracy.numerics.relations import relate
@@ -63,10 +64,12 @@ class _LostScore(Fault):
         return after
 
     def tested(self, change: str, after: Gap) -> str:
-        return (
-            f"With {change}, the target is worse on {self.worse[after]} of the "
-            f"{count(len(self.before), 'sample')} in its worst batches, not "
-            f"{int((self.before > 0).sum())}."
+        return say(
+            "metrics.worse_with",
+            change=change,
+            worse=self.worse[after],
+            samples=count(len(self.before), "sample"),
+            value=int((self.before > 0).sum()),
         )
 
 
@@ -116,7 +119,7 @@ class Blame:
             lab=lab,
             stage="metric",
             gap=gap,
-            subject="the score",
+            subject=say("metrics.the_score"),
             seconds=seconds,
             blame=self,
             before=before,
@@ -124,7 +127,7 @@ class Blame:
         findings = prove(fault, chain(self._inputs(), self._predictions(), self._labels()))
         for each in findings:
             if (each.hypothesis.kind, each.status) == ("predict", "refuted"):
-                each.hypothesis.summary = "The two predict functions do not explain the drop."
+                each.hypothesis.summary = say("metrics.predict_is_not_it")
         return findings
 
     def _inputs(self) -> Iterator[Hypothesis]:
@@ -140,18 +143,21 @@ class Blame:
             with self._target.model.seeded(witness.start):
                 place = parting_line(before, after, data, len(witness.losses))
         values = differing_settings(before, after)
-        said = "".join(f" {v.name} is {v.target}, not {v.baseline}." for v in values[:2])
+        said = "".join(
+            say("metrics.setting_differs", name=v.name, target=v.target, baseline=v.baseline)
+            for v in values[:2]
+        )
         stage = "dataset" if before is after else "preprocessing"
         yield Hypothesis(
             kind="preprocessing",
             domain="data",
             stage="input",
-            summary=f"The target's {stage} gives other inputs.{said} {gap}",
-            hint=f"Make the target's {stage} give the baseline's inputs.",
-            changes=[Borrow("inputs", label="the baseline's inputs")],
+            summary=say("metrics.other_inputs", stage=stage, words=said, gap=gap),
+            hint=say("metrics.fix_inputs", stage=stage),
+            changes=[Borrow("inputs", label=say("metrics.baselines_inputs"))],
             places=[place] if place else [],
             values=values,
-            evidence=[f"In sample {witness.start + row}: {gap}"],
+            evidence=[say("metrics.in_sample", start=witness.start + row, gap=gap)],
         )
 
     def _predictions(self) -> Iterator[Hypothesis]:
@@ -160,24 +166,26 @@ class Blame:
             yield Hypothesis(
                 kind="predict",
                 domain="config",
-                summary="The target's predict turns the same output into other predictions.",
-                hint="Use the baseline's threshold and class order in the target's predict.",
-                changes=[Borrow("predict", label="the baseline's predict")],
+                summary=say("metrics.other_predict"),
+                hint=say("metrics.fix_predict"),
+                changes=[Borrow("predict", label=say("metrics.baselines_predict"))],
                 places=list(filter(None, [place_in(after)])),
                 values=differing_settings(before, after),
-                evidence=["Each side has a predict function of its own."],
+                evidence=[say("metrics.two_predict_functions")],
             )
 
     def _labels(self) -> Iterator[Hypothesis]:
         if self.stream.other_labels:
-            summary = f"{self.stream.other_labels} of {self.stream.size} samples have other labels"
+            summary = say(
+                "metrics.other_labels", other_labels=self.stream.other_labels, size=self.stream.size
+            )
             yield Hypothesis(
                 kind="labels",
                 domain="data",
-                summary=f"{summary} in the target's dataset.",
-                hint="Number the classes, and order the samples, as the baseline's dataset does.",
-                changes=[Borrow("labels", label="the baseline's labels")],
-                evidence=[f"{summary}."],
+                summary=say("metrics.in_targets_dataset", summary=summary),
+                hint=say("metrics.fix_labels"),
+                changes=[Borrow("labels", label=say("metrics.baselines_labels"))],
+                evidence=[say("common.full_stop", text=summary)],
             )
 
     def precision(self) -> Iterator[Hypothesis]:
@@ -187,11 +195,11 @@ class Blame:
             yield Hypothesis(
                 kind="precision",
                 domain="dtype",
-                summary=f"The target computes in {after} and the baseline in {before}.",
-                hint=f"Keep more of the model in {before}, or allow the drop with a margin.",
+                summary=say("metrics.other_dtype", after=after, before=before),
+                hint=say("metrics.keep_precision", before=before),
                 values=[Values(name="dtype", baseline=before, target=after)],
-                evidence=[f"Every layer agrees within the rounding of {after}."],
-                checks=[f"Evaluate again with dtype={before!r}, and see whether the drop goes."],
+                evidence=[say("metrics.layers_agree_within", after=after)],
+                checks=[say("metrics.try_dtype", before=before)],
             )
 
     def model(self, same_inputs: bool) -> Comparison | None:
@@ -261,7 +269,11 @@ def _input_gap(baseline: Inputs, target: Inputs, row: int) -> str | None:
     """How the first argument that differs does so."""
     before, after = baseline.arrays(), target.arrays()
     if lacking := sorted(before.keys() ^ after.keys()):
-        return f"Only the {'baseline' if lacking[0] in before else 'target'} gets {lacking[0]}."
+        return say(
+            "metrics.one_sided_input",
+            which="baseline" if lacking[0] in before else "target",
+            lacking=lacking[0],
+        )
     for name, old in before.items():
         new = after[name]
         if old.dtype.kind in "OSU" or difference(old, new).error <= SAME_VALUE:
@@ -270,10 +282,18 @@ def _input_gap(baseline: Inputs, target: Inputs, row: int) -> str | None:
             pairs = enumerate(zip(old[row], new[row], strict=False))
             if (at := next((i for i, (a, b) in pairs if a != b), None)) is not None:
                 shown = [side[row, at : at + 4].tolist() for side in (new, old)]
-                return f"{name} has {shown[0]} for {shown[1]} from position {at}."
+                return say(
+                    "metrics.input_value_differs",
+                    name=name,
+                    shown=shown[0],
+                    other_shown=shown[1],
+                    at=at,
+                )
         if relation := relate(old, new, SAME_VALUE):
-            return f"{name} is {relation.words}."
+            return say("metrics.input_is", name=name, words=relation.words)
         if old.shape != new.shape:
-            return f"{name} has the shape {new.shape}, not {old.shape}."
-        return f"{name} differs by {figure(difference(old, new).error)}."
+            return say(
+                "metrics.input_shape_differs", name=name, new_shape=new.shape, old_shape=old.shape
+            )
+        return say("metrics.input_differs_by", name=name, error=figure(difference(old, new).error))
     return None

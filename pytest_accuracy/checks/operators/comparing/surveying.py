@@ -9,6 +9,7 @@ from statistics import median
 
 from pytest_accuracy.checks.operators.comparing.judging import Mismatch, nearer
 from pytest_accuracy.checks.operators.comparing.trial import CaseResult, Trial
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.operators import Cell, GapKind, Part, label
 from pytest_accuracy.runtimes.operators.implementation import first_line
 from pytest_accuracy.settings import Side
@@ -81,7 +82,7 @@ def survey(trial: Trial, dtype: str, cases: Iterable[Case]) -> Survey:
         error = finding.actual.error
         if error and (missing := trial.target.missing_kernel(error)):
             if finding.actual.outputs:
-                result.reason = f"Gradients were not all compared. {missing}"
+                result.reason = say("operators.gradients_incomplete", missing=missing)
                 finding.mismatches = [m for m in finding.mismatches if m.slot.part == "output"]
             elif not result.findings:
                 return Survey(dtype, reason=missing)
@@ -89,16 +90,18 @@ def survey(trial: Trial, dtype: str, cases: Iterable[Case]) -> Survey:
     # A few edge cases alone would be a pass that says next to nothing.
     if not any(each.case.family in PLAIN_FAMILIES for each in result.findings):
         if refusal is None:
-            return Survey(dtype, reason="Its ordinary inputs are listed under `crashes:`.")
+            return Survey(dtype, reason=say("operators.inputs_crash"))
         missing = trial.baseline.missing_kernel(refusal)
-        reason = missing or f"The baseline refuses the inputs. {first_line(refusal)}"
+        reason = missing or say("operators.baseline_refuses", first_line=first_line(refusal))
         return Survey(dtype, reason=reason, crash=None if missing else ("baseline", refusal))
     first = result.findings[0]
     # Measured against a baseline that varies, the floor would be wide enough for anything.
     if not trial.expectation(first.case).repeats():
-        return Survey(dtype, reason="The baseline gives another result each time it runs.")
+        return Survey(dtype, reason=say("operators.baseline_unrepeatable"))
     if first.expected.error and not any(each.has_gradients for each in result.findings):
-        result.reason = f"The baseline has no gradient. {first_line(first.expected.error)}"
+        result.reason = say(
+            "operators.baseline_has_no_gradient", first_line=first_line(first.expected.error)
+        )
     actuals = [each.actual for each in result.findings if each.actual]
     if actuals[0].error and not any(each.outputs for each in actuals):
         result.crash = ("target", actuals[0].error)

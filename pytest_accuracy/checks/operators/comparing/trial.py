@@ -16,7 +16,8 @@ from pytest_accuracy.checks.operators.comparing.judging import (
     Mismatch,
     Spread,
 )
-from pytest_accuracy.numerics.dtypes import Array, is_float, narrowest, nudge, rounding, widen
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import Array, is_float, least_precise, perturb, rounding, widen
 from pytest_accuracy.numerics.thresholds import VARIATION
 from pytest_accuracy.results.operators import GapKind, Part
 from pytest_accuracy.runtimes.operators.implementation import Implementation, Outcome, first_line
@@ -81,7 +82,7 @@ class Expectation:
         if self._case.dtype == "float64":
             return []
         random = np.random.default_rng(0)
-        cases = [self._case.with_floats(lambda a: nudge(a, random)) for _ in range(NEIGHBOURS)]
+        cases = [self._case.with_floats(lambda a: perturb(a, random)) for _ in range(NEIGHBOURS)]
         return [
             (_slots(self._baseline.run(case)), _slots(self._reference.run(case)) or self.slots)
             for case in cases
@@ -116,7 +117,13 @@ def _variation(first: Outcome, again: Outcome) -> Mismatch | None:
     for slot, array in _slots(first).items():
         before, after = widen(array), widen(repeated.get(slot, array))
         if before.shape != after.shape:
-            return Mismatch(slot, "varies", 1.0, f"shape {before.shape}", f"shape {after.shape}")
+            return Mismatch(
+                slot,
+                "varies",
+                1.0,
+                say("operators.shape", shape=before.shape),
+                say("operators.shape", shape=after.shape),
+            )
         largest = float(np.abs(before[np.isfinite(before)]).max(initial=0))
         moved = ~np.isclose(after, before, VARIATION, VARIATION * largest, equal_nan=True)
         if moved.any():
@@ -206,7 +213,11 @@ class Trial:
             actual, dtype = got[slot], expected.dtype.name
             if expected.shape != actual.shape:
                 yield Mismatch(
-                    slot, "shape", 1.0, f"shape {expected.shape}", f"shape {actual.shape}"
+                    slot,
+                    "shape",
+                    1.0,
+                    say("operators.shape", shape=expected.shape),
+                    say("operators.shape", shape=actual.shape),
                 )
                 continue
             if dtype != actual.dtype.name:
@@ -218,7 +229,7 @@ class Trial:
                     widen(expected)
                 )
             if is_float(dtype):
-                dtype = narrowest(dtype, case.dtype)
+                dtype = least_precise(dtype, case.dtype)
             pair = Comparand(slot, expected, actual, expectation.truths.get(slot), dtype, counted)
             finding.distances.append(pair.distances())
             finding.has_other_zeros |= part == "output" and pair.has_other_zeros()

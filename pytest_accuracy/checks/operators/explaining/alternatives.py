@@ -14,6 +14,7 @@ from pytest_accuracy.catalogue import layers as layer_catalogue
 from pytest_accuracy.catalogue.operators import Entry, entries_calling, mint_twin, shipped
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes.operators import expressions, weights
 from pytest_accuracy.runtimes.operators.calls import Call, innermost, name_of
@@ -44,7 +45,11 @@ def alternatives(
     for entry in entries:
         if entry.rewrite and len(entry.inputs) == len(inputs):
             remedies.append(
-                Remedy("rewrite", f"Use `{entry.rewrite}`.", _rewritten(entry, target, inputs))
+                Remedy(
+                    "rewrite",
+                    say("common.use_code", code=entry.rewrite),
+                    _rewritten(entry, target, inputs),
+                )
             )
     return remedies
 
@@ -57,7 +62,9 @@ def twins(name: str, call: Call, target: Implementation, besides: Any = None) ->
     keywords = getattr(call.function, "keywords", {}) | call.kwargs
     return [
         Remedy(
-            "mint", f"Use `{twin}`.", Call(function, call.args, keywords).implement(target.runtime)
+            "mint",
+            say("common.use_code", code=twin),
+            Call(function, call.args, keywords).implement(target.runtime),
         )
     ]
 
@@ -86,7 +93,14 @@ def _setting(change: dict[str, Any], before: dict[str, Any], target: Implementat
     settings = ", ".join(f"{name}={value!r}" for name, value in change.items())
     olds = ", ".join(f"{name}={before[name]!r}" for name in change if name in before)
     return Remedy(
-        "arguments", f"Pass {settings}{f' in place of {olds}' * bool(olds)}.", target, values
+        "arguments",
+        say(
+            "operators.pass_arguments",
+            settings=settings,
+            arguments=say("operators.in_place_of", arguments=olds) if olds else "",
+        ),
+        target,
+        values,
     )
 
 
@@ -152,12 +166,11 @@ def _for_layers(call: Call, baseline: Implementation, target: Implementation) ->
             yield _setting(change, ours.settings, made)
     if theirs.training != ours.training and (made := built(None, ours.settings, theirs)):
         modes = ("eval", "training")
-        advice = (
-            f"Put both layers in one mode: the baseline is in {modes[theirs.training]} mode and "
-            f"the target in {modes[ours.training]} mode."
+        advice = say(
+            "operators.one_mode", modes=modes[theirs.training], other_modes=modes[ours.training]
         )
         yield Remedy("arguments", advice, made)
     if layer_catalogue.is_legacy(ours) and (
         made := built(f"mint.nn.{kind}", theirs.settings, ours)
     ):
-        yield Remedy("mint", f"Use `mint.nn.{kind}` with the baseline's arguments.", made)
+        yield Remedy("mint", say("operators.use_mint_layer", kind=kind), made)

@@ -18,6 +18,7 @@ from pytest_accuracy.checks.operators.explaining.triage import (
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import (
     Domain,
     Experiment,
@@ -32,31 +33,49 @@ MOST_EVIDENCE = 12
 def example(finding: CaseResult, mismatch: Mismatch) -> str:
     """A sentence with both sides' values."""
     slot, case = mismatch.slot, finding.case
-    inputs = f"For {case.describe()} in {case.dtype}"
+    inputs = say("operators.for_inputs", description=case.describe(), dtype=case.dtype)
     if mismatch.kind == "raises":
-        doing = "the target" if slot.part == "output" else "the target's backward pass"
-        return f"{inputs}, {doing} raises {mismatch.target}"
+        doing = (
+            say("operators.the_target")
+            if slot.part == "output"
+            else say("operators.targets_backward")
+        )
+        return say("operators.raises", inputs=inputs, doing=doing, target=mismatch.target)
     if slot.part == "gradient":
-        what, array = f"the gradient of {slot.name}", finding.expected.gradients.get(slot.name)
+        what, array = (
+            say("operators.gradient_of", name=slot.name),
+            finding.expected.gradients.get(slot.name),
+        )
     elif slot.name:
         outputs = finding.expected.outputs
         what, array = (
-            f"output {slot.name}" if outputs[1:] else "the output",
+            say("operators.output_named", name=slot.name)
+            if outputs[1:]
+            else say("common.the_output"),
             outputs[int(slot.name)],
         )
     else:
-        what, array = "the result", None
+        what, array = say("operators.the_result"), None
     if mismatch.index and array is not None and array.size > 1:
-        what += f" at {list(mismatch.index)}"
+        what += say("common.at_place", places=list(mismatch.index))
     if mismatch.kind == "varies":
-        return (
-            f"{inputs}, {what} is {mismatch.baseline} in one run and {mismatch.target} in the "
-            "next: the target reads memory that nothing wrote, or draws random numbers."
+        return say(
+            "operators.reads_unwritten_memory",
+            inputs=inputs,
+            what=what,
+            baseline=mismatch.baseline,
+            target=mismatch.target,
         )
     verb = "has" if mismatch.kind == "shape" else "is"
-    truth = f"; float64 gives {mismatch.truth}" if mismatch.truth else ""
-    return (
-        f"{inputs}, {what} {verb} {mismatch.target}, and the baseline's {mismatch.baseline}{truth}."
+    truth = say("operators.float64_gives", truth=mismatch.truth) if mismatch.truth else ""
+    return say(
+        "operators.result_differs",
+        inputs=inputs,
+        what=what,
+        verb=verb,
+        target=mismatch.target,
+        baseline=mismatch.baseline,
+        truth=truth,
     )
 
 
@@ -100,7 +119,7 @@ def finding_of(
         kind=f"operator_{shown.kind}",
         mistake=(name, cure.remedy.advice if cure else shown.label),
         domain=domain,
-        summary=f"{name}: {example(finding, mismatch)}",
+        summary=say("common.colon", first=name, second=example(finding, mismatch)),
         hint=cure.remedy.advice if cure else "",
         changes=[cure.remedy] if cure else [],
         is_certain=True,
@@ -113,8 +132,8 @@ def finding_of(
             TriageStep(
                 step="repro",
                 outcome="open" if script else "untested",
-                detail=f"The operator alone shows it on {finding.case.describe()}."
-                + ("" if script else " Its source or inputs could not be written as a script."),
+                detail=say("operators.shown_alone", description=finding.case.describe())
+                + ("" if script else say("operators.no_script")),
             ),
             _step("mint", explanation),
             _step("rewrite", explanation),
@@ -143,23 +162,31 @@ def _values(mismatch: Mismatch) -> list[Values]:
 def _finding(explanation: Explanation, mismatch: Mismatch) -> str:
     shown, faults = explanation.shown, explanation.faults
     families = list(dict.fromkeys(fault.family for fault in faults))
-    where = ", ".join(families[:4]) + (f" and {len(families) - 4} more" if families[4:] else "")
+    where = ", ".join(families[:4]) + (
+        say("common.and_more", family_count=len(families) - 4) if families[4:] else ""
+    )
     dtypes = ", ".join(dict.fromkeys(fault.dtype for fault in faults))
-    text = f"Seen on {where} inputs in {dtypes}"
+    text = say("operators.seen_on", where=where, dtypes=dtypes)
     if shown.kind == "values" and (limit := shown.worst()[1].limit):
-        text += f": error {figure(shown.size)}, limit {figure(limit)}"
+        text += say("operators.error_and_limit", size=figure(shown.size), limit=figure(limit))
         if cure := explanation.cure:
-            text += f", {figure(cure.after.error if cure.after else None)} with the fix"
+            text += say(
+                "operators.error_with_fix", error=figure(cure.after.error if cure.after else None)
+            )
     if mismatch.nearer in ("baseline", "target"):
-        text += f". The {mismatch.nearer} is nearer the truth"
-    return f"{text}."
+        text += say("operators.nearer_the_truth", nearer=mismatch.nearer)
+    return say("common.full_stop", text=text)
 
 
 def _evidence(faults: Sequence[Deviation]) -> list[str]:
     lines = [
         f"{f.dtype}/{f.label}: {figure(f.size)} on {count(len(f.findings), 'case')}" for f in faults
     ]
-    rest = [f"and {len(lines) - MOST_EVIDENCE} more"] if lines[MOST_EVIDENCE:] else []
+    rest = (
+        [say("operators.more", line_count=len(lines) - MOST_EVIDENCE)]
+        if lines[MOST_EVIDENCE:]
+        else []
+    )
     return [*lines[:MOST_EVIDENCE], *rest]
 
 
@@ -170,11 +197,11 @@ def _step(step: str, explanation: Explanation) -> TriageStep:
     if cure and cure.remedy.step == step:
         outcome, detail = "closed", cure.remedy.advice
     elif cure and order.index(cure.remedy.step) < order.index(step):
-        outcome, detail = "not_needed", "An earlier step closed the gap."
+        outcome, detail = "not_needed", say("operators.closed_earlier")
     elif ran:
-        outcome, detail = "open", f"The gap stays after each of these. {' '.join(ran)}"
+        outcome, detail = "open", say("operators.gap_stays", ran=sentences(*ran))
     elif attempts:
-        outcome, detail = "untested", f"{attempts[0].remedy.advice} {attempts[0].obstacle}"
+        outcome, detail = "untested", sentences(attempts[0].remedy.advice, attempts[0].obstacle)
     else:
-        outcome, detail = "untested", "There was nothing to try."
+        outcome, detail = "untested", say("operators.nothing_to_try")
     return TriageStep(step=step, outcome=outcome, detail=detail)  # type: ignore[arg-type]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes.operators import expressions
@@ -41,14 +42,14 @@ def general(target: Implementation, fault: Deviation) -> Iterator[Remedy]:
     finding, mismatch = fault.worst()
     if fault.kind == "dtype":
         casts = {mismatch.target: mismatch.baseline}
-        advice = f"Cast the {mismatch.target} result to {mismatch.baseline}."
+        advice = say("operators.cast_result", target=mismatch.target, baseline=mismatch.baseline)
         yield Remedy("rewrite", advice, replace(target, output_casts=casts))
         return
     if any(operand.layout for operand in finding.case.operands.values()):
-        yield Remedy("rewrite", "Make the inputs contiguous.", replace(target, contiguous=True))
+        yield Remedy("rewrite", say("operators.make_contiguous"), replace(target, contiguous=True))
     if fault.kind in ("values", "nan_inf", "varies") and (wider := WIDER.get(fault.dtype)):
         widened = replace(target, compute_in=wider, output_casts={wider: fault.dtype})
-        yield Remedy("rewrite", f"Compute it in {wider}, and cast the result back.", widened)
+        yield Remedy("rewrite", say("operators.compute_wider", wider=wider), widened)
     is_mindspore = target.runtime.framework == "mindspore"
     if (
         is_mindspore
@@ -58,7 +59,9 @@ def general(target: Implementation, fault: Deviation) -> Iterator[Remedy]:
     ):
         first = next(iter(finding.case.operands))
         for form in NAN_RESTORED:
-            yield Remedy("rewrite", f"Follow it with `{form}`.", _followed(target, first, form))
+            yield Remedy(
+                "rewrite", say("operators.follow_with", form=form), _followed(target, first, form)
+            )
 
 
 def _followed(target: Implementation, first: str, form: str) -> Implementation:

@@ -10,6 +10,7 @@ from pytest_accuracy.checks.operators.comparing.trial import Trial
 from pytest_accuracy.checks.operators.examining import Examination, Subject
 from pytest_accuracy.checks.operators.explaining.alternatives import twins
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.operators import Cell, OperatorParity
 from pytest_accuracy.results.text import count
 from pytest_accuracy.runtimes import registry
@@ -35,9 +36,7 @@ def examine(
         elif len(seen.floats) == 1 and case.dtype != "float64":
             baseline = replace(target.in_float64(), output_casts={"float64": case.dtype})
         else:
-            reason = (
-                "Only a call in one floating type, narrower than float64, can be held to float64."
-            )
+            reason = say("operators.one_float_type")
             skip = Cell(
                 operator=seen.name, form=form, dtype=case.dtype, status="skip", reason=reason
             )
@@ -54,12 +53,15 @@ def examine(
             )
         )
     against = trusted.name if trusted else "float64"
-    title = f"{count(len(calls), 'distinct operator call')} on {runtime.name} against {against}"
+    title = say(
+        "operators.against",
+        calls=count(len(calls), "distinct operator call"),
+        name=runtime.name,
+        against=against,
+    )
     result = examination.conclude(title)
     if result.verdict == "skip":
-        raise CannotCheck(
-            f"None of the model's operator calls could be compared. {result.headline}"
-        )
+        raise CannotCheck(say("operators.no_call_compared", headline=result.headline))
     return result
 
 

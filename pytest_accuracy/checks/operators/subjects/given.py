@@ -16,7 +16,8 @@ from pytest_accuracy.checks.operators.explaining.alternatives import alternative
 from pytest_accuracy.checks.operators.inputs import generate
 from pytest_accuracy.checks.operators.subjects.listed import crashing_families
 from pytest_accuracy.errors import CannotCheck, NotApplicable
-from pytest_accuracy.numerics.dtypes import Array, narrowest
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import Array, least_precise
 from pytest_accuracy.numerics.strides import Strides
 from pytest_accuracy.results.operators import OperatorParity
 from pytest_accuracy.runtimes import functions, registry
@@ -42,12 +43,9 @@ def examine(
 ) -> OperatorParity:
     sides = {side: resolve(pick(function, side)) for side in SIDES}
     if not all(map(callable, sides.values())):
-        raise CannotCheck(
-            "accuracy.operator takes a Pair of functions, or one function, and then its arguments: "
-            "accuracy.operator(Pair(torch.tanh, ops.tanh), x)."
-        )
+        raise CannotCheck(say("operators.usage"))
     if isinstance(settings.dtype, Pair):
-        raise CannotCheck("An operator is compared in one dtype. Give one, and not a Pair.")
+        raise CannotCheck(say("operators.one_dtype"))
     runtimes = _runtimes(sides, isinstance(function, Pair), settings)
     arguments = tree.rebuild((args, kwargs), _is_pair, lambda _, pair: _merged(pair))
     (args, kwargs), inputs = with_placeholders(*arguments)
@@ -65,9 +63,11 @@ def examine(
     spared = crashing_families(name, target.runtime) if is_generated else set()
     examination = Examination(settings)
     notes = examination.result.notes
-    notes += [f"{name} is known to end the process on {each} inputs; none ran." for each in spared]
+    notes += [
+        say("operators.crashing_inputs_skipped", name=name, other_name=each) for each in spared
+    ]
     if by_side:
-        notes.append("Gradients of the inputs that differ by side are left out.")
+        notes.append(say("operators.sided_inputs_left_out"))
 
     def prepared(cases: Iterable[Case]) -> Iterator[Case]:
         for case in cases:
@@ -89,13 +89,19 @@ def examine(
     crashes = [survey.crash for survey in surveys if survey.crash]
     if crashes and all(survey.crash or not survey.findings for survey in surveys):
         side, error = crashes[0]
-        with crashes_reported(side, f"in {name}, on {runtimes[side].name}", runtimes[side]):
+        with crashes_reported(
+            side,
+            say("operators.in_operator", name=name, runtime=runtimes[side].name),
+            runtimes[side],
+        ):
             raise error
     result = examination.conclude(
-        f"{name} on {target.runtime.name} against {baseline.runtime.name}"
+        say(
+            "operators.against", calls=name, name=target.runtime.name, against=baseline.runtime.name
+        )
     )
     if result.verdict == "skip":
-        raise CannotCheck(f"Nothing was compared. {result.headline}")
+        raise CannotCheck(say("operators.nothing_compared", headline=result.headline))
     return result
 
 
@@ -119,34 +125,28 @@ def _merged(pair: Pair[Any]) -> Any:
 def _runtimes(sides: Mapping[Side, Any], is_pair: bool, settings: Settings) -> dict[Side, Runtime]:
     asked = {"baseline": settings.baseline_runtime, "target": settings.target_runtime}
     if asked["baseline"] == "recorded":
-        raise NotApplicable("An operator is compared with a live baseline, never a recorded one.")
+        raise NotApplicable(say("operators.needs_live_baseline"))
     if not is_pair and not any(asked.values()):
-        raise CannotCheck(
-            "One function is compared with itself on another runtime. Name that runtime, as in "
-            "--accuracy-target=torch_npu, or give a Pair(baseline's function, target's function)."
-        )
+        raise CannotCheck(say("operators.name_other_runtime"))
     runtimes: dict[Side, Runtime] = {}
     for side in SIDES:
         used, name = functions.frameworks_used(sides[side]), asked[side]
         if name and used and registry.split(name)[0] not in used:
             raise NotApplicable(
-                f"The {side} is a function of {min(used)}, and {name} was asked for."
+                say("operators.other_framework", side=side, used=min(used), name=name)
             )
         # Code such as `x.tanh()` belongs to no framework.
         usual = "mindspore" if side == "target" and is_pair and find_spec("mindspore") else "torch"
         runtimes[side] = registry.named(name or (usual if usual in used or not used else min(used)))
     devices = {runtime.device or runtime.devices()[0] for runtime in runtimes.values()}
     if not is_pair and {each.framework for each in runtimes.values()} == {"mindspore"}:
-        raise CannotCheck(
-            f"MindSpore runs on one device in a process ({', '.join(devices)}), so the function "
-            "would be compared with itself. Give a Pair with torch's function as the baseline."
-        )
+        raise CannotCheck(say("operators.one_device_a_process", devices=", ".join(devices)))
     return runtimes
 
 
 def _own_dtype(arrays: list[Array], has_weights: bool) -> str:
     if floats := [each.dtype.name for each in arrays if each.dtype.kind in "fcV"]:
-        return narrowest(*floats)
+        return least_precise(*floats)
     return "float32" if has_weights else arrays[0].dtype.name
 
 
@@ -159,9 +159,9 @@ def _cases(
 ) -> dict[str, Iterable[Case]]:
     specs = {name: value for name, value in inputs.items() if isinstance(value, Spec)}
     if not inputs:
-        raise CannotCheck("The operator was given no input. Pass it an array, a tensor or a Spec.")
+        raise CannotCheck(say("operators.no_input"))
     if by_side & specs.keys():
-        raise CannotCheck("Both sides get the same generated input, so put no Spec inside a Pair.")
+        raise CannotCheck(say("operators.spec_in_pair"))
     arrays = {name: as_array(value) for name, value in inputs.items() if name not in specs}
     fixed = {
         name: Operand(np.array(array, order="C"), name not in by_side, Strides.of(array))
@@ -183,5 +183,5 @@ def _cases(
 
     named = [spec.dtype for spec in specs.values() if spec.dtype]
     is_fixed = len(named) == len(specs) and not has_weights
-    dtypes = [narrowest(*named)] if is_fixed else [dtype] if dtype else FLOATS
+    dtypes = [least_precise(*named)] if is_fixed else [dtype] if dtype else FLOATS
     return {each: map(completed, generate(specs, each, numbers)) for each in dtypes}

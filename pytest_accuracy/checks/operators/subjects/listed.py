@@ -15,6 +15,7 @@ from pytest_accuracy.checks.operators.examining import Examination, Subject
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
 from pytest_accuracy.checks.operators.inputs import generate
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.base import Runtime
@@ -88,13 +89,13 @@ def examine(test: Listed, settings: Settings) -> OperatorParity:
     cell = examination.result.cells[0]
     cell.calls = [entry.torch, form]
     for family in crashing if cell.status != "skip" else ():
-        example = f"On {family} inputs the process dies, so they are not run."
+        example = say("operators.crashing_inputs", family=family)
         gap = Gap(
             inputs=family, part="output", kind="crashes", size=1, status="known", example=example
         )
         cell.gaps.append(gap)
         cell.status = "known_gap" if cell.status == "pass" else cell.status
-    return examination.conclude(f"{form} in {test.dtype}")
+    return examination.conclude(say("operators.in_dtype", name=form, dtype=test.dtype))
 
 
 def _known_on(runtime: Runtime, own_files: Sequence[Path] = ()) -> known_gaps.KnownGaps:
@@ -117,7 +118,7 @@ def _target(
     entry: Entry, form: str | None, baseline: Implementation, runtime: Runtime
 ) -> Implementation:
     if form is None:
-        raise expressions.Absent(f"The entry {entry.name} has no MindSpore form.")
+        raise expressions.Absent(say("operators.no_mindspore_form", name=entry.name))
     target = expressions.implement(form, entry.inputs, runtime, entry.training)
     return replace(target, weights=weights.paired(baseline.weights, target.weights))
 
@@ -128,4 +129,4 @@ def _other_forms(test: Listed, baseline: Implementation, runtime: Runtime) -> It
         if which != test.form and (form := getattr(test.entry, which)):
             with suppress(expressions.Absent, CannotCheck):
                 target = _target(test.entry, form, baseline, runtime)
-                yield Remedy(step, f"Use `{form}`.", target)  # type: ignore[arg-type]
+                yield Remedy(step, say("common.use_code", code=form), target)  # type: ignore[arg-type]

@@ -18,6 +18,7 @@ from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.prove import is_proven
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import widen
 from pytest_accuracy.numerics.norms import fit
 from pytest_accuracy.results.text import figure
@@ -48,25 +49,33 @@ def _explain_at(fault: TrainingFault, flow: Flow, guilty: list[Slot]) -> list[Fi
         return [flow.gap(slot, actual) for slot in judged]
 
     first, scopes = guilty[0], [flow.scope(slot) for slot in guilty]
-    subject = f"the gradient at the {first.end} of {first.call.module.path or 'the model'}"
+    subject = say(
+        "training.gradient_at",
+        end=first.end,
+        path=first.call.module.path or say("common.the_model"),
+    )
     gaps = [flow.gap(slot, flow.actual) for slot in guilty]
     fault = replace(fault, subject=subject, gaps=gaps, replay=replay)
     calls = sorted({*scopes, *(slot.call for slot in guilty)}, key=lambda call: call.position)
-    theirs = (each.module.path for call in calls for each in flow.partners[call].calls)
+    theirs = (each.module.path for call in calls for each in flow.call_matches[call].calls)
     about: dict[str, Any] = {
         "modules": list(dict.fromkeys(theirs)),
         "target_modules": list(dict.fromkeys(call.module.path for call in calls)),
         "domain": "model",
         "stage": "backward",
     }
-    context = f"In backward, {subject} {_words(flow, first, gaps[0])}."
-    modules = list(dict.fromkeys(m for each in scopes for m in _own_modules(each, flow.partners)))
+    context = say("training.in_backward", subject=subject, words=_words(flow, first, gaps[0]))
+    modules = list(
+        dict.fromkeys(m for each in scopes for m in _own_modules(each, flow.call_matches))
+    )
     sources: list[edits.Source] = [edits.stops_removed]
     if math.isinf(gaps[0].error):
         sources.append(edits.guards)
     if not flow.is_stopped(first):
         sources += [edits.stops_added, edits.slips]
-    pairs = list(dict.fromkeys((flow.partners[each].call.module, each.module) for each in scopes))
+    pairs = list(
+        dict.fromkeys((flow.call_matches[each].call.module, each.module) for each in scopes)
+    )
     guesses = edits.edits(fault, edits.module_functions(fault, modules), sources, context, **about)
     findings = fault.prove(_hand_written(fault, modules, context, about), guesses, pairs)
     if math.isinf(gaps[0].error) and not is_proven(findings):
@@ -76,9 +85,8 @@ def _explain_at(fault: TrainingFault, flow: Flow, guilty: list[Slot]) -> list[Fi
     measured = Hypothesis(
         kind="unexplained",
         mistake=("backward", owner.type),
-        summary=f"{context} The forward pass of {owner.type} is right.",
-        hint="Look there for a value that leaves the graph, as through NumPy or no_grad, or test "
-        "its operators' gradients with accuracy.operator.",
+        summary=say("training.forward_is_right", context=context, type=owner.type),
+        hint=say("training.look_for_detach"),
         places=[place] if place else [],
         **about,
     )
@@ -111,15 +119,15 @@ def _source_of_nan(
 def _words(flow: Flow, slot: Slot, gap: Gap) -> str:
     expected, actual = flow.expected[slot].read(), flow.actual[slot].read()
     if flow.is_stopped(slot):
-        return "is stopped"
+        return say("training.is_stopped")
     if not np.isfinite(widen(actual)).all():
-        return "has the first NaN or Inf"
+        return say("training.has_first_nan")
     if not expected.any():
-        return "is not zero, as the baseline's is"
+        return say("training.is_not_zero")
     factor, left = fit([(expected, actual)])
     if left <= flow.limit:
-        return f"is {factor:.3g} times the baseline's"
-    return f"is off by {figure(gap.error)}"
+        return say("training.is_multiple", factor=factor)
+    return say("training.is_off_by", error=figure(gap.error))
 
 
 def _own_modules(scope: Call, paired: Container[Call]) -> Iterator[Module]:
@@ -134,13 +142,12 @@ def _hand_written(
 ) -> Iterator[Hypothesis]:
     functions = {m: found for m in modules if (found := fault.target.hand_written_backward(m))}
     for name, function in list(next(iter(functions.values()), {}).items())[:1]:
-        label = f"automatic differentiation in place of {name}"
+        label = say("training.autograd_in_place_of", name=name)
         yield Hypothesis(
             kind="hand_written_backward",
             mistake=(name,),
-            summary=f"The hand-written backward {name} is not the gradient of its "
-            f"forward. {context}",
-            hint=f"Correct {name}, or remove it and let the framework differentiate.",
+            summary=say("training.wrong_backward", name=name, context=context),
+            hint=say("training.correct_backward", name=name),
             changes=[IgnoreHandWrittenBackward(list(functions), label=label)],
             places=[Place(function.file, function.last_line)],
             **about,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import difference
 from pytest_accuracy.numerics.relations import relate
 from pytest_accuracy.numerics.values import Value
@@ -26,13 +27,18 @@ def explain(fault: TrainingFault) -> list[Finding]:
     if first.index is not None:
         place = f"{name}{list(first.index)}"
         values = Values(name=place, baseline=f"{first.expected:.6g}", target=f"{first.actual:.6g}")
-    words = f"differs: {values.name} is {values.target} for the baseline's {values.baseline}"
+    words = say(
+        "training.batch_value_differs",
+        name=values.name,
+        target=values.target,
+        baseline=values.baseline,
+    )
     if later := [
         s for s in fault.inquiry.steps if name in s.batch and _same(s.batch[name], ours[name])
     ]:
-        words = f"is that of the baseline's step {later[0].number}, so the order differs"
+        words = say("training.batch_order_differs", number=later[0].number)
     elif relation:
-        words = f"is {relation.words}"
+        words = say("training.batch_is", words=relation.words)
 
     def swapped(number: int, batch: object) -> object:
         given = fault.inquiry.steps[number].batch
@@ -49,9 +55,13 @@ def explain(fault: TrainingFault) -> list[Finding]:
         mistake=tuple(names),
         domain="data",
         stage="input",
-        summary=f"In step {fault.number}, the input `{name}` of the target's batch {words}.",
-        hint="Give both sides the same batches: the same order, preprocessing and labels.",
-        changes=[UseBatches(batches, label=f"the baseline's {', '.join(f'`{n}`' for n in names)}")],
+        summary=say("training.batch_differs", number=fault.number, name=name, words=words),
+        hint=say("training.same_batches"),
+        changes=[
+            UseBatches(
+                batches, label=say("common.baselines", names=", ".join(f"`{n}`" for n in names))
+            )
+        ],
         values=[values],
     )
     return fault.prove([suspect])

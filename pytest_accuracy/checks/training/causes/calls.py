@@ -9,6 +9,7 @@ from typing import Any
 
 from pytest_accuracy.checks.training.fault import TrainingFault, as_written, differs, spelled
 from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage, Values
 from pytest_accuracy.source import origins
 from pytest_accuracy.source.files import Sources, Written
@@ -50,14 +51,21 @@ def other_argument(
     assert use.callee is not None
     old, new = spelled(use.settings.get(name)), spelled(value)
     written = where_written(fault.sources, [use.place], use.callee, {name: value})
-    default = "" if written.is_written else " by default"
+    default = "" if written.is_written else say("common.by_default")
     return Hypothesis(
         kind="function_argument",
         mistake=(use.name, name, old, new),
         domain="api_parameters",
         stage=stage,
-        summary=f"{use.name} has {name}={old}{default}; the baseline's has {name}={new}.",
-        hint=f"Pass {name}={new} to {use.name}.",
+        summary=say(
+            "training.call_argument_differs",
+            use_name=use.name,
+            name=name,
+            old=old,
+            default=default,
+            new=new,
+        ),
+        hint=say("training.pass_value", name=name, new=new, use_name=use.name),
         changes=[
             CallWith(
                 use.callee, {name: as_written(value)}, label=f"{name}={new}", edits=written.edits

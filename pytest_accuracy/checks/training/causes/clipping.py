@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from pytest_accuracy.checks.training.causes.raw_gradients import times
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, widen
 from pytest_accuracy.numerics.norms import fit, norm, shared, total_norm
 from pytest_accuracy.numerics.values import Value
@@ -27,14 +28,14 @@ class Treatment:
     """What it multiplies by apart from that; None where this cannot be told."""
 
 
-UNKNOWN = Treatment("other", "changes them in some other way")
+UNKNOWN = Treatment("other", say("training.changes_otherwise"))
 
 
 def treatment_of(raw: Values, arrived: Values, near: float, calls_clipping: bool) -> Treatment:
     raw = {path: raw[path] for path in arrived if path in raw}
     for dtype in ("bfloat16", "float16"):
         if _fits_in(dtype, arrived) and not _fits_in(dtype, raw):
-            return Treatment("rounded", f"rounds them to {dtype}")
+            return Treatment("rounded", say("training.rounds_gradients", dtype=dtype))
     factor, left = fit(shared(raw, arrived))
     if left <= near:
         return _uniform(factor, _rounded(total_norm(arrived.values())), calls_clipping)
@@ -48,17 +49,17 @@ def treatment_of(raw: Values, arrived: Values, near: float, calls_clipping: bool
 def _uniform(factor: float, size: float, calls_clipping: bool) -> Treatment:
     """One factor for all is clipping if it is the norm that is round, and else a scale."""
     if math.isclose(factor, 1, rel_tol=1e-5):
-        return Treatment("none", "neither clips nor scales them", dict, factor=1.0)
+        return Treatment("none", say("training.leaves_gradients"), dict, factor=1.0)
     divisor = _rounded(1 / factor)
     is_round = _rounded(size, 2) == size and _rounded(divisor, 4) != divisor
     if factor < 1 and (is_round or (calls_clipping and divisor % 1)):
         return Treatment(
             "global",
-            f"clips them to a global norm of {size:g}",
+            say("training.clips_global_norm", size=size),
             lambda values: times(values, min(1, size / total_norm(values.values()))),
             size,
         )
-    words = f"scales them by {factor:.4g}"
+    words = say("training.scales_gradients", factor=factor)
     return Treatment("scaled", words, lambda values: times(values, factor), factor=factor)
 
 
@@ -77,9 +78,9 @@ def _clippings(raw: Values, arrived: Values) -> list[Treatment]:
 
     by_value = after_scaling(lambda array: array.clip(-most, most))
     by_tensor = after_scaling(lambda array: array * min(1, longest / (norm(array) or 1)))
-    tensor_words = f"clips them to a norm of {longest:g} tensor by tensor"
+    tensor_words = say("training.clips_each_norm", longest=longest)
     return [
-        Treatment("value", f"clips them by value, at {most:g}", by_value, most, factor),
+        Treatment("value", say("training.clips_by_value", most=most), by_value, most, factor),
         Treatment("tensor", tensor_words, by_tensor, longest, factor),
     ]
 

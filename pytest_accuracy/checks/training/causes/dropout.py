@@ -10,6 +10,7 @@ from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.checks.training.stages import rates_drawn
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import count, figure
 from pytest_accuracy.traces.steps import Draw
@@ -35,25 +36,28 @@ def explain(fault: TrainingFault) -> list[Finding]:
     pairs = [pair for pair in layer_pairs if pair[0].path in modules]
     known = []
     texts = [
-        ", ".join(f"{count(n, 'dropout')} at rate {rate:g}" for rate, n in each.items())
-        or "no dropout"
+        ", ".join(
+            say("training.dropout_at_rate", dropouts=count(n, "dropout"), rate=rate)
+            for rate, n in each.items()
+        )
+        or say("training.no_dropout")
         for each in (ours, theirs)
     ]
-    context = f"In training the target applies {texts[0]}; the baseline applies {texts[1]}."
+    context = say("training.dropouts_differ", texts=texts[0], other_texts=texts[1])
     if not ours and fault.theirs.passes[0].training and not fault.ours.passes[0].training:
         known.append(_left_in_eval(fault, context, about))
     owners = (m for m in fault.target.structure.modules if m.path in about["target_modules"])
     codes, domain = edits.module_functions(fault, owners), "api_parameters"
     if bool(fault.theirs.passes[0].training) != bool(fault.ours.passes[0].training):
         codes, domain = edits.step_functions(fault, "step"), "config"
-        context += " One side is in training mode, and the other in eval mode."
+        context += say("training.modes_differ")
     guesses = edits.edits(fault, codes, [edits.slips], context, domain=domain, **about)
     measured = Hypothesis(
         kind="dropout",
         mistake=tuple(texts),
         domain="config",
         summary=context,
-        hint="Give the target the baseline's dropouts, and check which layers are in eval mode.",
+        hint=say("training.same_dropouts"),
         places=[draw.place for draw in extra[:1] if draw.place],
         **about,
     )
@@ -61,10 +65,7 @@ def explain(fault: TrainingFault) -> list[Finding]:
 
 
 def _in_another_place(fault: TrainingFault) -> list[Finding]:
-    context = (
-        "The dropout rates agree, but a dropout is applied to another tensor: with each one "
-        f"halving its input, the outputs are off by {figure(fault.gap.error)}."
-    )
+    context = say("training.dropout_elsewhere", error=figure(fault.gap.error))
     modules = {module.path: module for module in fault.target.structure.modules}
     drawing = (modules[draw.module] for draw in fault.ours.passes[0].draws)
     callers = dict.fromkeys(m.parent if m.builtin and m.parent else m for m in drawing)
@@ -75,7 +76,7 @@ def _in_another_place(fault: TrainingFault) -> list[Finding]:
         mistake=(),
         domain="model",
         summary=context,
-        hint="Apply each dropout where the baseline does: look at residual sums and norms.",
+        hint=say("training.move_dropout"),
         places=list(dict.fromkeys(d.place for d in fault.ours.passes[0].draws if d.place)),
     )
     return fault.or_else(fault.prove((), guesses), measured)
@@ -115,9 +116,9 @@ def _left_in_eval(fault: TrainingFault, context: str, about: dict[str, Any]) -> 
         kind="mode",
         mistake=(False,),
         domain="config",
-        summary=f"The target is in eval mode, not in training mode. {context}",
-        hint=f"Call model.{call} in the target's step.",
-        changes=[TrainInTrainingMode(label="training mode")],
+        summary=say("training.target_in_eval_mode", context=context),
+        hint=say("training.set_training_mode", call=call),
+        changes=[TrainInTrainingMode(label=say("training.training_mode"))],
         values=[Values(name="mode", baseline="training", target="eval")],
         **about,
     )

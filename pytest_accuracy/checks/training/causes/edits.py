@@ -14,6 +14,7 @@ from pytest_accuracy.causes.code.edits import Statement, brief, edit_hypothesis,
 from pytest_accuracy.causes.code.repairs import SIMPLE
 from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.source.files import File
 from pytest_accuracy.source.mutations import Clues, Mutation, Mutator, literal
 from pytest_accuracy.source.syntax import callee_name
@@ -25,9 +26,9 @@ MOST_NUMBERS = 8
 STOPS = ("stop_gradient", "detach")
 STEEP_AT_ZERO = ("sqrt", "log", "rsqrt", "norm", "pow")
 WORDS = {
-    "stop": "`{}` stops a gradient that flows in the baseline",
-    "no_stop": "The baseline stops (detaches) the gradient at `{}`",
-    "guard": "`{}` reaches 0, where the slope of a root is infinite",
+    "stop": "training.extra_stop_gradient",
+    "no_stop": "training.missing_stop_gradient",
+    "guard": "training.root_at_zero",
 }
 """For the kinds of mutation that only training has."""
 Source = Callable[[TrainingFault, Statement], Iterable[Mutation]]
@@ -127,9 +128,12 @@ def edits(
     for statement, mutation in islice(mutations, STEPS_TO_SPEND // fault.cost):
         edit = edit_hypothesis(fault.sources, statement, mutation)
         old = brief(" ".join(statement.file.quote(mutation.old).split()))
-        words = WORDS[mutation.kind].format(old) if mutation.kind in WORDS else edit.summary
+        words = say(WORDS[mutation.kind], code=old) if mutation.kind in WORDS else edit.summary
         found = replace(
-            edit, **fields, summary=f"{words}. {context}", mistake=(*edit.places, *edit.key[1:])
+            edit,
+            **fields,
+            summary=sentences(say("common.full_stop", text=words), context),
+            mistake=(*edit.places, *edit.key[1:]),
         )
         yield replace(found, domain="dtype") if edit.domain == "dtype" else found
 

@@ -17,8 +17,8 @@ from pytest_accuracy.checks.training.layerwise import comparable
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.measure import measure
 from pytest_accuracy.engine.judging.measurement import Measurement
-from pytest_accuracy.engine.pairing.matcher import Partner
-from pytest_accuracy.engine.pairing.slots import Counterpart, agrees, counterparts, match_slots
+from pytest_accuracy.engine.pairing.matcher import CallMatch
+from pytest_accuracy.engine.pairing.slots import TensorMatch, agrees, match_slots, tensor_matches
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.calls import Call, End, Key, Slot
@@ -31,7 +31,7 @@ FAINTEST_REPEAT = 0.01
 @dataclass
 class Flow:
     fault: TrainingFault
-    partners: Mapping[Call, Partner]
+    call_matches: Mapping[Call, CallMatch]
     index: int
     made: Pass
     expected: dict[Slot, Value]
@@ -53,17 +53,15 @@ class Flow:
             measurement = measure(sides)
             arguments = comparable(sides.baseline, passes[index])
         given = original.passes[index].cotangents
-        names = {each.slot.name: each.counterpart.slots[0].name for each in measurement.finals}
+        names = {each.slot.name: each.match.slots[0].name for each in measurement.finals}
         cotangents = {ours: given[name] for ours, name in names.items() if name in given}
         made = replace(passes[index], arguments=arguments, cotangents=cotangents)
         expected = {
             slot: gradient
-            for slot, counterpart in _equal_slots(
-                measurement, measurement.calls[0], fault.bench.near
-            )
-            if (gradient := _gradient(measurement.partners[slot.call], slot, counterpart, theirs))
+            for slot, match in _equal_slots(measurement, measurement.calls[0], fault.bench.near)
+            if (gradient := _gradient(measurement.call_matches[slot.call], slot, match, theirs))
         }
-        return cls(fault, measurement.partners, index, made, expected)
+        return cls(fault, measurement.call_matches, index, made, expected)
 
     def run(self) -> dict[Slot, Value]:
         given = {slot.key: each for slot, each in self.expected.items()}
@@ -80,7 +78,7 @@ class Flow:
     def scope(self, slot: Slot) -> Call:
         """The paired call whose backward made this gradient."""
         start = slot.call if slot.end == "input" else slot.call.parent or slot.call
-        return next(each for each in start.lineage() if each in self.partners)
+        return next(each for each in start.lineage() if each in self.call_matches)
 
     def guilty(self) -> list[Slot]:
         """From the output back: the worst fault, then those like it in other layers."""
@@ -105,13 +103,13 @@ class Flow:
 
 def _equal_slots(
     measurement: Measurement, call: Call, near: float
-) -> Iterator[tuple[Slot, Counterpart]]:
+) -> Iterator[tuple[Slot, TensorMatch]]:
     """Those that hold the baseline's values. A layer that is paired late has its inputs too."""
 
-    def at(end: End) -> Iterator[tuple[Slot, Counterpart]]:
-        if partner := measurement.partners.get(call):
+    def at(end: End) -> Iterator[tuple[Slot, TensorMatch]]:
+        if call_match := measurement.call_matches.get(call):
             arrays = {name: value.read() for name, value in call.values(end).items()}
-            theirs = counterparts(partner.calls, end, partner.fusion)
+            theirs = tensor_matches(call_match.calls, end, call_match.fusion)
             free = {each.slot.name for each in measurement.at(call, end) if each.state != "ok"}
             for name, found in match_slots(arrays, theirs, near, is_final=False).items():
                 if name not in free and agrees(found, arrays[name], near):
@@ -124,16 +122,16 @@ def _equal_slots(
 
 
 def _gradient(
-    partner: Partner, slot: Slot, counterpart: Counterpart, flow: Mapping[Key, Value]
+    call_match: CallMatch, slot: Slot, match: TensorMatch, flow: Mapping[Key, Value]
 ) -> Value | None:
     """The baseline's there, in the target's layout."""
-    first = counterpart.slots[0]
-    keys = [Slot(call, slot.end, first.name).key for call in partner.calls]
-    is_part = slot.end == "input" and partner.fusion and partner.fusion.part is not None
+    first = match.slots[0]
+    keys = [Slot(call, slot.end, first.name).key for call in call_match.calls]
+    is_part = slot.end == "input" and call_match.fusion and call_match.fusion.part is not None
     if is_part or not all(key in flow for key in keys):
         return None
     values = [flow[key] for key in keys]
     if slot.end == "input" and len(values) > 1:  # Layers that the target fuses share one input.
         values = [Value.of(np.sum([each.read() for each in values], 0))]
     slots = (Slot(replace(first.call, outputs={"": value}), "output", "") for value in values)
-    return Value(counterpart.shape, values[0].dtype, replace(counterpart, slots=tuple(slots)).read)
+    return Value(match.shape, values[0].dtype, replace(match, slots=tuple(slots)).read)

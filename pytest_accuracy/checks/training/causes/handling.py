@@ -13,12 +13,13 @@ from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.checks.training.lockstep import TreatGradients
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.prove import is_proven
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results import causes
 from pytest_accuracy.traces.steps import Step, Use, Values
 
-LEFTOVERS = Treatment("leftovers", "adds them to those of earlier updates, with no zero_grad")
+LEFTOVERS = Treatment("leftovers", say("training.accumulates_gradients"))
 
 
 def explain(fault: TrainingFault) -> list[Finding]:
@@ -54,31 +55,32 @@ def _treated_otherwise(fault: TrainingFault, theirs: Treatment, ours: Treatment)
         assert theirs.apply is not None
         return theirs.apply(times(our_step.raw, 1 / scale))
 
-    summary = f"The target {ours.words.replace('them', 'its gradients')}; the baseline "
+    summary = say("training.handling_differs", words=ours.words.replace("them", "its gradients"))
     suspect = Hypothesis(
         kind="gradient_handling",
         mistake=(ours.kind, theirs.kind),
         domain="dtype" if ours.kind == "rounded" else "config",
         stage="update",
-        summary=f"{summary}{theirs.words}.",
-        hint=f"Between backward and the optimizer, do as the baseline does: it {theirs.words}.",
-        changes=[TreatGradients(treat, label="the gradients treated as the baseline's are")],
+        summary=summary + say("common.full_stop", text=theirs.words),
+        hint=say("training.handle_as_baseline", words=theirs.words),
+        changes=[TreatGradients(treat, label=say("training.handled_as_baseline"))],
         places=[use.place for use in _clips(fault.ours)[:1]],
         values=[causes.Values(name="gradients", baseline=theirs.words, target=ours.words)],
     )
     if ours is LEFTOVERS:
-        suspect.hint = "Clear the gradients, or their running sum, after each update."
+        suspect.hint = say("training.clear_gradients")
     elif _is_left_scaled(scale, theirs, ours):
         passes = len(fault.ours.passes) * len(fault.inquiry.window(fault.number))
-        why = f"accumulation over {passes} micro-batches" if passes > 1 else "a loss scale"
-        if ours.words == theirs.words:
-            suspect.summary = "The target uses them without unscaling or averaging them."
-        suspect.summary = (
-            f"Backward gives {scale:.4g} times the baseline's gradients, as from {why}. "
-            + suspect.summary
+        why = (
+            say("training.accumulation", passes=passes)
+            if passes > 1
+            else say("training.loss_scale")
         )
+        if ours.words == theirs.words:
+            suspect.summary = say("training.not_unscaled")
+        suspect.summary = say("training.gradients_scaled", scale=scale, why=why) + suspect.summary
         suspect.stage = "backward"
-        suspect.hint = f"Divide the gradients by {scale:.4g} before clipping or updating."
+        suspect.hint = say("training.divide_gradients", scale=scale)
     return suspect
 
 
@@ -98,7 +100,13 @@ def _other_norms(fault: TrainingFault, theirs: Treatment, context: str) -> Itera
     for use in _clips(fault.ours)[:1]:
         for name in (each for each in use.settings if each.endswith("_norm") and takes(use, each)):
             guess = other_argument(fault, use, name, theirs.size, "update")
-            guess.summary = f"{use.name} has {name}={use.settings[name]}. {context}"
+            guess.summary = say(
+                "training.optimizer_scale",
+                use_name=use.name,
+                name=name,
+                settings=use.settings[name],
+                context=context,
+            )
             yield guess
 
 
@@ -135,13 +143,12 @@ def _misdelivered(fault: TrainingFault) -> Iterator[Hypothesis]:
             mistake=(),
             domain="config",
             stage="update",
-            summary="The gradients reach the optimizer in another order than its parameters: "
-            f"{path} is updated with the gradient of {owner}.",
-            hint="Differentiate with respect to optimizer.parameters, which has its order.",
+            summary=say("training.gradients_misordered", path=path, owner=owner),
+            hint=say("training.differentiate_in_order"),
             changes=[
                 TreatGradients(
                     lambda step: {owners[each]: step.gradients[each] for each in owners},
-                    label="each gradient handed to its own parameter",
+                    label=say("training.gradients_reordered"),
                 )
             ],
             **fault.about(owners),

@@ -10,6 +10,7 @@ import numpy as np
 from pytest_accuracy.checks.training.causes.calls import find_call, takes
 from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.relations import relate
@@ -66,11 +67,15 @@ def _other_weights(fault: TrainingFault, theirs: Use, ours: Use, name: str) -> I
             mistake=(ours.name, name),
             domain="api_parameters",
             stage="loss",
-            summary=f"{ours.name} has the class {name} {old}; the baseline's, {new}.",
-            hint=f"Pass the baseline's {name} to {ours.name}.",
+            summary=say(
+                "training.class_weight_differs", target_name=ours.name, name=name, old=old, new=new
+            ),
+            hint=say("training.pass_baselines", name=name, target_name=ours.name),
             changes=[
                 CallWith(
-                    ours.callee, {name: theirs.tensors.get(name)}, label=f"the baseline's {name}"
+                    ours.callee,
+                    {name: theirs.tensors.get(name)},
+                    label=say("common.baselines", names=name),
                 )
             ],
             places=[written.place if written else ours.place],
@@ -83,15 +88,18 @@ def _other_labels(fault: TrainingFault, theirs: Use, ours: Use) -> Iterator[Hypo
     is_cut = rows > 0 and actual.size % rows == 0
     is_cut = is_cut and np.array_equal(actual.reshape(rows, -1)[:, 1:].reshape(-1), expected)
     if is_cut or (not rows and relative_error(expected, actual) > fault.bench.near / 100):
-        words = "are not shifted: the baseline scores each position against the next token"
+        words = say("training.labels_not_shifted")
         yield Hypothesis(
             kind="labels",
             mistake=(ours.name,),
             domain="data",
             stage="loss",
-            summary=f"The labels that the target gives {ours.name} "
-            f"{words if is_cut else _relation(expected, actual, theirs)}.",
-            hint="Build the loss's labels as the baseline does.",
+            summary=say(
+                "training.labels_differ",
+                name=ours.name,
+                words=words if is_cut else _relation(expected, actual, theirs),
+            ),
+            hint=say("training.build_labels"),
             changes=list(_with_baselines_labels(fault, ours, name, rows)),
             places=_where_built(fault, ours, name),
         )
@@ -101,17 +109,23 @@ def _relation(expected: Array, actual: Array, theirs: Use) -> str:
     other = expected != actual
     if is_float(expected.dtype.name):
         found = relate(expected, actual, 1e-5)
-        return f"are {found.words}" if found else f"differ in {other.mean():.0%} of places"
+        return (
+            say("training.labels_are", words=found.words)
+            if found
+            else say("training.labels_differ_in", other=other.mean())
+        )
     for side, labels in (("baseline", expected), ("target", actual)):
         marks = np.unique(labels[other])
         if len(marks) == 1 and (marks[0] < 0 or marks[0] == theirs.settings.get("ignore_index")):
-            return f"differ in {other.sum()} places that only the {side} masks, to ignore them"
+            return say("training.labels_masked", other=other.sum(), side=side)
     for shift in (1, -1, 2, -2):
         if (np.roll(expected, shift) == actual).mean() > max(0.6, 1 - other.mean()):
-            way = "not shifted to the next token" if shift > 0 else "shifted too far"
-            return f"are the baseline's moved by {abs(shift)} position: {way}"
+            way = say("training.not_shifted") if shift > 0 else say("training.shifted_too_far")
+            return say("training.labels_moved", shift=abs(shift), way=way)
     at = int(other.argmax())
-    return f"differ in {other.mean():.0%} of places: first {actual[at]} for {expected[at]}"
+    return say(
+        "training.first_label_differs", other=other.mean(), actual=actual[at], expected=expected[at]
+    )
 
 
 def _with_baselines_labels(
@@ -126,7 +140,7 @@ def _with_baselines_labels(
         [None if at is None or at >= len(step) else step[at] for at in turns] for step in given
     ]
     if use.callee:
-        yield PassLabels(use.callee, name, labels, rows, label="the baseline's labels")
+        yield PassLabels(use.callee, name, labels, rows, label=say("training.baselines_labels"))
 
 
 def _where_built(fault: TrainingFault, use: Use, name: str) -> list[Place]:

@@ -13,6 +13,7 @@ from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.checks.training.lockstep import ReweighOutputs
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.prove import is_proven
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.traces.steps import Use
 
@@ -29,23 +30,31 @@ def explain(fault: TrainingFault, stage: Stage = "loss") -> list[Finding]:
     if is_proven(findings):
         return findings
     found = list(accounts(fault))
-    context = f"{found[0].words}." if found else "The loss is right, but not its gradient."
+    context = (
+        say("common.full_stop", text=found[0].words)
+        if found
+        else say("training.only_gradient_wrong")
+    )
     if stage == "loss" and not found:
-        context = f"The loss is {fault.ours.loss:.6g} for the baseline's {fault.theirs.loss:.6g}."
+        context = say(
+            "training.loss_differs", target_loss=fault.ours.loss, baseline_loss=fault.theirs.loss
+        )
     # An edit is the better answer, as it is the fix too. But no small one mends these.
     structural = [each for each in found if each.kind in ("accumulation", "summed_outputs")]
     proven = _by_gradients(fault, structural, stage)
     proven = proven or _by_edit(fault, found, context, stage) or _by_gradients(fault, found, stage)
     if proven:
         findings = [replace(each, status="refuted") for each in findings]
-    calls = f"It calls {_names(ours)}; the baseline {_names(theirs)}."
+    calls = say("training.loss_functions", target_names=_names(ours), baseline_names=_names(theirs))
     measured = Hypothesis(
         kind="unexplained",
         mistake=("loss",),
         domain=found[0].domain if found else "model",
         stage=stage,
-        summary=f"{context} {calls}" if found else f"Unexplained: {context} {calls}",
-        hint="Next, make the loss a module on each side and `compare` those on the same logits.",
+        summary=sentences(context, calls)
+        if found
+        else say("training.unexplained", text=sentences(context, calls)),
+        hint=say("training.compare_losses"),
         places=[use.place for use in ours[:1]],
     )
     return fault.or_else([*proven, *findings], measured)
@@ -54,9 +63,13 @@ def explain(fault: TrainingFault, stage: Stage = "loss") -> list[Finding]:
 def _names(uses: list[Use]) -> str:
     def name(use: Use) -> str:
         smoothing = use.settings.get("label_smoothing")
-        return f"{use.name} with label_smoothing={smoothing}" if smoothing else use.name
+        return (
+            say("training.with_smoothing", name=use.name, smoothing=smoothing)
+            if smoothing
+            else use.name
+        )
 
-    return ", ".join(dict.fromkeys(map(name, uses))) or "no built-in loss"
+    return ", ".join(dict.fromkeys(map(name, uses))) or say("training.no_builtin_loss")
 
 
 def _by_edit(
@@ -86,13 +99,15 @@ def _by_gradients(fault: TrainingFault, found: list[Account], stage: Stage) -> l
             mistake=(),
             domain=account.domain,
             stage="loss" if account.kind == "accumulation" else stage,
-            summary=f"{account.words}.",
+            summary=say("common.full_stop", text=account.words),
             hint=account.hint,
             changes=[ReweighOutputs(account.law, account.output, label=account.change)],
             places=[use.place for use in labels.losses(fault.ours)[:1]],
         )
         # A wrong scale of the whole loss is the one fault that no other scale may excuse.
         measure = partial(raw_gaps, up_to_scale=account.kind != "loss_scale")
-        if proven := fault.measured_by("the gradients", measure, last).prove((), [suspect]):
+        if proven := fault.measured_by(say("training.the_gradients"), measure, last).prove(
+            (), [suspect]
+        ):
             return proven
     return []

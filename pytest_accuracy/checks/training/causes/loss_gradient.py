@@ -9,6 +9,7 @@ import numpy as np
 
 from pytest_accuracy.checks.training.causes.cotangents import Cotangent, most_telling, parts_of
 from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.norms import fit
 from pytest_accuracy.results.causes import Domain
@@ -44,10 +45,9 @@ def accounts(fault: TrainingFault) -> Iterator[Account]:
     if np.allclose(actual - found.expected, 1, rtol=0, atol=faint):
         yield Account(
             "summed_outputs",
-            "The target differentiates the sum of the loss and the model's output, not the loss, "
-            "as without has_aux=True",
-            "Pass has_aux=True where the function returns more than the loss.",
-            "the loss alone",
+            say("training.output_differentiated"),
+            say("training.pass_has_aux"),
+            say("training.loss_alone"),
             lambda _step, _index, old: old - 1,
             output=found.name,
         )
@@ -64,10 +64,9 @@ def _counted(cotangent: Array, axis: int = -1) -> Array:
 def _term_weight(found: Cotangent, factor: float) -> Account:
     return Account(
         "loss_term",
-        f"The term of the loss that uses the output `{found.their_name}` weighs "
-        f"{1 / factor:.4g} times as much as in the baseline",
-        "Give that term the baseline's weight and reduction.",
-        f"that term times {factor:.4g}",
+        say("training.term_weight_differs", baseline_name=found.their_name, factor=1 / factor),
+        say("training.fix_term_weight"),
+        say("training.term_times", factor=factor),
         lambda _step, _index, old: old * factor,
         output=found.name,
     )
@@ -75,16 +74,16 @@ def _term_weight(found: Cotangent, factor: float) -> Account:
 
 def _scaled(fault: TrainingFault, factor: float) -> Account:
     times, side = (1 / factor, "target") if abs(factor) < 1 else (factor, "baseline")
-    why = "its mean divides by another count of tokens, as when padding is counted"
+    why = say("training.other_token_count")
     if abs(times - round(times)) < 1e-3 * abs(times):
-        why = f"the {side}'s reduction is a sum of {round(times)} terms, or it has a loss scale"
+        why = say("training.summed_loss", side=side, times=round(times))
     if len(fault.ours.passes) > 1 or not fault.ours.raw:
-        why += "; see its gradient accumulation"
+        why += say("training.see_accumulation")
     return Account(
         "loss_scale",
-        f"The target's loss is scaled by {1 / factor:.4g}: {why}",
-        "Divide the target's loss by the count that the baseline divides by.",
-        f"the loss times {factor:.4g}",
+        say("training.loss_scaled", factor=1 / factor, why=why),
+        say("training.divide_loss"),
+        say("training.loss_times", factor=factor),
         lambda _step, _index, old: old * factor,
     )
 
@@ -110,10 +109,9 @@ def _accumulated(fault: TrainingFault, found: Cotangent, is_uniform: bool) -> It
             return
     yield Account(
         "accumulation",
-        "Gradient accumulation averages the mean losses of micro-batches with unequal token counts "
-        f"({', '.join(map(str, counts[:MOST_COUNTS]))}); the baseline weights every token alike",
-        "Sum each micro-batch's loss, and divide by the tokens of the whole batch.",
-        "each micro-batch weighted by its tokens",
+        say("training.unequal_micro_batches", counts=", ".join(map(str, counts[:MOST_COUNTS]))),
+        say("training.weight_by_tokens"),
+        say("training.weighted_by_tokens"),
         law,
         "config",
     )
@@ -129,10 +127,9 @@ def _ignored(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
     if extra and theirs.any() and fit([(found.actual * theirs, found.expected)])[1] <= faint:
         yield Account(
             "ignored_labels",
-            f"The target's loss counts {extra} positions of padding whose labels the baseline "
-            "masks, to ignore them",
-            "Mask those labels, or pass the baseline's ignore_index.",
-            "those positions left out",
+            say("training.padding_counted", extra=extra),
+            say("training.mask_labels"),
+            say("training.padding_left_out"),
             without,
             "data",
             found.name,
@@ -151,10 +148,13 @@ def _smoothed(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
     if left <= 100 * faint:
         yield Account(
             "label_smoothing",
-            f"The target's loss has {abs(amount):.3g} {'less' if amount > 0 else 'more'} label "
-            "smoothing than the baseline's",
-            "Smooth the target's labels as the baseline does.",
-            f"the smoothing changed by {amount:.3g}",
+            say(
+                "training.smoothing_differs",
+                amount=abs(amount),
+                which=say("training.less" if amount > 0 else "training.more"),
+            ),
+            say("training.smooth_labels"),
+            say("training.smoothing_changed", amount=amount),
             law,
             output=found.name,
         )

@@ -16,15 +16,21 @@ from pytest_accuracy.checks.training.fault import (
 )
 from pytest_accuracy.checks.training.lockstep import SetRates
 from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.traces.code import Callee, Place
 from pytest_accuracy.traces.steps import Rule
 from pytest_accuracy.traces.training import RebuildOptimizer
 
-WORDS = {"weight_decay": "weight decay", "beta1": "betas", "beta2": "betas", "eps": "epsilon"}
+WORDS = {
+    "weight_decay": say("training.weight_decay"),
+    "beta1": "betas",
+    "beta2": "betas",
+    "eps": "epsilon",
+}
 DECAYS = {
-    "Adam": "adds its weight decay to the gradient (L2)",
-    "AdamW": "decouples its weight decay",
+    "Adam": say("training.coupled_decay"),
+    "AdamW": say("training.decoupled_decay"),
 }
 Wanted = dict[str, Any]
 """The baseline's value of one setting, for each parameter whose value is another."""
@@ -87,9 +93,9 @@ class Differences:
             domain="api_parameters" if is_all else "config",
             stage="update",
             summary="",
-            hint=f"Pass {passed} to {kind.name}."
+            hint=say("training.pass_setting", passed=passed, name=kind.name)
             if is_all and passed
-            else f"Put these parameters in a group with {name}={new}.",
+            else say("training.use_group", name=name, new=new),
             **fault.about(wanted),
         )
         written = where_written(fault.sources, self._places, kind, changes)
@@ -104,14 +110,19 @@ class Differences:
         if is_all and not differs(usual.get(name), found):
             self._defaults[name] = wanted
         remarks = f" ({WORDS[name]})" if name in WORDS else ""
-        remarks += " by default" * is_default + ("" if is_all else f" for {name_weights(wanted)}")
-        is_by_name = name == "weight_decay" and all("gamma" in p or "beta" in p for p in wanted)
-        suspect.summary = (
-            f"{kind.name} has {name}={old}{remarks}; the baseline's "
-            f"{optimizers.rule_of(rule.optimizer)} has {name}={new}."
-            + " It skips names with gamma or beta."
-            * (is_by_name and not found)
+        remarks += say("common.by_default") * is_default + (
+            "" if is_all else say("training.for_parameters", weights=name_weights(wanted))
         )
+        is_by_name = name == "weight_decay" and all("gamma" in p or "beta" in p for p in wanted)
+        suspect.summary = say(
+            "training.optimizer_argument_differs",
+            kind_name=kind.name,
+            name=name,
+            old=old,
+            remarks=remarks,
+            rule=optimizers.rule_of(rule.optimizer),
+            new=new,
+        ) + say("training.skips_gamma_beta") * (is_by_name and not found)
         suspect.values = [Values(name=name, baseline=new, target=old, is_default=is_default)]
         return suspect
 
@@ -135,9 +146,15 @@ class Differences:
             mistake=(ours, theirs),
             domain="api_parameters" if own_rule == rule else "config",
             stage="update",
-            summary=f"The target's optimizer {ours} {words or 'has another rule'}, unlike the "
-            f"baseline's {rule}{also}. {context}",
-            hint=f"Use {framework}.{name}{also}.",
+            summary=say(
+                "training.other_optimizer",
+                target=ours,
+                words=words or say("training.other_rule"),
+                rule=rule,
+                also=also,
+                context=context,
+            ),
+            hint=say("training.use_optimizer", framework=framework, name=name, also=also),
             changes=[
                 rebuilt(fault, self._kind, other_class=twin, values=values, label=f"{name}{also}"),
                 # The new class may not understand the schedule.
@@ -158,15 +175,14 @@ class Differences:
                 mistake=(),
                 domain="framework",
                 stage="update",
-                summary=f"Unused: {name_weights(paths)}. The baseline's optimizer skips what has "
-                "no gradient; the target's gets zeros, and applies weight decay and momentum.",
-                hint="Leave the unused parameters out of the target's optimizer.",
+                summary=say("training.unused_parameters", weights=name_weights(paths)),
+                hint=say("training.leave_unused_out"),
                 changes=[
                     rebuilt(
                         fault,
                         self._kind,
                         members=dict.fromkeys(paths, False),
-                        label="the unused parameters left out",
+                        label=say("training.unused_left_out"),
                     )
                 ],
                 places=self._places[:1],

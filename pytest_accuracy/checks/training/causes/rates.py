@@ -11,6 +11,7 @@ from pytest_accuracy.checks.training.fault import TrainingFault, name_weights, s
 from pytest_accuracy.checks.training.lockstep import SetRates
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.prove import closes
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.traces.code import Callee
 from pytest_accuracy.traces.steps import Step, Use
@@ -43,30 +44,44 @@ def differences(fault: TrainingFault, kind: Callee, paths: list[str]) -> Iterato
     ratio = theirs[path] / ours[path] if ours[path] else 0.0
     is_steady = bool(ratio) and not any(_are_apart(a, b * ratio) for a, b in history)
     is_all = len(wrong) == len(paths)
-    some = "" if is_all else f" for {name_weights(wrong)}"
+    some = "" if is_all else say("training.for_parameters", weights=name_weights(wrong))
     suspect = Hypothesis(
         kind="learning_rate" if is_steady else "schedule",
         mistake=(old, new),
         domain="config",
         stage="update",
-        summary=f"{kind.name} has the learning rate (lr) {old}{some}; the baseline's is {new}.",
-        hint=f"Give {'the optimizer' if is_all else 'these parameters'} the learning rate {new}.",
-        values=[Values(name=f"lr in step {fault.number}", baseline=new, target=old)],
+        summary=say("training.learning_rate_differs", name=kind.name, old=old, some=some, new=new),
+        hint=say(
+            "training.set_learning_rate",
+            which=say("training.the_optimizer" if is_all else "training.these_parameters"),
+            new=new,
+        ),
+        values=[
+            Values(name=say("training.rate_in_step", number=fault.number), baseline=new, target=old)
+        ],
         evidence=[
-            f"The {side}'s learning rates: {', '.join(spelled(each[at]) for each in history[-6:])}."
+            say(
+                "training.learning_rates",
+                side=side,
+                history=", ".join(spelled(each[at]) for each in history[-6:]),
+            )
             for at, side in enumerate(("baseline", "target"))
         ],
         **fault.about(wrong),
     )
     is_constant = len({rate for _, rate in history}) == 1
     if not is_steady:
-        suspect.summary = (
-            f"The learning rate schedules part at step {fault.number}: the target's lr is {old}"
-            f"{some}, the baseline's {new}.{_lag(history)}"
+        suspect.summary = say(
+            "training.schedules_diverge",
+            number=fault.number,
+            old=old,
+            some=some,
+            new=new,
+            lag=_lag(history),
         )
-        suspect.hint = "Give the target the baseline's schedule, and step it as often."
+        suspect.hint = say("training.use_baselines_schedule")
     elif not is_constant:  # The rate of this step is not the one that the user wrote.
-        suspect.hint = f"Multiply the learning rate{some} by {spelled(ratio)}."
+        suspect.hint = say("training.multiply_rate", some=some, ratio=spelled(ratio))
     is_shared = is_all and not any(_are_apart(ours[each], ours[path]) for each in wrong)
     is_written = _locate_rate(fault, suspect, kind, ratio if is_steady and is_shared else None)
     if (schedules := _schedules(fault.ours)) and not (is_steady and is_written):
@@ -84,7 +99,7 @@ def _locate_rate(
     written = where_written(fault.sources, built_at(fault, kind), kind, {name: wanted or 0.0})
     rates = [rates_of(baseline) for baseline, _ in fault.inquiry.history]
     edits = written.edits if wanted else []
-    suspect.changes = [SetRates(rates, label="the baseline's learning rate", edits=edits)]
+    suspect.changes = [SetRates(rates, label=say("training.baselines_rate"), edits=edits)]
     suspect.places = written.places
     return isinstance(given, float)
 
@@ -94,7 +109,7 @@ def _by_argument_of_schedule(fault: TrainingFault, general: Hypothesis) -> Hypot
     for use in (each for each in _schedules(fault.ours) if each.name in named):
         for other in other_arguments(fault, named[use.name], use, "update"):
             if closes(fault.attempt(other.changes)):
-                other.summary = f"{other.summary} {general.summary}"
+                other.summary = sentences(other.summary, general.summary)
                 other.evidence = general.evidence
                 return other
     return None
@@ -103,8 +118,8 @@ def _by_argument_of_schedule(fault: TrainingFault, general: Hypothesis) -> Hypot
 def _lag(history: list[tuple[float, float]]) -> str:
     theirs, ours = zip(*history, strict=True)
     if len(set(ours)) == 1:
-        return " The target's never changes."
+        return say("training.rate_is_constant")
     for one, other, word in ((theirs, ours, "ahead"), (ours, theirs, "behind")):
         if len(one) > 2 and not any(map(_are_apart, one[1:], other)):
-            return f" The target's is one step {word}."
+            return say("training.rate_is_a_step_off", word=word)
     return ""

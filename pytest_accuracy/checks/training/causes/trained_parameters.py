@@ -8,6 +8,7 @@ from pytest_accuracy.checks.training.lockstep import Stride
 from pytest_accuracy.checks.training.stages import Judge
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.text import count
 
 MOST_STEPS_SHOWN = 8
@@ -23,24 +24,27 @@ def explain(fault: TrainingFault) -> list[Finding]:
     assert kind is not None
     is_frozen = not any(fault.bench.twins.links[path].target.is_trainable for path in paths)
     if not missing:
-        summary = f"The target's optimizer updates {names}, which the baseline keeps frozen."
-        hint = "Freeze them, or leave them out of the target's optimizer."
+        summary = say("training.trains_frozen", names=names)
+        hint = say("training.freeze")
     elif all(path in fault.bench.twins.plain_tensors for path in paths):
-        summary = f"A plain tensor in the target, so never trained: {names}."
-        hint = "Make it a Parameter."
+        summary = say("training.plain_tensor", names=names)
+        hint = say("training.make_parameter")
     elif is_frozen:
-        summary = f"Frozen (requires_grad=False), so not updated by the optimizer: {names}."
-        hint = "Set requires_grad on them before the optimizer is built."
+        summary = say("training.frozen", names=names)
+        hint = say("training.unfreeze")
     else:
-        summary = f"Missing from the target's optimizer, so not updated: {names}."
-        hint = "Give the optimizer every trainable parameter."
-    label = f"{count(len(paths), 'parameter')} {'added' if missing else 'left out'}"
+        summary = say("training.not_in_optimizer", names=names)
+        hint = say("training.give_every_parameter")
+    label = say(
+        "training.parameters_added" if missing else "training.parameters_left_out",
+        parameters=count(len(paths), "parameter"),
+    )
     suspect = Hypothesis(
         kind="trained_parameters",
         mistake=(bool(missing), *paths),
         domain="config",
         stage="update",
-        summary=summary + " The baseline trains them." * bool(missing),
+        summary=summary + say("training.baseline_trains_them") * bool(missing),
         hint=hint,
         changes=[rebuilt(fault, kind, members=dict.fromkeys(paths, bool(missing)), label=label)],
         is_certain=True,
@@ -52,7 +56,7 @@ def explain(fault: TrainingFault) -> list[Finding]:
         gaps = on_rung("parameters", "update", only=paths.__contains__)(judge, stride)
         return gaps + [Gap(path, 0.0, 0.0) for path in paths]  # One that nobody moves is right.
 
-    return fault.measured_by("their update", measure).prove([suspect])
+    return fault.measured_by(say("training.their_update"), measure).prove([suspect])
 
 
 def _timing(fault: TrainingFault) -> Finding:
@@ -66,13 +70,16 @@ def _timing(fault: TrainingFault) -> Finding:
         mistake=(),
         domain="config",
         stage="update",
-        summary=f"In step {fault.number} the target's optimizer updates the weights {ours}, and "
-        f"the baseline's {theirs}. Gradient accumulation differs, or a step was skipped for "
-        "overflow.",
-        hint="Call the optimizer after the same batches as the baseline does.",
+        summary=say(
+            "training.update_counts_differ", number=fault.number, target=ours, baseline=theirs
+        ),
+        hint=say("training.update_in_same_steps"),
         evidence=[
-            f"The target updates in the steps {our_steps[-MOST_STEPS_SHOWN:]}, and the baseline in "
-            f"{their_steps[-MOST_STEPS_SHOWN:]}."
+            say(
+                "training.update_steps",
+                target_steps=our_steps[-MOST_STEPS_SHOWN:],
+                baseline_steps=their_steps[-MOST_STEPS_SHOWN:],
+            )
         ],
     )
     return Finding(suspect, fault)

@@ -12,6 +12,7 @@ from pytest_accuracy.checks.training.causes import edits, rates
 from pytest_accuracy.checks.training.causes.optimizer import Differences, built_at
 from pytest_accuracy.checks.training.fault import TrainingFault, on_rung
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, widen
 from pytest_accuracy.numerics.norms import fit
 from pytest_accuracy.results.text import figure
@@ -38,8 +39,7 @@ def explain(fault: TrainingFault) -> list[Finding]:
         kind="unexplained",
         mistake=("update",),
         summary=f"Unexplained: {context}",
-        hint="Next, check that the optimizer is built only once, and run both optimizers on one "
-        "small tensor with one fixed gradient.",
+        hint=say("training.check_optimizer"),
         places=[place for kind in kinds for place in built_at(fault, kind)[:1]],
         **about,
     )
@@ -53,24 +53,28 @@ def _update(step: Step, path: str) -> Array:
 def _measured(fault: TrainingFault) -> str:
     """What the two updates show, whatever either optimizer says of itself."""
     paths, theirs, ours = fault.paths, fault.theirs, fault.ours
-    start = f"On equal gradients, the update in step {fault.number}"
+    start = say("training.update_in_step", number=fault.number)
     if not any(_update(ours, path).any() for path in paths):
-        return f"{start} leaves the target's weights as they were: they are not updated."
+        return say("training.not_updated", start=start)
     if not all(np.isfinite(_update(ours, path)).all() for path in paths):
-        return f"{start} has the first NaN or Inf."
+        return say("training.update_not_finite", start=start)
     apart = ((ours.before[p].read(), _update(ours, p) - _update(theirs, p)) for p in paths)
     shrink, left = fit(apart)
     if left < 0.1:
-        return f"{start} has {'more' if shrink < 0 else 'less'} weight decay than the baseline's."
+        return say(
+            "training.decay_differs",
+            start=start,
+            which=say("training.more" if shrink < 0 else "training.less"),
+        )
     factor, left = fit((_update(theirs, path), _update(ours, path)) for path in paths)
     if left > 0.2 or abs(factor - 1) < left:
-        lost = ", and the optimizer's state (momentum) differs" if _has_other_state(fault) else ""
-        return f"{start} is off by {figure(fault.gap.error)}{lost}."
+        lost = say("training.state_differs") if _has_other_state(fault) else ""
+        return say("training.update_off_by", start=start, error=figure(fault.gap.error), lost=lost)
     settings = theirs.rules[paths[0]].settings if paths[0] in theirs.rules else {}
     first, second = (1 - settings.get(n, 0) ** fault.number for n in ("beta1", "beta2"))
     is_uncorrected = second < 1 and math.isclose(factor, first / second**0.5, rel_tol=0.1)
-    why = ", as without bias correction" if is_uncorrected else ""
-    return f"{start} is {factor:.3g} times the baseline's{why}."
+    why = say("training.no_bias_correction") if is_uncorrected else ""
+    return say("training.update_is_multiple", start=start, factor=factor, why=why)
 
 
 def _has_other_state(fault: TrainingFault) -> bool:

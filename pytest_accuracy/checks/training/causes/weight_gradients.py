@@ -11,6 +11,7 @@ from pytest_accuracy.checks.training.causes import edits
 from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.checks.training.stages import read_or_zero
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.norms import fit
 from pytest_accuracy.results.text import figure, name_modules
@@ -19,12 +20,14 @@ from pytest_accuracy.traces.training import ChangeGradients
 
 def explain(fault: TrainingFault) -> list[Finding]:
     about, links = fault.about(fault.paths), fault.bench.twins.links
-    words = f"is off by {figure(fault.gap.error)}"
+    words = say("training.is_off_by", error=figure(fault.gap.error))
     if not any(_gradients(fault, path)[1].any() for path in fault.paths):
-        words = "is stopped: none arrives"
+        words = say("training.none_arrives")
     elif np.isinf(fault.gap.error):
-        words = "has the first NaN or Inf"
-    context = f"In backward, the gradient of {name_modules(fault.paths, 2)} {words}."
+        words = say("training.has_first_nan")
+    context = say(
+        "training.weight_gradient_differs", modules=name_modules(fault.paths, 2), words=words
+    )
     owners = [links[path].target.owner for path in fault.paths]
     owners += [owner.parent for owner in owners if owner.parent]
     codes = edits.module_functions(fault, owners) + edits.step_functions(fault, "loss|step")
@@ -39,7 +42,7 @@ def explain(fault: TrainingFault) -> list[Finding]:
         domain="model",
         stage="backward",
         summary=f"Unexplained: {context}",
-        hint="Look for another use of these parameters, in the model or in the loss.",
+        hint=say("training.look_for_other_use"),
         places=owners[0].built_at[:1],
         **about,
     )
@@ -64,11 +67,18 @@ def _padding_rows(fault: TrainingFault) -> Iterator[Hypothesis]:
                 mistake=(owner.type, has_it),
                 domain="framework" if has_it else "api_parameters",
                 stage="backward",
-                summary=f"The padding row {row} of the target's {owner.type} gets a gradient"
-                f"{' in spite of padding_idx' * has_it}; the baseline's has padding_idx={row}, "
-                "and gets none.",
-                hint=f"Zero row {row} of the gradient of {path}, or stop it at padded positions.",
-                changes=[ChangeGradients([link.target], mask, label=f"no gradient for row {row}")],
+                summary=say(
+                    "training.padding_row_trained",
+                    row=row,
+                    type=owner.type,
+                    remark=say("training.despite_padding_idx") if has_it else "",
+                ),
+                hint=say("training.zero_padding_row", row=row, path=path),
+                changes=[
+                    ChangeGradients(
+                        [link.target], mask, label=say("training.no_gradient_for_row", row=row)
+                    )
+                ],
                 places=owner.built_at[:1],
                 **fault.about([path]),
             )
@@ -89,12 +99,11 @@ def _penalty(fault: TrainingFault) -> Iterator[Hypothesis]:
             mistake=(),
             domain="config",
             stage="backward",
-            summary=f"Only the {side}'s gradients hold {abs(factor):.3g} times the weights: an L2 "
-            "penalty, or weight decay, in its loss.",
-            hint="Give both sides the same penalty.",
+            summary=say("training.l2_penalty", side=side, factor=abs(factor)),
+            hint=say("training.same_penalty"),
             changes=[
                 ChangeGradients(
-                    weights, plus_weight=factor, label=f"{factor:.3g} times the weights added"
+                    weights, plus_weight=factor, label=say("training.weights_added", factor=factor)
                 )
             ],
             **fault.about(fault.paths),
@@ -114,9 +123,8 @@ def _untied(fault: TrainingFault) -> Iterator[Hypothesis]:
                 mistake=(source,),
                 domain="model",
                 stage="backward",
-                summary=f"{' and '.join(paths)} are one tied weight in the baseline and separate "
-                "copies in the target, so each gets only its own part of the gradient.",
-                hint="Tie them: give both layers the same parameter object.",
-                evidence=["The sum of their gradients is the baseline's gradient."],
+                summary=say("training.untied", paths=joined("common.and", paths)),
+                hint=say("training.tie_weights"),
+                evidence=[say("training.gradients_add_up")],
                 **fault.about(paths),
             )

@@ -1,0 +1,122 @@
+# analysis.py
+right_but_for: right but for {habit}
+teach_facts: Fine-tune on such cases, or put the facts in the prompt.
+vote: Vote over several samples, or fine-tune on such cases.
+unwrap: Unwrap the response, or show the format in worked examples.
+list_tools: List the allowed tools in the prompt, or constrain decoding.
+passes_with: With {change}, {gap_error:g} of the {other_gap_error:g} pass.
+failure_kind: "{kind} in {number} of {failure_count} failures: {seen}."
+wrapping_removed: the wrapping taken off
+failures_are: "{times} are {reason}"
+calls_tool: it calls {commonest}
+unknown_tools: None of these is among its case's tools.
+sometimes_right: sometimes right
+some_resamples_right: "{right} of {draws} resamples were right."
+never_right: never right
+no_resample_right: None of {draws} resamples was right.
+
+# cases.py
+case_number: Case {number}
+bad_cases: cases must be the path of a case file, or a list of dictionaries.
+repeated_id: "{place} repeats the id {id!r}. Give each case its own."
+no_cases: There are no cases, so nothing can be checked. Add some.
+too_many_cases: There are more cases than the limit of {most_cases:,}. Split them.
+not_a_case_file: "{path} is not a case file. Give JSONL, JSON, YAML or CSV."
+no_case_list: "{path} holds no list of cases. Write one, or put it under 'cases'."
+at_case: "{path}, case {number}"
+csv_loses_spaces: "{place}: a CSV cell does not keep its leading spaces. Give the number of spaces
+  in a column 'indent', with no prefix or suffix, or keep code cases in JSONL or YAML."
+not_a_case: "{place} is not a record with a prompt. Correct it."
+unknown_field: "{place} has the field {key!r}. Did you mean {near!r}?"
+no_prompt: "{place} has no text under 'prompt'. It has {record}."
+bad_indent: "{place}: indent must be a number of spaces. Correct it."
+
+# check.py
+unused_check: No case names the check {checks!r}, so it would never run. Name it under each case's
+  'check', or for all cases with check=.
+bad_goal: goal={goal!r} is the share of cases that must pass. Give 0 to 1.
+answering: answering the cases
+resampling: resampling the failures
+trying_remedies: trying remedies
+no_model: There is no model. Pass a function from prompt to text, or set target=.
+same_function: Both sides are the same function, so nothing would be compared.
+bad_settings: settings={own!r} must be a dictionary, or a Pair of them.
+baseline_passes_nothing: "The baseline passes no case, so no drop could show. For case {id} it gave
+  {responses!r}: {faults}. Check the cases."
+failure_count: ; {failure_count} of {cases} fail
+no_temperature: The function gave the same text each time and takes no temperature, so a knowledge
+  gap cannot be told from low confidence. Give it the parameters temperature and seed.
+adopt_remedy: Adopt the remedy {remedy}.
+
+# clusters.py
+with_tag: tag {tag}
+with_check: check {check}
+prompts_with: prompts with {word!r}
+answers_should_be: answers that should be {expected!r}
+prompts_with_number: prompts with a number
+no_longer: no longer
+prompts_by_length: prompts {length} than {usual_length:.0f} characters
+
+# exports.py
+rerun_failures: Rerun the {failures} from {folder}/failures.jsonl, in the output folder.
+finetune_on: Fine-tune on the {cases} that no remedy mends, in {folder}/finetune.jsonl. Then test on
+  new cases, since these will be known.
+no_example_written: No fine-tuning example was written for {cases} with no expected answer that
+  passes.
+
+# judges.py
+field_needed: "{place} has no {fields!r}, which the check {check} needs. Add it."
+other_text: not the expected text
+bad_number_case: "{place} needs a finite number, and a tolerance >= 0."
+no_number: holds no number
+last_number: its last number is {last}
+bad_pattern: "{place} has an invalid pattern: {error}. Correct it."
+no_match: does not match the pattern
+bad_schema: "{place} has an invalid schema: {reason}. Correct it."
+not_json: is not JSON
+bad_reference: "{place} has a schema with a $ref that leads outside it, or in a circle. Put the
+  definition under $defs."
+breaks_schema: "breaks the schema at {json_path}: {message}"
+other_json: is not the expected JSON
+no_code: holds no code
+other_code: is not the expected code
+wrong_indent: line {number} is indented by {line_margin!r}, not {margin!r}
+does_not_parse: "does not parse in its place: {reason}"
+no_tools_listed: "{place} lists no 'tools', which the check tool needs. Add them."
+unknown_expected_tool: "{place} expects {expected!r}, which is none of its tools."
+calls_no_tool: calls no tool
+calls_forbidden_tool: calls {unknown}, which is not an allowed tool
+calls_other_tool: calls {called}
+
+# remedies.py
+unknown_remedy: "{entry!r} is no remedy. Use {built_in}, or {{name: your own}}."
+the_remedy: The remedy {name}
+bad_remedy: The remedy {name} must be text that holds {{prompt}}, a function from prompt to prompt,
+  or a dictionary of settings.
+
+# responder.py
+not_a_function: The {side} is a {type}. Give a function from prompt to text.
+missing_parameter: The {side}'s function has no parameter {refused!r}. Add it.
+side_given: The {side}, given {prompts!r},
+one_text_each: a list with one text for each prompt
+bad_response: "{what} returned {reply}. Return {wanted}."
+
+# scoring.py
+unknown_check: "{place} names the check {name!r}. Use one of {known}."
+the_check: The check {name}
+bad_check_result: The check {name} returned {passed!r}. Return True or False.
+fails_check: fails the check {name}
+
+# wrapping.py
+whitespace: whitespace around it
+code_fence: a code fence
+quotes: quotes, a full stop or a lead-in
+echo: an echo of the prompt
+text_around_json: text around the JSON
+sentence_around: a sentence around it
+other_indentation: other indentation
+other_spacing: other spacing
+other_capitals: other capitals
+
+# Words that go into the sentences above
+too_deep: too deeply nested

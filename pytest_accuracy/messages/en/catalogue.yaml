@@ -1,0 +1,24 @@
+# forms.py
+form_too_long: a form may have {longest} characters; call a function of your own
+form_not_python: "{form!r} is not a Python expression"
+form_not_allowed: "{form!r} may only call, index and do arithmetic"
+
+# known_gaps.py
+bad_gap: "{path}, under `gaps:`: {error}. Copy the form of operators/known-gaps.yaml, which each run
+  of the catalogue writes."
+
+# operators.py
+bad_input_name: the input {name!r} needs a name that Python allows
+unused_inputs: "{form!r} uses none of the inputs {inputs}"
+bad_top_level: "{path} must have `operators:`, `gaps:` or both at its top, and no more."
+operators_not_a_map: "{path}: `operators:` must map each operator's name to its entry."
+bad_operator_name: its name may have only letters, digits and _
+bad_operator: "{path}, operator {name!r}: {error}. Correct that entry."
+
+# specs.py
+bad_dtype: dtype={dtype!r} is not one of {dtypes}
+bad_without: without={without!r} must list some of {families}
+low_not_a_number: low={low!r} must be a number
+bad_range: low={low} and high={high} must be finite, and in order
+too_many_axes: The shape {text!r} may have {most_axes} axes, and one '...'
+bad_axis: "{word!r} in the shape {shape!r} is not like 'n', '3', '2*n+1' or '...'"

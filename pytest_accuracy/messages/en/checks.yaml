@@ -1,0 +1,38 @@
+# accuracy.py
+could_not_run: The check could not run because of {bug}
+
+# around_models.py
+own_weights_unused: Under {setting} the target's own weights were not used.
+
+# context.py
+cannot_import: "It cannot be imported here: {missing}."
+needs_live_baseline: "This check needs a live baseline: only compare, train and metric are
+  recorded."
+no_model: There is no model. Give the marker baseline= and target=, or define the fixtures
+  baseline_model and target_model.
+no_such_fixture: "{side}={given!r} names no fixture. Define it, or give a factory or
+  'package.module:name'."
+while_built: while it was built
+not_a_factory: "{side}={given!r} is neither a factory nor a fixture's name."
+factory_returned_none: The {side}'s factory returned None. It must return the model.
+not_a_model: The {side} is a {type}, not a model of {frameworks}. Wrap it in a Module or a Cell.
+other_framework: The {side} is a {framework} model, not {asked}.
+same_object: The baseline and the target are the same object, so nothing could differ. Build a model
+  for each side.
+one_model: There is one model and nothing to compare it with. Give the other side, run with
+  --accuracy-target=RUNTIME, or record it first with --accuracy-record.
+
+# of_recordings.py
+recordings_of_two_kinds: "{before} records {kind} and {after} {other}. Give two of a kind."
+unknown_recorded_check: "{before} records the check {kind!r}. Upgrade pytest-accuracy."
+recording_lacks: "{target} lacks {lacking}, which {baseline} has."
+
+# several_files.py
+holds_none: The {which} holds no {noun}.
+target_lacks_run: The target has no {noun} {lacking}; it has {targets}. Give folders of the same
+  runs, or name one of each.
+some_differ: "{failed_count} of {name_count} {noun}s differ. {shown}: {headline}"
+differs_too: "{name} differs too: {headline}."
+
+# Words that go into the sentences above
+no_step_or_rank: without a step or a rank

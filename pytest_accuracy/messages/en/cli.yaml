@@ -1,0 +1,33 @@
+# compare.py
+no_such_path: "{path} does not exist. Check the path."
+same_path: Both sides are {baseline}, so nothing would be compared.
+against: "{baseline} against {target}"
+unknown_kind: "Cannot tell what {target} holds. Give two files of one of these kinds: {kinds}."
+two_kinds: "{baseline} looks like the kind {before}, and {target} like {after}. Give two of one
+  kind, or name it with --kind."
+bad_mapping: --mapping {wrong} must be BASELINE=TARGET, as in blocks.*=body.*.
+bad_tolerance: --tolerance {text} must be auto, exact, or as in 1e-3,1e-5.
+only_for_metrics: A margin, a goal or a direction is for metrics, and these files are of the kind
+  {kind}. Leave it out, or add --kind metrics.
+bad_number: "{flag} {entry} must be as in 0.01, or accuracy=0.01."
+
+# diagnose.py
+yes_without_fix: --yes answers the question that --fix asks. Give both, or neither.
+nothing_written: "\nNothing was written. {reason}"
+expected_gain: "\n{summary}\nExpected gain: {basis}"
+ask_to_write: "Write versions/{version}? [y/N] "
+add_yes: Nothing was written. To write it without being asked, add --yes.
+script_must_read: "Your training script has to read: {change}."
+version_written: "Wrote {home}; {result_version} is as it was. The cause is only suspected, and
+  retraining is the verification: train {proposal_version}, then diagnose it with --version
+  {proposal_version}."
+
+# qualify.py
+qualified: "\n{runtime} is {which}, with:"
+
+# report.py
+nothing_compared: Nothing was compared in any of these reports.
+
+# Words that go into the sentences above
+is_qualified: qualified
+not_qualified: NOT qualified

@@ -1,0 +1,65 @@
+# advice/next_version.py
+no_advice: There is no advice to apply.
+do_by_hand: "Do it by hand: {text}"
+not_a_configuration: The first advice is not a change of configuration. {by_hand}
+not_a_task_folder: Only a task folder has versions to add to. {by_hand}
+already_proposed: Version {name} has this configuration already. Train that one.
+proposed_for: Proposed for the suspected cause {cause}. Not trained yet.
+version_appeared: "{home} has appeared since the diagnosis. Diagnose again."
+cannot_write: "Cannot write {home}: {reason}. Nothing was changed."
+
+# check.py
+bad_goal: goal={goal!r} must be a finite number, such as 0.8.
+unknown_metric: "{path} has no value for {metric}. Name one of its metrics: {known}."
+
+# comparison/parting.py
+needs_rtol: Logs have no rounding floor. Give the tolerance as rtol and atol.
+no_common_point: "{baseline_path} and {target_path} have no loss at a common {unit}. Log both runs
+  in the same way and at the same interval."
+curves_agree: the curves agree at all {step_count} common points
+baseline_not_finite: The baseline's {name} in {path} is not finite, so it can't serve as the truth.
+  Diagnose that run first.
+
+# diagnosis.py
+train_first: Train and evaluate it first.
+evaluate_that: "Evaluate that, or name one of its metrics: {metric_names}."
+goal_unchecked: "{path} has no value for {metric}, so its goal of {goal:g} can't be checked. {step}"
+nothing_to_diagnose: "{path} holds nothing to diagnose: no check found its evidence. Add a training
+  log with 3 or more losses, the data, or a score and a goal."
+no_symptom: no symptom
+goal_not_checked: goal {goal:.4g} not checked
+checks_run: "{ran} of {detector_count} checks ran"
+
+# logs/files.py
+log_formats: trainer_state.json, JSON Lines, a CSV with a `loss` column, TensorBoard events, or the
+  console output of the Trainer, MindSpore, MindFormers or Megatron
+no_loss: No training loss was found in {path}. Give {formats}.
+too_many_files: "{folder} holds over {most_files:,} files. Give one run's folder."
+at_row: "{path}, row {number}"
+
+# logs/tensorboard.py
+bad_event_file: "{path} is damaged, or is not a TensorBoard event file. Copy it again."
+
+# reading/fields.py
+not_a_count: "{place}: {number:g} is not a count. Correct it."
+not_a_mapping: "{path} must hold keys with values, such as `version: v1`."
+
+# reading/folder.py
+no_such_run: "{path} does not exist. Give a run's folder or its training log."
+no_versions: "{path} is not a task folder and has no versions. Leave the version out."
+no_such_version: "{folder} has no version {name!r}. It has: {names}. Choose one with --version."
+
+# reading/rows.py
+bad_row: '{path}, line {line} is not an object. Write each row as {{"text": ..., "label": ...}}, one
+  to a line.'
+no_rows: "{path} has no rows. Export the data again."
+
+# reading/scores.py
+matrix_not_square: "{place} is not square. Give a row and a column for each label."
+
+# symptoms/performance.py
+ambiguous_goal: The goal of {goal:g} is a percentage, and a {metric} of {score:.4g} may be one or a
+  share. Give a goal of at most 1, in the unit of the score.
+
+# Words that go into the sentences above
+a_known_metric: a known metric

@@ -1,0 +1,68 @@
+# cache.py
+cached_logits_differ: At token {number} the target's cached logits are {error} from its own uncached
+  ones; the limit is {limit}.
+wrong_value: "{name}={target} where {baseline} is right"
+step_passes: With a cache, the step for token {number} passes {words}.
+count_cached_tokens: Make {name} count the tokens that are in the cache already.
+first_differ_in: " They first differ in {description}."
+cache_diverges: The target's cached and uncached steps part at token {number}.{where}
+check_cache: Check what is written to the cache, and the position and mask used to read it.
+no_argument_helps: No argument of the step closes the gap when it is put right.
+
+# check.py
+prompt_counts_differ: The two sides need the same number of prompts.
+decoding_prompt: decoding prompt {number}
+
+# choices.py
+tokenizers_differ: " The tokenizers differ in {values}."
+tokenize_alike: "Tokenize as the baseline does: the same template and the same special tokens."
+baselines_ids: the baseline's ids
+other_ids: "{other_count} of {trial_count} prompts reach the model as other token ids."
+first_logits: the first logits
+setting_differs: "{name} is {target} for the baseline's {baseline}"
+other_settings: "The target decodes with other settings: {words}."
+set_settings: Set {wanted}.
+nothing_sampled: Sampled text cannot be compared, so none was drawn.
+all_tokens_agree: With {change} all {total} tokens agree.
+diverges_later: With {change} the texts part at token {step}, not {before}.
+the_text: the text
+stops_elsewhere: The target stops after {lengths} tokens, and the baseline after {other_lengths}.
+compare_stopping: Compare the end tokens, the stop conditions and the length limits.
+unseen_loop: "The target's loop, whose steps could not be seen, parts: {description}."
+decode_greedily: Decode it greedily, calling the model once for each token, to check its cache.
+other_choice: "From equal logits the target's loop makes another choice: {description}."
+compare_loops: "Compare what each loop does to the logits: penalties, banned tokens, sampling."
+teacher_forcing_error: The logits' error under teacher forcing is {forced_error}.
+no_setting_explains: The logits agree, and no setting that the test can see explains the difference.
+
+# prompts.py
+bad_prompts: The prompts are {prompts}. Give text, chat messages or token ids.
+sides_tokenizer: The {side}'s tokenizer
+needs_tokenizer: A prompt is text, so it needs tokenizer=. Or give token ids.
+empty_prompt: A prompt has no tokens for the {side}. Give it some text.
+tokenizers_decode: The tokenizer's decode
+target_doubles_token: The target's prompt doubles its first token, {target}.
+baseline_doubles_token: The baseline's prompt doubles its first token, {target}.
+prompt_token_differs: At prompt token {start} the target has {target} where the baseline has
+  {baseline}; {target_count} tokens against {baseline_count}.
+
+# trial.py
+no_token: The baseline generated no token, so nothing can be compared.
+baseline_nan: The baseline's logits hold NaN, so it cannot be trusted. Mend it first.
+
+# verdict.py
+baseline_cache_is_off: The baseline's own cached steps are up to {own} from its uncached ones, so
+  its cache may be wrong.
+steps_unseen: The target's loop does not call the model once for each token, as with beam search, so
+  its cached steps were not checked.
+baseline_cache_diverges: The texts part at token {step}, where the baseline's cached logits are
+  {own} from its own uncached ones. Fix its cache, or decode without it.
+target_unrepeatable: The target decodes in another way each time. Make it repeatable.
+that_step: that step
+text_differs: the text differs for {fork_count} of {prompts}
+text_is_same: the text is still the same for {prompts}
+but_for: ", but for {near_ties}"
+prompts_agree: "{tokens} of {prompts} agree{ties}"
+within_rounding: Within rounding, {description}.
+setting_without_effect: "{name} is {target} for the baseline's {baseline}, with no effect here."
+sampling_off: Sampling was turned off, since random draws cannot be compared.

@@ -1,0 +1,15 @@
+cannot_import: "Cannot import {value!r}: {error}. Write it as 'package.module:name', and check that
+  the module and the framework that it needs are installed."
+tolerance_fields: Tolerance takes both rtol and atol, or floors alone.
+tolerance_value: Tolerance's {name} is {value!r}; give a finite number >= 0.
+not_a_choice: "{name}={reason!r} is not one of {allowed}."
+weights_pair: weights= is one setting for both sides, not a Pair.
+bad_tolerance: tolerance={tolerance!r} is not 'auto', 'exact', Tolerance(rtol=..., atol=...) or
+  Tolerance(floors=...).
+bad_ignore: ignore={ignore!r} must be a list, such as ['pooler*'].
+bad_mapping: "mapping={mapping!r} must map paths, such as {{'blocks.*': 'body.*'}}."
+bad_accept: "accept={accept!r} must give the largest error allowed, such as {{'tanh': 3e-5}}."
+did_you_mean: Did you mean {near!r}?
+use_one_of: Use {keywords}.
+unknown_keyword: "{name!r} is not an accuracy keyword. {advice}"
+bad_count: "{name}={value!r} must be a whole number, {least} or more."

@@ -1,0 +1,10 @@
+# operands.py
+operand_shape: "{name} of shape {shape}"
+
+# runner.py
+cannot_change: The {side} is stored, so it cannot be changed.
+cannot_rerun: The {side} is stored, so it cannot run again.
+cannot_cast: The {side} is stored, so it cannot run in {dtype}.
+
+# stored.py
+record_without: "{name} off, and record again,"

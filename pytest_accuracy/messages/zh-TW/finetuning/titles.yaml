@@ -1,0 +1,45 @@
+symptom_below_target: 未達目標
+symptom_weak_class: 特定類別表現不佳
+symptom_run_variance: 多次訓練的結果差異大
+symptom_inconsistent_predictions: 預測不一致
+symptom_format_errors: 格式錯誤
+symptom_loss_flat: 損失不下降
+symptom_loss_rebound: 損失回升
+symptom_overfitting: 過擬合
+symptom_underfitting: 欠擬合
+symptom_unstable_training: 訓練不穩定
+symptom_nan_inf: 數值出現 NaN 或 Inf
+symptom_class_imbalance: 類別不平衡
+symptom_too_little_data: 資料量不足
+symptom_noisy_labels: 標籤雜訊
+symptom_distribution_shift: 資料分布偏移
+symptom_leakage: 資料洩漏
+symptom_step1_loss: 第一步的損失不同
+symptom_later_divergence: 曲線在中途分歧
+symptom_metric_regression: 驗證結果變差
+cause_high_learning_rate: 學習率過高
+cause_low_learning_rate: 學習率過低
+cause_too_many_epochs: 訓練輪數過多
+cause_too_few_epochs: 訓練輪數不足
+cause_high_rank: LoRA 秩過高
+cause_low_rank: LoRA 秩過低
+cause_little_regularisation: 正則化不足
+cause_small_batch: 批次過小
+cause_imbalance: 類別不平衡
+cause_few_examples: 弱勢類別的樣本太少
+cause_ambiguous_examples: 樣本語意模糊
+cause_too_little_data: 資料量不足
+cause_noisy_labels: 標籤雜訊
+cause_leakage: 資料洩漏
+cause_distribution_shift: 資料分布偏移
+cause_mixed_formats: 訓練資料格式不一致
+cause_unconstrained_output: 輸出格式未受約束
+cause_overflow: 數值溢位
+cause_seed_sensitivity: 結果受隨機種子影響
+cause_sampling: 推論時使用隨機取樣
+cause_small_model: 基礎模型太小
+cause_ill_posed_task: 任務定義不當
+cause_changed_data: 資料的變更
+cause_changed_model: 基礎模型的變更
+cause_other_learning_rate: 學習率不同
+cause_other_batch_size: 批次大小不同
