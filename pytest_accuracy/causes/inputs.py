@@ -21,6 +21,8 @@ from pytest_accuracy.traces.runner import Ability
 class InputFault(LayerFault):
     """The experiment is a free run on the baseline's input. Do the outputs hold then?"""
 
+    is_reproducible = True  # The inputs differ in every run, so no control run is needed.
+
     @property
     def can_experiment(self) -> bool:
         return super().can_experiment and self.boundary.replaced_as is not None

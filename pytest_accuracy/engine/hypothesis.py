@@ -11,6 +11,7 @@ from typing import Any, TypeVar
 
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import joined, say
 from pytest_accuracy.results.causes import (
     Domain,
@@ -139,13 +140,21 @@ class Fault:
         """Whether changes that close this gap make something else wrong."""
         return False
 
+    @property
+    def is_reproducible(self) -> bool:
+        """Whether `measure` still shows the gap when nothing is changed."""
+        return True
+
     def attempt(self, changes: Sequence[Change], is_guess: bool = False) -> Gap | None:
-        """One experiment; None if it could not run."""
+        """One experiment; None if it could not run. Raises CannotCheck if it can prove nothing."""
         key = (*self.held, *changes)
         if key not in self.tried and self.can_experiment:
             guarded = (*key, *(self.guards(changes) if is_guess else ()))
             run = partial(self.measure, guarded)
-            self.tried[key] = self.lab.experiment(self.subject, run, self.seconds, self.cost)
+            after = self.lab.experiment(self.subject, run, self.seconds, self.cost)
+            if after and not after.is_fault and not self.is_reproducible:
+                raise CannotCheck(say("engine.not_reproducible"))
+            self.tried[key] = after
         return self.tried.get(key)
 
     def located(self, hypothesis: Hypothesis) -> tuple[list[str], list[str]]:

@@ -105,7 +105,8 @@ class Lab:
         self.findings: list[Finding] = []
         self.files: dict[str, str] = {}
         self._deadline = deadline
-        self._most = settings.experiments if deadline else Settings.experiments
+        # A low budget may cut a diagnosis short, but it must not change a verdict.
+        self._most = max(settings.experiments, 0 if deadline else Settings.experiments)
         self._out_of_time = say("engine.out_of_time", seconds=seconds)
 
     def require_time(self) -> None:

@@ -109,6 +109,12 @@ class LayerFault(Fault):
         found = self.measurement.limits.distance(expected, actual)
         return Gap("", found.error, self.limit if found.allowed is None else found.allowed)
 
+    @cached_property
+    def is_reproducible(self) -> bool:
+        """A segment may be right when it runs alone, and then any change would seem to fix it."""
+        control = self.lab.experiment(self.subject, lambda: self.measure(()), self.seconds, cost=0)
+        return control is None or control.is_fault
+
     def _is_proven(self, changes: Sequence[Change]) -> bool:
         """On another fault of this diagnosis."""
         proven = (each for each in self.lab.findings if each.status == "validated")

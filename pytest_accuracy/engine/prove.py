@@ -70,14 +70,21 @@ def _among_differences(fault: Fault, alone: dict[Hypothesis, Gap | None]) -> lis
     if not needed:  # One of the others may do harm.
         needed = [each for each in testable if closes(alone[each])][:1]
         after = alone[needed[0]] if needed else None
+    if not needed and (harmless := _harmless(fault, alone)):
+        together = fault.attempt(changes_of(harmless))
+        needed, after = _fewest(fault, harmless, [], together) if closes(together) else ([], None)
     return [Finding(each, fault, "validated", after) for each in needed]
+
+
+def _harmless(fault: Fault, alone: Mapping[Hypothesis, Gap | None]) -> list[Hypothesis]:
+    return [h for h, gap in alone.items() if gap and gap.error <= HARMLESS * fault.gap.error]
 
 
 def _by_guessing(
     fault: Fault, alone: Mapping[Hypothesis, Gap | None], guesses: Iterable[Hypothesis]
 ) -> list[Finding]:
     # There may be two faults, so each difference that does no harm stays fixed during the search.
-    held = [h for h, gap in alone.items() if gap and gap.error <= HARMLESS * fault.gap.error]
+    held = _harmless(fault, alone)
     before, fault.held = fault.held, (*fault.held, *changes_of(held))
     try:
         guess = next((each for each in guesses if _ends_search(fault, each)), None)

@@ -5,6 +5,8 @@ tensor_of: "{module}'s {end} {name}"
 not_tested: No experiment could test it.
 
 # hypothesis.py
+not_reproducible: "Run on its own, this code gives the baseline's result, so the fault depends on
+  state from elsewhere: a global, an attribute or a context manager."
 error_stays: With {change}, the error of {subject} stays at {before}.
 error_falls: With {change}, the error of {subject} goes from {before} to {now} (limit {limit}).
 
