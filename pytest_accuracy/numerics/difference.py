@@ -46,8 +46,8 @@ def difference(expected: Array, actual: Array) -> Difference:
         unequal = expected != actual
         return _at(expected, actual, int(unequal.argmax()), float(unequal.mean()), None)
     with np.errstate(all="ignore"):
-        wide = max(expected.dtype.itemsize, actual.dtype.itemsize) > 4
-        sums = _sums(expected, actual, np.float64 if wide else np.float32)
+        has_64_bits = max(expected.dtype.itemsize, actual.dtype.itemsize) > 4
+        sums = _sums(expected, actual, np.float64 if has_64_bits else np.float32)
         plain = all(1e-20 < total < 1e30 for total in sums[:2])
         if plain and (sums[0] < MASKED**2 or expected.min() > MASKED):
             return _from_sums(expected, actual, *sums)
@@ -65,7 +65,7 @@ def _buried(array: Array) -> Array:
 
 
 def masked_positions(array: Array) -> Array:
-    """Where an additive mask has buried the values: at one of the numbers that masks use."""
+    """Where an additive mask was applied: far below the rest, at a number that masks use."""
     buried = _buried(array)
     depths = -widen(array[buried])
     with np.errstate(invalid="ignore"):
@@ -131,7 +131,7 @@ def _at(
 
 
 def sampled_error(expected: Array, actual: Array) -> float:
-    """The error over a few hundred elements: enough to tell a twin from a stranger."""
+    """The error over a few hundred elements: enough to tell a match from an unrelated array."""
     if expected.shape != actual.shape or expected.size <= 2 * SAMPLE:
         return relative_error(expected, actual)
     some = _sample(expected.size)

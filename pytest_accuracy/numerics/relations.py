@@ -1,6 +1,6 @@
-"""Finds a simple law by which a wrong array follows from the right one.
+"""Fits a simple relation between a wrong array and the right one, such as a scale or a flip.
 
-Each law has few parameters, or none, so one that fits every element is evidence.
+Each relation has few parameters, or none, so one that fits every element is evidence.
 """
 
 from __future__ import annotations
@@ -25,15 +25,15 @@ class Relation:
     words: str
     """Completes "The value is ..."."""
     undo: str
-    """Completes "To mend it, ..."."""
+    """Completes "To fix it, ..."."""
     error: float
-    """What is left when the law is taken into account."""
+    """What is left when the relation is undone."""
     undone: Array | None = field(default=None, compare=False)
     """The wrong array with the relation undone, where that can be computed."""
 
 
-Law = tuple[str, str, str, Array]
-"""A kind, its words, how to undo it, and the wrong array with the law undone."""
+Candidate = tuple[str, str, str, Array]
+"""A relation to test: its `kind`, `words`, `undo` and `undone`."""
 
 
 def _normal_cdf(x: Array) -> Array:
@@ -75,9 +75,9 @@ def relate(
         if rounded := _rounded(expected, actual, limit):
             return rounded
         right, wrong = widen(expected), widen(actual)
-        for kind, words, undo, mended in _laws(right, wrong, known or {}):
-            if is_near(right, mended, limit):
-                return Relation(kind, words, undo, relative_error(right, mended), mended)
+        for kind, words, undo, undone in _candidates(right, wrong, known or {}):
+            if is_near(right, undone, limit):
+                return Relation(kind, words, undo, relative_error(right, undone), undone)
         return _reordered(right, wrong, limit) or _displaced(right, wrong, limit)
 
 
@@ -86,24 +86,23 @@ def _rounded(expected: Array, actual: Array, limit: float) -> Relation | None:
         return None
     for name in ("bfloat16", "float16", "float32"):
         if rounding(name) > rounding(expected.dtype.name):
-            narrow = dtype_named(name)
-            is_on_grid = np.array_equal(widen(actual.astype(narrow)), widen(actual))
-            error = relative_error(widen(expected.astype(narrow)), widen(actual))
+            low = dtype_named(name)
+            is_on_grid = np.array_equal(widen(actual.astype(low)), widen(actual))
+            error = relative_error(widen(expected.astype(low)), widen(actual))
             if is_on_grid and error <= max(limit, rounding(name) / 4):
                 words = say("numerics.rounded_through", name=name)
-                return Relation(
-                    f"rounded_{name}",
-                    words,
-                    say("numerics.keep_dtype", dtype=expected.dtype),
-                    error,
-                )
+                undo = say("numerics.keep_dtype", dtype=expected.dtype)
+                return Relation(f"rounded_{name}", words, undo, error)
     return None
 
 
-def _laws(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[Law]:
+def _candidates(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[Candidate]:
     if right.shape == wrong.shape:
         yield from _affine(right, wrong)
-    yield from _moved(right, wrong)
+    if _same_values(right, wrong, 1e-3):
+        if right.shape == wrong.shape:
+            yield from _flipped_or_rolled(wrong)
+        yield from _transposed(right, wrong)
     if right.shape != wrong.shape:
         return
     yield from _clipped(right, wrong)
@@ -116,13 +115,8 @@ def _laws(right: Array, wrong: Array, known: Mapping[str, Array]) -> Iterator[La
             yield from _with_other(wrong, name, widen(other))
     if right.shape[-1] > 1:
         factors = (right * wrong).sum(-1, keepdims=True) / (wrong * wrong).sum(-1, keepdims=True)
-        words = say("numerics.scaled_by_row")
-        yield (
-            "per_row",
-            words,
-            say("numerics.normalise_rows"),
-            wrong * np.nan_to_num(factors),
-        )
+        words, undo = say("numerics.scaled_by_row"), say("numerics.normalise_rows")
+        yield "per_row", words, undo, wrong * np.nan_to_num(factors)
     yield from _per_channel(right, wrong)
 
 
@@ -133,7 +127,7 @@ def _suits(function: Callable[[Array], Array], source: Array, result: Array) -> 
     return np.unique(few).size >= FEWEST_ELEMENTS and relative_error(wanted, function(few)) < 1e-2
 
 
-def _affine(right: Array, wrong: Array) -> Iterator[Law]:
+def _affine(right: Array, wrong: Array) -> Iterator[Candidate]:
     usable = np.isfinite(right) & np.isfinite(wrong)
     usable &= ~(masked_positions(right) & masked_positions(wrong))
     x, y = right[usable], wrong[usable]
@@ -141,22 +135,12 @@ def _affine(right: Array, wrong: Array) -> Iterator[Law]:
         return
     scale, shift = float((x * y).sum() / (x * x).sum()), float((y - x).mean())
     if scale:
-        words = say(
-            "numerics.scaled", format=format(scale, ".4g" if abs(scale - 1) > 0.01 else ".7g")
-        )
-        yield (
-            "scaled",
-            words,
-            say("numerics.multiply_by", scale=1 / scale),
-            np.where(usable, wrong / scale, wrong),
-        )
-    words = say("numerics.shifted", shift=shift)
-    yield (
-        "shifted",
-        words,
-        say("numerics.subtract_number" if shift > 0 else "numerics.add_number", amount=abs(shift)),
-        wrong - shift,
-    )
+        factor = format(scale, ".4g" if abs(scale - 1) > 0.01 else ".7g")
+        words = say("numerics.scaled", factor=factor)
+        undo = say("numerics.multiply_by", scale=1 / scale)
+        yield "scaled", words, undo, np.where(usable, wrong / scale, wrong)
+    undo = say("numerics.subtract_number" if shift > 0 else "numerics.add_number", size=abs(shift))
+    yield "shifted", say("numerics.shifted", shift=shift), undo, wrong - shift
     if x.var() and (slope := float(((x - x.mean()) * y).mean() / x.var())):
         offset = float(y.mean() - slope * x.mean())
         words = say("numerics.scaled_and_shifted", slope=slope, offset=offset)
@@ -164,70 +148,61 @@ def _affine(right: Array, wrong: Array) -> Iterator[Law]:
         yield "affine", words, undo, (wrong - offset) / slope
 
 
-def _clipped(right: Array, wrong: Array) -> Iterator[Law]:
+def _clipped(right: Array, wrong: Array) -> Iterator[Candidate]:
     low, high = right.min(), right.max()
     bounds = [f"min={low:.6g}"] * bool(wrong.min() < low < high)
     bounds += [f"max={high:.6g}"] * bool(wrong.max() > high > low)
     is_inside = (low < right) & (right < high)
     if bounds and bounds != ["min=0"] and is_inside.sum() >= FEWEST_ELEMENTS:
         words = say("numerics.not_clipped", bounds=", ".join(bounds))
-        yield (
-            "clip_missing",
-            words,
-            say("numerics.clip", bounds=", ".join(bounds)),
-            wrong.clip(low, high),
-        )
+        undo = say("numerics.clip", bounds=", ".join(bounds))
+        yield "clip_missing", words, undo, wrong.clip(low, high)
 
 
 def _displaced(right: Array, wrong: Array, limit: float) -> Relation | None:
-    """Slid along an axis, with other values coming in at the edge."""
-    for axis, size in enumerate(right.shape if right.shape == wrong.shape else ()):
+    """Shifted along an axis, with other values coming in at the edge."""
+    if right.shape != wrong.shape:
+        return None
+    for axis, size in enumerate(right.shape):
         x, y = (np.moveaxis(each, axis, 0) for each in (right, wrong))
         for step in (each for each in (1, -1, 2, -2, 3, -3) if 2 * abs(each) < size):
             kept, moved = (x[:-step], y[step:]) if step > 0 else (x[-step:], y[:step])
             if np.unique(kept.flat[:256]).size >= FEWEST_ELEMENTS and is_near(kept, moved, limit):
-                way = "later" if step > 0 else "earlier"
-                words = say("numerics.displaced", step=abs(step), way=way, axis=axis)
+                kind = "numerics.shifted_later" if step > 0 else "numerics.shifted_earlier"
+                words = say(kind, step=abs(step), axis=axis)
                 undo = say("numerics.shift_back", back=-step, axis=axis)
                 return Relation(f"displaced_{axis}", words, undo, relative_error(kept, moved))
     return None
 
 
-def _moved(right: Array, wrong: Array) -> Iterator[Law]:
-    if not _same_values(right, wrong, 1e-3):
-        return
-    for axis, size in enumerate(wrong.shape if right.shape == wrong.shape else ()):
-        words = say("numerics.flipped", axis=axis)
-        words += say("numerics.like_bgr") if size == 3 else ""
+def _flipped_or_rolled(wrong: Array) -> Iterator[Candidate]:
+    for axis, size in enumerate(wrong.shape):
+        words = say("numerics.flipped_like_bgr" if size == 3 else "numerics.flipped", axis=axis)
         yield "flipped", words, say("numerics.do_not_flip", axis=axis), np.flip(wrong, axis)
-        for shift in {1, -1, 2, -2, size // 2} if size > 2 else ():
-            words = say("numerics.rolled", shift=shift, axis=axis)
-            yield (
-                "rolled",
-                words,
-                say("numerics.roll", back=-shift),
-                np.roll(wrong, -shift, axis),
-            )
-    for pair in combinations(range(wrong.ndim), 2) if right.shape == wrong.shape else ():
+        if size > 2:
+            for shift in {1, -1, 2, -2, size // 2}:
+                words = say("numerics.rolled", shift=shift, axis=axis)
+                undo = say("numerics.roll", back=-shift)
+                yield "rolled", words, undo, np.roll(wrong, -shift, axis)
+    for pair in combinations(range(wrong.ndim), 2):
         words = say("numerics.flipped_twice", pair=pair)
         yield "flipped", words, say("numerics.flip_axes", pair=pair), np.flip(wrong, pair)
-        for shift in (1, -1, 2, -2, 3, -3, 4, -4) if pair[1] == pair[0] + 1 else ():
-            words = say("numerics.rolled_twice", shift=shift, pair=pair)
-            yield (
-                "rolled",
-                words,
-                say("numerics.roll", back=-shift),
-                np.roll(wrong, (-shift, -shift), pair),
-            )
-    for axes in list(permutations(range(wrong.ndim)))[1:] if wrong.ndim <= HIGHEST_RANK else ():
+        if pair[1] == pair[0] + 1:
+            for shift in (1, -1, 2, -2, 3, -3, 4, -4):
+                words = say("numerics.rolled_twice", shift=shift, pair=pair)
+                undo = say("numerics.roll", back=-shift)
+                yield "rolled", words, undo, np.roll(wrong, (-shift, -shift), pair)
+
+
+def _transposed(right: Array, wrong: Array) -> Iterator[Candidate]:
+    if wrong.ndim > HIGHEST_RANK:
+        return
+    for axes in list(permutations(range(wrong.ndim)))[1:]:
         if tuple(wrong.shape[axis] for axis in axes) == right.shape:
             moved = [axis for axis, source in enumerate(axes) if axis != source]
-            how = (
-                say("numerics.axes_swapped", moved=moved[0], other_moved=moved[1])
-                if len(moved) == 2
-                else say("numerics.axes", axes=axes)
-            )
-            words = say("numerics.transposed", how=how)
+            words = say("numerics.transposed", axes=axes)
+            if len(moved) == 2:
+                words = say("numerics.axes_swapped", first=moved[0], second=moved[1])
             yield "transposed", words, say("numerics.transpose", axes=axes), wrong.transpose(axes)
 
 
@@ -242,12 +217,12 @@ def _reordered(right: Array, wrong: Array, limit: float) -> Relation | None:
     if not _same_values(right, wrong, limit):
         return None
     error = relative_error(np.sort(right, None), np.sort(wrong, None))
-    for axis in range(right.ndim) if right.shape == wrong.shape else ():
-        if is_near(np.sort(right, axis), np.sort(wrong, axis), limit):
-            words = say("numerics.permuted_along", axis=axis)
-            return Relation(
-                f"reordered_{axis}", words, say("numerics.restore_order", axis=axis), error
-            )
+    if right.shape == wrong.shape:
+        for axis in range(right.ndim):
+            if is_near(np.sort(right, axis), np.sort(wrong, axis), limit):
+                words = say("numerics.permuted_along", axis=axis)
+                undo = say("numerics.restore_order", axis=axis)
+                return Relation(f"reordered_{axis}", words, undo, error)
     words = say("numerics.permuted")
     return Relation("reordered", words, say("numerics.transpose_before_reshape"), error)
 
@@ -257,7 +232,7 @@ def _broadcasts(other: Array, like: Array) -> bool:
     return other.size > 1 and other.ndim <= like.ndim and all(a in (1, b) for a, b in sizes)
 
 
-def _with_other(wrong: Array, name: str, other: Array) -> Iterator[Law]:
+def _with_other(wrong: Array, name: str, other: Array) -> Iterator[Candidate]:
     words = say("numerics.term_missing", name=name)
     yield "term_missing", words, say("numerics.add", name=name), wrong + other
     words = say("numerics.term_extra", name=name)
@@ -266,15 +241,18 @@ def _with_other(wrong: Array, name: str, other: Array) -> Iterator[Law]:
     yield "factor_missing", words, say("numerics.multiply_with", name=name), wrong * other
 
 
-def _per_channel(right: Array, wrong: Array) -> Iterator[Law]:
+def _per_channel(right: Array, wrong: Array) -> Iterator[Candidate]:
     for axis, size in enumerate(right.shape):
         if 1 < size <= right.size // 16:
             others = tuple(each for each in range(right.ndim) if each != axis)
             x, y = (each - each.mean(others, keepdims=True) for each in (right, wrong))
             slope = (x * y).sum(others, keepdims=True) / (x * x).sum(others, keepdims=True)
-            how = "shifted" if np.allclose(slope, 1, 1e-4) else say("numerics.both_ways")
-            how = "scaled" if np.allclose(slope * right, wrong, 1e-4, 1e-6) else how
-            words = say("numerics.per_channel", how=how, axis=axis)
+            if np.allclose(slope * right, wrong, 1e-4, 1e-6):
+                words = say("numerics.channels_scaled", axis=axis)
+            elif np.allclose(slope, 1, 1e-4):
+                words = say("numerics.channels_shifted", axis=axis)
+            else:
+                words = say("numerics.channels_scaled_and_shifted", axis=axis)
             undo = say("numerics.use_baselines_scale")
             yield "per_channel", words, undo, y / slope + right.mean(others, keepdims=True)
 

@@ -77,7 +77,7 @@ def _summary(array: Array) -> Summary:
     flat = (widen(array) if array.dtype.kind == "c" else array).reshape(-1)
     with np.errstate(all="ignore"):
         if flat.size and float(flat.min()) <= MASKED:
-            flat = np.where(masked_positions(wide := widen(flat)), 0, wide)
+            flat = np.where(masked_positions(exact := widen(flat)), 0, exact)
         signs = _signs(b"rows", flat.size // COLUMNS + 1)
         columns, parts = np.zeros(COLUMNS), []
         for start in range(0, flat.size or 1, ROWS_AT_ONCE * COLUMNS):

@@ -40,12 +40,12 @@ def _equals_sign(file: File, call: ast.Call) -> str:
 
 
 def _append(file: File, call: ast.Call, added: list[str]) -> list[Splice]:
-    closing = file.replacing(call, "").end - 1
+    closing = file.extent(call)[1] - 1
     given: list[Any] = [*call.args, *call.keywords]
     if not given:
         return [Splice(closing, closing, ", ".join(added))]
     last = max(given, key=lambda each: (each.lineno, each.col_offset))
-    start, end = (getattr(file.replacing(last, ""), name) for name in ("start", "end"))
+    start, end = file.extent(last)
     if end > closing:  # A generator that is the only argument shares the call's brackets.
         return [Splice(start, start, "("), Splice(end, end, f", {', '.join(added)})")]
     # After the last argument come only its own closing brackets, a comma and comments.

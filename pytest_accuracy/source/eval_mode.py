@@ -14,18 +14,18 @@ SCOPES = ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda | ast.Module
 def switch(file: File, built: ast.expr, call: str) -> list[Splice]:
     """`built` is the call that builds the model, and `call` is such as "eval()".
 
-    A switch to training is turned round. Otherwise the model is switched as late as can be, on
-    its way out of the factory, since the factory may still add layers to it.
+    A call of `train()` is replaced. Otherwise the call is added as late as can be, where the
+    factory returns the model, since the factory may still add layers to it.
     """
     mentions = [built, *_variables(file, built)]
     switches = [each for mention in mentions for each in _chain(file, mention) if _switches(each)]
     if switches:
         last = max(switches, key=lambda each: (each.end_lineno, each.end_col_offset))
         assert isinstance(last.func, ast.Attribute)
-        method = file.replacing(last.func, "").end - len(last.func.attr)
-        return [Splice(method, file.replacing(last, "").end, call)]
+        method = file.extent(last.func)[1] - len(last.func.attr)
+        return [Splice(method, file.extent(last)[1], call)]
     leaving = [each for each in mentions if _leaves(file, each)] or [built]
-    ends = (file.replacing(each, "").end for each in leaving)
+    ends = (file.extent(each)[1] for each in leaving)
     return [Splice(end, end, f".{call}") for end in ends]
 
 

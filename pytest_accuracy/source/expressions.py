@@ -12,7 +12,7 @@ from pytest_accuracy.source.files import File, Splice
 
 
 def replace(file: File, node: ast.expr, text: str) -> Splice:
-    wanted = File(say("source.the_edit"), text.encode())
+    wanted = File(file.path, text.encode())
     old, new = _differing_part(node, cast(ast.Expr, wanted.tree.body[0]).value)
     text = _as_written(file, old, wanted, new)
     if "\n" in file.quote(old) and file.quote(old).count("#") > text.count("#"):
@@ -37,11 +37,11 @@ def _as_written(file: File, old: ast.expr, wanted: File, new: ast.expr) -> str:
 
 def _differing_part(old: ast.expr, new: ast.expr) -> tuple[ast.expr, ast.expr]:
     """The innermost pair outside of which the two are equal."""
-    ours, theirs = _operands(old), _operands(new)
-    if _outline(old) == _outline(new) and len(ours) == len(theirs):
-        pairs = [(a, b) for a, b in zip(ours, theirs, strict=True) if ast.dump(a) != ast.dump(b)]
+    before, after = _operands(old), _operands(new)
+    if _outline(old) == _outline(new) and len(before) == len(after):
+        pairs = [(a, b) for a, b in zip(before, after, strict=True) if ast.dump(a) != ast.dump(b)]
         # A slice or a starred value cannot stand alone.
-        if len(pairs) == 1 and not any(map(_needs_context, pairs[0])):
+        if len(pairs) == 1 and not any(isinstance(n, ast.Starred | ast.Slice) for n in pairs[0]):
             return _differing_part(*pairs[0])
     return old, new
 
@@ -58,10 +58,6 @@ def _outline(node: ast.expr) -> tuple[object, ...]:
     """All that tells two nodes apart, besides their operands."""
     keywords = [keyword.arg for keyword in getattr(node, "keywords", ())]
     return type(node), type(getattr(node, "op", None)), getattr(node, "attr", None), keywords
-
-
-def _needs_context(node: ast.expr) -> bool:
-    return isinstance(node, ast.Starred | ast.Slice)
 
 
 def _top_statement(file: File, node: ast.AST) -> ast.stmt:

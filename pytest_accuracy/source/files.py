@@ -106,15 +106,18 @@ class File:
         return list(chain)
 
     def quote(self, node: ast.expr, splices: Iterable[Splice] = ()) -> str:
-        whole = self.replacing(node, "")
-        return self._joined(whole.start, whole.end, splices)
+        return self._joined(*self.extent(node), splices)
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[line - 1] + column
 
-    def replacing(self, node: ast.expr, text: str) -> Splice:
+    def extent(self, node: ast.expr) -> tuple[int, int]:
+        """The offsets at which an expression starts and ends."""
         line, column, end_line, end_column = span_of(node)
-        return Splice(self.offset(line, column), self.offset(end_line, end_column), text)
+        return self.offset(line, column), self.offset(end_line, end_column)
+
+    def replacing(self, node: ast.expr, text: str) -> Splice:
+        return Splice(*self.extent(node), text)
 
     def line_after(self, line: int, text: str) -> Splice:
         """A new line, which ends as the one before it does."""

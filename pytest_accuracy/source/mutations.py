@@ -53,13 +53,13 @@ class Mutation:
 
 @dataclass
 class Clues:
-    """What the baseline's same stretch computes with."""
+    """What the baseline's matching segment computes with."""
 
     numbers: list[float]
     integers: list[int]
     functions: list[str]
     relation: str = ""
-    """The kind of law between the wrong value and the right one, if one is known."""
+    """The kind of relation between the wrong value and the right one, if one is known."""
 
 
 def literal(value: Any) -> ast.expr:
@@ -95,7 +95,7 @@ class Mutator:
         for call in self._calls:
             yield from self._default_arguments(call)
         for call in self._calls:  # Only once no argument will do.
-            yield from self._mint_twins(call)
+            yield from self._mint_functions(call)
 
     def unlikely(self) -> Iterator[Mutation]:
         for node in _nodes(self._statement, ast.Call | ast.Tuple | ast.List):
@@ -106,31 +106,32 @@ class Mutator:
                     swapped = list(items)
                     swapped[i], swapped[j] = items[j], items[i]
                     yield Mutation(node, _changed(node, **{field: swapped}), "swap")
-        yield from self._exchanges()
+        yield from self._swapped_siblings()
         for node in _nodes(self._statement, ast.Attribute):
             for name in self.scope.siblings(node)[:6]:
                 yield Mutation(node, _changed(node, attr=name), "sibling")
         for node in _nodes(self._statement, ast.Name):
-            for name in self.scope.alike(node.id)[:6] if isinstance(node.ctx, ast.Load) else ():
-                yield Mutation(node, _changed(node, id=name), "variable")
+            if isinstance(node.ctx, ast.Load):
+                for name in self.scope.alike(node.id)[:6]:
+                    yield Mutation(node, _changed(node, id=name), "variable")
         yield from self._added_terms()
 
-    def _exchanges(self) -> Iterator[Mutation]:
+    def _swapped_siblings(self) -> Iterator[Mutation]:
         """Two layers or weights of one sort, each in the other's place."""
-        value = getattr(self._statement, "value", None)
-        for one, other in combinations(_nodes(value, ast.Attribute) if value else (), 2):
-            if value and other.attr in self.scope.siblings(one):
+        if (value := getattr(self._statement, "value", None)) is None:
+            return
+        for one, other in combinations(_nodes(value, ast.Attribute), 2):
+            if other.attr in self.scope.siblings(one):
                 new = copy.deepcopy(value, {id(one): other, id(other): one})
                 yield Mutation(value, new, "swap")
 
     def _by_relation(self) -> Iterator[Mutation]:
-        """Steps that were left out. There are too many to try without a law to go by."""
+        """Steps that were left out. There are too many to try without a fitted relation."""
         relation = self._clues.relation
         if relation.startswith(("reordered", "transposed")):
             for call in self._calls:
-                if callee_name(call) in ("reshape", "view", "flatten") and self.scope.is_method(
-                    call
-                ):
+                is_reshape = callee_name(call) in ("reshape", "view", "flatten")
+                if is_reshape and self.scope.is_method(call):
                     yield from self._transpositions(call.func.value)  # type: ignore[attr-defined]
         if relation.startswith(("displaced", "rolled")):
             for sizes in _nodes(self._statement, ast.Tuple):
@@ -142,9 +143,8 @@ class Mutator:
 
     def _added_factors(self) -> Iterator[Mutation]:
         """One term of a sum, times a number that the baseline computes with."""
-        sums = (
-            n for n in _nodes(self._statement, ast.BinOp) if isinstance(n.op, ast.Add | ast.Sub)
-        )
+        operations = _nodes(self._statement, ast.BinOp)
+        sums = (each for each in operations if isinstance(each.op, ast.Add | ast.Sub))
         for term in (each for node in sums for each in (node.right, node.left)):
             for number in self._clues.numbers[:4]:
                 yield Mutation(term, ast.BinOp(literal(number), ast.Mult(), term), "factor")
@@ -155,9 +155,8 @@ class Mutator:
             operands = [each for call in self._calls for each in call.args[:1]]
             for node in filter(self.scope.is_tensor, [value, *operands]):
                 for name in names[:6]:
-                    yield Mutation(
-                        node, ast.BinOp(ast.Name(name, ast.Load()), ast.Add(), node), "term"
-                    )
+                    added = ast.BinOp(ast.Name(name, ast.Load()), ast.Add(), node)
+                    yield Mutation(node, added, "term")
 
     def _other_paddings(self, node: ast.Tuple) -> Iterator[Mutation]:
         """The same amount, shared otherwise between the two ends."""
@@ -171,9 +170,7 @@ class Mutator:
     def _transpositions(self, node: ast.expr) -> Iterator[Mutation]:
         for axes in ((1, 2), (-1, -2), (0, 1), (2, 3)):
             method = ast.Attribute(node, "swapaxes", ast.Load())
-            yield Mutation(
-                node, ast.Call(method, [literal(axis) for axis in axes], []), "transpose"
-            )
+            yield Mutation(node, ast.Call(method, list(map(literal, axes)), []), "transpose")
 
     def _alternatives(self, value: Any, name: str = "") -> list[Any]:
         clues = self._clues
@@ -208,7 +205,9 @@ class Mutator:
         if not signature and callee_name(call) in ("var", "std"):
             options = {name: [value] for name, value in CORRECTIONS.items()}
         for name, values in options.items():
-            for value in values if argument(call, list(signature), name) is None else ():
+            if argument(call, list(signature), name):
+                continue
+            for value in values:
                 new = _changed(call, keywords=[*call.keywords, ast.keyword(name, literal(value))])
                 old = source_text(signature[name]) if name in signature else "unset"
                 texts = old, source_text(value)
@@ -224,12 +223,12 @@ class Mutator:
             if names.get(word, call.func.attr) != call.func.attr:
                 yield Mutation(call.func, _changed(call.func, attr=names[word]), "function", call)
 
-    def _mint_twins(self, call: ast.Call) -> Iterator[Mutation]:
+    def _mint_functions(self, call: ast.Call) -> Iterator[Mutation]:
         if not isinstance(call.func, ast.Attribute):
             return
         owner, _ = self.scope.members(call.func.value)
-        if owner == "mindspore.ops" and (twin := mint_twin(call.func.attr)):
-            new = ast.parse(f'__import__("mindspore").{twin}', mode="eval").body
+        if owner == "mindspore.ops" and (function := mint_twin(call.func.attr)):
+            new = ast.parse(f'__import__("mindspore").{function}', mode="eval").body
             yield Mutation(call.func, new, "mint", call)
 
     def _removals(self, call: ast.Call) -> Iterator[Mutation]:
@@ -238,22 +237,23 @@ class Mutator:
         elif call.args and not isinstance(inner := call.args[0], ast.Starred):
             if self.scope.is_tensor(inner) == self.scope.is_tensor(call):
                 yield Mutation(call, inner, "removal", call)
-            for name in ("left", "right") if isinstance(inner, ast.BinOp) else ():
-                if self.scope.is_tensor(kept := getattr(inner, name)):
+            for name in ("left", "right"):
+                if isinstance(inner, ast.BinOp) and self.scope.is_tensor(getattr(inner, name)):
+                    kept = getattr(inner, name)
                     new = _changed(inner, **{name: _changed(call, args=[kept, *call.args[1:]])})
                     yield Mutation(call, new, "order", call)
 
     def _constants(self, node: ast.AST) -> Iterator[Mutation]:
         """Innermost first, since `** -0.5` says more than the number that it makes."""
         is_signed = isinstance(node, ast.UnaryOp) and isinstance(node.operand, ast.Constant)
-        for child in () if is_signed else ast.iter_child_nodes(node):
+        for child in ast.iter_child_nodes(node):
             # Another value in a condition would pick a branch only by coincidence.
-            if child is not getattr(node, "test", None):
+            if not is_signed and child is not getattr(node, "test", None):
                 yield from self._constants(child)
         if isinstance(node, ast.expr) and not isinstance(getattr(node, "ctx", None), ast.Store):
             value = self.scope.value(node)
-            for other in self._alternatives(value) if isinstance(value, int | float) else ():
-                yield Mutation(node, literal(other), "constant")
+            others = self._alternatives(value) if isinstance(value, int | float) else []
+            yield from (Mutation(node, literal(other), "constant") for other in others)
 
     def _arithmetic(self) -> Iterator[Mutation]:
         is_tensor = self.scope.is_tensor

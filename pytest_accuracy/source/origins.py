@@ -73,8 +73,8 @@ def takes_value_from(sources: Sources, module: Module, code: ModuleCode, origin:
     given = [node for call in calls for node in (*call.args, *(k.value for k in call.keywords))]
     callers, values = module.built_at, module.settings.values()
     found = [origin_of(sources, Written(file, node), callers[1:], values) for node in given if file]
-    for name in () if module.builtin else module.settings:
-        if written := assignment(sources, code, name):
+    for name in module.settings:
+        if not module.builtin and (written := assignment(sources, code, name)):
             found.append(origin_of(sources, written, callers, values))
     return any(each.node is origin.node for each in found)
 
@@ -115,7 +115,8 @@ def _followed(sources: Sources, written: Written, callers: Sequence[Place]) -> W
     if function and not local and node.id in (names := parameter_names(function)):
         return _passed(sources, written, function, names, callers)
     found = local or [value for each in file.tree.body for value in values_bound(each, node.id)]
-    return _followed(sources, Written(file, found[0]), callers) if _is_new(found, node) else written
+    is_bound_once = len(found) == 1 and found[0].lineno < node.lineno
+    return _followed(sources, Written(file, found[0]), callers) if is_bound_once else written
 
 
 def _passed(
@@ -135,7 +136,3 @@ def _passed(
     if given := argument(calls[0], names[bool(owner) :], written.node.id):
         return _followed(sources, Written(caller, given), callers[1:])
     return Written(written.file, defaults_in(function).get(written.node.id, written.node))
-
-
-def _is_new(found: list[ast.expr], name: ast.Name) -> bool:
-    return len(found) == 1 and found[0].lineno < name.lineno

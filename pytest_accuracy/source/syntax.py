@@ -55,8 +55,9 @@ def _pairs(statement: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
     """Each target of an assignment, with its own value."""
     if isinstance(statement, ast.AnnAssign) and statement.value:
         yield statement.target, statement.value
-    for target in statement.targets if isinstance(statement, ast.Assign) else ():
-        assert isinstance(statement, ast.Assign)
+    if not isinstance(statement, ast.Assign):
+        return
+    for target in statement.targets:
         if isinstance(target, ast.Tuple) and isinstance(statement.value, ast.Tuple):
             yield from zip(target.elts, statement.value.elts, strict=False)
         else:
@@ -64,7 +65,9 @@ def _pairs(statement: ast.AST) -> Iterator[tuple[ast.expr, ast.expr]]:
 
 
 def values_bound(statement: ast.stmt, name: str) -> Iterator[ast.expr]:
-    for node in () if isinstance(statement, Function | ast.ClassDef) else ast.walk(statement):
+    if isinstance(statement, Function | ast.ClassDef):
+        return
+    for node in ast.walk(statement):
         yield from (value for target, value in _pairs(node) if getattr(target, "id", "") == name)
 
 
@@ -73,7 +76,8 @@ def values_assigned(function: Function, attribute: str) -> Iterator[ast.expr]:
         yield from (v for target, v in _pairs(node) if getattr(target, "attr", "") == attribute)
         if isinstance(node, ast.Call) and callee_name(node) == "register_buffer":
             names = (getattr(each, "value", None) for each in node.args[:1])
-            yield from node.args[1:2] if attribute in names else ()
+            if attribute in names:
+                yield from node.args[1:2]
 
 
 def named_literals(tree: ast.AST) -> dict[str, list[ast.expr]]:
@@ -84,9 +88,8 @@ def named_literals(tree: ast.AST) -> dict[str, list[ast.expr]]:
         if isinstance(node, ast.keyword):
             named = [(node.arg, node.value)]
         elif isinstance(node, ast.Dict):
-            named = [
-                (getattr(k, "value", None), v) for k, v in zip(node.keys, node.values, strict=True)
-            ]
+            keys = (getattr(key, "value", None) for key in node.keys)
+            named = list(zip(keys, node.values, strict=True))
         elif isinstance(node, Function):
             named = list(defaults_in(node).items())
         for name, value in named:

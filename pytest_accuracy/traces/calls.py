@@ -38,7 +38,7 @@ class Call:
     sets_attributes: bool = False
     children: list[Call] = field(default_factory=list)
     copy_of: Call | None = None
-    """For a call that is made aside on other inputs, the real one."""
+    """For an extra call of a layer on other inputs, the call that the model made."""
     passed: tuple[str, ...] = ()
     """The names of the arguments that the caller gave."""
 
@@ -128,9 +128,10 @@ class Operation:
 
 
 class Floors(NamedTuple):
-    """A tensor's recorded distances from itself. Each list starts with the distance when every
-    other tensor is put back, and goes on with that in a free run of each enclosing call, from
-    the innermost outwards.
+    """How far a tensor moved when its code ran again: by rounding, by chance, and in 16 bits.
+
+    Each list starts with the distance when all other tensors keep their recorded values. It goes on
+    with the distance in a free run of each enclosing call, from the innermost outwards.
     """
 
     rounding: Sequence[float] = ()

@@ -76,4 +76,4 @@ def _show(operand: Operand) -> str:
         return f"empty{array.shape}"
     show = ("{:.4g}" if array.itemsize == 2 else "{:.6g}").format
     text = np.array2string(array.astype(np.float64), 1000, separator=", ", formatter={"all": show})
-    return " ".join(text.split()) + (" (strided)" if operand.layout else "")
+    return " ".join(text.split()) + (say("traces.strided") if operand.layout else "")

@@ -81,7 +81,7 @@ class Observer:
         """Filled only if there is a store for their values, since tracing them is slow."""
 
     def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
-        """In a run of the whole model, it also fills `call.values(end)` if it wants them kept."""
+        """Returns the tensors to replace. To keep tensors, it puts them into `call.values(end)`."""
         return {}
 
     def skips(self, call: Call) -> bool:
@@ -252,7 +252,7 @@ class ForwardRunner(Runner):
         raise CannotChange(say("traces.cannot_rerun", side=self.side))
 
     def survey(self) -> list[Call]:
-        """The calls of a run that nothing is judged by, as far as it gets."""
+        """The calls of a trial run, up to any crash. They serve only to pair weights."""
         return self.calls
 
     def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:

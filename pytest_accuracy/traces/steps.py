@@ -93,7 +93,7 @@ class Floor:
 
     noise: float
     kink: float
-    """Larger than `noise` where a ReLU or a maximum is so near its turn that it may flip."""
+    """Larger than `noise` where a ReLU or a maximum is so near its kink that it may flip."""
 
 
 def is_value(value: Any) -> bool:

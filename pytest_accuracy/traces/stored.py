@@ -89,7 +89,9 @@ class StoredRunner(ForwardRunner):
         return self._for_segment(slot, fixed, "spread")
 
     def _for_segment(self, slot: Slot, fixed: Set[Slot], figure: str) -> float:
-        """Exact where the stretch is cut at every call or at none; in between, an estimate."""
+        """A recording has this figure with every tensor replaced, and with none. For a segment in
+        which only some are, it is estimated from those two.
+        """
 
         def recorded(of: Slot, level: int = 0) -> float:
             figures = getattr(self.trace.floors.get(of.key), figure, None) or [0.0]

@@ -5,28 +5,28 @@ function_missing: missing the {name} that the baseline applies
 apply_function: apply {name} to it
 scaled_by_row: scaled by another factor in each row, as when a normalisation is missing
 normalise_rows: normalise each row as the baseline does
-scaled: "scaled: {format} times the baseline's"
-subtract_number: subtract {amount:.6g}
-add_number: add {amount:.6g}
+scaled: "scaled: {factor} times the baseline's"
+subtract_number: subtract {size:.6g}
+add_number: add {size:.6g}
 multiply_by: multiply it by {scale:.6g}
 shifted: "shifted: the baseline's plus an offset of {shift:+.4g}"
 scaled_and_shifted: "scaled and shifted: {slope:.4g} times the baseline's {offset:+.4g}"
 subtract_and_divide: subtract {offset:.6g} and divide by {slope:.6g}
 not_clipped: not clipped (clamped) as the baseline's is, to {bounds}
 clip: clip it to {bounds}
-displaced: the baseline's shifted {step} {way} along axis {axis} (an offset)
+shifted_later: the baseline's shifted {step} later along axis {axis} (an offset)
+shifted_earlier: the baseline's shifted {step} earlier along axis {axis} (an offset)
 shift_back: shift it by {back} along axis {axis}, or pad the other end
 flipped: the baseline's reversed (flipped) along axis {axis}
-like_bgr: ", as BGR is to RGB"
+flipped_like_bgr: the baseline's reversed (flipped) along axis {axis}, as BGR is to RGB
 do_not_flip: do not reverse axis {axis}
 rolled: the baseline's shifted (rolled) by {shift} along axis {axis}
 roll: roll it by {back}
 flipped_twice: the baseline's reversed (flipped) along axes {pair}
 flip_axes: flip axes {pair}
 rolled_twice: the baseline's shifted (rolled) by {shift} along axes {pair}
-axes_swapped: axes {moved} and {other_moved} swapped
-axes: axes {axes}
-transposed: the baseline's transposed ({how})
+axes_swapped: the baseline's transposed (axes {first} and {second} swapped)
+transposed: the baseline's transposed (axes {axes})
 transpose: transpose it to axes {axes}
 permuted_along: "the baseline's permuted: in another order along axis {axis}"
 restore_order: restore the order of axis {axis}
@@ -38,8 +38,9 @@ term_extra: the baseline's with {name} added once too often
 do_not_add: do not add {name}
 factor_missing: "missing a factor: the baseline multiplies (scales) by {name}"
 multiply_with: multiply by {name}
-both_ways: scaled and shifted
-per_channel: "{how} by another amount in each channel of axis {axis}"
+channels_scaled: scaled by another amount in each channel of axis {axis}
+channels_shifted: shifted by another amount in each channel of axis {axis}
+channels_scaled_and_shifted: scaled and shifted by another amount in each channel of axis {axis}
 use_baselines_scale: use the baseline's scale and bias, or its mean and std
 
 # values.py

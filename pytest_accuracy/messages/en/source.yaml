@@ -3,7 +3,6 @@ expression_not_found: The expression to change was not found in {path}.
 call_unpacks: The call unpacks its arguments, and `{name}` may be among them.
 
 # expressions.py
-the_edit: the edit
 would_lose_comment: Replacing the expression at {path}:{line} would lose a comment.
 
 # files.py

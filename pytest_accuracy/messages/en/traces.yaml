@@ -1,5 +1,6 @@
 # operands.py
 operand_shape: "{name} of shape {shape}"
+strided: " (strided)"
 
 # runner.py
 cannot_change: The {side} is stored, so it cannot be changed.
