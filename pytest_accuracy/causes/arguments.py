@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pytest_accuracy.catalogue import layers
+from pytest_accuracy.catalogue.layers import describe
 from pytest_accuracy.causes import repro
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
@@ -13,9 +14,8 @@ from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
-from pytest_accuracy.source import origins
 from pytest_accuracy.source.files import Written
-from pytest_accuracy.source.origins import ArgumentChange
+from pytest_accuracy.source.origins import ArgumentChange, change_arguments, takes_value_from
 from pytest_accuracy.traces.changes import SetArguments, spell_arguments
 from pytest_accuracy.traces.structure import Module
 
@@ -44,16 +44,16 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     for baseline, target in _layers(fault):
         known = dict(baseline.settings)
         for operation in fault.baseline_operations[:200]:
-            known |= {f"{operation.word}'s {n}": v for n, v in operation.scalars.items()}
+            for name, value in operation.scalars.items():
+                known[say("causes.argument_of", operation=operation.word, name=name)] = value
         same = layers.in_torch_terms(baseline).items() & layers.in_torch_terms(target).items()
-        # Equal to the baseline's is wrong for a layer that is fed in another layout.
+        # `batch_first` may be equal and still wrong, if the port feeds the layer in another layout.
         same = {each for each in same if each[0] != "batch_first"}
         for name, value in target.settings.items():
             if (name, layers.simplest(value)) not in same and name not in layers.WITHOUT_EFFECT:
-                for wanted, its_name in _alternatives(value, known).items():
-                    values = wanted, value
+                for new, called in _alternatives(value, known).items():
                     yield _other_arguments(
-                        fault, baseline, target, {name: wanted}, its_name, values
+                        fault, baseline, target, {name: new}, called, (new, value)
                     )
 
 
@@ -61,7 +61,7 @@ def _layers(fault: Fault) -> Iterator[tuple[Module, Module]]:
     """In a forward pass, a layer without a match is held to the baseline's enclosing module."""
     pairs = fault.pairs
     if isinstance(fault, LayerFault):
-        usual = fault.segment.call_matches[0].module
+        usual = fault.segment.baseline_call.module
         pairs = [(fault.matches.get(module, usual), module) for module in fault.modules]
     return (pair for pair in pairs if pair[1].builtin and "container" not in pair[1].builtin)
 
@@ -99,16 +99,14 @@ def _other_arguments(
     is_default = bool(defaults) and not written.is_written
     is_default &= all(layers.simplest(old[n]) == layers.simplest(defaults.get(n)) for n in new)
     remark = say("causes.tanh_form") if target.settings.get("approximate") is True else ""
-    if fault.stage != "forward" or "keep_prob" in new:
-        remark += say("causes.same_as_torch", name=name, values=source_text(values[1])) * (
-            old != {name: values[1]}
-        )
-    remark += say("causes.default_never_set") * is_default
-    wanted = (
-        say("causes.has_value", name=name, values=source_text(values[0]))
-        if name
-        else say("causes.acts_as", arguments=spell_arguments(new))
-    )
+    if (fault.stage != "forward" or "keep_prob" in new) and old != {name: values[1]}:
+        remark += say("causes.same_as_torch", name=name, value=source_text(values[1]))
+    if is_default:
+        remark += say("causes.default_never_set")
+    arguments = spell_arguments(new)
+    wanted = say("causes.acts_as", arguments=arguments)
+    if name:
+        wanted = say("causes.has_value", name=name, value=source_text(values[0]))
 
     def differing(module: Module) -> object:
         """Equal for a layer with the same wrong argument that does not show on these inputs."""
@@ -120,7 +118,7 @@ def _other_arguments(
             return True
         if written.constant:
             code = fault.target.code_of(other)
-            return not origins.takes_value_from(fault.sources, other, code, written.constant)
+            return not takes_value_from(fault.sources, other, code, written.constant)
         return not _is_built_alike(other, target) or new.items() <= other.settings.items()
 
     return Hypothesis(
@@ -135,7 +133,7 @@ def _other_arguments(
             baseline_type=baseline.type,
             wanted=wanted,
         ),
-        hint=say("causes.pass_argument", arguments=spell_arguments(new), type=target.type),
+        hint=say("causes.pass_argument", arguments=arguments, type=target.type),
         changes=[SetArguments(target, new, spare_weights=baseline, edits=written.edits)],
         module=target,
         places=written.places or target.built_at[:1],
@@ -147,7 +145,7 @@ def _other_arguments(
             for n, v in new.items()
         ],
         is_unaffected=is_unaffected,
-        triage=repro.closed_by_arguments(spell_arguments(new)),
+        triage=repro.closed_by_arguments(arguments),
         repro=lambda: repro.of_layer(fault, target, new) if isinstance(fault, LayerFault) else None,
     )
 
@@ -163,9 +161,7 @@ def _where_written(fault: Fault, layer: Module, new: dict[str, Any]) -> Argument
         return ArgumentChange([], [], is_written=False)
     texts = {name: source_text(value) for name, value in new.items()}
     callers, values = layer.built_at[1:], layer.settings.values()
-    return origins.change_arguments(
-        fault.sources, file, calls[0], parameters, texts, callers, values
-    )
+    return change_arguments(fault.sources, file, calls[0], parameters, texts, callers, values)
 
 
 def _other_layer(fault: Fault, baseline: Module, target: Module) -> Hypothesis | None:
@@ -188,11 +184,7 @@ def _other_layer(fault: Fault, baseline: Module, target: Module) -> Hypothesis |
         kind="other_layer",
         mistake=(target.type, baseline.type),
         domain="model",
-        summary=say(
-            "causes.other_layer",
-            target=layers.describe(target),
-            baseline=layers.describe(baseline),
-        ),
+        summary=say("causes.other_layer", target=describe(target), baseline=describe(baseline)),
         hint=say("causes.use_layer", name=name, arguments=spell_arguments(arguments)),
         changes=[SetArguments(target, arguments, wanted, baseline, label=new, edits=edits)],
         module=target,

@@ -28,18 +28,12 @@ def differences(fault: Fault) -> Iterator[Hypothesis]:
     for baseline, target in (pair for pair in fault.pairs if not pair[1].builtin):
         for name, value in target.settings.items():
             if differ(value, wanted := baseline.settings.get(name, value)):
-                yield attribute(
-                    fault,
-                    target,
-                    name,
-                    wanted,
-                    say("causes.has_value", name=name, values=source_text(wanted)),
-                )
+                yield attribute(fault, target, name, wanted)
 
 
 @register("difference", order=6, only=LayerFault)
 def of_the_call(fault: LayerFault) -> Iterator[Hypothesis]:
-    call, match = fault.segment.scope, fault.segment.call_matches[0]
+    call, match = fault.segment.scope, fault.segment.baseline_call
     for name, value in call.options.items():
         if differ(value, match.options.get(name, value)):
             yield _option(call, name, match.options[name])
@@ -47,39 +41,27 @@ def of_the_call(fault: LayerFault) -> Iterator[Hypothesis]:
 
 @register("guess", order=33, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
-    """Under another name, or none: the numbers that the baseline's code computes with."""
-    theirs = fault.segment.call_matches[0].module
-    numbers = baseline_numbers(fault.baseline_operations, theirs)
-    for ours in (module for module in fault.modules if not module.builtin):
-        for name, value in ours.settings.items():
+    """The baseline may have the setting under another name, or only as a number in its code."""
+    baseline = fault.segment.baseline_call.module
+    numbers = baseline_numbers(fault.baseline_operations, baseline)
+    for target in (module for module in fault.modules if not module.builtin):
+        for name, value in target.settings.items():
             if isinstance(value, bool):
-                yield attribute(
-                    fault,
-                    ours,
-                    name,
-                    not value,
-                    say("causes.acts_as_value", name=name, value=not value),
-                )
-            elif isinstance(value, int) and abs(value) <= LARGEST_COUNT:
-                for other, wanted in theirs.settings.items():
-                    if (
-                        type(wanted) is int
-                        and value != wanted
-                        and other not in ours.settings
-                        and abs(wanted) <= LARGEST_COUNT
-                    ):
-                        yield attribute(
-                            fault,
-                            ours,
-                            name,
-                            wanted,
-                            say("causes.has_value", name=other, values=wanted),
-                        )
+                words = say("causes.acts_as", arguments=f"{name}={not value}")
+                yield attribute(fault, target, name, not value, words)
+            elif _is_count(value):
+                for other, wanted in baseline.settings.items():
+                    if _is_count(wanted) and value != wanted and other not in target.settings:
+                        words = say("causes.has_value", name=other, value=wanted)
+                        yield attribute(fault, target, name, wanted, words)
             elif isinstance(value, float):
                 for wanted in (each for each in numbers if differ(value, each)):
-                    yield attribute(
-                        fault, ours, name, wanted, say("causes.computes_with", wanted=wanted)
-                    )
+                    words = say("causes.computes_with", number=wanted)
+                    yield attribute(fault, target, name, wanted, words)
+
+
+def _is_count(value: Any) -> bool:
+    return type(value) is int and abs(value) <= LARGEST_COUNT
 
 
 def baseline_numbers(operations: Iterable[Operation], module: Module) -> list[float]:
@@ -100,64 +82,50 @@ def differ(one: Any, other: Any) -> bool:
     return simplest(one) != simplest(other)
 
 
-def attribute(fault: Fault, ours: Module, name: str, wanted: Any, said: str) -> Hypothesis:
-    value = ours.settings[name]
-    written = origins.assignment(fault.sources, fault.target.code_of(ours), name)
-    origin = written and origins.origin_of(fault.sources, written, ours.built_at, [value])
-    summary = say(
-        "causes.attribute_differs", type=ours.type, name=name, value=source_text(value), words=said
-    )
+def attribute(fault: Fault, target: Module, name: str, wanted: Any, words: str = "") -> Hypothesis:
+    """`words` completes "the baseline ...", if it has no setting of the same name."""
+    value, sources = target.settings[name], fault.sources
+    old, new = source_text(value), source_text(wanted)
+    written = origins.assignment(sources, fault.target.code_of(target), name)
+    origin = written and origins.origin_of(sources, written, target.built_at, [value])
+    words = words or say("causes.has_value", name=name, value=new)
+    summary = say("causes.attribute_differs", type=target.type, name=name, value=old, words=words)
     if isinstance(value, float) and isinstance(wanted, float) and 1e-3 < wanted < 1e3:
-        summary = say("causes.scale_factor", summary=summary[:-1], value=value / wanted)
+        summary = say("causes.scale_factor", summary=summary, factor=value / wanted)
     # One wrong formula may stand for another right value in each layer.
     is_formula = origin is not None and isinstance(origin.node, ast.BinOp | ast.IfExp)
-    is_editable = origin is not None and is_literal(origin.node)
-    edits = (
-        [fault.sources.replacement(origin, source_text(wanted))] if origin and is_editable else []
-    )
+    edits = [sources.replacement(origin, new)] if origin and is_literal(origin.node) else []
+
+    def is_unaffected(other: Module) -> bool:
+        if origin is None or fault.matches.get(other, other).settings.get(name) == wanted:
+            return True
+        return not origins.takes_value_from(sources, other, fault.target.code_of(other), origin)
+
     return Hypothesis(
         kind="attribute",
         mistake=(name, value) if is_formula else (name, value, wanted),
         domain="api_parameters",
-        summary=summary,
-        hint=say("causes.set_value", name=name, wanted=source_text(wanted)),
-        changes=[SetAttributes(ours, {name: wanted}, edits=edits)],
-        module=ours,
-        places=[each.place for each in (origin, written) if each] or ours.built_at[:1],
-        values=[Values(name=name, baseline=source_text(wanted), target=source_text(value))],
-        is_unaffected=lambda other: (
-            origin is None
-            or fault.matches.get(other, other).settings.get(name) == wanted
-            or not origins.takes_value_from(
-                fault.sources, other, fault.target.code_of(other), origin
-            )
-        ),
+        summary=say("common.full_stop", text=summary),
+        hint=say("causes.set_value", name=name, value=new),
+        changes=[SetAttributes(target, {name: wanted}, edits=edits)],
+        module=target,
+        places=[each.place for each in (origin, written) if each] or target.built_at[:1],
+        values=[Values(name=name, baseline=new, target=old)],
+        is_unaffected=is_unaffected,
     )
 
 
 def _option(call: Call, name: str, wanted: Any) -> Hypothesis:
-    value = call.options[name]
+    old, new = source_text(call.options[name]), source_text(wanted)
+    is_default, layer = name not in call.passed, call.module.type
+    kind = "causes.call_default_differs" if is_default else "causes.call_argument_differs"
     return Hypothesis(
         kind="call_argument",
-        mistake=(name, value, wanted),
+        mistake=(name, call.options[name], wanted),
         domain="api_parameters",
-        summary=say(
-            "causes.call_argument_differs",
-            type=call.module.type,
-            name=name,
-            value=source_text(value),
-            which="" if name in call.passed else say("common.by_default"),
-            wanted=source_text(wanted),
-        ),
-        hint=say("causes.pass_in_call", name=name, wanted=source_text(wanted)),
+        summary=say(kind, type=layer, name=name, target=old, baseline=new),
+        hint=say("causes.pass_in_call", name=name, value=new),
         changes=[PassArguments(call, {name: wanted})],
         places=[call.site] if call.site else [],
-        values=[
-            Values(
-                name=name,
-                baseline=source_text(wanted),
-                target=source_text(value),
-                is_default=name not in call.passed,
-            )
-        ],
+        values=[Values(name=name, baseline=new, target=old, is_default=is_default)],
     )

@@ -30,17 +30,16 @@ LARGEST_KERNEL_GAP = 0.05
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     if fault.error > LARGEST_KERNEL_GAP or fault.sides.share_kernels:
         return
-    for twins in matchings(fault):
-        suspects = {each.operation.name: each for each in reversed(twins.suspects)}
+    for matching in matchings(fault):
+        suspects = {each.operation.name: each for each in reversed(matching.suspects)}
         for result in (each for each in reversed(suspects.values()) if is_float(each.value.dtype)):
             operation, dtype = result.operation, result.value.dtype
-            change = WidenOperator(
-                operation.name, dtype, label=say("causes.in_float64", word=operation.word)
-            )
-            if closes(twins.fault.attempt([change])):
-                error = max(twins.fault.rerun([change]).run.kernel_errors, default=0)
+            label = say("causes.in_float64", operation=operation.word)
+            change = WidenOperator(operation.name, dtype, label=label)
+            if closes(matching.fault.attempt([change])):
+                error = max(matching.fault.rerun([change]).run.kernel_errors, default=0)
                 if error > COARSE_KERNEL * rounding(dtype):
-                    yield _hypothesis(twins.fault, result, error, change)
+                    yield _hypothesis(matching.fault, result, error, change)
 
 
 def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change) -> Hypothesis:
@@ -51,7 +50,7 @@ def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change
     digit = 10.0 ** math.floor(math.log10(worst))
     allowed = f"{math.ceil(1.3 * worst / digit) * digit:.0e}"  # Some room for other inputs.
     mint, replaced = _mint_step(fault, operation)
-    hint = say("causes.accept_kernel", word=word, allowed=allowed.replace("e-0", "e-"))
+    hint = say("causes.accept_kernel", operation=word, allowed=allowed.replace("e-0", "e-"))
     shown = say("causes.kernel_error", name=operation.name, error=figure(error))
     return Hypothesis(
         kind="coarse_kernel",
@@ -61,7 +60,7 @@ def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change
             "causes.coarse_kernel",
             framework=framework,
             dtype=dtype,
-            word=word,
+            operation=word,
             error=figure(error),
             rounding=figure(rounding(dtype)),
         ),
@@ -79,37 +78,35 @@ def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change
 def _mint_step(fault: LayerFault, operation: Operation) -> tuple[TriageStep, Change | None]:
     """Tries `mindspore.mint`'s function in the kernel's place. The change is given if it works."""
     is_mindspore = fault.target.structure.framework == "mindspore"
-    if not (twin := mint_twin(operation.word) if is_mindspore else None):
-        return TriageStep(
-            step="mint", outcome="not_needed", detail=say("causes.no_mint_function")
-        ), None
+    if not (function := mint_twin(operation.word) if is_mindspore else None):
+        detail = say("causes.no_mint_function")
+        return TriageStep(step="mint", outcome="not_needed", detail=detail), None
     uses = [each for each in fault.traced().operations if each.name == operation.name]
-    change = ReplaceOperator(operation.name, twin, label=twin, edits=_twin_edits(fault, uses))
+    edits = _mint_edits(fault, uses)
+    change = ReplaceOperator(operation.name, function, label=function, edits=edits)
     if (after := fault.attempt([change])) is None:
-        detail = say("causes.mint_did_not_run", function=twin)
+        detail = say("causes.mint_did_not_run", function=function)
         return TriageStep(step="mint", outcome="untested", detail=detail), None
-    detail = say("causes.error_with", function=twin, error=figure(after.error))
+    detail = say("causes.error_with", function=function, error=figure(after.error))
     if after.is_fault:
         return TriageStep(step="mint", outcome="open", detail=detail), None
     return TriageStep(step="mint", outcome="closed", detail=detail), change
 
 
-def _twin_edits(fault: LayerFault, uses: list[Operation]) -> list[Edit]:
-    """None unless every use is a plain `ops.name(x)`: a twin may name other arguments otherwise."""
+def _mint_edits(fault: LayerFault, uses: list[Operation]) -> list[Edit]:
+    """Empty unless every use is a plain `ops.name(x)`, since `mint` renames other arguments."""
     edits = []
     for use in uses:
-        twin = mint_twin(use.word)
-        if not (twin and use.place and (file := fault.sources.file(use.place.file))):
+        function = mint_twin(use.word)
+        if not (function and use.place and (file := fault.sources.file(use.place.file))):
             return []
-        name = twin.rpartition(".")[2]
+        name = function.rpartition(".")[2]
         calls = file.calls_at(use.place.line, name)
         if not calls or not all(_is_plain_call(call, name) for call in calls):
             return []
+        imports = ["from mindspore import mint"]
         edits += [
-            fault.sources.replacement(
-                Written(file, call.func), twin, ["from mindspore import mint"]
-            )
-            for call in calls
+            fault.sources.replacement(Written(file, c.func), function, imports) for c in calls
         ]
     return edits
 

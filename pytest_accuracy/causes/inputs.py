@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Iterator, Sequence
 
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap, worst
@@ -34,45 +33,37 @@ class InputFault(LayerFault):
         return worst(measurement.free_gap(each, run) for each in measurement.finals)
 
 
-def difference(fault: InputFault) -> Hypothesis:
+def differences(fault: InputFault) -> Iterator[Hypothesis]:
     boundary = fault.boundary
     name, found = boundary.slot.name, boundary.distance.difference
     actual, relation = (boundary.actual or boundary.slot.value).read(), None
     if fault.baseline.can(Ability.TENSORS):
         relation = relate(fault.expected, actual, max(fault.limit, 1e-6))
-    values = Values(
-        name=f"{name}'s shape", baseline=str(fault.expected.shape), target=str(actual.shape)
-    )
-    words = say("causes.input_shape", target=values.target, baseline=values.baseline)
-    if found.problem != "shape" and found.index is None:  # A summary has no elements.
-        words = say("causes.from_baseline", error=figure(found.error))
-    elif found.index is not None:
-        place = f"{name}{list(found.index)}"
-        values = Values(name=place, baseline=f"{found.expected:.6g}", target=f"{found.actual:.6g}")
-        words = say("causes.from_baseline", error=figure(found.error))
-        if not is_float(actual.dtype.name):
-            words = say("causes.ids_differ", error=found.error)
-        words += say(
-            "causes.first_id",
-            target=values.target,
-            baseline=values.baseline,
-            index=list(found.index),
-        )
-    if relation and not is_float(actual.dtype.name):
-        relation = replace(relation, words=say("causes.so_ids_differ", words=relation.words))
+    is_ids = not is_float(actual.dtype.name)
+    subject = say("causes.shape_of", name=name)
+    baseline, target = str(fault.expected.shape), str(actual.shape)
+    words = say("causes.from_baseline", error=figure(found.error))
+    if found.problem == "shape":
+        words = say("causes.input_shape", target=target, baseline=baseline)
+    elif found.index is not None:  # A summary has no elements.
+        index = list(found.index)
+        subject, baseline, target = f"{name}{index}", f"{found.expected:.6g}", f"{found.actual:.6g}"
+        words = say("causes.ids_differ", share=found.error) if is_ids else words
+        words += say("causes.input_element", target=target, baseline=baseline, index=index)
+    hint = say("causes.same_preprocessing")
+    if relation:
+        words = say("causes.so_ids_differ", words=relation.words) if is_ids else relation.words
+        hint = say("causes.fix_preprocessing", undo=relation.undo)
+    label = say("causes.baselines_input", name=name)
     given = {name: Value.of(fault.expected)}
-    return Hypothesis(
+    yield Hypothesis(
         kind="input",
         mistake=(name, relation and relation.kind),
         domain="data",
         stage="input",
-        summary=say("causes.input_differs", name=name, words=relation.words if relation else words),
-        hint=say("causes.fix_preprocessing", undo=relation.undo)
-        if relation
-        else say("causes.same_preprocessing"),
-        changes=[
-            PassArguments(boundary.slot.call, given, label=say("causes.baselines_input", name=name))
-        ],
+        summary=say("causes.input_differs", name=name, words=words),
+        hint=hint,
+        changes=[PassArguments(boundary.slot.call, given, label=label)],
         is_certain=True,
-        values=[values],
+        values=[Values(name=subject, baseline=baseline, target=target)],
     )

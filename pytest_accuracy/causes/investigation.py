@@ -22,47 +22,33 @@ from pytest_accuracy.traces.runner import Ability
 
 def fault_at(lab: Lab, measurement: Measurement, boundary: Boundary) -> LayerFault:
     is_input = boundary.slot.call.parent is None and boundary.slot.end == "input"
-    return (InputFault if is_input else LayerFault).of(
-        lab, Segment.ending_at(measurement, boundary)
-    )
+    kind = InputFault if is_input else LayerFault
+    return kind.of(lab, Segment.ending_at(measurement, boundary))
 
 
 def investigate(fault: LayerFault) -> list[Finding]:
     otherwise = partial(unexplained, fault)
     if isinstance(fault, InputFault):
-        return prove(fault, map(inputs.difference, [fault]), otherwise=otherwise)
+        return prove(fault, inputs.differences(fault), otherwise=otherwise)
     return prove(fault, registry.differences(fault), registry.guesses(fault), otherwise)
 
 
 def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:
     slot, scope = fault.boundary.slot, fault.segment.scope.module
-    size = (
-        say("causes.by_error", error=figure(fault.error))
-        if math.isfinite(fault.error)
-        else say("causes.by_shape_or_nan")
-    )
+    size = say("causes.by_shape_or_nan")
+    if math.isfinite(fault.error):
+        size = say("causes.by_error", error=figure(fault.error))
     place = slot.call.site if slot.end == "input" else next(iter(scope.built_at), slot.call.site)
-    hint = say("causes.try_float64")
-    # A dump has no entry for the model, so its inputs are those of its first layer.
-    calls = fault.measurement.calls
-    is_input = (
-        slot.end == "input"
-        and not calls[0].inputs
-        and slot.call is calls[1]
-        and not fault.can_experiment
-    )
+    calls, is_input = fault.measurement.calls, False
     if fault.can_experiment:
-        reason = say("causes.segment_cannot_run")
-        if fault.segment.is_free:
-            reason = say("causes.small_errors_add_up")
+        hint, is_free = say("causes.try_float64"), fault.segment.is_free
+        reason = say("causes.small_errors_add_up" if is_free else "causes.segment_cannot_run")
     else:
-        where = (
-            say("causes.code_before")
-            if slot.end == "input"
-            else say("causes.arguments_and_code", type=scope.type)
-        )
-        hint = say("causes.compare_code", where=where)
-        hint = say("causes.same_inputs") if is_input else hint
+        hint = say("causes.compare_module", type=scope.type)
+        if slot.end == "input":
+            # A dump has no entry for the model, so its inputs are those of its first layer.
+            is_input = not calls[0].inputs and slot.call is calls[1]
+            hint = say("causes.same_inputs" if is_input else "causes.compare_code_before")
         reason = _relation(fault) or say("causes.runs_are_stored")
     return Hypothesis(
         kind="input" if is_input else "unexplained",

@@ -27,7 +27,7 @@ ANGLES = ("sin", "cos", "polar")
 
 def in_16_bits(fault: LayerFault, rounded: Sequence[Value] = ()) -> Iterator[Hypothesis]:
     """Guesses for a model that runs in 16 bits. `rounded` is as in `WidenOperations`."""
-    if operation := last_chance(fault, rounded):
+    if operation := first_lossy_step(fault, rounded):
         yield lost_at(fault, operation, rounded)
     yield from rounded_buffers(fault, rounded)
 
@@ -43,8 +43,8 @@ def _is_out_of_range(boundary: Boundary) -> bool:
     return dtype == "float16" and _largest(boundary.match.read()) > _limit_of(dtype)
 
 
-def last_chance(fault: LayerFault, rounded: Sequence[Value]) -> Operation | None:
-    """The last 16-bit operation from which on float32 still closes the gap, found by bisection."""
+def first_lossy_step(fault: LayerFault, rounded: Sequence[Value]) -> Operation | None:
+    """Bisects for the last 16-bit operation where switching to float32 still closes the gap."""
     operations = fault.traced().operations
     coarse = [op for op in operations if any(is_16_bit(v.dtype) for v in op.outputs.values())]
     best, low, high, middle = None, 0, len(coarse) - 1, 0
@@ -59,31 +59,23 @@ def last_chance(fault: LayerFault, rounded: Sequence[Value]) -> Operation | None
 
 def lost_at(fault: LayerFault, at: Operation, rounded: Sequence[Value]) -> Hypothesis:
     dtype = next(value.dtype for value in at.outputs.values() if is_16_bit(value.dtype))
-    label = say("causes.float32_from", word="cast" if at.name in CASTS else at.word)
-    change = WidenOperations("float32", at.position, rounded, label=label)
+    is_cast, word = at.name in CASTS, at.word
+    label = say("causes.float32_from_cast")
+    step = say("causes.cast_rounds")
+    if not is_cast:
+        label = say("causes.float32_from", operation=word)
+        step = say("causes.operation_rounds", operation=word)
     later = [each for each in fault.traced().operations if each.position >= at.position]
-    step = (
-        say("causes.cast_rounds")
-        if at.name in CASTS
-        else say("causes.operation_rounds", word=at.word)
-    )
     hint = say("causes.compute_in_float32")
-    if reach := _overflow(fault, at):
-        kind, where = (
-            "overflow",
-            say("causes.the_cast_to")
-            if at.name in CASTS
-            else say("causes.operation_in", word=at.word),
-        )
-        summary = say(
-            "causes.step_overflows", where=where, dtype=dtype, reach=reach, limit=_limit_of(dtype)
-        )
-        hint = say("causes.avoid_overflow")
+    if largest := _overflow(fault, at):
+        kind, hint, limit = "overflow", say("causes.avoid_overflow"), _limit_of(dtype)
+        step = say("causes.the_cast_to") if is_cast else say("causes.operation_in", operation=word)
+        summary = say("causes.step_overflows", step=step, dtype=dtype, largest=largest, limit=limit)
     elif angle := next((each for each in later if each.word in ANGLES), None):
-        kind = "narrow_angles"
+        kind, word = "narrow_angles", angle.word
         largest = max(_largest(value.read()) for value in angle.inputs.values())
         summary = say(
-            "causes.coarse_angles", word=angle.word, dtype=dtype, step=step, largest=largest
+            "causes.coarse_angles", operation=word, dtype=dtype, step=step, largest=largest
         )
     else:
         kind = "narrow_step"
@@ -95,7 +87,7 @@ def lost_at(fault: LayerFault, at: Operation, rounded: Sequence[Value]) -> Hypot
         domain="dtype",
         summary=summary,
         hint=hint,
-        changes=[change],
+        changes=[WidenOperations("float32", at.position, rounded, label=label)],
         places=[place] if place else [],
         values=[Values(name="dtype", baseline="float32", target=dtype)],
     )
@@ -105,10 +97,10 @@ def _overflow(fault: LayerFault, at: Operation) -> float | None:
     """The largest value of the operation's result in float32, if its own type cannot hold that."""
     if all(value.dtype != "float16" for value in at.outputs.values()):
         return None
-    wide = fault.rerun([WidenOperations("float32", at.position)], traced=True).operations
-    results = (value for op in wide if op.position == at.position for value in op.outputs.values())
-    reach = max((_largest(value.read()) for value in results), default=0.0)
-    return reach if reach > _limit_of("float16") else None
+    again = fault.rerun([WidenOperations("float32", at.position)], traced=True).operations
+    results = (value for op in again if op.position == at.position for value in op.outputs.values())
+    largest = max((_largest(value.read()) for value in results), default=0.0)
+    return largest if largest > _limit_of("float16") else None
 
 
 def rounded_buffers(fault: LayerFault, rounded: Sequence[Value]) -> Iterator[Hypothesis]:
@@ -124,25 +116,23 @@ def rounded_buffers(fault: LayerFault, rounded: Sequence[Value]) -> Iterator[Hyp
     ]
     if not links:
         return
-    first, names = (
-        links[0].target,
-        joined("common.and", dict.fromkeys(each.target.name for each in links)),
-    )
+    first = links[0].target
+    names = joined("common.and", dict.fromkeys(each.target.name for each in links))
     written = origins.assignment(fault.sources, fault.target.code_of(first.owner), first.name)
-    dtype, wide = first.value.dtype, links[0].sources[0].value.dtype
+    dtype, high = first.value.dtype, links[0].sources[0].value.dtype
     yield Hypothesis(
         kind="narrow_buffer",
         mistake=(dtype, names),
         domain="dtype",
-        summary=say("causes.coarse_buffer", names=names, dtype=dtype, wide=wide),
-        hint=say("causes.compute_buffer_after_cast", names=names, wide=wide),
+        summary=say("causes.coarse_buffer", names=names, dtype=dtype, high=high),
+        hint=say("causes.compute_buffer_after_cast", names=names, high=high),
         changes=[
-            loading(links, say("causes.buffer_in", names=names, wide=wide), with_dtype=True),
+            loading(links, say("causes.buffer_in", names=names, high=high), with_dtype=True),
             WidenOperations("float32", 0, rounded),
         ],
         module=first.owner,
         places=[written.place] if written else first.owner.built_at[:1],
-        values=[Values(name=say("causes.dtype_of", names=names), baseline=wide, target=dtype)],
+        values=[Values(name=say("causes.dtype_of", names=names), baseline=high, target=dtype)],
     )
 
 

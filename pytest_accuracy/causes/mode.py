@@ -16,7 +16,7 @@ MODES = {True: "training", False: "eval"}
 
 @register("difference", order=1, only=LayerFault)
 def differences(fault: LayerFault) -> Iterator[Hypothesis]:
-    usual = fault.segment.call_matches[0].module
+    usual = fault.segment.baseline_call.module
     wanted = {module: fault.matches.get(module, usual).training for module in fault.modules}
     wrong = {module: mode for module, mode in wanted.items() if module.training != mode}
     if not wrong:
@@ -32,15 +32,15 @@ def differences(fault: LayerFault) -> Iterator[Hypothesis]:
         kind="mode",
         mistake=(first.training,),
         domain="config",
-        summary=say("causes.mode_differs", type=first.type, actual=actual, expected=expected),
+        summary=say("causes.mode_differs", type=first.type, target=actual, baseline=expected),
         hint=hint,
-        changes=[SetModes(wrong, label=say("causes.mode_name", expected=expected), edits=edits)],
+        changes=[SetModes(wrong, label=say("causes.mode_name", mode=expected), edits=edits)],
         values=[Values(name="mode", baseline=expected, target=actual)],
     )
 
 
 def _edits(fault: LayerFault, call: str) -> list[Edit]:
-    """At the call that builds the model; a fixer goes on from there to the factory's return."""
+    """The edit points at the call that builds the model. `source.eval_mode` finds its place."""
     file, built = fault.sources.constructor_calls(fault.target.structure.root)
     if file is None or fault.sides.baseline.structure.root.training:
         return []

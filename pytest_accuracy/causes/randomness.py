@@ -17,7 +17,9 @@ RANDOM_WORDS = ("dropout", "bernoulli", "rand", "normal", "uniform", "multinomia
 
 @register("guess", order=61, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
-    """A kernel that returns unwritten memory varies too, and then its line says more."""
+    """Only if an operation draws random numbers. A kernel that returns unwritten memory varies
+    too, and then the search for its line says more.
+    """
     if (found := observed(fault)) and found.places:
         yield found
 
@@ -32,11 +34,8 @@ def observed(fault: LayerFault) -> Hypothesis | None:
     spread = relative_error(once, again)
     if spread <= fault.limit or spread < min(fault.error, 1) / 10:
         return None
-    drawn = [
-        operation
-        for operation in fault.traced().operations
-        if operation.word.removeprefix("standard").startswith(RANDOM_WORDS)
-    ]
+    operations = fault.traced().operations
+    drawn = [op for op in operations if op.word.removeprefix("standard").startswith(RANDOM_WORDS)]
     source = say("causes.draws_random_numbers", name=drawn[0].name) if drawn else ""
     return Hypothesis(
         kind="random",

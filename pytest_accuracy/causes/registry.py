@@ -40,9 +40,8 @@ def register(
         raise ValueError(f"role={role!r} is neither 'difference' nor 'guess'.")
 
     def add(function: Source) -> Source:
-        _kinds[f"{function.__module__}.{function.__qualname__}"] = _Kind(
-            function, role, order, only, most
-        )
+        name = f"{function.__module__}.{function.__qualname__}"
+        _kinds[name] = _Kind(function, role, order, only, most)
         return function
 
     return add
@@ -54,15 +53,14 @@ def differences(fault: Fault) -> Iterator[Hypothesis]:
 
 
 def guesses(fault: Fault) -> Iterator[Hypothesis]:
-    for kind in _kinds_for(fault, "guess") if fault.can_experiment else []:
-        yield from islice(kind.hypotheses(fault), kind.most)
+    if fault.can_experiment:
+        for kind in _kinds_for(fault, "guess"):
+            yield from islice(kind.hypotheses(fault), kind.most)
 
 
 def _kinds_for(fault: Fault, role: Role) -> list[_Kind]:
     _import_our_own()
-    fitting = (
-        each for each in _kinds.values() if each.role == role and isinstance(fault, each.only)
-    )
+    fitting = (k for k in _kinds.values() if k.role == role and isinstance(fault, k.only))
     return sorted(fitting, key=lambda kind: kind.order)
 
 

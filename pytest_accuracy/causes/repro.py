@@ -39,7 +39,7 @@ else:
 
 
 def of_layer(fault: LayerFault, module: Module, changes: Mapping[str, Any]) -> str | None:
-    """The layer as the port builds it, and with the argument mended."""
+    """The layer as the port builds it, and with the argument fixed."""
     call = next((call for call in fault.segment.scope.walk() if call.module is module), None)
     target = fault.target
     if call is None or len(call.inputs) != 1 or (words := target.script_words()) is None:
@@ -71,7 +71,7 @@ wanted = run(x, {_keywords(settings | dict(changes))})  # As the baseline comput
 def of_call(
     target: Runner, callee: str, calls: Sequence[tuple[Sequence[Any], Mapping[str, Any]]]
 ) -> str | None:
-    """A function with the port's arguments, and with the mended ones. Tensors are arrays here."""
+    """A function with the port's arguments, and with the fixed ones. Tensors are arrays here."""
     if (words := target.script_words()) is None:
         return None
     names: dict[bytes, str] = {}
@@ -86,9 +86,8 @@ def of_call(
         return names[key]
 
     for variable, (args, kwargs) in zip(("got", "wanted"), calls, strict=True):
-        if not all(
-            isinstance(v, np.ndarray) or tree.is_plain(v) for v in (*args, *kwargs.values())
-        ):
+        given = (*args, *kwargs.values())
+        if not all(isinstance(each, np.ndarray) or tree.is_plain(each) for each in given):
             return None
         parts = [*map(text, args), *(f"{name}={text(value)}" for name, value in kwargs.items())]
         lines.append(f"{variable} = {callee}({', '.join(parts)})")
@@ -107,8 +106,8 @@ def _fewer_rows(array: Array, keep: int) -> Array:
 def _array(array: Array) -> str:
     if array.size <= MOST_ELEMENTS_IN_A_SCRIPT:
         return array_source(array)
-    wide = widen(array)  # Too large to carry, so one like it.
-    return f"np.random.default_rng(0).normal({wide.mean():.3g}, {wide.std():.3g}, {array.shape})"
+    real = widen(array)  # It is too large for a script, which gets a similar random one.
+    return f"np.random.default_rng(0).normal({real.mean():.3g}, {real.std():.3g}, {array.shape})"
 
 
 def _tensor(words: ScriptWords, array: str, dtype: str) -> str:
@@ -124,25 +123,20 @@ def _script(words: ScriptWords, body: str) -> str:
 
 
 def closed_by_arguments(change: str) -> list[TriageStep]:
+    closes, enough = say("causes.closes_gap", change=change), say("causes.argument_is_enough")
     return [
-        TriageStep(
-            step="arguments", outcome="closed", detail=say("causes.closes_gap", change=change)
-        ),
-        TriageStep(step="repro", outcome="not_needed", detail=say("causes.argument_is_enough")),
-        TriageStep(step="mint", outcome="not_needed", detail=say("causes.argument_is_enough")),
-        TriageStep(step="rewrite", outcome="not_needed", detail=say("causes.argument_is_enough")),
+        TriageStep(step="arguments", outcome="closed", detail=closes),
+        TriageStep(step="repro", outcome="not_needed", detail=enough),
+        TriageStep(step="mint", outcome="not_needed", detail=enough),
+        TriageStep(step="rewrite", outcome="not_needed", detail=enough),
     ]
 
 
 def of_kernel(repro: str, mint: TriageStep) -> list[TriageStep]:
-    rewrite = TriageStep(
-        step="rewrite",
-        outcome="untested",
-        detail=say("causes.rewrite_if_needed"),
-    )
+    rewrite = TriageStep(step="rewrite", outcome="untested", detail=say("causes.rewrite_if_needed"))
     if mint.outcome == "closed":
         rewrite = TriageStep(
-            step="rewrite", outcome="not_needed", detail=say("causes.mint_is_enough")
+            step="rewrite", outcome="not_needed", detail=say("causes.mint_will_do")
         )
     return [
         TriageStep(step="arguments", outcome="open", detail=say("causes.no_argument_helps")),

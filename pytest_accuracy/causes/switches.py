@@ -43,9 +43,8 @@ def of_baseline(fault: LayerFault) -> Iterator[Hypothesis]:
     if switches[0].off is not None:
         yield hypothesis
         return
-    fault.baseline.left_out[say("causes.rerun_baseline_without", word=switches[0].word.upper())] = (
-        None
-    )
+    note = say("causes.rerun_baseline_without", switch=switches[0].word.upper())
+    fault.baseline.left_out[note] = None
     if fault.error < USUAL_GAP:
         yield replace(hypothesis, changes=())
 
@@ -71,12 +70,8 @@ def _only_for(runner: Runner, other: Runner) -> list[Switch]:
 
 
 def _affected(switch: Switch, operations: list[Operation]) -> list[Operation]:
-    return [
-        operation
-        for operation in operations
-        if re.search(switch.kernels, operation.word)
-        and any(value.dtype == "float32" for value in operation.inputs.values())
-    ]
+    named = (each for each in operations if re.search(switch.kernels, each.word))
+    return [op for op in named if any(value.dtype == "float32" for value in op.inputs.values())]
 
 
 def _hypothesis(
@@ -87,29 +82,24 @@ def _hypothesis(
     hint = say("causes.set_switch", source=switch.source, side=side)
     faint = [each.error for each in fault.measurement.faults if each.error <= LARGEST_GAP]
     if faint:
-        hint += say("causes.accept_switch", word=word, faint=figure(1.5 * max(faint)))
-    on = {side: switch.value}
+        hint += say("causes.accept_switch", switch=word, allowed=figure(1.5 * max(faint)))
+    label = say("causes.switch_off", switch=word.upper(), side=side)
+    baseline, target = ("off", switch.value) if side == "target" else (switch.value, "off")
     return Hypothesis(
         kind="reduced_precision_switch",
         mistake=(switch.name, side),
         domain="config",
         summary=say(
             "causes.switch_is_on",
-            word=word.upper(),
+            switch=word.upper(),
             side=side,
             name=switch.name,
             value=switch.value,
-            first_word=first.word,
+            operation=first.word,
         ),
         hint=hint,
-        changes=[
-            SwitchOff(
-                names, side=side, label=say("causes.switch_off", word=word.upper(), side=side)
-            )
-        ],
+        changes=[SwitchOff(names, side=side, label=label)],
         places=(first.module.built_at[:1] or first.places[:1]) if side == "target" else [],
         operator=word,
-        values=[
-            Values(name=word, baseline=on.get("baseline", "off"), target=on.get("target", "off"))
-        ],
+        values=[Values(name=word, baseline=baseline, target=target)],
     )

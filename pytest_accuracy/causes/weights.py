@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -22,7 +22,7 @@ from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Tolerance
 from pytest_accuracy.source import origins
-from pytest_accuracy.traces.structure import Structure
+from pytest_accuracy.traces.structure import Structure, Weight
 
 UNRELATED = 0.3  # A correlation below this is chance.
 
@@ -55,7 +55,9 @@ def of_links(
 
 @register("guess", order=31, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
-    """A square matrix that the baseline multiplies by itself may be (in, out), and look loaded."""
+    """If the baseline's own code multiplies by a square matrix, it may store it as (in, out). An
+    exact copy of it in a built-in layer is then wrong.
+    """
     for module in (each for each in fault.modules if each.builtin):
         for link in fault.sides.links.of(module):
             shape, source = link.target.value.shape, link.sources[0]
@@ -63,9 +65,7 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
             if is_square and not source.owner.builtin and fault.sides.settings.weights == "check":
                 words = say("causes.weight_not_transposed", path=source.path)
                 mistake = Mistake("transposed", words, say("causes.transpose_weight"))
-                yield _hypothesis(
-                    fault, [replace(link, turn_sources=not link.turn_sources)], mistake
-                )
+                yield _hypothesis(fault, [link.transposed()], mistake)
 
 
 def _hypothesis(fault: Fault, links: list[Link], mistake: Mistake) -> Hypothesis:
@@ -100,7 +100,7 @@ def _hypothesis(fault: Fault, links: list[Link], mistake: Mistake) -> Hypothesis
             say(
                 "causes.weight_error",
                 path=link.target.path,
-                weight_error=figure(weight_error(link, "exact")),
+                error=figure(weight_error(link, "exact")),
                 sources=", ".join(source.path for source in link.sources),
                 method=link.method,
             )
@@ -110,15 +110,11 @@ def _hypothesis(fault: Fault, links: list[Link], mistake: Mistake) -> Hypothesis
 
 
 def _mistake_of(link: Link, baseline: Structure, target: Structure, links: Links) -> Mistake:
+    source = link.sources[0]
     if isinstance(link.target.value, Summarised):
-        words = say(
-            "causes.weight_is_near",
-            weight_error=figure(weight_error(link)),
-            path=link.sources[0].path,
-        )
+        words = say("causes.weight_is_near", error=figure(weight_error(link)), path=source.path)
         return Mistake("changed", words, say("causes.same_checkpoint"))
     expected, actual = link.expected(), link.target.value.read()
-    source = link.sources[0]
     if tie := _tie(link, baseline, target, links):
         return tie
     relation = relate(expected, actual, 1e-6)
@@ -127,56 +123,44 @@ def _mistake_of(link: Link, baseline: Structure, target: Structure, links: Links
         words = say("causes.rows_permuted", parts=parts)
         return Mistake("split", words, say("causes.join_in_order"))
     if relation and relation.kind != "per_channel":
-        return Mistake(
-            relation.kind, relation.words, say("causes.when_converting", undo=relation.undo)
-        )
+        hint = say("causes.when_converting", undo=relation.undo)
+        return Mistake(relation.kind, relation.words, hint)
     if other := _true_owner(baseline, links, actual):
-        own = (
-            source.path if link.fusion is None else say("causes.part_number", part=link.fusion.part)
-        )
+        own = say("causes.part_number", part=link.fusion.part) if link.fusion else source.path
         words = say("causes.weight_misplaced", other=other, own=own)
         return Mistake("swapped", words, say("causes.correct_name_mapping"))
     found = difference(expected, actual)
-    values = say(
-        "causes.first_difference",
-        actual=found.actual,
-        expected=found.expected,
-        index=list(found.index or ()),
-    )
+    at = list(found.index or ())
+    element = say("causes.weight_element", target=found.actual, baseline=found.expected, index=at)
     if "constant" in (link.target.kind, source.kind):
-        words = say("causes.buffer_differs", values=values)
-        return Mistake("computed", words, "")
+        return Mistake("computed", say("causes.buffer_differs", element=element), "")
     is_initial = actual.min() == actual.max()
     if is_initial or abs(_correlation(expected, actual)) < UNRELATED or _is_fresh(expected, actual):
-        state = (
-            say("causes.all_equal", min=float(actual.min()))
-            if is_initial
-            else say("causes.unrelated_values")
-        )
+        state = say("causes.unrelated_values")
+        if is_initial:
+            state = say("causes.all_equal", value=float(actual.min()))
         words = say("causes.weight_not_loaded", state=state, path=source.path)
-        hint = say("causes.load_weight", path=source.path)
-        return Mistake("not_loaded", words, hint)
-    words = say("causes.weight_differs", error=figure(found.error), values=values)
+        return Mistake("not_loaded", words, say("causes.load_weight", path=source.path))
+    words = say("causes.weight_differs", error=figure(found.error), element=element)
     return Mistake("changed", words, say("causes.same_checkpoint"))
 
 
 def _tie(link: Link, baseline: Structure, target: Structure, links: Links) -> Mistake | None:
-    ours, source = link.target, link.sources[0]
-    theirs = next((w for w in baseline.weights if w.tied_to is source), None)
-    call_match = next((w for w in target.weights if w.tied_to is ours), None)
-    theirs, call_match = source.tied_to or theirs, ours.tied_to or call_match
-    twins = [each for each in links.by_target.values() if theirs in each.sources]
-    if theirs and not call_match and twins and not weight_error(twins[0]):
-        words = say("causes.weight_untied", path=theirs.path)
-        return Mistake(
-            "untied",
-            words,
-            say("causes.tie_weight", target_path=ours.path, other_target_path=twins[0].target.path),
-        )
-    if call_match and not theirs:
-        words = say("causes.weight_tied", path=call_match.path)
-        return Mistake("tied", words, say("causes.untie_weight", path=ours.path))
+    """Weights that only one side ties."""
+    weight = link.target
+    in_baseline, in_target = _tied_with(link.sources[0], baseline), _tied_with(weight, target)
+    others = [each for each in links.by_target.values() if in_baseline in each.sources]
+    if in_baseline and not in_target and others and not weight_error(others[0]):
+        hint = say("causes.tie_weight", path=weight.path, other=others[0].target.path)
+        return Mistake("untied", say("causes.weight_untied", path=in_baseline.path), hint)
+    if in_target and not in_baseline:
+        words = say("causes.weight_tied", path=in_target.path)
+        return Mistake("tied", words, say("causes.untie_weight", path=weight.path))
     return None
+
+
+def _tied_with(weight: Weight, structure: Structure) -> Weight | None:
+    return weight.tied_to or next((w for w in structure.weights if w.tied_to is weight), None)
 
 
 def _true_owner(baseline: Structure, links: Links, actual: Array) -> str | None:
@@ -188,9 +172,8 @@ def _true_owner(baseline: Structure, links: Links, actual: Array) -> str | None:
         for link in links.by_target.values()
         if link.fusion and link.fusion.part is not None and link.target.value.shape == actual.shape
     )
-    return next(
-        (name for name, read in (*whole, *parts) if sampled_error(read(), actual) < 1e-6), None
-    )
+    equal = (name for name, read in (*whole, *parts) if sampled_error(read(), actual) < 1e-6)
+    return next(equal, None)
 
 
 def _correlation(one: Array, other: Array) -> float:
@@ -199,5 +182,5 @@ def _correlation(one: Array, other: Array) -> float:
 
 
 def _is_fresh(expected: Array, actual: Array) -> bool:
-    """With few elements a correlation comes by chance, but not nearness as well."""
+    """A few unrelated values may correlate by chance, but they are still far apart."""
     return expected.size < 256 and relative_error(expected, actual) > 0.8

@@ -25,13 +25,11 @@ from pytest_accuracy.traces.code import Place
 MOST_SHOWN = 6
 MOST_RANKED = 12
 BEST_FIRST: tuple[Status, ...] = ("validated", "suspected", "refuted")
-NOT_TESTED = say("engine.not_tested")
 Group = list[Finding]
 
 
 def conclude(
-    findings: Iterable[Finding],
-    effect: Callable[[Group, list[Group]], float | None] | None = None,
+    findings: Iterable[Finding], effect: Callable[[Group, list[Group]], float | None] | None = None
 ) -> list[RootCause]:
     """In the order of the findings, with refuted causes last.
 
@@ -60,7 +58,8 @@ def grouped(findings: Iterable[Finding]) -> list[Group]:
     groups: dict[object, Group] = defaultdict(list)
     for finding in findings:
         groups[finding.hypothesis.key].append(finding)
-    # The first speaks for all: one that broke, as by overflow, or else the earliest.
+    # A group's first finding gives the cause its text. Of those with the best status, that is one
+    # with a NaN, an Inf or another shape, or else the earliest.
     return [
         sorted(
             [each for each in group if each.status != "refuted"] or group,
@@ -71,7 +70,7 @@ def grouped(findings: Iterable[Finding]) -> list[Group]:
 
 
 def ranked(causes: Iterable[RootCause]) -> list[RootCause]:
-    """Numbered copies, with refuted causes last, and each mistake that stands only once."""
+    """Numbered copies of the causes, without duplicates, and with the refuted ones last."""
     by_key: dict[str, RootCause] = {}
     for cause in sorted(causes, key=lambda each: each.status == "refuted"):
         by_key.setdefault(cause.key, cause)
@@ -88,12 +87,8 @@ def add_causes(result: Check, causes: Sequence[RootCause]) -> None:
 def with_count(result: Check, summary: str, separator: str = ", ") -> str:
     """A failure's headline."""
     standing = sum(cause.status != "refuted" for cause in result.root_causes)
-    return say(
-        "engine.headline",
-        outcome=count(standing, "cause") if standing else say("engine.failed"),
-        separator=separator,
-        summary=summary,
-    )
+    outcome = count(standing, "cause") if standing else say("engine.failed")
+    return say("engine.headline", outcome=outcome, separator=separator, summary=summary)
 
 
 def divergence_of(cause: RootCause, step: int | None = None) -> Divergence:
@@ -116,6 +111,16 @@ def _root_cause(group: Group) -> RootCause:
     modules, target_modules = zip(*map(_modules, group), strict=True)
     measured = (line for each in group[:MOST_SHOWN] for line in each.fault.measured())
     checks = [each.fault.tested(each.hypothesis.change, after) for each, after in tested]
+    experiments = [
+        Experiment(
+            change=each.hypothesis.change,
+            before=each.fault.gap.error,
+            after=after.error,
+            limit=after.limit,
+        )
+        for each, after in tested
+    ]
+    has_triage = first.status == "validated" or hypothesis.is_certain
     cause = RootCause(
         status=first.status,
         confidence=_confidence(first),
@@ -132,20 +137,9 @@ def _root_cause(group: Group) -> RootCause:
         summary=shorten(hypothesis.summary),
         values=list(hypothesis.values),
         evidence=list(dict.fromkeys([*hypothesis.evidence, *measured])),
-        checks=list(dict.fromkeys([*hypothesis.checks, *checks])) or [NOT_TESTED],
-        experiments=[*first.earlier]
-        + [
-            Experiment(
-                change=each.hypothesis.change,
-                before=each.fault.gap.error,
-                after=after.error,
-                limit=after.limit,
-            )
-            for each, after in tested
-        ],
-        triage=list(hypothesis.triage)
-        if first.status == "validated" or hypothesis.is_certain
-        else [],
+        checks=list(dict.fromkeys([*hypothesis.checks, *checks])) or [say("engine.not_tested")],
+        experiments=[*first.earlier, *experiments],
+        triage=list(hypothesis.triage) if has_triage else [],
     )
     if first.status != "refuted":
         cause.fix = Fix(hint=hypothesis.hint) if hypothesis.hint else None
@@ -183,9 +177,8 @@ def _add_edits(cause: RootCause, fault: Fault, hypotheses: list[Hypothesis]) -> 
 def _add_repro(cause: RootCause, finding: Finding) -> None:
     if finding.hypothesis.repro and (script := finding.hypothesis.repro()):
         digest = hashlib.sha256(script.encode()).hexdigest()[:8]
-        cause.repro = (
-            f"repro/{re.sub(r'[^a-z0-9_]', '', (cause.operator or '').lower())[:40]}_{digest}.py"
-        )
+        stem = re.sub(r"[^a-z0-9_]", "", (cause.operator or "").lower())[:40]
+        cause.repro = f"repro/{stem}_{digest}.py"
         finding.fault.lab.files[cause.repro] = script
 
 

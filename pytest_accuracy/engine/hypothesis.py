@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import partial, wraps
 from typing import Any, TypeVar
 
 from pytest_accuracy.engine.judging.gaps import Gap
@@ -45,7 +44,7 @@ class Hypothesis:
     kind: str
     """The sort of mistake, such as "argument"."""
     mistake: tuple[object, ...] | None = None
-    """With `kind`, equal wherever the same mistake was made. By default the summary tells."""
+    """Hypotheses with the same `kind` and `mistake` are one cause. The default is the summary."""
     domain: Domain
     summary: str
     """One sentence, with both sides' values."""
@@ -75,7 +74,7 @@ class Hypothesis:
     confidence: float | None = None
     """For a cause that is weighed from evidence and cannot be tested."""
     seen_as: Fault | None = None
-    """The same fault measured from further out, where the changes need that."""
+    """The same fault in a larger segment, if the changes act outside the fault's own."""
 
     @property
     def key(self) -> tuple[object, ...]:
@@ -105,7 +104,7 @@ class Fault:
     pairs: Sequence[tuple[Module, Module]] = ()
     """The baseline's and the target's module, for each module that may be to blame."""
     held: Sequence[Change] = ()
-    """Changes that every experiment on this fault makes too."""
+    """Changes that are added to every experiment on this fault, such as the fix of another bug."""
     seconds: float = 0.0
     """How long measuring it takes."""
 
@@ -170,17 +169,17 @@ class Fault:
         """Evidence: what was measured, in a sentence."""
         return []
 
+    def error_in_words(self) -> str:
+        return figure(self.gap.error)
+
     def tested(self, change: str, after: Gap) -> str:
-        before, now = figure(self.gap.error), figure(after.error)
-        if before == now:
-            return say("engine.error_stays", change=change, subject=self.subject, before=before)
+        """What one experiment showed, in a sentence."""
+        before, now, limit = self.error_in_words(), figure(after.error), figure(after.limit)
+        name = self.subject
+        if now == figure(self.gap.error):
+            return say("engine.error_stays", change=change, subject=name, before=before)
         return say(
-            "engine.error_falls",
-            change=change,
-            subject=self.subject,
-            before=before,
-            now=now,
-            limit=figure(after.limit),
+            "engine.error_falls", change=change, subject=name, before=before, now=now, limit=limit
         )
 
 
@@ -198,7 +197,7 @@ class Finding:
 def once_per_fault(compute: Callable[[AnyFault], T]) -> Callable[[AnyFault], T]:
     """For work that several kinds of cause share."""
 
-    @functools.wraps(compute)
+    @wraps(compute)
     def remembered(fault: AnyFault) -> T:
         if compute not in fault.remembered:
             fault.remembered[compute] = compute(fault)

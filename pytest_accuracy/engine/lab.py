@@ -30,8 +30,6 @@ EXPERIMENT_SECONDS, EXPERIMENT_RUNS = 5.0, 30
 """So may one experiment. Tracing its operations makes it up to 20 times slower than a plain run."""
 RAISE_BUGS = "PYTEST_ACCURACY_RAISE_BUGS"
 """An environment variable. With it, an exception of ours is raised instead of being reported."""
-NO_DIAGNOSIS = say("engine.no_diagnosis")
-OUT_OF_EXPERIMENTS = say("engine.out_of_experiments")
 T = TypeVar("T")
 
 
@@ -56,15 +54,14 @@ def diagnose(
             with lab.catching():
                 explain(lab)
         else:
-            state.stopped = NO_DIAGNOSIS
+            state.stopped = say("engine.no_diagnosis")
     finally:
         if is_outermost:
             state.deadline = None
             state.seconds_spent += time.monotonic() - began
     if lab.too_slow and not any(cause.status == "validated" for cause in result.root_causes):
-        state.stopped = state.stopped or (
-            say("engine.experiments_stopped", experiments=count(lab.too_slow, "experiment"))
-        )
+        slow = count(lab.too_slow, "experiment")
+        state.stopped = state.stopped or say("engine.experiments_stopped", experiments=slow)
     result.files |= lab.files | state.files
     result.diagnosis_stopped = state.stopped
 
@@ -92,7 +89,8 @@ class Lab:
     """One diagnosis: its budget, and what it has found so far.
 
     A lab without a deadline is for the few experiments that a verdict depends on, such as those
-    that tell whose gap `accept` names. It contains no bug, since that could cause a false pass.
+    that tell whose gap `accept` names. It lets an exception of ours through, since hiding one could
+    cause a false pass.
     """
 
     def __init__(
@@ -121,11 +119,9 @@ class Lab:
         """What `run` returns; None if the model crashes in it, or takes far over `seconds`."""
         self.require_time()
         if self.experiments + cost > self._most:
-            raise BudgetSpent(OUT_OF_EXPERIMENTS)
+            raise BudgetSpent(say("engine.out_of_experiments"))
         self.experiments += cost
-        self.settings.progress(
-            say("engine.diagnosing", subject=subject, experiments=self.experiments)
-        )
+        self.settings.progress(say("engine.diagnosing", subject=subject, number=self.experiments))
         return self._timed(run, max(EXPERIMENT_SECONDS, EXPERIMENT_RUNS * seconds))
 
     def _timed(self, run: Callable[[], T], seconds: float) -> T | None:
@@ -146,13 +142,14 @@ class Lab:
 
     @contextmanager
     def contained(self) -> Iterator[Obstacle]:
-        """The deadline, or a bug of ours, stops only this block."""
+        """As `catching`, and it also interrupts the block when the deadline passes."""
         timed = enforced(self._deadline) if self._deadline else nullcontext()
         with self.catching() as obstacle, timed:
             yield obstacle
 
     @contextmanager
     def catching(self) -> Iterator[Obstacle]:
+        """A spent budget, a crash of the model or a bug of ours ends only this block."""
         obstacle, state = Obstacle(), self.settings.diagnosis
         try:
             yield obstacle

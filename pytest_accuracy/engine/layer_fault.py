@@ -9,7 +9,6 @@ from functools import cached_property
 
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
-from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.segment import Rerun, Segment
 from pytest_accuracy.messages import say
@@ -39,7 +38,7 @@ class LayerFault(Fault):
             lab=lab,
             stage="forward",
             gap=gap or Gap("", boundary.error, boundary.limit.value),
-            subject=segment.call_matches[0].module.path or say("common.the_model"),
+            subject=segment.baseline_call.module.path or say("common.the_model"),
             baseline=sides.baseline,
             target=sides.target,
             pairs=[(matches[each], each) for each in segment.modules() if each in matches],
@@ -57,8 +56,9 @@ class LayerFault(Fault):
     def matches(self) -> Mapping[Module, Module]:
         return self.measurement.matches
 
-    def wider(self) -> LayerFault | None:
-        segment = self.segment.wider()
+    def enclosing(self) -> LayerFault | None:
+        """The same fault, with the code of the enclosing paired call in its segment."""
+        segment = self.segment.enclosing()
         return replace(self, segment=segment) if segment else None
 
     @cached_property
@@ -116,7 +116,7 @@ class LayerFault(Fault):
         return control is None or control.is_fault
 
     def _is_proven(self, changes: Sequence[Change]) -> bool:
-        """On another fault of this diagnosis."""
+        """Whether these changes have fixed another fault of this diagnosis."""
         proven = (each for each in self.lab.findings if each.status == "validated")
         return any(each.hypothesis.changes is changes for each in proven)
 
@@ -142,14 +142,9 @@ class LayerFault(Fault):
         if self._is_proven(changes) or not any(isinstance(each, EditSource) for each in changes):
             return False
         scope, measurement = self.segment.scope, self.measurement
-        alike = [
-            c
-            for c in measurement.call_matches
-            if c.module.type == scope.module.type and c is not scope
-        ]
-        ends = (
-            end for call in alike[:MOST_OTHER_LAYERS] for end in measurement.at(call, "output")[:1]
-        )
+        others = (call for call in measurement.call_matches if call is not scope)
+        alike = [call for call in others if call.module.type == scope.module.type]
+        ends = (b for call in alike[:MOST_OTHER_LAYERS] for b in measurement.at(call, "output")[:1])
         segments = [self.segment, *(Segment.ending_at(measurement, end) for end in ends)]
 
         def check() -> bool:
@@ -175,58 +170,29 @@ class LayerFault(Fault):
     def running_modules(self) -> Iterable[Module]:
         return {call.module for call in self.measurement.calls}
 
+    def error_in_words(self) -> str:
+        if problem := self.boundary.distance.problem:
+            return say("engine.another_shape" if problem == "shape" else "engine.nan_or_inf")
+        return super().error_in_words()
+
     def measured(self) -> list[str]:
-        return [describe_boundary(self.boundary, self.gap)]
+        return [self._describe_tensor()]
 
-    def tested(self, change: str, after: Gap) -> str:
-        if not (problem := self.boundary.distance.problem):
-            return super().tested(change, after)
-        before = say("engine.another_shape") if problem == "shape" else say("engine.nan_or_inf")
-        if after.error == self.error:
-            return say("engine.error_stays", change=change, subject=self.subject, before=before)
-        return say(
-            "engine.error_falls",
-            change=change,
-            subject=self.subject,
-            before=before,
-            now=figure(after.error),
-            limit=figure(after.limit),
-        )
-
-
-def describe_boundary(boundary: Boundary, gap: Gap) -> str:
-    slot, found = boundary.slot, boundary.distance.difference
-    path = boundary.match.slots[0].call.module.path
-    name = say(
-        "engine.tensor_of",
-        module=path or say("common.the_model_first"),
-        end=slot.end,
-        name=slot.name,
-    ).rstrip()
-    if found.problem == "shape":
-        shape = (boundary.actual or slot.value).shape
-        return say(
-            "engine.shape_differs",
-            name=name,
-            shape=shape,
-            baseline_shape=boundary.match.shape,
-        )
-    if found.index is None:  # A summary has no elements.
+    def _describe_tensor(self) -> str:
+        slot, match = self.boundary.slot, self.boundary.match
+        module = match.slots[0].call.module.path or say("common.the_model_first")
+        name = say("engine.tensor_of", module=module, end=slot.end, name=slot.name).rstrip()
+        found = self.boundary.distance.difference
+        if found.problem == "shape":
+            shape = (self.boundary.actual or slot.value).shape
+            return say("engine.shape_differs", name=name, shape=shape, baseline_shape=match.shape)
+        error, limit = figure(self.error), figure(self.limit)
+        if found.index is None:  # A summary has no elements.
+            if found.problem:
+                return say("engine.not_finite", name=name)
+            return say("engine.off_by", name=name, error=error, limit=limit)
+        index = list(found.index)
+        worst = say("engine.element", actual=found.actual, expected=found.expected, index=index)
         if found.problem:
-            return say("engine.not_finite", name=name)
-        return say("engine.off_by", name=name, error=figure(gap.error), limit=figure(gap.limit))
-    worst = say(
-        "engine.worst_element",
-        actual=found.actual,
-        expected=found.expected,
-        index=list(found.index),
-    )
-    if found.problem:
-        return say("engine.first_not_finite", name=name, worst=worst)
-    return say(
-        "engine.off_by_with_worst",
-        name=name,
-        error=figure(gap.error),
-        limit=figure(gap.limit),
-        worst=worst,
-    )
+            return say("engine.first_not_finite", name=name, worst=worst)
+        return say("engine.off_by_with_worst", name=name, error=error, limit=limit, worst=worst)

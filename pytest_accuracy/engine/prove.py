@@ -59,21 +59,21 @@ def changes_of(hypotheses: Iterable[Hypothesis]) -> list[Change]:
 
 
 def _among_differences(fault: Fault, alone: dict[Hypothesis, Gap | None]) -> list[Finding]:
-    """All together first, since a segment may have several. It fills in `alone`."""
+    """Tries them all together first, since a segment may have several faults. Fills in `alone`."""
     testable = [each for each in alone if each.changes]
-    if not testable:
-        return []
-    together = fault.attempt(changes_of(testable))
-    needed, after = _fewest(fault, testable, [], together) if closes(together) else ([], None)
+    needed, after = _together(fault, testable)
     for each in testable:
         alone[each] = None if each in needed else fault.attempt(each.changes)
-    if not needed:  # One of the others may do harm.
-        needed = [each for each in testable if closes(alone[each])][:1]
-        after = alone[needed[0]] if needed else None
-    if not needed and (harmless := _harmless(fault, alone)):
-        together = fault.attempt(changes_of(harmless))
-        needed, after = _fewest(fault, harmless, [], together) if closes(together) else ([], None)
+    if not needed:  # One of them may do harm, and so hide that the others close the gap.
+        enough = [each for each in testable if closes(alone[each])][:1]
+        needed, after = _together(fault, enough or _harmless(fault, alone))
     return [Finding(each, fault, "validated", after) for each in needed]
+
+
+def _together(fault: Fault, hypotheses: list[Hypothesis]) -> tuple[list[Hypothesis], Gap | None]:
+    """If their changes close the gap, those of them that are needed for that, and the gap left."""
+    after = fault.attempt(changes_of(hypotheses)) if hypotheses else None
+    return _fewest(fault, hypotheses, [], after) if closes(after) else ([], None)
 
 
 def _harmless(fault: Fault, alone: Mapping[Hypothesis, Gap | None]) -> list[Hypothesis]:
@@ -103,15 +103,14 @@ def _ends_search(fault: Fault, guess: Hypothesis) -> bool:
     if not guess.changes:
         return True
     tested = guess.seen_as or fault
-    return closes(tested.attempt(guess.changes, is_guess=True)) and not tested.spoils_others(
-        guess.changes
-    )
+    after = tested.attempt(guess.changes, is_guess=True)
+    return closes(after) and not tested.spoils_others(guess.changes)
 
 
 def _fewest(
     fault: Fault, candidates: list[Hypothesis], given: list[Hypothesis], after: Gap | None
 ) -> tuple[list[Hypothesis], Gap | None]:
-    """Of changes that close the gap together, drops each mistake that it closes without."""
+    """The candidates and `given` close the gap together. Drops the needless candidates."""
     kept = list(candidates)
     for key in dict.fromkeys(each.key for each in candidates):
         others = [each for each in kept if each.key != key]

@@ -7,14 +7,13 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.traces.calls import Call, End, Operation, Slot
-from pytest_accuracy.traces.runner import SEED, Observer, Replacement, Run, Seen, Stop
+from pytest_accuracy.traces.runner import SEED, Observer, Replacement, Seen, Stop
 from pytest_accuracy.traces.structure import Module
 
 
@@ -32,13 +31,18 @@ class Segment:
         return cls(measurement, boundary, measurement.scope_of(boundary))
 
     @property
-    def call_matches(self) -> list[Call]:
+    def baseline_calls(self) -> list[Call]:
+        """The match of `scope`. There are several where the target fuses them."""
         return self.measurement.call_matches[self.scope].calls
 
-    def wider(self) -> Segment | None:
+    @property
+    def baseline_call(self) -> Call:
+        return self.baseline_calls[0]
+
+    def enclosing(self) -> Segment | None:
         """From the enclosing paired call on, to reach what made an input that was not replaced."""
-        enclosing = list(self.scope.lineage())[1:]
-        scope = next((c for c in enclosing if c in self.measurement.call_matches), None)
+        callers = list(self.scope.lineage())[1:]
+        scope = next((c for c in callers if c in self.measurement.call_matches), None)
         return replace(self, scope=scope) if scope else None
 
     def is_cut_out(self, call: Call) -> bool:
@@ -67,44 +71,34 @@ class Segment:
 
     def rerun(self, seed: int = SEED, traced: bool = False) -> Rerun:
         """Under the changes that the target has now."""
-        return Rerun(self, traced).start(seed)
+        return Rerun(self, seed, traced)
 
     def spoils_others(self) -> bool:
         """Whether, as the target now is, a tensor of the scope that was right has become wrong."""
-        rerun = _ToTheEnd(self, traced=False).start(SEED)
+        rerun = _ToTheEnd(self)
         rerun.run.without_crash()
         return rerun.is_spoilt
 
     def baseline_operations(self) -> list[Operation]:
-        call_matches = self.measurement.call_matches
-        cut_out = {
-            theirs
-            for call in self.scope.walk()
-            if call in call_matches and self.is_cut_out(call)
-            for theirs in call_matches[call].calls
-        }
+        matches = self.measurement.call_matches
+        judged = (call for call in self.scope.walk() if call in matches and self.is_cut_out(call))
+        cut_out = {each for call in judged for each in matches[call].calls}
         # The port may compute outside a block what the baseline computes within it.
         cut_out -= set(self.boundary.match.slots[0].call.lineage())
-        baseline = self.measurement.sides.baseline
-        return [
-            op
-            for call in self.call_matches
-            for op in baseline.operations(call, cut_out.__contains__)
-        ]
+        trace = self.measurement.sides.baseline.operations
+        return [op for call in self.baseline_calls for op in trace(call, cut_out.__contains__)]
 
 
 class Rerun(Observer):
-    run: Run
+    """Making one runs the segment."""
+
     result: Array | None = None
     """The tensor that the segment made; None if it did not get that far."""
 
-    def __init__(self, segment: Segment, traced: bool) -> None:
+    def __init__(self, segment: Segment, seed: int = SEED, traced: bool = False) -> None:
         self._segment, self._measurement = segment, segment.measurement
         super().__init__(self._measurement.sides.store if traced else None)
-
-    def start(self, seed: int) -> Any:
-        self.run = self._measurement.sides.target.repeat(self._segment.scope, self, seed)
-        return self
+        self.run = self._measurement.sides.target.repeat(segment.scope, self, seed)
 
     def skips(self, call: Call) -> bool:
         return self._segment.is_cut_out(call)
@@ -128,6 +122,8 @@ class Rerun(Observer):
 
 
 class _ToTheEnd(Rerun):
+    """Goes on past the wrong tensor, and checks the tensors that were right."""
+
     is_spoilt = False
 
     def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:

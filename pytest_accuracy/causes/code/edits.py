@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from pytest_accuracy.causes import repro
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.results.causes import Domain, Values
 from pytest_accuracy.source.files import File, Sources, Written
 from pytest_accuracy.source.mutations import Mutation
@@ -25,7 +25,7 @@ MOVES_DATA = (
     "unsqueeze", "expand_dims", "narrow",
 )  # fmt: skip
 """Their arguments are the model's wiring, not an operator's settings."""
-NARROW = re.compile(r"float16|half")
+IN_16_BITS = re.compile(r"float16|half")
 IMPORTED = "__import__('mindspore')."
 """How a mutation reaches a module that the file may not import."""
 
@@ -59,22 +59,19 @@ def edit_hypothesis(sources: Sources, statement: Statement, mutation: Mutation) 
     is_whole = any(getattr(each, "value", None) is old for each in file.enclosing(old.lineno))
     text = after if is_atom or is_whole or is_literal(mutation.new) else f"({after})"
     edit = sources.replacement(Written(file, old), text, imports)
-    if len(before) <= 2 and (parent := _parent(file, old)):  # A line may have many a `2`.
+    # A line may have `2` in several places, so a short expression is shown in its context.
+    if len(before) <= 2 and isinstance(parent := file.parents.get(old), ast.expr):
         before = ast.unparse(parent)
         after = ast.unparse(copy.deepcopy(parent, {id(old): mutation.new}))
-    domain: Domain = "dtype" if NARROW.search(before) and not NARROW.search(after) else "model"
-    slip = None if mutation.kind == "mint" else _slip(mutation)
+    removes_downcast = IN_16_BITS.search(before) and not IN_16_BITS.search(after)
+    domain: Domain = "dtype" if removes_downcast else "model"
+    context = _context(file, old)
+    summary = say("causes.should_be", context=context, before=brief(before), after=brief(after))
     return Hypothesis(
         kind=f"code_{mutation.kind}",
         mistake=(before, after),
         domain="api_parameters" if mutation.kind == "mint" else domain,
-        summary=say(
-            "causes.should_be",
-            context=_context(file, old),
-            before=brief(before),
-            after=brief(after),
-        )
-        + (": " + slip if slip else ""),
+        summary=joined("common.colon", [summary, _mistake_in_words(mutation)]),
         hint=say("causes.write_for", after=after, before=before),
         changes=[EditSource(statement.function, label=f"`{brief(after)}`", edits=[edit])],
         places=[Place(file.path, old.lineno)],
@@ -90,10 +87,10 @@ def _spelled(node: ast.expr) -> tuple[str, list[str]]:
     return text.replace(IMPORTED, "mindspore."), ["import mindspore"] * (IMPORTED in text)
 
 
-def _slip(mutation: Mutation) -> str | None:
+def _mistake_in_words(mutation: Mutation) -> str | None:
     callee = callee_name(mutation.call) if mutation.call else None
     is_product = isinstance(getattr(mutation.old, "op", None), ast.Mult | ast.Div)
-    extra = callee or (say("causes.scale_factor_noun") if is_product else "term")
+    extra = callee or say("causes.a_scale_factor" if is_product else "causes.a_term")
     return {
         "order": say("causes.wrong_order", callee=callee),
         "removal": say("causes.extra_step", extra=extra),
@@ -104,12 +101,6 @@ def _slip(mutation: Mutation) -> str | None:
         "variable": say("causes.wrong_operand"),
         "sibling": say("causes.wrong_sibling"),
     }.get(mutation.kind)
-
-
-def _parent(file: File, node: ast.expr) -> ast.expr | None:
-    nodes = ast.walk(file.enclosing(node.lineno)[-1])
-    found = (each for each in nodes if node in ast.iter_child_nodes(each))
-    return next((each for each in found if isinstance(each, ast.expr)), None)
 
 
 def _context(file: File, node: ast.expr) -> str:
@@ -123,21 +114,14 @@ def _other_argument(
     sources: Sources, statement: Statement, mutation: Mutation, call: ast.Call
 ) -> Hypothesis:
     callee, name, (old, new) = callee_name(call), mutation.parameter, mutation.values
-    default = say("common.by_default") if mutation.is_default else ""
+    kind = "causes.function_default" if mutation.is_default else "causes.function_argument"
     fields = {"arguments": {name: new}, "parameters": list(mutation.parameters)}
     edit = sources.edit(statement.file, call, action="set_arguments", **fields)
     return Hypothesis(
         kind="function_argument",
         mistake=(callee, name, old, new),
         domain="api_parameters",
-        summary=say(
-            "causes.function_argument_differs",
-            callee=callee,
-            name=name,
-            old=old,
-            default=default,
-            new=new,
-        ),
+        summary=say(kind, callee=callee, name=name, old=old, new=new),
         hint=say("causes.pass_value", name=name, new=new, callee=callee),
         changes=[EditSource(statement.function, label=f"{name}={new}", edits=[edit])],
         places=[Place(statement.file.path, mutation.old.lineno)],

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.causes.code.edits import brief
-from pytest_accuracy.causes.code.matching import Twins, matchings
-from pytest_accuracy.causes.code.relations import Account, account
+from pytest_accuracy.causes.code.matching import Matching, matchings
+from pytest_accuracy.causes.code.relations import Fit, fit_relation
 from pytest_accuracy.causes.code.substitution import Blame, blame, by_line
 from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
@@ -28,64 +28,57 @@ PREPROCESSING = ("flipped", "per_channel", "scaled", "affine", "shifted", "trans
 class Line:
     """What is known about the guilty line before any edit is tried."""
 
-    twins: Twins
+    matching: Matching
     blame: Blame | None
-    account: Account | None
+    fit: Fit | None
     not_finite: tuple[Operation, str] | None
     """The operation that made the first NaN or Inf, and a sentence on it."""
 
 
 @once_per_fault
 def guilty_line(fault: LayerFault) -> Line:
-    twins = matchings(fault)[-1]
-    found = blame(twins.fault, twins)
-    not_finite = _first_not_finite(twins) if fault.boundary.distance.problem else None
-    return Line(twins, found, account(twins.fault, twins, found), not_finite)
+    matching = matchings(fault)[-1]
+    found = blame(matching.fault, matching)
+    not_finite = _first_not_finite(matching) if fault.boundary.distance.problem else None
+    return Line(matching, found, fit_relation(matching.fault, matching, found), not_finite)
 
 
 def describe_line(line: Line) -> Hypothesis:
-    twins, found, told, fault = line.twins, line.blame, line.account, line.twins.fault
-    places = places_of(fault, twins, found)
+    matching, found, fit, fault = line.matching, line.blame, line.fit, line.matching.fault
+    places = places_of(fault, matching, found)
     code = _quote(fault, places[0]) if places else None
     where = say("causes.here")
     if code:
-        is_exact = told is not None and not told.is_of_input
+        is_exact = fit is not None and not fit.is_of_input
         where = say("causes.in_code" if is_exact else "causes.at_or_before_code", code=brief(code))
     mistake: object = places[0] if places else fault.segment.scope.module.type
-    summary = (
-        say("causes.first_wrong_value", where=where, sentence=told.sentence)
-        if told
-        else _parting(fault, twins, found, where)
-    )
+    summary = _divergence(fault, matching, found, where)
+    hint = say("causes.compare_line", at=_baseline_place(fault, found))
+    if fit:
+        summary = say("causes.first_wrong_value", where=where, sentence=fit.sentence)
+        hint = capitalized(say("common.full_stop", text=fit.relation.undo))
     if line.not_finite:
         operation, sentence = line.not_finite
         places, mistake = operation.places[:1] + places, operation.place
         summary = say("causes.baseline_is_finite", sentence=sentence)
+    number, total = len(matching.suspects), len(matching.target.results)
     return Hypothesis(
         kind="code",
         mistake=(mistake,),
-        domain="data" if _is_preprocessing(fault, told) else "model",
+        domain="data" if _is_preprocessing(fault, fit) else "model",
         summary=summary,
-        hint=capitalized(say("common.full_stop", text=told.relation.undo))
-        if told
-        else say("causes.compare_line", baseline_place=_baseline_place(fault, found)),
+        hint=hint,
         places=places,
         seen_as=fault,
-        evidence=[
-            say(
-                "causes.unmatched_values",
-                suspect_count=len(twins.suspects),
-                result_count=len(twins.ours.results),
-            )
-        ],
+        evidence=[say("causes.unmatched_values", suspects=number, total=total)],
     )
 
 
 def with_baselines_steps(line: Line, located: Hypothesis) -> Hypothesis:
-    fault = line.twins.fault
-    if not (steps := line.twins.steps_only_in_baseline(fault.expected)):
+    fault = line.matching.fault
+    if not (steps := line.matching.steps_only_in_baseline(fault.expected)):
         return located
-    own = fault.segment.call_matches[0].module
+    own = fault.segment.baseline_call.module
     doers = (s.module.type if s.module.builtin and s.module is not own else s.word for s in steps)
     names = ", ".join(list(dict.fromkeys(doers))[:4])
     at = f" ({fault.sources.name(steps[0].place)})" if steps[0].place else ""
@@ -95,12 +88,12 @@ def with_baselines_steps(line: Line, located: Hypothesis) -> Hypothesis:
     return replace(located, summary=summary, evidence=[*located.evidence, sentence])
 
 
-def places_of(fault: LayerFault, twins: Twins, found: Blame | None) -> list[Place]:
+def places_of(fault: LayerFault, matching: Matching, found: Blame | None) -> list[Place]:
     """The blamed line; with no operation to blame, the call that got the wrong value."""
     call = fault.boundary.slot.call
     if found and found.place:
         # With two faults in one segment only the later line closes the gap.
-        first = by_line(twins)[0][0].operation.place
+        first = by_line(matching)[0][0].operation.place
         return [found.place] if found.swaps or first is None else [first, found.place]
     if fault.boundary.slot.end == "input" and call.site:
         return [call.site]
@@ -122,65 +115,48 @@ def _quote(fault: LayerFault, place: Place) -> str | None:
     return ast.unparse(statement[0]).partition("\n")[0] if statement else None
 
 
-def _parting(fault: LayerFault, twins: Twins, found: Blame | None, where: str) -> str:
-    slot = fault.boundary.slot
-    if fault.boundary.distance.problem == "shape":
+def _divergence(fault: LayerFault, matching: Matching, found: Blame | None, where: str) -> str:
+    if fault.boundary.has_other_shape:
+        call, end, _ = fault.boundary.slot
         shapes = say(
-            "causes.two_shapes", wrong_shape=twins.wrong.shape, expected_shape=fault.expected.shape
+            "causes.two_shapes", target=matching.wrong.shape, baseline=fault.expected.shape
         )
-        return say(
-            "causes.shapes_diverge",
-            where=where,
-            end=slot.end,
-            type=slot.call.module.type,
-            shapes=shapes,
-        )
-    swap = next(iter(found.swaps.items()), None) if found else None
+        layer = call.module.type
+        return say("causes.shapes_diverge", where=where, end=end, type=layer, shapes=shapes)
     steps = ""
-    if swap:
-        ours, theirs = (each.operation.word for each in swap)
-        steps = (
-            say("causes.last_operations", target=ours, baseline=theirs) if ours != theirs else ""
-        )
+    if found and found.swaps:
+        target, baseline = (each.operation.word for each in next(iter(found.swaps.items())))
+        if target != baseline:
+            steps = say("causes.last_operations", target=target, baseline=baseline)
     return say("causes.values_diverge", error=figure(fault.error), where=where, steps=steps)
 
 
 def _baseline_place(fault: LayerFault, found: Blame | None) -> str:
-    places = [theirs.operation.place for theirs in found.swaps.values()] if found else []
-    return (
-        say("common.at_place", places=fault.sources.name(places[0])) if places and places[0] else ""
-    )
+    place = next(iter(found.swaps.values())).operation.place if found and found.swaps else None
+    return say("common.at_place", places=fault.sources.name(place)) if place else ""
 
 
-def _is_preprocessing(fault: LayerFault, told: Account | None) -> bool:
+def _is_preprocessing(fault: LayerFault, fit: Fit | None) -> bool:
     """The model changed its own input before any layer saw it."""
     call = fault.boundary.slot.call
     is_first = fault.boundary.slot.end == "input" and call.position == len(list(call.lineage())) - 1
-    is_first &= any(
-        value.shape == fault.expected.shape for value in fault.segment.scope.inputs.values()
-    )
-    return is_first and told is not None and told.relation.kind in PREPROCESSING
+    is_first &= fault.expected.shape in (v.shape for v in fault.segment.scope.inputs.values())
+    return is_first and fit is not None and fit.relation.kind in PREPROCESSING
 
 
-def _first_not_finite(twins: Twins) -> tuple[Operation, str] | None:
+def _first_not_finite(matching: Matching) -> tuple[Operation, str] | None:
     """The operation that made the first NaN, or else Inf, and a sentence with its operands."""
     for test, word in ((np.isnan, "NaN"), (np.isinf, "Inf")):
-        for result in twins.suspects:
+        for result in matching.suspects:
             operation, made = result.operation, widen(result.value.read())
             inputs = [widen(value.read()) for value in operation.inputs.values()]
             if test(made).any() and not any(test(each).any() for each in inputs):
                 at = np.unravel_index(test(made).argmax(), made.shape)
                 operands = [_operand(each, made.shape, at) for each in inputs]
                 operands += [f"{v:g}" for v in operation.scalars.values() if type(v) is float]
-                return (
-                    operation,
-                    say(
-                        "causes.first_not_finite",
-                        name=operation.name,
-                        word=word,
-                        operands=joined("common.and", operands),
-                    ),
-                )
+                name, given = operation.name, joined("common.and", operands)
+                sentence = say("causes.first_not_finite", name=name, value=word, operands=given)
+                return operation, sentence
     return None
 
 

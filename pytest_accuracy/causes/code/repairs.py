@@ -12,7 +12,7 @@ from math import prod
 from pytest_accuracy.causes import repro
 from pytest_accuracy.causes.attributes import baseline_numbers
 from pytest_accuracy.causes.code.edits import Statement, edit_hypothesis, statement_in
-from pytest_accuracy.causes.code.matching import Twins
+from pytest_accuracy.causes.code.matching import Matching
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.source.mutations import Clues, Mutation, Mutator
@@ -26,19 +26,21 @@ SIMPLE = ast.Assign | ast.AugAssign | ast.AnnAssign | ast.Return | ast.Expr
 
 
 def repairs(
-    twins: Twins, sites: Sequence[tuple[Place, Definition]], relation: str, functions: Sequence[str]
+    matching: Matching,
+    sites: Sequence[tuple[Place, Definition]],
+    relation: str,
+    functions: Sequence[str],
 ) -> Iterator[Hypothesis]:
     """`sites` are the suspect lines and `functions` the baseline's there, likeliest first."""
-    fault = twins.fault
+    fault = matching.fault
     statements = list({each.node: each for each in _statements(fault, sites)}.values())
-    clues = _clues(fault, twins, relation, functions)
-    elements = sum(prod(result.value.shape) for result in twins.ours.results)
+    clues = _clues(fault, matching, relation, functions)
+    elements = sum(prod(result.value.shape) for result in matching.target.results)
     # With many faults in one model, each later one gets fewer.
     searched = {f.hypothesis.key for f in fault.lab.findings if is_from_a_search(f.hypothesis)}
     affordable = min(ELEMENTS_TO_SPEND / (elements + 1), MOST_EDITS) / (len(searched) + 1)
-    for statement, mutation in islice(
-        _mutations(statements, clues), int(max(affordable, FEWEST_EDITS))
-    ):
+    most = int(max(affordable, FEWEST_EDITS))
+    for statement, mutation in islice(_mutations(statements, clues), most):
         hypothesis = edit_hypothesis(fault.sources, statement, mutation)
         yield replace(
             hypothesis,
@@ -69,24 +71,19 @@ def _statements(
 ) -> Iterator[Statement]:
     """The statement at each site, and those that bind its variables."""
     for place, function in dict.fromkeys(sites):
-        file = fault.sources.file(function.file)
-        definition, inner = (
-            (file.nesting(function)[-1:], file.enclosing(place.line)) if file else ([], [])
-        )
+        if (file := fault.sources.file(function.file)) is None:
+            continue
+        definition, inner = file.nesting(function)[-1:], file.enclosing(place.line)
         if definition and definition[0] in inner and isinstance(inner[-1], SIMPLE):
-            nodes = (inner[-1], *_bindings(definition[0], inner[-1]))
-            yield from filter(
-                None, (statement_in(fault, function, each, fault.rerun) for each in nodes)
-            )
+            for node in (inner[-1], *_bindings(definition[0], inner[-1])):
+                if statement := statement_in(fault, function, node, fault.rerun):
+                    yield statement
 
 
 def _bindings(function: ast.stmt, statement: ast.stmt) -> Iterator[ast.stmt]:
     read = {node.id for node in ast.walk(statement) if isinstance(node, ast.Name)}
-    earlier = [
-        node
-        for node in ast.walk(function)
-        if isinstance(node, ast.Assign) and node.lineno < statement.lineno
-    ]
+    assignments = (node for node in ast.walk(function) if isinstance(node, ast.Assign))
+    earlier = [node for node in assignments if node.lineno < statement.lineno]
     for assignment in sorted(earlier, key=lambda node: -node.lineno):
         bound = {n.id for t in assignment.targets for n in ast.walk(t) if isinstance(n, ast.Name)}
         if bound & read:
@@ -94,16 +91,16 @@ def _bindings(function: ast.stmt, statement: ast.stmt) -> Iterator[ast.stmt]:
             yield assignment
 
 
-def _clues(fault: LayerFault, twins: Twins, relation: str, functions: Sequence[str]) -> Clues:
-    operations = twins.theirs.operations
-    ours = {operation.word for operation in twins.ours.operations}
+def _clues(fault: LayerFault, matching: Matching, relation: str, functions: Sequence[str]) -> Clues:
+    operations = matching.baseline.operations
+    used = {operation.word for operation in matching.target.operations}
     scalars = [value for operation in operations for value in operation.scalars.values()]
     words = dict.fromkeys(operation.word for operation in operations)
     small = [each for each in scalars if type(each) is int and abs(each) < 5]
     return Clues(
-        numbers=baseline_numbers(operations, fault.segment.call_matches[0].module),
+        numbers=baseline_numbers(operations, fault.segment.baseline_call.module),
         integers=sorted(set(small), key=lambda each: (each != -1, abs(each))),
-        functions=list(dict.fromkeys([*functions, *sorted(words, key=ours.__contains__)]))[:12],
+        functions=list(dict.fromkeys([*functions, *sorted(words, key=used.__contains__)]))[:12],
         relation=relation,
     )
 
@@ -114,9 +111,6 @@ def _repro(fault: LayerFault, statement: Statement, mutation: Mutation) -> str |
     callee, args, kwargs = found
     named = dict(zip(mutation.parameters, args, strict=False))
     new = {mutation.parameter: ast.literal_eval(mutation.values[1])}
-    fixed = (
-        (tuple((named | new).values()), kwargs)
-        if mutation.parameter in named
-        else (args, kwargs | new)
-    )
+    is_positional = mutation.parameter in named
+    fixed = (tuple((named | new).values()), kwargs) if is_positional else (args, kwargs | new)
     return repro.of_call(fault.target, callee, [(args, kwargs), fixed])

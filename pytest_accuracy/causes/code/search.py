@@ -30,7 +30,9 @@ from pytest_accuracy.traces.code import Definition, Place
 
 @register("guess", order=20, only=LayerFault, most=None)
 def known_edits(fault: LayerFault) -> Iterator[Hypothesis]:
-    """The edits that fixed other faults, also from further out while an input was not replaced."""
+    """The edits that fixed other faults. If an input of the segment was not replaced, the edited
+    code may have made it, so they are tried in the enclosing call too.
+    """
     proven = (each.hypothesis for each in fault.lab.findings if each.status == "validated")
     edits = {id(h.changes): h for h in proven if any(isinstance(c, EditSource) for c in h.changes)}
     reach: LayerFault | None = fault
@@ -38,7 +40,7 @@ def known_edits(fault: LayerFault) -> Iterator[Hypothesis]:
         yield from (replace(each, seen_as=reach) for each in edits.values())
         scope = reach.segment.scope
         replaced = [each for each in fault.measurement.at(scope, "input") if each.replaced_as]
-        reach = reach.wider() if len(replaced) < len(scope.inputs) else None
+        reach = reach.enclosing() if len(replaced) < len(scope.inputs) else None
 
 
 @register("guess", order=21, only=LayerFault)
@@ -68,9 +70,9 @@ def _code_of(fault: Fault) -> object:
 
 @once_per_fault
 def _routed(fault: LayerFault) -> Hypothesis | None:
-    twins = matchings(fault)[-1]
-    found = routing.found_in(twins, places_of(twins.fault, twins, None))
-    return found and replace(found, seen_as=twins.fault)
+    matching = matchings(fault)[-1]
+    found = routing.found_in(matching, places_of(matching.fault, matching, None))
+    return found and replace(found, seen_as=matching.fault)
 
 
 @register("guess", order=50, only=LayerFault, most=None)
@@ -80,25 +82,21 @@ def edits(fault: LayerFault) -> Iterator[Hypothesis]:
     if (routed := _routed(fault)) and (routed.changes or routed.kind == "layer_order"):
         yield routed
     line = guilty_line(fault)
-    twins, found, told, located = line.twins, line.blame, line.account, describe_line(line)
+    matching, found, fit, located = line.matching, line.blame, line.fit, describe_line(line)
     if any(each.hypothesis.key == located.key for each in fault.lab.findings):
         return  # Every edit of this line has been tried.
-    suspects = [*(found.results if found else ()), *twins.suspects]
-    operations = [
-        *(line.not_finite[:1] if line.not_finite else ()),
-        *(s.operation for s in suspects),
-    ]
+    suspects = [*(found.results if found else ()), *matching.suspects]
+    operations = [line.not_finite[0]] if line.not_finite else []
+    operations += [each.operation for each in suspects]
     sites = [site for operation in operations for site in _sites(operation)]
     if function := own_function(fault):
-        sites += [(place, function) for place in places_of(twins.fault, twins, None)]
-    wanted = [
-        *(found.swaps.values() if found else ()),
-        twins.theirs.maker(Value.of(fault.expected)),
-    ]
+        sites += [(place, function) for place in places_of(matching.fault, matching, None)]
+    last = matching.baseline.maker(Value.of(fault.expected))
+    wanted = [*(found.swaps.values() if found else ()), last]
     words = [result.operation.word for result in wanted if result]
-    why = line.not_finite[1] if line.not_finite else told.sentence if told else None
+    why = line.not_finite[1] if line.not_finite else fit.sentence if fit else None
     random = randomness.observed(fault)
-    for edit in repairs(twins, sites, told.relation.kind if told else "", words):
+    for edit in repairs(matching, sites, fit.relation.kind if fit else "", words):
         parts = [edit.summary, *([why] if why and edit.domain == "model" else [])]
         said = (say("common.full_stop", text=each) for each in parts)
         domain = "config" if random else "data" if located.domain == "data" else edit.domain
@@ -108,7 +106,7 @@ def edits(fault: LayerFault) -> Iterator[Hypothesis]:
 
 @register("guess", order=70, only=LayerFault)
 def located_lines(fault: LayerFault) -> Iterator[Hypothesis]:
-    """No edit closes the gap, so the line is shown by putting other values on it."""
+    """No edit closes the gap. Putting the baseline's values on a line can still locate it."""
     random = randomness.observed(fault)
     line = guilty_line(fault) if matchings(fault) else None
     located = line and with_baselines_steps(line, describe_line(line))
@@ -116,12 +114,12 @@ def located_lines(fault: LayerFault) -> Iterator[Hypothesis]:
         yield from filter(None, [random])
         return
     located = replace(located, evidence=[*located.evidence, *(random.evidence if random else ())])
-    found, told = line.blame, line.account
+    found, fit = line.blame, line.fit
     if found and found.change and not found.is_circular:
         yield replace(located, changes=[found.change])
-    if told and told.result and told.relation.undone is not None:
-        label = say("causes.relation_undone", undo=told.relation.undo)
-        undone = {told.result: Value.of(told.relation.undone)}
+    if fit and fit.result and fit.relation.undone is not None:
+        label = say("causes.relation_undone", undo=fit.relation.undo)
+        undone = {fit.result: Value.of(fit.relation.undone)}
         yield replace(located, changes=[substituting(undone, label)])
     if (routed := _routed(fault)) and routed.kind == "layer_left_out":
         yield replace(routed, changes=())

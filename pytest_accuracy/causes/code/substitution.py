@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from pytest_accuracy.causes.code.matching import Result, Twins
+from pytest_accuracy.causes.code.matching import Matching, Result
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import closes
 from pytest_accuracy.messages import say
@@ -39,51 +39,45 @@ def substituting(values: Mapping[Result, Value], label: str = "") -> SubstituteR
     return SubstituteResults(by_place, label=label)
 
 
-def by_line(twins: Twins) -> list[list[Result]]:
-    """One line's values go together, over all its calls: singly they blame later lines."""
+def by_line(matching: Matching) -> list[list[Result]]:
+    """All values of a line are replaced together, also if it runs several times. One at a time
+    they would not close the gap, and a later line would get the blame.
+    """
     lines = defaultdict(list)
-    for result in twins.suspects:
+    for result in matching.suspects:
         lines[result.operation.place].append(result)
     return list(lines.values())
 
 
-def blame(fault: LayerFault, twins: Twins) -> Blame | None:
-    lines = by_line(twins)
+def blame(fault: LayerFault, matching: Matching) -> Blame | None:
+    lines = by_line(matching)
     for results in lines:
         place = results[0].operation.place
-        leaving = [
-            result
-            for result in results
-            if {reader.place for reader in twins.readers(result)} != {place}
-        ]
+        leaving = [r for r in results if {op.place for op in matching.readers(r)} != {place}]
         tried: list[dict[Result, Result]] = []
-        for swaps in _assignments(twins, leaving):
+        for swaps in _assignments(matching, leaving):
             if swaps in tried or len(tried) == MOST_TRIES_A_LINE:
                 continue
             tried.append(swaps)
-            values = {ours: theirs.value for ours, theirs in swaps.items()}
+            values = {target: baseline.value for target, baseline in swaps.items()}
             change = substituting(values, say("causes.baselines_values"))
             if closes(fault.attempt([change], is_guess=True)):
-                return Blame(results, swaps, change, _is_circular(fault, twins, swaps))
+                is_circular = any(matching.is_match(v, fault.expected) for v in values.values())
+                return Blame(results, swaps, change, is_circular)
     return Blame(lines[-1], {}, None, True) if lines else None
 
 
-def _is_circular(fault: LayerFault, twins: Twins, swaps: Mapping[Result, Result]) -> bool:
-    expected = fault.expected
-    return any(twins.are_twins(theirs.value, expected) for theirs in swaps.values())
-
-
-def _assignments(twins: Twins, leaving: list[Result]) -> Iterator[dict[Result, Result]]:
-    options = {result: found for result in leaving if (found := twins.candidates(result))}
+def _assignments(matching: Matching, leaving: list[Result]) -> Iterator[dict[Result, Result]]:
+    options = {result: found for result in leaving if (found := matching.candidates(result))}
     if not options:
         return
     nearest = {result: _by_nearness(result, found) for result, found in options.items()}
     yield {result: found[0] for result, found in nearest.items()}
     for offset in (0, 1):  # In the order in which each side made values of that shape.
-        seen: dict[object, int] = defaultdict(lambda start=offset: start)  # type: ignore[misc]
+        seen: dict[object, int] = defaultdict(int)
         in_order = {}
         for result, found in options.items():
-            in_order[result] = found[min(seen[result.value.shape], len(found) - 1)]
+            in_order[result] = found[min(offset + seen[result.value.shape], len(found) - 1)]
             seen[result.value.shape] += 1
         yield in_order
     for rank in range(1, MOST_CANDIDATES):
@@ -94,10 +88,10 @@ def _assignments(twins: Twins, leaving: list[Result]) -> Iterator[dict[Result, R
 
 
 def _by_nearness(result: Result, candidates: list[Result]) -> list[Result]:
-    ours = result.value.read()
+    actual = result.value.read()
 
-    def distance(theirs: Result) -> tuple[bool, float]:
-        error = sampled_error(theirs.value.read().reshape(ours.shape), ours)
-        return theirs.operation.word != result.operation.word, error
+    def distance(candidate: Result) -> tuple[bool, float]:
+        error = sampled_error(candidate.value.read().reshape(actual.shape), actual)
+        return candidate.operation.word != result.operation.word, error
 
     return sorted(candidates, key=distance)

@@ -1,19 +1,78 @@
-"""`accuracy.compare` with a live baseline or a recorded one."""
+"""`accuracy.compare`: with a live baseline, with a recorded one, or while it records one."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.forward import recorded
+from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
+from pytest_accuracy.checks.forward import recording as record
+from pytest_accuracy.checks.forward.history import is_own_past, require_current, since
 from pytest_accuracy.checks.forward.judging import compare_sides
+from pytest_accuracy.engine.sides import paired
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.recordings.folder import Entry
+from pytest_accuracy.recordings.forward import Forward
+from pytest_accuracy.recordings.runner import RecordedRunner
 from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.runner import LiveRunner
+from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.runner import Ability
 
 
 def compare(context: Context, /, *args: Any, **kwargs: Any) -> Comparison:
     """Runs both models on these inputs. Every argument goes to the model; any may be a Pair."""
     context.before_compare(context, args, kwargs)
-    if context.uses_recording("compare"):
-        return recorded.compare(context, args, kwargs)
+    if not context.uses_recording("compare"):
+        return _live(context, args, kwargs)
+    run = _record if context.recordings.is_recording else _with_recording
+    return run(context, context.recordings.take("compare"), args, kwargs)
+
+
+def _live(context: Context, args: Args, kwargs: Kwargs) -> Comparison:
     with context.sides(args, kwargs) as sides:
+        return compare_sides(sides)
+
+
+def _with_recording(context: Context, entry: Entry, args: Args, kwargs: Kwargs) -> Comparison:
+    recording, settings = entry.load(Forward), context.settings
+    require_current(context, entry, recording, recording.content, record.inputs_of(args, kwargs))
+    baseline, target = RecordedRunner(recording, settings.root), context.model("target")
+    if is_own_past(context, recording.content):
+        baseline.files.clear()
+    with context.placed(target):
+        result = _against(baseline, target, (args, kwargs), settings)
+        use = result.recording = entry.use("compared", recording.manifest.form)
+        use.needed_live = baseline.needed_live()
+        sides = baseline.structure, target.structure
+        use.changes = since(recording.content, *sides, result, settings)
+    return result
+
+
+def _record(context: Context, entry: Entry, args: Args, kwargs: Kwargs) -> Comparison:
+    with context.baseline() as model:
+        recording, use = record.forward(context, entry, model, args, kwargs)
+    if context.can_run_target():
+        result = _live(context, args, kwargs)
+    else:
+        with context.baseline() as model:
+            settings = record.for_baseline_alone(context.settings, model)
+            baseline = RecordedRunner(recording, settings.root)
+            result = _against(baseline, model, (args, kwargs), settings)
+        result.headline = say("common.colon", first=record.AGAINST_ITSELF, second=result.headline)
+    result.recording = use
+    return result
+
+
+def _against(
+    baseline: RecordedRunner, model: Model, inputs: tuple[Args, Kwargs], settings: Settings
+) -> Comparison:
+    if not baseline.can(Ability.TENSORS):
+        if settings.weights != "check":
+            raise CannotCheck(say("forward.compact_has_no_weights", weights=settings.weights))
+        baseline.left_out[say("forward.compact_cannot_isolate")] = None
+    store, (args, kwargs) = Store(settings.memory_mb), for_side(inputs, model.side)
+    with paired(baseline, LiveRunner(model, args, kwargs, store), settings, store) as sides:
         return compare_sides(sides)

@@ -17,7 +17,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.pairing.links import Link, Links
 from pytest_accuracy.engine.pairing.weights import pair_weights
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.values import digest
@@ -33,33 +33,33 @@ recognises = is_checkpoint
 
 
 def compare(baseline: Path, target: Path, settings: Settings) -> Comparison:
-    theirs, ours = read_checkpoint(baseline), read_checkpoint(target)
-    links, _ = pair_weights(theirs, [], ours, list, settings.mapping, True)
-    ignored = _ignored([*theirs.weights, *ours.weights], settings)
+    expected, actual = both = read_checkpoint(baseline), read_checkpoint(target)
+    links, _ = pair_weights(expected, [], actual, list, settings.mapping, is_loaded=True)
+    ignored = _ignored([*expected.weights, *actual.weights], settings)
     judged = [k for k in links.by_target.values() if ignored.isdisjoint([k.target, *k.sources])]
     if not judged:
         raise CannotCheck(say("forward.no_common_tensor", baseline=baseline, target=target))
     errors = {link: relative_error(link.expected(), link.target.value.read()) for link in judged}
     wrong = {link for link in judged if weight_error(link, settings.tolerance)}
-    alone = [[w for w in s.weights if w not in links and w not in ignored] for s in (theirs, ours)]
+    alone = [[w for w in s.weights if w not in links and w not in ignored] for s in both]
     spare = {w for side in alone for w in side if _is_spare(w, judged)}
     missing, extra = ([w for w in side if w not in spare] for side in alone)
-    findings = _wrong_weights(theirs, ours, links, [k for k in judged if k in wrong], settings)
+    findings = _wrong_weights(*both, links, [k for k in judged if k in wrong], settings)
     causes = conclude(findings) + suspected("weights", _unpaired(missing, extra))
     result = Comparison(
         verdict="fail" if causes else "pass",
         layers=[*(_row(k, errors[k], k in wrong) for k in judged), *_lone_rows(*alone)],
         compared=len({source for link in judged for source in link.sources}),
-        total=len(theirs.weights),
+        total=len(expected.weights),
         notes=list(_notes(judged, spare)),
-        baseline=_environment(baseline, theirs),
-        target=_environment(target, ours),
+        baseline=_environment(baseline, expected),
+        target=_environment(target, actual),
     )
-    result.headline = say(
-        "forward.compared", compared=result.compared, tensors=count(result.total, "tensor")
-    )
+    total = count(result.total, "tensor")
+    result.headline = say("forward.compared", compared=result.compared, total=total)
     add_causes(result, causes)
-    for first in causes[:1]:
+    if causes:
+        first = causes[0]
         result.headline = with_count(result, result.headline)
         result.first_divergence = Divergence(stage="weights", module=first.modules[0])
         result.symptoms = [Symptom(kind="wrong_output", evidence=first.evidence)]
@@ -67,7 +67,8 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Comparison:
 
 
 def _ignored(weights: list[Weight], settings: Settings) -> set[Weight]:
-    require_matches(settings, [name for each in weights for name in enclosing(each.path)], "tensor")
+    names = [name for each in weights for name in enclosing(each.path)]
+    require_matches(settings, names, say("forward.tensor"))
     return {each for each in weights if is_ignored(settings, enclosing(each.path))}
 
 
@@ -95,43 +96,26 @@ def _is_spare(weight: Weight, judged: list[Link]) -> bool:
 
 
 def _unpaired(missing: list[Weight], extra: list[Weight]) -> Iterator[Hypothesis]:
-    theirs, ours = ({each.path: each for each in side} for side in (missing, extra))
-    for kind, paths, words, hint in (
-        (
-            "shape",
-            theirs.keys() & ours,
-            say("forward.shapes_differ_for"),
-            say("forward.use_one_configuration"),
-        ),
-        ("missing", theirs.keys() - ours, say("forward.target_lacks"), say("forward.convert_them")),
-        (
-            "extra",
-            ours.keys() - theirs,
-            say("forward.only_target_has"),
-            say("forward.find_their_source"),
-        ),
+    baseline, target = ({each.path for each in side} for side in (missing, extra))
+    for kind, paths, summary, advice in (
+        ("shape", baseline & target, "forward.shapes_differ_for", "forward.use_one_configuration"),
+        ("missing", baseline - target, "forward.target_lacks", "forward.convert_them"),
+        ("extra", target - baseline, "forward.only_target_has", "forward.find_their_source"),
     ):
         if weights := [each for each in (*missing, *extra) if each.path in paths]:
-            summary = say(
-                "common.full_stop",
-                text=sentences(words, name_modules(each.path for each in weights)),
-            )
+            shown = sorted(weights, key=lambda weight: weight.path)[:6]
+            sides = ((each, "baseline" if each in missing else "target") for each in shown)
             yield Hypothesis(
                 domain="checkpoint",
                 kind=f"weight_{kind}",
                 modules=list(dict.fromkeys(each.owner.path for each in weights)),
-                summary=summary,
+                summary=say(summary, tensors=name_modules(each.path for each in weights)),
                 evidence=[
-                    say(
-                        "forward.has_shape",
-                        which="baseline" if each in missing else "target",
-                        path=each.path,
-                        shape=each.value.shape,
-                    )
-                    for each in sorted(weights, key=lambda weight: weight.path)[:6]
+                    say("forward.has_shape", side=side, path=each.path, shape=each.value.shape)
+                    for each, side in sides
                 ],
                 checks=[say("forward.no_matching_tensor")],
-                hint=say("forward.pair_or_ignore", hint=hint),
+                hint=say("forward.pair_or_ignore", advice=say(advice)),
             )
 
 
@@ -148,23 +132,18 @@ def _row(link: Link, error: float, is_wrong: bool) -> Layer:
     )
 
 
-def _lone_rows(theirs: list[Weight], ours: list[Weight]) -> Iterator[Layer]:
-    yield from (Layer(module=each.path, target_module=None, status="unpaired") for each in theirs)
-    yield from (Layer(module=None, target_module=each.path, status="unpaired") for each in ours)
+def _lone_rows(baseline: list[Weight], target: list[Weight]) -> Iterator[Layer]:
+    yield from (Layer(module=each.path, target_module=None, status="unpaired") for each in baseline)
+    yield from (Layer(module=None, target_module=each.path, status="unpaired") for each in target)
 
 
 def _notes(judged: list[Link], spare: set[Weight]) -> Iterator[str]:
-    if turned := [k.target.path for k in judged if k.turn_sources != k.turn_target]:
-        yield say("forward.stored_transposed", modules=name_modules(turned))
+    if transposed := [k.target.path for k in judged if k.transpose_sources != k.transpose_target]:
+        yield say("forward.stored_transposed", tensors=name_modules(transposed))
     if cast := [k for k in judged if k.target.value.dtype != k.sources[0].value.dtype]:
-        types = say(
-            "forward.dtype_for",
-            value_dtype=cast[0].target.value.dtype,
-            other_value_dtype=cast[0].sources[0].value.dtype,
-        )
-        yield say(
-            "forward.other_dtypes", types=types, modules=name_modules(k.target.path for k in cast)
-        )
+        target, baseline = cast[0].target.value.dtype, cast[0].sources[0].value.dtype
+        names = name_modules(link.target.path for link in cast)
+        yield say("forward.other_dtypes", target=target, baseline=baseline, tensors=names)
     if spare:
         names = name_modules(sorted(each.path for each in spare))
         yield say("forward.harmless_extras", names=names)

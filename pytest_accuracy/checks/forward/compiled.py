@@ -17,7 +17,7 @@ from pytest_accuracy.engine.conclude import conclude
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Distance, Gap
 from pytest_accuracy.engine.judging.limits import Limit, Limits
-from pytest_accuracy.engine.judging.measurement import Measurement, baseline_paths
+from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.patterns import is_ignored
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.pairing.slots import TensorMatch
@@ -48,23 +48,16 @@ def inspect(measurement: Measurement) -> Inspection:
     if root not in compiled.calls or (whole := compiled.trial(root)) is None:
         return Inspection()
     name, error = compiled.calls[root].compiler, whole.distance.error
-    told = say(
-        "forward.under_compiler",
-        name=name,
-        output=whole.describe_output(),
-        distance=whole.describe_distance(),
-    )
+    output, distance = whole.describe_output(), whole.describe_distance()
+    told = say("forward.under_compiler", compiler=name, output=output, distance=distance)
     if not whole.limit.is_trusted:
-        return Inspection([say("forward.compiled_run_is_random", name=name)])
+        return Inspection([say("forward.compiled_run_is_random", compiler=name)])
     if not whole.differs:
         return Inspection([say("forward.compared_eagerly", text=told)])
     if error <= (allowed := sides.settings.accept.get(ACCEPT, 0)):
-        paths = baseline_paths(
-            measurement, [each.call.module for each in compiled.innermost(whole)]
-        )
-        return Inspection(
-            accepted=[AcceptedGap(pattern=ACCEPT, modules=paths, error=error, allowed=allowed)]
-        )
+        paths = measurement.baseline_paths(each.call.module for each in compiled.innermost(whole))
+        gap = AcceptedGap(pattern=ACCEPT, modules=paths, error=error, allowed=allowed)
+        return Inspection(accepted=[gap])
 
     def explain(lab: Lab) -> list[RootCause]:
         culprits = [whole]
@@ -98,9 +91,8 @@ class _Trial:
             return say("forward.compiled_output_missing")
         if found.problem:
             return say("forward.compiled_value", actual=found.actual, expected=found.expected)
-        return say(
-            "forward.compiled_error", error=figure(found.error), value=figure(self.limit.value)
-        )
+        error, limit = figure(found.error), figure(self.limit.value)
+        return say("forward.compiled_error", error=error, limit=limit)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -111,48 +103,34 @@ class _CompiledFault(Fault):
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         """A runner's own reruns are eager, so there is nothing to apply."""
         fixed = frozenset(slots_of(self.slot.call, "input"))
-        again = self.target.value_again(self.slot, fixed)
-        return (
-            None
-            if again is None
-            else replace(self.gap, error=relative_error(self.slot.value.read(), again))
-        )
+        if (again := self.target.value_again(self.slot, fixed)) is None:
+            return None
+        return replace(self.gap, error=relative_error(self.slot.value.read(), again))
 
 
 class _Compiled:
     def __init__(self, measurement: Measurement, eager: ForwardRunner) -> None:
-        self._measurement, self._settings, self._eager = (
-            measurement,
-            measurement.sides.settings,
-            eager,
-        )
+        self._measurement, self._eager = measurement, eager
+        self._settings = measurement.sides.settings
         precision = measurement.limits.target_precision
         self._limits = Limits(eager, self._settings.tolerance, precision, precision)
         self.calls = eager.compiled_calls()
         self._tried: set[Call] = set()
 
     def trial(self, call: Call) -> _Trial | None:
-        self._settings.progress(
-            say("forward.running_compiled", path=call.module.path or say("forward.the_target"))
-        )
-        outputs, fixed, trials = (
-            self._eager.run_compiled(call),
-            frozenset(slots_of(call, "input")),
-            [],
-        )
+        path = call.module.path or say("forward.the_target")
+        self._settings.progress(say("forward.running_compiled", path=path))
+        outputs, trials = self._eager.run_compiled(call), []
+        fixed = frozenset(slots_of(call, "input"))
         if outputs.keys() != call.outputs.keys() and len(outputs) == len(call.outputs):
             # A graph may return a tuple in the place of another container.
             outputs = dict(zip(call.outputs, outputs.values(), strict=True)) | outputs
         for slot in slots_of(call, "output"):
             if call.parent or not is_ignored(self._settings, [slot.name]):
-                found = self._limits.distance(
-                    slot.value.read(), outputs.get(slot.name, np.empty((0, 0)))
-                )
-                trials.append(
-                    _Trial(
-                        call, slot.name, found, self._limits.of(TensorMatch((slot,)), found, fixed)
-                    )
-                )
+                actual = outputs.get(slot.name, np.empty((0, 0)))
+                found = self._limits.distance(slot.value.read(), actual)
+                limit = self._limits.of(TensorMatch((slot,)), found, fixed)
+                trials.append(_Trial(call, slot.name, found, limit))
         return max(trials, key=lambda each: (each.differs, each.distance.error), default=None)
 
     def innermost(self, trial: _Trial) -> list[_Trial]:
@@ -181,40 +159,31 @@ class _Compiled:
     def prove(self, lab: Lab, trial: _Trial, whole: _Trial) -> list[Finding]:
         call, module = trial.call, trial.call.module
         inner = [child for child in call.children if child in self.calls]
-        evidence = [
-            say(
-                "forward.models_output",
-                output=whole.describe_output(),
-                distance=whole.describe_distance(),
-            )
-        ]
+        output, distance = whole.describe_output(), whole.describe_distance()
+        evidence = [say("forward.models_output", output=output, distance=distance)]
         if inner:
             tried = len(self._tried.intersection(inner))
-            evidence.append(say("forward.compiled_alone", inner_count=len(inner), tried=tried))
+            evidence.append(say("forward.compiled_alone", calls=len(inner), tried=tried))
         hint = say("forward.keep_out_of_graph")
         if whole.distance.error < LARGEST_ACCEPTABLE:
-            hint += say(
-                "forward.accept_compiled", accept=ACCEPT, error=figure(1.5 * whole.distance.error)
-            )
-        forward = self._eager.code_of(module).forward
-        defined = (
-            Place(forward.file, forward.line) if forward else next(iter(module.built_at), call.site)
-        )
-        place = self.calls[call].entered_at or defined
+            allowed = figure(1.5 * whole.distance.error)
+            hint += say("forward.accept_compiled", name=ACCEPT, allowed=allowed)
+        place = next(iter(module.built_at), call.site)
+        if forward := self._eager.code_of(module).forward:
+            place = Place(forward.file, forward.line)
+        place = self.calls[call].entered_at or place
+        compiler, distance = self.calls[call].compiler, trial.describe_distance()
         hypothesis = Hypothesis(
             kind="compiled",
             mistake=(module.type, place),
             domain="framework",
             summary=say(
-                "forward.compiled_by",
-                compiler=self.calls[call].compiler,
-                type=module.type,
-                distance=trial.describe_distance(),
+                "forward.compiled_by", compiler=compiler, type=module.type, distance=distance
             ),
             hint=hint,
             changes=[Change(label=say("forward.eager_mode"))],
             is_certain=True,
-            modules=baseline_paths(self._measurement, [module]),
+            modules=self._measurement.baseline_paths([module]),
             target_modules=[module.path],
             places=[place] if place else [],
             evidence=evidence,

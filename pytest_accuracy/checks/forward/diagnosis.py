@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pytest_accuracy.causes import weights
-from pytest_accuracy.causes.code.inlined import module_within
+from pytest_accuracy.causes.code.matching import module_within
 from pytest_accuracy.causes.code.search import known_edits
 from pytest_accuracy.causes.investigation import fault_at, investigate
 from pytest_accuracy.checks.forward.result import show_causes, verdict_of
@@ -17,7 +17,6 @@ from pytest_accuracy.engine.conclude import add_causes, conclude, grouped, suspe
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.gaps import Gap
-from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.patterns import accepting, matches
 from pytest_accuracy.engine.lab import Lab, diagnose
@@ -60,7 +59,7 @@ def add_diagnosis(
 
 
 class Inspection(NamedTuple):
-    """What a look beside the layers found. It fails the check if it has `explain`."""
+    """What a further pass found: of devices, compiled code or dtypes. With `explain` it fails."""
 
     notes: Sequence[str] = ()
     accepted: Sequence[AcceptedGap] = ()
@@ -69,7 +68,7 @@ class Inspection(NamedTuple):
 
 
 def inspect(
-    result: Comparison, measurement: Measurement, look: Callable[[Measurement], Inspection]
+    result: Comparison, measurement: Measurement, run_pass: Callable[[Measurement], Inspection]
 ) -> None:
     """If the check has failed already, this is part of its diagnosis and cannot change that."""
 
@@ -85,16 +84,16 @@ def inspect(
     def contained(lab: Lab) -> None:
         with lab.contained() as obstacle:
             lab.require_time()
-            add(look(measurement))
+            add(run_pass(measurement))
         if obstacle.reason and obstacle.reason != result.diagnosis_stopped:
             result.notes.append(obstacle.reason)
 
-    # The other ranks may have passed, and would wait for ever if this one left the look out.
+    # The other ranks may have passed, and would wait for ever if this one skipped the pass.
     if result.verdict == "fail" and not measurement.sides.target.has_collectives:
         add_diagnosis(result, measurement, contained)
         return
     try:
-        add(look(measurement))
+        add(run_pass(measurement))
     except ModelCrashed as crash:
         if result.verdict != "fail":
             raise
@@ -103,17 +102,15 @@ def inspect(
 
 def with_operators_accepted(measurement: Measurement) -> Measurement:
     """`accept` may name an operator, and it takes experiments to tell whose a gap is."""
+    if not measurement.sides.target.can(Ability.CHANGE):
+        return measurement
     settings, lab = measurement.sides.settings, Lab(measurement.sides.settings)
     structures = measurement.sides.baseline.structure, measurement.sides.target.structure
     paths = [module.path for each in structures for module in each.modules]
     # A name may be both a module's and an operator's.
-    sizes = (
-        size
-        for name, size in settings.accept.items()
-        if name.isidentifier() or not matches(name, paths)
-    )
-    largest, accepted = max(sizes, default=0.0), []
-    for boundary in measurement.faults if measurement.sides.target.can(Ability.CHANGE) else []:
+    operators = (key for key in settings.accept if key.isidentifier() or not matches(key, paths))
+    largest, accepted = max((settings.accept[name] for name in operators), default=0.0), []
+    for boundary in measurement.faults:
         if boundary.error <= largest:
             findings = investigate(fault_at(lab, measurement, boundary))
             entry = _entry_for(settings, findings)
@@ -150,15 +147,14 @@ def _explain(
 
 def _investigated(fault: LayerFault, investigate: Investigate) -> list[Finding]:
     findings = investigate(fault)
-    if not is_proven(findings) and (wider := _where_shapes_meet(fault)):
-        beyond = investigate(wider)
+    if not is_proven(findings) and (later := _where_shapes_meet(fault)):
+        beyond = investigate(later)
         findings = beyond if is_proven(beyond) else findings
     if entry := _entry_for(fault.lab.settings, findings):
-        grown = say("forward.gap_has_grown", accept=figure(fault.lab.settings.accept[entry]))
-        first = findings[0].hypothesis
-        findings[0] = replace(
-            findings[0], hypothesis=replace(first, evidence=[grown, *first.evidence])
-        )
+        grown = say("forward.gap_has_grown", allowed=figure(fault.lab.settings.accept[entry]))
+        hypothesis = findings[0].hypothesis
+        hypothesis = replace(hypothesis, evidence=[grown, *hypothesis.evidence])
+        findings[0] = replace(findings[0], hypothesis=hypothesis)
     return findings
 
 
@@ -171,34 +167,29 @@ def _with_later_edits(findings: list[Finding]) -> list[Finding]:
 
 
 def _where_shapes_meet(fault: LayerFault) -> LayerFault | None:
-    """Other shapes inside a call may be the port's way, with the real fault among them."""
+    """The port may use other shapes inside a call on purpose. The real fault then shows at the
+    call's output, where the shapes agree again.
+    """
     measurement = fault.measurement
     if not fault.boundary.has_other_shape or fault.boundary.slot.end != "input":
         return None
     for end in measurement.at(fault.segment.scope, "output"):
         if end.follows_other_shape and end.actual and math.isfinite(end.error):
             limit = measurement.limits.of(end.match, end.distance, measurement.fixed).value
-            return LayerFault.of(
-                fault.lab, Segment.ending_at(measurement, end), Gap("", end.error, limit)
-            )
+            segment = Segment.ending_at(measurement, end)
+            return LayerFault.of(fault.lab, segment, Gap("", end.error, limit))
     return None
 
 
 def _whole_model(lab: Lab, measurement: Measurement) -> list[LayerFault]:
     """No layer is over its limit on its own, but an output of the free run may be."""
     free = measurement.free
-    judged = (
-        b for b in measurement.finals if b.state != "ignored" and b.slot.key in free.distances
-    )
-    over = [each for each in judged if not measurement.holds(each, free)]
-    return [
-        LayerFault.of(
-            lab,
-            replace(Segment.ending_at(measurement, each), is_free=True),
-            measurement.free_gap(each, free),
-        )
-        for each in over[:1]
-    ]
+    for each in measurement.finals:
+        is_judged = each.state != "ignored" and each.slot.key in free.distances
+        if is_judged and not measurement.holds(each, free):
+            segment = replace(Segment.ending_at(measurement, each), is_free=True)
+            return [LayerFault.of(lab, segment, measurement.free_gap(each, free))]
+    return []
 
 
 def _weights_further_on(lab: Lab, measurement: Measurement) -> Iterator[Finding]:
@@ -209,16 +200,17 @@ def _weights_further_on(lab: Lab, measurement: Measurement) -> Iterator[Finding]
 
 
 def _name_inner_module(group: list[Finding]) -> None:
-    first = group[0]
-    if not isinstance(first.fault, LayerFault) or not first.fault.can_experiment:
+    """The port may write as a plain function what is a module in the baseline."""
+    fault, hypothesis = group[0].fault, group[0].hypothesis
+    if not isinstance(fault, LayerFault) or not fault.can_experiment:
         return
-    with first.fault.lab.contained():
-        first.fault.lab.require_time()
-        is_in_code = first.hypothesis.stage in (None, "forward")
-        if is_in_code and first.hypothesis.module in (None, first.fault.segment.scope.module):
-            inner = module_within(first.fault)
-            for each in group:
-                vars(each.fault)["inner_module"] = inner
+    with fault.lab.contained():
+        fault.lab.require_time()
+        is_in_code = hypothesis.stage in (None, "forward")
+        if is_in_code and hypothesis.module in (None, fault.segment.scope.module):
+            inner = module_within(fault)
+            for each in _layer_faults(group):
+                each.inner_module = inner
 
 
 def ranked_by_effect(
@@ -236,21 +228,16 @@ def _output_error(
         return measurement.output_error(measurement.free)
     if not measurement.sides.isolates:
         return None
-    applied = [
-        each
-        for each in findings
-        if each.status == "validated"
-        and not any(c.is_local or c.side == "baseline" for c in each.hypothesis.changes)
-    ]
+    applied = list(filter(_can_fix_whole_model, findings))
     changes = dict.fromkeys(changes_of(each.hypothesis for each in applied))
-    subtracted = _boundaries(each for each in findings if each not in applied) - _boundaries(left)
+    subtracted = {each.boundary for each in _layer_faults(f for f in findings if f not in applied)}
+    subtracted -= {each.boundary for each in _layer_faults(left)}
     target, corrected = measurement.sides.target, [*subtracted, *measurement.having("accepted")]
 
     def run() -> float:
+        boundaries = measurement.boundaries.values()
         waived = measurement.having("ignored", "untrusted")
-        free = FreeRun(
-            measurement.boundaries.values(), measurement.limits, corrected, waived, only_final=True
-        )
+        free = FreeRun(boundaries, measurement.limits, corrected, waived, only_final=True)
         with target.changed(list(changes)):
             return measurement.output_error(free.of(target))
 
@@ -259,8 +246,14 @@ def _output_error(
     return None
 
 
-def _boundaries(findings: Iterable[Finding]) -> set[Boundary]:
-    return {each.fault.boundary for each in findings if isinstance(each.fault, LayerFault)}
+def _can_fix_whole_model(finding: Finding) -> bool:
+    changes = finding.hypothesis.changes
+    is_global = not any(each.is_local or each.side == "baseline" for each in changes)
+    return finding.status == "validated" and is_global
+
+
+def _layer_faults(findings: Iterable[Finding]) -> list[LayerFault]:
+    return [each.fault for each in findings if isinstance(each.fault, LayerFault)]
 
 
 def _missing(outputs: list[str]) -> Hypothesis:
@@ -269,6 +262,6 @@ def _missing(outputs: list[str]) -> Hypothesis:
         domain="model",
         modules=[""],
         target_modules=[""],
-        summary=say("forward.output_missing", modules=name_modules(outputs)),
+        summary=say("forward.output_missing", outputs=name_modules(outputs)),
         hint=say("forward.return_output", outputs=outputs[:3]),
     )

@@ -33,10 +33,10 @@ FUSED = ("layernorm", "rmsnorm", "fusedrmsnorm", "groupnorm")
 def inspect(measurement: Measurement, known: Set[Key]) -> Inspection:
     """Both sides are in the same 16-bit dtype. The `known` boundaries have their causes already."""
     found = list(_findings(measurement, known))
-    # Every model that is cast as a whole has these, so they fail only once they are over the limit.
+    # Every model that is cast as a whole has rounded buffers. They fail only when over the limit.
     buffers = [each for each in found if each.hypothesis.kind == "narrow_buffer"]
     summaries = dict.fromkeys(each.hypothesis.summary for each in buffers)
-    notes = [say("forward.try_longer_inputs", name=each) for each in summaries]
+    notes = [say("forward.try_longer_inputs", summary=each) for each in summaries]
     if not (proven := [each for each in found if each not in buffers]):
         return Inspection(notes)
     evidence = list(dict.fromkeys(each.hypothesis.summary for each in proven))
@@ -64,7 +64,7 @@ def _guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     if not delicate or any("softmax" in each.word for each in expected):
         return
     rounded = [value for op in expected for value in op.outputs.values() if is_16_bit(value.dtype)]
-    if (operation := lost_precision.last_chance(fault, rounded)) is None:
+    if (operation := lost_precision.first_lossy_step(fault, rounded)) is None:
         yield from lost_precision.rounded_buffers(fault, rounded)
         return
     # One call of a fused norm says that its statistics are in float32, and nothing of other steps.
@@ -83,5 +83,5 @@ def _guesses(fault: LayerFault) -> Iterator[Hypothesis]:
 
 
 def _is_delicate(operation: Operation) -> bool:
-    is_wide = any(value.dtype == "float32" for value in operation.inputs.values())
-    return operation.word in FUSED or (is_wide and operation.word in (*STATISTICS, *ANGLES))
+    is_float32 = any(value.dtype == "float32" for value in operation.inputs.values())
+    return operation.word in FUSED or (is_float32 and operation.word in (*STATISTICS, *ANGLES))

@@ -12,9 +12,6 @@ from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.runner import Ability
 
-LACKS = say("forward.dump_limits")
-ONLY_STATISTICS = say("forward.only_statistics")
-
 
 def recognises(path: Path) -> bool:
     return bool(find_dumps(path))
@@ -24,8 +21,9 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Comparison:
     def compare_two(before: Path, after: Path) -> Comparison:
         runners = read_dump(before, "baseline"), read_dump(after, "target")
         result = compare_runners(*runners, settings)
-        has_tensors = all(each.can(Ability.TENSORS) for each in runners)
-        result.notes += [LACKS] if has_tensors else [LACKS, ONLY_STATISTICS]
+        result.notes.append(say("forward.dump_limits"))
+        if not all(each.can(Ability.TENSORS) for each in runners):
+            result.notes.append(say("forward.only_statistics"))
         return result
 
     return first_that_differs(find_dumps(baseline), find_dumps(target), compare_two, "dump")

@@ -20,7 +20,7 @@ from pytest_accuracy.recordings.structure import Files, restore_structure
 from pytest_accuracy.results.check import Check, Environment
 from pytest_accuracy.results.text import figure, name_modules
 from pytest_accuracy.settings import Settings, pick
-from pytest_accuracy.traces.structure import Module, Structure, is_saved
+from pytest_accuracy.traces.structure import Module, Structure
 
 
 def require_current(
@@ -36,21 +36,23 @@ def require_current(
     if (asked := pick(settings.dtype, "baseline")) != content.dtype:
         raise entry.stale(say("forward.recorded_in_dtype", dtype=content.dtype, asked=asked))
     if content.random_weights != (settings.weights == "random"):
-        made = "with" if content.random_weights else "without"
-        raise entry.stale(say("forward.recorded_weights", made=made))
+        was_random = content.random_weights
+        raise entry.stale(say("forward.with_random" if was_random else "forward.without_random"))
     if inputs and (reason := inputs.change_from(_restored(recording, content)[0])):
         raise entry.stale(reason)
 
 
 def is_own_past(context: Context, content: Forward) -> bool:
-    """The recorded source is then the target's too, so a fix may edit it."""
+    """Whether the test's only model is the one that was recorded. A fix may then edit it."""
     return content.only_side is not None and context.has_one_model()
 
 
 def since(
     content: Forward, before: Structure, now: Structure, result: Check, settings: Settings
 ) -> list[str]:
-    """Between the recording and the live target. A port's own arguments are no change."""
+    """What differs between the recording and the live target. Layers are compared only within one
+    framework, since a port has other arguments in any case.
+    """
     lines: list[str] = []
     if result.verdict == "fail" and before.framework == now.framework:
         lines += _of_model(before, now, settings.mapping, settings.weights == "check")
@@ -58,35 +60,23 @@ def since(
         lines += of_environment(result.baseline, result.target)
     files = Files(settings.root)
     present = files.digests(map(files.path, content.sources))
-    return [*lines, *of_sources(content.sources, present)]
+    return [*lines, *_of_sources(content.sources, present)]
 
 
 def between(old: Recording[Any], new: Recording[Any], before: Forward, now: Forward) -> list[str]:
-    """Between two recordings, all but the values that they computed."""
+    """What differs between two recordings, apart from the values that they computed."""
     (old_inputs, old_model), (new_inputs, new_model) = _restored(old, before), _restored(new, now)
     lines = []
     if old.manifest.form != new.manifest.form:
-        lines.append(
-            say(
-                "forward.form_changed",
-                form=old.manifest.form,
-                other_form=new.manifest.form,
-            )
-        )
+        lines.append(say("forward.form_changed", old=old.manifest.form, new=new.manifest.form))
     if reason := new_inputs.change_from(old_inputs):
         lines.append(say("forward.inputs_changed", reason=reason))
-    if old_model.framework != new_model.framework:
-        lines.append(
-            say(
-                "forward.framework_changed",
-                old=old_model.framework,
-                new=new_model.framework,
-            )
-        )
+    if (framework := old_model.framework) != new_model.framework:
+        lines.append(say("forward.framework_changed", old=framework, new=new_model.framework))
     lines += _of_model(old_model, new_model, {}, True)
     if old.manifest.environment and new.manifest.environment:
         lines += of_environment(old.manifest.environment, new.manifest.environment)
-    return [*lines, *of_sources(before.sources, now.sources)]
+    return [*lines, *_of_sources(before.sources, now.sources)]
 
 
 def _restored(recording: Recording[Any], content: Forward) -> tuple[Inputs, Structure]:
@@ -99,9 +89,9 @@ def _of_model(
     before: Structure, now: Structure, mapping: Mapping[str, str], is_loaded: bool
 ) -> Iterator[str]:
     links, names = pair_weights(before, [], now, list, mapping, is_loaded)
-    yield from of_modules({now.root: before.root} | names.equal | names.mapped)
+    yield from _of_modules({now.root: before.root} | names.equal | names.mapped)
     if is_loaded:
-        yield from of_weights(before, now, links)
+        yield from _of_weights(before, now, links)
 
 
 def of_environment(before: Environment, now: Environment) -> Iterator[str]:
@@ -120,7 +110,7 @@ def of_environment(before: Environment, now: Environment) -> Iterator[str]:
             yield say("common.was_and_is", name=name, old=", ".join(then), new=", ".join(present))
 
 
-def of_modules(pairs: Mapping[Module, Module]) -> Iterator[str]:
+def _of_modules(pairs: Mapping[Module, Module]) -> Iterator[str]:
     """`pairs` gives the recorded module for each of the present ones."""
     settings, retyped = defaultdict(list), defaultdict(list)
     for now, before in pairs.items():
@@ -133,24 +123,22 @@ def of_modules(pairs: Mapping[Module, Module]) -> Iterator[str]:
             if repr(old) != repr(new):
                 settings[name, repr(old), repr(new)].append(before.path)
     for (name, old, new), paths in settings.items():
-        yield say(
-            "forward.setting_changed", name=name, old=old, new=new, modules=name_modules(paths)
-        )
+        modules = name_modules(paths)
+        yield say("forward.setting_changed", name=name, old=old, new=new, modules=modules)
     for (old, new), paths in retyped.items():
         yield say("forward.class_changed", old=old, new=new, modules=name_modules(paths))
 
 
-def of_weights(before: Structure, now: Structure, links: Links) -> Iterator[str]:
+def _of_weights(before: Structure, now: Structure, links: Links) -> Iterator[str]:
     gaps = {link.target.path: weight_error(link) for link in links.by_target.values()}
     if moved := [path for path, gap in gaps.items() if gap]:
-        yield say(
-            "forward.weights_moved", modules=name_modules(moved), gaps=figure(max(gaps.values()))
-        )
-    for structure, words in ((before, "gone"), (now, "new")):
-        if alone := [w.path for w in structure.weights if is_saved(w) and w not in links]:
-            yield say("forward.weights_are", modules=name_modules(alone), words=words)
+        error = figure(max(gaps.values()))
+        yield say("forward.weights_moved", weights=name_modules(moved), error=error)
+    for structure, kind in ((before, "forward.weights_are_gone"), (now, "forward.weights_are_new")):
+        if alone := links.unpaired(structure):
+            yield say(kind, weights=name_modules(each.path for each in alone))
 
 
-def of_sources(recorded: Mapping[str, str], now: Mapping[str, str]) -> Iterable[str]:
+def _of_sources(recorded: Mapping[str, str], now: Mapping[str, str]) -> Iterable[str]:
     edited = [name for name in recorded if now.get(name, recorded[name]) != recorded[name]]
-    return [say("forward.source_edited", edited=", ".join(edited[:5]))] if edited else []
+    return [say("forward.source_edited", files=", ".join(edited[:5]))] if edited else []

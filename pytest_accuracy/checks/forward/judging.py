@@ -15,9 +15,6 @@ from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.runner import ForwardRunner
 
-SAME_KERNELS = say("forward.same_kernels")
-OTHER_RANKS = say("forward.other_ranks")
-
 
 def compare_sides(sides: Sides) -> Comparison:
     if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
@@ -31,9 +28,9 @@ def compare_sides(sides: Sides) -> Comparison:
     inspect(result, measurement, placement.inspect)
     inspect(result, measurement, compiled.inspect)
     if sides.target.has_collectives and result.verdict == "fail":
-        result.notes.append(OTHER_RANKS)
+        result.notes.append(say("forward.other_ranks"))
     if is_exact:
-        result.notes.append(SAME_KERNELS)
+        result.notes.append(say("forward.same_kernels"))
     for side, found in (("baseline", result.baseline), ("target", result.target)):
         if found and found.switches.get("overflow") == "saturation":
             result.notes.append(say("forward.saturation", side=side))
@@ -49,8 +46,5 @@ def compare_runners(
 
 def _are_both_on_ascend(sides: Sides) -> bool:
     """One through torch_npu and the other through MindSpore."""
-    return (
-        sides.share_kernels
-        and sides.isolates
-        and sides.baseline.structure.framework != sides.target.structure.framework
-    )
+    differ = sides.baseline.structure.framework != sides.target.structure.framework
+    return differ and sides.share_kernels and sides.isolates

@@ -10,7 +10,6 @@ from collections.abc import Iterator, Set
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain
 
 from pytest_accuracy.causes import casts, coarse_kernels, lost_precision, switches
 from pytest_accuracy.causes.inputs import InputFault
@@ -63,8 +62,9 @@ def judge(measurement: Measurement) -> Comparison:
     logic: _Logic | None = None
     try:
         logic = _judge_logic(measurement)
-        but = say("forward.but_for", modules=name_modules(logic.unjudged)) if logic.unjudged else ""
-        note = say("forward.logic_is_right", but=but)
+        note = say("forward.logic_is_right")
+        if logic.unjudged:
+            note = say("forward.logic_is_right_except", modules=name_modules(logic.unjudged))
     except CANNOT_RERUN as error:
         note = say("forward.logic_judged_coarsely", dtype=dtype, error=error)
     if logic and any(each.slot.key in logic.agreeing for each in measurement.having("boundary")):
@@ -87,41 +87,32 @@ def _judge_logic(measurement: Measurement) -> _Logic:
         baseline.left_out[say("forward.rerun_baseline_in_float32")] = None
         raise CannotCheck(say("forward.needs_float32_baseline"))
     measurement.sides.settings.progress(say("forward.rerunning_in_float32"))
-    with _in_float32(measurement) as wide:
-        lab = Lab(wide.sides.settings)
-        faults = (fault_at(lab, wide, each) for each in wide.faults)
-        excused = [
-            f.boundary for f in faults if _is_still_16_bit(measurement, f) or _is_precision(f)
-        ]
-        wide = wide.with_boundaries(replace(each, state="ignored") for each in excused)
-        wide = with_operators_accepted(wide)
-        failure = judged(wide) if wide.fails else None
-    wrong, agreeing = ({b.slot.key for b in wide.having(state)} for state in ("fault", "ok"))
-    unjudged = [module.path for each in wide.having("ignored") for module in wide.blamed(each)]
-    return _Logic(
-        failure if failure and failure.verdict == "fail" else None, wrong, agreeing, unjudged
-    )
+    with _in_float32(measurement) as rerun:
+        lab = Lab(rerun.sides.settings)
+        faults = (fault_at(lab, rerun, each) for each in rerun.faults)
+        excused = [f for f in faults if _is_still_16_bit(measurement, f) or _is_precision(f)]
+        rerun = rerun.with_boundaries(replace(each.boundary, state="ignored") for each in excused)
+        rerun = with_operators_accepted(rerun)
+        failure = judged(rerun) if rerun.fails else None
+    wrong, agreeing = ({b.slot.key for b in rerun.having(state)} for state in ("fault", "ok"))
+    failure = failure if failure and failure.verdict == "fail" else None
+    return _Logic(failure, wrong, agreeing, rerun.blamed_paths(rerun.having("ignored")))
 
 
 def _is_precision(fault: LayerFault) -> bool:
     """How exact a float32 kernel or formula is does not matter to a model that runs in 16 bits."""
     if isinstance(fault, InputFault):
         return False
-    guesses = chain(
-        switches.of_baseline(fault), coarse_kernels.guesses(fault), casts.unstable_formula(fault)
-    )
-    return any(
-        each.status != "refuted" for each in prove(fault, switches.differences(fault), guesses)
-    )
+    kinds = switches.of_baseline, coarse_kernels.guesses, casts.unstable_formula
+    guesses = (each for kind in kinds for each in kind(fault))
+    findings = prove(fault, switches.differences(fault), guesses)
+    return any(each.status != "refuted" for each in findings)
 
 
 def _investigate(logic: _Logic | None, fault: LayerFault) -> list[Finding]:
-    if (
-        logic
-        and logic.failure
-        and (fault.boundary.slot.key in logic.wrong or fault.segment.is_free)
-    ):
-        return []
+    key = fault.boundary.slot.key
+    if logic and logic.failure and (key in logic.wrong or fault.segment.is_free):
+        return []  # The pass in float32 has explained it.
     if lost_precision.follows_an_overflow(fault):
         return []
     found = prove(fault, guesses=lost_precision.in_16_bits(fault))
@@ -142,8 +133,7 @@ def _compare_dtypes(stack: ExitStack, measurement: Measurement) -> Inspection:
         if sides.target.structure.main_dtype() != dtype or is_16_bit(limits.baseline_precision):
             return Inspection()  # Mixed precision chooses each operation's dtype by itself.
         if not baseline.can(Ability.WIDEN):
-            what = say("forward.run_baseline_in", dtype=dtype)
-            baseline.left_out[what] = None
+            baseline.left_out[say("forward.run_baseline_in", dtype=dtype)] = None
             raise CannotCheck(say("forward.needs_baseline_in", dtype=dtype))
         if baseline.has_collectives:  # The other ranks may not come this way.
             raise CannotCheck(say("forward.same_dtype_for_ranks"))
@@ -152,9 +142,8 @@ def _compare_dtypes(stack: ExitStack, measurement: Measurement) -> Inspection:
         cast = stack.enter_context(baseline.in_dtype(dtype, store))
         target = stack.enter_context(sides.target.in_dtype(None, store))
         both = stack.enter_context(_measured(sides, cast, target, store))
-        return downcasts.inspect(
-            both, {b.slot.key for b in measurement.having("fault", "accepted")}
-        )
+        known = {each.slot.key for each in measurement.having("fault", "accepted")}
+        return downcasts.inspect(both, known)
     except CANNOT_RERUN as error:
         note = say("forward.downcasts_not_compared", dtype=dtype)
         return Inspection(notes=[sentences(note, str(error))])
@@ -170,9 +159,7 @@ def _in_float32(measurement: Measurement) -> Iterator[Measurement]:
         if is_16_bit(measurement.limits.baseline_precision):
             baseline = stack.enter_context(baseline.in_dtype("float32", store))
         target = stack.enter_context(sides.target.in_dtype("float32", store))
-        weights = {
-            each: exact[each.path] for each in target.structure.weights if each.path in exact
-        }
+        weights = {w: exact[w.path] for w in target.structure.weights if w.path in exact}
         stack.enter_context(target.changed([LoadWeights(weights)]))
         yield stack.enter_context(_measured(sides, baseline, target, store))
 
@@ -197,7 +184,7 @@ def _only_rounded(sides: Sides) -> Iterator[tuple[Link, Array]]:
 
 
 def _is_still_16_bit(original: Measurement, fault: LayerFault) -> bool:
-    """Whether the segment uses a 16-bit value for which there is no exact one to be had."""
+    """Whether the segment still uses a 16-bit value, because no float32 one exists for it."""
     if fault.error > original.limits.near:
         return False
     if isinstance(fault, InputFault):
@@ -205,7 +192,7 @@ def _is_still_16_bit(original: Measurement, fault: LayerFault) -> bool:
     sides = original.sides
     used = (
         (sides.target.structure, {module.path for module in fault.modules}),
-        (sides.baseline.structure, {call.module.path for call in fault.segment.call_matches}),
+        (sides.baseline.structure, {call.module.path for call in fault.segment.baseline_calls}),
     )
     has_own_table = any(
         is_16_bit(weight.value.dtype) and weight not in sides.links and not weight.tied_to

@@ -10,12 +10,10 @@ import numpy as np
 from pytest_accuracy.catalogue import layers
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.weights import weight_error
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.dtypes import is_float, widen
 from pytest_accuracy.results.text import count, name_modules
-from pytest_accuracy.traces.structure import Module, is_saved
-
-NO_EFFECT = say("forward.no_effect")
+from pytest_accuracy.traces.structure import Module
 
 
 def notes(measurement: Measurement) -> Iterator[str]:
@@ -27,10 +25,10 @@ def notes(measurement: Measurement) -> Iterator[str]:
     yield from _weights(measurement, blamed)
     if moved := [each for each in measurement.having("boundary") if not each.follows_other_shape]:
         names = name_modules(each.match.slots[0].call.module.path for each in moved)
-        yield (say("forward.moved_boundaries", names=names))
+        yield say("forward.moved_boundaries", modules=names)
     yield from _outputs(measurement)
     if measurement.faults and not measurement.sides.isolates:
-        yield (say("forward.ran_freely"))
+        yield say("forward.ran_freely")
 
 
 def _about_baseline(measurement: Measurement) -> Iterator[str]:
@@ -39,32 +37,30 @@ def _about_baseline(measurement: Measurement) -> Iterator[str]:
         yield say("forward.baseline_in_training")
     for name, value in baseline.calls[0].outputs.items():
         if is_float(value.dtype) and (nans := int(np.isnan(widen(value.read())).sum())):
-            yield say("forward.baseline_not_finite", name=name or "output", nans=count(nans, "NaN"))
+            output = name or say("forward.output")
+            yield say("forward.baseline_not_finite", name=output, nans=count(nans, "NaN"))
 
 
 def _settings(measurement: Measurement, blamed: set[Module]) -> Iterator[str]:
     alike = defaultdict(list)
-    pairs = {call.module: each.call.module for call, each in measurement.call_matches.items()}
-    for ours, theirs in pairs.items():
-        if ours in blamed:
+    for target, baseline in measurement.called_matches.items():
+        if target in blamed:
             continue
-        if ours.training != theirs.training and not ours.children:
-            alike[say("forward.modes_differ")].append(theirs.path)
-        if ours.builtin and layers.kind_of(ours) == layers.kind_of(theirs):
-            is_fused = any(link.fusion for link in measurement.sides.links.of(ours))
-            differing = {} if is_fused else layers.differing_arguments(theirs, ours)
-            for name, (wanted, found) in differing.items():
+        if target.training != baseline.training and not target.children:
+            alike[say("forward.modes_differ")].append(baseline.path)
+        is_fused = any(link.fusion for link in measurement.sides.links.of(target))
+        if target.builtin and layers.kind_of(target) == layers.kind_of(baseline) and not is_fused:
+            for name, (wanted, found) in layers.differing_arguments(baseline, target).items():
                 words = say(
-                    "forward.setting_differs", type=ours.type, name=name, found=found, wanted=wanted
+                    "forward.setting_differs",
+                    type=target.type,
+                    name=name,
+                    found=found,
+                    wanted=wanted,
                 )
-                alike[words].append(theirs.path)
+                alike[words].append(baseline.path)
     for words, paths in alike.items():
-        yield say(
-            "forward.dormant_difference",
-            words=words,
-            modules=name_modules(paths),
-            no_effect=NO_EFFECT,
-        )
+        yield say("forward.dormant_difference", difference=words, modules=name_modules(paths))
 
 
 def _weights(measurement: Measurement, blamed: set[Module]) -> Iterator[str]:
@@ -72,24 +68,14 @@ def _weights(measurement: Measurement, blamed: set[Module]) -> Iterator[str]:
     if sides.settings.weights == "check":
         others = (link for link in links.by_target.values() if link.target.owner not in blamed)
         if differing := [link.target.path for link in others if weight_error(link)]:
-            yield say(
-                "forward.weights_differ", modules=name_modules(differing), no_effect=NO_EFFECT
-            )
+            yield say("forward.weights_differ", weights=name_modules(differing))
     else:
-        yield (say("forward.ran_on_baselines_weights", weights=sides.settings.weights))
-    for side, structure in (
-        ("baseline", sides.baseline.structure),
-        ("target", sides.target.structure),
-    ):
-        if alone := [w.path for w in structure.weights if is_saved(w) and w not in links]:
-            advice = say("forward.try_random_weights")
+        yield say("forward.ran_on_baselines_weights", weights=sides.settings.weights)
+    for side, runner in (("baseline", sides.baseline), ("target", sides.target)):
+        if alone := [weight.path for weight in links.unpaired(runner.structure)]:
+            note = say("forward.one_sided_weights", side=side, weights=name_modules(alone))
             is_hidden = side == "baseline" and sides.settings.weights == "copy"
-            yield say(
-                "forward.one_sided_weights",
-                side=side,
-                modules=name_modules(alone),
-                advice=advice * is_hidden,
-            )
+            yield sentences(note, say("forward.try_random_weights") if is_hidden else None)
 
 
 def _outputs(measurement: Measurement) -> Iterator[str]:
@@ -97,15 +83,12 @@ def _outputs(measurement: Measurement) -> Iterator[str]:
         "baseline": {each.match.slots[0].name for each in measurement.finals},
         "target": {each.slot.name for each in measurement.finals},
     }
-    ours = [b.match.slots[0].name for b in measurement.finals if b.slot.name[:1].isdigit()]
-    if ours != [name for name in measurement.sides.baseline.calls[0].outputs if name in ours]:
-        yield say("forward.tuple_reordered", target=", ".join(ours))
+    order = [b.match.slots[0].name for b in measurement.finals if b.slot.name[:1].isdigit()]
+    if order != [name for name in measurement.sides.baseline.calls[0].outputs if name in order]:
+        yield say("forward.tuple_reordered", order=", ".join(order))
     missing = set(measurement.missing_outputs)
     roots = measurement.sides.baseline.calls[0], measurement.calls[0]
     for (side, names), root in zip(compared.items(), roots, strict=True):
-        if alone := [
-            name or say("forward.its_tensor")
-            for name in root.outputs
-            if name not in names | missing
-        ]:
-            yield say("forward.one_sided_output", side=side, modules=name_modules(alone))
+        if alone := [name for name in root.outputs if name not in names | missing]:
+            outputs = name_modules(name or say("forward.its_tensor") for name in alone)
+            yield say("forward.one_sided_output", side=side, outputs=outputs)

@@ -13,7 +13,7 @@ from pytest_accuracy.checks.forward.diagnosis import Inspection
 from pytest_accuracy.engine.conclude import conclude
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
-from pytest_accuracy.engine.judging.measurement import Measurement, baseline_paths
+from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
@@ -32,16 +32,14 @@ def inspect(measurement: Measurement) -> Inspection:
         return Inspection()
     by_line = defaultdict(list)
     for detour in watched[1]:  # If it crashed, the comparison has dealt with that.
-        paths = [detour.module.path, *baseline_paths(measurement, [detour.module])]
-        if detour.matters and not is_ignored(
-            settings, [n for path in paths for n in enclosing(path)]
-        ):
+        paths = [detour.module.path, *measurement.baseline_paths([detour.module])]
+        names = [name for path in paths for name in enclosing(path)]
+        if detour.matters and not is_ignored(settings, names):
             by_line[detour.place].append(detour)
     notes = []
     if strays := [each.path for each in target.structure.weights if each.device != target.device]:
-        notes.append(
-            say("forward.stayed_off_device", modules=name_modules(strays), device=target.device)
-        )
+        tensors = name_modules(strays)
+        notes.append(say("forward.stayed_off_device", tensors=tensors, device=target.device))
     if not by_line:
         return Inspection(notes)
     evidence = say("forward.left_device", device=target.device)
@@ -74,31 +72,20 @@ class _OffDevice(Fault):
 def _prove(lab: Lab, measurement: Measurement, group: list[Detour]) -> list[Finding]:
     first, target = group[0], measurement.sides.target
     modules, steps = [each.module for each in group], ", ".join(dict.fromkeys(first.operations))
+    device, operations = target.device, sum(len(each.operations) for each in group)
     hypothesis = Hypothesis(
         kind="off_device",
         mistake=(first.module.type, first.place),
         domain="device_placement",
-        summary=say(
-            "forward.moved_off_device",
-            first_device=first.device,
-            steps=steps,
-            target_device=target.device,
-        ),
-        hint=say("forward.keep_on_device", device=target.device),
-        changes=[
-            KeepOnDevice(first.place, label=say("forward.tensor_kept_on", device=target.device))
-        ],
+        summary=say("forward.moved_off_device", other=first.device, steps=steps, device=device),
+        hint=say("forward.keep_on_device", device=device),
+        changes=[KeepOnDevice(first.place, label=say("forward.tensor_kept_on", device=device))],
         is_certain=True,
-        modules=baseline_paths(measurement, modules),
+        modules=measurement.baseline_paths(modules),
         target_modules=[module.path for module in modules],
         places=[first.place] if first.place else [],
-        values=[Values(name="device", baseline=str(target.device), target=first.device)],
-        evidence=[
-            say(
-                "forward.ran_there",
-                operations=count(sum(len(each.operations) for each in group), "operation"),
-            )
-        ],
+        values=[Values(name="device", baseline=str(device), target=first.device)],
+        evidence=[say("forward.ran_there", operations=count(operations, "operation"))],
     )
     gap = Gap("", len(group), 0)
     fault = _OffDevice(

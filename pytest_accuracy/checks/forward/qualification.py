@@ -22,8 +22,8 @@ from pytest_accuracy.settings import Pair, Settings
 
 IMAGES = np.random.default_rng(0).standard_normal((4, 3, 8, 8), np.float32)
 LOUD = np.sign(IMAGES) * 6e4  # These fit float16, and their sums do not.
-# Whether a shortcut is on is the user's choice, so a right model may show one.
-SHORTCUTS = {"hf32": 5e-3, "tf32": 5e-3, "bf32": 2e-2}
+# Whether TF32 or HF32 is on is the user's choice, so a right model may show their error.
+SWITCHES = {"hf32": 5e-3, "tf32": 5e-3, "bf32": 2e-2}
 
 
 @dataclass(frozen=True)
@@ -41,16 +41,14 @@ def qualify(name: str) -> Iterator[Probe]:
         host = registry.named("torch:cpu").name
     except CannotCheck:
         host = name
-    run = partial(_compare, host, name)
+    run, reverse = partial(_compare, host, name), partial(_compare, name, host)
     half = Pair(None, "float16")
     probes: dict[str, Callable[[], str | None]] = {
         say("forward.step_round_trip"): partial(_round_trip, runtime),
         say("forward.step_repeatable"): lambda: _passes(_compare(name, name, tolerance="exact")),
-        say("forward.step_right_model", host=host): lambda: _passes(run(accept=SHORTCUTS)),
-        say("forward.step_device_as_baseline"): lambda: _passes(
-            _compare(name, host, accept=SHORTCUTS)
-        ),
-        say("forward.step_epsilon"): lambda: _proves(run(1e-2, accept=SHORTCUTS), "argument"),
+        say("forward.step_right_model", host=host): lambda: _passes(run(accept=SWITCHES)),
+        say("forward.step_device_as_baseline"): lambda: _passes(reverse(accept=SWITCHES)),
+        say("forward.step_epsilon"): lambda: _proves(run(1e-2, accept=SWITCHES), "argument"),
         say("forward.step_float16"): lambda: _passes(run(dtype=half)),
         say("forward.step_overflow"): lambda: _proves(run(x=LOUD, dtype=half), "overflow"),
     }
@@ -66,13 +64,8 @@ def _round_trip(runtime: Runtime) -> str | None:
         sent = (IMAGES * 9).astype(dtype_named(dtype))
         tensor = runtime.to_tensor(sent)
         runtime.synchronize()
-        if runtime.device and runtime.device_of(tensor) != runtime.device:
-            return say(
-                "forward.tensor_on_other_device",
-                dtype=dtype,
-                runtime_device=runtime.device,
-                tensor_device=runtime.device_of(tensor),
-            )
+        if runtime.device and (found := runtime.device_of(tensor)) != runtime.device:
+            return say("forward.tensor_elsewhere", dtype=dtype, asked=runtime.device, found=found)
         if runtime.to_array(tensor).tobytes() != sent.tobytes():
             return say("forward.tensor_changed", dtype=dtype)
     return None

@@ -56,9 +56,8 @@ def forward(
         "layers": listed_layers(live.structure),
     }
     results = content.results(), pool.references
-    manifest = entry.manifest(
-        results, form, environment=live.environment(live.calls[0].inputs.values()), about=about
-    )
+    environment = live.environment(live.calls[0].inputs.values())
+    manifest = entry.manifest(results, form, environment=environment, about=about)
 
     def fill() -> tuple[Forward, Pool]:
         settings.progress(say("forward.measuring_floors"))
@@ -79,7 +78,7 @@ def outline(
     inputs: Inputs,
     pool: Pool,
 ) -> Forward:
-    """What costs no further run, and tells whether the last recording still holds."""
+    """The part of a recording that takes no further run. It shows if the last one is current."""
     settings, files = context.settings, Files(context.settings.root)
     return Forward(
         store_structure(structure, pool),
@@ -114,7 +113,7 @@ def listed_layers(structure: Structure) -> dict[str, str]:
 
 
 def for_baseline_alone(settings: Settings, model: Model) -> Settings:
-    """Without what speaks of the target."""
+    """For comparing the baseline with its own recording: without the settings about the target."""
     paths = [module.path for module in model.structure.modules[1:]]
     ignore = [pattern for pattern in settings.ignore if matches(pattern, paths)]
     return replace(settings, weights="check", mapping={}, ignore=ignore)
@@ -125,27 +124,11 @@ def _moved(old: Recording[Forward], new: Recording[Forward], settings: Settings)
     before, now = RecordedRunner(old, settings.root), RecordedRunner(new, settings.root, "target")
     with suppress(CannotCheck), paired(before, now, Settings(tolerance="exact"), Store(0)) as sides:
         found = measure(sides)
-        for first in found.faults[:1]:
-            place = say(
-                "forward.end_of",
-                end=first.slot.end,
-                path=first.slot.call.module.path or say("common.the_model"),
-            )
-            gap = max((each.error for each in found.finals), default=None)
-            lines.append(
-                say(
-                    "forward.values_first_differ",
-                    place=place,
-                    error=figure(first.error),
-                    gap=figure(gap),
-                )
-            )
+        if found.faults:
+            (call, end, _), error = found.faults[0].slot, figure(found.faults[0].error)
+            path = call.module.path or say("common.the_model")
+            final = figure(max((each.error for each in found.finals), default=None))
+            lines.append(say("forward.values_moved", end=end, path=path, error=error, final=final))
     if len(before.calls) != len(now.calls):
-        lines.append(
-            say(
-                "forward.call_count_changed",
-                before_call_count=len(before.calls),
-                now_call_count=len(now.calls),
-            )
-        )
+        lines.append(say("forward.call_count_changed", old=len(before.calls), new=len(now.calls)))
     return lines

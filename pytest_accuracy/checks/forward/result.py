@@ -24,10 +24,8 @@ BESIDE_THE_LAYERS = ("compiled", "off_device", "narrow_step", "narrow_angles", "
 
 def verdict_of(measurement: Measurement) -> Comparison:
     sides, call_matches = measurement.sides, measurement.call_matches
-    judged = [
-        call_matches.get(b.slot.call)
-        for b in measurement.having("ok", "fault", "accepted", "inherited")
-    ]
+    compared = measurement.having("ok", "fault", "accepted", "inherited")
+    judged = [call_matches.get(each.slot.call) for each in compared]
     result = Comparison(
         verdict="pass",
         layers=rows.layers(measurement),
@@ -61,9 +59,7 @@ def verdict_of(measurement: Measurement) -> Comparison:
 
 def show_causes(result: Comparison) -> None:
     """Brings the headline, the rows and the first divergence up to date with the causes."""
-    coverage = say(
-        "forward.compared", compared=result.compared, tensors=count(result.total, "layer")
-    )
+    coverage = say("forward.compared", compared=result.compared, total=count(result.total, "layer"))
     result.headline = with_count(result, coverage) if result.verdict == "fail" else coverage
     standing = [cause for cause in result.root_causes if cause.status != "refuted"]
     if first := result.first_divergence:
@@ -79,39 +75,25 @@ def show_causes(result: Comparison) -> None:
 
 
 def _symptoms(result: Comparison, measurement: Measurement) -> Iterator[Symptom]:
+    wrong = (each for each in result.outputs if not each.within_limit and each.error is not None)
     evidence = [
         say(
-            "forward.output_off",
-            name=output.name,
-            error=figure(output.error),
-            limit=figure(output.limit),
+            "forward.output_off", name=each.name, error=figure(each.error), limit=figure(each.limit)
         )
-        for output in result.outputs
-        if not output.within_limit and output.error is not None
+        for each in wrong
     ]
     if faults := measurement.faults:
-        guilty = name_modules(module.path for each in faults for module in measurement.blamed(each))
-        evidence.append(
-            say(
-                "forward.over_the_limit",
-                on_equal_inputs=say("forward.on_equal_inputs")
-                if measurement.sides.isolates
-                else "",
-                module=guilty,
-            )
-        )
+        kind = "forward.over_in_isolation" if measurement.sides.isolates else "forward.over_limit"
+        evidence.append(say(kind, modules=name_modules(measurement.blamed_paths(faults))))
     yield Symptom(kind="wrong_output", evidence=evidence)
-    for first in [each for each in faults if each.distance.problem == "nan"][:1]:
+    if first := next((each for each in faults if each.distance.problem == "nan"), None):
         path = measurement.blamed(first)[0].path or say("common.the_model")
-        found = say("forward.first_not_finite_in", path=path)
-        yield Symptom(
-            kind="nan_inf",
-            evidence=[say("forward.at_line", found=found, index=first.distance.difference.index)],
-        )
+        found = say("forward.first_not_finite", path=path, index=first.distance.difference.index)
+        yield Symptom(kind="nan_inf", evidence=[found])
     assert result.baseline and result.target
-    theirs, ours = (", ".join(side.devices) for side in (result.baseline, result.target))
-    if theirs and ours and theirs.lower() != ours.lower():
-        devices = say("forward.other_devices", baseline=theirs, target=ours)
+    baseline, target = (", ".join(side.devices) for side in (result.baseline, result.target))
+    if baseline and target and baseline.lower() != target.lower():
+        devices = say("forward.other_devices", baseline=baseline, target=target)
         yield Symptom(kind="cross_platform", evidence=[devices])
 
 
@@ -119,37 +101,27 @@ def _tensors(measurement: Measurement) -> Iterator[TensorDetail]:
     """For the first fault in each sort of module."""
     firsts = {b.slot.call.module.type: b for b in reversed(measurement.faults)}
     for boundary in sorted(firsts.values(), key=lambda each: each.order)[:8]:
-        slot = boundary.slot
-        if boundary.actual and not (
-            boundary.has_other_shape or isinstance(boundary.actual, Summarised)
-        ):
+        slot, actual = boundary.slot, boundary.actual
+        if actual and not (boundary.has_other_shape or isinstance(actual, Summarised)):
             name = f"{slot.end} {slot.name}".strip()
             if slot.end == "input":
                 name += say("common.of_name", path=slot.call.module.path or say("common.the_model"))
             module = measurement.blamed(boundary)[0].path
-            yield rows.tensor_detail(module, name, boundary.match.read(), boundary.actual.read())
+            yield rows.tensor_detail(module, name, boundary.match.read(), actual.read())
 
 
 def _accepted(measurement: Measurement) -> Iterator[AcceptedGap]:
     for pattern, allowed in measurement.sides.settings.accept.items():
-        if found := [
-            each for each in measurement.having("accepted") if each.accepted_as == pattern
-        ]:
-            paths = dict.fromkeys(
-                module.path for each in found for module in measurement.blamed(each)
-            )
-            error = max(each.error for each in found)
-            yield AcceptedGap(pattern=pattern, modules=list(paths), error=error, allowed=allowed)
+        if found := [b for b in measurement.having("accepted") if b.accepted_as == pattern]:
+            paths, error = measurement.blamed_paths(found), max(each.error for each in found)
+            yield AcceptedGap(pattern=pattern, modules=paths, error=error, allowed=allowed)
 
 
 def _doubt_in_baseline(measurement: Measurement) -> str | None:
     if untrusted := measurement.having("untrusted"):
-        paths = name_modules(
-            module.path for each in untrusted for module in measurement.blamed(each)
-        )
-        return say(
-            "forward.baseline_unrepeatable", spread=figure(untrusted[0].limit.spread), paths=paths
-        )
+        modules = name_modules(measurement.blamed_paths(untrusted))
+        spread = figure(untrusted[0].limit.spread)
+        return say("forward.baseline_unrepeatable", spread=spread, modules=modules)
     if not measurement.sides.baseline.can(Ability.TENSORS) or not measurement.finals:
         return None
     if all(np.isnan(widen(each.match.read())).all() for each in measurement.finals):

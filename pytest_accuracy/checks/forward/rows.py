@@ -24,24 +24,15 @@ def layers(measurement: Measurement) -> list[Layer]:
     for boundary in measurement.boundaries.values():
         made[measurement.scope_of(boundary)].append(boundary)
     rows = [_row(measurement, call, made[call]) for call in measurement.calls]
-    row_of = {
-        theirs: ours.position
-        for ours, call_match in measurement.call_matches.items()
-        for theirs in call_match.calls
-    }
+    matches = measurement.call_matches.items()
+    row_of = {baseline: target.position for target, match in matches for baseline in match.calls}
     for call in measurement.sides.baseline.calls:
         if call not in row_of:
             row_of[call] = len(rows)
-            rows.append(
-                Layer(
-                    module=call.module.path,
-                    target_module=None,
-                    status="unpaired",
-                    call=call.index,
-                    parent=row_of[call.parent] if call.parent else None,
-                    type=call.module.type,
-                )
-            )
+            row = Layer(module=call.module.path, target_module=None, status="unpaired")
+            row.call, row.type = call.index, call.module.type
+            row.parent = row_of[call.parent] if call.parent else None
+            rows.append(row)
     return rows
 
 
@@ -56,10 +47,9 @@ def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
         target_type=call.module.type,
         shape=next((list(value.shape) for value in call.outputs.values()), []),
     )
-    call_match = measurement.call_matches.get(call)
-    if call_match:
-        theirs = call_match.call.module
-        row.module, row.type, row.paired_by = theirs.path, theirs.type, call_match.method
+    if call_match := measurement.call_matches.get(call):
+        baseline = call_match.call.module
+        row.module, row.type, row.paired_by = baseline.path, baseline.type, call_match.method
     if made:
         worst = min(made, key=lambda b: (WORST_FIRST.index(b.state), -b.error, -b.limit.value))
         found = worst.distance.difference
@@ -93,9 +83,8 @@ def tensor_detail(module: str, slot: str, expected: Array, actual: Array) -> Ten
     left, right = widen(expected), widen(actual)
     with np.errstate(all="ignore"):
         is_equal = (left == right) | (np.isnan(left) & np.isnan(right))
-        errors = np.where(
-            is_equal, 0, np.nan_to_num(np.abs(right - left), nan=np.inf, posinf=np.inf)
-        )
+        errors = np.nan_to_num(np.abs(right - left), nan=np.inf, posinf=np.inf)
+        errors = np.where(is_equal, 0, errors)
     sized = errors[np.isfinite(errors) & (errors > 0)]
     powers, counts = np.unique(np.floor(np.log10(sized)), return_counts=True)
     flat = errors.reshape(-1)

@@ -36,7 +36,7 @@ if it comes from an earlier fault, in a run that could not be isolated."""
 
 @dataclass(frozen=True, eq=False)
 class Boundary:
-    """One of the target's tensors that has a counterpart in the baseline."""
+    """One of the target's tensors that has a match in the baseline."""
 
     slot: Slot
     match: TensorMatch
@@ -114,8 +114,7 @@ class Isolation(Observer):
         matched = self._match(call, end, {name: each.array for name, each in tensors.items()})
         kept = call.values(end)
         new: dict[str, Replacement] = {}
-        replaced: dict[int, str] = {}
-        """The first name of each tensor that is replaced."""
+        replaced: dict[int, str] = {}  # The first name of each tensor that is replaced.
         for name, tensor in tensors.items():
             match = matched.get(name)
             boundary = match and self._compare(Slot(call, end, name), tensor, match)
@@ -165,7 +164,8 @@ class Isolation(Observer):
         else:
             found = self._limits.distance(match.read(), tensor.array)
         limit = self._limits.cheap(match) if found.allowed is None else found.allowed
-        # A mask of another form reaches every layer, and must not take a run for each.
+        # A mask in another form is passed to every layer. Once it is left free at one of them, it
+        # is at all, since finding each would take another isolated run.
         identity = expected, tensor.identity
         is_free = slot.key in self._policy.free or identity in self._freed
         if is_free and slot.end == "input":

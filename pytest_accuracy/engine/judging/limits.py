@@ -64,7 +64,7 @@ class Limits:
         return distance(self.tolerance, expected, actual)
 
     def cheap(self, match: TensorMatch) -> float:
-        """The limit from a single rounding, which no measured floor can lower."""
+        """The lowest limit that a tensor can get: that of a single rounding. It takes no rerun."""
         return self._from_floor(self._one_rounding(match))
 
     def of(self, match: TensorMatch, distance: Distance, fixed: Set[Slot]) -> Limit:
@@ -88,26 +88,26 @@ class Limits:
         spread = max(self.baseline.spread(slot, fixed) for slot in match.slots)
         if spread > max(UNTRUSTED_SPREAD, self.cheap(match)):
             return Limit(cheap, None, spread, is_trusted=False)
-        return Limit(
-            limit if distance.allowed is not None else max(limit, SPREADS * spread), floor, spread
-        )
+        if distance.allowed is None:
+            limit = max(limit, SPREADS * spread)
+        return Limit(limit, floor, spread)
 
     def _floor(self, slot: Slot, fixed: Set[Slot]) -> float:
         coarser = rounding(self.precision) / rounding(self.baseline_precision)
-        narrow = None
+        in_16_bits = None
         if is_16_bit(self.precision) and (coarser > 1 or is_16_bit(slot.value.dtype)):
             # A right port may spell out in 16 bits what the baseline's kernel does in float32.
-            narrow = self.baseline.low_precision_floor(slot, fixed, self.precision)
-        if narrow is not None and not is_16_bit(self.baseline_precision):
-            return narrow
-        return max(self.baseline.floor(slot, fixed) * coarser, narrow or 0)
+            in_16_bits = self.baseline.low_precision_floor(slot, fixed, self.precision)
+        if in_16_bits is not None and not is_16_bit(self.baseline_precision):
+            return in_16_bits
+        return max(self.baseline.floor(slot, fixed) * coarser, in_16_bits or 0)
 
     def _one_rounding(self, match: TensorMatch) -> float:
         if not is_float(match.dtype):
             return 0.0
         # The dtype that the target gives this very tensor does not count: it may be the fault.
-        is_narrower = self.precision != self.baseline_precision
-        return rounding(self.precision if is_narrower else match.dtype)
+        is_less_precise = self.precision != self.baseline_precision
+        return rounding(self.precision if is_less_precise else match.dtype)
 
     def _from_floor(self, floor: float) -> float:
         if isinstance(self.tolerance, Tolerance) and self.tolerance.floors is not None:

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Set
 from dataclasses import replace
 
-from pytest_accuracy.engine.judging.carried import judge_carried
+from pytest_accuracy.engine.judging.inherited import judge_without_isolation
 from pytest_accuracy.engine.judging.isolation import Isolation, Policy
 from pytest_accuracy.engine.judging.limits import Limits, precision_of
 from pytest_accuracy.engine.judging.measurement import Measurement, baseline_slots, judge
-from pytest_accuracy.engine.judging.moved import MovedSteps
+from pytest_accuracy.engine.judging.moved_steps import MovedSteps
 from pytest_accuracy.engine.judging.patterns import require_matches
 from pytest_accuracy.engine.judging.side_calls import with_side_calls
 from pytest_accuracy.engine.sides import Sides
@@ -21,8 +21,13 @@ MOST_ISOLATED_RUNS = 8
 
 
 def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement:
-    """A boundary that is `known_to_agree` in float32 is the same on both sides, so it is never
-    left free. A 16-bit measurement would free any gap that fades below its coarse limits.
+    """Isolates the target, and judges each boundary.
+
+    A difference may be only a step that the port makes in another place. That boundary is then left
+    free, which means that it is not replaced, and the isolated run is repeated.
+
+    The boundaries that are `known_to_agree` in float32 are never left free. In 16 bits the limits
+    are so coarse that any small gap would look like such a step.
     """
     baseline, target, policy = sides.baseline, sides.target, Policy()
     paths = [module.path for each in (baseline, target) for module in each.structure.modules]
@@ -35,7 +40,7 @@ def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement
         limits = replace(limits, target_precision=mixed)
         found = _isolate(sides, limits, policy)
     if not sides.isolates:
-        return _checked(judge_carried(found))
+        return _checked(judge_without_isolation(found))
     found = _judged(found)
     for _ in range(MOST_ISOLATED_RUNS):
         if (better := _next_policy(found, policy, known_to_agree)) == policy:
@@ -94,14 +99,9 @@ def _checked(found: Measurement) -> Measurement:
     if not any(b.state != "ignored" and 0 not in b.match.shape for b in found.finals):
         if not has_own_entry:
             raise CannotCheck(say("engine.no_common_layer"))
-        expected, actual = ([n or "a tensor" for n in calls[0].outputs] for calls in both.values())
-        raise CannotCheck(
-            say(
-                "engine.no_common_output",
-                expected=expected or say("engine.no_tensor"),
-                actual=actual or say("engine.no_tensor"),
-            )
-        )
+        names = ([n or say("engine.a_tensor") for n in calls[0].outputs] for calls in both.values())
+        expected, actual = (each or say("engine.no_tensor") for each in names)
+        raise CannotCheck(say("engine.no_common_output", expected=expected, actual=actual))
     if not has_own_entry:
         _require_whole_dump(found)
     return found
@@ -109,8 +109,8 @@ def _checked(found: Measurement) -> Measurement:
 
 def _require_whole_dump(found: Measurement) -> None:
     """Without the model's own output, nothing else would show that a dump was cut short."""
-    paired = {call for call_match in found.call_matches.values() for call in call_match.calls}
-    last = max((each.position for call in paired if call.parent for each in call.walk()), default=0)
+    paired = (call for call in found.paired_baseline_calls if call.parent)
+    last = max((each.position for call in paired for each in call.walk()), default=0)
     for call in found.sides.baseline.calls[last + 1 :]:
         if call.module.weights:
             raise CannotCheck(say("engine.target_ends_early", path=call.module.path))

@@ -65,24 +65,41 @@ class Measurement:
         return scope_of(boundary.slot, self.call_matches)
 
     def blamed(self, boundary: Boundary) -> list[Module]:
-        """The baseline's modules whose counterpart made this tensor."""
+        """The baseline's modules whose match made this tensor."""
         return [call.module for call in self.call_matches[self.scope_of(boundary)].calls]
+
+    def blamed_paths(self, boundaries: Iterable[Boundary]) -> list[str]:
+        return list(dict.fromkeys(m.path for each in boundaries for m in self.blamed(each)))
+
+    @cached_property
+    def paired_baseline_calls(self) -> set[Call]:
+        return {call for each in self.call_matches.values() for call in each.calls}
+
+    @cached_property
+    def called_matches(self) -> dict[Module, Module]:
+        """For a module of the target that was called and paired, the baseline's."""
+        return {call.module: each.call.module for call, each in self.call_matches.items()}
 
     @cached_property
     def matches(self) -> dict[Module, Module]:
         """For a module of the target, the baseline's."""
-        by_call = {call.module: each.call.module for call, each in self.call_matches.items()}
-        return self.sides.names.equal | by_call
+        return self.sides.names.equal | self.called_matches
+
+    def baseline_paths(self, modules: Iterable[Module]) -> list[str]:
+        """For each of the target's modules, its match, or else that of the nearest parent."""
+        paths = {target: baseline.path for target, baseline in self.called_matches.items()}
+        nearest = (next((paths[up] for up in m.lineage() if up in paths), "") for m in modules)
+        return list(dict.fromkeys(nearest))
 
     def names(self, boundary: Boundary) -> list[str]:
-        """What a pattern may call it: each module around it, on either side, or such an output."""
+        """For `ignore` and `accept`: each module around it on either side, and an output's name."""
         scope = self.scope_of(boundary)
         calls = (*scope.lineage(), *self.call_matches[scope].call.lineage())
         outputs = (boundary.slot, boundary.match.slots[0]) if boundary.is_final else ()
         return [*(call.module.path for call in calls), *(slot.name for slot in outputs)]
 
     def is_gross(self, boundary: Boundary) -> bool:
-        """Another quantity altogether. A faint error that fades later on is still an error."""
+        """Whether it is so far off that it may be another quantity, not a wrong one."""
         is_large = boundary.error > self.limits.near or not is_float(boundary.match.dtype)
         return is_large and not boundary.is_final
 
@@ -194,10 +211,3 @@ def judge(found: Measurement, boundary: Boundary, least: float = 0.0) -> Boundar
     if boundary.error <= allowance(settings, names):
         return replace(boundary, state="accepted", accepted_as=accepting(settings, names))
     return replace(boundary, state="fault")
-
-
-def baseline_paths(measurement: Measurement, modules: Iterable[Module]) -> list[str]:
-    """For each of the target's modules, its match, or else that of the nearest one around it."""
-    paths = {call.module: each.call.module.path for call, each in measurement.call_matches.items()}
-    nearest = (next((paths[up] for up in m.lineage() if up in paths), "") for m in modules)
-    return list(dict.fromkeys(nearest))

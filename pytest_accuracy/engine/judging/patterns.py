@@ -46,11 +46,5 @@ def require_matches(settings: Settings, names: Sequence[str], noun: str) -> None
     """A misspelt pattern would leave the user believing that something is ignored."""
     for pattern in settings.ignore:
         if not matches(pattern, names):
-            raise CannotCheck(
-                say(
-                    "engine.unknown_ignore",
-                    pattern=pattern,
-                    noun=noun,
-                    modules=name_modules(filter(None, names), 6),
-                )
-            )
+            known = name_modules(filter(None, names), 6)
+            raise CannotCheck(say("engine.unknown_ignore", pattern=pattern, noun=noun, names=known))

@@ -1,6 +1,6 @@
 """Isolates a layer that the port feeds in its own way, such as in chunks.
 
-Its real inputs cannot be replaced, so it is called once more, aside, on the baseline's.
+Its real inputs cannot be replaced, so it is called once more, on the baseline's inputs.
 """
 
 from __future__ import annotations
@@ -17,7 +17,7 @@ from pytest_accuracy.traces.runner import Observer, Replacement, Seen
 
 
 def with_side_calls(found: Measurement) -> Measurement:
-    """Adds a call for each faint difference. A gross one only means another convention."""
+    """Keeps each such call that shows a small error. A large one only means another convention."""
     for call, call_match in list(found.call_matches.items()):
         baseline, ends = call_match.call, found.at(call, "input") + found.at(call, "output")
         is_simple = len(call.inputs) == len(baseline.inputs) == len(baseline.outputs) == 1

@@ -21,12 +21,12 @@ def weight_error(link: Link, tolerance: str | Tolerance = "auto") -> float:
         if link.fusion:
             return 0.0
         expected, actual = summarised(source), summarised(target)
-        error = estimated_difference(expected, actual, link.turn_sources == link.turn_target).error
+        in_order = link.transpose_sources == link.transpose_target
+        error = estimated_difference(expected, actual, in_order).error
         is_rough = expected.summary.sketch is None or actual.summary.sketch is None
         # A sketch may double a distance.
-        return (
-            error if error > max(2 * WEIGHT_ROUNDINGS * unit, STATISTICS_LIMIT * is_rough) else 0.0
-        )
+        allowed = max(2 * WEIGHT_ROUNDINGS * unit, STATISTICS_LIMIT * is_rough)
+        return error if error > allowed else 0.0
     arrays = link.expected(), target.read()
     if np.array_equal(*arrays):
         return 0.0

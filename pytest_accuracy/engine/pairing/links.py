@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from math import prod
 
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import Fusion, Shape, squeezed
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.changes import LoadWeights
-from pytest_accuracy.traces.structure import Module, Weight, role
+from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, role
 
 
 @dataclass(eq=False)
@@ -19,23 +19,27 @@ class Link:
     sources: list[Weight]
     method: str
     is_certain: bool = False
-    """Data flow may not overrule it."""
+    """The isolated run must not correct it, whatever the data flow suggests."""
     fusion: Fusion | None = None
-    turn_sources: bool = False
-    turn_target: bool = False
-    """Set for a matrix that is stored as (in, out)."""
+    transpose_sources: bool = False
+    transpose_target: bool = False
+    """Each is set if that side stores its matrix as (in, out)."""
 
     def expected(self) -> Array:
         """The baseline's values, laid out as the target stores them."""
         arrays = [source.value.read() for source in self.sources]
-        arrays = [array.squeeze().T if self.turn_sources else array for array in arrays]
+        arrays = [array.squeeze().T if self.transpose_sources else array for array in arrays]
         array = self.fusion.apply(arrays, 0) if self.fusion else arrays[0]
-        return (array.squeeze().T if self.turn_target else array).reshape(self.target.value.shape)
+        array = array.squeeze().T if self.transpose_target else array
+        return array.reshape(self.target.value.shape)
 
     @property
     def value(self) -> Value:
         """`expected`, read only when it is needed."""
         return Value(self.target.value.shape, self.sources[0].value.dtype, self.expected)
+
+    def transposed(self) -> Link:
+        return replace(self, transpose_sources=not self.transpose_sources)
 
     def fits(self) -> bool:
         size = sum(prod(source.value.shape) for source in self.sources)
@@ -46,7 +50,7 @@ class Link:
 
 @dataclass
 class Links:
-    turned: set[Module] = field(default_factory=set)
+    transposed: set[Module] = field(default_factory=set)
     """Modules of either side that store their matrix as (in, out)."""
     by_target: dict[Weight, Link] = field(default_factory=dict)
     used: set[Weight] = field(default_factory=set)
@@ -59,7 +63,7 @@ class Links:
         self.used.update(link.sources)
 
     def with_links(self, changed: Iterable[Link]) -> Links:
-        result = Links(self.turned, dict(self.by_target), set(self.used))
+        result = Links(self.transposed, dict(self.by_target), set(self.used))
         for link in changed:
             result.add(link)
         return result
@@ -67,8 +71,12 @@ class Links:
     def of(self, module: Module) -> list[Link]:
         return [self.by_target[weight] for weight in module.weights if weight in self.by_target]
 
+    def unpaired(self, structure: Structure) -> list[Weight]:
+        """Those of one side's saved weights that have no match."""
+        return [weight for weight in structure.weights if is_saved(weight) and weight not in self]
+
     def is_transposed(self, weight: Weight) -> bool:
-        return weight.owner in self.turned and len(squeezed(weight.value.shape)) == 2
+        return weight.owner in self.transposed and len(squeezed(weight.value.shape)) == 2
 
     def shape(self, weight: Weight) -> Shape:
         """Without axes of size 1, and a matrix as (out, in)."""
@@ -76,22 +84,17 @@ class Links:
 
     def between(self, source: Weight, target: Weight, method: str) -> Link | None:
         """A link of one weight to one, if their shapes allow it."""
-        turn = self.is_transposed(source) != self.is_transposed(target)
-        theirs, ours = self.shape(source), self.shape(target)
-        if theirs != ours:
-            if len(ours) != 2 or theirs != ours[::-1]:
+        transpose = self.is_transposed(source) != self.is_transposed(target)
+        if (shape := self.shape(target)) != self.shape(source):
+            if len(shape) != 2 or shape[::-1] != self.shape(source):
                 return None
-            turn = not turn
-        return Link(target, [source], method, turn_sources=turn)
+            transpose = not transpose
+        return Link(target, [source], method, transpose_sources=transpose)
 
     def by_role(self, source: Module, target: Module, method: str) -> list[Link]:
-        theirs = {role(weight): weight for weight in source.weights}
-        found = (
-            self.between(theirs[role(weight)], weight, method)
-            for weight in target.weights
-            if role(weight) in theirs
-        )
-        return [link for link in found if link]
+        sources = {role(weight): weight for weight in source.weights}
+        pairs = ((sources[role(w)], w) for w in target.weights if role(w) in sources)
+        return [link for pair in pairs if (link := self.between(*pair, method))]
 
     def fused(
         self, sources: list[Weight], targets: list[Weight], method: str, groups: int = 1
@@ -105,8 +108,8 @@ class Links:
                 sources,
                 method,
                 fusion=Fusion(sizes, groups, None if parts is sources else index),
-                turn_sources=self.is_transposed(sources[0]),
-                turn_target=self.is_transposed(target),
+                transpose_sources=self.is_transposed(sources[0]),
+                transpose_target=self.is_transposed(target),
             )
             for index, target in enumerate(targets)
         ]

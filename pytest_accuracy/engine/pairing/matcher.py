@@ -1,14 +1,14 @@
 """Pairs calls one by one during the isolated run.
 
-Behind a fault no values are equal in a free run. In the isolated one they are, so the values
-that pass through a module can say which of the baseline's it is.
+In a free run every value after a fault differs. In the isolated run they are equal again, so the
+values that pass through a module can tell which of the baseline's modules it is.
 """
 
 from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import accumulate
 from math import prod
 
@@ -23,7 +23,7 @@ from pytest_accuracy.numerics.layouts import Fusion
 from pytest_accuracy.traces.calls import Call, End
 from pytest_accuracy.traces.structure import Module, Structure, Weight, role
 
-WINDOW = 48  # How far from the last pair, in calls, a partner is looked for by value.
+WINDOW = 48  # How far from the last pair, in calls, a match is looked for by value.
 LEAST_OVERLAP = 0.7
 MOST_CONTENTS = "most contents"
 """Such a pair may end elsewhere, so only the tensors that agree are its boundaries."""
@@ -63,19 +63,18 @@ class Matcher:
         self._taken: set[tuple[Call, int | None]] = set()
         self._visited: set[Module] = set()
         self._cursor = 0
-        self._weighted = [
-            0,
-            *accumulate(int(bool(c.module.weights and not c.children)) for c in calls),
-        ]
-        self._theirs = _contents(baseline, lambda weight: [weight] * (weight in links.used))
-        self._ours = _contents(
+        has_weights = (int(bool(call.module.weights and not call.children)) for call in calls)
+        self._weighted = [0, *accumulate(has_weights)]
+        # For each module of a side, the baseline's weights that it holds or stands for.
+        self._in_baseline = _contents(baseline, lambda weight: [weight] * (weight in links.used))
+        self._in_target = _contents(
             target, lambda w: links.by_target[w].sources if w in links.by_target else []
         )
-        self._held = set(self._ours.values())
+        self._held = set(self._in_target.values())
         self._holders: dict[frozenset[Weight], list[Module]] = defaultdict(list)
         for module in baseline.modules[1:]:
             if self._calls_of[module]:  # A list of layers holds weights too, and is never called.
-                self._holders[self._theirs[module]].append(module)
+                self._holders[self._in_baseline[module]].append(module)
 
     def enter(self, call: Call, inputs: Arrays) -> CallMatch | None:
         call_match = self._on_entry(call, inputs)
@@ -84,16 +83,16 @@ class Matcher:
 
     def leave(self, call: Call, inputs: Arrays, outputs: Arrays) -> CallMatch | None:
         """A layer without weights or a shared name is known only once its output is."""
-        if call in self.call_matches or self._ours[call.module] or not outputs:
+        if call in self.call_matches or self._in_target[call.module] or not outputs:
             return self.call_matches.get(call)
         candidates = [
             each
             for each in self._nearby(call)
-            if not self._theirs[each.module] and self._agree(each, "input", inputs)
+            if not self._in_baseline[each.module] and self._agree(each, "input", inputs)
         ]
         candidates.sort(key=lambda each: kind_of(each.module) != kind_of(call.module))
         same = [each for each in candidates if self._agree(each, "output", outputs)]
-        # What changes nothing, as dropout in eval mode, is no stand-in for a layer that does.
+        # A layer that changes nothing, such as dropout in eval mode, cannot match one that does.
         is_idle = self._is_idle(inputs, outputs)
         sizes = [array.size for array in outputs.values()]
         placed = [
@@ -110,7 +109,7 @@ class Matcher:
         return self._settle(call, CallMatch(found[:1], "data flow") if found else None)
 
     def elsewhere(self, call: Call, end: End, actual: Array) -> TensorMatch | None:
-        """The baseline's tensor of this value, for a parent whose boundary is drawn elsewhere.
+        """The baseline's tensor with this value, for a block that starts or ends at another step.
 
         It may lie beyond an activation or a sum, but never beyond a layer with weights.
         """
@@ -129,21 +128,20 @@ class Matcher:
         return found or (self._after_last_step(call, call_match) if end == "output" else None)
 
     def _after_last_step(self, call: Call, call_match: Call) -> TensorMatch | None:
-        """Behind a fault no value tells; but the port's last step may be the baseline's next."""
+        """If the block has a fault, no value matches. Its last layer may still be the one that the
+        baseline calls right after its own block, and then that layer's output is the match.
+        """
         after = _last(call_match).position + 1
         if not call.children or after == len(self._calls) or len(call_match.outputs) != 1:
             return None
-        ours, theirs = call.children[-1], self._calls[after]
-        is_same_step = kind_of(ours.module) == kind_of(theirs.module)
-        is_fed = not set(call_match.outputs.values()).isdisjoint(theirs.inputs.values())
-        if (
-            ours in self.call_matches
-            or self._theirs[theirs.module]
-            or not (is_same_step and is_fed)
-        ):
+        last, following = call.children[-1], self._calls[after]
+        is_same_step = kind_of(last.module) == kind_of(following.module)
+        is_fed = not set(call_match.outputs.values()).isdisjoint(following.inputs.values())
+        is_free = last not in self.call_matches and not self._in_baseline[following.module]
+        if not (is_free and is_same_step and is_fed):
             return None
-        self._settle(ours, CallMatch([theirs], "data flow"))
-        return next(iter(tensor_matches([theirs], "output").values()), None)
+        self._settle(last, CallMatch([following], "data flow"))
+        return next(iter(tensor_matches([following], "output").values()), None)
 
     def _phase(self, call: Call, end: End) -> int:
         """How many of the baseline's layers with weights have run by then."""
@@ -163,10 +161,10 @@ class Matcher:
             return CallMatch(self._calls[:1], "root")
         if module in self._names.mapped:
             return self._pick([self._names.mapped[module]], "mapping", inputs)
-        if not self._ours[module]:
+        if not self._in_target[module]:
             return self._by_name(call, inputs)
         own = [link for link in self._links.of(module) if link.target.kind != "constant"]
-        if own and not any(self._ours[child] for child in module.children):
+        if own and not any(self._in_target[child] for child in module.children):
             return self._by_own_weights(call, own, inputs)
         return self._by_contents(module, inputs)
 
@@ -174,7 +172,7 @@ class Matcher:
         scope = self._scope(call)
         same = [child for child in scope.module.children if child.name == call.module.name]
         named = self._names.equal.get(call.module) or next(iter(same), None)
-        if named is None or self._theirs[named]:
+        if named is None or self._in_baseline[named]:
             return None
         if not is_telling(named) and kind_of(named) != kind_of(call.module):
             return None
@@ -188,8 +186,8 @@ class Matcher:
     def _by_own_weights(self, call: Call, own: list[Link], inputs: Arrays) -> CallMatch | None:
         link = own[0]
         owners = [source.owner for source in link.sources]
-        held = frozenset().union(*(self._theirs[owner] for owner in owners))
-        if held != self._ours[call.module] and link.method != "data flow":
+        held = frozenset().union(*(self._in_baseline[owner] for owner in owners))
+        if held != self._in_target[call.module] and link.method != "data flow":
             return self._by_contents(call.module, inputs)
         if link.fusion and link.fusion.part is None:
             calls = [each for owner in owners for each in self._free(owner)[:1]]
@@ -202,32 +200,31 @@ class Matcher:
         return self._by_data_flow(call, owners[0], inputs) or call_match
 
     def _by_data_flow(self, call: Call, guessed: Module, inputs: Arrays) -> CallMatch | None:
-        """Another layer of the same build reads this very input, so the two change places."""
+        """If another layer with the same shapes reads this very input, the guess was wrong, and
+        the two layers' links are swapped.
+        """
         for other in self._nearby(call):
             if (
                 other.index == 0
                 and other.module is not guessed
-                and _build(other.module) == _build(guessed)
+                and _weight_shapes(other.module) == _weight_shapes(guessed)
                 and self._agree(other, "input", inputs)
             ):
-                theirs = [
-                    link
-                    for link in self._links.by_target.values()
-                    if any(source.owner is other.module for source in link.sources)
-                ]
-                if any(link.is_certain or link.fusion for link in theirs):
+                links = self._links.by_target.values()
+                taken = [k for k in links if any(w.owner is other.module for w in k.sources)]
+                if any(link.is_certain or link.fusion for link in taken):
                     continue
                 changed = self._links.by_role(other.module, call.module, "data flow")
-                if theirs:
-                    changed += self._links.by_role(guessed, theirs[0].target.owner, "data flow")
+                if taken:
+                    changed += self._links.by_role(guessed, taken[0].target.owner, "data flow")
                 self._links = self._links.with_links(changed)
                 self.corrections += changed
                 return CallMatch([other], "data flow")
         return None
 
     def _by_contents(self, module: Module, inputs: Arrays) -> CallMatch | None:
-        """Parents that hold the same weights. Of nested ones, the innermost face each other."""
-        contents = self._ours[module]
+        """Pairs blocks that hold the same weights. If they are nested, the innermost are paired."""
+        contents = self._in_target[module]
         if not (holders := self._holders.get(contents, [])):
             return self._by_most_contents(module, inputs)
         if (named := self._names.equal.get(module)) in holders:
@@ -240,21 +237,24 @@ class Matcher:
 
     def _is_wrapper(self, module: Module) -> bool:
         """Whether all its weights are in one layer that it calls."""
-        holders = (child for child in module.children if self._ours[child] == self._ours[module])
+        holders = (c for c in module.children if self._in_target[c] == self._in_target[module])
         return any(not _is_collection(child) or self._is_wrapper(child) for child in holders)
 
     def _by_most_contents(self, module: Module, inputs: Arrays) -> CallMatch | None:
-        """A block that is the baseline's but for a weight that the port keeps elsewhere."""
-        contents = self._ours[module]
+        """Pairs blocks that share most weights, as when the port keeps one of them elsewhere."""
+        contents = self._in_target[module]
         if self._is_wrapper(module):
             return None
 
-        def overlap(theirs: Module) -> float:
-            return len(contents & self._theirs[theirs]) / len(contents | self._theirs[theirs])
+        def overlap(candidate: Module) -> float:
+            held = self._in_baseline[candidate]
+            return len(contents & held) / len(contents | held)
 
         owners = {each for weight in contents for each in weight.owner.lineage() if each.parent}
         alike = [
-            each for each in owners if self._theirs[each] not in self._held and self._calls_of[each]
+            each
+            for each in owners
+            if self._in_baseline[each] not in self._held and self._calls_of[each]
         ]
         best = max(alike, key=lambda each: (overlap(each), each.position), default=None)
         if best is None or overlap(best) <= LEAST_OVERLAP:
@@ -269,14 +269,13 @@ class Matcher:
         calls = [call for module in modules for call in self._free(module, part)][:WINDOW]
         if len(calls) > 1:
             calls = next(([c] for c in calls if self._agree(c, "input", inputs)), calls)
-        call_match = CallMatch(calls[:1], method) if calls else None
-        return call_match and replace(call_match, fusion=fusion)
+        return CallMatch(calls[:1], method, fusion) if calls else None
 
     def _free(self, module: Module, part: int | None = None) -> list[Call]:
         return [call for call in self._calls_of[module] if (call, part) not in self._taken]
 
     def _scope(self, call: Call) -> Call:
-        """The partner of the nearest paired caller."""
+        """The match of the nearest paired caller."""
         assert call.parent is not None
         return next(
             self.call_matches[up].call for up in call.parent.lineage() if up in self.call_matches
@@ -312,7 +311,7 @@ def _last(call: Call) -> Call:
     return _last(call.children[-1]) if call.children else call
 
 
-def _build(module: Module) -> object:
+def _weight_shapes(module: Module) -> object:
     return {role(weight): weight.value.shape for weight in module.weights}
 
 

@@ -14,7 +14,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.traces.structure import Module, Structure, Weight, join, role
 
 # "qkv[1]" is the second part of a fused layer, "qkv[1/12]" the same within each of 12 heads.
-SUFFIX = re.compile(r"(?P<path>.*?)(?P<turn>\.T)?(?:\[(?P<part>\d+)(?:/(?P<groups>[1-9]\d*))?\])?")
+SUFFIX = re.compile(r"(?P<path>.*?)(?P<T>\.T)?(?:\[(?P<part>\d+)(?:/(?P<groups>[1-9]\d*))?\])?")
 Named = Module | Weight
 
 
@@ -27,7 +27,7 @@ class Names:
 
 
 def is_telling(module: Module) -> bool:
-    """A position in a Sequential is no name: one more layer in the port shifts them all."""
+    """An index in a Sequential says little, since one more layer in the port shifts them all."""
     return not module.name.isdigit()
 
 
@@ -40,17 +40,15 @@ def pair_names(
     for key, value in mapping.items():
         left, right = SUFFIX.fullmatch(key), SUFFIX.fullmatch(value)
         assert left and right
-        for theirs, ours in _matches(key, value, left["path"], right["path"], baseline, target):
+        for source, own in _matches(key, value, left["path"], right["path"], baseline, target):
             if left["part"] or right["part"]:
-                suffix, whole, part = (
-                    (left, theirs, ours) if left["part"] else (right, ours, theirs)
-                )
+                suffix, whole, part = (left, source, own) if left["part"] else (right, own, source)
                 fusions[whole].append((int(suffix["part"]), int(suffix["groups"] or 1), part))
             else:
-                _map(theirs, ours, bool(left["turn"] or right["turn"]), names, links)
-    theirs_all = {*baseline.modules, *baseline.weights} if fusions else set()
+                _map(source, own, bool(left["T"] or right["T"]), names, links)
+    in_baseline = {*baseline.modules, *baseline.weights} if fusions else set()
     for whole, parts in fusions.items():
-        _map_fused(whole, sorted(parts, key=lambda part: part[0]), whole in theirs_all, links)
+        _map_fused(whole, sorted(parts, key=lambda part: part[0]), whole in in_baseline, links)
     _pair_equal_paths(baseline, target, names)
     return names
 
@@ -61,28 +59,21 @@ def _matches(
     if left.count("*") != right.count("*"):
         raise CannotCheck(say("engine.mapping_stars", key=key, value=value))
     pattern = re.compile("(.*)".join(map(re.escape, left.split("*"))))
-    theirs, ours = _by_path(baseline), _by_path(target)
+    sources, targets = _by_path(baseline), _by_path(target)
     found, wanted = [], []
-    for path, named in theirs.items():
+    for path, named in sources.items():
         if match := pattern.fullmatch(path):
             pieces = zip(right.split("*"), (*match.groups(), ""), strict=True)
             wanted.append("".join(fixed + filled for fixed, filled in pieces))
-            if type(ours.get(wanted[-1])) is type(named):
-                found.append((named, ours[wanted[-1]]))
-    if not found:
-        side, path, known = ("target", wanted[0], ours) if wanted else ("baseline", left, theirs)
-        near = get_close_matches(path, known, 3, 0.4) or list(known)[1:4]
-        raise CannotCheck(
-            say(
-                "engine.mapping_matches_nothing",
-                key=key,
-                value=value,
-                side=side,
-                path=path,
-                near=", ".join(near),
-            )
-        )
-    return found
+            if type(targets.get(wanted[-1])) is type(named):
+                found.append((named, targets[wanted[-1]]))
+    if found:
+        return found
+    side, path, known = ("target", wanted[0], targets) if wanted else ("baseline", left, sources)
+    near = ", ".join(get_close_matches(path, known, 3, 0.4) or list(known)[1:4])
+    raise CannotCheck(
+        say("engine.mapping_matches_nothing", key=key, value=value, side=side, path=path, near=near)
+    )
 
 
 def _by_path(structure: Structure) -> dict[str, Named]:
@@ -90,26 +81,19 @@ def _by_path(structure: Structure) -> dict[str, Named]:
     return {each.path: each for each in named}
 
 
-def _map(theirs: Named, ours: Named, turn: bool, names: Names, links: Links) -> None:
+def _map(baseline: Named, target: Named, transpose: bool, names: Names, links: Links) -> None:
     found: list[Link] = []
-    if isinstance(theirs, Module) and isinstance(ours, Module):
-        names.mapped[ours] = theirs
-        found = links.by_role(theirs, ours, "mapping")
-    elif isinstance(theirs, Weight) and isinstance(ours, Weight):
-        if (link := links.between(theirs, ours, "mapping")) is None:
-            raise CannotCheck(
-                say(
-                    "engine.mapping_shapes",
-                    baseline_path=theirs.path,
-                    value_shape=theirs.value.shape,
-                    target_path=ours.path,
-                    other_value_shape=ours.value.shape,
-                )
-            )
+    if isinstance(baseline, Module) and isinstance(target, Module):
+        names.mapped[target] = baseline
+        found = links.by_role(baseline, target, "mapping")
+    elif isinstance(baseline, Weight) and isinstance(target, Weight):
+        if (link := links.between(baseline, target, "mapping")) is None:
+            first, second = (f"{each.path} {each.value.shape}" for each in (baseline, target))
+            raise CannotCheck(say("engine.mapping_shapes", baseline=first, target=second))
         found = [link]
     for link in found:
         link.is_certain = True
-        link.turn_sources |= turn and len(links.shape(link.target)) == 2
+        link.transpose_sources |= transpose and len(links.shape(link.target)) == 2
         links.add(link)
 
 
@@ -121,14 +105,9 @@ def _map_fused(
         sides = ([weight], pieces) if is_baseline else (pieces, [weight])
         found = links.fused(*sides, "mapping", parts[0][1]) if len(pieces) > 1 else []
         if not found or not all(link.fits() for link in found):
-            raise CannotCheck(
-                say(
-                    "engine.mapping_rows",
-                    path=weight.path,
-                    shape=weight.value.shape,
-                    parts=", ".join((part.path for _, _, part in parts)),
-                )
-            )
+            path, shape = weight.path, weight.value.shape
+            paths = ", ".join(part.path for _, _, part in parts)
+            raise CannotCheck(say("engine.mapping_rows", path=path, shape=shape, parts=paths))
         for link in found:
             link.is_certain = True
             links.add(link)
@@ -141,17 +120,13 @@ def _in_role(part: Named, like: Weight) -> list[Weight]:
 
 
 def _pair_equal_paths(baseline: Structure, target: Structure, names: Names) -> None:
-    starts = [(theirs, target.root) for theirs in _wrapped(baseline.root)]
-    starts += [(baseline.root, ours) for ours in _wrapped(target.root)]
+    starts = [(inner, target.root) for inner in _wrapped(baseline.root)]
+    starts += [(baseline.root, inner) for inner in _wrapped(target.root)]
     best = max(starts, key=lambda start: sum(1 for _ in _alike(*start)))
     for start in [(baseline.root, target.root), best, *((b, t) for t, b in names.mapped.items())]:
         names.equal.update(_alike(*start))
     taken = set(names.mapped.values())
-    names.equal = {
-        ours: theirs
-        for ours, theirs in names.equal.items()
-        if ours not in names.mapped and theirs not in taken
-    }
+    names.equal = {t: b for t, b in names.equal.items() if t not in names.mapped and b not in taken}
 
 
 def _wrapped(root: Module) -> list[Module]:
@@ -159,9 +134,9 @@ def _wrapped(root: Module) -> list[Module]:
     return [root, *root.children[:8], *(m for c in root.children[:2] for m in c.children[:2])]
 
 
-def _alike(theirs: Module, ours: Module) -> Iterator[tuple[Module, Module]]:
-    by_path = {module.path: module for module in theirs.walk()}
-    for module in ours.walk():
-        path = join(theirs.path, module.path.removeprefix(ours.path).lstrip("."))
-        if module is not ours and path in by_path:
+def _alike(baseline: Module, target: Module) -> Iterator[tuple[Module, Module]]:
+    by_path = {module.path: module for module in baseline.walk()}
+    for module in target.walk():
+        path = join(baseline.path, module.path.removeprefix(target.path).lstrip("."))
+        if module is not target and path in by_path:
             yield module, by_path[path]

@@ -80,7 +80,8 @@ def agrees(match: TensorMatch, actual: Array, near: float) -> bool:
 def match_slots(
     actual: Mapping[str, Array], expected: Mapping[str, TensorMatch], near: float, is_final: bool
 ) -> dict[str, TensorMatch]:
-    """By name, value, then shape. A counterpart of another shape marks where shapes part.
+    """Pairs by name, then by value, then by shape. What is left may get a match of another shape,
+    which marks the place where the shapes diverge.
 
     The model's own outputs (`is_final`) are held to their layout and order.
     """
@@ -89,54 +90,51 @@ def match_slots(
     if bool(_packed(actual)) != bool(_packed(expected)) and not is_final:
         actual, left = _without_sequence(actual), _without_sequence(expected)
 
-    def fitted(ours: str, theirs: str) -> TensorMatch | None:
+    def fitted(target: str, baseline: str) -> TensorMatch | None:
         if not is_final:
-            return arrange(left[theirs], actual[ours], near)
-        return left[theirs] if left[theirs].shape == actual[ours].shape else None
+            return arrange(left[baseline], actual[target], near)
+        return left[baseline] if left[baseline].shape == actual[target].shape else None
 
     def take(accepts: Callable[[str, str], object], any_shape: bool = False) -> None:
-        for ours in (name for name in actual if name not in matched):
-            for theirs in left:
-                if accepts(ours, theirs) and ((found := fitted(ours, theirs)) or any_shape):
-                    matched[ours] = found or left[theirs]
-                    del left[theirs]
+        for target in (name for name in actual if name not in matched):
+            for baseline in left:
+                if accepts(target, baseline) and ((found := fitted(target, baseline)) or any_shape):
+                    matched[target] = found or left[baseline]
+                    del left[baseline]
                     break
 
-    def same_kind(ours: str, theirs: str) -> bool:
-        return is_float(actual[ours].dtype.name) == is_float(left[theirs].dtype)
+    def same_kind(target: str, baseline: str) -> bool:
+        return is_float(actual[target].dtype.name) == is_float(left[baseline].dtype)
 
-    def same_name(ours: str, theirs: str) -> bool:
+    def same_name(target: str, baseline: str) -> bool:
         # Positions shift when one side returns more, so they count only in equal containers.
-        return ours == theirs and (not ours[:1].isdigit() or actual.keys() == expected.keys())
+        return target == baseline and (not target[:1].isdigit() or actual.keys() == expected.keys())
 
-    def same_value(ours: str, theirs: str) -> bool:
-        return bool(fitted(ours, theirs)) and agrees(left[theirs], actual[ours], near)
+    def same_value(target: str, baseline: str) -> bool:
+        return bool(fitted(target, baseline)) and agrees(left[baseline], actual[target], near)
 
-    def in_order(ours: str, theirs: str) -> bool:
+    def in_order(target: str, baseline: str) -> bool:
         """Two results in each other's place in a tuple are a fault, not another order."""
-        if not (is_final and ours[:1].isdigit() and theirs[:1].isdigit()):
+        if not (is_final and target[:1].isdigit() and baseline[:1].isdigit()):
             return True
-        mine, others = list(actual), list(expected)
+        actual_at, expected_at = list(actual).index, list(expected).index
         return all(
-            (mine.index(name) < mine.index(ours))
-            == (others.index(found.slots[0].name) < others.index(theirs))
+            (actual_at(name) < actual_at(target))
+            == (expected_at(found.slots[0].name) < expected_at(baseline))
             for name, found in matched.items()
-            if actual[name].shape == actual[ours].shape
+            if actual[name].shape == actual[target].shape
         )
 
-    take(lambda ours, theirs: same_name(ours, theirs) and (same_kind(ours, theirs) or is_final))
-    take(lambda ours, theirs: same_value(ours, theirs) and in_order(ours, theirs))
-    take(lambda ours, theirs: same_kind(ours, theirs) and in_order(ours, theirs))
+    take(lambda *pair: same_name(*pair) and (same_kind(*pair) or is_final))
+    take(lambda *pair: same_value(*pair) and in_order(*pair))
+    take(lambda *pair: same_kind(*pair) and in_order(*pair))
     if is_final:
         take(same_name, any_shape=True)
         if not matched or len(actual) - len(matched) == len(left):
             take(in_order, any_shape=True)
     else:
         firsts = (*list(actual)[:1], *list(expected)[:1])
-        take(
-            lambda ours, theirs: (ours, theirs) == firsts and same_kind(ours, theirs),
-            any_shape=True,
-        )
+        take(lambda *pair: pair == firsts and same_kind(*pair), any_shape=True)
     return matched
 
 
@@ -157,17 +155,17 @@ def _without_sequence(tensors: Mapping[str, T]) -> dict[str, T]:
 def is_other_form_of_mask(expected: Array, actual: Array) -> bool:
     """The same places marked with other values, as 1 and 0 against 0 and -1e4.
 
-    A mask to multiply by is never one to add, whichever places it marks.
+    An additive mask and a mask of 0 and 1 always count as that, whichever places they mark.
     """
     for added, factor in ((expected, actual), (actual, expected)):
         if _is_additive_mask(added) and factor.any() and np.isin(factor, (0, 1)).all():
             return True
-    ours = mask_pattern(actual)
-    theirs = None if ours is None or expected.shape != actual.shape else mask_pattern(expected)
-    if ours is None or theirs is None:
+    marked = mask_pattern(actual)
+    wanted = None if marked is None or expected.shape != actual.shape else mask_pattern(expected)
+    if marked is None or wanted is None:
         return False
     other_values = (expected.min(), expected.max()) != (actual.min(), actual.max())
-    return other_values and (np.array_equal(ours, theirs) or np.array_equal(ours, ~theirs))
+    return other_values and (np.array_equal(marked, wanted) or np.array_equal(marked, ~wanted))
 
 
 def _is_additive_mask(array: Array) -> bool:

@@ -122,51 +122,55 @@ def _link_in_order(
         for unit in units:
             if _is_free(unit, links):
                 groups[key(unit)][side].append(unit)
-    for theirs, ours in groups.values():
-        if len(theirs) != len(ours):
-            if equal_counts or not theirs or not ours:
+    for sources, targets in groups.values():
+        if len(sources) != len(targets):
+            if equal_counts or not sources or not targets:
                 continue
-            theirs, ours = _nearest(theirs, ours, sides, links)
-        for source, unit in zip(_by_names(theirs, ours), ours, strict=True):
+            sources, targets = _nearest(sources, targets, sides, links)
+        for source, unit in zip(_by_names(sources, targets), targets, strict=True):
             for part in unit.weights.keys() & source.weights.keys():
                 if link := links.between(source.weights[part], unit.weights[part], "structure"):
                     links.add(link)
 
 
 def _nearest(
-    theirs: list[Unit], ours: list[Unit], sides: tuple[list[Unit], ...], links: Links
+    sources: list[Unit], targets: list[Unit], sides: tuple[list[Unit], ...], links: Links
 ) -> tuple[list[Unit], list[Unit]]:
-    """Leaves out the surplus: the units that are farthest from any other, among the paired."""
+    """One side has more units. Keeps those of them that lie nearest to the other side's, where a
+    unit's place is the number of paired units before it.
+    """
     anchors = [[unit.position for unit in units if not _is_free(unit, links)] for units in sides]
     places = [
         [bisect_left(anchors[side], unit.position) for unit in units]
-        for side, units in enumerate((theirs, ours))
+        for side, units in enumerate((sources, targets))
     ]
-    many = int(len(ours) > len(theirs))
+    many = int(len(targets) > len(sources))
     chosen: list[int] = []
     for done, place in enumerate(places[1 - many]):
         last = len(places[many]) - (len(places[1 - many]) - done)
         options = range(chosen[-1] + 1 if chosen else 0, last + 1)
         chosen.append(min(options, key=lambda index: abs(places[many][index] - place)))
-    return (theirs, [ours[i] for i in chosen]) if many else ([theirs[i] for i in chosen], ours)
+    if many:
+        return sources, [targets[index] for index in chosen]
+    return [sources[index] for index in chosen], targets
 
 
-def _by_names(theirs: list[Unit], ours: list[Unit]) -> list[Unit]:
-    """Reorders siblings with one input so that "key" faces "k_proj", wherever it was defined."""
-    result = list(theirs)
+def _by_names(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
+    """Reorders siblings with one input so that "key" matches "k_proj" in any order."""
+    result = list(sources)
     siblings = defaultdict(list)
-    for index, unit in enumerate(ours):
+    for index, unit in enumerate(targets):
         siblings[unit.source or unit].append(index)
     for indices in siblings.values():
-        words = {theirs[index].word: theirs[index] for index in indices}
-        if len(words) == len(indices) and words.keys() == {ours[i].word for i in indices}:
+        words = {sources[index].word: sources[index] for index in indices}
+        if len(words) == len(indices) and words.keys() == {targets[i].word for i in indices}:
             for index in indices:
-                result[index] = words[ours[index].word]
+                result[index] = words[targets[index].word]
     return result
 
 
 def _link_fused_by_value(sides: tuple[list[Unit], ...], links: Links) -> None:
-    """A loaded matrix shows which of the other side's it holds, and in which order."""
+    """The rows of a loaded fused matrix show which matrices it joins, and in which order."""
 
     def row(unit: Unit, index: int) -> bytes:
         weight = unit.weights["weight"]
@@ -195,9 +199,9 @@ def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
     # Where two siblings are paired already, so are their families.
     kin = defaultdict(list)
     for link in links.by_target.values():
-        ours, theirs = link.target.owner.parent, link.sources[0].owner.parent
-        kin[ours].append(theirs)
-        kin[theirs].append(ours)
+        target, baseline = link.target.owner.parent, link.sources[0].owner.parent
+        kin[target].append(baseline)
+        kin[baseline].append(target)
     for side in (1, 0):
         wholes, others = ([u for u in sides[s] if _is_free(u, links)] for s in (side, 1 - side))
         surplus = Counter(unit.shape for unit in wholes)

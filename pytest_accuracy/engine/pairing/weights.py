@@ -26,25 +26,25 @@ def pair_weights(
     is_loaded: bool,
 ) -> tuple[Links, Names]:
     """`survey_target` costs a forward pass, so it is called only if names and values fall short."""
-    links = Links(_turned(baseline, baseline_calls) | _turned(target, []))
+    links = Links(_transposed(baseline, baseline_calls) | _transposed(target, []))
     names = pair_names(baseline, target, mapping, links)
     by_value = _in_numbered_order(_equal_values(baseline, target, links)) if is_loaded else {}
-    for ours, theirs in names.equal.items():
-        for link in links.by_role(theirs, ours, "name"):
-            twin = by_value.get(link.target)
-            if twin and twin.sources == link.sources:
+    for module, match in names.equal.items():
+        for link in links.by_role(match, module, "name"):
+            equal = by_value.get(link.target)
+            if equal and equal.sources == link.sources:
                 link.method, link.is_certain = "name and value", True
-            elif twin and not is_telling(ours):
+            elif equal and not is_telling(module):
                 continue
             elif not is_loaded:
-                link.is_certain = is_telling(ours)
+                link.is_certain = is_telling(module)
             _add_if_free(link, links)
     for link in by_value.values():
         _add_if_free(link, links)
     _link_siblings(links)
-    if all(any(is_saved(w) and w not in links for w in s.weights) for s in (baseline, target)):
+    if links.unpaired(baseline) and links.unpaired(target):
         target_calls = survey_target()
-        links.turned |= _turned(target, target_calls)
+        links.transposed |= _transposed(target, target_calls)
         link_by_structure(baseline, baseline_calls, target, target_calls, links, is_loaded)
     _link_constants(baseline, target, links)
     return links, names
@@ -55,8 +55,10 @@ def _add_if_free(link: Link, links: Links) -> None:
         links.add(link)
 
 
-def _turned(structure: Structure, calls: list[Call]) -> set[Module]:
-    """A class that is seen to store one oblong matrix as (in, out) stores all of them so."""
+def _transposed(structure: Structure, calls: list[Call]) -> set[Module]:
+    """The modules that store their matrix as (in, out). Only a matrix that is not square shows
+    that, so the other modules of its class are taken to do the same.
+    """
     widths = {
         call.module: next(iter(call.outputs.values())).shape[-1:]
         for call in calls
@@ -76,30 +78,29 @@ def _turned(structure: Structure, calls: list[Call]) -> set[Module]:
 
 def _equal_values(baseline: Structure, target: Structure, links: Links) -> dict[Weight, Link]:
     """Only values that one weight alone has, on each side, prove a pair."""
-    theirs, ours = _by_fingerprint(baseline), _by_fingerprint(target)
-    found = {}
-    for fingerprint, weights in ours.items():
-        if len(weights) == len(theirs.get(fingerprint, ())) == 1:
-            link = links.between(theirs[fingerprint][0], weights[0], "value")
-            if link:
-                found[link.target] = link
+    sources, found = _by_fingerprint(baseline), {}
+    for fingerprint, weights in _by_fingerprint(target).items():
+        is_unique = len(weights) == len(sources.get(fingerprint, ())) == 1
+        if is_unique and (link := links.between(sources[fingerprint][0], weights[0], "value")):
+            found[link.target] = link
     return found
 
 
 def _in_numbered_order(found: dict[Weight, Link]) -> dict[Weight, Link]:
-    """Where "body.N.fc" faces "blocks.N.linear" for the same set of N, the numbers are names."""
+    """If "body.N.fc" is paired with "blocks.N.linear" over the same numbers, equal numbers are
+    paired. Two layers that were loaded in each other's place then show as a fault.
+    """
     families = defaultdict(list)
     for link in found.values():
-        families[
-            LAYER_NUMBER.sub("*", link.target.path), LAYER_NUMBER.sub("*", link.sources[0].path)
-        ].append(link)
+        paths = link.target.path, link.sources[0].path
+        families[tuple(LAYER_NUMBER.sub("*", path) for path in paths)].append(link)
     for family in families.values():
-        theirs = {
-            tuple(LAYER_NUMBER.findall(link.sources[0].path)): link.sources[0] for link in family
-        }
-        ours = {tuple(LAYER_NUMBER.findall(link.target.path)): link for link in family}
-        for numbers, link in ours.items() if ours.keys() == theirs.keys() else ():
-            source = theirs[numbers]
+        sources = {tuple(LAYER_NUMBER.findall(k.sources[0].path)): k.sources[0] for k in family}
+        by_numbers = {tuple(LAYER_NUMBER.findall(link.target.path)): link for link in family}
+        if by_numbers.keys() != sources.keys():
+            continue
+        for numbers, link in by_numbers.items():
+            source = sources[numbers]
             if source is not link.sources[0] and source.value.shape == link.sources[0].value.shape:
                 link.sources, link.method = [source], "number"
     return found
@@ -128,7 +129,7 @@ def _link_siblings(links: Links) -> None:
 
 
 def _link_constants(baseline: Structure, target: Structure, links: Links) -> None:
-    """What no checkpoint holds goes by its own name, or else by a shape that only it has."""
+    """Pairs what is left, such as tensors that no checkpoint holds: by name, or else by shape."""
     keys: list[Callable[[Weight], object]] = [
         lambda weight: (weight.name, squeezed(weight.value.shape)),
         lambda weight: (weight.kind == "constant", weight.value.shape, weight.value.dtype),
@@ -141,5 +142,5 @@ def _link_constants(baseline: Structure, target: Structure, links: Links) -> Non
                     groups[key(weight)][side].append(weight)
         for sources, targets in groups.values():
             if len(sources) == len(targets):
-                for source, ours in zip(sources, targets, strict=True):
-                    links.add(Link(ours, [source], "name" if key is keys[0] else "structure"))
+                for source, weight in zip(sources, targets, strict=True):
+                    links.add(Link(weight, [source], "name" if key is keys[0] else "structure"))

@@ -1,8 +1,9 @@
 # arguments.py
 tanh_form: " (the tanh form)"
-same_as_torch: ", which is torch's {name}={values}"
+same_as_torch: ", which is torch's {name}={value}"
 default_never_set: ", a default that the port never sets"
-has_value: has {name}={values}
+argument_of: "{operation}'s {name}"
+has_value: has {name}={value}
 acts_as: acts as {arguments}
 argument_differs: "{target_type} has {arguments}{remark}; the baseline's {baseline_type} {wanted}."
 pass_argument: Pass {arguments} to {type}.
@@ -10,42 +11,47 @@ other_layer: The target has {target} where the baseline has {baseline}.
 use_layer: Use {name}({arguments}).
 
 # attributes.py
-acts_as_value: acts as {name}={value}
-computes_with: computes with {wanted:.6g}
-attribute_differs: "{type} has {name}={value}; the baseline {words}."
-scale_factor: "{summary}: a scale factor of {value:.4g} between them."
-set_value: Set {name} to {wanted}.
-call_argument_differs: "{type} is called with {name}={value}{which}; the baseline's with
-  {name}={wanted}."
-pass_in_call: Pass {name}={wanted} in the call.
+computes_with: computes with {number:.6g}
+attribute_differs: "{type} has {name}={value}; the baseline {words}"
+scale_factor: "{summary}: a scale factor of {factor:.4g} between them"
+set_value: Set {name} to {value}.
+call_argument_differs: "{type} is called with {name}={target}; the baseline's with
+  {name}={baseline}."
+call_default_differs: "{type} is called with {name}={target} by default; the baseline's with
+  {name}={baseline}."
+pass_in_call: Pass {name}={value} in the call.
 
 # casts.py
+mixed_precision: "{type} runs in {low} (mixed precision); the baseline's in {high}."
+leave_mixed_precision: "Keep it in {dtype}: take it out of `to_float` or `autocast`."
 keeps_few_digits: which keeps only {digits:.0f} digits
 overflows_there: and {name} overflows to inf there, from values up to {largest:.3g}
-needless_cast: A {wide} value is cast to {narrow}, {effect}; the baseline keeps {wide}.
-remove_cast: Remove the cast to {narrow}, or make it after this step.
-dtype_kept: "{wide} kept"
-overflows: overflows to inf or NaN
-loses_precision: loses precision
-unstable_formula: This formula ({steps}) is right in float64 but {trouble} in {dtype}; the
+needless_cast: A {high} value is cast to {low}, {effect}; the baseline keeps {high}.
+remove_cast: Remove the cast to {dtype}, or make it after this step.
+dtype_kept: "{dtype} kept"
+formula_overflows: This formula ({steps}) is right in float64 but overflows to inf or NaN in
+  {dtype}; the baseline's form does not.
+inexact_formula: This formula ({steps}) is right in float64 but loses precision in {dtype}; the
   baseline's form does not.
 use_stable_formula: Use the baseline's form, such as subtracting the mean or the maximum first.
 
 # coarse_kernels.py
-in_float64: "{word} in float64"
-accept_kernel: 'To allow it, add accept={{"{word}": {allowed}}} to the marker.'
+in_float64: "{operation} in float64"
+accept_kernel: 'To allow it, add accept={{"{operation}": {allowed}}} to the marker.'
 kernel_error: "{name} alone is {error} from its own float64 result."
-coarse_kernel: "{framework}'s {dtype} {word} kernel is coarser than rounding: {error} from float64,
-  where one rounding is {rounding}. The port's code is right."
+coarse_kernel: "{framework}'s {dtype} {operation} kernel is coarser than rounding: {error} from
+  float64, where one rounding is {rounding}. The port's code is right."
 use_mint: Use mindspore.{function} instead.
-no_mint_function: It has no `mint` twin.
-mint_did_not_run: "{function} did not run in its place on this device; try it where it has a kernel."
+no_mint_function: It has no `mint` equivalent.
+mint_did_not_run: "{function} did not run in its place on this device; try it where it has a
+  kernel."
 error_with: With {function} the error is {error}.
 
 # code/edits.py
 write_for: Write `{after}` for `{before}`.
 should_be: "{context}`{before}` should be `{after}`"
-scale_factor_noun: scale factor
+a_scale_factor: scale factor
+a_term: term
 wrong_order: "{callee} is applied in the wrong order"
 extra_step: an extra {extra}
 term_not_added: a term (a residual or skip) is not added
@@ -55,7 +61,8 @@ sign_flipped: the sign is flipped
 wrong_operand: the wrong operand
 wrong_sibling: the wrong layer or weight
 in_call_of: "In the call of {callee}, "
-function_argument_differs: "{callee} is called with {name}={old}{default}; the baseline computes
+function_argument: "{callee} is called with {name}={old}; the baseline computes {name}={new}"
+function_default: "{callee} is called with {name}={old} by default; the baseline computes
   {name}={new}"
 pass_value: Pass {name}={new} to {callee}.
 
@@ -65,25 +72,28 @@ in_code: in `{code}`
 at_or_before_code: at or before `{code}`
 first_wrong_value: The first wrong value is made {where}. {sentence}.
 baseline_is_finite: "{sentence}; the baseline has none there."
-compare_line: Compare this line with the baseline's{baseline_place}.
-unmatched_values: "{suspect_count} of the segment's {result_count} values lead to the wrong tensor
+compare_line: Compare this line with the baseline's{at}.
+unmatched_values: "{suspects} of the segment's {total} values lead to the wrong tensor
   and have no match in the baseline."
 only_baseline_runs: Only the baseline runs {names}{at}.
-two_shapes: "{wrong_shape} against the baseline's {expected_shape}"
-shapes_diverge: "The shapes part {where}: the {end} of {type} is {shapes}."
-last_operations: ": the target ends in {target}, the baseline in {baseline}"
-values_diverge: The values part by {error} {where}{steps}.
-first_not_finite: "{name} makes the first {word}, from {operands}"
+two_shapes: "{target} against the baseline's {baseline}"
+shapes_diverge: "The shapes diverge {where}: the {end} of {type} is {shapes}."
+last_operations: ": the target's last operation is {target}, and the baseline's is {baseline}"
+values_diverge: The values diverge by {error} {where}{steps}.
+first_not_finite: "{name} makes the first {value}, from {operands}"
 value_range: values from {min:.3g} to {max:.3g}
 
 # code/relations.py
 value_is: "{subject} is {words}"
 its_value: Its value
-input_of: The input of {word}
+input_of: The input of {operation}
 extra_function: the baseline's with an extra {extra} applied
 remove_function: remove the {extra}
 other_function: "{target} of the value to which the baseline applies {baseline}"
-use_function: use {baseline}
+another_function: another function
+use_function: use {name}
+output_of: "{layer}'s output"
+fed_to: "{layer}'s input"
 the_input: the input `{name}`
 the_weight: the weight {name}
 
@@ -95,11 +105,11 @@ layer_applied: "{type} applied"
 layer_skipped: "A layer is missing or skipped: the baseline applies {name} to this very value, and
   the target passes it on as it is."
 call_built_layer: "Call {name} here: the target builds it, but never calls it."
-call_matching_layer: Call the counterpart of {name} here.
+call_matching_layer: Call the layer that matches {name} here.
 is_layers_input: The target's tensor is the baseline's input of {path}.
-layer_order: "The layers run in another order: the baseline feeds {module_path} into
-  {other_module_path}, and the target calls them the other way round."
-call_before: Call {module_path} before {other_module_path}.
+layer_order: "The layers run in another order: the baseline feeds {first} into {then}, and the
+  target calls them the other way round."
+call_before: Call {first} before {then}.
 each_is_right: Each of them is right when it is given the baseline's input.
 
 # code/search.py
@@ -110,13 +120,14 @@ only_wrong_tensor_replaced: Only the wrong tensor itself could be replaced, whic
 baselines_values: the baseline's values on this line
 
 # configs.py
-config_differs: "{type} has {name}={value}; the baseline's config has {other}={new}."
+config_differs: "{type} has {target}; the baseline's config has {baseline}."
 
 # inputs.py
 input_shape: of shape {target}, and the baseline's of shape {baseline}
 from_baseline: "{error} from the baseline's"
-ids_differ: different in {error:.0%} of its ids
-first_id: ": {target} for {baseline} at {index}"
+ids_differ: different in {share:.0%} of its ids
+shape_of: "{name}'s shape"
+input_element: ": {target} for {baseline} at {index}"
 so_ids_differ: "{words}, so its ids differ"
 input_differs: The target's input `{name}` is {words}.
 fix_preprocessing: In the target's preprocessing, {undo}.
@@ -130,55 +141,54 @@ try_float64: "Next, compare with dtype='float64': a gap that stays is logic, one
   precision. Or split the code into smaller modules."
 segment_cannot_run: The segment could not be run on its own.
 small_errors_add_up: Many small errors add up, or unpaired code adds one.
-code_before: the code before it
-arguments_and_code: "{type}'s arguments and code"
-compare_code: Compare {where} on both sides, or run accuracy.compare on whole tensors.
+compare_code_before: Compare the code before it on both sides, or run accuracy.compare on whole
+  tensors.
+compare_module: Compare {type}'s arguments and code on both sides, or run accuracy.compare on whole
+  tensors.
 same_inputs: Give both sides the same inputs.
 runs_are_stored: The runs are stored, so no experiment can run.
 unexplained: "Unexplained: the {end} of {type} differs {size} (limit {limit}). {obstacle}"
 it_is: It is {words}.
 
 # lost_precision.py
-float32_from: float32 from this {word} on
+float32_from: float32 from this {operation} on
+float32_from_cast: float32 from this cast on
 cast_rounds: a cast rounds it
-operation_rounds: "{word} rounds it"
+operation_rounds: "{operation} rounds it"
 compute_in_float32: Compute in float32 from this step on, and cast only the result.
 the_cast_to: The cast to
-operation_in: "{word} in"
-step_overflows: "{where} {dtype} overflows: it gives values up to {reach:.3g}, and {dtype} ends at
+operation_in: "{operation} in"
+step_overflows: "{step} {dtype} overflows: it gives values up to {largest:.3g}, and {dtype} ends at
   {limit:g}. The baseline's stay finite."
 avoid_overflow: Keep this step and what uses it in float32, or use bfloat16, or scale it down first.
-coarse_angles: The angles for {word} are computed in {dtype} ({step}), which is too coarse for
+coarse_angles: The angles for {operation} are computed in {dtype} ({step}), which is too coarse for
   angles up to {largest:.3g}; the baseline keeps them in float32.
 early_downcast: "An early downcast to {dtype} in {type}: the baseline keeps this value in float32,
   and here {step}."
 coarse_buffer: The buffer {names} is held in {dtype}, as a cast of the whole model leaves it, and
-  its rounding grows in use; the baseline holds it in {wide}.
-compute_buffer_after_cast: Compute {names} in {wide} after the model is cast, or keep it out of the
+  its rounding grows in use; the baseline holds it in {high}.
+compute_buffer_after_cast: Compute {names} in {high} after the model is cast, or keep it out of the
   cast.
-buffer_in: "{names} in {wide}"
+buffer_in: "{names} in {high}"
 dtype_of: dtype of {names}
 precision_fault: "{type} is right in float32, and off by {error} in {dtype} (limit {limit}): a fault
   of precision, not of logic."
 run_in_float32: Run this module in float32, then move its steps back one at a time.
 
-# mixed_precision.py
-mixed_precision: "{type} runs in {narrow} (mixed precision); the baseline's in {wide}."
-leave_mixed_precision: "Keep it in {wide}: take it out of `to_float` or `autocast`."
-
 # mode.py
 set_target_mode: Call model.{call} on the target before comparing.
 set_baseline_mode: If the baseline was left so by mistake, put it in eval mode; else call {call}.
-mode_differs: The target's {type} is in {actual} mode; the baseline's is in {expected} mode.
-mode_name: "{expected} mode"
+mode_differs: The target's {type} is in {target} mode; the baseline's is in {baseline} mode.
+mode_name: "{mode} mode"
 
-# omitted.py
-with_none: with {name}=None
-without_argument: without {name}
-tensor_omitted: "{type} is called {how}; the baseline's is passed {baseline}, of shape {shape}."
+# omitted_tensors.py
+called_with_none: "{type} is called with {name}=None; the baseline's is passed {baseline}, of shape
+  {shape}."
+called_without: "{type} is called without {name}; the baseline's is passed {baseline}, of shape
+  {shape}."
 pass_tensor: Pass {name} in this call, as the baseline does.
 baselines_tensor_as: the baseline's {baseline} as {name}
-tensor_of_shape: a tensor of shape {shape}
+a_tensor: a tensor of shape {shape}
 
 # randomness.py
 draws_random_numbers: ": {name} draws random numbers, as in training"
@@ -190,29 +200,30 @@ two_runs_apart: Two runs of the target on equal inputs are {spread} apart.
 # repro.py
 closes_gap: "{change} closes the gap."
 argument_is_enough: An argument is enough.
-rewrite_if_needed: "Only if the gap matters: compute it in a wider type, or from smaller operators."
-mint_is_enough: The twin is enough.
+rewrite_if_needed: "Only if the gap matters: compute it in higher precision, or from smaller
+  operators."
+mint_will_do: The `mint` function is enough.
 no_argument_helps: No argument's value closes the gap.
 
 # switches.py
-rerun_baseline_without: Rerunning the baseline with {word} off.
+rerun_baseline_without: Rerunning the baseline with {switch} off.
 nondeterministic: The target's kernels on {device} are free to differ between runs; with
   deterministic ones it agrees with the baseline.
 make_deterministic: Call torch.use_deterministic_algorithms(True) before the test.
 deterministic_kernels: deterministic kernels
 set_switch: Set {source} before the {side} runs.
-accept_switch: ' Or, to allow it, add accept={{"{word}": {faint}}}.'
-switch_is_on: "{word} is on for the {side} ({name} is {value}), so its float32 {first_word} drops
+accept_switch: ' Or, to allow it, add accept={{"{switch}": {allowed}}}.'
+switch_is_on: "{switch} is on for the {side} ({name} is {value}), so its float32 {operation} drops
   about half of each operand's digits."
-switch_off: "{word} off for the {side}"
+switch_off: "{switch} off for the {side}"
 
 # weights.py
 weights_are: ["{module}: {names} is {words}.", "{module}: {names} are {words}."]
 weight_not_transposed: "not transposed: the baseline uses {path} the other way round"
 transpose_weight: When converting, transpose it.
 compute_buffer: Compute {names} as the baseline does.
-weight_error: "{path} is {weight_error} from the baseline's {sources} (paired by {method})."
-weight_is_near: about {weight_error} from the baseline's {path}
+weight_error: "{path} is {error} from the baseline's {sources} (paired by {method})."
+weight_is_near: about {error} from the baseline's {path}
 same_checkpoint: Check that both sides load the same checkpoint.
 rows_permuted: "fused or split wrongly: the rows of {parts} are permuted, in another order"
 join_in_order: Join the parts in the order in which the code splits them.
@@ -220,29 +231,25 @@ when_converting: When converting, {undo}.
 part_number: part {part}
 weight_misplaced: "swapped or misplaced: the baseline's {other} is loaded in place of {own}"
 correct_name_mapping: Correct the name mapping of the checkpoint's converter.
-first_difference: "{actual:.4g} for the baseline's {expected:.4g} at {index}"
-buffer_differs: "a buffer that no checkpoint holds, and it is computed differently: {values}"
-all_equal: all {min:g}
+weight_element: "{target:.4g} for the baseline's {baseline:.4g} at {index}"
+buffer_differs: "a buffer that no checkpoint holds, and it is computed differently: {element}"
+all_equal: all {value:g}
 unrelated_values: unrelated values
 weight_not_loaded: "not loaded: still as initialised ({state}), not the baseline's {path}"
 load_weight: Load {path} into the target, and check the loader's missing keys.
-weight_differs: "{error} from the baseline's, with {values}"
+weight_differs: "{error} from the baseline's, with {element}"
 weight_untied: "untied: the baseline ties (shares) it with {path}, the target does not"
-tie_weight: Tie {target_path} to {other_target_path}.
+tie_weight: Tie {path} to {other}.
 weight_tied: tied to (shared with) {path}, but the baseline has two separate weights
 untie_weight: Give {path} a weight of its own, and load it.
 part_of: part {part} of {path}
 
-# wiring.py
+# weight_layouts.py
 transposed: "{name} transposed"
-interleaved: interleaved in {groups} groups
-in_order: in the order {names}
-rows_of: "{name}'s rows {how}"
-parts_in: "{baseline_name} in {target_name}"
-another_order: another order ({how})
+rows_interleaved: "{name}'s rows interleaved in {groups} groups"
+rows_in_order: "{name}'s rows in the order {parts}"
+part_in: "{baseline} in {target}"
+another_order: another order ({places})
 layout_differs: The target agrees only with {how}. Either it stores its weights so, or its code has
   them swapped or transposed.
 accept_layout: If the port means to store them so, accept it with mapping={entries}
-
-# Words that go into the sentences above
-another_function: another function

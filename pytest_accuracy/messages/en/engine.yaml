@@ -1,7 +1,6 @@
 # conclude.py
 failed: Failed
 headline: "{outcome}{separator}{summary}"
-tensor_of: "{module}'s {end} {name}"
 not_tested: No experiment could test it.
 
 # hypothesis.py
@@ -22,6 +21,8 @@ no_common_layer: "No output was compared: the two sides have no layer in common.
   the same model, or give a mapping."
 no_common_output: "No output was compared: the baseline returns {expected} and the target {actual}.
   Make both return their results as tensors that are not empty, and do not ignore them all."
+a_tensor: a tensor
+no_tensor: no tensor
 target_ends_early: The target ends before the baseline's {path}. Check that its run did not crash,
   or give a mapping.
 
@@ -29,7 +30,7 @@ target_ends_early: The target ends before the baseline's {path}. Check that its 
 free_run: free run of the target
 
 # judging/patterns.py
-unknown_ignore: ignore entry {pattern!r} matches no {noun}. There are {modules}. Correct the entry
+unknown_ignore: ignore entry {pattern!r} matches no {noun}. There are {names}. Correct the entry
   or remove it.
 
 # lab.py
@@ -41,18 +42,19 @@ our_bug: "a bug in pytest-accuracy, not in your model ({type}: {first_line}). Pl
   {path} from the output folder."
 out_of_time: The diagnosis was stopped after {seconds:.3g} s with what it had found; raise
   --accuracy-diagnosis-seconds.
-diagnosing: "diagnosing {subject}: experiment {experiments}"
+diagnosing: "diagnosing {subject}: experiment {number}"
 part_could_not_run: Part of the diagnosis could not run. {error}
 search_met_bug: The search met a bug in pytest-accuracy.
 diagnosis_incomplete: The diagnosis is incomplete because of {bug}
 
 # layer_fault.py
+tensor_of: "{module}'s {end} {name}"
 another_shape: another shape
 nan_or_inf: NaN or Inf
 shape_differs: "{name} has shape {shape}; the baseline's {baseline_shape}."
 not_finite: "{name} has NaN or Inf where the baseline has none, or lacks the baseline's."
 off_by: "{name} is off by {error} (limit {limit})."
-worst_element: "{actual:.6g} for {expected:.6g} at {index}"
+element: "{actual:.6g} for {expected:.6g} at {index}"
 first_not_finite: "{name} has its first new NaN or Inf: {worst}."
 off_by_with_worst: "{name} is off by {error} (limit {limit}); worst: {worst}."
 
@@ -60,8 +62,7 @@ off_by_with_worst: "{name} is off by {error} (limit {limit}); worst: {worst}."
 mapping_stars: "mapping entry {key!r}: {value!r} needs as many * on both sides."
 mapping_matches_nothing: "mapping entry {key!r}: {value!r} matches nothing: the {side} has no
   {path!r}. It has {near}. Correct the entry or remove it."
-mapping_shapes: mapping pairs {baseline_path} {value_shape} with {target_path} {other_value_shape},
-  whose shapes do not fit. Correct the entry.
+mapping_shapes: mapping pairs {baseline} with {target}, whose shapes do not fit. Correct the entry.
 mapping_rows: "mapping fills {path} {shape} from {parts}, whose rows do not add up. Give one entry
   for each part: [0], [1], ..."
 
@@ -70,6 +71,3 @@ tolerance_needs_tensors: rtol and atol hold for each element, and here only summ
   are stored. Use the tolerance 'auto' or 'exact', or store whole tensors.
 no_weight_to_copy: weights={weights!r} found no weight of the target with a shape that the baseline
   has. Build both with the same configuration, or give a `mapping`.
-
-# Words that go into the sentences above
-no_tensor: no tensor

@@ -1,46 +1,51 @@
+# check.py
+compact_cannot_isolate: "Isolating each layer, and every experiment: a compact recording holds only
+  summaries of the tensors. A full recording would serve too."
+
 # checkpoints.py
+tensor: tensor
 no_common_tensor: "No tensor was compared: {baseline} and {target} have none in common that is not
   ignored. Check that they are of one model, or give --mapping."
-compared: "{compared} of {tensors} compared"
+compared: "{compared} of {total} compared"
 stored_values_compared: The stored values were compared. No model was run with them fixed.
-shapes_differ_for: The shapes differ for
+shapes_differ_for: The shapes differ for {tensors}.
 use_one_configuration: Use one configuration
-target_lacks: The target lacks
+target_lacks: The target lacks {tensors}.
 convert_them: Convert them too
-only_target_has: Only the target has
+only_target_has: Only the target has {tensors}.
 find_their_source: Find what makes them
-has_shape: The {which}'s {path} has the shape {shape}.
+has_shape: The {side}'s {path} has the shape {shape}.
 no_matching_tensor: No tensor on the other side has their name and shape, or their values.
-pair_or_ignore: "{hint}, pair them with --mapping, or leave them out with --ignore."
-stored_transposed: "Stored transposed, and compared so: {modules}."
-dtype_for: "{value_dtype} for the baseline's {other_value_dtype}"
-other_dtypes: "Of another type, such as {types}: {modules}."
+pair_or_ignore: "{advice}, pair them with --mapping, or leave them out with --ignore."
+stored_transposed: "Stored transposed, and compared so: {tensors}."
+other_dtypes: "Of another type, such as {target} for the baseline's {baseline}: {tensors}."
 harmless_extras: "On one side only, but a counter or a copy of a compared tensor: {names}."
 
 # compiled.py
-under_compiler: Under {name}, the {output} {distance}.
-compiled_run_is_random: "The run under {name} was not judged: the target is random."
+under_compiler: Under {compiler}, the {output} {distance}.
+compiled_run_is_random: "The run under {compiler} was not judged: the target is random."
 compared_eagerly: Layers were compared eagerly. {text}
 output_named: output {output}
 compiled_output_missing: is missing or has another shape than its eager result
 compiled_value: has {actual:.6g} where its eager result has {expected:.6g}
-compiled_error: is {error} from its eager result (limit {value})
+compiled_error: is {error} from its eager result (limit {limit})
 running_compiled: running {path} compiled
 models_output: The model's {output} {distance}.
-compiled_alone: Of its {inner_count} calls, {tried} were compiled alone; none showed it.
+compiled_alone: Of its {calls} calls, {tried} were compiled alone; none showed it.
 keep_out_of_graph: "Keep this part out of the graph, or rewrite what a graph treats differently:
   Python state, in-place changes, mixed types."
-accept_compiled: ' To allow it, add accept={{"{accept}": {error}}}.'
+accept_compiled: ' To allow it, add accept={{"{name}": {allowed}}}.'
 compiled_by: Compiled by {compiler}, {type} {distance}.
 eager_mode: eager mode
+the_target: the target
 
 # diagnosis.py
-gap_has_grown: The gap has grown past the accepted {accept}.
-output_missing: "An output is missing: only the baseline returns {modules}."
+gap_has_grown: The gap has grown past the accepted {allowed}.
+output_missing: "An output is missing: only the baseline returns {outputs}."
 return_output: Return it from the target too, or add ignore={outputs!r}.
 
 # downcasts.py
-try_longer_inputs: "{name} It is within the limit on these inputs; try longer ones."
+try_longer_inputs: "{summary} It is within the limit on these inputs; try longer ones."
 same_rounding_agrees: Rounded only where the baseline rounds, the target gives the baseline's
   result.
 
@@ -53,28 +58,30 @@ only_statistics: Only extremes, means and norms were dumped. They miss faint fau
 # history.py
 recorded_from_target: it was made from the target, before the test had a baseline
 recorded_in_dtype: it was made with dtype={dtype!r}, and the test has {asked!r}
-recorded_weights: it was made {made} weights='random'
-form_changed: The form was {form} and is now {other_form}.
+with_random: it was made with weights='random'
+without_random: it was made without weights='random'
+form_changed: The form was {old} and is now {new}.
 inputs_changed: "Other inputs: {reason}."
 framework_changed: The framework was {old} and is now {new}.
 the_device: The device
 weights_dtype: The weights' dtype
 setting_changed: "{name} was {old} and is now {new} in {modules}."
 class_changed: The class was {old} and is now {new} for {modules}.
-weights_moved: The weights {modules} moved, by up to {gaps}.
-weights_are: The weights {modules} are {words}.
-source_edited: The source in {edited} was edited.
+weights_moved: The weights {weights} moved, by up to {error}.
+weights_are_gone: The weights {weights} are gone.
+weights_are_new: The weights {weights} are new.
+source_edited: The source in {files} was edited.
 
 # judging.py
 same_kernels: torch_npu and MindSpore call the same kernels on Ascend, so the tolerance is 'exact'.
   For a port that orders its arithmetic differently, give tolerance=Tolerance(floors=30).
 other_ranks: The model has collectives, so a gap behind one may be the fault of another rank.
-saturation: "The {side} ran in Ascend's saturation mode: an overflow gives the largest number instead
-  of Inf, and a NaN gives 0."
+saturation: "The {side} ran in Ascend's saturation mode: an overflow gives the largest number
+  instead of Inf, and a NaN gives 0."
 
 # low_precision.py
-but_for: " but for {modules}"
-logic_is_right: "Rerun in float32, the sides agree{but}: the logic is right."
+logic_is_right: "Rerun in float32, the sides agree: the logic is right."
+logic_is_right_except: "Rerun in float32, the sides agree but for {modules}: the logic is right."
 logic_judged_coarsely: The logic was judged only to {dtype}'s precision, not in float32. {error}
 gap_stays_in_float32: The gap stays in float32, so it is not {dtype}'s doing. The figures are
   float32's.
@@ -88,8 +95,8 @@ same_dtype_for_ranks: For a model that talks to other ranks, give both sides the
 downcasts_not_compared: The steps that go down to {dtype} were not compared with the baseline's.
 
 # notes.py
-no_effect: On these inputs it has no effect beyond rounding.
-moved_boundaries: "Tensors at {names} differ, but the enclosing code agrees: the port draws these
+output: output
+moved_boundaries: "Tensors at {modules} differ, but the enclosing code agrees: the port draws these
   boundaries elsewhere, or they have no effect with these inputs and weights."
 ran_freely: Both sides ran freely, so layers after the first fault inherit its error and are not
   judged. A fault there that is not much larger shows once the first is fixed.
@@ -97,24 +104,25 @@ baseline_in_training: The baseline is in training mode. If that is not meant, pu
 baseline_not_finite: "The baseline's {name} has {nans}: check it first."
 modes_differ: The sides are in different modes (training and eval)
 setting_differs: "{type} has {name}={found!r} for the baseline's {wanted!r}"
-dormant_difference: "{words} in {modules}. {no_effect}"
-weights_differ: The weights {modules} differ from the baseline's. {no_effect}
+dormant_difference: "{difference} in {modules}. On these inputs it has no effect beyond rounding."
+weights_differ: The weights {weights} differ from the baseline's. On these inputs it has no effect
+  beyond rounding.
 ran_on_baselines_weights: The target ran on the baseline's weights (weights={weights!r}), so this
   says nothing of your checkpoint or its converter.
-try_random_weights: " If they are as initialised, weights='random' shows whether they matter."
-one_sided_weights: Only the {side} has the weights {modules}.{advice}
-tuple_reordered: "The target's tuple has the baseline's outputs in another order: {target}."
+try_random_weights: If they are as initialised, weights='random' shows whether they matter.
+one_sided_weights: Only the {side} has the weights {weights}.
+tuple_reordered: "The target's tuple has the baseline's outputs in another order: {order}."
 its_tensor: its tensor
-one_sided_output: "Not compared, since only the {side} returns it: {modules}."
+one_sided_output: "Not compared, since only the {side} returns it: {outputs}."
 
 # placement.py
-stayed_off_device: "{modules} stayed off {device}: a plain attribute does not move with its module.
+stayed_off_device: "{tensors} stayed off {device}: a plain attribute does not move with its module.
   Register it as a buffer."
 left_device: The target was asked to run on {device}, and part of it did not.
 still_leaves_device: With {change} at this line, it still leaves the device.
 stays_on_device: With {change} at this line, the model runs and stays there.
-moved_off_device: A tensor is moved to {first_device} and worked on there ({steps}), although the
-  target was asked to run on {target_device}.
+moved_off_device: A tensor is moved to {other} and worked on there ({steps}), although the target
+  was asked to run on {device}.
 keep_on_device: Keep it on {device}; or, if this is meant, `ignore` the module.
 tensor_kept_on: the tensor kept on {device}
 ran_there: "{operations} ran there."
@@ -128,12 +136,8 @@ step_device_as_baseline: a right model passes with the device as baseline
 step_epsilon: a wrong epsilon is proven
 step_float16: a right float16 model passes
 step_overflow: a float16 overflow is proven
-tensor_on_other_device: A {dtype} tensor for {runtime_device} is on {tensor_device}.
+tensor_elsewhere: A {dtype} tensor for {asked} is on {found}.
 tensor_changed: A {dtype} tensor came back changed.
-
-# recorded.py
-compact_cannot_isolate: "Isolating each layer, and every experiment: a compact recording holds only
-  summaries of the tensors. A full recording would serve too."
 
 # recording.py
 against_own_recording: The baseline against its own recording
@@ -142,24 +146,19 @@ compact_has_no_weights: weights={weights!r} gives the target the baseline's weig
   yourself.
 measuring_floors: measuring the baseline's rounding floors
 tracing_operations: tracing the baseline's operations
-end_of: the {end} of {path}
-values_first_differ: The values first differ at {place} ({error}); the model's output moved by
-  {gap}.
-call_count_changed: The model made {before_call_count} calls and now makes {now_call_count}.
+values_moved: The values first differ at the {end} of {path} ({error}); the model's output moved by
+  {final}.
+call_count_changed: The model made {old} calls and now makes {new}.
 
 # result.py
 output_off: The {name} is off by {error} (limit {limit}).
-over_the_limit: "Over the limit{on_equal_inputs}: {module}."
-first_not_finite_in: The first NaN or Inf that only one side has is made in {path}
-at_line: "{found}, at {index}."
+over_limit: "Over the limit: {modules}."
+over_in_isolation: "Over the limit on equal inputs: {modules}."
+first_not_finite: The first NaN or Inf that only one side has is made in {path}, at {index}.
 other_devices: The baseline ran on {baseline} and the target on {target}.
 baseline_unrepeatable: "The baseline is not repeatable: two of its runs differ by {spread} in
-  {paths}, so that part was not judged. Put it in eval mode, or pass its random values in as
+  {modules}, so that part was not judged. Put it in eval mode, or pass its random values in as
   inputs."
 baseline_all_nan: The baseline's output is all NaN, so there is nothing to hold the target to.
 baseline_all_zeros: The baseline's output is all zeros, which hides any fault before it. Use
   weights='random' or trained weights.
-
-# Words that go into the sentences above
-the_target: the target
-on_equal_inputs: " on equal inputs"

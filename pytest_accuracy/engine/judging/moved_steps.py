@@ -22,6 +22,7 @@ MOST_SOLO_RUNS = 24
 class MovedSteps:
     def __init__(self, found: Measurement) -> None:
         self._found = found
+        self._peers: dict[Boundary, frozenset[Boundary]] = {}
 
     def find(self, settled: Set[Key]) -> list[Boundary]:
         """Differences, other than `settled` ones, that no enclosing call shows when left free."""
@@ -36,8 +37,9 @@ class MovedSteps:
         self._peers = _alike(gross)
         if harmless := harmless + [each for each in gross if self._dies_out(each, free)]:
             return harmless
-        parted = {each.order for each in gross if each.has_other_shape}
-        firsts = (each for each in gross if not {each.order, each.order - 1} <= parted)
+        # A real fault nearby may hide that a step is harmless, so each group is tried on its own.
+        reshaped = {each.order for each in gross if each.has_other_shape}
+        firsts = (each for each in gross if not {each.order, each.order - 1} <= reshaped)
         for group in list(dict.fromkeys(_alike(firsts).values()))[:MOST_SOLO_RUNS]:
             run = self._found.free_run(set(faults) - group)
             harmless += [each for each in group if self._dies_out(each, run)]
@@ -61,24 +63,16 @@ class MovedSteps:
         gap = free.distances.get(following.slot.key)
         caller = boundary.slot.call.parent or boundary.slot.call
         is_nested = caller in following.slot.call.lineage()
-        if (
-            gap is None
-            or not is_nested
-            or not boundary.replaced_as
-            or gap.error > self._found.limits.near
-        ):
+        if not (gap and is_nested and boundary.replaced_as) or gap.error > self._found.limits.near:
             return False
         if self._found.is_gross(boundary):
             return gap.error < following.error / GROSS_CANCELS and math.isfinite(following.error)
-        return (
-            boundary.slot.call is following.slot.call
-            and gap.error < following.error / FAINT_CANCELS
-        )
+        is_same_call = boundary.slot.call is following.slot.call
+        return is_same_call and gap.error < following.error / FAINT_CANCELS
 
     def _dies_out(self, boundary: Boundary, run: FreeRun) -> bool:
-        call = boundary.slot.call
-        start = call if boundary.slot.end == "input" else call.parent
-        for enclosing in start.lineage() if start else ():
+        """Whether the outputs of an enclosing call are right in this run all the same."""
+        for enclosing in list(boundary.slot.call.lineage())[boundary.slot.end == "output" :]:
             outputs = self._found.at(enclosing, "output")
             if not any(is_float(each.match.dtype) for each in outputs):
                 continue  # An argmax that agrees proves nothing.
@@ -91,7 +85,7 @@ class MovedSteps:
     def _is_only_damped(self, boundary: Boundary, enclosing: Call, run: FreeRun) -> bool:
         """A small layer scale or a saturated softmax hides a fault, until it is made larger.
 
-        A step that has only moved gives a second difference, where later code makes up for it.
+        If the call has a second difference, later code makes up for the first: the step has moved.
         """
         outputs = self._found.at(enclosing, "output")
         differing = self._found.having("fault", "boundary")
@@ -105,7 +99,7 @@ class MovedSteps:
             control = self._found.free_run(run.corrected, self._peers[boundary], disturb)
             return not all(self._found.holds(each, control) for each in outputs)
 
-        # Behind a zero gate not even noise shows, so the agreement says nothing.
+        # After a weight of zeros not even random values show, so the agreement proves nothing.
         gates = self._found.call_matches[enclosing].call.module
         return shows(amplify) or (_has_zero_weight(gates) and not shows(scramble))
 

@@ -18,7 +18,7 @@ from pytest_accuracy.traces.calls import slots_of
 from pytest_accuracy.traces.runner import Ability
 
 
-def judge_carried(found: Measurement) -> Measurement:
+def judge_without_isolation(found: Measurement) -> Measurement:
     found = replace(found, fixed=frozenset(slots_of(found.sides.baseline.calls[0], "input")))
     found = found.with_boundaries(_with_limits(found))
     # Such as a mask with other axes. It is blamed only where nothing else can be.
@@ -70,7 +70,9 @@ def _origins(found: Measurement) -> Iterator[Boundary]:
 
 
 def _has_no_effect(found: Measurement, boundary: Boundary, inherited: float) -> bool:
-    """Another quantity altogether, of which an enclosing call's result shows nothing."""
+    """A large difference that the outputs of an enclosing call do not show. The two tensors are
+    then different quantities, and neither is wrong.
+    """
     if boundary.error <= found.limits.near and is_float(boundary.match.dtype):
         return False
     allowed = min(LEAP * inherited, found.limits.near)

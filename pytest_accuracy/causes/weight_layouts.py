@@ -40,14 +40,8 @@ def _transposed(fault: LayerFault) -> Iterator[Hypothesis]:
         shape = fault.sides.links.shape(link.target)
         if len(shape) == 2 and shape[0] == shape[1] and not link.fusion:
             mapping = {link.sources[0].path: f"{link.target.path}.T"}
-            turned = replace(link, turn_sources=not link.turn_sources)
-            yield _hypothesis(
-                fault,
-                "transposed",
-                say("causes.transposed", name=link.target.name),
-                [turned],
-                mapping,
-            )
+            how = say("causes.transposed", name=link.target.name)
+            yield _hypothesis(fault, "transposed", how, [link.transposed()], mapping)
 
 
 def _fused(fault: LayerFault, modules: list[Module]) -> Iterator[Hypothesis]:
@@ -78,18 +72,10 @@ def _fused(fault: LayerFault, modules: list[Module]) -> Iterator[Hypothesis]:
             ]
             mapping = dict(entries) if whole is link.target else {b: a for a, b in entries}
             names = ", ".join(parts[index].owner.name for index in order)
-            how = (
-                say("causes.interleaved", groups=groups)
-                if groups > 1
-                else say("causes.in_order", names=names)
-            )
-            yield _hypothesis(
-                fault,
-                "fused_order",
-                say("causes.rows_of", name=whole.owner.name, how=how),
-                changed,
-                mapping,
-            )
+            how = say("causes.rows_in_order", name=whole.owner.name, parts=names)
+            if groups > 1:
+                how = say("causes.rows_interleaved", name=whole.owner.name, groups=groups)
+            yield _hypothesis(fault, "fused_order", how, changed, mapping)
 
 
 def _reordered(fault: LayerFault, modules: list[Module]) -> Iterator[Hypothesis]:
@@ -98,21 +84,16 @@ def _reordered(fault: LayerFault, modules: list[Module]) -> Iterator[Hypothesis]
     for module in modules:
         own = links.of(module)
         if own and not any(link.is_certain or link.fusion for link in own):
-            alike[module.parent, own[0].target.value.shape].append(
-                (own[0].sources[0].owner, module)
-            )
+            pair = own[0].sources[0].owner, module
+            alike[module.parent, own[0].target.value.shape].append(pair)
     for pairs in alike.values():
         for order in islice(permutations(pairs), 1, MOST_ORDERS):
             moved = [(new[0], old[1]) for new, old in zip(order, pairs, strict=True) if new != old]
             changed = [link for pair in moved for link in links.by_role(*pair, "structure")]
-            how = ", ".join(
-                say("causes.parts_in", baseline_name=theirs.name, target_name=ours.name)
-                for theirs, ours in moved
-            )
-            mapping = {theirs.path: ours.path for theirs, ours in moved}
-            yield _hypothesis(
-                fault, "order", say("causes.another_order", how=how), changed, mapping
-            )
+            places = (say("causes.part_in", baseline=b.name, target=t.name) for b, t in moved)
+            how = say("causes.another_order", places=", ".join(places))
+            mapping = {baseline.path: target.path for baseline, target in moved}
+            yield _hypothesis(fault, "order", how, changed, mapping)
 
 
 def _hypothesis(
@@ -133,11 +114,11 @@ def _hypothesis(
     )
 
 
-def _for_every_layer(theirs: str, ours: str) -> tuple[str, str]:
-    """Stars the first index that both paths share."""
-    indices = [re.search(r"(?<![^.])\d+(?=\.)", path) for path in (theirs, ours)]
+def _for_every_layer(baseline: str, target: str) -> tuple[str, str]:
+    """Puts `*` in the place of the first layer number, if both paths have the same one."""
+    indices = [re.search(r"(?<![^.])\d+(?=\.)", path) for path in (baseline, target)]
     if not (indices[0] and indices[1] and indices[0][0] == indices[1][0]):
-        return theirs, ours
+        return baseline, target
     first, second = (f"{at.string[: at.start()]}*{at.string[at.end() :]}" for at in indices if at)
     return first, second
 
