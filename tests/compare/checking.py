@@ -19,7 +19,7 @@ def seeded(build):
     return build().eval()
 
 
-def twins(build):
+def two_copies(build):
     model = seeded(build)
     return model, copy.deepcopy(model)
 

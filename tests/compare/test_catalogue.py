@@ -19,17 +19,17 @@ def parameters(layer):
 @pytest.mark.parametrize("name", entries())
 def test_the_classes_and_arguments_exist(name):
     entry = entries()[name]
-    theirs = parameters(getattr(torch.nn, name))
-    ours = parameters(getattr(mindspore.nn, entry.mindspore or name))
-    assert entry.renames.keys() <= theirs
-    assert set(entry.renames.values()) <= ours
+    baseline = parameters(getattr(torch.nn, name))
+    target = parameters(getattr(mindspore.nn, entry.mindspore or name))
+    assert entry.renames.keys() <= baseline
+    assert set(entry.renames.values()) <= target
     for meaning in map(MEANINGS.get, entry.meanings):
-        assert meaning.argument in theirs
-        assert meaning.write(1).keys() <= ours
+        assert meaning.argument in baseline
+        assert meaning.write(1).keys() <= target
 
 
 @pytest.mark.parametrize(
-    ("theirs", "ours", "fix"),
+    ("baseline", "target", "fix"),
     [
         (
             lambda: torch.nn.Conv2d(2, 2, 3, 2, (1, 2), bias=False),
@@ -44,7 +44,7 @@ def test_the_classes_and_arguments_exist(name):
         (lambda: torch.nn.Softmax(1), mindspore.nn.Softmax, "axis=1"),
     ],
 )
-def test_a_translated_argument_closes_the_gap(theirs, ours, fix):
-    cause = only_cause(compare(theirs, ours, normal(1, 2, 8, 8), weights="copy"))
+def test_a_translated_argument_closes_the_gap(baseline, target, fix):
+    cause = only_cause(compare(baseline, target, normal(1, 2, 8, 8), weights="copy"))
     assert cause.status == "validated"
     assert fix in cause.fix.hint

@@ -12,7 +12,15 @@ from mindspore import nn as mnn
 from torch import nn
 
 from pytest_accuracy import Accuracy, AccuracyError, Tolerance
-from tests.compare.checking import Function, compare, normal, only_cause, seeded, standing, twins
+from tests.compare.checking import (
+    Function,
+    compare,
+    normal,
+    only_cause,
+    seeded,
+    standing,
+    two_copies,
+)
 
 X = normal(4, 16)
 
@@ -26,7 +34,7 @@ def off_by(factor):
 
 
 def test_every_pair_has_its_figures():
-    baseline, target = twins(mlp)
+    baseline, target = two_copies(mlp)
     target[0].bias.data[3] += 0.5
     rows = {row.module: row for row in compare(baseline, target, X).layers}
     assert rows["0"].status == "fault"
@@ -179,13 +187,13 @@ def test_ignore_leaves_out_that_module_and_no_other():
 
 
 def test_an_ignored_layer_does_not_wipe_out_the_fault_before_it():
-    baseline, target = twins(mlp)
+    baseline, target = two_copies(mlp)
     target[0].bias.data[0] += 0.5
     assert only_cause(compare(baseline, target, X, ignore=["1"])).modules == ["0"]
 
 
 def test_an_accepted_gap_passes_until_it_grows():
-    baseline, target = twins(mlp)
+    baseline, target = two_copies(mlp)
     target[1].eps = 1e-4
     result = compare(baseline, target, X, accept={"1": 1e-3})
     assert (result.verdict, result.accepted[0].modules) == ("pass", ["1"])
@@ -362,7 +370,7 @@ def test_an_output_of_zeros_is_an_error():
 
 
 @pytest.mark.parametrize(
-    ("theirs", "ours"),
+    ("expected", "actual"),
     [
         (lambda x: {"y": x, "loss": x.sum()}, lambda x: {"y": x, "loss": None}),
         (lambda x: [x, x.sin(), x.cos()], lambda x: [x, x.sin()]),
@@ -372,8 +380,8 @@ def test_an_output_of_zeros_is_an_error():
     ],
     ids=["none", "short", "shape", "swapped", "list"],
 )
-def test_a_wrong_second_output_fails(theirs, ours):
-    sides = Function(lambda _, x: theirs(x)), Function(lambda _, x: ours(x))
+def test_a_wrong_second_output_fails(expected, actual):
+    sides = Function(lambda _, x: expected(x)), Function(lambda _, x: actual(x))
     assert standing(compare(*sides, X))
 
 

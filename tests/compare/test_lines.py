@@ -49,14 +49,14 @@ def test_a_config_that_is_read_as_the_model_runs():
 
 
 def test_a_function_is_named_by_the_module_that_it_is_in_the_baseline():
-    def ours(self, x):
+    def port(self, x):
         return self.head(torch.cat([x.cos(), x.sin()], -1))
 
     def build():
         waves = Function(lambda _, x: torch.cat([x.sin(), x.cos()], -1))
         return Function(lambda self, x: self.head(self.waves(x)), waves=waves, head=nn.Linear(8, 2))
 
-    target = seeded(lambda: Function(ours, head=nn.Linear(8, 2)))
+    target = seeded(lambda: Function(port, head=nn.Linear(8, 2)))
     assert only_cause(compare(seeded(build), target, normal(3, 4))).modules == ["", "waves"]
 
 
@@ -145,7 +145,7 @@ def test_a_term_that_is_not_added_before_an_activation_that_has_moved():
 
 
 @pytest.mark.parametrize(
-    ("theirs", "ours", "hint"),
+    ("baseline", "port", "hint"),
     [
         (
             lambda: nn.GRU(4, 6, batch_first=True),
@@ -169,8 +169,8 @@ def test_a_term_that_is_not_added_before_an_activation_that_has_moved():
     ],
     ids=["recurrent", "with-layers-inside", "mixed-precision"],
 )
-def test_a_built_in_layer(theirs, ours, hint):
-    cause = only_cause(compare(seeded(theirs), ours, normal(3, 5, 4), weights="copy"))
+def test_a_built_in_layer(baseline, port, hint):
+    cause = only_cause(compare(seeded(baseline), port, normal(3, 5, 4), weights="copy"))
     assert (cause.status, cause.fix.hint) == ("validated", hint)
 
 
@@ -196,7 +196,7 @@ def test_no_experiment_indexes_out_of_range():
     assert result.verdict == "fail" and result.experiments_run > 10
 
 
-def test_a_line_that_no_edit_mends_costs_no_more_experiments_in_more_layers():
+def test_a_line_that_no_edit_fixes_costs_no_more_experiments_in_more_layers():
     def right(self, x):
         return x + self.a(x).softmax(-1) @ self.a.weight
 

@@ -12,7 +12,15 @@ from mindspore import ops
 from torch import nn
 
 from pytest_accuracy import Pair
-from tests.compare.checking import Function, compare, normal, only_cause, paired_by, seeded, twins
+from tests.compare.checking import (
+    Function,
+    compare,
+    normal,
+    only_cause,
+    paired_by,
+    seeded,
+    two_copies,
+)
 from tests.ports import models
 
 X = normal(2, 5, 8)
@@ -249,7 +257,7 @@ def test_inputs_may_be_tensors_of_either_framework_in_containers_or_pairs():
     ],
 )
 def test_an_entry_that_matches_nothing_is_an_error(keywords, words):
-    result = compare(*twins(lambda: nn.Sequential(nn.Linear(8, 3))), X, **keywords)
+    result = compare(*two_copies(lambda: nn.Sequential(nn.Linear(8, 3))), X, **keywords)
     assert result.verdict == "error"
     assert words in result.headline
 
