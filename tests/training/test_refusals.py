@@ -53,3 +53,12 @@ def test_a_crash_names_the_side_the_layer_and_the_step():
 
 def test_an_endless_loader_is_cut_by_steps():
     assert passed(train(itertools.cycle(tokens()), steps=4)).steps == 4
+
+
+@pytest.mark.parametrize("hook", ["cotangent", "raw"])
+def test_a_bug_of_ours_in_backward_is_not_blamed_on_the_model(hook, monkeypatch):
+    monkeypatch.delenv("PYTEST_ACCURACY_RAISE_BUGS")
+    monkeypatch.setattr(f"pytest_accuracy.traces.training.Guide.{hook}", lambda *_: 1 / 0)
+    result = train()
+    assert "crashed" not in refusal(result)
+    assert [path for path in result.files if path.startswith("bugs/")]

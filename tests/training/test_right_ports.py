@@ -266,3 +266,20 @@ def test_memory_does_not_grow_with_the_steps():
 
     peak(1)
     assert peak(30) < 1.3 * peak(4)
+
+
+def test_what_the_training_freezes_is_trainable_again_in_the_next_run_and_afterwards():
+    def freezing_factory(model):
+        model.embed.requires_grad_(False)
+        return sgd(model)
+
+    def freezing_step(model, optimizer, batch):
+        loss = step(model, optimizer, batch)
+        model.head.requires_grad_(False)
+        return loss
+
+    baseline, target = Tagger(), Tagger()
+    sides = {"baseline": lambda: baseline, "target": lambda: target}
+    result = passed(train(optimizer=freezing_factory, step=freezing_step, **sides))
+    assert result.loss.target == result.loss.baseline
+    assert all(each.requires_grad for model in (baseline, target) for each in model.parameters())

@@ -107,6 +107,7 @@ def _search(inquiry: Inquiry, skipped: set[RungName]) -> Generator[list[Finding]
     left, known = [rung for rung in EXPLAINERS if rung not in skipped], set()
     with ExitStack() as stack:
         for _ in range(MOST_ROUNDS):
+            inquiry.lab.require_time()
             if (lowest := _lowest(inquiry, left)) is None:
                 break
             rung, fault = lowest

@@ -61,12 +61,15 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Training:
             return result
     changed = changed_settings(before, now)
     result.notes = [*changed, LACKS]
-    if parting := first_parting(before, now, _loss_limits(before, settings)):
+    atol = getattr(settings.tolerance, "atol", None) or 0.0
+    if parting := first_parting(before, now, _loss_limits(before, settings), atol):
         number, expected, actual = parting[0].number, parting[0].loss, parting[1].loss
         summary = say("training.step_loss_differs", number=number, actual=actual, expected=expected)
         _fail(result, sentences(summary, *changed), "loss" if number == 1 else "update", number)
     elif summary := next(_other_statistics(before, now), ""):
         _fail(result, summary, "update", 1)
+    elif not math.isfinite(theirs[-1]):  # A recording ends at such a step.
+        raise CannotCheck(say("training.baseline_unusable", broken_at=len(theirs)))
     return result
 
 
@@ -112,13 +115,13 @@ def _fail(result: Training, summary: str, stage: Stage, step: int) -> None:
 
 
 def first_parting(
-    before: RecordedTraining, now: RecordedTraining, shares: list[float]
+    before: RecordedTraining, now: RecordedTraining, shares: list[float], atol: float = 0.0
 ) -> tuple[Step, Step] | None:
     """The first steps whose losses are further apart than that step's share of the peak."""
     peak = 0.0
     for theirs, ours, share in zip(before.steps(), now.steps(), shares, strict=False):
         peak = max(peak, abs(theirs.loss))
-        allowed = share * max(abs(theirs.loss), peak / 10)
+        allowed = share * max(abs(theirs.loss), peak / 10) + atol
         if math.isfinite(theirs.loss) and not abs(ours.loss - theirs.loss) <= allowed:
             return theirs, ours
     return None

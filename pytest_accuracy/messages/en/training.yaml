@@ -112,6 +112,7 @@ no_builtin_loss: no built-in loss
 the_gradients: the gradients
 
 # causes/loss_gradient.py
+batches_cut_differently: The two sides cut their batches into different micro-batches.
 output_differentiated: The target differentiates the sum of the loss and the model's output, not the
   loss, as without has_aux=True
 pass_has_aux: Pass has_aux=True where the function returns more than the loss.

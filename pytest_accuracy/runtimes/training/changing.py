@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from functools import partial
 from typing import Any
 
@@ -88,23 +88,12 @@ def _ignore_backward(change: IgnoreHandWrittenBackward, model: Model) -> Iterato
         yield
 
 
-@apply.register(RebuildOptimizer)
-@contextmanager
-def _rebuild_optimizer(change: RebuildOptimizer, model: Model) -> Iterator[None]:
-    with ExitStack() as stack:
-        saved = saved_weights(model)
-        for tensor in (
-            model.tensors[saved[path]] for path, is_in in change.members.items() if is_in
-        ):
-            stack.callback(
-                setattr, tensor, "requires_grad", getattr(tensor, "requires_grad", False)
-            )
-        # The first change of this class builds the optimizer with all of them.
-        if _changes_of(model, change.callee)[0] is change:
-            stack.enter_context(
-                routed(model.callees[change.callee], partial(_build, model, change.callee))
-            )
-        yield
+@apply.register
+def _rebuild_optimizer(change: RebuildOptimizer, model: Model) -> AbstractContextManager[Any]:
+    # The first change to a class of optimizer builds it with all the changes to that class.
+    if _changes_of(model, change.callee)[0] is not change:
+        return nullcontext()
+    return routed(model.callees[change.callee], partial(_build, model, change.callee))
 
 
 def _changes_of(model: Model, callee: Callee) -> list[RebuildOptimizer]:

@@ -183,12 +183,3 @@ class Taps(Walk):
     def _on_gradient(self, key: Key, gradient: Any) -> Any:
         self.flow[key], given = self._store.keep(self.array(gradient)), self._given.get(key)
         return self.runtime.like(gradient, given.read()) if given else None
-
-
-def flow_of(
-    model: Model, made: Pass, memory_mb: float, given: Mapping[Key, Value] | None = None
-) -> dict[Key, Value]:
-    """The gradient at every layer's boundaries in one pass."""
-    taps = Taps(model, Store(memory_mb / 2), given or {})
-    pull_back(model, made, made.mixed_precision, taps)
-    return taps.flow

@@ -8,15 +8,16 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.errors import CannotCheck, ModelCrashed
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import perturb
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.runner import Live, LiveRunner
 from pytest_accuracy.runtimes.training import replay
 from pytest_accuracy.runtimes.training.recipe import Recipe
-from pytest_accuracy.runtimes.training.state import in_training_mode, load, set_modes
-from pytest_accuracy.runtimes.training.trainer import Trainer, first_pass, training
+from pytest_accuracy.runtimes.training.state import flags_set, load, trained_tensors
+from pytest_accuracy.runtimes.training.trainer import Trainer, training
 from pytest_accuracy.traces.calls import Key
 from pytest_accuracy.traces.code import Definition
 from pytest_accuracy.traces.runner import ForwardRunner
@@ -28,11 +29,14 @@ from pytest_accuracy.traces.training import TrainingRunner
 class LiveTraining(Live, TrainingRunner):
     def __init__(self, model: Model, recipe: Recipe, memory_mb: float) -> None:
         self._autograd, self._recipe = model.runtime.autograd(), recipe
-        self.opening, self.batches = first_pass(model, recipe, memory_mb), recipe.batches
-        before = in_training_mode(model)
-        set_modes(model, self.opening.training)
-        model.describe()  # In the modes that the step function gives it.
-        set_modes(model, before)
+        with training(model, recipe, memory_mb) as trainer:
+            passes = trainer.step(1, only_first_call=True).passes
+            self._trained = set(trained_tensors(model))
+        if not passes:
+            raise CannotCheck(say("runtimes.model_never_called", side=model.side))
+        self.opening, self.batches = passes[0], recipe.batches
+        with flags_set(model, self.opening.training, self._trained):
+            model.describe()  # As the optimizer's factory and the step function have set it up.
         super().__init__(model, memory_mb)
         self._scaled: Values | None = None
 
@@ -51,7 +55,8 @@ class LiveTraining(Live, TrainingRunner):
 
     def floors(self, step: Step, precision: str) -> Mapping[str, Floor]:
         try:
-            return replay.measure_floors(self.model, step, precision, self.memory_mb)
+            with flags_set(self.model, self.opening.training, {*self._trained, *step.raw}):
+                return replay.measure_floors(self.model, step, precision, self.memory_mb)
         except ModelCrashed:  # Without floors the limits are only tighter.
             return {}
 
@@ -75,8 +80,13 @@ class LiveTraining(Live, TrainingRunner):
         given: Mapping[Key, Value] | None = None,
     ) -> Mapping[Key, Value]:
         made = instead or step.passes[index]
-        with replay.as_in(self.model, step.before, made, self.memory_mb):
-            return replay.flow_of(self.model, made, self.memory_mb, given)
+        with (
+            replay.as_in(self.model, step.before, made, self.memory_mb),
+            flags_set(self.model, made.training, {*self._trained, *step.raw}),
+        ):
+            taps = replay.Taps(self.model, Store(self.memory_mb / 2), given or {})
+            replay.pull_back(self.model, made, made.mixed_precision, taps)
+            return taps.flow
 
     def with_scaled_dropout(self, step: Step) -> Values:
         if self._scaled is None or self.side == "target":  # An experiment may change the target.

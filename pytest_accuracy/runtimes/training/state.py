@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
@@ -56,14 +56,34 @@ def set_modes(model: Model, training: list[str]) -> None:
             model.runtime.set_mode(model.natives[module], module.path in wanted)
 
 
+def _set_trained(model: Model, paths: Container[str]) -> None:
+    now = trained_tensors(model)
+    for path, weight in saved_weights(model).items():
+        if (path in now) != (path in paths):
+            model.tensors[weight].requires_grad = path in paths
+
+
+@contextmanager
+def flags_set(model: Model, training: list[str], trained: Container[str]) -> Iterator[None]:
+    """In the block, only these modules are in training mode and these weights need gradients."""
+    modes, weights = in_training_mode(model), trained_tensors(model)
+    try:
+        set_modes(model, training)
+        _set_trained(model, trained)
+        yield
+    finally:
+        set_modes(model, modes)
+        _set_trained(model, weights)
+
+
 @contextmanager
 def training_undone(model: Model, store: Store) -> Iterator[None]:
-    """Weights, buffers, modes, gradients, and what layers keep on themselves."""
-    modes, weights = in_training_mode(model), model.structure.weights
+    """Restores weights, buffers, modes, gradients, `requires_grad`, and the layers' attributes."""
+    weights = model.structure.weights
     parameters = [model.tensors[w] for w in weights if w.kind == "parameter" and not w.tied_to]
-    with state_restored(model, model.structure.root, store):
-        try:
-            with model.runtime.autograd().without_old_gradients(parameters):
-                yield
-        finally:
-            set_modes(model, modes)
+    with (
+        state_restored(model, model.structure.root, store),
+        flags_set(model, in_training_mode(model), trained_tensors(model)),
+        model.runtime.autograd().without_old_gradients(parameters),
+    ):
+        yield

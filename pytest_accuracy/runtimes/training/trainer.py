@@ -28,7 +28,7 @@ from pytest_accuracy.runtimes.training.uses import Uses, profiled
 from pytest_accuracy.runtimes.training.watch import Watch
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import Stop
-from pytest_accuracy.traces.steps import Pass, Step, Values, is_value
+from pytest_accuracy.traces.steps import Step, Values, is_value
 from pytest_accuracy.traces.training import Guide, TrainInTrainingMode, UseBatches
 
 
@@ -41,15 +41,6 @@ def training(model: Model, recipe: Recipe, memory_mb: float) -> Iterator[Trainer
             yield Trainer(model, recipe, memory_mb)
         finally:
             counters.restore()
-
-
-def first_pass(model: Model, recipe: Recipe, memory_mb: float) -> Pass:
-    """How the step function first calls the model. The step goes no further."""
-    with training(model, recipe, memory_mb) as trainer:
-        passes = trainer.step(1, only_first_call=True).passes
-    if not passes:
-        raise CannotCheck(say("runtimes.model_never_called", side=model.side))
-    return passes[0]
 
 
 class Trainer:

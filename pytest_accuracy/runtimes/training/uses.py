@@ -15,6 +15,7 @@ from types import CodeType, FrameType
 from typing import Any
 
 from pytest_accuracy.numerics.values import Store
+from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.frames import is_users, place_of
 from pytest_accuracy.traces.steps import CLASS_WEIGHTS, Use
@@ -82,13 +83,13 @@ class Uses:
             return
         function = frame.f_globals.get(name) if owner is None else type(owner)
         callee = self._model.callee(function) if callable(function) else None
-        tensors = [
-            n for n in names[1 + (owner is not None) :] if self._runtime.is_tensor(values[n])
-        ]
+        after_first = names[1 + (owner is not None) :]
+        tensors = [n for n in after_first if self._runtime.is_tensor(values[n])]
         if is_layer:  # A loss layer was given its class weights when it was built.
             values |= {n: getattr(owner, n, None) for n in CLASS_WEIGHTS}
             tensors += [n for n in CLASS_WEIGHTS if self._runtime.is_tensor(values[n])]
-        kept = {n: self._store.keep(self._runtime.to_array(values[n])) for n in tensors}
+        with our_own_code():
+            kept = {n: self._store.keep(self._runtime.to_array(values[n])) for n in tensors}
         if is_layer:
             values = {n: v for n, v in vars(owner).items() if n[0] != "_" and n != "training"}
         settings = {n: v for n, v in values.items() if is_plain(v) and v is not None}

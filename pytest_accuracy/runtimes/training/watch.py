@@ -131,12 +131,14 @@ class Watch:
             self._step.passes[-1].draws.append(Draw(round(rate, 6), self._stack[-1].path, place))
         return tensor
 
+    @our_own_code()
     def _on_cotangent(self, index: int, name: str, gradient: Any) -> Any:
         array = self._runtime.to_array(gradient)
         new = self._guide.cotangent(index, name, array)
         self._step.passes[index].cotangents[name] = self._store.keep(array if new is None else new)
         return None if new is None else self._runtime.like(gradient, new)
 
+    @our_own_code()
     def _on_raw(self, path: str, gradient: Any) -> Any:
         array, raw = self._runtime.to_array(gradient), self._trainer.raw
         new = self._guide.raw(path, array, path not in raw)

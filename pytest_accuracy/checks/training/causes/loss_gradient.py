@@ -9,6 +9,7 @@ import numpy as np
 
 from pytest_accuracy.checks.training.causes.cotangents import Cotangent, most_telling, parts_of
 from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.errors import CannotChange
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.norms import fit
@@ -54,6 +55,13 @@ def accounts(fault: TrainingFault) -> Iterator[Account]:
     for axis in dict.fromkeys((actual.ndim - 1, 1)) if actual.ndim > 1 else ():
         yield from _ignored(found, axis, faint)
         yield from _smoothed(found, axis, faint)
+
+
+def _baselines_cotangent(step: Step, name: str, index: int, like: Array) -> Array:
+    parts = parts_of(step, name)
+    if index >= len(parts) or parts[index].shape != like.shape:
+        raise CannotChange(say("training.batches_cut_differently"))
+    return parts[index]
 
 
 def _counted(cotangent: Array, axis: int = -1) -> Array:
@@ -119,7 +127,7 @@ def _accumulated(fault: TrainingFault, found: Cotangent, is_uniform: bool) -> It
 
 def _ignored(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
     def without(step: Step, index: int, old: Array) -> Array:
-        kept = _counted(parts_of(step, found.their_name)[index], axis)
+        kept = _counted(_baselines_cotangent(step, found.their_name, index, old), axis)
         return old * kept * _counted(old, axis).sum() / kept.sum()
 
     theirs = _counted(found.expected, axis)
@@ -142,7 +150,7 @@ def _smoothed(found: Cotangent, axis: int, faint: float) -> Iterator[Account]:
         return (is_label - 1 / cotangent.shape[axis]) * rows / max(rows.sum(), 1)
 
     def law(step: Step, index: int, old: Array) -> Array:
-        return old + amount * smoothing(parts_of(step, found.their_name)[index])
+        return old + amount * smoothing(_baselines_cotangent(step, found.their_name, index, old))
 
     amount, left = fit([(smoothing(found.expected), found.expected - found.actual)])
     if left <= 100 * faint:
