@@ -137,3 +137,9 @@ def test_an_operator_known_to_end_the_process_is_spared_those_inputs():
     specs = (Spec(shape, without=VALUE_FAMILIES) for shape in ("b c n", "c"))
     result = in_float32(F.prelu, ops.prelu, *specs)
     assert "end the process on empty inputs" in result.notes[0]
+
+
+def test_a_layer_in_training_mode_counts_no_batches():
+    layers = torch.nn.BatchNorm1d(4), torch.nn.BatchNorm1d(4)
+    assert check(*layers, X).verdict == "pass"
+    assert [int(layer.num_batches_tracked) for layer in layers] == [0, 0]

@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import json
 import re
 
 import pytest
@@ -144,3 +145,17 @@ def test_a_result_that_is_never_written_does_not_pass_on_memory_that_holds_zeros
 def test_a_target_that_draws_random_numbers_is_said_to_vary():
     (cause,) = check(lambda x: x * 1, F.dropout, normal(200)).root_causes
     assert "in one run and" in cause.summary
+
+
+def test_steps_that_the_budget_cut_short_say_so(pytester):
+    pytester.makepyfile("""
+        import torch
+        from mindspore import ops
+        from pytest_accuracy import Pair
+
+        def test_tanh(accuracy):
+            accuracy.operator(Pair(torch.tanh, ops.tanh), torch.linspace(-9, 9, 300))
+    """)
+    pytester.runpytest("-o", "accuracy_experiments=1").assert_outcomes(failed=1)
+    (test,) = json.loads((pytester.path / "out/report.json").read_text())["tests"]
+    assert "raise accuracy_experiments" in test["root_causes"][-1]["triage"][-1]["detail"]

@@ -12,6 +12,7 @@ from pytest_accuracy.numerics.dtypes import is_float, least_precise
 from pytest_accuracy.numerics.strides import Strides
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.base import Kernel
+from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.operators.calls import Call, with_placeholders
 from pytest_accuracy.settings import Settings
@@ -56,17 +57,12 @@ def distinct_calls(
         types = [(tuple(each.shape), str(each.dtype)) for each in tensors.values()]
         key = repr((kernel.name, template, types))
         is_trivial = kernel.is_view or any(word in kernel.name.lower() for word in NOT_ARITHMETIC)
-        if (
-            is_trivial
-            or key in found
-            or not tensors
-            or not all(map(runtime.is_tensor, tensors.values()))
-        ):
+        is_native = tensors and all(map(runtime.is_tensor, tensors.values()))
+        if is_trivial or key in found or not is_native:
             return kernel.run(kernel.arguments)
-        inputs = {}
-        for name, tensor in tensors.items():  # Before the call, which may work in place.
-            array = np.asarray(runtime.to_array(tensor))
-            inputs[name] = store.keep(array), Strides.of(array)
+        with our_own_code():  # The inputs are kept before the call, which may work in place.
+            arrays = {name: np.asarray(runtime.to_array(each)) for name, each in tensors.items()}
+            inputs = {name: (store.keep(each), Strides.of(each)) for name, each in arrays.items()}
         result = kernel.run(kernel.arguments)
         outputs = tree.leaves(result, runtime.is_tensor).values()
         dtypes = {runtime.dtype_of(each) for each in (*tensors.values(), *outputs)}

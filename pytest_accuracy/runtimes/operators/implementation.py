@@ -15,6 +15,7 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.strides import Strides
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.operands import Case, cast, is_real
 from pytest_accuracy.traces.structure import Weight
@@ -146,6 +147,7 @@ class Implementation:
         """Lends the layer the case's weights. Its own are never written to."""
         with ExitStack() as stack:
             if self.layer is not None:
+                stack.enter_context(state_restored(self.layer, self.layer.structure.root))
                 stack.enter_context(self.runtime.place(self.layer.native))
             for name, weight in self.weights.items():
                 array = case.operands[name].array.reshape(weight.value.shape)

@@ -193,7 +193,7 @@ def _evidence(faults: Sequence[Deviation]) -> list[str]:
 def _step(step: str, explanation: Explanation) -> TriageStep:
     order, cure = ("arguments", "mint", "rewrite"), explanation.cure
     attempts: list[Attempt] = [each for each in explanation.attempts if each.remedy.step == step]
-    ran = [each.remedy.advice for each in attempts if not each.obstacle]
+    ran = [each.remedy.advice for each in attempts if each.after]
     if cure and cure.remedy.step == step:
         outcome, detail = "closed", cure.remedy.advice
     elif cure and order.index(cure.remedy.step) < order.index(step):

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from typing import NamedTuple
 
 from pytest_accuracy.checks.operators.comparing.surveying import (
@@ -117,7 +116,7 @@ class Triage:
                 assert aligned is not None
                 found[aligned.advice].faults[fault] = fault
                 continue
-            candidates = chain(others, remedies.general(trial.target, left))
+            candidates = [*others, *remedies.general(trial.target, left)]
             explanation = Explanation(trial, left, tried + self._until_closed(candidates, left))
             key = cure.remedy.advice if (cure := explanation.cure) else self._kin(left, found)
             found.setdefault(key, explanation).faults[fault] = left
@@ -137,7 +136,7 @@ class Triage:
         is_edge = fault.family in ("empty", "scalar", "strided", "nan", "inf")
         return fault.family if is_edge else f"{fault.part} {fault.kind}"
 
-    def _until_closed(self, remedies: Iterable[Remedy], deviation: Deviation) -> list[Attempt]:
+    def _until_closed(self, remedies: Sequence[Remedy], deviation: Deviation) -> list[Attempt]:
         fault = OperatorFault(
             lab=self._lab,
             stage=stage_of(deviation),
@@ -151,8 +150,11 @@ class Triage:
             Hypothesis(kind="remedy", domain="framework", summary=each.advice, changes=[each])
             for each in remedies
         )
-        prove(fault, guesses=guesses)
-        return fault.attempts
+        (finding,) = prove(fault, guesses=guesses, otherwise=_stopped)
+        if finding.status == "validated":
+            return fault.attempts
+        tried, reason = {each.remedy for each in fault.attempts}, finding.hypothesis.summary
+        return fault.attempts + [Attempt(r, None, reason) for r in remedies if r not in tried]
 
     def _left(self, remedy: Remedy, fault: Deviation) -> Deviation | None:
         reruns = [self._rerun(remedy, finding.case) for finding in fault.findings]
@@ -163,6 +165,11 @@ class Triage:
         if (key := (remedy.advice, case)) not in self._reruns:
             self._reruns[key] = replace(self._trial, target=remedy.target).run(case)
         return self._reruns[key]
+
+
+def _stopped(obstacle: str | None) -> Hypothesis:
+    """Carries the reason why some remedies were not tried, such as a budget that was spent."""
+    return Hypothesis(kind="unexplained", domain="framework", summary=obstacle or "")
 
 
 def _is_worse(before: CaseResult, after: CaseResult) -> bool:
