@@ -485,7 +485,7 @@ class WrongSignum(Signum):
             each.data = each.data + self.param_groups[0]["lr"] * each.grad.sign()
 
 
-def test_a_slip_in_an_optimizer_of_the_users_own():
+def test_a_mistake_in_an_optimizer_of_the_users_own():
     optimizer = Pair(lambda m: Signum(m.parameters()), lambda m: WrongSignum(m.parameters()))
     assert "each.data + self" in quoted(only_cause(train(optimizer=optimizer)))
 
@@ -509,7 +509,7 @@ def test_a_warm_up_that_starts_one_step_late():
     assert "LambdaLR" in quoted(cause)
 
 
-def test_schedules_that_part_at_step_12():
+def test_schedules_that_diverge_at_step_12():
     def theirs(model):
         return (made := sgd(model)), optim.lr_scheduler.StepLR(made, 11)
 
@@ -528,3 +528,12 @@ def test_running_statistics_that_no_loss_shows():
     assert result.loss.baseline == result.loss.target
     cause = only_cause(result)
     assert (cause.modules, cause.fix.edits[0].new) == (["1"], "0.1")
+
+
+def test_a_wrong_loss_over_micro_batches_does_not_break_the_diagnosis():
+    def in_halves(model, batch):
+        logits = torch.cat([model(ids) for ids in batch["ids"].chunk(2)])
+        return spelled_out(lambda _: logits, batch, mask=False)
+
+    result = train(loss=Pair(entropy, in_halves))
+    assert standing(result) and not result.diagnosis_stopped

@@ -30,7 +30,7 @@ from tests.training.models import (
 )
 
 
-def test_every_rung_is_reported():
+def test_every_stage_is_reported():
     result = passed(train(points, baseline=normed, target=normed, loss=squared))
     assert result.headline == "3 steps, 6 of 6 parameters compared"
     names = ["forward", "loss", "parameters", "gradients", "update", "buffers", "state", "run"]
@@ -122,7 +122,7 @@ def test_an_update_written_by_hand():
     def plain(rate):
         return Pair(lambda model: torch.optim.SGD(model.parameters(), rate), lambda _model: None)
 
-    assert "one stretch" in passed(train(optimizer=plain(0.1), step=Pair(step, by_hand))).notes[0]
+    assert "as a whole" in passed(train(optimizer=plain(0.1), step=Pair(step, by_hand))).notes[0]
     passed(train(optimizer=lambda _model: None, step=by_hand))
     assert standing(train(optimizer=plain(0.2), step=Pair(step, by_hand)))
 

@@ -18,7 +18,7 @@ from pytest_accuracy.settings import Pair, Settings, Side, pick, resolve
 
 @dataclass
 class Arguments:
-    """A side's are imported and read only when asked for: its framework may be absent."""
+    """Each side's are imported and read only on demand, since its framework may be absent."""
 
     given_batches: Any
     optimizer: Any
@@ -36,15 +36,15 @@ class Arguments:
 
     def batches(self, side: Side) -> list[Any]:
         source = pick(self.given_batches, side)
-        if id(source) not in self._read:  # A generator that both sides share has one pass only.
+        if id(source) not in self._read:  # A shared generator can be read only once.
             found = resolve(source)
             self._read[id(source)] = keep_batches(found() if callable(found) else found, self.steps)
         return list(for_side(self._read[id(source)], side))
 
     def require_as_many_batches(self) -> None:
-        theirs, ours = len(self.batches("baseline")), len(self.batches("target"))
-        if theirs != ours:
-            raise CannotCheck(say("training.batch_counts_differ", baseline=theirs, target=ours))
+        baseline, target = len(self.batches("baseline")), len(self.batches("target"))
+        if baseline != target:
+            raise CannotCheck(say("training.batch_counts_differ", baseline=baseline, target=target))
 
     def runner(self, model: Model, settings: Settings) -> LiveTraining:
         side = model.side
@@ -60,14 +60,9 @@ class Arguments:
         found = resolve(pick(getattr(self, name), side))
         # MindSpore's optimizers are callable themselves.
         is_built = name == "optimizer" and hasattr(found, "parameters")
-        if not callable(found) or is_built:
-            raise CannotCheck(
-                say(
-                    "training.not_a_function",
-                    side=side,
-                    name=name,
-                    type=type(found).__name__,
-                    form=form,
-                )
-            )
-        return found
+        if callable(found) and not is_built:
+            return found
+        kind = type(found).__name__
+        raise CannotCheck(
+            say("training.not_a_function", side=side, name=name, type=kind, form=form)
+        )

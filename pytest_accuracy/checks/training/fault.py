@@ -10,7 +10,7 @@ from itertools import chain
 from typing import Any
 
 from pytest_accuracy.causes import registry
-from pytest_accuracy.checks.training.lockstep import Bench, Stride, follow
+from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides, follow
 from pytest_accuracy.checks.training.stages import Judge
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap, worst
@@ -26,27 +26,28 @@ from pytest_accuracy.traces.steps import Floor, Rule, Step
 from pytest_accuracy.traces.structure import Module
 from pytest_accuracy.traces.training import TrainingRunner
 
-Measure = Callable[[Judge, Stride], list[Gap]]
-SidesAt = Callable[[Stride, int], AbstractContextManager[Sides | None]]
+Measure = Callable[[Judge, StepPair], list[Gap]]
+ForwardSidesAt = Callable[[StepPair, int], AbstractContextManager[Sides | None]]
 Rules = tuple[dict[str, Rule], dict[str, Rule]]
 
 
 @dataclass
-class Inquiry:
+class Diagnosis:
     """What all the faults of one check share."""
 
     lab: Lab
-    bench: Bench
+    sides: TrainingSides
     steps: list[Step]
-    """The baseline's, as far as the last fault and a little beyond."""
-    sides_at: SidesAt
+    """The baseline's steps, up to the last fault and a little beyond."""
+    forward_sides_at: ForwardSidesAt
     seconds_a_step: float
     history: list[Rules] = field(default_factory=list)
     """For each step, the baseline's rules and the target's."""
     floors: dict[int, dict[str, Floor]] = field(default_factory=dict)
 
-    def strides(self, last: int | None = None) -> closing[Any]:
-        return closing(follow(self.bench, self.steps[:last]))
+    def step_pairs(self, last: int | None = None) -> closing[Any]:
+        """A new run of the target in lockstep with the kept steps."""
+        return closing(follow(self.sides, self.steps[:last]))
 
     def window(self, number: int) -> list[Step]:
         """The baseline's steps whose gradients go into the same update as this one's."""
@@ -55,12 +56,28 @@ class Inquiry:
         return self.steps[start : min((end for end in ends if end >= number), default=number)]
 
     def judge(self) -> Judge:
-        return Judge(self.bench, self.floors)
+        return Judge(self.sides, self.floors)
+
+    def fault(
+        self, stage: Stage, subject: str, pair: StepPair, gaps: list[Gap], judge: Measure
+    ) -> TrainingFault:
+        return TrainingFault(
+            lab=self.lab,
+            stage=stage,
+            subject=subject,
+            baseline=self.sides.baseline,
+            target=self.sides.target,
+            seconds=self.seconds_a_step * pair.target.number,
+            diagnosis=self,
+            pair=pair,
+            gaps=gaps,
+            judge=judge,
+        )
 
 
-def on_rung(*names: RungName, only: Callable[[str], bool] = lambda _: True) -> Measure:
-    def measure(judge: Judge, stride: Stride) -> list[Gap]:
-        gaps = judge.judge(stride, names)
+def at_stages(*names: RungName, only: Callable[[str], bool] = lambda _: True) -> Measure:
+    def measure(judge: Judge, pair: StepPair) -> list[Gap]:
+        gaps = judge.judge(pair, names)
         return [gap for name in names for gap in gaps[name] if only(gap.name)]
 
     return measure
@@ -68,45 +85,18 @@ def on_rung(*names: RungName, only: Callable[[str], bool] = lambda _: True) -> M
 
 @dataclass(eq=False, kw_only=True)
 class TrainingFault(Fault):
-    inquiry: Inquiry
+    diagnosis: Diagnosis
     target: TrainingRunner
-    stride: Stride
+    pair: StepPair
     gaps: list[Gap]
     judge: Measure
     replay: Callable[[], list[Gap]] | None = None
-    """Measures it without the user's step, where that can be done."""
-
-    @classmethod
-    def of(
-        cls,
-        inquiry: Inquiry,
-        stage: Stage,
-        subject: str,
-        stride: Stride,
-        gaps: list[Gap],
-        judge: Measure,
-    ) -> TrainingFault:
-        return cls(
-            lab=inquiry.lab,
-            stage=stage,
-            subject=subject,
-            baseline=inquiry.bench.baseline,
-            target=inquiry.bench.target,
-            seconds=inquiry.seconds_a_step * stride.ours.number,
-            inquiry=inquiry,
-            stride=stride,
-            gaps=gaps,
-            judge=judge,
-        )
+    """Measures the fault without running the user's step, where that is possible."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
-        self.bench, self.theirs, self.ours = (
-            self.inquiry.bench,
-            self.stride.theirs,
-            self.stride.ours,
-        )
-        self.number = self.ours.number
+        self.sides, self.number = self.diagnosis.sides, self.pair.target.number
+        self.baseline_step, self.target_step = self.pair.baseline, self.pair.target
         self.gap = worst(self.gaps) or Gap("", 0.0, 0.0)
         self.paths = [gap.name for gap in self.gaps if gap.is_fault]
 
@@ -116,12 +106,12 @@ class TrainingFault(Fault):
 
     def measured_by(self, subject: str, judge: Measure, number: int | None = None) -> TrainingFault:
         """The same fault as another measure shows it, in this step or a later one."""
-        stride = self.stride
+        pair = self.pair
         if number not in (None, self.number):
-            with self.inquiry.strides(number) as strides:
-                (stride,) = deque(strides, 1)
-        gaps = judge(self.inquiry.judge(), stride)
-        return TrainingFault.of(self.inquiry, self.stage, subject, stride, gaps, judge)
+            with self.diagnosis.step_pairs(number) as pairs:
+                (pair,) = deque(pairs, 1)
+        gaps = judge(self.diagnosis.judge(), pair)
+        return self.diagnosis.fault(self.stage, subject, pair, gaps, judge)
 
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         """The worst gap up to this step."""
@@ -129,28 +119,28 @@ class TrainingFault(Fault):
             return worst(self.replay() if self.replay else self._rerun())
 
     def _rerun(self) -> list[Gap]:
-        judge, gaps = self.inquiry.judge(), []
-        with self.inquiry.strides(self.number) as strides:
-            for stride in strides:
-                gaps = self.judge(judge, stride)
+        judge, gaps = self.diagnosis.judge(), []
+        with self.diagnosis.step_pairs(self.number) as pairs:
+            for pair in pairs:
+                gaps = self.judge(judge, pair)
                 if any(gap.is_fault for gap in gaps):
                     return gaps
         # A change that leaves less to compare has closed nothing.
         return gaps if {gap.name for gap in gaps} >= set(self.paths) else []
 
     def about(self, paths: Iterable[str]) -> dict[str, Any]:
-        """A suspect's modules: the owners of these weights, or the model if that is all of them."""
-        paths = list(paths)
-        links, trained = self.bench.twins.links, self.theirs.gradients or self.theirs.raw
+        """Fields for a hypothesis: the modules that own these weights, unless that is all."""
+        paths, links = list(paths), self.sides.matches.links
+        trained = self.baseline_step.gradients or self.baseline_step.raw
         if not paths or "" in paths or (len(paths) > 1 and set(paths) >= trained.keys() > set()):
             return {}
-        theirs = [source.owner.path for path in paths for source in links[path].sources]
-        ours = [links[path].target.owner.path for path in paths]
-        return {"modules": list(dict.fromkeys(theirs)), "target_modules": list(dict.fromkeys(ours))}
+        baseline = dict.fromkeys(each.owner.path for path in paths for each in links[path].sources)
+        target = dict.fromkeys(links[path].target.owner.path for path in paths)
+        return {"modules": list(baseline), "target_modules": list(target)}
 
     def owners(self) -> list[tuple[Module, Module]]:
-        """Of the weights that are over their limit."""
-        links = (self.bench.twins.links[path] for path in self.paths)
+        """Each side's module, for the weights that are over their limit."""
+        links = (self.sides.matches.links[path] for path in self.paths)
         return list(dict.fromkeys((link.sources[0].owner, link.target.owner) for link in links))
 
     def located(self, hypothesis: Hypothesis) -> tuple[list[str], list[str]]:
@@ -159,16 +149,9 @@ class TrainingFault(Fault):
     def measured(self) -> list[str]:
         gap = self.gap
         where = say("common.of_name", path=gap.name) if gap.name and not self.replay else ""
-        return [
-            say(
-                "training.error_in_step",
-                number=self.number,
-                subject=self.subject,
-                where=where,
-                error=figure(gap.error),
-                limit=figure(gap.limit),
-            )
-        ]
+        step, subject = self.number, self.subject + where
+        error, limit = figure(gap.error), figure(gap.limit)
+        return [say("training.error_in_step", step=step, subject=subject, error=error, limit=limit)]
 
     def prove(
         self,
@@ -186,7 +169,7 @@ class TrainingFault(Fault):
         return prove(self, differences, guesses)
 
     def or_else(self, findings: list[Finding], observation: Hypothesis) -> list[Finding]:
-        """With what was measured, where no cause stands."""
+        """Puts the observation first if every finding was refuted, or there is none."""
         if any(each.status != "refuted" for each in findings):
             return findings
         return [Finding(observation, self), *findings]
@@ -197,7 +180,7 @@ def name_weights(paths: Iterable[str]) -> str:
 
 
 def as_written(value: Any) -> Any:
-    """Without the digits that keeping a number in float32 has added."""
+    """Drops the digits that a number has gained from being kept in float32."""
     return float(f"{value:.6g}") if isinstance(value, float) else value
 
 
@@ -206,7 +189,7 @@ def spelled(value: Any) -> str:
 
 
 def differs(one: Any, other: Any) -> bool:
-    """Beyond what keeping a number in float32 does to it."""
+    """Numbers differ only if they are further apart than float32's rounding explains."""
     if isinstance(one, int | float) and isinstance(other, int | float):
         return abs(one - other) > 2e-6 * max(abs(one), abs(other))
     return bool(one != other)

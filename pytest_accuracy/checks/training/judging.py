@@ -1,20 +1,24 @@
-"""Holds a target's training to a baseline's, live or recorded."""
+"""Compares a target's training with a baseline's, live or recorded."""
 
 from __future__ import annotations
 
 import time
-from contextlib import ExitStack
 from functools import partial
 
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.forward.judging import compare_sides
 from pytest_accuracy.checks.training.arguments import Arguments
 from pytest_accuracy.checks.training.diagnosis import add_diagnosis
-from pytest_accuracy.checks.training.layerwise import first_sides, sides_at
-from pytest_accuracy.checks.training.lockstep import Bench, Stride
+from pytest_accuracy.checks.training.layerwise import first_forward_sides, forward_sides_at
+from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides
 from pytest_accuracy.checks.training.result import show_causes, verdict_of
-from pytest_accuracy.checks.training.run import Ladder, climb, holds_from_backward, run_freely
-from pytest_accuracy.checks.training.weights import Counterparts
+from pytest_accuracy.checks.training.run import (
+    RunMeasurement,
+    holds_from_backward,
+    run_freely,
+    run_in_lockstep,
+)
+from pytest_accuracy.checks.training.weights import WeightMatches
 from pytest_accuracy.engine.lab import diagnose
 from pytest_accuracy.engine.pairing.links import loading
 from pytest_accuracy.engine.pairing.weights import pair_weights
@@ -27,8 +31,6 @@ from pytest_accuracy.results.training import Training
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.training import TrainingRunner
 
-NOT_LAYERWISE = say("training.not_layerwise")
-
 
 def judge_live(context: Context, arguments: Arguments) -> Training:
     arguments.require_as_many_batches()
@@ -39,64 +41,63 @@ def judge_live(context: Context, arguments: Arguments) -> Training:
 
 def judge(baseline: TrainingRunner, target: TrainingRunner, settings: Settings) -> Training:
     environment = target.environment()
-    with first_sides(baseline, target, settings) as sides:
-        comparison = compare_sides(sides) if sides else None
+    with first_forward_sides(baseline, target, settings) as forward_sides:
+        comparison = compare_sides(forward_sides) if forward_sides else None
     if comparison and comparison.problem:
         raise CannotCheck(comparison.problem.message)
-    twins = _counterparts(baseline, target, sides, settings)
+    matches = _matched_weights(baseline, target, forward_sides, settings)
     types = [each.main_dtype() or "float32" for each in (baseline.structure, target.structure)]
     mixed = filter(None, (baseline.opening.mixed_precision, target.opening.mixed_precision))
-    bench = Bench(baseline, target, twins, settings, least_precise(*types, *mixed))
-    target.follow_as_buffers(twins.plain_tensors)
+    sides = TrainingSides(baseline, target, matches, settings, least_precise(*types, *mixed))
+    target.follow_as_buffers(matches.plain_tensors)
     accepted = comparison.accepted if comparison else []
-    bench.accepted_error = max((gap.error or 0 for gap in accepted), default=0)
-    with ExitStack() as stack:
-        if settings.weights != "check":
-            stack.enter_context(target.changed([loading(twins.links.values())]))
+    sides.accepted_error = max((gap.error or 0 for gap in accepted), default=0)
+    with target.changed([] if settings.weights == "check" else [loading(matches.links.values())]):
         began = time.monotonic()
-        ladder = _measure(bench, sides, comparison)
-        result = verdict_of(bench, ladder)
+        run = _measure(sides, forward_sides, comparison)
+        result = verdict_of(sides, run)
         result.baseline, result.target = baseline.environment(), environment
         result.accepted = accepted
         if result.verdict == "fail":
             seconds = time.monotonic() - began
-            explain = partial(
-                add_diagnosis, result, bench, ladder, partial(sides_at, bench, sides), seconds
-            )
+            at_step = partial(forward_sides_at, sides, forward_sides)
+            explain = partial(add_diagnosis, result, sides, run, at_step, seconds)
             # Each side has run its steps twice, once freely and once in lockstep or for its floors.
             diagnose(result, settings, explain, seconds / 2)
-            show_causes(result, ladder)
+            show_causes(result, run)
     if comparison is None:
-        result.notes.append(NOT_LAYERWISE)
+        result.notes.append(say("training.not_layerwise"))
     return result
 
 
-def _counterparts(
-    baseline: TrainingRunner, target: TrainingRunner, sides: Sides | None, settings: Settings
-) -> Counterparts:
+def _matched_weights(
+    baseline: TrainingRunner, target: TrainingRunner, first: Sides | None, settings: Settings
+) -> WeightMatches:
     """The first forward pass has paired the weights, where there is one."""
-    if sides:
-        links = sides.links
+    if first:
+        links = first.links
     else:
         is_loaded = settings.weights == "check"
         links, _ = pair_weights(
             baseline.structure, [], target.structure, list, settings.mapping, is_loaded
         )
-    twins = Counterparts(links)
-    if not twins.links:
+    matches = WeightMatches(links)
+    if not matches.links:
         raise CannotCheck(say("training.no_weight_paired"))
-    return twins
+    return matches
 
 
-def _measure(bench: Bench, first: Sides | None, opening: Comparison | None) -> Ladder:
-    def look_closer(stride: Stride, index: int) -> Comparison | None:
-        with sides_at(bench, first, stride, index) as sides:
-            return compare_sides(sides) if sides else None
+def _measure(
+    sides: TrainingSides, first: Sides | None, opening: Comparison | None
+) -> RunMeasurement:
+    def compare_layers(pair: StepPair, index: int) -> Comparison | None:
+        with forward_sides_at(sides, first, pair, index) as forward_sides:
+            return compare_sides(forward_sides) if forward_sides else None
 
-    ladder = climb(bench, opening, look_closer)
-    # A right port may clip or decay on the other side of the optimizer's door.
-    if ladder.faults.keys() & {"parameters", "gradients"} and holds_from_backward(bench):
-        bench.from_backward = True
-        ladder = climb(bench, opening, look_closer)
-    run_freely(bench, ladder)
-    return ladder
+    run = run_in_lockstep(sides, opening, compare_layers)
+    # A right port may clip or decay inside its optimizer while the baseline does so before it.
+    if run.faults.keys() & {"parameters", "gradients"} and holds_from_backward(sides):
+        sides.from_backward = True
+        run = run_in_lockstep(sides, opening, compare_layers)
+    run_freely(sides, run)
+    return run

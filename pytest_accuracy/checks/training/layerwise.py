@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.training.lockstep import Bench, Stride
+from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides
 from pytest_accuracy.engine.sides import Sides, paired
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes.arrays import is_array
@@ -21,7 +21,7 @@ from pytest_accuracy.traces.training import TrainingRunner
 
 
 @contextmanager
-def first_sides(
+def first_forward_sides(
     baseline: TrainingRunner, target: TrainingRunner, settings: Settings
 ) -> Iterator[Sides | None]:
     """Both models in their first pass; None if a step calls only parts of its model."""
@@ -31,17 +31,16 @@ def first_sides(
 
 
 @contextmanager
-def sides_at(
-    bench: Bench, first: Sides | None, stride: Stride, index: int
+def forward_sides_at(
+    sides: TrainingSides, first: Sides | None, pair: StepPair, index: int
 ) -> Iterator[Sides | None]:
     """Both models as they were for one pass of a step, paired as in the first."""
-    store = Store(bench.settings.memory_mb)
-    with _passes(bench.baseline, stride.original, bench.target, stride.ours, index, store) as both:
-        yield (
-            first
-            and both
-            and replace(first, baseline=both[0], target=both[1], store=store, loaded=None)
-        )
+    store = Store(sides.settings.memory_mb)
+    with _passes(sides.baseline, pair.original, sides.target, pair.target, index, store) as both:
+        if first and both:
+            yield replace(first, baseline=both[0], target=both[1], store=store, loaded=None)
+        else:
+            yield None
 
 
 @contextmanager
@@ -53,29 +52,29 @@ def _passes(
     index: int,
     store: Store,
 ) -> Iterator[tuple[ForwardRunner, ForwardRunner] | None]:
-    made = target_step.passes[index] if target_step else target.opening
+    forward_pass = target_step.passes[index] if target_step else target.opening
     with baseline.forward(baseline_step, index, store) as expected:
         if expected is None:
             yield None
             return
-        with target.forward(target_step, index, store, comparable(expected, made)) as actual:
+        with target.forward(
+            target_step, index, store, comparable(expected, forward_pass)
+        ) as actual:
             yield None if actual is None else (expected, actual)
 
 
-def comparable(baseline: ForwardRunner, made: Pass) -> Any:
-    """A right step may cut its batch otherwise. The layers are then compared on the baseline's."""
-    theirs = list(baseline.calls[0].inputs.values())
-    ours = tree.leaves(made.arguments, is_array)
-    if len(theirs) != len(ours) or all(
-        np.prod(one.shape) == other.size for one, other in zip(theirs, ours.values(), strict=True)
-    ):
-        return made.arguments
-    by_name = {name.rpartition(".")[2]: value for name, value in baseline.calls[0].inputs.items()}
-    by_place = dict(zip(ours, theirs, strict=True))
+def comparable(baseline: ForwardRunner, forward_pass: Pass) -> Any:
+    """The target's arguments, or the baseline's inputs if the target cuts its batch differently."""
+    inputs, arrays = baseline.calls[0].inputs, tree.leaves(forward_pass.arguments, is_array)
+    sizes = [np.prod(each.shape) for each in inputs.values()]
+    if len(inputs) != len(arrays) or sizes == [each.size for each in arrays.values()]:
+        return forward_pass.arguments
+    by_name = {name.rpartition(".")[2]: value for name, value in inputs.items()}
+    by_place = dict(zip(arrays, inputs.values(), strict=True))
 
     def given(name: str, array: Any) -> Any:
         key = name.rpartition(".")[2]
         value = by_place[name] if key.isdigit() else by_name.get(key, by_place[name])
         return value.read().astype(array.dtype)
 
-    return tree.rebuild(made.arguments, is_array, given)
+    return tree.rebuild(forward_pass.arguments, is_array, given)

@@ -1,7 +1,7 @@
 """The isolated run: the target follows the baseline step by step.
 
 It is handed the baseline's weights before a step, its outputs before the loss, and its gradients
-before an update. So each rung shows its own error, and chaos has no time to grow.
+before an update. So each stage shows its own error, and rounding errors cannot build up.
 """
 
 from __future__ import annotations
@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.training.weights import Counterparts
+from pytest_accuracy.checks.training.weights import WeightMatches
 from pytest_accuracy.engine.judging.gaps import near
 from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.engine.pairing.slots import match_slots, tensor_matches
@@ -21,22 +21,22 @@ from pytest_accuracy.numerics.dtypes import Array, is_16_bit
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.changes import Change
-from pytest_accuracy.traces.steps import Pass, Step, Values
+from pytest_accuracy.traces.steps import Step, Values
 from pytest_accuracy.traces.training import Guide, TrainingRunner
 
 
 @dataclass
-class Bench:
-    """Both sides, paired."""
+class TrainingSides:
+    """Both sides' runners, with their weights matched."""
 
     baseline: TrainingRunner
     target: TrainingRunner
-    twins: Counterparts
+    matches: WeightMatches
     settings: Settings
     precision: str
-    """The narrower of the types that the sides compute in."""
+    """The least precise of the dtypes that the sides compute in."""
     accepted_error: float = 0.0
-    """Of the gaps in the forward pass that the user accepts."""
+    """The largest gap in the forward pass that the user accepts."""
     from_backward: bool = False
     """Hand over the gradients as backward makes them, not as the optimizer takes them."""
 
@@ -50,13 +50,13 @@ class Bench:
         return near(self.precision)
 
     @property
-    def faint(self) -> float:
-        """Within this, a law that was fitted to gradients holds."""
+    def fit_limit(self) -> float:
+        """A relation that was fitted to gradients holds if its residual is within this."""
         return self.near if self.is_16_bit else self.near / 10
 
     def names(self, path: str) -> list[str]:
         """What a pattern may call a weight of the target: each module around it, on either side."""
-        return [name for each in (path, *self.twins.sources(path)) for name in enclosing(each)]
+        return [name for each in (path, *self.matches.sources(path)) for name in enclosing(each)]
 
     def ignores(self, names: Sequence[str]) -> bool:
         return is_ignored(self.settings, names)
@@ -67,16 +67,16 @@ class ReweighOutputs(Change):
     """Changes the gradient that the loss sends back to the model's outputs."""
 
     reweigh: Callable[[Step, int, Array], Array]
-    """From the baseline's step, a pass's index and that gradient."""
+    """Takes the baseline's step, a pass's index and that gradient, and returns the new one."""
     output: str | None = None
     """The target's output that it is about; None for all."""
 
 
 @dataclass(frozen=True, eq=False)
-class TreatGradients(Change):
+class ReplaceGradients(Change):
     """Gives the optimizer other gradients, made from the target's step."""
 
-    treat: Callable[[Step], Values]
+    compute: Callable[[Step], Values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -86,77 +86,74 @@ class SetRates(Change):
 
 
 @dataclass
-class Stride:
+class StepPair:
     """One step of both sides."""
 
     original: Step
-    theirs: Step
-    """The baseline's, in the target's terms."""
-    ours: Step
+    """The baseline's step, under the baseline's own paths."""
+    baseline: Step
+    """The same step, with the target's paths and layouts."""
+    target: Step
     outputs: dict[tuple[int, str], str]
     """For a pass's index and one of the target's outputs, the name of the baseline's."""
     from_backward: bool
 
 
-def follow(bench: Bench, steps: Iterable[Step]) -> Generator[Stride]:
-    with bench.target.training() as trainer:
+def follow(sides: TrainingSides, steps: Iterable[Step]) -> Generator[StepPair]:
+    with sides.target.training() as trainer:
         for original in steps:
-            bench.settings.progress(say("training.training_step", number=original.number))
-            theirs = bench.twins.step(original)
-            guide = _Follower(bench, theirs)
-            ours = trainer.step(original.number, guide)
-            yield Stride(original, theirs, ours, guide.matched, guide.from_backward)
-
-
-def match_outputs(theirs: Pass, arrays: Mapping[str, Array], near: float) -> dict[str, str]:
-    module: Any = None
-    expected = tensor_matches([Call(module, 0, 0, None, outputs=theirs.outputs)], "output")
-    matched = match_slots(arrays, expected, near, is_final=True)
-    return {
-        name: each.slots[0].name
-        for name, each in matched.items()
-        if each.shape == arrays[name].shape
-    }
+            sides.settings.progress(say("training.training_step", number=original.number))
+            baseline = sides.matches.step(original)
+            guide = _Follower(sides, baseline)
+            target = trainer.step(original.number, guide)
+            yield StepPair(original, baseline, target, guide.matched, guide.from_backward)
 
 
 class _Follower(Guide):
-    def __init__(self, bench: Bench, theirs: Step) -> None:
-        self._bench, self._theirs, self.weights = bench, theirs, theirs.before
-        self._changes = bench.target.changes
+    """Hands the target the baseline's values, and applies the changes defined above."""
+
+    def __init__(self, sides: TrainingSides, baseline: Step) -> None:
+        self._sides, self._baseline, self.weights = sides, baseline, baseline.before
+        self._changes = sides.target.changes
         self.matched: dict[tuple[int, str], str] = {}
-        self.from_backward = bench.from_backward or bool(theirs.raw and not theirs.rules)
+        self.from_backward = sides.from_backward or bool(baseline.raw and not baseline.rules)
 
     def outputs(self, index: int, arrays: dict[str, Array]) -> Mapping[str, Array]:
-        if index >= len(self._theirs.passes):
+        if index >= len(self._baseline.passes):
             return {}
-        made = self._theirs.passes[index]
-        names = match_outputs(made, arrays, self._bench.near)
-        self.matched |= {(index, ours): theirs for ours, theirs in names.items()}
-        return {ours: made.outputs[theirs].read() for ours, theirs in names.items()}
+        outputs = self._baseline.passes[index].outputs
+        no_module: Any = None
+        expected = tensor_matches([Call(no_module, 0, 0, None, outputs=outputs)], "output")
+        given = {}
+        for name, match in match_slots(arrays, expected, self._sides.near, is_final=True).items():
+            if match.shape == arrays[name].shape:
+                self.matched[index, name] = match.slots[0].name
+                given[name] = outputs[match.slots[0].name].read()
+        return given
 
     def cotangent(self, index: int, name: str, array: Array) -> Array | None:
         change = self._last(ReweighOutputs)
         is_changed = change and change.output in (None, name)
-        return change.reweigh(self._theirs, index, array) if is_changed else None
+        return change.reweigh(self._baseline, index, array) if is_changed else None
 
     def rates(self) -> Mapping[str, float]:
         change = self._last(SetRates)
-        return change.rates[self._theirs.number - 1] if change else {}
+        return change.rates[self._baseline.number - 1] if change else {}
 
     def _last(self, kind: type[Change]) -> Any:
         return next((each for each in reversed(self._changes) if isinstance(each, kind)), None)
 
     def raw(self, path: str, array: Array, is_first: bool) -> Array | None:
-        if not self.from_backward or path not in self._theirs.raw:
+        if not self.from_backward or path not in self._baseline.raw:
             return None
-        return self._theirs.raw[path].read() if is_first else np.zeros_like(array)
+        return self._baseline.raw[path].read() if is_first else np.zeros_like(array)
 
     def gradients(self, step: Step) -> Mapping[str, Array]:
-        theirs = self._theirs
-        if change := self._last(TreatGradients):
-            step.gradients |= change.treat(step)
+        baseline = self._baseline
+        if change := self._last(ReplaceGradients):
+            step.gradients |= change.compute(step)
         if self.from_backward:
             return {}
-        unused = (p for p in theirs.rules if p in step.gradients and p not in theirs.gradients)
+        unused = (p for p in baseline.rules if p in step.gradients and p not in baseline.gradients)
         given = {path: np.zeros(step.gradients[path].shape) for path in unused}
-        return given | {path: value.read() for path, value in theirs.gradients.items()}
+        return given | {path: value.read() for path, value in baseline.gradients.items()}

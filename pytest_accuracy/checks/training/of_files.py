@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from pytest_accuracy.checks.forward.judging import compare_runners
-from pytest_accuracy.engine.conclude import add_causes, suspected
+from pytest_accuracy.engine.conclude import add_causes, suspected, with_count
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say, sentences
@@ -23,53 +23,44 @@ from pytest_accuracy.results.check import Divergence, Symptom
 from pytest_accuracy.results.text import count, figure
 from pytest_accuracy.results.training import Curves, Training
 from pytest_accuracy.settings import Settings, Tolerance
-from pytest_accuracy.traces.steps import Step
-
-NEXT = say("training.needs_live_target")
-LACKS = say("training.both_ran_freely")
 
 
-def compare(baseline: Path, target: Path, settings: Settings) -> Training:
-    """The first pass layer by layer, the first running statistics, and then the losses."""
-    before = RecordedTraining(load(baseline, Steps), settings.root)
-    now = RecordedTraining(load(target, Steps), settings.root, "target")
-    theirs, ours = ([step.loss for step in baseline.steps()] for baseline in (before, now))
-    if len(ours) < len(theirs):
+def compare(baseline_path: Path, target_path: Path, settings: Settings) -> Training:
+    """The first pass layer by layer, then the losses, then the first running statistics."""
+    baseline = RecordedTraining(load(baseline_path, Steps), settings.root)
+    target = RecordedTraining(load(target_path, Steps), settings.root, "target")
+    expected, actual = ([step.loss for step in side.steps()] for side in (baseline, target))
+    if (fewer := len(actual)) < (more := len(expected)):
+        old, new = baseline_path, target_path
         raise CannotCheck(
-            say(
-                "training.step_counts_differ",
-                baseline=baseline,
-                baseline_count=len(theirs),
-                target=target,
-                target_count=len(ours),
-            )
+            say("training.step_counts_differ", baseline=old, more=more, target=new, fewer=fewer)
         )
     result = Training(
         verdict="pass",
-        headline=say("training.losses_compared", steps=count(len(theirs), "step")),
-        steps=len(theirs),
-        loss=Curves(baseline=[*theirs], target=[*ours]),
-        baseline=before.environment(),
-        target=now.environment(),
+        headline=say("training.losses_compared", steps=count(len(expected), "step")),
+        steps=len(expected),
+        loss=Curves(baseline=[*expected], target=[*actual]),
+        baseline=baseline.environment(),
+        target=target.environment(),
     )
-    if before.first_pass and now.first_pass:
-        first = compare_runners(before.first_pass, now.first_pass, settings)
+    if baseline.first_pass and target.first_pass:
+        first = compare_runners(baseline.first_pass, target.first_pass, settings)
         if first.verdict == "fail":
             result.verdict, result.comparison, result.headline = "fail", first, first.headline
             result.root_causes, result.symptoms = first.root_causes, first.symptoms
             result.first_divergence = first.first_divergence
             return result
-    changed = changed_settings(before, now)
-    result.notes = [*changed, LACKS]
+    changed = changed_settings(baseline, target)
+    result.notes = [*changed, say("training.both_ran_freely")]
     atol = getattr(settings.tolerance, "atol", None) or 0.0
-    if parting := first_parting(before, now, _loss_limits(before, settings), atol):
-        number, expected, actual = parting[0].number, parting[0].loss, parting[1].loss
-        summary = say("training.step_loss_differs", number=number, actual=actual, expected=expected)
+    if found := first_loss_divergence(baseline, target, _loss_limits(baseline, settings), atol):
+        number, wanted, loss = found
+        summary = say("training.step_loss_differs", number=number, target=loss, baseline=wanted)
         _fail(result, sentences(summary, *changed), "loss" if number == 1 else "update", number)
-    elif summary := next(_other_statistics(before, now), ""):
+    elif summary := next(_differing_statistics(baseline, target), ""):
         _fail(result, summary, "update", 1)
-    elif not math.isfinite(theirs[-1]):  # A recording ends at such a step.
-        raise CannotCheck(say("training.baseline_unusable", broken_at=len(theirs)))
+    elif not math.isfinite(expected[-1]):  # A recording ends at such a step.
+        raise CannotCheck(say("training.baseline_unusable", step=len(expected)))
     return result
 
 
@@ -84,66 +75,69 @@ def _loss_limits(baseline: RecordedTraining, settings: Settings) -> list[float]:
     return [limit * (settings.tolerance == "auto") for limit in limits]
 
 
-def _other_statistics(before: RecordedTraining, now: RecordedTraining) -> Iterator[str]:
-    """No loss shows them, and after the first step no chaos has touched them yet."""
-    theirs, ours = next(before.steps()).after, next(now.steps()).after
-    coarsest = max(rounding(each.recording.content.precision) for each in (before, now))
+def _differing_statistics(baseline: RecordedTraining, target: RecordedTraining) -> Iterator[str]:
+    """No loss depends on running statistics. After step 1 they have not yet drifted apart."""
+    expected, actual = next(baseline.steps()).after, next(target.steps()).after
+    coarsest = max(rounding(each.recording.content.precision) for each in (baseline, target))
     limit = max(RUNNING_STATISTICS_LIMIT, FLOORS * coarsest)
-    for weight in before.structure.weights:
+    for weight in baseline.structure.weights:
         path, is_statistic = weight.path, weight.kind == "buffer" and is_float(weight.value.dtype)
-        if is_statistic and path in theirs and path in ours:
+        if is_statistic and path in expected and path in actual:
             # A mean that is 0 but for rounding has no relative error, so 1 is added to its size.
-            error = relative_error(*(abs(each[path].read()) + 1 for each in (theirs, ours)))
+            error = relative_error(*(abs(each[path].read()) + 1 for each in (expected, actual)))
             if error > limit:
                 yield say("training.statistic_off", path=path, error=figure(error))
 
 
 def _fail(result: Training, summary: str, stage: Stage, step: int) -> None:
-    kind = "step1_loss" if stage == "loss" else "later_divergence"
-    result.verdict, result.headline = "fail", f"1 cause, {result.headline}"
-    result.symptoms, result.next_actions = [Symptom(kind=kind, evidence=[summary])], [NEXT]
-    result.first_divergence = Divergence(stage=stage, step=step)
+    hint = say("training.needs_live_target")
     found = Hypothesis(
         kind="unexplained",
         domain="config",
         modules=[""],
         summary=summary,
         evidence=[summary],
-        hint=NEXT,
+        hint=hint,
     )
     add_causes(result, suspected(stage, [found]))
+    kind = "step1_loss" if stage == "loss" else "later_divergence"
+    result.verdict, result.headline = "fail", with_count(result, result.headline)
+    result.symptoms = [Symptom(kind=kind, evidence=[summary])]
+    result.first_divergence = Divergence(stage=stage, step=step)
 
 
-def first_parting(
-    before: RecordedTraining, now: RecordedTraining, shares: list[float], atol: float = 0.0
-) -> tuple[Step, Step] | None:
-    """The first steps whose losses are further apart than that step's share of the peak."""
+def first_loss_divergence(
+    baseline: RecordedTraining, target: RecordedTraining, limits: list[float], atol: float = 0.0
+) -> tuple[int, float, float] | None:
+    """The first step whose losses differ by more than its relative limit, and both losses."""
     peak = 0.0
-    for theirs, ours, share in zip(before.steps(), now.steps(), shares, strict=False):
-        peak = max(peak, abs(theirs.loss))
-        allowed = share * max(abs(theirs.loss), peak / 10) + atol
-        if math.isfinite(theirs.loss) and not abs(ours.loss - theirs.loss) <= allowed:
-            return theirs, ours
+    for old, new, limit in zip(baseline.steps(), target.steps(), limits, strict=False):
+        peak = max(peak, abs(old.loss))
+        allowed = limit * max(abs(old.loss), peak / 10) + atol
+        if math.isfinite(old.loss) and not abs(new.loss - old.loss) <= allowed:
+            return old.number, old.loss, new.loss
     return None
 
 
-def changed_settings(before: RecordedTraining, now: RecordedTraining) -> list[str]:
-    """Of optimizers, losses and clipping, each at the first step that shows it."""
+def changed_settings(baseline: RecordedTraining, target: RecordedTraining) -> list[str]:
+    """A sentence for each setting of an optimizer, a loss or a clipping that has changed."""
     found: dict[tuple[str, str], str] = {}
-    for theirs, ours in zip(before.steps(), now.steps(), strict=False):
-        pairs = [
-            (rule.optimizer, rule.settings, ours.rules[path].settings)
-            for path, rule in theirs.rules.items()
-            if path in ours.rules
-        ]
-        uses = {use.name: use.settings for use in ours.uses}
-        pairs += [(use.name, use.settings, uses.get(use.name, {})) for use in theirs.uses]
-        for owner, old, new in pairs:
-            for name in (each for each in old if repr(new.get(each, old[each])) != repr(old[each])):
-                words = say(
-                    "training.setting_changed", owner=owner, name=name, old=old[name], new=new[name]
-                )
-                found.setdefault(
-                    (owner, name), say("training.from_step", words=words, number=theirs.number)
-                )
+    for before, now in zip(baseline.steps(), target.steps(), strict=False):
+        step = now.number
+        rules = ((rule, now.rules[p]) for p, rule in before.rules.items() if p in now.rules)
+        pairs = [(old.optimizer, old.settings, new.settings) for old, new in rules]
+        uses = {use.name: use.settings for use in now.uses}
+        pairs += [(use.name, use.settings, uses.get(use.name, {})) for use in before.uses]
+        for owner, old_settings, new_settings in pairs:
+            for name, old in old_settings.items():
+                new = new_settings.get(name, old)
+                if (owner, name) not in found and repr(new) != repr(old):
+                    found[owner, name] = say(
+                        "training.setting_changed",
+                        owner=owner,
+                        name=name,
+                        old=old,
+                        new=new,
+                        step=step,
+                    )
     return list(found.values())

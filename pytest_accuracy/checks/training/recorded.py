@@ -12,7 +12,7 @@ from pytest_accuracy.checks.forward import recording as record
 from pytest_accuracy.checks.forward.history import between, is_own_past, require_current, since
 from pytest_accuracy.checks.training.arguments import Arguments
 from pytest_accuracy.checks.training.judging import judge, judge_live
-from pytest_accuracy.checks.training.of_files import changed_settings, first_parting
+from pytest_accuracy.checks.training.of_files import changed_settings, first_loss_divergence
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import least_precise
@@ -72,12 +72,8 @@ def _record(context: Context, entry: Entry, arguments: Arguments) -> Training:
 
 
 def _inputs(batches: Sequence[Any]) -> Inputs:
-    return Inputs.of(
-        {
-            say("training.batch_number", number=number): batch
-            for number, batch in enumerate(batches, 1)
-        }
-    )
+    numbered = enumerate(batches, 1)
+    return Inputs.of({say("training.batch_number", number=n): batch for n, batch in numbered})
 
 
 def _record_steps(
@@ -119,7 +115,7 @@ def _record_steps(
         _add_measures(baseline, steps, content, pool, settings)
         return content, pool
 
-    return entry.record(manifest, Steps, fill, lambda old, new: _moved(old, new, settings))
+    return entry.record(manifest, Steps, fill, lambda old, new: _changes(old, new, settings))
 
 
 def _add_measures(
@@ -140,11 +136,10 @@ def _add_measures(
     content.drift = [plain.encode(loss) for loss in baseline.drift()]
 
 
-def _moved(old: Recording[Steps], new: Recording[Steps], settings: Settings) -> list[str]:
+def _changes(old: Recording[Steps], new: Recording[Steps], settings: Settings) -> list[str]:
     before, now = (RecordedTraining(each, settings.root) for each in (old, new))
     lines = between(old, new, old.content.forward, new.content.forward)
     lines += changed_settings(before, now)
-    if steps := first_parting(before, now, [0.0] * len(old.content.steps)):
-        losses = say("training.was_and_is", loss=steps[0].loss, baseline_loss=steps[1].loss)
-        lines.append(say("training.losses_first_differ", number=steps[0].number, losses=losses))
+    if found := first_loss_divergence(before, now, [0.0] * len(old.content.steps)):
+        lines.append(say("training.losses_first_differ", step=found[0], old=found[1], new=found[2]))
     return lines

@@ -5,8 +5,8 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 
-from pytest_accuracy.checks.training.lockstep import Bench
-from pytest_accuracy.checks.training.run import Ladder
+from pytest_accuracy.checks.training.lockstep import TrainingSides
+from pytest_accuracy.checks.training.run import RunMeasurement
 from pytest_accuracy.engine.conclude import with_count
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -15,9 +15,9 @@ from pytest_accuracy.results.check import Divergence, Symptom
 from pytest_accuracy.results.text import count, figure, name_modules
 from pytest_accuracy.results.training import Rung, RungName, Training
 
-RUNGS: dict[RungName, tuple[Stage, str]] = {
+STAGES: dict[RungName, tuple[Stage, str]] = {
     "forward": ("forward", say("training.the_forward_pass")),
-    "dropout": ("forward", "dropout"),
+    "dropout": ("forward", say("training.dropout")),
     "loss": ("loss", say("training.the_loss")),
     "parameters": ("update", say("training.the_trained_set")),
     "gradients": ("backward", say("training.the_gradient")),
@@ -28,43 +28,42 @@ RUNGS: dict[RungName, tuple[Stage, str]] = {
 }
 
 
-def verdict_of(bench: Bench, ladder: Ladder) -> Training:
-    paired = {source for path in bench.twins.links for source in bench.twins.sources(path)}
-    ignored = (path for path in bench.twins.links if bench.ignores(bench.names(path)))
-    judged = paired.difference(*map(bench.twins.sources, ignored))
+def verdict_of(sides: TrainingSides, run: RunMeasurement) -> Training:
+    paired = {source for path in sides.matches.links for source in sides.matches.sources(path)}
+    ignored = (path for path in sides.matches.links if sides.ignores(sides.names(path)))
+    judged = paired.difference(*map(sides.matches.sources, ignored))
     result = Training(
         verdict="pass",
-        steps=len(ladder.loss.baseline),
-        compared=len(ladder.trained & judged),
-        total=len(ladder.trained),
-        rungs=list(ladder.rungs()),
-        loss=ladder.loss,
-        gradient_norm=ladder.gradient_norm,
-        error_maps=list(ladder.maps(list(bench.twins.links))),
-        comparison=ladder.comparison,
-        notes=list(_notes(bench, ladder, sorted(ladder.trained - paired))),
+        steps=len(run.loss.baseline),
+        compared=len(run.trained & judged),
+        total=len(run.trained),
+        rungs=list(run.rungs()),
+        loss=run.loss,
+        gradient_norm=run.gradient_norm,
+        error_maps=list(run.maps(list(sides.matches.links))),
+        comparison=run.comparison,
+        notes=list(_notes(sides, run, sorted(run.trained - paired))),
     )
     result.headline = _coverage(result)
-    if ladder.faults:
-        result.verdict, result.symptoms = "fail", list(_symptoms(result, ladder))
-        show_causes(result, ladder)
-    elif not result.compared or not ladder.has_moved:
+    if run.faults:
+        result.verdict, result.symptoms = "fail", list(_symptoms(result, run))
+        show_causes(result, run)
+    elif not result.compared or not run.has_moved:
         raise CannotCheck(say("training.nothing_trained"))
     return result
 
 
-def show_causes(result: Training, ladder: Ladder) -> None:
+def show_causes(result: Training, run: RunMeasurement) -> None:
     """Brings a failure's headline and its first divergence up to date with the causes."""
-    name, step = next(iter(ladder.faults.items()))
+    name, step = next(iter(run.faults.items()))
     result.headline = with_count(result, _coverage(result))
     first = result.first_divergence = Divergence(
-        stage=RUNGS[name][0], module="", target_module="", step=step
+        stage=STAGES[name][0], module="", target_module="", step=step
     )
-    for cause in (each for each in result.root_causes[:1] if each.status != "refuted"):
+    if result.root_causes and (cause := result.root_causes[0]).status != "refuted":
         first.stage = cause.stage if cause.stage in ("input", "weights") else first.stage
-        first.module, first.target_module = (
-            next(iter(each), "") for each in (cause.modules, cause.target_modules)
-        )
+        first.module = next(iter(cause.modules), "")
+        first.target_module = next(iter(cause.target_modules), "")
         first.source = cause.source
 
 
@@ -73,35 +72,35 @@ def _coverage(result: Training) -> str:
     return say("training.compared", steps=steps, compared=result.compared, total=total)
 
 
-def _notes(bench: Bench, ladder: Ladder, unpaired: list[str]) -> Iterator[str]:
-    if "dropout" in ladder.worst:
+def _notes(sides: TrainingSides, run: RunMeasurement, unpaired: list[str]) -> Iterator[str]:
+    if "dropout" in run.worst:
         yield say("training.dropout_off")
-    if bench.from_backward:
-        yield (say("training.same_updates"))
+    if sides.from_backward:
+        yield say("training.same_updates")
     if unpaired:
         yield say("training.unpaired_weights", modules=name_modules(unpaired))
-    if ladder.broken_at:
-        yield say("training.baseline_loss_not_finite", broken_at=ladder.broken_at)
-    if bench.is_16_bit:
-        yield say("training.judged_coarsely", precision=bench.precision)
+    if run.broken_at:
+        yield say("training.baseline_loss_not_finite", step=run.broken_at)
+    if sides.is_16_bit:
+        yield say("training.judged_coarsely", precision=sides.precision)
 
 
-def describe_rung(rung: Rung) -> str:
-    where = say("common.of_name", path=rung.where) if rung.where else ""
-    size = say("training.is_off_with_limit", error=figure(rung.error), limit=figure(rung.limit))
-    size = size if rung.limit else "differs"
-    size = say("training.has_new_nan") if rung.error == math.inf else size
+def describe_stage(stage: Rung) -> str:
+    where = say("common.of_name", path=stage.where) if stage.where else ""
+    how = say("training.is_off_with_limit", error=figure(stage.error), limit=figure(stage.limit))
+    how = how if stage.limit else say("training.differs")
+    how = say("training.has_new_nan") if stage.error == math.inf else how
     return say(
-        "training.stage_differs", step=rung.step, stages=RUNGS[rung.name][1], where=where, size=size
+        "training.stage_differs", step=stage.step, stage=STAGES[stage.name][1], where=where, how=how
     )
 
 
-def _symptoms(result: Training, ladder: Ladder) -> Iterator[Symptom]:
-    failing = {rung.name: rung for rung in result.rungs}
-    evidence = [describe_rung(failing[name]) for name in ladder.faults]
-    if ladder.first_nan:
-        step, name, where = ladder.first_nan
+def _symptoms(result: Training, run: RunMeasurement) -> Iterator[Symptom]:
+    failing = {stage.name: stage for stage in result.rungs}
+    evidence = [describe_stage(failing[name]) for name in run.faults]
+    if run.first_nan:
+        step, name, where = run.first_nan
         found = Rung(name=name, holds=False, step=step, where=where, error=math.inf)
-        yield Symptom(kind="nan_inf", evidence=[describe_rung(found)])
-    is_at_once = any(ladder.faults.get(name) == 1 for name in ("forward", "loss"))
+        yield Symptom(kind="nan_inf", evidence=[describe_stage(found)])
+    is_at_once = any(run.faults.get(name) == 1 for name in ("forward", "loss"))
     yield Symptom(kind="step1_loss" if is_at_once else "later_divergence", evidence=evidence)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -12,9 +11,9 @@ from typing import get_args
 
 import numpy as np
 
-from pytest_accuracy.checks.training.lockstep import Bench, Stride, follow
+from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides, follow
 from pytest_accuracy.checks.training.stages import Gaps, Judge
-from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, rounding
@@ -24,39 +23,37 @@ from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.training import Curves, ErrorMap, Rung, RungName
 from pytest_accuracy.traces.steps import Step
 
-RUNGS: tuple[RungName, ...] = get_args(RungName)
+STAGE_ORDER: tuple[RungName, ...] = get_args(RungName)
 MAPPED: tuple[RungName, ...] = ("gradients", "update")
 MOST_ROWS, MOST_COLUMNS = 48, 50
-LookCloser = Callable[[Stride, int], Comparison | None]
+CompareLayers = Callable[[StepPair, int], Comparison | None]
 
 
 @dataclass
-class Ladder:
+class RunMeasurement:
     worst: dict[RungName, tuple[int, Gap]] = field(default_factory=dict)
-    """Each rung's step and gap: its first fault, or else the nearest to one."""
+    """Each stage's step and gap: its first fault, or else the nearest to one."""
     loss: Curves = field(default_factory=Curves)
     gradient_norm: Curves = field(default_factory=Curves)
     comparison: Comparison | None = None
-    """Of the first forward pass that is at fault."""
+    """The first forward pass that is at fault, layer by layer."""
     trained: set[str] = field(default_factory=set)
-    """By the baseline's paths."""
+    """The baseline's paths of the parameters that it trains."""
     has_moved: bool = False
     first_nan: tuple[int, RungName, str] | None = None
     broken_at: int | None = None
     """The step at which the baseline's own loss is not finite."""
-    _excess: dict[RungName, list[tuple[int, Array]]] = field(
-        default_factory=lambda: defaultdict(list)
-    )
+    _excess: dict[RungName, list[tuple[int, Array]]] = field(default_factory=dict)
 
     @property
     def faults(self) -> dict[RungName, int]:
-        """The step at which each failing rung first fails, in the order that it happened."""
+        """The step at which each failing stage first fails, in the order that it happened."""
         found = {name: step for name, (step, gap) in self.worst.items() if gap.is_fault}
-        return dict(sorted(found.items(), key=lambda each: (each[1], RUNGS.index(each[0]))))
+        return dict(sorted(found.items(), key=lambda each: (each[1], STAGE_ORDER.index(each[0]))))
 
     def add(self, number: int, gaps: Gaps) -> None:
         for name, found in gaps.items():
-            gap = max(found, key=lambda each: each.excess, default=None)
+            gap = worst(found)
             known = self.worst[name][1] if name in self.worst else None
             if gap and (known is None or (not known.is_fault and gap.excess > known.excess)):
                 self.worst[name] = number, gap
@@ -67,10 +64,10 @@ class Ladder:
         for name in (each for each in MAPPED if gaps[each]):
             excess = {gap.name: gap.excess for gap in gaps[name]}
             column = np.array([excess.get(path, -1) for path in paths]).clip(max=1e30)
-            self._excess[name].append((number, column.astype(np.float32)))
+            self._excess.setdefault(name, []).append((number, column.astype(np.float32)))
 
     def rungs(self) -> Iterator[Rung]:
-        for name in (each for each in RUNGS if each in self.worst):
+        for name in (each for each in STAGE_ORDER if each in self.worst):
             step, gap = self.worst[name]
             where = gap.name.partition(":")[2] if name == "forward" else gap.name
             holds = not gap.is_fault
@@ -93,56 +90,58 @@ class Ladder:
             )
 
 
-def climb(bench: Bench, opening: Comparison | None, look_closer: LookCloser) -> Ladder:
-    """`opening` is the first forward pass, layer by layer; `look_closer` gives a later one so."""
-    ladder, judge, paths = Ladder(), Judge(bench), list(bench.twins.links)
+def run_in_lockstep(
+    sides: TrainingSides, opening: Comparison | None, compare_layers: CompareLayers
+) -> RunMeasurement:
+    """`opening` compares the first forward pass layer by layer, `compare_layers` a later one."""
+    run, judge, paths = RunMeasurement(), Judge(sides), list(sides.matches.links)
     if opening and opening.verdict == "fail":
-        ladder.comparison = opening
-    # Up to here, an output's error is known to be no fault.
-    usual = FLOORS * SUM_ROUNDINGS * rounding(bench.precision)
-    for stride in _strides(bench, ladder):
-        number, gaps = stride.ours.number, judge.judge(stride)
-        for gap in sorted(gaps["forward"], key=lambda each: -each.error)[:1]:
+        run.comparison = opening
+    # An output's error below this is no fault. It rises once a larger one has proved harmless.
+    usual = FLOORS * SUM_ROUNDINGS * rounding(sides.precision)
+    for pair in _step_pairs(sides, run):
+        number, gaps = pair.target.number, judge.judge(pair)
+        gap = max(gaps["forward"], key=lambda each: each.error, default=None)
+        if gap and run.comparison is None and gap.error > usual:
             index = int(gap.name.partition(":")[0])
-            if ladder.comparison is None and gap.error > usual:
-                closer = opening if (number, index) == (1, 0) else look_closer(stride, index)
-                ladder.comparison = closer if closer and closer.verdict == "fail" else None
-                usual = 4 * gap.error if math.isfinite(gap.error) else usual
-        if ladder.comparison and "forward" not in ladder.faults:
-            gaps["forward"] = [_layer_gap(ladder.comparison, gaps["forward"])]
-        ladder.add(number, gaps)
-        ladder.add_to_maps(number, gaps, paths)
-    if ladder.broken_at and not ladder.faults:
-        raise CannotCheck(say("training.baseline_unusable", broken_at=ladder.broken_at))
-    return ladder
+            layers = opening if (number, index) == (1, 0) else compare_layers(pair, index)
+            run.comparison = layers if layers and layers.verdict == "fail" else None
+            usual = 4 * gap.error if math.isfinite(gap.error) else usual
+        if run.comparison and "forward" not in run.faults:
+            gaps["forward"] = [_layer_gap(run.comparison, gaps["forward"])]
+        run.add(number, gaps)
+        run.add_to_maps(number, gaps, paths)
+    if run.broken_at and not run.faults:
+        raise CannotCheck(say("training.baseline_unusable", step=run.broken_at))
+    return run
 
 
-def holds_from_backward(bench: Bench) -> bool:
-    """Whether every update is right if all between backward and the new weights is left free."""
-    judge = Judge(bench := replace(bench, from_backward=True))
-    with closing(_strides(bench, Ladder())) as strides:  # type: ignore[type-var]
-        gaps = (judge.judge(stride, MAPPED) for stride in strides)
+def holds_from_backward(sides: TrainingSides) -> bool:
+    """Whether every update is right if the target is handed the gradients as backward made them."""
+    judge = Judge(sides := replace(sides, from_backward=True))
+    with closing(_step_pairs(sides, RunMeasurement())) as pairs:  # type: ignore[type-var]
+        gaps = (judge.judge(pair, MAPPED) for pair in pairs)
         return not any(gap.is_fault for each in gaps for name in MAPPED for gap in each[name])
 
 
-def _strides(bench: Bench, ladder: Ladder) -> Iterator[Stride]:
+def _step_pairs(sides: TrainingSides, run: RunMeasurement) -> Iterator[StepPair]:
     def is_sound(step: Step) -> bool:
         if step.updates > 1:
             raise CannotCheck(say("training.several_updates", updates=step.updates))
         if not math.isfinite(step.loss):
-            ladder.broken_at = step.number
+            run.broken_at = step.number
             return False
-        ladder.trained.update(step.gradients or step.raw)
-        ladder.has_moved |= any(step.after[p] is not step.before[p] for p in ladder.trained)
-        ladder.loss.baseline.append(step.loss)
-        ladder.gradient_norm.baseline.append(_gradient_norm(step))
+        run.trained.update(step.gradients or step.raw)
+        run.has_moved |= any(step.after[p] is not step.before[p] for p in run.trained)
+        run.loss.baseline.append(step.loss)
+        run.gradient_norm.baseline.append(_gradient_norm(step))
         return True
 
     with (
-        closing(bench.baseline.steps()) as steps,
-        closing(follow(bench, takewhile(is_sound, steps))) as strides,
+        closing(sides.baseline.steps()) as steps,
+        closing(follow(sides, takewhile(is_sound, steps))) as pairs,
     ):
-        yield from strides
+        yield from pairs
 
 
 def _layer_gap(comparison: Comparison, outputs: list[Gap]) -> Gap:
@@ -160,20 +159,20 @@ def _gradient_norm(step: Step) -> float | None:
     return total_norm(gradients.values()) if gradients else None
 
 
-def run_freely(bench: Bench, ladder: Ladder) -> None:
-    """The last rung. Rounding grows as it likes here, so the baseline's own drift is the floor."""
-    expected = [loss or 0.0 for loss in ladder.loss.baseline]
-    with bench.target.training() as trainer:
+def run_freely(sides: TrainingSides, run: RunMeasurement) -> None:
+    """The last stage. Rounding errors build up here, so the baseline's own drift is the floor."""
+    expected = [loss or 0.0 for loss in run.loss.baseline]
+    with sides.target.training() as trainer:
         for number in range(1, len(expected) + 1):
-            bench.settings.progress(say("training.free_step", number=number))
+            sides.settings.progress(say("training.free_step", number=number))
             try:
                 step = trainer.step(number)
             except ModelCrashed:
-                if not ladder.faults:
+                if not run.faults:
                     raise
                 break
-            ladder.loss.target.append(step.loss)
-            ladder.gradient_norm.target.append(_gradient_norm(step))
+            run.loss.target.append(step.loss)
+            run.gradient_norm.target.append(_gradient_norm(step))
     # A loss that has fallen far, or that crosses zero, is still judged at a tenth of its peak.
     peaks = accumulate(map(abs, expected), max)
     sizes = [max(abs(loss), peak / 10) or 1.0 for loss, peak in zip(expected, peaks, strict=True)]
@@ -182,11 +181,11 @@ def run_freely(bench: Bench, ladder: Ladder) -> None:
         found = (abs(b - a) / size for a, b, size in zip(expected, losses, sizes, strict=False))
         return [error if math.isfinite(error) else math.inf for error in found]
 
-    found = errors([loss or 0.0 for loss in ladder.loss.target])
-    is_exact = bench.settings.tolerance == "exact"
-    limits = [0.0 if is_exact else FREE_RUN_SHARE + bench.near + bench.accepted_error] * len(found)
+    found = errors([loss or 0.0 for loss in run.loss.target])
+    is_exact = sides.settings.tolerance == "exact"
+    limits = [0.0 if is_exact else FREE_RUN_SHARE + sides.near + sides.accepted_error] * len(found)
     if not is_exact and any(map(float.__gt__, found, limits)):
-        drift = accumulate(errors(bench.baseline.drift()), max)
+        drift = accumulate(errors(sides.baseline.drift()), max)
         limits = [max(limit, FLOORS * each) for limit, each in zip(limits, drift, strict=False)]
     for number, (error, limit) in enumerate(zip(found, limits, strict=False), 1):
-        ladder.add(number, {"run": [Gap("", error, limit)]})
+        run.add(number, {"run": [Gap("", error, limit)]})

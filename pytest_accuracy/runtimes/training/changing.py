@@ -12,7 +12,7 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.live.changing import apply
 from pytest_accuracy.runtimes.live.model import Model
-from pytest_accuracy.runtimes.training.calls import Arguments, bound, called_with, routed
+from pytest_accuracy.runtimes.training.call_arguments import Arguments, bound, called_with, routed
 from pytest_accuracy.runtimes.training.state import saved_weights
 from pytest_accuracy.traces.code import Callee
 from pytest_accuracy.traces.steps import is_value
@@ -28,22 +28,19 @@ from pytest_accuracy.traces.training import (
 
 @apply.register
 def _call_with(change: CallWith, model: Model) -> AbstractContextManager[Any]:
-    runtime = model.runtime
-    values = {
-        n: runtime.to_tensor(v.read()) if is_value(v) else v for n, v in change.values.items()
-    }
-    return called_with(runtime, model.callees[change.callee], values)
+    to_tensor = model.runtime.to_tensor
+    values = {n: to_tensor(v.read()) if is_value(v) else v for n, v in change.values.items()}
+    return called_with(model.runtime, model.callees[change.callee], values)
 
 
 @contextmanager
 def with_labels(model: Model, number: int) -> Iterator[None]:
-    """Around one step."""
+    """Applies each PassLabels to the step with this number."""
     with ExitStack() as stack:
         for change in model.changes_of(PassLabels):
             relabel = partial(_relabel, model.runtime, change, iter(change.labels[number - 1]))
-            stack.enter_context(
-                called_with(model.runtime, model.callees[change.callee], {}, relabel)
-            )
+            callee = model.callees[change.callee]
+            stack.enter_context(called_with(model.runtime, callee, {}, relabel))
         yield
 
 
@@ -71,9 +68,8 @@ def _change_gradients(change: ChangeGradients, model: Model) -> Iterator[None]:
 
     with ExitStack() as stack:
         for weight in change.weights:
-            stack.enter_context(
-                runtime.autograd().hooked(model.tensors[weight], partial(hook, weight))
-            )
+            tensor = model.tensors[weight]
+            stack.enter_context(runtime.autograd().hooked(tensor, partial(hook, weight)))
         yield
 
 
@@ -82,9 +78,8 @@ def _change_gradients(change: ChangeGradients, model: Model) -> Iterator[None]:
 def _ignore_backward(change: IgnoreHandWrittenBackward, model: Model) -> Iterator[None]:
     with ExitStack() as stack:
         for module in change.modules:
-            stack.enter_context(
-                model.runtime.autograd().without_hand_written_backward(model.natives[module])
-            )
+            native = model.natives[module]
+            stack.enter_context(model.runtime.autograd().without_hand_written_backward(native))
         yield
 
 
@@ -136,7 +131,7 @@ def _build(model: Model, callee: Callee, inner: Any, /, *args: Any, **kwargs: An
 def _groups(
     model: Model, given: list[dict[str, Any]], members: Mapping[str, bool]
 ) -> dict[str, dict[str, Any]]:
-    """One for each parameter, which keeps the order that the step's gradients come in."""
+    """One group for each parameter, so that they stay in the order of the step's gradients."""
     tensors = {path: model.tensors[weight] for path, weight in saved_weights(model).items()}
     paths = {id(tensor): path for path, tensor in tensors.items()}
     groups = {

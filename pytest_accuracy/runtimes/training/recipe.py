@@ -37,7 +37,7 @@ class Recipe:
 
 
 def keep_batches(batches: Any, steps: int | None) -> list[Any]:
-    """Reads them once, since a generator has no second pass, and keeps them on disk."""
+    """Reads them once, since a generator cannot be restarted, and keeps them on disk."""
     if isinstance(batches, Mapping) or is_array(batches) or not isinstance(batches, Iterable):
         raise CannotCheck(say("runtimes.bad_batches", type=type(batches).__name__))
     store = Store(BATCHES_IN_MEMORY_MB)
@@ -56,10 +56,11 @@ def keep_batches(batches: Any, steps: int | None) -> list[Any]:
     return kept
 
 
-class Counters:
+class RecipeState:
     """What the user's functions keep between steps outside the model and the optimizer.
 
-    Each side runs several times, and both may share one function, so each run needs its own.
+    This is a snapshot of it. Each side runs several times, and both may share one function, so each
+    run needs its own copy.
     """
 
     def __init__(self, recipe: Recipe) -> None:
@@ -97,9 +98,8 @@ class Counters:
             return
         with suppress(ValueError):  # A variable of an enclosing function is not bound yet.
             named, scope = referenced(function), function.__globals__
-            cells = dict(
-                zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
-            )
+            free = function.__code__.co_freevars
+            cells = dict(zip(free, function.__closure__ or (), strict=True))
             for name, value in named.items():
                 if name in cells:
                     bind = functools.partial(setattr, cells[name], "cell_contents")
@@ -110,7 +110,7 @@ class Counters:
 
 
 def _is_users_object(value: Any) -> bool:
-    """But not a model, which is restored in its own way."""
+    """An instance of one of the user's classes, but not a model, which is restored separately."""
     is_standard = type(value).__module__.partition(".")[0] in sys.stdlib_module_names
     is_own = isinstance(value, SimpleNamespace) or (is_users_class(type(value)) and not is_standard)
     return is_own and not hasattr(value, "training") and hasattr(value, "__dict__")

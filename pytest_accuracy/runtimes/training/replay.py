@@ -13,7 +13,7 @@ import numpy as np
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float, rounding, widen
-from pytest_accuracy.numerics.norms import norm
+from pytest_accuracy.numerics.norms import norm, total_norm
 from pytest_accuracy.numerics.thresholds import (
     PERTURBATION_16_BIT_ROUNDINGS,
     PERTURBATION_ROUNDINGS,
@@ -40,31 +40,31 @@ PERTURBATIONS = 2
 
 
 @contextmanager
-def as_in(
+def restored_to(
     model: Model,
     weights: Values,
-    made: Pass,
+    forward_pass: Pass,
     memory_mb: float,
     on_dropout: OnDropout = lambda _rate, tensor: tensor,
 ) -> Iterator[None]:
-    """The model as this pass met it, with dropout off."""
+    """Gives the model the weights and modes that it had in this pass, with dropout off."""
     without_dropout = model.runtime.autograd().without_dropout(on_dropout)
     with training_undone(model, Store(memory_mb / 4)), without_dropout:
         load(model, weights)
-        set_modes(model, made.training)
+        set_modes(model, forward_pass.training)
         yield
 
 
-def pull_back(
-    model: Model, made: Pass, precision: str | None, taps: Taps | None = None
+def parameter_gradients(
+    model: Model, forward_pass: Pass, precision: str | None, taps: GradientTaps | None = None
 ) -> dict[str, Array]:
     """The gradient of each parameter from the pass's cotangents."""
-    runtime, cotangents = model.runtime, made.cotangents
+    runtime, cotangents = model.runtime, forward_pass.cotangents
     weights = trained_tensors(model)
-    native = _called(model, made)
-    args, kwargs = model.to_native(made.arguments)
+    native = _called(model, forward_pass)
+    args, kwargs = model.to_native(forward_pass.arguments)
     given = [
-        runtime.to_tensor(value.read(), made.outputs[name].dtype, model.device)
+        runtime.to_tensor(value.read(), forward_pass.outputs[name].dtype, model.device)
         for name, value in cotangents.items()
     ]
 
@@ -89,10 +89,11 @@ def pull_back(
 def with_scaled_dropout(model: Model, step: Step, memory_mb: float) -> Values:
     """The outputs of the step's first pass, where each dropout halves its input.
 
-    Two places for a dropout that are the same to a mask are the same to a factor, and no others.
-    There are none if a dropout sits inside a kernel, as in torch's LSTM.
+    A dropout can be moved without effect exactly where a constant factor can, so this compares the
+    places of dropouts without their masks. The result is empty if a dropout is inside a kernel, as
+    in torch's LSTM.
     """
-    made, runtime, is_in_reach = step.passes[0], model.runtime, True
+    forward_pass, runtime, is_in_reach = step.passes[0], model.runtime, True
 
     def halve(rate: float, tensor: Any) -> Any:
         nonlocal is_in_reach
@@ -100,30 +101,35 @@ def with_scaled_dropout(model: Model, step: Step, memory_mb: float) -> Values:
         return tensor * 0.5 if rate and tensor is not None else tensor
 
     try:
-        with as_in(model, step.before, made, memory_mb, halve), model.running(), runtime.eagerly():
-            args, kwargs = model.to_native(made.arguments)
-            outputs = tree.leaves(model.to_arrays(_called(model, made)(*args, **kwargs)), is_array)
+        with (
+            restored_to(model, step.before, forward_pass, memory_mb, halve),
+            model.running(),
+            runtime.eagerly(),
+        ):
+            args, kwargs = model.to_native(forward_pass.arguments)
+            output = _called(model, forward_pass)(*args, **kwargs)
+            outputs = tree.leaves(model.to_arrays(output), is_array)
     except ModelCrashed:  # The step runs, so it is only the replay that cannot.
         return {}
-    return {n: Value.of(outputs[n]) for n in made.outputs if n in outputs and is_in_reach}
+    return {n: Value.of(outputs[n]) for n in forward_pass.outputs if n in outputs and is_in_reach}
 
 
-def _called(model: Model, made: Pass) -> Any:
-    return next(model.natives[each] for each in model.structure.modules if each.path == made.module)
+def _called(model: Model, forward_pass: Pass) -> Any:
+    return next(model.natives[m] for m in model.structure.modules if m.path == forward_pass.module)
 
 
 def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -> dict[str, Floor]:
     """Perturbs the weights one way and the other, and takes the second difference of the gradients.
 
-    What is smooth cancels in it, which leaves the rounding and the kinks.
+    The smooth part cancels in that difference, which leaves rounding noise and ReLUs that flip.
     """
     passes = [each for each in step.passes if each.cotangents]
     is_coarse = rounding(precision) > rounding("float32")
-    size = rounding(precision) * (
-        PERTURBATION_16_BIT_ROUNDINGS if is_coarse else PERTURBATION_ROUNDINGS
-    )
+    roundings = PERTURBATION_16_BIT_ROUNDINGS if is_coarse else PERTURBATION_ROUNDINGS
+    size = rounding(precision) * roundings
     saved = saved_weights(model)
-    is_wider = rounding(model.structure.main_dtype() or precision) < rounding(precision)
+    is_more_precise = rounding(model.structure.main_dtype() or precision) < rounding(precision)
+    lowered = precision if is_coarse and is_more_precise else None
 
     def gradients(seed: int, sign: int) -> dict[str, Array]:
         generator = np.random.default_rng(seed)
@@ -133,36 +139,34 @@ def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -
             if sign and saved[path].kind == "parameter" and is_float(value.dtype):
                 array = array * (1 + sign * size * generator.uniform(-1, 1, value.shape))
             model.runtime.assign(model.tensors[saved[path]], array)
-        for made in passes:
-            set_modes(model, made.training)
-            mixed = made.mixed_precision or (precision if is_coarse and is_wider else None)
+        for forward_pass in passes:
+            set_modes(model, forward_pass.training)
+            mixed = forward_pass.mixed_precision or lowered
             with model.seeded(step.number):
-                for path, array in pull_back(model, made, mixed).items():
+                for path, array in parameter_gradients(model, forward_pass, mixed).items():
                     total[path] = total.get(path, 0) + widen(array)
         return total
 
-    with as_in(model, {}, step.passes[0], memory_mb):
+    with restored_to(model, {}, step.passes[0], memory_mb):
         middle, distances = gradients(0, 0), []
         for seed in range(PERTURBATIONS):
             up, down = gradients(seed, 1), gradients(seed, -1)
             distances.append({p: norm(up[p] + down[p] - 2 * middle[p]) for p in middle})
     # The replay knows nothing of clipping or of a loss scale, so it is scaled to what arrived.
-    made_norm = np.hypot.reduce([0.0, *map(norm, middle.values())])
-    arrived = np.hypot.reduce(
-        [0.0, *(norm(v.read()) for v in (step.gradients or step.raw).values())]
-    )
-    scale = float(arrived / made_norm) if made_norm else 0.0
+    replayed_norm = total_norm(map(Value.of, middle.values()))
+    arrived = total_norm((step.gradients or step.raw).values())
+    scale = arrived / replayed_norm if replayed_norm else 0.0
     found = {path: [scale * each[path] for each in distances] for path in middle}
     return {p: Floor(min(each), max(each)) for p, each in found.items() if np.isfinite(each).all()}
 
 
-class Taps(Walk):
+class GradientTaps(Walk):
     """Keeps the gradient at each layer's inputs and outputs, and passes on the given one."""
 
     def __init__(self, model: Model, store: Store, given: Mapping[Key, Value]) -> None:
         super().__init__(model)
         self.flow: dict[Key, Value] = {}
-        """Zeros where a gradient was due and none came."""
+        """The gradient at each tensor that needs one; zeros if backward never reached it."""
         self._store, self._given = store, given
         self._autograd = self.runtime.autograd()
 
@@ -172,7 +176,7 @@ class Taps(Walk):
     def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
         places, new = Counter(map(id, tensors.values())), {}
         for name, tensor in tensors.items():
-            # Attention layers ask whether `query is key`, so one tensor in two places stays.
+            # Attention layers ask whether `query is key`, so a tensor given twice is not tapped.
             is_alone = places[id(tensor)] == 1 and self.runtime.is_tensor(tensor)
             if is_alone and self._autograd.needs_gradient(tensor):
                 key, shape = Slot(call, end, name).key, tuple(tensor.shape)

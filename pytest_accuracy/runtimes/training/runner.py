@@ -52,6 +52,7 @@ class LiveTraining(Live, TrainingRunner):
 
     def follow_as_buffers(self, paths: Iterable[str]) -> None:
         self.model.followed.update(paths)
+        self._trained |= trained_tensors(self.model).keys() & self.model.followed
 
     def floors(self, step: Step, precision: str) -> Mapping[str, Floor]:
         try:
@@ -64,12 +65,14 @@ class LiveTraining(Live, TrainingRunner):
     def forward(
         self, step: Step | None, index: int, store: Store, arguments: Any = None
     ) -> Iterator[ForwardRunner | None]:
-        made = step.passes[index] if step else self.opening
-        if made.module:
+        forward_pass = step.passes[index] if step else self.opening
+        if forward_pass.module:
             yield None
             return
-        with replay.as_in(self.model, step.before if step else {}, made, self.memory_mb):
-            args, kwargs = arguments or made.arguments
+        with replay.restored_to(
+            self.model, step.before if step else {}, forward_pass, self.memory_mb
+        ):
+            args, kwargs = arguments or forward_pass.arguments
             yield LiveRunner(self.model, args, kwargs, store)
 
     def flow(
@@ -79,13 +82,13 @@ class LiveTraining(Live, TrainingRunner):
         instead: Pass | None = None,
         given: Mapping[Key, Value] | None = None,
     ) -> Mapping[Key, Value]:
-        made = instead or step.passes[index]
+        forward_pass = instead or step.passes[index]
         with (
-            replay.as_in(self.model, step.before, made, self.memory_mb),
-            flags_set(self.model, made.training, {*self._trained, *step.raw}),
+            replay.restored_to(self.model, step.before, forward_pass, self.memory_mb),
+            flags_set(self.model, forward_pass.training, {*self._trained, *step.raw}),
         ):
-            taps = replay.Taps(self.model, Store(self.memory_mb / 2), given or {})
-            replay.pull_back(self.model, made, made.mixed_precision, taps)
+            taps = replay.GradientTaps(self.model, Store(self.memory_mb / 2), given or {})
+            replay.parameter_gradients(self.model, forward_pass, forward_pass.mixed_precision, taps)
             return taps.flow
 
     def with_scaled_dropout(self, step: Step) -> Values:
@@ -97,11 +100,8 @@ class LiveTraining(Live, TrainingRunner):
         generator, losses = np.random.default_rng(0), []
         with self.training() as trainer:
             for number in range(1, len(self.batches) + 1):
-                weights = trainer.weights.items()
-                load(
-                    self.model,
-                    {p: Value.of(perturb(w.value.read(), generator)) for p, w in weights},
-                )
+                arrays = {p: perturb(w.value.read(), generator) for p, w in trainer.weights.items()}
+                load(self.model, {path: Value.of(array) for path, array in arrays.items()})
                 losses.append(trainer.step(number).loss)
         return losses
 

@@ -17,9 +17,9 @@ def follow_rebinding(model: Model) -> None:
     runtime, moves = model.runtime, []
     for module in (each for each in model.structure.modules if each.weights):
         live = {name: tensor for name, tensor, _ in runtime.own_weights(model.natives[module])}
-        for weight in (
-            each for each in module.weights if each.kind == "buffer" or each.path in model.followed
-        ):
+        for weight in module.weights:
+            if weight.kind != "buffer" and weight.path not in model.followed:
+                continue
             new = live.get(weight.name)
             is_new = new is not model.tensors[weight] and runtime.is_tensor(new)
             if is_new and runtime.to_array(new).shape == weight.value.shape:

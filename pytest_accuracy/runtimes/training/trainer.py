@@ -17,15 +17,15 @@ from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.crashes import crashes_reported
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.training.changing import with_labels
-from pytest_accuracy.runtimes.training.recipe import Counters, Recipe
+from pytest_accuracy.runtimes.training.recipe import Recipe, RecipeState
 from pytest_accuracy.runtimes.training.state import (
     follow_rebinding,
     load,
     saved_weights,
     training_undone,
 )
-from pytest_accuracy.runtimes.training.uses import Uses, profiled
-from pytest_accuracy.runtimes.training.watch import Watch
+from pytest_accuracy.runtimes.training.uses import UseCollector, profiled
+from pytest_accuracy.runtimes.training.watcher import StepWatcher
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import Stop
 from pytest_accuracy.traces.steps import Step, Values, is_value
@@ -35,12 +35,12 @@ from pytest_accuracy.traces.training import Guide, TrainInTrainingMode, UseBatch
 @contextmanager
 def training(model: Model, recipe: Recipe, memory_mb: float) -> Iterator[Trainer]:
     """A run from the first step with a new optimizer, which leaves no trace."""
-    counters = Counters(recipe)
+    state = RecipeState(recipe)
     with training_undone(model, Store(memory_mb / 4)):
         try:
             yield Trainer(model, recipe, memory_mb)
         finally:
-            counters.restore()
+            state.restore()
 
 
 class Trainer:
@@ -48,19 +48,19 @@ class Trainer:
         self.model, self.recipe, self.memory_mb = model, recipe, memory_mb
         self.weights = saved_weights(model)
         self.raw: dict[str, Array] = {}
-        self.uses = Uses(model, Store(memory_mb / 4))
-        """Of the factory; its `codes` are of the steps too."""
+        self.uses = UseCollector(model, Store(memory_mb / 4))
+        """What the optimizer's factory called. Each step adds its functions to `codes`."""
         self.has_optimizer = False
         self._last: Values = {}
-        shared = Counters(recipe)
+        shared = RecipeState(recipe)
         with (
             crashes_reported(model.side, say("runtimes.while_optimizer_built"), model.runtime),
             model.runtime.eagerly(),
             construction.watching(),
             profiled(self.uses),
         ):
-            self.made = recipe.optimizer(model.native)
-        self._counters = Counters(recipe)
+            self.optimizer = recipe.optimizer(model.native)
+        self._own_state = RecipeState(recipe)
         shared.restore()
 
     def step(
@@ -77,14 +77,12 @@ class Trainer:
         kept = batches[-1][number - 1]
         arrays = tree.rebuild(kept, is_value, lambda _, value: value.read(), objects=True)
         step = Step(number, tree.leaves(kept, is_value, objects=True), self._read(store))
-        watch = Watch(self, step, guide, store, only_first_call)
-        shared = Counters(self.recipe)
-        self._counters.restore()
+        watcher = StepWatcher(self, step, guide, store, only_first_call)
+        shared, doing = RecipeState(self.recipe), say("runtimes.in_step", number=number)
+        self._own_state.restore()
         try:
             with (
-                crashes_reported(
-                    model.side, say("runtimes.in_step", number=number), model.runtime, watch.where
-                ),
+                crashes_reported(model.side, doing, model.runtime, watcher.where),
                 model.seeded(number),
                 model.runtime.eagerly(),
                 suppress(Stop),
@@ -92,14 +90,14 @@ class Trainer:
                 batch = model.to_native(arrays)
                 if model.changes_of(TrainInTrainingMode):
                     model.runtime.set_mode(model.native, True)
-                with with_labels(model, number), watch.watching():
-                    result = self.recipe.step(model.native, self.made, batch)
+                with with_labels(model, number), watcher.watching():
+                    result = self.recipe.step(model.native, self.optimizer, batch)
                 step.loss = _loss_in(result, model)
         finally:
-            self._counters = Counters(self.recipe)
+            self._own_state = RecipeState(self.recipe)
             shared.restore()
         follow_rebinding(model)
-        watch.finish()
+        watcher.finish()
         step.after = self._read(store)
         return step
 

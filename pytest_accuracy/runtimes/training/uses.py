@@ -25,7 +25,7 @@ WANTED = re.compile(r"(?i)loss$|entropy|kl_div|^clip_(by|grad)|^clip_.*norm")
 BUILT = re.compile(r"\.optim\.|learning_rate_schedule")
 SCHEDULES = "dynamic_lr"
 TRAINER = f"{__package__}.trainer"
-"""Beyond its frames is the test, not the training."""
+"""The frames that called this module belong to the test, not to the training."""
 
 
 @contextmanager
@@ -49,7 +49,9 @@ def _caller(frame: FrameType) -> FrameType | None:
     return min(users, key=lambda each: "-packages" in each.f_code.co_filename, default=None)
 
 
-class Uses:
+class UseCollector:
+    """A profile function. It skips the calls that a noted call makes in turn."""
+
     def __init__(self, model: Model, store: Store) -> None:
         self.found: list[Use] = []
         self.codes: dict[CodeType, None] = {}

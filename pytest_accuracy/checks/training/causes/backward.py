@@ -1,4 +1,4 @@
-"""The loss's gradient is right, and a parameter's is not: explains where backward parts."""
+"""The loss's gradient is right and a parameter's is not: finds where backward diverges."""
 
 from __future__ import annotations
 
@@ -10,9 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.training.causes import edits
-from pytest_accuracy.checks.training.causes import weight_gradients as parameters
-from pytest_accuracy.checks.training.causes.flow import Flow
+from pytest_accuracy.checks.training.causes import edits, weight_gradients
+from pytest_accuracy.checks.training.causes.gradient_flow import GradientFlow
 from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
@@ -30,56 +29,51 @@ from pytest_accuracy.traces.training import IgnoreHandWrittenBackward
 
 
 def explain(fault: TrainingFault) -> list[Finding]:
-    for index, made in enumerate(fault.stride.original.passes):
+    for index, forward_pass in enumerate(fault.pair.original.passes):
         try:
-            flow = Flow.of(fault, index) if made.cotangents else None
+            flow = GradientFlow.of(fault, index) if forward_pass.cotangents else None
         except CannotCheck:  # The step runs, so it is only the replay that cannot.
             flow = None
-        if flow and (guilty := flow.guilty()):
-            return _explain_at(fault, flow, guilty)
-    return parameters.explain(fault)
+        if flow and (faulty := flow.faulty()):
+            return _explain_at(fault, flow, faulty)
+    return weight_gradients.explain(fault)
 
 
-def _explain_at(fault: TrainingFault, flow: Flow, guilty: list[Slot]) -> list[Finding]:
+def _explain_at(fault: TrainingFault, flow: GradientFlow, faulty: list[Slot]) -> list[Finding]:
     # A change must also leave right what was right.
-    judged = guilty + [slot for slot in flow.actual if not flow.gap(slot, flow.actual).is_fault]
+    judged = faulty + [slot for slot in flow.actual if not flow.gap(slot, flow.actual).is_fault]
 
     def replay() -> list[Gap]:
         actual = flow.run()
         return [flow.gap(slot, actual) for slot in judged]
 
-    first, scopes = guilty[0], [flow.scope(slot) for slot in guilty]
-    subject = say(
-        "training.gradient_at",
-        end=first.end,
-        path=first.call.module.path or say("common.the_model"),
-    )
-    gaps = [flow.gap(slot, flow.actual) for slot in guilty]
+    first, scopes = faulty[0], [flow.scope(slot) for slot in faulty]
+    path = first.call.module.path or say("common.the_model")
+    subject = say("training.gradient_at", end=first.end, path=path)
+    gaps = [flow.gap(slot, flow.actual) for slot in faulty]
     fault = replace(fault, subject=subject, gaps=gaps, replay=replay)
-    calls = sorted({*scopes, *(slot.call for slot in guilty)}, key=lambda call: call.position)
-    theirs = (each.module.path for call in calls for each in flow.call_matches[call].calls)
+    calls = sorted({*scopes, *(slot.call for slot in faulty)}, key=lambda call: call.position)
+    baseline = (each.module.path for call in calls for each in flow.call_matches[call].calls)
     about: dict[str, Any] = {
-        "modules": list(dict.fromkeys(theirs)),
+        "modules": list(dict.fromkeys(baseline)),
         "target_modules": list(dict.fromkeys(call.module.path for call in calls)),
         "domain": "model",
-        "stage": "backward",
     }
-    context = say("training.in_backward", subject=subject, words=_words(flow, first, gaps[0]))
-    modules = list(
-        dict.fromkeys(m for each in scopes for m in _own_modules(each, flow.call_matches))
-    )
+    how = _how_it_differs(flow, first, gaps[0])
+    context = say("training.in_backward", subject=subject, how=how)
+    own = (module for each in scopes for module in _own_modules(each, flow.call_matches))
+    modules = list(dict.fromkeys(own))
     sources: list[edits.Source] = [edits.stops_removed]
     if math.isinf(gaps[0].error):
         sources.append(edits.guards)
     if not flow.is_stopped(first):
-        sources += [edits.stops_added, edits.slips]
-    pairs = list(
-        dict.fromkeys((flow.call_matches[each].call.module, each.module) for each in scopes)
-    )
-    guesses = edits.edits(fault, edits.module_functions(fault, modules), sources, context, **about)
-    findings = fault.prove(_hand_written(fault, modules, context, about), guesses, pairs)
+        sources += [edits.stops_added, edits.mutations]
+    pairs = dict.fromkeys((flow.call_matches[each].call.module, each.module) for each in scopes)
+    functions = edits.module_functions(fault, modules)
+    guesses = edits.edits(fault, functions, sources, context, **about)
+    findings = fault.prove(_hand_written(fault, modules, context, about), guesses, list(pairs))
     if math.isinf(gaps[0].error) and not is_proven(findings):
-        findings += _source_of_nan(fault, edits.module_functions(fault, modules), context, about)
+        findings += _source_of_nan(fault, functions, context, about)
     owner = scopes[0].module
     place = first.call.site if first.end == "output" else next(iter(owner.built_at), None)
     measured = Hypothesis(
@@ -95,16 +89,16 @@ def _explain_at(fault: TrainingFault, flow: Flow, guilty: list[Slot]) -> list[Fi
 
 
 def _source_of_nan(
-    fault: TrainingFault, codes: list[Definition], context: str, about: dict[str, Any]
+    fault: TrainingFault, functions: list[Definition], context: str, about: dict[str, Any]
 ) -> list[Finding]:
-    """A guard that removes the NaN proves where it is made, even if it leaves another slope."""
+    """A guard that removes the NaN shows where it is made, even if the gradient still differs."""
     replay = fault.replay
     assert replay is not None
 
     def any_finite() -> list[Gap]:
         return [replace(gap, limit=sys.float_info.max) for gap in replay()]
 
-    guesses = edits.edits(fault, codes, [edits.guards], context, **about)
+    guesses = edits.edits(fault, functions, [edits.guards], context, **about)
     # The gap is not closed, so the guard is no fix and the cause is only suspected.
     return [
         Finding(
@@ -116,7 +110,7 @@ def _source_of_nan(
     ]
 
 
-def _words(flow: Flow, slot: Slot, gap: Gap) -> str:
+def _how_it_differs(flow: GradientFlow, slot: Slot, gap: Gap) -> str:
     expected, actual = flow.expected[slot].read(), flow.actual[slot].read()
     if flow.is_stopped(slot):
         return say("training.is_stopped")
@@ -124,8 +118,8 @@ def _words(flow: Flow, slot: Slot, gap: Gap) -> str:
         return say("training.has_first_nan")
     if not expected.any():
         return say("training.is_not_zero")
-    factor, left = fit([(expected, actual)])
-    if left <= flow.limit:
+    factor, residual = fit([(expected, actual)])
+    if residual <= flow.limit:
         return say("training.is_multiple", factor=factor)
     return say("training.is_off_by", error=figure(gap.error))
 

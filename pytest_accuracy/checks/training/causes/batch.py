@@ -15,56 +15,46 @@ from pytest_accuracy.traces.training import UseBatches
 
 
 def explain(fault: TrainingFault) -> list[Finding]:
-    theirs, ours, bench = fault.theirs.batch, fault.ours.batch, fault.bench
-    found = {n: difference(theirs[n].read(), ours[n].read()) for n in ours if n in theirs}
-    names = [name for name, each in found.items() if each.error > bench.near / 100]
+    baseline, target, sides = fault.baseline_step.batch, fault.target_step.batch, fault.sides
+    found = {n: difference(baseline[n].read(), target[n].read()) for n in target if n in baseline}
+    names = [name for name, each in found.items() if each.error > sides.near / 100]
     if not names:
         return []
     name, first = names[0], found[names[0]]
-    relation = relate(theirs[name].read(), ours[name].read(), 1e-5)
-    shapes = Values(name="shape", baseline=str(theirs[name].shape), target=str(ours[name].shape))
-    values = shapes
+    relation = relate(baseline[name].read(), target[name].read(), 1e-5)
+    place, new, old = "shape", str(baseline[name].shape), str(target[name].shape)
     if first.index is not None:
         place = f"{name}{list(first.index)}"
-        values = Values(name=place, baseline=f"{first.expected:.6g}", target=f"{first.actual:.6g}")
-    words = say(
-        "training.batch_value_differs",
-        name=values.name,
-        target=values.target,
-        baseline=values.baseline,
-    )
-    if later := [
-        s for s in fault.inquiry.steps if name in s.batch and _same(s.batch[name], ours[name])
-    ]:
-        words = say("training.batch_order_differs", number=later[0].number)
+        new, old = f"{first.expected:.6g}", f"{first.actual:.6g}"
+    steps = fault.diagnosis.steps
+    if same := [s for s in steps if name in s.batch and _same(s.batch[name], target[name])]:
+        how = say("training.batch_order_differs", number=same[0].number)
     elif relation:
-        words = say("training.batch_is", words=relation.words)
+        how = say("training.batch_is", relation=relation.words)
+    else:
+        how = say("training.batch_value_differs", name=place, old=old, new=new)
 
     def swapped(number: int, batch: object) -> object:
-        given = fault.inquiry.steps[number].batch
+        given = steps[number].batch
 
         def swap(key: str, old: Value) -> Value:
             return Value.of(given[key].read().astype(old.dtype)) if key in names else old
 
         return tree.rebuild(batch, is_value, swap, objects=True)
 
-    count = len(fault.inquiry.steps)
-    batches = [swapped(number, each) for number, each in enumerate(fault.target.batches[:count])]
-    suspect = Hypothesis(
+    batches = [swapped(n, each) for n, each in enumerate(fault.target.batches[: len(steps)])]
+    label = say("common.baselines", names=", ".join(f"`{n}`" for n in names))
+    hypothesis = Hypothesis(
         kind="batch",
         mistake=tuple(names),
         domain="data",
         stage="input",
-        summary=say("training.batch_differs", number=fault.number, name=name, words=words),
+        summary=say("training.batch_differs", number=fault.number, name=name, how=how),
         hint=say("training.same_batches"),
-        changes=[
-            UseBatches(
-                batches, label=say("common.baselines", names=", ".join(f"`{n}`" for n in names))
-            )
-        ],
-        values=[values],
+        changes=[UseBatches(batches, label=label)],
+        values=[Values(name=place, baseline=new, target=old)],
     )
-    return fault.prove([suspect])
+    return fault.prove([hypothesis])
 
 
 def _same(one: Value, other: Value) -> bool:

@@ -7,6 +7,7 @@ import copy
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any
 
@@ -30,19 +31,19 @@ WORDS = {
     "no_stop": "training.missing_stop_gradient",
     "guard": "training.root_at_zero",
 }
-"""For the kinds of mutation that only training has."""
+"""The message for each kind of mutation that only training has."""
 Source = Callable[[TrainingFault, Statement], Iterable[Mutation]]
 
 
-def slips(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
-    """Those that the forward check tries, and a shift of a slice."""
+def mutations(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
+    """The mutations that the forward check tries, and shifting a slice by one."""
     for node in (each for each in ast.walk(statement.node) if isinstance(each, ast.Subscript)):
         text = ast.unparse(node)
         for old, new in ((":-1]", "1:]"), ("1:]", ":-1]")):
             if re.search(rf"[\[ ]{re.escape(old)}$", text):
                 yield Mutation(node, _parsed(text.removesuffix(old) + new), "operands")
     for each in Mutator(statement.node, statement.scope, _clues(fault, statement.file)).likely():
-        # Its switches keep the graph alive, and change no gradient.
+        # The flags of `backward` only keep the graph alive, and change no gradient.
         if not (each.is_default and each.call and callee_name(each.call) == "backward"):
             yield each
 
@@ -56,23 +57,21 @@ def stops_removed(_fault: TrainingFault, statement: Statement) -> Iterator[Mutat
 
 
 def stops_added(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
-    nodes = list(ast.walk(getattr(statement.node, "value", None) or statement.node))[
-        ::-1
-    ]  # Smallest first.
+    root = getattr(statement.node, "value", None) or statement.node
+    nodes = [node for node in ast.walk(root) if isinstance(node, ast.Call | ast.BinOp | ast.Name)]
     callees = {id(node.func) for node in nodes if isinstance(node, ast.Call)}
-    for node in nodes:
-        is_value = isinstance(node, ast.Call | ast.BinOp | ast.Name) and id(node) not in callees
-        if is_value and not statement.scope.is_global(node) and getattr(node, "id", "") != "self":  # type: ignore[arg-type]
-            yield Mutation(node, _parsed(fault.target.stop_gradient(ast.unparse(node))), "no_stop")  # type: ignore[arg-type]
+    for node in reversed(nodes):  # The smallest come first.
+        is_value = id(node) not in callees and getattr(node, "id", "") != "self"
+        if is_value and not statement.scope.is_global(node):
+            yield Mutation(node, _parsed(fault.target.stop_gradient(ast.unparse(node))), "no_stop")
 
 
 def dropout_moved(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
-    """To a part of its argument, or out of the expression around it."""
+    """Moves a dropout onto a part of its argument, or out of the expression around it."""
 
     def is_dropout(node: ast.AST) -> bool:
-        return (
-            isinstance(node, ast.Call) and bool(node.args) and "drop" in callee_name(node).lower()
-        )
+        name = callee_name(node) if isinstance(node, ast.Call) and node.args else ""
+        return "drop" in name.lower()
 
     def around(call: Any, value: ast.expr) -> ast.expr:
         return ast.Call(call.func, [value, *call.args[1:]], call.keywords)
@@ -96,18 +95,17 @@ def dropout_moved(_fault: TrainingFault, statement: Statement) -> Iterator[Mutat
 def guards(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
     """A root's slope at 0 is infinite, and 0 times that is NaN."""
     for node in ast.walk(statement.node):
-        inner: Any = None
+        inner = None
         if isinstance(node, ast.Call) and callee_name(node) in STEEP_AT_ZERO:
-            is_method = isinstance(node.func, ast.Attribute) and not statement.scope.is_global(
-                node.func
-            )
-            inner = node.func.value if is_method else next(iter(node.args), None)  # type: ignore[attr-defined]
+            inner = next(iter(node.args), None)
+            if isinstance(node.func, ast.Attribute) and not statement.scope.is_global(node.func):
+                inner = node.func.value
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Pow):
             inner = node.left
-        for size in (1e-30, 1e-12) if inner else ():
-            yield Mutation(
-                inner, ast.BinOp(copy.deepcopy(inner), ast.Add(), literal(size)), "guard"
-            )
+        if inner:
+            for size in (1e-30, 1e-12):
+                guarded = ast.BinOp(copy.deepcopy(inner), ast.Add(), literal(size))
+                yield Mutation(inner, guarded, "guard")
 
 
 def edits(
@@ -119,13 +117,13 @@ def edits(
 ) -> Iterator[Hypothesis]:
     """`context` says what was measured, and `fields` go to each hypothesis."""
     statements = [each for function in functions for each in _statements(fault, function)]
-    mutations = (
+    candidates = (
         (statement, mutation)
         for source in sources
         for statement in statements
         for mutation in source(fault, statement)
     )
-    for statement, mutation in islice(mutations, STEPS_TO_SPEND // fault.cost):
+    for statement, mutation in islice(candidates, STEPS_TO_SPEND // fault.cost):
         edit = edit_hypothesis(fault.sources, statement, mutation)
         old = brief(" ".join(statement.file.quote(mutation.old).split()))
         words = say(WORDS[mutation.kind], code=old) if mutation.kind in WORDS else edit.summary
@@ -140,19 +138,18 @@ def edits(
 
 def _statements(fault: TrainingFault, function: Definition) -> Iterator[Statement]:
     def run() -> None:
-        fault.lab.experiment(
-            fault.subject, lambda: fault.measure(fault.held), fault.seconds, fault.cost
-        )
+        measure = partial(fault.measure, fault.held)
+        fault.lab.experiment(fault.subject, measure, fault.seconds, fault.cost)
 
     file = fault.sources.file(function.file)
-    for definition in file.nesting(function)[-1:] if file else []:
-        nodes = (node for node in ast.walk(definition) if isinstance(node, SIMPLE))
+    if file and (nesting := file.nesting(function)):
+        nodes = (node for node in ast.walk(nesting[-1]) if isinstance(node, SIMPLE))
         yield from filter(None, (statement_in(fault, function, node, run) for node in nodes))
 
 
 def step_functions(fault: TrainingFault, likely: str) -> list[Definition]:
-    """The user's functions that ran outside the model; first those with such a name."""
-    latest_first = list(fault.ours.functions)[::-1]
+    """The user's functions that ran outside the model. Those whose name is `likely` come first."""
+    latest_first = list(fault.target_step.functions)[::-1]
     return sorted(latest_first, key=lambda each: not re.search(likely, each.name))
 
 
@@ -173,12 +170,11 @@ def _clues(fault: TrainingFault, target_file: File) -> Clues:
     def written(tree: ast.AST) -> Iterator[Any]:
         return (node.value for node in ast.walk(tree) if isinstance(node, ast.Constant))
 
-    own = (path for path in sorted(fault.bench.baseline.files) if "-packages" not in path)
+    own = (path for path in sorted(fault.sides.baseline.files) if "-packages" not in path)
     files = filter(None, map(fault.sources.file, own))
-    given = (value for use in fault.theirs.uses for value in use.settings.values())
+    given = (value for use in fault.baseline_step.uses for value in use.settings.values())
     usual = set(written(target_file.tree))
     values = chain((v for file in files for v in written(file.tree)), given)
     numbers = sorted(dict.fromkeys(v for v in values if type(v) is float), key=usual.__contains__)
-    return Clues(
-        numbers[:MOST_NUMBERS], [], [use.name.replace("_", "") for use in fault.theirs.uses]
-    )
+    names = [use.name.replace("_", "") for use in fault.baseline_step.uses]
+    return Clues(numbers[:MOST_NUMBERS], [], names)

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from pytest_accuracy.checks.training.causes.calls import find_call, takes
+from pytest_accuracy.checks.training.causes.call_arguments import find_call, other_arguments, takes
 from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say
@@ -27,18 +27,18 @@ def losses(step: Step) -> list[Use]:
     return [use for use in step.uses if use.tensors and not use.name.startswith("clip")]
 
 
-def paired_losses(theirs: list[Use], ours: list[Use]) -> list[tuple[int, int]]:
+def paired_losses(baseline: list[Use], target: list[Use]) -> list[tuple[int, int]]:
     """Indices into both lists: by name, and what is left by order if each side has as many."""
 
     def word(use: Use) -> str:
         return use.name.lower().replace("_", "").removesuffix("loss")
 
-    pairs, free = [], list(range(len(theirs)))
-    for index, use in enumerate(ours):
-        for twin in [each for each in free if word(theirs[each]) == word(use)][:1]:
-            pairs.append((twin, index))
-            free.remove(twin)
-    rest = sorted(set(range(len(ours))) - {index for _, index in pairs})
+    pairs, free = [], list(range(len(baseline)))
+    for index, use in enumerate(target):
+        if alike := [each for each in free if word(baseline[each]) == word(use)]:
+            pairs.append((alike[0], index))
+            free.remove(alike[0])
+    rest = sorted(set(range(len(target))) - {index for _, index in pairs})
     return pairs + (list(zip(free, rest, strict=True)) if len(free) == len(rest) else [])
 
 
@@ -46,99 +46,93 @@ def _labels(use: Use) -> Array:
     return next(iter(use.tensors.values())).read().reshape(-1)
 
 
-def differences(fault: TrainingFault, their_index: int, index: int) -> Iterator[Hypothesis]:
-    """Between two calls of a loss function."""
-    theirs, ours = losses(fault.theirs)[their_index], losses(fault.ours)[index]
-    for name in (each for each in CLASS_WEIGHTS if takes(ours, each)):
-        yield from _other_weights(fault, theirs, ours, name)
-    yield from _other_labels(fault, theirs, ours)
+def differences(fault: TrainingFault, baseline: Use, target: Use) -> Iterator[Hypothesis]:
+    """What differs between two calls of a loss function."""
+    yield from other_arguments(fault, baseline, target, "loss")
+    for name in (each for each in CLASS_WEIGHTS if takes(target, each)):
+        yield from _other_weights(fault, baseline, target, name)
+    yield from _other_labels(fault, baseline, target)
 
 
-def _other_weights(fault: TrainingFault, theirs: Use, ours: Use, name: str) -> Iterator[Hypothesis]:
-    wanted, found = (u.tensors[name].read() if name in u.tensors else None for u in (theirs, ours))
+def _other_weights(
+    fault: TrainingFault, baseline: Use, target: Use, name: str
+) -> Iterator[Hypothesis]:
+    arrays = [u.tensors[name].read() if name in u.tensors else None for u in (baseline, target)]
+    if target.callee is None or np.array_equal(*arrays):  # type: ignore[arg-type]
+        return
     new, old = (
-        "none" if each is None else np.array2string(each, precision=3, threshold=6)
-        for each in (wanted, found)
+        say("training.none") if each is None else np.array2string(each, precision=3, threshold=6)
+        for each in arrays
     )
-    if ours.callee and not np.array_equal(wanted, found):  # type: ignore[arg-type]
-        written = find_call(fault.sources, ours.place, ours.name)
-        yield Hypothesis(
-            kind="loss_weights",
-            mistake=(ours.name, name),
-            domain="api_parameters",
-            stage="loss",
-            summary=say(
-                "training.class_weight_differs", target_name=ours.name, name=name, old=old, new=new
-            ),
-            hint=say("training.pass_baselines", name=name, target_name=ours.name),
-            changes=[
-                CallWith(
-                    ours.callee,
-                    {name: theirs.tensors.get(name)},
-                    label=say("common.baselines", names=name),
-                )
-            ],
-            places=[written.place if written else ours.place],
-        )
+    function, label = target.name, say("common.baselines", names=name)
+    written = find_call(fault.sources, target.place, function)
+    yield Hypothesis(
+        kind="loss_weights",
+        mistake=(function, name),
+        domain="api_parameters",
+        stage="loss",
+        summary=say(
+            "training.class_weight_differs", function=function, name=name, old=old, new=new
+        ),
+        hint=say("training.pass_baselines", name=name, function=function),
+        changes=[CallWith(target.callee, {name: baseline.tensors.get(name)}, label=label)],
+        places=[written.place if written else target.place],
+    )
 
 
-def _other_labels(fault: TrainingFault, theirs: Use, ours: Use) -> Iterator[Hypothesis]:
-    expected, actual, name = _labels(theirs), _labels(ours), next(iter(ours.tensors))
+def _other_labels(fault: TrainingFault, baseline: Use, target: Use) -> Iterator[Hypothesis]:
+    expected, actual, name = _labels(baseline), _labels(target), next(iter(target.tensors))
+    # Shifting labels to the next token drops the first one of each row.
     rows = actual.size - expected.size
     is_cut = rows > 0 and actual.size % rows == 0
-    is_cut = is_cut and np.array_equal(actual.reshape(rows, -1)[:, 1:].reshape(-1), expected)
-    if is_cut or (not rows and relative_error(expected, actual) > fault.bench.near / 100):
-        words = say("training.labels_not_shifted")
-        yield Hypothesis(
-            kind="labels",
-            mistake=(ours.name,),
-            domain="data",
-            stage="loss",
-            summary=say(
-                "training.labels_differ",
-                name=ours.name,
-                words=words if is_cut else _relation(expected, actual, theirs),
-            ),
-            hint=say("training.build_labels"),
-            changes=list(_with_baselines_labels(fault, ours, name, rows)),
-            places=_where_built(fault, ours, name),
-        )
+    if is_cut and np.array_equal(actual.reshape(rows, -1)[:, 1:].reshape(-1), expected):
+        how = say("training.labels_not_shifted")
+    elif not rows and relative_error(expected, actual) > fault.sides.near / 100:
+        how = _relation(expected, actual, baseline)
+    else:
+        return
+    yield Hypothesis(
+        kind="labels",
+        mistake=(target.name,),
+        domain="data",
+        stage="loss",
+        summary=say("training.labels_differ", function=target.name, how=how),
+        hint=say("training.build_labels"),
+        changes=list(_with_baselines_labels(fault, target, name, rows)),
+        places=_where_built(fault, target, name),
+    )
 
 
-def _relation(expected: Array, actual: Array, theirs: Use) -> str:
-    other = expected != actual
+def _relation(expected: Array, actual: Array, baseline: Use) -> str:
+    differs = expected != actual
+    share, at = differs.mean(), int(differs.argmax())
     if is_float(expected.dtype.name):
-        found = relate(expected, actual, 1e-5)
-        return (
-            say("training.labels_are", words=found.words)
-            if found
-            else say("training.labels_differ_in", other=other.mean())
-        )
+        if found := relate(expected, actual, 1e-5):
+            return say("training.labels_are", relation=found.words)
+        return say("training.labels_differ_in", share=share)
+    ignored = baseline.settings.get("ignore_index")
     for side, labels in (("baseline", expected), ("target", actual)):
-        marks = np.unique(labels[other])
-        if len(marks) == 1 and (marks[0] < 0 or marks[0] == theirs.settings.get("ignore_index")):
-            return say("training.labels_masked", other=other.sum(), side=side)
+        marks = np.unique(labels[differs])
+        if len(marks) == 1 and (marks[0] < 0 or marks[0] == ignored):
+            return say("training.labels_masked", count=differs.sum(), side=side)
     for shift in (1, -1, 2, -2):
-        if (np.roll(expected, shift) == actual).mean() > max(0.6, 1 - other.mean()):
-            way = say("training.not_shifted") if shift > 0 else say("training.shifted_too_far")
-            return say("training.labels_moved", shift=abs(shift), way=way)
-    at = int(other.argmax())
+        if (np.roll(expected, shift) == actual).mean() > max(0.6, 1 - share):
+            kind = "training.not_shifted" if shift > 0 else "training.shifted_too_far"
+            return say(kind, shift=abs(shift))
     return say(
-        "training.first_label_differs", other=other.mean(), actual=actual[at], expected=expected[at]
+        "training.first_label_differs", share=share, target=actual[at], baseline=expected[at]
     )
 
 
 def _with_baselines_labels(
     fault: TrainingFault, use: Use, name: str, rows: int
 ) -> Iterator[Change]:
-    calls = losses(fault.ours)
-    matches = {index: match for match, index in paired_losses(losses(fault.theirs), calls)}
-    # Every step calls the function so often, in this order.
+    calls = losses(fault.target_step)
+    matches = {index: match for match, index in paired_losses(losses(fault.baseline_step), calls)}
+    # Every step is assumed to call the loss functions as often, and in the same order.
     turns = [matches.get(index) for index, each in enumerate(calls) if each.name == use.name]
-    given = [[next(iter(u.tensors.values())) for u in losses(step)] for step in fault.inquiry.steps]
-    labels = [
-        [None if at is None or at >= len(step) else step[at] for at in turns] for step in given
-    ]
+    given = [[next(iter(u.tensors.values())) for u in losses(s)] for s in fault.diagnosis.steps]
+    labels = [[None if at is None or at >= len(own) else own[at] for at in turns] for own in given]
     if use.callee:
         yield PassLabels(use.callee, name, labels, rows, label=say("training.baselines_labels"))
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from pytest_accuracy.catalogue import optimizers
-from pytest_accuracy.checks.training.causes.calls import where_written
+from pytest_accuracy.checks.training.causes.call_arguments import where_written
 from pytest_accuracy.checks.training.fault import (
     TrainingFault,
     as_written,
@@ -16,175 +16,163 @@ from pytest_accuracy.checks.training.fault import (
 )
 from pytest_accuracy.checks.training.lockstep import SetRates
 from pytest_accuracy.engine.hypothesis import Hypothesis
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.traces.code import Callee, Place
 from pytest_accuracy.traces.steps import Rule
 from pytest_accuracy.traces.training import RebuildOptimizer
 
-WORDS = {
+SETTING_NAMES = {
     "weight_decay": say("training.weight_decay"),
     "beta1": "betas",
     "beta2": "betas",
     "eps": "epsilon",
 }
-DECAYS = {
-    "Adam": say("training.coupled_decay"),
-    "AdamW": say("training.decoupled_decay"),
-}
+DECAYS = {"Adam": say("training.coupled_decay"), "AdamW": say("training.decoupled_decay")}
 Wanted = dict[str, Any]
 """The baseline's value of one setting, for each parameter whose value is another."""
 
 
 def built_at(fault: TrainingFault, kind: Callee) -> list[Place]:
-    noted = next(rule.built_at for rule in fault.ours.rules.values() if rule.callee == kind)
-    return list(noted) or [use.place for use in fault.ours.uses if use.callee == kind][:1]
+    noted = next(rule.built_at for rule in fault.target_step.rules.values() if rule.callee == kind)
+    return list(noted) or [use.place for use in fault.target_step.uses if use.callee == kind][:1]
 
 
 def rebuilt(fault: TrainingFault, kind: Callee, **fields: Any) -> RebuildOptimizer:
-    rules = fault.theirs.rules | fault.ours.rules
+    rules = fault.baseline_step.rules | fault.target_step.rules
     return RebuildOptimizer(kind, {path: rule.settings for path, rule in rules.items()}, **fields)
 
 
 class Differences:
-    """For the parameters that one class of the target's optimizers updates."""
+    """Hypotheses about one class of optimizer in the target, and the parameters that it updates."""
 
     def __init__(self, fault: TrainingFault, kind: Callee, paths: list[str]) -> None:
         self._fault, self._kind, self._paths = fault, kind, paths
-        self._theirs, self._ours = fault.theirs.rules, fault.ours.rules
+        self._baseline, self._target = fault.baseline_step.rules, fault.target_step.rules
         self._places = built_at(fault, kind)
         self._defaults: dict[str, Wanted] = {}
         """The settings that differ because the class has other defaults."""
         self.settings = list(self._settings())
-        names = [rules[paths[0]].optimizer for rules in (self._theirs, self._ours)]
+        names = [rules[paths[0]].optimizer for rules in (self._baseline, self._target)]
         rules = {(optimizers.rule_of(name), optimizers.entry(name).quirk) for name in names}
-        ours = self._ours[paths[0]].settings
+        target = self._target[paths[0]].settings
         self._lacking = {
             name: dict.fromkeys(paths, value)
-            for name, value in self._theirs[paths[0]].settings.items()
-            if value and name not in ours
+            for name, value in self._baseline[paths[0]].settings.items()
+            if value and name not in target
         }
         self.is_other_rule = len(rules) > 1 or bool(self._lacking)
-        """As far as is known."""
+        """The catalogue or the settings show that the two classes compute different updates."""
 
     def _settings(self) -> Iterator[Hypothesis]:
-        names = dict.fromkeys(name for path in self._paths for name in self._theirs[path].settings)
+        names = dict.fromkeys(name for p in self._paths for name in self._baseline[p].settings)
         for name in (each for each in names if each != "lr"):
-            values = {p: self._theirs[p].settings.get(name) for p in self._paths}
+            values = {p: self._baseline[p].settings.get(name) for p in self._paths}
             wanted = {
                 path: value
                 for path, value in values.items()
-                if value is not None and differs(value, self._ours[path].settings.get(name, value))
+                if value is not None
+                and differs(value, self._target[path].settings.get(name, value))
             }
             if wanted:
                 yield self._setting(name, wanted)
 
     def _setting(self, name: str, wanted: Wanted) -> Hypothesis:
         fault, kind, path = self._fault, self._kind, next(iter(wanted))
-        rule, found = self._theirs[path], self._ours[path].settings[name]
+        rule, found = self._baseline[path], self._target[path].settings[name]
         old, new = spelled(found), spelled(wanted[path])
-        pairs = {(wanted.get(each), self._ours[each].settings.get(name)) for each in self._paths}
+        pairs = {(wanted.get(each), self._target[each].settings.get(name)) for each in self._paths}
         is_all = len(pairs) == 1
         changes = optimizers.spell(kind, {name: wanted[path]}, rule.settings)
         passed = ", ".join(f"{each}={spelled(value)}" for each, value in changes.items())
-        suspect = Hypothesis(
-            kind="optimizer_argument",
-            mistake=(kind.name, name, old, new),
-            domain="api_parameters" if is_all else "config",
-            stage="update",
-            summary="",
-            hint=say("training.pass_setting", passed=passed, name=kind.name)
-            if is_all and passed
-            else say("training.use_group", name=name, new=new),
-            **fault.about(wanted),
-        )
+        hint = say("training.use_group", name=name, new=new)
+        if is_all and passed:
+            hint = say("training.pass_setting", arguments=passed, function=kind.name)
         written = where_written(fault.sources, self._places, kind, changes)
-        suspect.places, edits, is_default = written.places, written.edits, not written.is_written
-        given = (use.settings for use in fault.ours.uses if use.callee == kind)
+        given = (use.settings for use in fault.target_step.uses if use.callee == kind)
         is_set_in_group = any(differs(each.get(name, found), found) for each in given)
-        if not is_all or is_set_in_group:
-            edits, is_default = [], False
-        values = {name: {path: as_written(value) for path, value in wanted.items()}}
-        suspect.changes = [rebuilt(fault, kind, values=values, label=f"{name}={new}", edits=edits)]
+        is_argument = is_all and not is_set_in_group
+        edits = written.edits if is_argument else []
+        is_default = is_argument and not written.is_written
         usual = optimizers.in_torch_terms(optimizers.name_of(kind), kind.defaults)
         if is_all and not differs(usual.get(name), found):
             self._defaults[name] = wanted
-        remarks = f" ({WORDS[name]})" if name in WORDS else ""
-        remarks += say("common.by_default") * is_default + (
-            "" if is_all else say("training.for_parameters", weights=name_weights(wanted))
-        )
-        is_by_name = name == "weight_decay" and all("gamma" in p or "beta" in p for p in wanted)
-        suspect.summary = say(
+        remarks = f" ({SETTING_NAMES[name]})" if name in SETTING_NAMES else ""
+        remarks += say("common.by_default") if is_default else ""
+        remarks += "" if is_all else say("training.for_parameters", weights=name_weights(wanted))
+        summary = say(
             "training.optimizer_argument_differs",
-            kind_name=kind.name,
+            optimizer=kind.name,
             name=name,
             old=old,
             remarks=remarks,
             rule=optimizers.rule_of(rule.optimizer),
             new=new,
-        ) + say("training.skips_gamma_beta") * (is_by_name and not found)
-        suspect.values = [Values(name=name, baseline=new, target=old, is_default=is_default)]
-        return suspect
+        )
+        if (
+            name == "weight_decay"
+            and not found
+            and all("gamma" in p or "beta" in p for p in wanted)
+        ):
+            summary = sentences(summary, say("training.skips_gamma_beta"))
+        values = {name: {path: as_written(value) for path, value in wanted.items()}}
+        return Hypothesis(
+            kind="optimizer_argument",
+            mistake=(kind.name, name, old, new),
+            domain="api_parameters" if is_all else "config",
+            summary=summary,
+            hint=hint,
+            changes=[rebuilt(fault, kind, values=values, label=f"{name}={new}", edits=edits)],
+            places=written.places,
+            values=[Values(name=name, baseline=new, target=old, is_default=is_default)],
+            **fault.about(wanted),
+        )
 
     def other_class(self, context: str) -> Iterator[Hypothesis]:
         """The baseline's class in the target's framework. Its defaults come with it."""
-        fault, baseline = self._fault, self._theirs[self._paths[0]]
+        fault, path = self._fault, self._paths[0]
         framework = fault.target.structure.framework
-        theirs, ours = baseline.optimizer, self._ours[self._paths[0]].optimizer
-        rule, own_rule = optimizers.rule_of(theirs), optimizers.rule_of(ours)
+        baseline, target = self._baseline[path].optimizer, self._target[path].optimizer
+        rule, own_rule = optimizers.rule_of(baseline), optimizers.rule_of(target)
         name = f"{optimizers.LIKE_TORCH.get(framework)}.{rule}"
-        if optimizers.entry(name).quirk and not baseline.settings.get("weight_decay"):
+        if optimizers.entry(name).quirk and not self._baseline[path].settings.get("weight_decay"):
             name += "W"  # Without decay, AdamW is Adam.
-        if (twin := fault.target.find(name)) in (None, self._kind):
+        if (match := fault.target.find(name)) in (None, self._kind):
             return
-        words = optimizers.entry(ours).quirk if own_rule == rule else None
-        words = DECAYS[own_rule] if {own_rule, rule} == DECAYS.keys() else words
+        quirk = optimizers.entry(target).quirk if own_rule == rule else None
+        quirk = DECAYS[own_rule] if {own_rule, rule} == DECAYS.keys() else quirk
+        quirk = quirk or say("training.other_rule")
         values = self._defaults | self._lacking
         also = "".join(f", {n}={spelled(next(iter(each.values())))}" for n, each in values.items())
+        summary = say("training.other_optimizer", name=target, quirk=quirk, rule=rule, also=also)
         yield Hypothesis(
             kind="optimizer_rule",
-            mistake=(ours, theirs),
+            mistake=(target, baseline),
             domain="api_parameters" if own_rule == rule else "config",
-            stage="update",
-            summary=say(
-                "training.other_optimizer",
-                target=ours,
-                words=words or say("training.other_rule"),
-                rule=rule,
-                also=also,
-                context=context,
-            ),
+            summary=sentences(summary, context),
             hint=say("training.use_optimizer", framework=framework, name=name, also=also),
             changes=[
-                rebuilt(fault, self._kind, other_class=twin, values=values, label=f"{name}{also}"),
+                rebuilt(fault, self._kind, other_class=match, values=values, label=f"{name}{also}"),
                 # The new class may not understand the schedule.
-                SetRates([rates_of(target) for _, target in fault.inquiry.history]),
+                SetRates([rates_of(rules) for _, rules in fault.diagnosis.history]),
             ],
             places=self._places[:1],
             operator=own_rule.lower(),
-            values=[Values(name="optimizer", baseline=theirs, target=ours)],
+            values=[Values(name="optimizer", baseline=baseline, target=target)],
         )
 
     def unused(self) -> Iterator[Hypothesis]:
         fault = self._fault
-        if paths := [
-            p for p in self._paths if p in fault.paths and p not in fault.theirs.gradients
-        ]:
+        used, label = fault.baseline_step.gradients, say("training.unused_left_out")
+        if paths := [path for path in self._paths if path in fault.paths and path not in used]:
+            members = dict.fromkeys(paths, False)
             yield Hypothesis(
                 kind="unused_parameters",
                 mistake=(),
                 domain="framework",
-                stage="update",
                 summary=say("training.unused_parameters", weights=name_weights(paths)),
                 hint=say("training.leave_unused_out"),
-                changes=[
-                    rebuilt(
-                        fault,
-                        self._kind,
-                        members=dict.fromkeys(paths, False),
-                        label=say("training.unused_left_out"),
-                    )
-                ],
+                changes=[rebuilt(fault, self._kind, members=members, label=label)],
                 places=self._places[:1],
                 **fault.about(paths),
             )

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from pytest_accuracy.checks.training.causes.optimizer import built_at, rebuilt
-from pytest_accuracy.checks.training.fault import TrainingFault, name_weights, on_rung
-from pytest_accuracy.checks.training.lockstep import Stride
+from pytest_accuracy.checks.training.fault import TrainingFault, at_stages, name_weights
+from pytest_accuracy.checks.training.lockstep import StepPair
 from pytest_accuracy.checks.training.stages import Judge
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
@@ -15,36 +15,31 @@ MOST_STEPS_SHOWN = 8
 
 
 def explain(fault: TrainingFault) -> list[Finding]:
-    if fault.theirs.updates != fault.ours.updates:
+    if fault.baseline_step.updates != fault.target_step.updates:
         return [_timing(fault)]
-    missing = [path for path in fault.paths if path in fault.theirs.rules]
+    missing = [path for path in fault.paths if path in fault.baseline_step.rules]
     paths = missing or fault.paths
-    rules, names = fault.ours.rules, name_weights(paths)
+    rules, names = fault.target_step.rules, name_weights(paths)
     kind = (rules.get(paths[0]) or next(iter(rules.values()))).callee
     assert kind is not None
-    is_frozen = not any(fault.bench.twins.links[path].target.is_trainable for path in paths)
+    is_frozen = not any(fault.sides.matches.links[path].target.is_trainable for path in paths)
     if not missing:
-        summary = say("training.trains_frozen", names=names)
-        hint = say("training.freeze")
-    elif all(path in fault.bench.twins.plain_tensors for path in paths):
-        summary = say("training.plain_tensor", names=names)
-        hint = say("training.make_parameter")
+        summary, hint = say("training.trains_frozen", names=names), say("training.freeze")
+    elif all(path in fault.sides.matches.plain_tensors for path in paths):
+        summary, hint = say("training.plain_tensor", names=names), say("training.make_parameter")
     elif is_frozen:
-        summary = say("training.frozen", names=names)
-        hint = say("training.unfreeze")
+        summary, hint = say("training.frozen", names=names), say("training.unfreeze")
     else:
-        summary = say("training.not_in_optimizer", names=names)
-        hint = say("training.give_every_parameter")
+        summary, hint = say("training.not_in_optimizer", names=names), say("training.add_them")
     label = say(
         "training.parameters_added" if missing else "training.parameters_left_out",
         parameters=count(len(paths), "parameter"),
     )
-    suspect = Hypothesis(
+    hypothesis = Hypothesis(
         kind="trained_parameters",
         mistake=(bool(missing), *paths),
         domain="config",
-        stage="update",
-        summary=summary + say("training.baseline_trains_them") * bool(missing),
+        summary=summary,
         hint=hint,
         changes=[rebuilt(fault, kind, members=dict.fromkeys(paths, bool(missing)), label=label)],
         is_certain=True,
@@ -52,34 +47,27 @@ def explain(fault: TrainingFault) -> list[Finding]:
         **fault.about(paths),
     )
 
-    def measure(judge: Judge, stride: Stride) -> list[Gap]:
-        gaps = on_rung("parameters", "update", only=paths.__contains__)(judge, stride)
-        return gaps + [Gap(path, 0.0, 0.0) for path in paths]  # One that nobody moves is right.
+    def measure(judge: Judge, pair: StepPair) -> list[Gap]:
+        gaps = at_stages("parameters", "update", only=paths.__contains__)(judge, pair)
+        return gaps + [Gap(path, 0.0, 0.0) for path in paths]  # Neither side may update it.
 
-    return fault.measured_by(say("training.their_update"), measure).prove([suspect])
+    return fault.measured_by(say("training.their_update"), measure).prove([hypothesis])
 
 
 def _timing(fault: TrainingFault) -> Finding:
-    ours, theirs = (count(step.updates, "time") for step in (fault.ours, fault.theirs))
-    their_steps, our_steps = (
-        [number for number, rules in enumerate(side, 1) if rules]
-        for side in zip(*fault.inquiry.history, strict=True)
+    target, baseline = (count(s.updates, "time") for s in (fault.target_step, fault.baseline_step))
+    baseline_steps, target_steps = (
+        [number for number, rules in enumerate(side, 1) if rules][-MOST_STEPS_SHOWN:]
+        for side in zip(*fault.diagnosis.history, strict=True)
     )
-    suspect = Hypothesis(
+    hypothesis = Hypothesis(
         kind="update_timing",
         mistake=(),
         domain="config",
-        stage="update",
         summary=say(
-            "training.update_counts_differ", number=fault.number, target=ours, baseline=theirs
+            "training.update_counts_differ", number=fault.number, target=target, baseline=baseline
         ),
         hint=say("training.update_in_same_steps"),
-        evidence=[
-            say(
-                "training.update_steps",
-                target_steps=our_steps[-MOST_STEPS_SHOWN:],
-                baseline_steps=their_steps[-MOST_STEPS_SHOWN:],
-            )
-        ],
+        evidence=[say("training.update_steps", target=target_steps, baseline=baseline_steps)],
     )
-    return Finding(suspect, fault)
+    return Finding(hypothesis, fault)

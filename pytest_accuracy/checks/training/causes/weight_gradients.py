@@ -19,29 +19,26 @@ from pytest_accuracy.traces.training import ChangeGradients
 
 
 def explain(fault: TrainingFault) -> list[Finding]:
-    about, links = fault.about(fault.paths), fault.bench.twins.links
-    words = say("training.is_off_by", error=figure(fault.gap.error))
-    if not any(_gradients(fault, path)[1].any() for path in fault.paths):
-        words = say("training.none_arrives")
-    elif np.isinf(fault.gap.error):
-        words = say("training.has_first_nan")
-    context = say(
-        "training.weight_gradient_differs", modules=name_modules(fault.paths, 2), words=words
-    )
-    owners = [links[path].target.owner for path in fault.paths]
-    owners += [owner.parent for owner in owners if owner.parent]
-    codes = edits.module_functions(fault, owners) + edits.step_functions(fault, "loss|step")
-    sources = [edits.stops_removed, edits.guards, edits.slips]
-    guesses = edits.edits(fault, codes, sources, context, domain="model", stage="backward", **about)
-    known = [*_padding_rows(fault), *_penalty(fault)]
     if untied := list(_untied(fault)):
         return [Finding(each, fault) for each in untied]
+    about, links = fault.about(fault.paths), fault.sides.matches.links
+    how = say("training.is_off_by", error=figure(fault.gap.error))
+    if not any(_gradients(fault, path)[1].any() for path in fault.paths):
+        how = say("training.none_arrives")
+    elif np.isinf(fault.gap.error):
+        how = say("training.has_first_nan")
+    context = say("training.weight_gradient_differs", weights=name_modules(fault.paths, 2), how=how)
+    owners = [links[path].target.owner for path in fault.paths]
+    owners += [owner.parent for owner in owners if owner.parent]
+    functions = edits.module_functions(fault, owners) + edits.step_functions(fault, "loss|step")
+    sources = [edits.stops_removed, edits.guards, edits.mutations]
+    guesses = edits.edits(fault, functions, sources, context, domain="model", **about)
+    known = [*_padding_rows(fault), *_penalty(fault)]
     measured = Hypothesis(
         kind="unexplained",
         mistake=("backward", owners[0].type),
         domain="model",
-        stage="backward",
-        summary=f"Unexplained: {context}",
+        summary=say("training.unexplained", text=context),
         hint=say("training.look_for_other_use"),
         places=owners[0].built_at[:1],
         **about,
@@ -50,35 +47,29 @@ def explain(fault: TrainingFault) -> list[Finding]:
 
 
 def _gradients(fault: TrainingFault, path: str) -> tuple[Array, Array]:
-    like = fault.ours.before[path]
-    return read_or_zero(fault.theirs.raw, path, like), read_or_zero(fault.ours.raw, path, like)
+    like, baseline, target = fault.target_step.before[path], fault.baseline_step, fault.target_step
+    return read_or_zero(baseline.raw, path, like), read_or_zero(target.raw, path, like)
 
 
 def _padding_rows(fault: TrainingFault) -> Iterator[Hypothesis]:
     for path in fault.paths:
-        link = fault.bench.twins.links[path]
+        link = fault.sides.matches.links[path]
         row, owner = link.sources[0].owner.settings.get("padding_idx"), link.target.owner
-        theirs, ours = _gradients(fault, path)
-        if row is not None and ours[row].any() and not theirs[row].any():
-            mask = (np.arange(len(ours)) != row % len(ours))[:, None]
+        baseline, target = _gradients(fault, path)
+        if row is not None and target[row].any() and not baseline[row].any():
+            mask = (np.arange(len(target)) != row % len(target))[:, None]
             has_it = owner.settings.get("padding_idx") == row
+            remark = say("training.despite_padding_idx") if has_it else ""
+            label = say("training.no_gradient_for_row", row=row)
             yield Hypothesis(
                 kind="padding_row",
                 mistake=(owner.type, has_it),
                 domain="framework" if has_it else "api_parameters",
-                stage="backward",
                 summary=say(
-                    "training.padding_row_trained",
-                    row=row,
-                    type=owner.type,
-                    remark=say("training.despite_padding_idx") if has_it else "",
+                    "training.padding_row_trained", row=row, type=owner.type, remark=remark
                 ),
                 hint=say("training.zero_padding_row", row=row, path=path),
-                changes=[
-                    ChangeGradients(
-                        [link.target], mask, label=say("training.no_gradient_for_row", row=row)
-                    )
-                ],
+                changes=[ChangeGradients([link.target], mask, label=label)],
                 places=owner.built_at[:1],
                 **fault.about([path]),
             )
@@ -86,26 +77,19 @@ def _padding_rows(fault: TrainingFault) -> Iterator[Hypothesis]:
 
 def _penalty(fault: TrainingFault) -> Iterator[Hypothesis]:
     """An L2 term in one side's loss adds a multiple of each weight to its gradient."""
-    pairs = (
-        (fault.ours.before[path].read(), np.subtract(*_gradients(fault, path)))
-        for path in fault.paths
-    )
-    factor, left = fit(pairs)
-    if left < 0.01:
+    before, paths = fault.target_step.before, fault.paths
+    factor, residual = fit((before[p].read(), np.subtract(*_gradients(fault, p))) for p in paths)
+    if residual < 0.01:
         side = "baseline" if factor > 0 else "target"
-        weights = [fault.bench.twins.links[path].target for path in fault.paths]
+        weights = [fault.sides.matches.links[path].target for path in fault.paths]
+        label = say("training.weights_added", factor=factor)
         yield Hypothesis(
             kind="penalty",
             mistake=(),
             domain="config",
-            stage="backward",
             summary=say("training.l2_penalty", side=side, factor=abs(factor)),
             hint=say("training.same_penalty"),
-            changes=[
-                ChangeGradients(
-                    weights, plus_weight=factor, label=say("training.weights_added", factor=factor)
-                )
-            ],
+            changes=[ChangeGradients(weights, plus_weight=factor, label=label)],
             **fault.about(fault.paths),
         )
 
@@ -113,8 +97,8 @@ def _penalty(fault: TrainingFault) -> Iterator[Hypothesis]:
 def _untied(fault: TrainingFault) -> Iterator[Hypothesis]:
     copies: dict[str, list[str]] = defaultdict(list)
     for path in fault.paths:
-        if not fault.bench.twins.links[path].fusion:
-            copies[fault.bench.twins.sources(path)[0]].append(path)
+        if not fault.sides.matches.links[path].fusion:
+            copies[fault.sides.matches.sources(path)[0]].append(path)
     for source, paths in copies.items():
         total = sum(_gradients(fault, path)[1] for path in paths)
         if len(paths) > 1 and fit([(_gradients(fault, paths[0])[0], np.asarray(total))])[1] < 0.01:
@@ -122,7 +106,6 @@ def _untied(fault: TrainingFault) -> Iterator[Hypothesis]:
                 kind="untied",
                 mistake=(source,),
                 domain="model",
-                stage="backward",
                 summary=say("training.untied", paths=joined("common.and", paths)),
                 hint=say("training.tie_weights"),
                 evidence=[say("training.gradients_add_up")],

@@ -21,7 +21,7 @@ from pytest_accuracy.traces.training import CallWith
 
 
 def find_call(sources: Sources, place: Place, name: str) -> Written | None:
-    """At this line, or else the file's only call of that name: a layer is built elsewhere."""
+    """The call at this line, or else the file's only one: a layer is built before it is called."""
     if (file := sources.file(place.file)) is None:
         return None
     calls = (node for node in ast.walk(file.tree) if isinstance(node, ast.Call))
@@ -52,25 +52,24 @@ def other_argument(
     old, new = spelled(use.settings.get(name)), spelled(value)
     written = where_written(fault.sources, [use.place], use.callee, {name: value})
     default = "" if written.is_written else say("common.by_default")
+    change = CallWith(
+        use.callee, {name: as_written(value)}, label=f"{name}={new}", edits=written.edits
+    )
     return Hypothesis(
         kind="function_argument",
         mistake=(use.name, name, old, new),
         domain="api_parameters",
         stage=stage,
         summary=say(
-            "training.call_argument_differs",
-            use_name=use.name,
+            "training.argument_differs",
+            function=use.name,
             name=name,
             old=old,
             default=default,
             new=new,
         ),
-        hint=say("training.pass_value", name=name, new=new, use_name=use.name),
-        changes=[
-            CallWith(
-                use.callee, {name: as_written(value)}, label=f"{name}={new}", edits=written.edits
-            )
-        ],
+        hint=say("training.pass_setting", arguments=change.label, function=use.name),
+        changes=[change],
         places=written.places,
         operator=use.name,
         values=[Values(name=name, baseline=new, target=old, is_default=not written.is_written)],
@@ -82,8 +81,8 @@ def takes(use: Use, name: str) -> bool:
 
 
 def other_arguments(
-    fault: TrainingFault, theirs: Use, ours: Use, stage: Stage
+    fault: TrainingFault, baseline: Use, target: Use, stage: Stage
 ) -> Iterator[Hypothesis]:
-    for name, value in theirs.settings.items():
-        if takes(ours, name) and differs(value, ours.settings.get(name, value)):
-            yield other_argument(fault, ours, name, value, stage)
+    for name, value in baseline.settings.items():
+        if takes(target, name) and differs(value, target.settings.get(name, value)):
+            yield other_argument(fault, target, name, value, stage)

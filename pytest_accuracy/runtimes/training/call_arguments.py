@@ -36,7 +36,7 @@ def routed(callee: Any, hook: Callable[..., Any]) -> Iterator[None]:
 
 @contextmanager
 def _function_routed(function: Any, hook: Callable[..., Any]) -> Iterator[None]:
-    """In every module that has it by its name. `inner` is what was there before."""
+    """Replaces it in every module that has it by name. `inner` is what was there before."""
     name = function.__name__
     spaces = (getattr(module, "__dict__", {}) for module in list(sys.modules.values()))
     named = [space for space in spaces if inspect.isfunction(space.get(name))]
@@ -44,14 +44,13 @@ def _function_routed(function: Any, hook: Callable[..., Any]) -> Iterator[None]:
         for space in named:
             if inspect.unwrap(inner := space[name]) is inspect.unwrap(function):
                 stack.callback(space.__setitem__, name, inner)
-                space[name] = functools.wraps(inner)(
-                    lambda *a, _inner=inner, **k: hook(_inner, *a, **k)
-                )
+                routing = lambda *a, _inner=inner, **k: hook(_inner, *a, **k)  # noqa: E731
+                space[name] = functools.wraps(inner)(routing)
         yield
 
 
 def _class_routed(kind: Any, hook: Callable[..., Any]) -> AbstractContextManager[Any]:
-    """`inner` builds the object; with `as_class=`, as one of another class."""
+    """`inner` initialises the object. Given `as_class=`, it makes it an instance of that class."""
     original = kind.__init__
 
     @functools.wraps(original)
@@ -78,13 +77,12 @@ def bound(callee: Any, args: Any, kwargs: Any) -> Arguments:
     return named
 
 
-@contextmanager
 def called_with(
     runtime: Runtime,
     callee: Any,
     settings: Mapping[str, Any],
     change: Callable[[Arguments], Arguments] = lambda given: given,
-) -> Iterator[None]:
+) -> AbstractContextManager[Any]:
     """For a layer's class, `settings` go to its constructor and `change` edits each call."""
     # MindSpore's schedules are cells too, but their settings are read where they are built.
     is_layer = isinstance(callee, type) and not BUILT.search(callee.__module__)
@@ -100,10 +98,6 @@ def called_with(
             layer = callee(**kept | dict(settings))
         return forward(layer, **change(dict(given)))
 
-    with ExitStack() as stack:
-        if forward:
-            wrapped = functools.wraps(forward)(method)
-            stack.enter_context(patch.object(callee, runtime.forward_method, wrapped))
-        else:
-            stack.enter_context(routed(callee, function))
-        yield
+    if forward:
+        return patch.object(callee, runtime.forward_method, functools.wraps(forward)(method))
+    return routed(callee, function)

@@ -21,7 +21,7 @@ from pytest_accuracy.runtimes.autograd import Held
 from pytest_accuracy.runtimes.base import Proceed
 from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.training.state import in_training_mode, trained_tensors
-from pytest_accuracy.runtimes.training.uses import Uses, profiled
+from pytest_accuracy.runtimes.training.uses import UseCollector, profiled
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import Stop
@@ -35,7 +35,7 @@ if TYPE_CHECKING:
 STATE = ("momentum_buffer", "exp_avg", "exp_avg_sq")
 
 
-class Watch:
+class StepWatcher:
     """Fills in one Step."""
 
     def __init__(
@@ -46,7 +46,7 @@ class Watch:
         self._autograd = self._runtime.autograd()
         self._only_first_call = only_first_call
         self._stack: list[Module] = []
-        self._uses = Uses(self._model, store)
+        self._uses = UseCollector(self._model, store)
         self._states: dict[str, Callable[[], dict[str, Any]]] = {}
         self._updates: Counter[str] = Counter()
 
@@ -61,8 +61,8 @@ class Watch:
                 stack.enter_context(self._autograd.hooked(tensor, hook))
             stack.enter_context(self._runtime.intercept_calls(self._on_call))
             stack.enter_context(self._autograd.without_dropout(self._on_dropout))
-            made = self._trainer.made
-            stack.enter_context(self._autograd.intercept_updates(made, self._on_update))
+            optimizer = self._trainer.optimizer
+            stack.enter_context(self._autograd.intercept_updates(optimizer, self._on_update))
             stack.enter_context(profiled(self._uses))
             yield
 
@@ -75,7 +75,7 @@ class Watch:
         for path, read in self._states.items():
             state, rule = read(), step.rules[path]
             names = {name: optimizers.entry(rule.optimizer).state.get(name, name) for name in STATE}
-            found = {name: state[ours] for name, ours in names.items() if is_array(state.get(ours))}
+            found = {name: state[key] for name, key in names.items() if is_array(state.get(key))}
             rule.state = {name: norm(as_array(tensor)) for name, tensor in found.items()}
         if not trainer.has_optimizer and any(
             not np.array_equal(step.before[path].read(), trainer.weights[path].value.read())
@@ -102,17 +102,17 @@ class Watch:
     def _outermost(self, module: Module, args: Any, kwargs: Any, proceed: Proceed) -> Any:
         runtime, index = self._runtime, len(self._step.passes)
         mixed = runtime.mixed_precision(self._model.natives[module])
-        made = Pass(module.path, in_training_mode(self._model), mixed)
+        forward_pass = Pass(module.path, in_training_mode(self._model), mixed)
         with our_own_code():
-            made.arguments = tree.detach(self._model.to_arrays((args, kwargs)), is_array)
-        self._step.passes.append(made)
+            forward_pass.arguments = tree.detach(self._model.to_arrays((args, kwargs)), is_array)
+        self._step.passes.append(forward_pass)
         if self._only_first_call:
             raise Stop
         output = proceed(args, kwargs)
         tensors = tree.leaves(output, self._is_real)
         with our_own_code():
             arrays = {name: runtime.to_array(tensor) for name, tensor in tensors.items()}
-            made.outputs = {name: self._store.keep(array) for name, array in arrays.items()}
+            forward_pass.outputs = {name: self._store.keep(array) for name, array in arrays.items()}
             given = self._guide.outputs(index, arrays)
 
         def tapped(name: str, tensor: Any) -> Any:
@@ -149,10 +149,8 @@ class Watch:
         with profiled(None), our_own_code():
             step, runtime, callee = self._step, self._runtime, self._model.callee(type(optimizer))
             name, built_at = optimizers.name_of(callee), construction.built_at(optimizer)
-            paths = {
-                id(self._model.tensors[weight]): path
-                for path, weight in self._trainer.weights.items()
-            }
+            weights = self._trainer.weights.items()
+            paths = {id(self._model.tensors[weight]): path for path, weight in weights}
             held = {paths[id(h.parameter)]: h for h in everything if id(h.parameter) in paths}
             self._updates.update(held.keys())
             held = {path: each for path, each in held.items() if self._updates[path] == 1}

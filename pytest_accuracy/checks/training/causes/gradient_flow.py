@@ -25,47 +25,47 @@ from pytest_accuracy.traces.calls import Call, End, Key, Slot
 from pytest_accuracy.traces.steps import Pass
 
 FAINTEST_REPEAT = 0.01
-"""Of the worst error. Far below it, a gap in a layer of the same sort is a kink."""
+"""As a share of the worst error. A smaller gap in a similar layer comes from a ReLU that flips."""
 
 
 @dataclass
-class Flow:
+class GradientFlow:
     fault: TrainingFault
     call_matches: Mapping[Call, CallMatch]
     index: int
-    made: Pass
+    forward_pass: Pass
     expected: dict[Slot, Value]
     """In the order of the forward pass."""
 
     def __post_init__(self) -> None:
-        self.limit = self.fault.bench.faint
+        self.limit = self.fault.sides.fit_limit
         self.actual = self.run()
 
     @classmethod
-    def of(cls, fault: TrainingFault, index: int) -> Flow | None:
-        original, passes = fault.stride.original, fault.ours.passes
-        theirs = fault.bench.baseline.flow(original, index)
-        if index >= len(passes) or not theirs:
+    def of(cls, fault: TrainingFault, index: int) -> GradientFlow | None:
+        original, passes = fault.pair.original, fault.target_step.passes
+        baseline = fault.sides.baseline.flow(original, index)
+        if index >= len(passes) or not baseline:
             return None
-        with fault.inquiry.sides_at(fault.stride, index) as sides:
-            if sides is None:
+        with fault.diagnosis.forward_sides_at(fault.pair, index) as forward_sides:
+            if forward_sides is None:
                 return None
-            measurement = measure(sides)
-            arguments = comparable(sides.baseline, passes[index])
+            measurement = measure(forward_sides)
+            arguments = comparable(forward_sides.baseline, passes[index])
         given = original.passes[index].cotangents
         names = {each.slot.name: each.match.slots[0].name for each in measurement.finals}
-        cotangents = {ours: given[name] for ours, name in names.items() if name in given}
-        made = replace(passes[index], arguments=arguments, cotangents=cotangents)
+        cotangents = {name: given[match] for name, match in names.items() if match in given}
+        forward_pass = replace(passes[index], arguments=arguments, cotangents=cotangents)
         expected = {
             slot: gradient
-            for slot, match in _equal_slots(measurement, measurement.calls[0], fault.bench.near)
-            if (gradient := _gradient(measurement.call_matches[slot.call], slot, match, theirs))
+            for slot, match in _equal_slots(measurement, measurement.calls[0], fault.sides.near)
+            if (gradient := _gradient(measurement.call_matches[slot.call], slot, match, baseline))
         }
-        return cls(fault, measurement.call_matches, index, made, expected)
+        return cls(fault, measurement.call_matches, index, forward_pass, expected)
 
     def run(self) -> dict[Slot, Value]:
         given = {slot.key: each for slot, each in self.expected.items()}
-        found = self.fault.target.flow(self.fault.ours, self.index, self.made, given)
+        found = self.fault.target.flow(self.fault.target_step, self.index, self.forward_pass, given)
         return {slot: found[slot.key] for slot in self.expected if slot.key in found}
 
     def gap(self, slot: Slot, actual: Mapping[Slot, Value]) -> Gap:
@@ -80,8 +80,8 @@ class Flow:
         start = slot.call if slot.end == "input" else slot.call.parent or slot.call
         return next(each for each in start.lineage() if each in self.call_matches)
 
-    def guilty(self) -> list[Slot]:
-        """From the output back: the worst fault, then those like it in other layers."""
+    def faulty(self) -> list[Slot]:
+        """The slot with the worst fault, followed by the same fault in other layers."""
         errors, was_stopped = {}, False
         for slot in reversed(self.actual):
             is_stopped, gap = self.is_stopped(slot), self.gap(slot, self.actual)
@@ -104,14 +104,14 @@ class Flow:
 def _equal_slots(
     measurement: Measurement, call: Call, near: float
 ) -> Iterator[tuple[Slot, TensorMatch]]:
-    """Those that hold the baseline's values. A layer that is paired late has its inputs too."""
+    """The inputs and outputs that have the baseline's values, where gradients can be compared."""
 
     def at(end: End) -> Iterator[tuple[Slot, TensorMatch]]:
         if call_match := measurement.call_matches.get(call):
             arrays = {name: value.read() for name, value in call.values(end).items()}
-            theirs = tensor_matches(call_match.calls, end, call_match.fusion)
+            baseline = tensor_matches(call_match.calls, end, call_match.fusion)
             free = {each.slot.name for each in measurement.at(call, end) if each.state != "ok"}
-            for name, found in match_slots(arrays, theirs, near, is_final=False).items():
+            for name, found in match_slots(arrays, baseline, near, is_final=False).items():
                 if name not in free and agrees(found, arrays[name], near):
                     yield Slot(call, end, name), found
 
@@ -124,7 +124,7 @@ def _equal_slots(
 def _gradient(
     call_match: CallMatch, slot: Slot, match: TensorMatch, flow: Mapping[Key, Value]
 ) -> Value | None:
-    """The baseline's there, in the target's layout."""
+    """The baseline's gradient at this slot, in the target's layout."""
     first = match.slots[0]
     keys = [Slot(call, slot.end, first.name).key for call in call_match.calls]
     is_part = slot.end == "input" and call_match.fusion and call_match.fusion.part is not None

@@ -1,0 +1,158 @@
+"""Backward is right, but other gradients reach the optimizer: clipping, scaling, leftovers."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from dataclasses import replace
+
+from pytest_accuracy.checks.training.causes import edits
+from pytest_accuracy.checks.training.causes.call_arguments import other_argument, takes
+from pytest_accuracy.checks.training.causes.raw_gradients import (
+    Handling,
+    handling_of,
+    scale_of,
+    times,
+)
+from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.checks.training.lockstep import ReplaceGradients
+from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.engine.prove import is_proven
+from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.numerics.difference import is_near
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.results import causes
+from pytest_accuracy.traces.steps import Step, Use, Values
+
+
+def explain(fault: TrainingFault) -> list[Finding]:
+    if proven := fault.prove((), _in_another_order(fault)):
+        return proven
+    baseline = _handling(fault, fault.baseline_step, fault.baseline_step.raw)
+    target = _handling(fault, fault.target_step, fault.target_step.raw)
+    if target.kind == "other" and _has_leftovers(fault):
+        target = Handling("leftovers")
+    hypothesis = _handled_differently(fault, baseline, target)
+    is_other_norm = baseline.kind == "global" and hypothesis.stage == "update"
+    if is_other_norm and (
+        proven := fault.prove((), _other_norms(fault, baseline, hypothesis.summary))
+    ):
+        return proven
+    findings = fault.prove([hypothesis]) if baseline.apply else []
+    if not is_proven(findings):
+        functions, context = edits.step_functions(fault, "clip|step"), hypothesis.summary
+        sources = [edits.mutations]
+        guesses = edits.edits(fault, functions, sources, context, domain="config", stage="update")
+        findings = fault.prove((), guesses)
+    return findings if is_proven(findings) else fault.or_else([], hypothesis)
+
+
+def _clips(step: Step) -> list[Use]:
+    return [use for use in step.uses if use.name.startswith("clip")]
+
+
+def _handling(fault: TrainingFault, step: Step, raw: Values) -> Handling:
+    return handling_of(raw, step.gradients, fault.sides.fit_limit, bool(_clips(step)))
+
+
+def _handled_differently(fault: TrainingFault, baseline: Handling, target: Handling) -> Hypothesis:
+    scale = scale_of(fault.pair)
+
+    def compute(step: Step) -> Values:
+        assert baseline.apply is not None
+        return baseline.apply(times(step.raw, 1 / scale))
+
+    expected, actual = baseline.words(), target.words()
+    in_full = target.words(say("training.its_gradients"))
+    hypothesis = Hypothesis(
+        kind="gradient_handling",
+        mistake=(target.kind, baseline.kind),
+        domain="dtype" if target.kind == "rounded" else "config",
+        stage="update",
+        summary=say("training.handling_differs", target=in_full, baseline=expected),
+        hint=say("training.handle_as_baseline", handling=expected),
+        changes=[ReplaceGradients(compute, label=say("training.handled_as_baseline"))],
+        places=[use.place for use in _clips(fault.target_step)[:1]],
+        values=[causes.Values(name="gradients", baseline=expected, target=actual)],
+    )
+    if target.kind == "leftovers":
+        hypothesis.hint = say("training.clear_gradients")
+    elif _is_left_scaled(scale, baseline, target):
+        passes = len(fault.target_step.passes) * len(fault.diagnosis.window(fault.number))
+        why = say("training.loss_scale")
+        if passes > 1:
+            why = say("training.accumulation", passes=passes)
+        rest = say("training.not_unscaled") if actual == expected else hypothesis.summary
+        hypothesis.summary = sentences(say("training.gradients_scaled", scale=scale, why=why), rest)
+        hypothesis.stage = "backward"
+        hypothesis.hint = say("training.divide_gradients", scale=scale)
+    return hypothesis
+
+
+def _is_left_scaled(scale: float, baseline: Handling, target: Handling) -> bool:
+    """A right port may scale its loss, or average micro-batches late, and undo that in time."""
+    if scale == 1:
+        return False
+    if target.kind == "global":  # Clipping hides a scale, unless that is undone afterwards.
+        is_undone_late = math.isclose(target.size * scale, baseline.size, rel_tol=1e-3)
+        return is_undone_late or baseline.kind in ("none", "scaled")
+    if target.factor is None:
+        return True
+    return not math.isclose(scale * target.factor, baseline.factor or 1.0, rel_tol=1e-3)
+
+
+def _other_norms(fault: TrainingFault, baseline: Handling, context: str) -> Iterator[Hypothesis]:
+    for use in _clips(fault.target_step)[:1]:
+        for name, value in use.settings.items():
+            if name.endswith("_norm") and takes(use, name):
+                guess = other_argument(fault, use, name, baseline.size, "update")
+                found = say("training.has_argument", function=use.name, name=name, value=value)
+                yield replace(guess, summary=sentences(found, context))
+
+
+def _has_leftovers(fault: TrainingFault) -> bool:
+    """Whether the last update's gradients were never cleared.
+
+    torch keeps them as the optimizer got them, and a sum that is kept by hand has the raw ones.
+    """
+    earlier = [step for step in fault.diagnosis.steps[: fault.number - 1] if step.gradients]
+    if not earlier:
+        return False
+    matches, raw, scale = fault.sides.matches, fault.target_step.raw, scale_of(fault.pair)
+    for leftovers in (earlier[-1].gradients, times(earlier[-1].raw, scale)):
+        total = {
+            path: Value.of(value.read() + raw[path].read())
+            for path, value in matches.values(leftovers).items()
+            if path in raw
+        }
+        if total and _handling(fault, fault.target_step, total).kind != "other":
+            return True
+    return False
+
+
+def _in_another_order(fault: TrainingFault) -> Iterator[Hypothesis]:
+    """MindSpore's optimizers take gradients by position, so two lists may be in two orders."""
+    baseline, target = fault.baseline_step.gradients, fault.target_step.gradients
+    paths, owners = [path for path in fault.paths if path in baseline and path in target], {}
+    for path in paths:
+        actual = target[path].read()
+        alike = (each for each in paths if each != path and baseline[each].shape == actual.shape)
+        same = (each for each in alike if is_near(baseline[each].read(), actual, fault.sides.near))
+        if (owner := next(same, None)) is None:
+            return
+        owners[path] = owner
+
+    def reordered(step: Step) -> Values:
+        return {owners[each]: step.gradients[each] for each in owners}
+
+    if paths:
+        yield Hypothesis(
+            kind="gradient_order",
+            mistake=(),
+            domain="config",
+            stage="update",
+            summary=say("training.gradients_misordered", path=paths[0], owner=owners[paths[0]]),
+            hint=say("training.differentiate_in_order"),
+            changes=[ReplaceGradients(reordered, label=say("training.gradients_reordered"))],
+            **fault.about(owners),
+        )
