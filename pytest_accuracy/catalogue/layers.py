@@ -61,7 +61,7 @@ MEANINGS = {
 
 
 @dataclass(frozen=True)
-class Entry:
+class LayerEntry:
     mindspore: str | None = None
     renames: dict[str, str] = field(default_factory=dict)
     meanings: list[str] = field(default_factory=list)
@@ -69,9 +69,9 @@ class Entry:
 
 
 @cache
-def entries() -> dict[str, Entry]:
+def entries() -> dict[str, LayerEntry]:
     text = files(__package__).joinpath("layers.yaml").read_bytes()
-    return msgspec.yaml.decode(text, type=dict[str, Entry])
+    return msgspec.yaml.decode(text, type=dict[str, LayerEntry])
 
 
 def is_legacy(module: Module) -> bool:
@@ -85,19 +85,19 @@ def _torch_names() -> dict[str, str]:
 
 
 def kind_of(module: Module) -> str:
-    """The same for a layer and its counterpart in another framework."""
+    """torch's class name for this layer, whichever framework it is from."""
     return _torch_names().get(module.type, module.type) if is_legacy(module) else module.type
 
 
 def class_name(kind: str, like: Module) -> str:
     """The dotted name of this kind of layer, in the family that `like` is from."""
     if is_legacy(like):
-        return f"nn.{entries().get(kind, Entry()).mindspore or kind}"
+        return f"nn.{entries().get(kind, LayerEntry()).mindspore or kind}"
     return f"mint.nn.{kind}" if (like.builtin or "").startswith("mindspore") else f"nn.{kind}"
 
 
 def describe(module: Module) -> str:
-    words = entries().get(kind_of(module), Entry()).say
+    words = entries().get(kind_of(module), LayerEntry()).say
     return f"{module.type} ({words})" if words else module.type
 
 
@@ -111,14 +111,14 @@ def simplest(value: Any) -> Any:
 def in_torch_terms(module: Module) -> Arguments:
     arguments = dict(module.settings)
     if is_legacy(module):
-        entry = entries().get(kind_of(module), Entry())
-        for theirs, ours in entry.renames.items():
-            if ours in arguments:
-                arguments[theirs] = arguments.pop(ours)
+        entry = entries().get(kind_of(module), LayerEntry())
+        for torch_name, own_name in entry.renames.items():
+            if own_name in arguments:
+                arguments[torch_name] = arguments.pop(own_name)
         for meaning in map(MEANINGS.__getitem__, entry.meanings):
             try:
                 arguments[meaning.argument] = meaning.read(module.settings)
-            except KeyError:  # Built unwatched, and it keeps no such attribute.
+            except KeyError:  # Its constructor was not seen, and it keeps no such attribute.
                 arguments.pop(meaning.argument, None)
     return {name: simplest(arguments[name]) for name in arguments if name not in WITHOUT_EFFECT}
 
@@ -127,7 +127,7 @@ def spell(kind: str, like: Module, argument: str, value: Any) -> Arguments:
     """One of torch's arguments, as a layer of `like`'s family takes it."""
     if not is_legacy(like):
         return {argument: value}
-    entry = entries().get(kind, Entry())
+    entry = entries().get(kind, LayerEntry())
     for meaning in map(MEANINGS.__getitem__, entry.meanings):
         if meaning.argument == argument:
             return meaning.write(value)
@@ -136,5 +136,5 @@ def spell(kind: str, like: Module, argument: str, value: Any) -> Arguments:
 
 def differing_arguments(baseline: Module, target: Module) -> dict[str, tuple[Any, Any]]:
     """In torch's terms, the baseline's and the target's value of each one that differs."""
-    ours, theirs = in_torch_terms(target), in_torch_terms(baseline)
-    return {n: (theirs[n], ours[n]) for n in theirs if n in ours and theirs[n] != ours[n]}
+    expected, actual = in_torch_terms(baseline), in_torch_terms(target)
+    return {n: (v, actual[n]) for n, v in expected.items() if n in actual and v != actual[n]}

@@ -23,7 +23,7 @@ SECTIONS = ("operators", "gaps")
 TARGET_FORMS = ("mindspore", "mint", "unaligned")
 
 
-class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
+class OperatorEntry(Struct, kw_only=True, forbid_unknown_fields=True):
     torch: str
     mindspore: str | None = None
     """With `ops` or `nn`, and the arguments that make it mean the same."""
@@ -44,13 +44,12 @@ class Entry(Struct, kw_only=True, forbid_unknown_fields=True):
                 raise ValueError(say("catalogue.bad_input_name", name=name))
         if self.mindspore and self.torch.startswith("nn.") and not self.mint:
             self.mint = f"mint.{self.torch}"  # `mint.nn` has torch's names and meanings.
-        for which in ("torch", *TARGET_FORMS, "rewrite"):
-            if (form := getattr(self, which)) is not None:
-                setattr(self, which, form := forms.completed(form.strip(), self.torch))
-                if not forms.names(form) & self.inputs.keys():
-                    raise ValueError(
-                        say("catalogue.unused_inputs", form=form, inputs=list(self.inputs))
-                    )
+        for key in ("torch", *TARGET_FORMS, "rewrite"):
+            if (form := getattr(self, key)) is not None:
+                setattr(self, key, form := forms.completed(form.strip(), self.torch))
+                if forms.names(form).isdisjoint(self.inputs):
+                    inputs = list(self.inputs)
+                    raise ValueError(say("catalogue.unused_inputs", form=form, inputs=inputs))
 
 
 def read_section(path: Path, section: str) -> Any:
@@ -60,7 +59,7 @@ def read_section(path: Path, section: str) -> Any:
     return document.get(section)
 
 
-def read_entries(path: Path) -> dict[str, Entry]:
+def read_entries(path: Path) -> dict[str, OperatorEntry]:
     section = read_section(path, "operators") or {}
     if not isinstance(section, dict):
         raise CannotCheck(say("catalogue.operators_not_a_map", path=path))
@@ -69,11 +68,10 @@ def read_entries(path: Path) -> dict[str, Entry]:
         try:
             if not isinstance(name, str) or not re.fullmatch(r"\w{1,80}", name):
                 raise ValueError(say("catalogue.bad_operator_name"))
-            entries[name] = entry = msgspec.convert(_with_full_specs(fields), Entry)
+            entries[name] = entry = msgspec.convert(_with_full_specs(fields), OperatorEntry)
         except (ValueError, msgspec.ValidationError) as error:
-            raise CannotCheck(
-                say("catalogue.bad_operator", path=path, name=name, error=error)
-            ) from None
+            message = say("catalogue.bad_operator", path=path, name=name, error=error)
+            raise CannotCheck(message) from None
         entry.name, entry.group = name, entry.group or path.stem
     return entries
 
@@ -91,12 +89,12 @@ def _with_full_specs(fields: Any) -> Any:
 
 
 @cache
-def shipped() -> dict[str, Entry]:
+def shipped() -> dict[str, OperatorEntry]:
     paths = sorted(ENTRIES.glob("*.yaml"))
     return {name: entry for path in paths for name, entry in read_entries(path).items()}
 
 
-def with_own(paths: Iterable[Path]) -> dict[str, Entry]:
+def with_own(paths: Iterable[Path]) -> dict[str, OperatorEntry]:
     """The shipped entries and the user's, which replace any of the same name."""
     return shipped() | {name: each for path in paths for name, each in read_entries(path).items()}
 
@@ -105,7 +103,7 @@ def _bare(name: str | None) -> str:
     return (name or "").rpartition(".")[2].replace("_", "").lower()
 
 
-def entries_calling(name: str) -> list[Entry]:
+def entries_calling(name: str) -> list[OperatorEntry]:
     """For the bare name of a `mindspore.ops` function or kernel, in any case."""
     called = {
         entry.name: _bare(callee)
@@ -119,5 +117,5 @@ def entries_calling(name: str) -> list[Entry]:
 
 
 def mint_twin(name: str) -> str | None:
-    """The twin's dotted name below `mindspore`: "mint.tanh" for "tanh" or "Tanh"."""
+    """The `mindspore.mint` function that replaces this one: "mint.tanh" for "tanh" or "Tanh"."""
     return next((forms.callee(entry.mint) for entry in entries_calling(name) if entry.mint), None)

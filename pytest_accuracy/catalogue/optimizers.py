@@ -30,7 +30,7 @@ WITHOUT_EFFECT = (
 
 
 @dataclass(frozen=True)
-class Entry:
+class OptimizerEntry:
     rule: str | None = None
     renames: dict[str, str] = field(default_factory=dict)
     state: dict[str, str] = field(default_factory=dict)
@@ -39,9 +39,9 @@ class Entry:
 
 
 @cache
-def entries() -> dict[str, Entry]:
+def entries() -> dict[str, OptimizerEntry]:
     text = files(__package__).joinpath("optimizers.yaml").read_bytes()
-    return msgspec.yaml.decode(text, type=dict[str, Entry])
+    return msgspec.yaml.decode(text, type=dict[str, OptimizerEntry])
 
 
 def name_of(kind: Callee) -> str:
@@ -50,8 +50,8 @@ def name_of(kind: Callee) -> str:
     return f"{home}.{kind.name}" if home else kind.name
 
 
-def entry(name: str) -> Entry:
-    return entries().get(name, Entry())
+def entry(name: str) -> OptimizerEntry:
+    return entries().get(name, OptimizerEntry())
 
 
 def rule_of(name: str) -> str:
@@ -60,7 +60,7 @@ def rule_of(name: str) -> str:
 
 def in_torch_terms(name: str, settings: Mapping[str, Any]) -> Settings:
     known = entry(name)
-    back = {ours: theirs for theirs, ours in known.renames.items()}
+    back = {own_name: torch_name for torch_name, own_name in known.renames.items()}
     found = known.implied | {
         back.get(key, key): value
         for key, value in settings.items()
@@ -72,7 +72,7 @@ def in_torch_terms(name: str, settings: Mapping[str, Any]) -> Settings:
 
 
 def spell(kind: Callee, changes: Mapping[str, Any], current: Mapping[str, Any]) -> Settings:
-    """Settings in torch's terms as this class's arguments, but for those that it does not take."""
+    """Turns settings in torch's terms into this class's arguments. It drops any that have none."""
     takes, renames = kind.defaults, entry(name_of(kind)).renames
     spelt = {renames.get(key, key): value for key, value in changes.items()}
     if "lr" in spelt:

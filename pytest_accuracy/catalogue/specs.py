@@ -39,9 +39,8 @@ class Spec(Struct, frozen=True, forbid_unknown_fields=True):
             raise ValueError(say("catalogue.bad_dtype", dtype=self.dtype, dtypes=", ".join(DTYPES)))
         families = (*SHAPE_FAMILIES, *VALUE_FAMILIES)
         if not set(self.without) <= set(families):
-            raise ValueError(
-                say("catalogue.bad_without", without=self.without, families=", ".join(families))
-            )
+            listed = ", ".join(families)
+            raise ValueError(say("catalogue.bad_without", without=self.without, families=listed))
         if not isinstance(self.low, int | float | None):
             raise ValueError(say("catalogue.low_not_a_number", low=self.low))
         bounds = [bound for bound in (self.low, self.high) if isinstance(bound, int | float)]

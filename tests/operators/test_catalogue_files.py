@@ -40,7 +40,7 @@ def test_every_form_names_what_the_frameworks_have():
                 expressions.implement(form, entry.inputs, mindspore)
 
 
-def test_twins_are_found_by_function_or_kernel_name():
+def test_mint_functions_are_found_by_function_or_kernel_name():
     assert mint_twin("tanh") == mint_twin("Tanh") == "mint.tanh"
     assert mint_twin("LogSoftmax") == "mint.nn.functional.log_softmax"
     assert mint_twin("no_such_operator") is None

@@ -47,7 +47,7 @@ def test_a_default_that_no_signature_shows_is_found():
     assert any(".operator(" in line for line in result.root_causes[0].excerpt.lines)
 
 
-def test_the_mint_twin_comes_before_a_rewrite():
+def test_the_mint_function_comes_before_a_rewrite():
     result = check(torch.flatten, lambda x: ops.flatten(x * 1), normal(2, 3, 4))
     assert result.root_causes[0].fix.hint == "Use `mint.flatten`."
     assert steps(result.root_causes[0])[2:] == [("mint", "closed"), ("rewrite", "not_needed")]

@@ -1,4 +1,5 @@
 """Parity tests of single operators.
 
-A subject is two `sides` and their `inputs`. `examining` has them compared, and each gap explained.
+`subjects` gives two implementations and `inputs` their cases. `examining` leads them through
+`comparing` to a verdict, and through `explaining` to the cause of each gap.
 """

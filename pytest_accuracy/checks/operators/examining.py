@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+from pytest_accuracy.checks.operators.comparing.pair import OperatorPair
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation, Survey, survey
-from pytest_accuracy.checks.operators.comparing.trial import Trial
 from pytest_accuracy.checks.operators.explaining import causes, repro
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
 from pytest_accuracy.checks.operators.explaining.shrinking import shrink
@@ -35,7 +35,7 @@ SHRINKING_TRIES_IF_KNOWN = 12
 @dataclass(kw_only=True)
 class Subject:
     name: str
-    trial: Trial
+    pair: OperatorPair
     cases: Mapping[str, Iterable[Case]]
     """By dtype."""
     form: str = ""
@@ -44,12 +44,12 @@ class Subject:
     """The target is the framework's own, and not the user's code."""
     place: Place | None = None
     known: Mapping[str, float] = field(default_factory=dict)
-    """Sizes by label, for a subject of one dtype."""
+    """The size of each known gap by its label, for a subject of one dtype."""
     erratic: Sequence[str] = ()
     """Families on which the target is right or wrong by luck."""
 
     def known_size(self, fault: Deviation) -> float | None:
-        """Where a result is known to vary, how it is wrong in this run is chance."""
+        """A result that is known to vary between runs may be wrong in any way, by any amount."""
         varying = {label(fault.family, part, "varies") for part in ("output", fault.part)}
         if fault.family in self.erratic or varying & self.known.keys():
             return 1.0
@@ -66,13 +66,13 @@ class Examination:
         self.result = OperatorParity(verdict="skip")
 
     def add(self, subject: Subject) -> list[Survey]:
-        self.result.baseline = self.result.baseline or subject.trial.baseline.runtime.environment()
-        self.result.target = self.result.target or subject.trial.target.runtime.environment()
+        self.result.baseline = self.result.baseline or subject.pair.baseline.runtime.environment()
+        self.result.target = self.result.target or subject.pair.target.runtime.environment()
         surveys, began = [], time.monotonic()
-        with _quietly(subject.trial):
+        with _quietly(subject.pair):
             for dtype, cases in subject.cases.items():
                 self._settings.progress(say("operators.in_dtype", name=subject.name, dtype=dtype))
-                surveys.append(survey(subject.trial, dtype, cases))
+                surveys.append(survey(subject.pair, dtype, cases))
         self._seconds += time.monotonic() - began
         gaps: dict[Deviation, OperatorGap] = {}
         for each in surveys:
@@ -87,17 +87,14 @@ class Examination:
         gaps = {}
         for fault in survey.faults():
             known = subject.known_size(fault)
+            has_grown = known and fault.size > known * KNOWN_GAP_GROWTH
             gap = gaps[fault] = OperatorGap(
                 inputs=fault.family,
                 part=fault.part,
                 kind=fault.kind,
                 size=fault.size,
                 known_size=known,
-                status="new"
-                if not known
-                else "grown"
-                if fault.size > known * KNOWN_GAP_GROWTH
-                else "known",
+                status="grown" if has_grown else "known" if known else "new",
             )
             if gap.status != "known" and (accepted := self._accepted(subject.name, fault)):
                 self.result.accepted.append(accepted)
@@ -105,7 +102,7 @@ class Examination:
         cell.gaps = list(gaps.values())
         if gaps:
             cell.status = "known_gap" if all(g.status == "known" for g in cell.gaps) else "fail"
-        ran = {finding.case.family for finding in survey.findings} - {*subject.erratic}
+        ran = {result.case.family for result in survey.results} - {*subject.erratic}
         cell.vanished = [
             known
             for known in subject.known
@@ -114,7 +111,7 @@ class Examination:
             and (cell.gradient_cases or "/gradient/" not in known)
         ]
         self.result.notes += [say("operators.gap_vanished", name=each) for each in cell.vanished]
-        if any(finding.has_other_zeros for finding in survey.findings):
+        if any(result.has_other_zeros for result in survey.results):
             self.result.notes.append(say("operators.signed_zeros", name=subject.name))
         return gaps
 
@@ -132,19 +129,15 @@ class Examination:
 
     def _diagnose(self, lab: Lab) -> None:
         for subject, surveys, gaps in self._to_explain:
-            # A known gap is explained apart, so that it never lends a new one its example.
+            # Known gaps are explained separately, so that a new gap never shows a known example.
             for is_known in (False, True):
                 faults = [each for each, gap in gaps.items() if (gap.status == "known") == is_known]
-                with lab.contained(), _quietly(subject.trial):
+                if not faults:
+                    continue
+                with lab.contained(), _quietly(subject.pair):
                     lab.require_time()
-                    triage = Triage(
-                        lab,
-                        subject.trial,
-                        surveys,
-                        subject.remedies() if faults else (),
-                        self._seconds,
-                    )
-                    for explanation in triage.explain(faults) if faults else []:
+                    triage = Triage(lab, subject.pair, surveys, subject.remedies(), self._seconds)
+                    for explanation in triage.explain(faults):
                         self._explain(lab, subject, explanation, gaps, is_known)
 
     def _explain(
@@ -156,19 +149,15 @@ class Examination:
         is_known: bool,
     ) -> None:
         tries = SHRINKING_TRIES_IF_KNOWN if is_known else SHRINKING_TRIES
-        small, mismatch = shrink(explanation.trial, *explanation.shown.worst(), tries)
+        small, mismatch = shrink(explanation.pair, *explanation.shown.worst(), tries)
         example = causes.example(small, mismatch)
         for fault in explanation.faults:
             gaps[fault].example, gaps[fault].nearer = example, fault.worst()[1].nearer
-            gaps[fault].fix = cure.remedy.advice if (cure := explanation.cure) else None
+            gaps[fault].fix = fix.remedy.advice if (fix := explanation.fix) else None
         if is_known:
             return
-        script = repro.script(
-            explanation.trial,
-            small,
-            mismatch,
-            say("common.colon", first=subject.name, second=example),
-        )
+        summary = say("common.colon", first=subject.name, second=example)
+        script = repro.script(explanation.pair, small, mismatch, summary)
         finding = causes.finding_of(
             lab, subject.name, explanation, small, mismatch, subject.is_frameworks, script
         )
@@ -185,13 +174,15 @@ class Examination:
             line = causes.accept_line(subject.name, list(explanation.faults.values()))
             steps.append(say("operators.to_allow", line=line))
         if steps:
-            self.result.next_actions.append(
-                say(
-                    "operators.cause_number",
-                    root_cause_count=len(self.result.root_causes),
-                    steps=sentences(*steps),
-                )
+            action = say(
+                "operators.cause_number", rank=len(self.result.root_causes), steps=sentences(*steps)
             )
+            self.result.next_actions.append(action)
+
+    def skip(self, name: str, form: str, dtype: str, reason: str) -> None:
+        self.result.cells.append(
+            Cell(operator=name, form=form, dtype=dtype, status="skip", reason=reason)
+        )
 
     def conclude(self, title: str) -> OperatorParity:
         result = self.result
@@ -211,12 +202,8 @@ class Examination:
 
 
 @contextmanager
-def _quietly(trial: Trial) -> Iterator[None]:
-    with (
-        trial.baseline.runtime.seeded(0),
-        trial.target.runtime.seeded(0),
-        warnings.catch_warnings(),
-    ):
+def _quietly(pair: OperatorPair) -> Iterator[None]:
+    with pair.baseline.runtime.seeded(0), pair.target.runtime.seeded(0), warnings.catch_warnings():
         # Edge cases make frameworks warn, and under -W error that would pass for a refusal.
         warnings.simplefilter("ignore")
         yield
@@ -227,11 +214,8 @@ def _counts(result: OperatorParity) -> Iterator[str]:
     is_one_operator = len({(cell.operator, cell.form) for cell in cells}) == 1
 
     def named(some: list[Cell]) -> str:
-        return (
-            joined("common.and", (c.dtype for c in some))
-            if is_one_operator
-            else count(len(some), "call")
-        )
+        dtypes = joined("common.and", (cell.dtype for cell in some))
+        return dtypes if is_one_operator else count(len(some), "call")
 
     if result.root_causes:
         yield count(len(result.root_causes), "cause")
@@ -239,6 +223,6 @@ def _counts(result: OperatorParity) -> Iterator[str]:
     if known := sum(gap.status == "known" for cell in cells for gap in cell.gaps):
         yield count(known, "known gap")
     if skipped := [cell for cell in cells if cell.status == "skip"]:
-        yield say("operators.skipped", named=named(skipped))
+        yield say("operators.skipped", cells=named(skipped))
     if partly := [cell for cell in cells if cell.reason and cell.status != "skip"]:
-        yield say("operators.gradients_missing", named=named(partly))
+        yield say("operators.gradients_missing", cells=named(partly))

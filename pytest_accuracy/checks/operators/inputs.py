@@ -54,18 +54,12 @@ def generate(
                 shape = tuple(a.times * sizes.get(a.name, 0) + a.plus for a in axes[name])
                 if math.prod(shape) > MOST_ELEMENTS:
                     raise CannotCheck(
-                        say(
-                            "operators.input_too_large",
-                            name=name,
-                            shape=shape,
-                            most_elements=MOST_ELEMENTS,
-                        )
+                        say("operators.too_large", name=name, shape=shape, most=MOST_ELEMENTS)
                     )
-                values = _values(
-                    name, spec, spec.dtype or dtype, shape, sizes, own, random, constants
-                )
+                own_dtype = spec.dtype or dtype
+                values = _values(name, spec, own_dtype, shape, sizes, own, random, constants)
                 operands[name] = Operand(
-                    cast(values, spec.dtype or dtype),
+                    cast(values, own_dtype),
                     spec.gradient,
                     _layout(shape, own),
                     axes[name],
@@ -75,20 +69,18 @@ def generate(
 
 
 def _touched(specs: Mapping[str, Spec], dtype: str, recipe: Recipe) -> list[str]:
+    """The inputs that this recipe applies to. The others get ordinary values."""
     family = recipe.family
     willing = [name for name, spec in specs.items() if family not in spec.without]
     if family in VALUE_FAMILIES:
         floats = [name for name in willing if is_float(specs[name].dtype or dtype)]
         return floats if recipe.variant else floats[:1]
     names = {axis.name for spec in specs.values() for axis in spec.axes()} - {None}
-    applies = {
-        "broadcast": any(spec.broadcast for spec in specs.values()),
-        "scalar": bool(names),
-        "empty": bool(names),
-        "long": bool(names),
-    }
+    applies = bool(names) or family not in ("scalar", "empty", "long")
+    if family == "broadcast":
+        applies = any(spec.broadcast for spec in specs.values())
     refused = family in SHAPE_FAMILIES and len(willing) < len(specs)
-    return willing if applies.get(family, True) and not refused else []
+    return willing if applies and not refused else []
 
 
 def _axes(
@@ -163,9 +155,8 @@ def _values(
     if not is_float(dtype):
         if low is None:
             low = 0 if dtype == "uint8" or (high is not None and high > 0) else (high or 10) - 19
-        values = random.integers(
-            int(low), int(max(low + 1, low + 19 if high is None else high)), shape
-        )
+        end = max(low + 1, low + 19 if high is None else high)
+        values = random.integers(int(low), int(end), shape)
         # A zero among unbounded integers would make the baseline refuse every division.
         has_zeros = spec.low is not None or spec.high is not None or recipe.variant == 3
         return values if has_zeros else np.where(values == 0, 7, values)

@@ -1,11 +1,14 @@
 # comparing/surveying.py
 gradients_incomplete: Gradients were not all compared. {missing}
 inputs_crash: Its ordinary inputs are listed under `crashes:`.
-baseline_refuses: The baseline refuses the inputs. {first_line}
+baseline_refuses: The baseline refuses the inputs. {error}
 baseline_unrepeatable: The baseline gives another result each time it runs.
-baseline_has_no_gradient: The baseline has no gradient. {first_line}
+baseline_has_no_gradient: The baseline has no gradient. {error}
 
-# comparing/trial.py
+# comparing/pair.py
+a_result: a result
+outputs: ["{number} output", "{number} outputs"]
+gradients: ["{number} gradient", "{number} gradients"]
 shape: shape {shape}
 
 # examining.py
@@ -14,70 +17,71 @@ gap_vanished: The known gap {name} has vanished.
 signed_zeros: "{name}: some zeros differ in their sign."
 run_repro: To see it alone, run {repro} from the output folder.
 to_allow: "To allow it: {line}"
-cause_number: "Cause {root_cause_count}: {steps}"
+cause_number: "Cause {rank}: {steps}"
 keep_as_known_gap: To keep it as a known gap, copy operators/known-gaps.yaml from the output folder,
   and name the copy with --accuracy-operators.
 compared: "{cases} compared"
-skipped: "{named} skipped"
-gradients_missing: gradients missing in {named}
-
-# explaining/alternatives.py
-pass_arguments: Pass {settings}{arguments}.
-one_mode: "Put both layers in one mode: the baseline is in {modes} mode and the target in
-  {other_modes} mode."
-use_mint_layer: Use `mint.nn.{kind}` with the baseline's arguments.
+skipped: "{cells} skipped"
+gradients_missing: gradients missing in {cells}
 
 # explaining/causes.py
 for_inputs: For {description} in {dtype}
-the_target: the target
-targets_backward: the target's backward pass
-raises: "{inputs}, {doing} raises {target}"
+raises: "{inputs}, the target raises {error}"
+backward_raises: "{inputs}, the target's backward pass raises {error}"
 gradient_of: the gradient of {name}
 output_named: output {name}
 the_result: the result
-reads_unwritten_memory: "{inputs}, {what} is {baseline} in one run and {target} in the next: the
-  target reads memory that nothing wrote, or draws random numbers."
+varies: "{inputs}, {part} is {first} in one run and {second} in the next: the target reads memory
+  that nothing wrote, or draws random numbers."
 float64_gives: ; float64 gives {truth}
-result_differs: "{inputs}, {what} {verb} {target}, and the baseline's {baseline}{truth}."
+value_differs: "{inputs}, {part} is {target}, and the baseline's {baseline}{truth}."
+shape_differs: "{inputs}, {part} has {target}, and the baseline's {baseline}."
 shown_alone: The operator alone shows it on {description}.
-no_script: " Its source or inputs could not be written as a script."
-seen_on: Seen on {where} inputs in {dtypes}
-error_and_limit: ": error {size}, limit {limit}"
+no_script: Its source or inputs could not be written as a script.
+seen_on: Seen on {families} inputs in {dtypes}
+error_and_limit: ": error {error}, limit {limit}"
 error_with_fix: ", {error} with the fix"
-nearer_the_truth: . The {nearer} is nearer the truth
-more: and {line_count} more
+nearer_the_truth: The {side} is nearer the truth.
+evidence: "{label}: {size} on {cases}"
+and_more: and {count} more
 closed_earlier: An earlier step closed the gap.
-gap_stays: The gap stays after each of these. {ran}
+gap_stays: The gap stays after each of these. {remedies}
 nothing_to_try: There was nothing to try.
 
 # explaining/remedies.py
 cast_result: Cast the {target} result to {baseline}.
 make_contiguous: Make the inputs contiguous.
-compute_wider: Compute it in {wider}, and cast the result back.
+compute_in: Compute it in {dtype}, and cast the result back.
 follow_with: Follow it with `{form}`.
+pass_arguments: Pass {new}.
+pass_in_place_of: Pass {new} in place of {old}.
+one_mode: "Put both layers in one mode: the baseline is in {baseline} mode and the target in
+  {target} mode."
+use_mint_layer: Use `mint.nn.{kind}` with the baseline's arguments.
 
 # inputs.py
-input_too_large: The input {name} would have the shape {shape}, past the limit of {most_elements:,}
-  elements. Use smaller sizes, or without=['long'].
+too_large: The input {name} would have the shape {shape}, past the limit of {most:,} elements.
+  Use smaller sizes, or without=['long'].
 unknown_size: The input {name} has high={high!r}, but no shape has that size.
 
 # subjects/from_model.py
-one_float_type: Only a call in one floating type, narrower than float64, can be held to float64.
-against: "{calls} on {name} against {against}"
+one_float_type: Only a call in one floating type, less precise than float64, can be compared with
+  float64.
+title: "{subject} on {target} against {baseline}"
 no_call_compared: None of the model's operator calls could be compared. {headline}
 
 # subjects/given.py
 usage: "accuracy.operator takes a Pair of functions, or one function, and then its arguments:
   accuracy.operator(Pair(torch.tanh, ops.tanh), x)."
 one_dtype: An operator is compared in one dtype. Give one, and not a Pair.
-crashing_inputs_skipped: "{name} is known to end the process on {other_name} inputs; none ran."
+crashing_inputs_skipped: "{name} is known to end the process on {family} inputs; none ran."
 sided_inputs_left_out: Gradients of the inputs that differ by side are left out.
 in_operator: in {name}, on {runtime}
 nothing_compared: Nothing was compared. {headline}
 needs_live_baseline: An operator is compared with a live baseline, never a recorded one.
 name_other_runtime: One function is compared with itself on another runtime. Name that runtime, as
   in --accuracy-target=torch_npu, or give a Pair(baseline's function, target's function).
-other_framework: The {side} is a function of {used}, and {name} was asked for.
+other_framework: The {side} is a function of {used}, and {asked} was asked for.
 one_device_a_process: MindSpore runs on one device in a process ({devices}), so the function would
   be compared with itself. Give a Pair with torch's function as the baseline.
 no_input: The operator was given no input. Pass it an array, a tensor or a Spec.
@@ -86,6 +90,3 @@ spec_in_pair: Both sides get the same generated input, so put no Spec inside a P
 # subjects/listed.py
 crashing_inputs: On {family} inputs the process dies, so they are not run.
 no_mindspore_form: The entry {name} has no MindSpore form.
-
-# Words that go into the sentences above
-in_place_of: " in place of {arguments}"

@@ -18,7 +18,7 @@ from pytest_accuracy.runtimes import functions
 from pytest_accuracy.runtimes.arrays import is_array
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.live.changing import build_layer
-from pytest_accuracy.runtimes.operators import spelling
+from pytest_accuracy.runtimes.operators import source_text
 from pytest_accuracy.runtimes.operators.implementation import Implementation, Source
 from pytest_accuracy.runtimes.operators.weights import as_layer, weights_of
 from pytest_accuracy.source.frames import is_foreign, place_of, user_frames
@@ -56,9 +56,8 @@ def with_placeholders(
         inputs[name] = value
         return Placeholder(name)
 
-    return tree.rebuild(
-        (args, kwargs), lambda v: isinstance(v, Spec) or is_array(v), stand_in
-    ), inputs
+    template = tree.rebuild((args, kwargs), lambda v: isinstance(v, Spec) or is_array(v), stand_in)
+    return template, inputs
 
 
 @dataclass(frozen=True)
@@ -66,7 +65,7 @@ class Call:
     function: Any
     args: tuple[Any, ...]
     kwargs: dict[str, Any]
-    spelt: str | None = None
+    function_source: str | None = None
     """Source text for the function, where it cannot be read from the function itself."""
 
     @staticmethod
@@ -96,11 +95,11 @@ class Call:
         return None
 
     def _source(self, runtime: Runtime, is_layer: bool) -> Source | None:
-        script = spelling.Script(runtime)
+        script = source_text.Script(runtime)
         try:
-            function = self.spelt or script.expression(self.function)
+            function = self.function_source or script.expression(self.function)
             arguments = script.arguments(self.args, self.kwargs, _is_placeholder)
-        except spelling.Unspellable:
+        except source_text.NoSource:
             return None
         if is_layer:
             return Source([*script.lines, f"layer = {function}"], f"layer({arguments})")
@@ -108,14 +107,14 @@ class Call:
 
 
 def innermost(function: Any) -> Any:
-    """Past the partials and lambdas that only fill in another function's arguments."""
+    """Unwraps the partials and lambdas that only fill in another function's arguments."""
     while isinstance(function, functools.partial):
         function = function.func
     if inspect.ismethod(function) and isinstance(function.__self__, type):
         return function.__self__  # `apply` of a function with a backward pass of its own.
     if getattr(function, "__name__", None) == "<lambda>":
-        with suppress(spelling.Unspellable, SyntaxError, KeyError, AttributeError):
-            body = spelling.lambda_of(function).body
+        with suppress(source_text.NoSource, SyntaxError, KeyError, AttributeError):
+            body = source_text.lambda_of(function).body
             working = [node for node in ast.walk(body) if isinstance(node, WORK)]
             if isinstance(body, ast.Call) and working == [body]:
                 first, *rest = ast.unparse(body.func).split(".")

@@ -25,9 +25,8 @@ def implement(
     form: str, inputs: Collection[str], runtime: Runtime, training: bool = False
 ) -> Implementation:
     tree = forms.parse(form)
-    setup = [
-        forms.import_line(name, runtime.framework) for name in sorted(forms.names(form) - {*inputs})
-    ]
+    modules = sorted(forms.names(form) - {*inputs})
+    setup = [forms.import_line(name, runtime.framework) for name in modules]
     scope: dict[str, Any] = {}
     try:
         exec("\n".join(setup), scope)

@@ -68,7 +68,7 @@ def distinct_calls(
         dtypes = {runtime.dtype_of(each) for each in (*tensors.values(), *outputs)}
         found[key] = OperatorCall(
             kernel.name,
-            Call(_function(kernel), *template, spelt=kernel.spelling),
+            Call(_function(kernel), *template, function_source=kernel.spelling),
             inputs,
             set(filter(is_float, dtypes)),
             next(map(place_of, user_frames()), None),

@@ -60,14 +60,14 @@ class Implementation:
     """It runs only to show whether a result is the same again."""
 
     def in_float64(self) -> Implementation:
-        # Accelerators may lack float64, or quietly narrow it. MindSpore cannot change device.
+        # Accelerators may lack float64, or quietly use float32. MindSpore cannot change device.
         runtime = type(self.runtime)("cpu") if self.runtime.in_float64() else self.runtime
         return replace(
             self, runtime=runtime, compute_in="float64", output_casts={}, is_reference=True
         )
 
     def run(self, case: Case, weigh: Callable[[Array], Array] = np.asarray) -> Outcome:
-        """Never raises for the operator's sake. `weigh` may change each cotangent."""
+        """The operator's exception goes into the outcome. `weigh` may change each cotangent."""
         if compute_in := self.compute_in:
             case = case.with_floats(lambda array: cast(array, compute_in))
         outcome = Outcome()
@@ -162,11 +162,8 @@ class Implementation:
 
     def missing_kernel(self, error: Exception) -> str | None:
         if self.runtime.lacks_dtype(error):
-            return say(
-                "runtimes.dtype_refused",
-                framework=self.runtime.framework,
-                first_line=first_line(error),
-            )
+            framework = self.runtime.framework
+            return say("runtimes.dtype_refused", framework=framework, first_line=first_line(error))
         return self.runtime.explain(error)
 
 

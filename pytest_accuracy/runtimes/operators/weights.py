@@ -28,9 +28,8 @@ def weights_of(layer: Model | None) -> dict[str, Weight]:
 
 
 def as_layer(runtime: Runtime, function: Any) -> Model | None:
-    return (
-        Model(runtime, function, "target") if isinstance(function, runtime.module_class) else None
-    )
+    is_layer = isinstance(function, runtime.module_class)
+    return Model(runtime, function, "target") if is_layer else None
 
 
 def paired(baseline: Mapping[str, Weight], target: Mapping[str, Weight]) -> dict[str, Weight]:
@@ -38,10 +37,10 @@ def paired(baseline: Mapping[str, Weight], target: Mapping[str, Weight]) -> dict
     spare = [weight for name, weight in target.items() if name not in baseline]
     pairs = {}
     for name, weight in baseline.items():
-        twin = target.get(name) or next((each for each in spare if each.kind == weight.kind), None)
-        spare = [each for each in spare if each is not twin]
-        if twin and _without_ones(twin) == _without_ones(weight):
-            pairs[name] = twin
+        match = target.get(name) or next((each for each in spare if each.kind == weight.kind), None)
+        spare = [each for each in spare if each is not match]
+        if match and _without_ones(match) == _without_ones(weight):
+            pairs[name] = match
     if len(pairs) != len(baseline) or spare:
         expected, actual = (
             ", ".join(f"{w.path} {w.value.shape}" for w in side.values()) or "none"

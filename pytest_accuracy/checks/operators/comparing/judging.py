@@ -22,9 +22,10 @@ from pytest_accuracy.results.operators import GapKind, Nearer, Part
 from pytest_accuracy.settings import Tolerance
 
 CLEARLY = 3
+"""A side is called nearer the truth only if it is this many times nearer."""
 
 
-class Item(NamedTuple):
+class ResultKey(NamedTuple):
     part: Part
     name: str
     """The output's position, or the input that the gradient is for."""
@@ -38,13 +39,13 @@ class Spread(NamedTuple):
     slope: Array
     """How far the true result moves when every input moves by one rounding."""
     cancelled: Array
-    """The slope where it comes from terms that cancel, and else zero. A steep function such as
-    exp has no such excuse: it can be computed to one rounding."""
+    """The slope where it comes from terms that cancel, and else zero. A function that is merely
+    steep, such as exp, can still be computed to one rounding."""
 
 
 @dataclass(frozen=True)
 class Mismatch:
-    slot: Item
+    key: ResultKey
     kind: GapKind
     size: float
     baseline: str
@@ -81,27 +82,24 @@ def _ratio(gap: float, scale: float) -> float:
 
 
 def _same_special(left: Array, right: Array) -> Array:
-    return (
-        (np.isfinite(left) & np.isfinite(right))
-        | (left == right)
-        | (np.isnan(left) & np.isnan(right))
-    )
+    both_finite, both_nan = np.isfinite(left) & np.isfinite(right), np.isnan(left) & np.isnan(right)
+    return both_finite | both_nan | (left == right)
 
 
-class Comparand:
+class ArrayPair:
     """One output or gradient, as both sides and the reference have it."""
 
     def __init__(
         self,
-        slot: Item,
+        key: ResultKey,
         expected: Array,
         actual: Array,
         truth: Array | None,
         dtype: str,
         counted: Array | bool = True,
     ) -> None:
-        """`dtype` is the narrowest type that the baseline's result has been through."""
-        self.slot, self.dtype = slot, dtype
+        """`dtype` is the least precise type that the baseline's result has been through."""
+        self.key, self.dtype = key, dtype
         self._raw = expected, actual
         self.expected, self.actual = widen(expected), widen(actual)
         if self.expected.shape != self.actual.shape:  # Only one of them is complex.
@@ -142,9 +140,8 @@ class Comparand:
             return None
         side = None
         if self.truth is not None:
-            wrong = (
-                clash & ~_same_special(each, self.truth) for each in (self.expected, self.actual)
-            )
+            sides = (self.expected, self.actual)
+            wrong = (clash & ~_same_special(each, self.truth) for each in sides)
             side = nearer(*(float(each.sum()) for each in wrong))
         return self._at(clash, "nan_inf", float(clash.mean()), 0.0, side)
 
@@ -160,9 +157,8 @@ class Comparand:
         if is_elementwise(tolerance):
             excess = excess_of_elements(tolerance, self.expected, self.actual)
             return self._past(np.where(self.finite, excess - 1, 0), getattr(tolerance, "rtol", 0.0))
-        floors = floors_allowed(
-            tolerance, OPERATOR_FLOORS_IN_16_BITS if is_16_bit(self.dtype) else FLOORS
-        )
+        usual = OPERATOR_FLOORS_IN_16_BITS if is_16_bit(self.dtype) else FLOORS
+        floors = floors_allowed(tolerance, usual)
         noise = 0 * self.gap if self.truth is None else self._apart(self.expected, self.truth)
         if self._past_rounding(floors, Spread(noise, 0 * noise, 0 * noise)) is None:
             return None
@@ -171,17 +167,15 @@ class Comparand:
         return self._past_rounding(floors, nearby._replace(noise=np.maximum(noise, nearby.noise)))
 
     def _past(self, excess: Array, limit: float) -> Mismatch | None:
-        return (
-            self._at(excess, "values", self.distances().between, limit)
-            if (excess > 0).any()
-            else None
-        )
+        if not (excess > 0).any():
+            return None
+        return self._at(excess, "values", self.distances().between, limit)
 
     def _past_rounding(self, floors: float, spread: Spread) -> Mismatch | None:
         unit, formats = rounding(self.dtype), ml_dtypes.finfo(dtype_named(self.dtype))
-        # Many kernels flush what is below the normal range, though float16's is too near to.
+        # Many kernels flush subnormal numbers to 0, but float16's are too large to be dropped.
         least = float(formats.smallest_subnormal if self.dtype == "float16" else formats.tiny)
-        # float64 has no wider type to measure its floor in, so the slope stands in for it.
+        # float64 has no more precise type to measure its floor in, so the slope stands in for it.
         noise = np.maximum(spread.noise, spread.slope) if self.truth is None else spread.noise
         slope = spread.cancelled * min(INPUT_ROUNDINGS, floors)
         scale, root = _norm(self.magnitude), math.sqrt(self.gap.size)
@@ -207,9 +201,8 @@ class Comparand:
         truth = None if self.truth is None else float(self.truth[index])
         if kind == "values" and truth is not None and math.isfinite(truth):
             side = nearer(abs(expected - truth), abs(actual - truth))
-        digits = next(
-            (n for n in range(3, 17) if f"{expected:.{n - 1}g}" != f"{actual:.{n - 1}g}"), 17
-        )
+        apart = (n for n in range(3, 17) if f"{expected:.{n - 1}g}" != f"{actual:.{n - 1}g}")
+        digits = next(apart, 17)
         texts = [f"{each:.{max(digits, 4)}g}" for each in (expected, actual, truth or 0.0)]
         shown = None if truth is None else texts[2]
-        return Mismatch(self.slot, kind, size, texts[0], texts[1], shown, index, limit, side)
+        return Mismatch(self.key, kind, size, texts[0], texts[1], shown, index, limit, side)

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from pytest_accuracy.checks.operators.comparing.judging import Mismatch, nearer
-from pytest_accuracy.checks.operators.comparing.trial import CaseResult, Trial
+from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.operators import Cell, GapKind, Part, label
 from pytest_accuracy.runtimes.operators.implementation import first_line
@@ -16,7 +16,6 @@ from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.operands import Case
 
 PLAIN_FAMILIES = ("ordinary", "given")
-PARTS: tuple[Part, Part] = ("output", "gradient")
 
 
 @dataclass(eq=False)
@@ -28,39 +27,39 @@ class Deviation:
     part: Part
     kind: GapKind
     size: float
-    findings: list[CaseResult]
+    results: list[CaseResult]
 
     @property
     def label(self) -> str:
         return label(self.family, self.part, self.kind)
 
     def worst(self) -> tuple[CaseResult, Mismatch]:
-        hits = [(f, m) for f in self.findings if (m := f.worst(self.part, self.kind))]
+        hits = [(f, m) for f in self.results if (m := f.worst(self.part, self.kind))]
         return max(hits, key=lambda hit: hit[1].size)
 
 
 @dataclass
 class Survey:
     dtype: str
-    findings: list[CaseResult] = field(default_factory=list)
-    """Of the cases that the baseline took."""
+    results: list[CaseResult] = field(default_factory=list)
+    """One for each case that the baseline accepted."""
     reason: str | None = None
     """Why nothing, or no gradient, was compared."""
     crash: tuple[Side, Exception] | None = None
-    """A side raised on every case, and not for want of a kernel."""
+    """A side raised on every case, for another reason than a missing kernel."""
 
     def faults(self) -> list[Deviation]:
-        return faults_of(self.dtype, self.findings)
+        return faults_of(self.dtype, self.results)
 
     def cell(self, operator: str, form: str) -> Cell:
-        distances = [each for finding in self.findings for each in finding.distances]
+        distances = [each for result in self.results for each in result.distances]
         cell = Cell(
             operator=operator,
             form=form,
             dtype=self.dtype,
-            status="pass" if self.findings else "skip",
-            cases=len(self.findings),
-            gradient_cases=sum(finding.has_gradients for finding in self.findings),
+            status="pass" if self.results else "skip",
+            cases=len(self.results),
+            gradient_cases=sum(result.has_gradients for result in self.results),
             error=max((each.between for each in distances), default=None),
             reason=self.reason,
         )
@@ -72,53 +71,51 @@ class Survey:
         return cell
 
 
-def survey(trial: Trial, dtype: str, cases: Iterable[Case]) -> Survey:
-    result, refusal = Survey(dtype), None
+def survey(pair: OperatorPair, dtype: str, cases: Iterable[Case]) -> Survey:
+    found, refusal = Survey(dtype), None
     for case in cases:
-        finding = trial.run(case)
-        if finding.actual is None:
-            refusal = refusal or finding.expected.error
-            continue  # The baseline defines the operator, so this input is not one of its own.
-        error = finding.actual.error
-        if error and (missing := trial.target.missing_kernel(error)):
-            if finding.actual.outputs:
-                result.reason = say("operators.gradients_incomplete", missing=missing)
-                finding.mismatches = [m for m in finding.mismatches if m.slot.part == "output"]
-            elif not result.findings:
+        result = pair.run(case)
+        if result.actual is None:
+            refusal = refusal or result.expected.error
+            continue  # The baseline defines the operator, so an input that it refuses is invalid.
+        error = result.actual.error
+        if error and (missing := pair.target.missing_kernel(error)):
+            if result.actual.outputs:
+                found.reason = say("operators.gradients_incomplete", missing=missing)
+                result.mismatches = [m for m in result.mismatches if m.key.part == "output"]
+            elif not found.results:
                 return Survey(dtype, reason=missing)
-        result.findings.append(finding)
+        found.results.append(result)
     # A few edge cases alone would be a pass that says next to nothing.
-    if not any(each.case.family in PLAIN_FAMILIES for each in result.findings):
+    if not any(each.case.family in PLAIN_FAMILIES for each in found.results):
         if refusal is None:
             return Survey(dtype, reason=say("operators.inputs_crash"))
-        missing = trial.baseline.missing_kernel(refusal)
-        reason = missing or say("operators.baseline_refuses", first_line=first_line(refusal))
+        missing = pair.baseline.missing_kernel(refusal)
+        reason = missing or say("operators.baseline_refuses", error=first_line(refusal))
         return Survey(dtype, reason=reason, crash=None if missing else ("baseline", refusal))
-    first = result.findings[0]
-    # Measured against a baseline that varies, the floor would be wide enough for anything.
-    if not trial.expectation(first.case).repeats():
+    first = found.results[0]
+    # With a baseline that varies between runs, the floor would be high enough to pass anything.
+    if not pair.expectation(first.case).repeats():
         return Survey(dtype, reason=say("operators.baseline_unrepeatable"))
-    if first.expected.error and not any(each.has_gradients for each in result.findings):
-        result.reason = say(
-            "operators.baseline_has_no_gradient", first_line=first_line(first.expected.error)
-        )
-    actuals = [each.actual for each in result.findings if each.actual]
+    if (error := first.expected.error) and not any(each.has_gradients for each in found.results):
+        found.reason = say("operators.baseline_has_no_gradient", error=first_line(error))
+    actuals = [each.actual for each in found.results if each.actual]
     if actuals[0].error and not any(each.outputs for each in actuals):
-        result.crash = ("target", actuals[0].error)
-    return result
+        found.crash = ("target", actuals[0].error)
+    return found
 
 
-def faults_of(dtype: str, findings: list[CaseResult]) -> list[Deviation]:
+def faults_of(dtype: str, results: list[CaseResult]) -> list[Deviation]:
     groups: dict[tuple[str, Part, GapKind], list[CaseResult]] = defaultdict(list)
-    for finding in findings:
-        for part, kind in dict.fromkeys((m.slot.part, m.kind) for m in finding.mismatches):
-            groups[finding.case.family, part, kind].append(finding)
-    cases = Counter(finding.case.family for finding in findings)
+    for result in results:
+        for part, kind in dict.fromkeys((m.key.part, m.kind) for m in result.mismatches):
+            groups[result.case.family, part, kind].append(result)
+    cases = Counter(result.case.family for result in results)
     faults: dict[str, Deviation] = {}
     for (family, part, kind), hits in groups.items():
         everywhere = any((plain, part, kind) in groups for plain in PLAIN_FAMILIES)
         if everywhere and family not in PLAIN_FAMILIES and kind in ("shape", "dtype", "raises"):
-            continue  # These have no size, so it says nothing new.
+            continue  # Plain inputs show it already, and such a gap has no size to differ in.
         sizes = [worst.size for each in hits if (worst := each.worst(part, kind))]
         size = max(sizes) if kind == "values" else sum(sizes) / cases[family]
         is_chance = family == "empty" or kind == "varies"

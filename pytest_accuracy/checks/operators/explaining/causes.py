@@ -7,80 +7,46 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from pytest_accuracy.checks.operators.comparing.judging import Mismatch
+from pytest_accuracy.checks.operators.comparing.pair import CaseResult
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation
-from pytest_accuracy.checks.operators.comparing.trial import CaseResult
-from pytest_accuracy.checks.operators.explaining.triage import (
-    Attempt,
-    Explanation,
-    gap_of,
-    stage_of,
-)
+from pytest_accuracy.checks.operators.explaining.triage import Explanation, gap_of, stage_of
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.messages import say, sentences
-from pytest_accuracy.results.causes import (
-    Domain,
-    Experiment,
-    TriageStep,
-    Values,
-)
+from pytest_accuracy.results.causes import Domain, Experiment, TriageStep, Values
 from pytest_accuracy.results.text import count, figure
 
 MOST_EVIDENCE = 12
 
 
-def example(finding: CaseResult, mismatch: Mismatch) -> str:
+def example(result: CaseResult, mismatch: Mismatch) -> str:
     """A sentence with both sides' values."""
-    slot, case = mismatch.slot, finding.case
+    key, case = mismatch.key, result.case
     inputs = say("operators.for_inputs", description=case.describe(), dtype=case.dtype)
+    baseline, target = mismatch.baseline, mismatch.target
     if mismatch.kind == "raises":
-        doing = (
-            say("operators.the_target")
-            if slot.part == "output"
-            else say("operators.targets_backward")
-        )
-        return say("operators.raises", inputs=inputs, doing=doing, target=mismatch.target)
-    if slot.part == "gradient":
-        what, array = (
-            say("operators.gradient_of", name=slot.name),
-            finding.expected.gradients.get(slot.name),
-        )
-    elif slot.name:
-        outputs = finding.expected.outputs
-        what, array = (
-            say("operators.output_named", name=slot.name)
-            if outputs[1:]
-            else say("common.the_output"),
-            outputs[int(slot.name)],
-        )
-    else:
-        what, array = say("operators.the_result"), None
+        kind = "operators.raises" if key.part == "output" else "operators.backward_raises"
+        return say(kind, inputs=inputs, error=target)
+    part, array, outputs = say("operators.the_result"), None, result.expected.outputs
+    if key.part == "gradient":
+        part = say("operators.gradient_of", name=key.name)
+        array = result.expected.gradients.get(key.name)
+    elif key.name:
+        named = say("operators.output_named", name=key.name)
+        part = named if outputs[1:] else say("common.the_output")
+        array = outputs[int(key.name)]
     if mismatch.index and array is not None and array.size > 1:
-        what += say("common.at_place", places=list(mismatch.index))
+        part += say("common.at_place", places=list(mismatch.index))
     if mismatch.kind == "varies":
-        return say(
-            "operators.reads_unwritten_memory",
-            inputs=inputs,
-            what=what,
-            baseline=mismatch.baseline,
-            target=mismatch.target,
-        )
-    verb = "has" if mismatch.kind == "shape" else "is"
+        return say("operators.varies", inputs=inputs, part=part, first=baseline, second=target)
     truth = say("operators.float64_gives", truth=mismatch.truth) if mismatch.truth else ""
-    return say(
-        "operators.result_differs",
-        inputs=inputs,
-        what=what,
-        verb=verb,
-        target=mismatch.target,
-        baseline=mismatch.baseline,
-        truth=truth,
-    )
+    kind = "operators.shape_differs" if mismatch.kind == "shape" else "operators.value_differs"
+    return say(kind, inputs=inputs, part=part, target=target, baseline=baseline, truth=truth)
 
 
 def accept_line(name: str, faults: Sequence[Deviation]) -> str:
-    """The narrowest single pattern that covers the faults, with their size rounded up."""
+    """The most specific single pattern that covers the faults, with their size rounded up."""
     labels = [f"{name}/{fault.dtype}/{fault.label}".split("/") for fault in faults]
     fields = [set(column) for column in zip(*labels, strict=False)]
     pattern = "/".join(field.pop() if len(field) == 1 else "*" for field in fields)
@@ -103,38 +69,35 @@ def finding_of(
     lab: Lab,
     name: str,
     explanation: Explanation,
-    finding: CaseResult,
+    result: CaseResult,
     mismatch: Mismatch,
     is_frameworks: bool,
     script: str | None,
 ) -> Finding:
-    shown, cure = explanation.shown, explanation.cure
+    shown, fix = explanation.shown, explanation.fix
     domain: Domain = "framework" if is_frameworks else "model"
-    if cure and cure.remedy.step == "arguments":
+    if fix and fix.remedy.step == "arguments":
         domain = "api_parameters"
     elif shown.kind == "dtype":
         domain = "dtype"
-    sentence, gap = _finding(explanation, mismatch), gap_of(shown)
+    sentence, gap = _where_seen(explanation, mismatch), gap_of(shown)
+    alone = say("operators.shown_alone", description=result.case.describe())
+    detail = alone if script else sentences(alone, say("operators.no_script"))
     hypothesis = Hypothesis(
         kind=f"operator_{shown.kind}",
-        mistake=(name, cure.remedy.advice if cure else shown.label),
+        mistake=(name, fix.remedy.advice if fix else shown.label),
         domain=domain,
-        summary=say("common.colon", first=name, second=example(finding, mismatch)),
-        hint=cure.remedy.advice if cure else "",
-        changes=[cure.remedy] if cure else [],
+        summary=say("common.colon", first=name, second=example(result, mismatch)),
+        hint=fix.remedy.advice if fix else "",
+        changes=[fix.remedy] if fix else [],
         is_certain=True,
         operator=name,
-        values=cure.remedy.values if cure and cure.remedy.values else _values(mismatch),
+        values=fix.remedy.values if fix and fix.remedy.values else _values(mismatch),
         evidence=_evidence(list(explanation.faults.values())),
         checks=[sentence],
         triage=[
             _step("arguments", explanation),
-            TriageStep(
-                step="repro",
-                outcome="open" if script else "untested",
-                detail=say("operators.shown_alone", description=finding.case.describe())
-                + ("" if script else say("operators.no_script")),
-            ),
+            TriageStep(step="repro", outcome="open" if script else "untested", detail=detail),
             _step("mint", explanation),
             _step("rewrite", explanation),
         ],
@@ -145,61 +108,57 @@ def finding_of(
             change=each.remedy.advice, before=gap.error, after=each.after.error, limit=gap.limit
         )
         for each in explanation.attempts
-        if each.after and each is not cure
+        if each.after and each is not fix
     ]
     fault = _Shown(lab=lab, stage=stage_of(shown), gap=gap, sentence=sentence)
     return Finding(
-        hypothesis, fault, "validated" if cure else "suspected", cure and cure.after, failed
+        hypothesis, fault, "validated" if fix else "suspected", fix and fix.after, failed
     )
 
 
 def _values(mismatch: Mismatch) -> list[Values]:
     if mismatch.kind == "varies":
         return []
-    return [Values(name=mismatch.slot.part, baseline=mismatch.baseline, target=mismatch.target)]
+    return [Values(name=mismatch.key.part, baseline=mismatch.baseline, target=mismatch.target)]
 
 
-def _finding(explanation: Explanation, mismatch: Mismatch) -> str:
+def _where_seen(explanation: Explanation, mismatch: Mismatch) -> str:
     shown, faults = explanation.shown, explanation.faults
     families = list(dict.fromkeys(fault.family for fault in faults))
-    where = ", ".join(families[:4]) + (
-        say("common.and_more", family_count=len(families) - 4) if families[4:] else ""
-    )
+    named = ", ".join(families[:4])
+    if families[4:]:
+        named += say("common.and_more", family_count=len(families) - 4)
     dtypes = ", ".join(dict.fromkeys(fault.dtype for fault in faults))
-    text = say("operators.seen_on", where=where, dtypes=dtypes)
+    text = say("operators.seen_on", families=named, dtypes=dtypes)
     if shown.kind == "values" and (limit := shown.worst()[1].limit):
-        text += say("operators.error_and_limit", size=figure(shown.size), limit=figure(limit))
-        if cure := explanation.cure:
-            text += say(
-                "operators.error_with_fix", error=figure(cure.after.error if cure.after else None)
-            )
+        text += say("operators.error_and_limit", error=figure(shown.size), limit=figure(limit))
+        if (fix := explanation.fix) and fix.after:
+            text += say("operators.error_with_fix", error=figure(fix.after.error))
+    text = say("common.full_stop", text=text)
     if mismatch.nearer in ("baseline", "target"):
-        text += say("operators.nearer_the_truth", nearer=mismatch.nearer)
-    return say("common.full_stop", text=text)
+        return sentences(text, say("operators.nearer_the_truth", side=mismatch.nearer))
+    return text
 
 
 def _evidence(faults: Sequence[Deviation]) -> list[str]:
-    lines = [
-        f"{f.dtype}/{f.label}: {figure(f.size)} on {count(len(f.findings), 'case')}" for f in faults
-    ]
-    rest = (
-        [say("operators.more", line_count=len(lines) - MOST_EVIDENCE)]
-        if lines[MOST_EVIDENCE:]
-        else []
-    )
-    return [*lines[:MOST_EVIDENCE], *rest]
+    lines = []
+    for fault in faults[:MOST_EVIDENCE]:
+        label, cases = f"{fault.dtype}/{fault.label}", count(len(fault.results), "case")
+        lines.append(say("operators.evidence", label=label, size=figure(fault.size), cases=cases))
+    rest = len(faults) - MOST_EVIDENCE
+    return [*lines, say("operators.and_more", count=rest)] if rest > 0 else lines
 
 
 def _step(step: str, explanation: Explanation) -> TriageStep:
-    order, cure = ("arguments", "mint", "rewrite"), explanation.cure
-    attempts: list[Attempt] = [each for each in explanation.attempts if each.remedy.step == step]
+    order, fix = ("arguments", "mint", "rewrite"), explanation.fix
+    attempts = [each for each in explanation.attempts if each.remedy.step == step]
     ran = [each.remedy.advice for each in attempts if each.after]
-    if cure and cure.remedy.step == step:
-        outcome, detail = "closed", cure.remedy.advice
-    elif cure and order.index(cure.remedy.step) < order.index(step):
+    if fix and fix.remedy.step == step:
+        outcome, detail = "closed", fix.remedy.advice
+    elif fix and order.index(fix.remedy.step) < order.index(step):
         outcome, detail = "not_needed", say("operators.closed_earlier")
     elif ran:
-        outcome, detail = "open", say("operators.gap_stays", ran=sentences(*ran))
+        outcome, detail = "open", say("operators.gap_stays", remedies=sentences(*ran))
     elif attempts:
         outcome, detail = "untested", sentences(attempts[0].remedy.advice, attempts[0].obstacle)
     else:

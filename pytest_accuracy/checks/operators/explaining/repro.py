@@ -6,7 +6,7 @@ import textwrap
 
 from pytest_accuracy.catalogue.specs import FLOATS
 from pytest_accuracy.checks.operators.comparing.judging import Mismatch
-from pytest_accuracy.checks.operators.comparing.trial import CaseResult, Trial
+from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.numerics.values import MOST_ELEMENTS_IN_A_SCRIPT, array_source
 from pytest_accuracy.runtimes.operators.implementation import Implementation, Source
 from pytest_accuracy.traces.operands import Operand, is_real
@@ -50,12 +50,12 @@ print("target:  ", actual)
 """
 
 
-def script(trial: Trial, finding: CaseResult, mismatch: Mismatch, summary: str) -> str | None:
+def script(pair: OperatorPair, result: CaseResult, mismatch: Mismatch, summary: str) -> str | None:
     """None where a side cannot be written as source, or the inputs are too large to."""
-    operands = finding.case.operands
-    baseline, target = trial.baseline.source(), trial.target.source()
+    operands = result.case.operands
+    baseline, target = pair.baseline.source(), pair.target.source()
     size = sum(operand.array.size for operand in operands.values())
-    has_words = trial.baseline.runtime.script_words and trial.target.runtime.script_words
+    has_words = pair.baseline.runtime.script_words and pair.target.runtime.script_words
     if not (baseline and target and has_words) or size > MOST_ELEMENTS_IN_A_SCRIPT:
         return None
     return SCRIPT.format(
@@ -63,8 +63,8 @@ def script(trial: Trial, finding: CaseResult, mismatch: Mismatch, summary: str) 
             " ".join(summary.split()), 98, initial_indent="# ", subsequent_indent="# "
         ),
         inputs="\n".join(f"    {name!r}: {_literal(o)}," for name, o in operands.items()),
-        baseline=_side(trial.baseline, baseline, finding, mismatch),
-        target=_side(trial.target, target, finding, mismatch),
+        baseline=_side(pair.baseline, baseline, result, mismatch),
+        target=_side(pair.target, target, result, mismatch),
         check=_check(mismatch),
     )
 
@@ -74,10 +74,10 @@ def _literal(operand: Operand) -> str:
     return array_source(stored)
 
 
-def _side(side: Implementation, source: Source, finding: CaseResult, mismatch: Mismatch) -> str:
+def _side(side: Implementation, source: Source, result: CaseResult, mismatch: Mismatch) -> str:
     words, device = side.runtime.script_words, side.runtime.device or "cpu"
     assert words is not None
-    slot, operands = mismatch.slot, finding.case.operands
+    key, operands = mismatch.key, result.case.operands
 
     def tensor(array: str, dtype: str) -> str:
         if side.compute_in and dtype in FLOATS:
@@ -99,18 +99,20 @@ def _side(side: Implementation, source: Source, finding: CaseResult, mismatch: M
         elif not operand.is_weight:
             view = operand.layout.spelt() if operand.layout else ""
             lines.append(f"{name} = {tensor(array, dtype)}{view}")
-    if slot.part == "output":
+    if key.part == "output":
         lines.append(f"outputs = flat({source.expression})")
-        if not slot.name:
+        if not key.name:
             return textwrap.indent("\n".join([*lines, "return len(outputs)"]), "    ")
-        lines.append(f"result = outputs[{slot.name}]")
+        lines.append(f"result = outputs[{key.name}]")
     else:
-        name = slot.name or next(iter(finding.expected.gradients))
+        name = key.name or next(iter(result.expected.gradients))
         argument = next(iter(operands)) if name in weights else name
-        wide, cast = ("float64", "") if finding.case.dtype == "float64" else ("float32", ".float()")
+        precise, cast = (
+            ("float64", "") if result.case.dtype == "float64" else ("float32", ".float()")
+        )
         terms = (
-            f"(outputs[{place}]{cast} * {tensor(f'weighting({output.shape})', wide)}).sum()"
-            for place, output in enumerate(finding.expected.outputs)
+            f"(outputs[{place}]{cast} * {tensor(f'weighting({output.shape})', precise)}).sum()"
+            for place, output in enumerate(result.expected.outputs)
             if is_real(output)
         )
         gradient = words.weight_gradient if name in weights else words.gradient
@@ -122,13 +124,13 @@ def _side(side: Implementation, source: Source, finding: CaseResult, mismatch: M
     if mismatch.kind == "dtype":
         lines.append("return str(result.dtype).lower().rpartition('.')[2]")
     else:
-        shape = f".reshape({operands[slot.name].array.shape})" if slot.name in weights else ""
+        shape = f".reshape({operands[key.name].array.shape})" if key.name in weights else ""
         lines.append(f"return {words.array.format(tensor='result')}{shape}")
     return textwrap.indent("\n".join(lines), "    ")
 
 
 def _check(mismatch: Mismatch) -> str:
-    if mismatch.kind == "dtype" or (mismatch.slot.part == "output" and not mismatch.slot.name):
+    if mismatch.kind == "dtype" or (mismatch.key.part == "output" and not mismatch.key.name):
         return "assert actual == expected"
     if mismatch.kind in ("shape", "raises"):
         return "assert actual.shape == expected.shape"

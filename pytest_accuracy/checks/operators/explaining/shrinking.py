@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.checks.operators.comparing.judging import Mismatch
-from pytest_accuracy.checks.operators.comparing.trial import CaseResult, Trial
+from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.traces.operands import MOST_SHOWN, Axis, Case, cast, is_real
 
@@ -20,26 +20,25 @@ WHOLE = Axis("size")
 
 
 def shrink(
-    trial: Trial, finding: CaseResult, mismatch: Mismatch, tries: int
+    pair: OperatorPair, result: CaseResult, mismatch: Mismatch, tries: int
 ) -> tuple[CaseResult, Mismatch]:
-    if not finding.case.can_shrink or finding.case.family == "empty":
-        return finding, mismatch
+    if not result.case.can_shrink or result.case.family == "empty":
+        return result, mismatch
     original = mismatch
     seen: set[object] = set()
-    candidates = _candidates(finding.case, mismatch)
+    candidates = _candidates(result.case, mismatch)
     while len(seen) < tries and (case := next(candidates, None)):
-        key = tuple(
-            (o.array.shape, hash(o.array.tobytes()), o.layout) for o in case.operands.values()
-        )
+        operands = case.operands.values()
+        key = tuple((o.array.shape, hash(o.array.tobytes()), o.layout) for o in operands)
         if key in seen:
             continue
         seen.add(key)
-        smaller = trial.run(case)
-        found = smaller.worst(original.slot.part, original.kind)
+        smaller = pair.run(case)
+        found = smaller.worst(original.key.part, original.kind)
         if found and _is_alike(original, found):
-            finding, mismatch = smaller, found
+            result, mismatch = smaller, found
             candidates = _candidates(case, found)
-    return finding, mismatch
+    return result, mismatch
 
 
 def _is_alike(original: Mismatch, found: Mismatch) -> bool:
@@ -67,7 +66,7 @@ def _groups(case: Case) -> list[Group]:
     for name, operand in case.operands.items():
         for place, size in enumerate(() if operand.is_weight else operand.array.shape):
             if operand.axes is None:
-                # Nothing says which axes hang together, and the baseline refuses a wrong guess.
+                # Which axes must stay equal is unknown. The baseline refuses a wrong guess.
                 for key in ((size,), (size, operand.array.ndim - place), (size, name, place)):
                     groups[key][name, place] = WHOLE
             elif operand.axes and operand.axes[place].name:
@@ -89,13 +88,16 @@ def _cut(case: Case, group: Group, start: int, stop: int) -> Case:
         if operand.below and operand.below in (axis.name for axis in group.values()):
             indices = np.clip(arrays[name].astype(np.int64) - start, 0, stop - start - 1)
             arrays[name] = cast(indices, operand.array.dtype.name)
-    return replace(
-        case, operands={n: replace(o, array=arrays[n]) for n, o in case.operands.items()}
-    )
+    return _with_arrays(case, arrays)
+
+
+def _with_arrays(case: Case, arrays: dict[str, Array]) -> Case:
+    changed = {name: replace(case.operands[name], array=each) for name, each in arrays.items()}
+    return replace(case, operands=case.operands | changed)
 
 
 def _at_worst_element(case: Case, mismatch: Mismatch) -> Case | None:
-    """For an elementwise operator, one step that does all the work."""
+    """Cuts the inputs down to the worst element, which is enough for an elementwise operator."""
     name, first = next(iter(case.operands.items()))
     if first.array.ndim != len(mismatch.index):
         return None
@@ -113,9 +115,7 @@ def _with_rounder_values(case: Case) -> Iterator[Case]:
                 rounded = _rounded(operand.array, digits)
                 if rounded.tobytes() == operand.array.tobytes():
                     break
-                yield replace(
-                    case, operands=case.operands | {name: replace(operand, array=rounded)}
-                )
+                yield _with_arrays(case, {name: rounded})
 
 
 def _rounded(array: Array, digits: int) -> Array:

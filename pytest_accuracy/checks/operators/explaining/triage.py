@@ -1,4 +1,4 @@
-"""Sorts faults by what closes them: arguments, then the mint twin, and only then a rewrite."""
+"""Sorts faults by what closes them: arguments, then `mindspore.mint`, and only then a rewrite."""
 
 from __future__ import annotations
 
@@ -6,13 +6,13 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.checks.operators.comparing.surveying import (
     PLAIN_FAMILIES,
     Deviation,
     Survey,
     faults_of,
 )
-from pytest_accuracy.checks.operators.comparing.trial import CaseResult, Trial
 from pytest_accuracy.checks.operators.explaining import remedies
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
@@ -20,6 +20,7 @@ from pytest_accuracy.engine.judging.gaps import SMALLEST, Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import closes, prove
 from pytest_accuracy.results.causes import Stage
+from pytest_accuracy.results.operators import GapKind
 from pytest_accuracy.runtimes.operators.implementation import first_line
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.operands import Case
@@ -43,24 +44,22 @@ class OperatorFault(Fault):
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         remedy, deviation, after = changes[-1], self.deviation, 0.0
         assert isinstance(remedy, Remedy)
-        for before in (*deviation.findings, self.plain):
+        for before in (*deviation.results, self.plain):
             now = self.rerun(remedy, before.case)
-            is_own = any(before is each for each in deviation.findings)
+            is_own = any(before is each for each in deviation.results)
             raised = now.worst("output", "raises") or now.worst(deviation.part, "raises")
             if raised and is_own:
                 error = now.actual and now.actual.error
                 reason = error and (remedy.target.missing_kernel(error) or first_line(error))
                 self.attempts.append(Attempt(remedy, None, reason or raised.target))
                 return None
-            left = is_own and now.worst(
-                deviation.part, "dtype" if deviation.kind == "dtype" else None
-            )
+            kind: GapKind | None = "dtype" if deviation.kind == "dtype" else None
+            left = is_own and now.worst(deviation.part, kind)
             if left or _is_worse(before, now):
                 size = left.size if left else max((m.size for m in now.mismatches), default=1.0)
                 # A single element or a dtype may be wrong while the error is within the limit.
-                return self._note(
-                    remedy, Gap("", size or SMALLEST, self.gap.limit * (size > self.gap.limit))
-                )
+                limit = self.gap.limit if size > self.gap.limit else 0.0
+                return self._note(remedy, Gap("", size or SMALLEST, limit))
             after = max([after, *(each.between for each in now.distances if is_own)])
         # Every case is within its own limit, so the largest limit covers the largest error.
         return self._note(remedy, Gap("", after, max(self.gap.limit, after)))
@@ -74,15 +73,15 @@ class OperatorFault(Fault):
 class Explanation:
     """Faults that one remedy closes, or that look alike and none does."""
 
-    trial: Trial
+    pair: OperatorPair
     """The two sides as they show these faults."""
     shown: Deviation
     attempts: list[Attempt]
     faults: dict[Deviation, Deviation] = field(default_factory=dict)
-    """Each as it was found, and as it is in this trial."""
+    """For each fault as it was first found, the same fault as `pair` shows it."""
 
     @property
-    def cure(self) -> Attempt | None:
+    def fix(self) -> Attempt | None:
         return next((attempt for attempt in self.attempts if closes(attempt.after)), None)
 
 
@@ -90,13 +89,13 @@ class Triage:
     def __init__(
         self,
         lab: Lab,
-        trial: Trial,
+        pair: OperatorPair,
         surveys: Iterable[Survey],
         offered: Sequence[Remedy],
         seconds: float,
     ) -> None:
-        self._lab, self._trial, self._offered, self._seconds = lab, trial, offered, seconds
-        self._plain = {each.dtype: each.findings[0] for each in surveys if each.findings}
+        self._lab, self._pair, self._offered, self._seconds = lab, pair, offered, seconds
+        self._plain = {each.dtype: each.results[0] for each in surveys if each.results}
         self._reruns: dict[tuple[str, Case], CaseResult] = {}
 
     def explain(self, faults: Sequence[Deviation]) -> list[Explanation]:
@@ -104,11 +103,11 @@ class Triage:
         arguments = [remedy for remedy in self._offered if remedy.step == "arguments"]
         others = [remedy for remedy in self._offered if remedy.step != "arguments"]
         tried = self._until_closed(arguments, faults[0])
-        trial, found = self._trial, {}
+        pair, found = self._pair, {}
         aligned = tried[-1].remedy if tried and closes(tried[-1].after) else None
         if aligned:
-            found[aligned.advice] = Explanation(trial, faults[0], tried)
-            trial, tried = replace(trial, target=aligned.target), []
+            found[aligned.advice] = Explanation(pair, faults[0], tried)
+            pair, tried = replace(pair, target=aligned.target), []
         for fault in faults:
             # What is left once the arguments are right is judged with them right.
             left = self._left(aligned, fault) if aligned else fault
@@ -116,18 +115,18 @@ class Triage:
                 assert aligned is not None
                 found[aligned.advice].faults[fault] = fault
                 continue
-            candidates = [*others, *remedies.general(trial.target, left)]
-            explanation = Explanation(trial, left, tried + self._until_closed(candidates, left))
-            key = cure.remedy.advice if (cure := explanation.cure) else self._kin(left, found)
+            candidates = [*others, *remedies.general(pair.target, left)]
+            explanation = Explanation(pair, left, tried + self._until_closed(candidates, left))
+            key = fix.remedy.advice if (fix := explanation.fix) else self._group_key(left, found)
             found.setdefault(key, explanation).faults[fault] = left
         return list(found.values())
 
     @staticmethod
-    def _kin(fault: Deviation, found: dict[str, Explanation]) -> str:
-        """An operator that is wrong on plain inputs, or in its output, is no news elsewhere."""
+    def _group_key(fault: Deviation, found: dict[str, Explanation]) -> str:
+        """Joins an unfixed fault to an earlier one that implies it, such as one on plain inputs."""
         for key, other in found.items():
             shown = other.shown
-            if other.cure or "empty" in (fault.family, shown.family):
+            if other.fix or "empty" in (fault.family, shown.family):
                 continue
             if shown.part in ("output", fault.part) and shown.family in PLAIN_FAMILIES:
                 return key
@@ -157,13 +156,13 @@ class Triage:
         return fault.attempts + [Attempt(r, None, reason) for r in remedies if r not in tried]
 
     def _left(self, remedy: Remedy, fault: Deviation) -> Deviation | None:
-        reruns = [self._rerun(remedy, finding.case) for finding in fault.findings]
+        reruns = [self._rerun(remedy, result.case) for result in fault.results]
         same = (each for each in faults_of(fault.dtype, reruns) if each.label == fault.label)
         return next(same, None)
 
     def _rerun(self, remedy: Remedy, case: Case) -> CaseResult:
         if (key := (remedy.advice, case)) not in self._reruns:
-            self._reruns[key] = replace(self._trial, target=remedy.target).run(case)
+            self._reruns[key] = replace(self._pair, target=remedy.target).run(case)
         return self._reruns[key]
 
 
@@ -175,9 +174,9 @@ def _stopped(obstacle: str | None) -> Hypothesis:
 def _is_worse(before: CaseResult, after: CaseResult) -> bool:
     """Whether a part that was compared and right no longer is."""
     right = {"output", "gradient"} if before.has_gradients else {"output"}
-    right -= {each.slot.part for each in before.mismatches}
+    right -= {each.key.part for each in before.mismatches}
     lost_gradients = before.has_gradients and not after.has_gradients
-    return lost_gradients or any(each.slot.part in right for each in after.mismatches)
+    return lost_gradients or any(each.key.part in right for each in after.mismatches)
 
 
 def _most_telling_first(fault: Deviation) -> tuple[bool, bool, bool]:

@@ -6,12 +6,12 @@ import functools
 from dataclasses import replace
 from typing import Any
 
-from pytest_accuracy.checks.operators.comparing.trial import Trial
+from pytest_accuracy.checks.operators.comparing.pair import OperatorPair
 from pytest_accuracy.checks.operators.examining import Examination, Subject
-from pytest_accuracy.checks.operators.explaining.alternatives import twins
+from pytest_accuracy.checks.operators.explaining.remedies import mint_replacement
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.operators import Cell, OperatorParity
+from pytest_accuracy.results.operators import OperatorParity
 from pytest_accuracy.results.text import count
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.base import Runtime
@@ -36,29 +36,20 @@ def examine(
         elif len(seen.floats) == 1 and case.dtype != "float64":
             baseline = replace(target.in_float64(), output_casts={"float64": case.dtype})
         else:
-            reason = say("operators.one_float_type")
-            skip = Cell(
-                operator=seen.name, form=form, dtype=case.dtype, status="skip", reason=reason
-            )
-            examination.result.cells.append(skip)
+            examination.skip(seen.name, form, case.dtype, say("operators.one_float_type"))
             continue
-        examination.add(
-            Subject(
-                name=seen.name,
-                form=form,
-                trial=Trial(baseline, target, settings.tolerance),
-                cases={case.dtype: [case]},
-                remedies=functools.partial(twins, seen.name, seen.call, target),
-                place=seen.place,
-            )
+        subject = Subject(
+            name=seen.name,
+            form=form,
+            pair=OperatorPair(baseline, target, settings.tolerance),
+            cases={case.dtype: [case]},
+            remedies=functools.partial(mint_replacement, seen.name, seen.call, target),
+            place=seen.place,
         )
+        examination.add(subject)
+    tested = count(len(calls), "distinct operator call")
     against = trusted.name if trusted else "float64"
-    title = say(
-        "operators.against",
-        calls=count(len(calls), "distinct operator call"),
-        name=runtime.name,
-        against=against,
-    )
+    title = say("operators.title", subject=tested, target=runtime.name, baseline=against)
     result = examination.conclude(title)
     if result.verdict == "skip":
         raise CannotCheck(say("operators.no_call_compared", headline=result.headline))
@@ -68,7 +59,6 @@ def examine(
 def _trusted(runtime: Runtime, asked: str | None) -> Runtime | None:
     if runtime.framework != "torch":
         return None  # MindSpore has one device in a process.
-    trusted = registry.named(
-        asked if asked and registry.split(asked)[0] == "torch" else "torch:cpu"
-    )
+    is_torch = asked and registry.split(asked)[0] == "torch"
+    trusted = registry.named(asked if asked and is_torch else "torch:cpu")
     return None if (trusted.device or "cpu") == (runtime.device or "cpu") else trusted

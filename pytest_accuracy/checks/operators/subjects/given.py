@@ -10,9 +10,9 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.catalogue.specs import FLOATS, Spec
-from pytest_accuracy.checks.operators.comparing.trial import Trial
+from pytest_accuracy.checks.operators.comparing.pair import OperatorPair
 from pytest_accuracy.checks.operators.examining import Examination, Subject
-from pytest_accuracy.checks.operators.explaining.alternatives import alternatives
+from pytest_accuracy.checks.operators.explaining.remedies import alternatives
 from pytest_accuracy.checks.operators.inputs import generate
 from pytest_accuracy.checks.operators.subjects.listed import crashing_families
 from pytest_accuracy.errors import CannotCheck, NotApplicable
@@ -63,9 +63,7 @@ def examine(
     spared = crashing_families(name, target.runtime) if is_generated else set()
     examination = Examination(settings)
     notes = examination.result.notes
-    notes += [
-        say("operators.crashing_inputs_skipped", name=name, other_name=each) for each in spared
-    ]
+    notes += [say("operators.crashing_inputs_skipped", name=name, family=each) for each in spared]
     if by_side:
         notes.append(say("operators.sided_inputs_left_out"))
 
@@ -74,32 +72,25 @@ def examine(
             if case.family not in spared:
                 yield weights.with_weights(case, baseline.weights, settings.weights == "random")
 
-    surveys = examination.add(
-        Subject(
-            name=name,
-            trial=Trial(baseline, target, settings.tolerance),
-            cases={dtype: prepared(each) for dtype, each in cases.items()},
-            remedies=lambda: alternatives(
-                calls["baseline"], calls["target"], baseline, target, list(inputs)
-            ),
-            is_frameworks=is_foreign(home) or not isinstance(function, Pair),
-            place=written_at(sides["target"]),
-        )
+    subject = Subject(
+        name=name,
+        pair=OperatorPair(baseline, target, settings.tolerance),
+        cases={dtype: prepared(each) for dtype, each in cases.items()},
+        remedies=lambda: alternatives(calls, baseline, target, list(inputs)),
+        is_frameworks=is_foreign(home) or not isinstance(function, Pair),
+        place=written_at(sides["target"]),
     )
+    surveys = examination.add(subject)
     crashes = [survey.crash for survey in surveys if survey.crash]
-    if crashes and all(survey.crash or not survey.findings for survey in surveys):
+    if crashes and all(survey.crash or not survey.results for survey in surveys):
         side, error = crashes[0]
-        with crashes_reported(
-            side,
-            say("operators.in_operator", name=name, runtime=runtimes[side].name),
-            runtimes[side],
-        ):
+        doing = say("operators.in_operator", name=name, runtime=runtimes[side].name)
+        with crashes_reported(side, doing, runtimes[side]):
             raise error
-    result = examination.conclude(
-        say(
-            "operators.against", calls=name, name=target.runtime.name, against=baseline.runtime.name
-        )
+    title = say(
+        "operators.title", subject=name, target=target.runtime.name, baseline=baseline.runtime.name
     )
+    result = examination.conclude(title)
     if result.verdict == "skip":
         raise CannotCheck(say("operators.nothing_compared", headline=result.headline))
     return result
@@ -114,7 +105,7 @@ def _half(arguments: Any, side: Side) -> Any:
 
 
 def _merged(pair: Pair[Any]) -> Any:
-    """The same values as each framework's tensor are one input."""
+    """A Pair of tensors with the same values counts as one input."""
     if is_array(pair.baseline) and is_array(pair.target):
         left, right = as_array(pair.baseline), as_array(pair.target)
         if (left.shape, left.dtype, left.tobytes()) == (right.shape, right.dtype, right.tobytes()):
@@ -132,9 +123,8 @@ def _runtimes(sides: Mapping[Side, Any], is_pair: bool, settings: Settings) -> d
     for side in SIDES:
         used, name = functions.frameworks_used(sides[side]), asked[side]
         if name and used and registry.split(name)[0] not in used:
-            raise NotApplicable(
-                say("operators.other_framework", side=side, used=min(used), name=name)
-            )
+            reason = say("operators.other_framework", side=side, used=min(used), asked=name)
+            raise NotApplicable(reason)
         # Code such as `x.tanh()` belongs to no framework.
         usual = "mindspore" if side == "target" and is_pair and find_spec("mindspore") else "torch"
         runtimes[side] = registry.named(name or (usual if usual in used or not used else min(used)))
@@ -173,13 +163,11 @@ def _cases(
         return {case.dtype: [case.with_floats(lambda a: cast(a, dtype)) if dtype else case]}
 
     def completed(case: Case) -> Case:
-        extra = {
-            name: replace(each, array=cast(each.array, case.dtype), axes=())
-            if is_real(each.array)
-            else replace(each, axes=())
-            for name, each in fixed.items()
-        }
-        return replace(case, operands={name: (case.operands | extra)[name] for name in inputs})
+        operands = dict(case.operands)
+        for name, each in fixed.items():
+            array = cast(each.array, case.dtype) if is_real(each.array) else each.array
+            operands[name] = replace(each, array=array, axes=())
+        return replace(case, operands={name: operands[name] for name in inputs})
 
     named = [spec.dtype for spec in specs.values() if spec.dtype]
     is_fixed = len(named) == len(specs) and not has_weights

@@ -8,15 +8,15 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from pytest_accuracy.catalogue import forms, known_gaps
-from pytest_accuracy.catalogue.operators import TARGET_FORMS, Entry, shipped
+from pytest_accuracy.catalogue.operators import TARGET_FORMS, OperatorEntry, shipped
 from pytest_accuracy.catalogue.specs import FLOATS
-from pytest_accuracy.checks.operators.comparing.trial import Trial
+from pytest_accuracy.checks.operators.comparing.pair import OperatorPair
 from pytest_accuracy.checks.operators.examining import Examination, Subject
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
 from pytest_accuracy.checks.operators.inputs import generate
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
+from pytest_accuracy.results.operators import Gap, OperatorParity
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.operators import expressions, weights
@@ -29,7 +29,7 @@ STEPS = {"mint": "mint", "mindspore": "rewrite", "rewrite": "rewrite"}
 
 @dataclass(frozen=True)
 class Listed:
-    entry: Entry
+    entry: OperatorEntry
     form: str
     dtype: str
     own_files: Sequence[Path] = ()
@@ -39,7 +39,9 @@ class Listed:
         return f"{self.entry.name}-{self.form}-{self.dtype}"
 
 
-def listings(entry: Entry, framework: str, own_files: Sequence[Path] = ()) -> Iterator[Listed]:
+def listings(
+    entry: OperatorEntry, framework: str, own_files: Sequence[Path] = ()
+) -> Iterator[Listed]:
     fixed = [spec.dtype for spec in entry.inputs.values()]
     dtypes = [*FLOATS, *["int32"] * entry.integers]
     if all(fixed) and not entry.torch.startswith("nn."):  # A layer's weights still have a type.
@@ -63,10 +65,7 @@ def examine(test: Listed, settings: Settings) -> OperatorParity:
     except expressions.Absent as error:
         if form not in (None, f"mint.{entry.torch}"):
             raise
-        skip = Cell(
-            operator=entry.name, form=test.form, dtype=test.dtype, status="skip", reason=str(error)
-        )
-        examination.result.cells.append(skip)
+        examination.skip(entry.name, test.form, test.dtype, str(error))
         return examination.conclude(test.id)
     known = _known_on(runtime, test.own_files)
     crashing = known.crashes.get(test.id, [])
@@ -75,27 +74,27 @@ def examine(test: Listed, settings: Settings) -> OperatorParity:
         for case in generate(entry.inputs, test.dtype, expressions.constants(entry.torch))
         if case.family not in crashing and (test.form != "unaligned" or case.family == "ordinary")
     )
-    examination.add(
-        Subject(
-            name=entry.name,
-            form=test.form,
-            trial=Trial(baseline, target, settings.tolerance),
-            cases={test.dtype: cases},
-            remedies=lambda: list(_other_forms(test, baseline, runtime)),
-            known=known.sizes.get(test.id, {}),
-            erratic=known.erratic.get(test.id, ()),
-        )
+    subject = Subject(
+        name=entry.name,
+        form=test.form,
+        pair=OperatorPair(baseline, target, settings.tolerance),
+        cases={test.dtype: cases},
+        remedies=lambda: list(_other_forms(test, baseline, runtime)),
+        known=known.sizes.get(test.id, {}),
+        erratic=known.erratic.get(test.id, ()),
     )
+    examination.add(subject)
     cell = examination.result.cells[0]
     cell.calls = [entry.torch, form]
-    for family in crashing if cell.status != "skip" else ():
-        example = say("operators.crashing_inputs", family=family)
-        gap = Gap(
-            inputs=family, part="output", kind="crashes", size=1, status="known", example=example
-        )
-        cell.gaps.append(gap)
+    if crashing and cell.status != "skip":
+        cell.gaps += map(_crash, crashing)
         cell.status = "known_gap" if cell.status == "pass" else cell.status
     return examination.conclude(say("operators.in_dtype", name=form, dtype=test.dtype))
+
+
+def _crash(family: str) -> Gap:
+    text = say("operators.crashing_inputs", family=family)
+    return Gap(inputs=family, part="output", kind="crashes", size=1, status="known", example=text)
 
 
 def _known_on(runtime: Runtime, own_files: Sequence[Path] = ()) -> known_gaps.KnownGaps:
@@ -105,7 +104,7 @@ def _known_on(runtime: Runtime, own_files: Sequence[Path] = ()) -> known_gaps.Kn
 
 
 def crashing_families(name: str, runtime: Runtime) -> set[str]:
-    """Those on which a function or layer of this bare name is known to end the process."""
+    """The families on which a function or layer of this bare name is known to end the process."""
     families = set()
     for test, crashing in _known_on(runtime).crashes.items():
         entry, form, _ = test.split("-")
@@ -115,7 +114,7 @@ def crashing_families(name: str, runtime: Runtime) -> set[str]:
 
 
 def _target(
-    entry: Entry, form: str | None, baseline: Implementation, runtime: Runtime
+    entry: OperatorEntry, form: str | None, baseline: Implementation, runtime: Runtime
 ) -> Implementation:
     if form is None:
         raise expressions.Absent(say("operators.no_mindspore_form", name=entry.name))
@@ -125,8 +124,8 @@ def _target(
 
 def _other_forms(test: Listed, baseline: Implementation, runtime: Runtime) -> Iterator[Remedy]:
     steps = {"torch": {}, "unaligned": STEPS | {"mindspore": "arguments"}}.get(test.form, STEPS)
-    for which, step in steps.items():
-        if which != test.form and (form := getattr(test.entry, which)):
+    for name, step in steps.items():
+        if name != test.form and (form := getattr(test.entry, name)):
             with suppress(expressions.Absent, CannotCheck):
                 target = _target(test.entry, form, baseline, runtime)
                 yield Remedy(step, say("common.use_code", code=form), target)  # type: ignore[arg-type]

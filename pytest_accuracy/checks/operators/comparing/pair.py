@@ -10,10 +10,10 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pytest_accuracy.checks.operators.comparing.judging import (
-    Comparand,
+    ArrayPair,
     Distances,
-    Item,
     Mismatch,
+    ResultKey,
     Spread,
 )
 from pytest_accuracy.messages import say
@@ -28,108 +28,102 @@ NEIGHBOURS = 3
 STEP = 1e-8
 
 
-def _slots(outcome: Outcome) -> dict[Item, Array]:
-    outputs = {Item("output", str(place)): each for place, each in enumerate(outcome.outputs)}
-    return outputs | {Item("gradient", name): each for name, each in outcome.gradients.items()}
+Arrays = dict[ResultKey, Array]
+
+
+def _other_shape(key: ResultKey, kind: GapKind, first: Array, second: Array) -> Mismatch:
+    one, other = (say("operators.shape", shape=each.shape) for each in (first, second))
+    return Mismatch(key, kind, 1.0, one, other)
+
+
+def _arrays_of(outcome: Outcome) -> Arrays:
+    outputs = {ResultKey("output", str(place)): each for place, each in enumerate(outcome.outputs)}
+    return outputs | {ResultKey("gradient", name): each for name, each in outcome.gradients.items()}
 
 
 class Expectation:
-    """All that the baseline has to say about one case."""
+    """The baseline's results for one case, with its float64 reference and its rounding noise."""
 
     def __init__(self, baseline: Implementation, case: Case) -> None:
         self._baseline, self._reference = baseline, baseline.in_float64()
         self._case = replace(case)  # A copy, since the case is this object's weak key.
         self.outcome = baseline.run(case)
-        self.slots = _slots(self.outcome)
+        self.arrays = _arrays_of(self.outcome)
 
     @cached_property
-    def truths(self) -> dict[Item, Array]:
-        return {} if self._case.dtype == "float64" else _slots(self._reference.run(self._case))
+    def truths(self) -> Arrays:
+        return {} if self._case.dtype == "float64" else _arrays_of(self._reference.run(self._case))
 
     def repeats(self) -> bool:
         return _variation(self.outcome, self._baseline.run(self._case)) is None
 
-    def spread(self, slot: Item) -> Spread:
+    def spread(self, key: ResultKey) -> Spread:
         def largest(gaps: list[Array]) -> Array:
-            return np.fmax.reduce([np.zeros(widen(self.slots[slot]).shape), *gaps])
+            return np.fmax.reduce([np.zeros(widen(self.arrays[key]).shape), *gaps])
 
-        noise = [gap for pair in self._neighbours if (gap := self._gap(slot, *pair)) is not None]
-        slopes = []
+        noise = [gap for pair in self._neighbours if (gap := self._gap(key, *pair)) is not None]
+        slopes, truths = [], self.truths or self.arrays
         for far, near in self._steps:
-            moved, barely = (
-                self._gap(slot, each, self.truths or self.slots) for each in (far, near)
-            )
+            moved, barely = self._gap(key, far, truths), self._gap(key, near, truths)
             if moved is not None and barely is not None:
                 # At a jump, a smaller step moves the result no less. That is no slope.
                 slopes.append(np.where(barely < moved / 10, moved / STEP, 0))
         slope, unit = largest(slopes), rounding(self._case.dtype)
         # Terms that cancel go on doing so when all inputs grow together.
-        together = self._gap(slot, self._scaled, self.truths or self.slots)
+        together = self._gap(key, self._scaled, truths)
         cancels = False if together is None else slope > 2 * together / STEP
         return Spread(largest(noise), slope * unit, np.where(cancels, slope * unit, 0))
 
-    def _gap(self, slot: Item, left: dict[Item, Array], right: dict[Item, Array]) -> Array | None:
-        if all(
-            slot in each and each[slot].shape == self.slots[slot].shape for each in (left, right)
-        ):
-            gap = np.abs(widen(left[slot]) - widen(right[slot]))
+    def _gap(self, key: ResultKey, left: Arrays, right: Arrays) -> Array | None:
+        shape = self.arrays[key].shape
+        if all(key in each and each[key].shape == shape for each in (left, right)):
+            gap = np.abs(widen(left[key]) - widen(right[key]))
             return np.where(np.isfinite(gap), gap, 0)
         return None
 
     @cached_property
-    def _neighbours(self) -> list[tuple[dict[Item, Array], dict[Item, Array]]]:
+    def _neighbours(self) -> list[tuple[Arrays, Arrays]]:
         """The baseline and the reference on inputs one rounding away."""
         if self._case.dtype == "float64":
             return []
         random = np.random.default_rng(0)
         cases = [self._case.with_floats(lambda a: perturb(a, random)) for _ in range(NEIGHBOURS)]
-        return [
-            (_slots(self._baseline.run(case)), _slots(self._reference.run(case)) or self.slots)
-            for case in cases
-        ]
+        runs = ((self._baseline.run(case), self._reference.run(case)) for case in cases)
+        return [(_arrays_of(own), _arrays_of(truth) or self.arrays) for own, truth in runs]
 
     @cached_property
-    def _steps(self) -> list[tuple[dict[Item, Array], dict[Item, Array]]]:
+    def _steps(self) -> list[tuple[Arrays, Arrays]]:
         """The reference after a small step in a random direction, and after a smaller one."""
-
-        return [
-            (self._stepped(STEP, seed), self._stepped(STEP / 100, seed))
-            for seed in range(NEIGHBOURS)
-        ]
+        seeds = range(NEIGHBOURS)
+        return [(self._stepped(STEP, seed), self._stepped(STEP / 100, seed)) for seed in seeds]
 
     @cached_property
-    def _scaled(self) -> dict[Item, Array]:
+    def _scaled(self) -> Arrays:
         return self._stepped(STEP, None)
 
-    def _stepped(self, step: float, seed: int | None) -> dict[Item, Array]:
+    def _stepped(self, step: float, seed: int | None) -> Arrays:
         random = np.random.default_rng(seed or 0)
 
         def move(array: Array) -> Array:
             direction = 1 if seed is None else random.uniform(-1, 1, array.shape)
             return cast(array, "float64") * (1 + step * direction)
 
-        return _slots(self._reference.run(self._case.with_floats(move), move))
+        return _arrays_of(self._reference.run(self._case.with_floats(move), move))
 
 
 def _variation(first: Outcome, again: Outcome) -> Mismatch | None:
     """The first result that two runs of one side do not share."""
-    repeated = _slots(again)
-    for slot, array in _slots(first).items():
-        before, after = widen(array), widen(repeated.get(slot, array))
+    repeated = _arrays_of(again)
+    for key, array in _arrays_of(first).items():
+        before, after = widen(array), widen(repeated.get(key, array))
         if before.shape != after.shape:
-            return Mismatch(
-                slot,
-                "varies",
-                1.0,
-                say("operators.shape", shape=before.shape),
-                say("operators.shape", shape=after.shape),
-            )
+            return _other_shape(key, "varies", before, after)
         largest = float(np.abs(before[np.isfinite(before)]).max(initial=0))
         moved = ~np.isclose(after, before, VARIATION, VARIATION * largest, equal_nan=True)
         if moved.any():
             index = tuple(np.argwhere(moved)[0].tolist())
             shown = (f"{each[index]:.4g}" for each in (before, after))
-            return Mismatch(slot, "varies", 1.0, next(shown), next(shown), index=index)
+            return Mismatch(key, "varies", 1.0, next(shown), next(shown), index=index)
     return None
 
 
@@ -145,12 +139,14 @@ class CaseResult:
     has_other_zeros: bool = False
 
     def worst(self, part: Part, kind: GapKind | None = None) -> Mismatch | None:
-        found = [m for m in self.mismatches if m.slot.part == part and kind in (None, m.kind)]
+        found = [m for m in self.mismatches if m.key.part == part and kind in (None, m.kind)]
         return max(found, key=lambda each: each.size, default=None)
 
 
 @dataclass(frozen=True)
-class Trial:
+class OperatorPair:
+    """The baseline's and the target's implementation of one operator."""
+
     baseline: Implementation
     target: Implementation
     tolerance: str | Tolerance = "auto"
@@ -164,73 +160,68 @@ class Trial:
 
     def run(self, case: Case) -> CaseResult:
         expectation = self.expectation(case)
-        finding = CaseResult(case, expectation.outcome)
+        result = CaseResult(case, expectation.outcome)
         if not expectation.outcome.outputs:
-            return finding
-        finding.actual = actual = self.target.run(case)
+            return result
+        result.actual = actual = self.target.run(case)
         with np.errstate(all="ignore"):
-            finding.mismatches += self._compare("output", expectation, actual, finding)
+            result.mismatches += self._compare("output", expectation, actual, result)
             # After an output of another shape, or with other NaNs, gradients must differ too.
-            comparable = all(each.kind in ("values", "dtype") for each in finding.mismatches)
+            comparable = all(each.kind in ("values", "dtype") for each in result.mismatches)
             if comparable and expectation.outcome.gradients:
-                finding.has_gradients = bool(actual.gradients)
-                finding.mismatches += self._compare("gradient", expectation, actual, finding)
-            if varying := self._variation(finding, actual):
-                # How else it differs is chance, and gradients follow the outputs.
-                is_gradient = varying.slot.part == "gradient"
-                steady = [m for m in finding.mismatches if is_gradient and m.slot.part == "output"]
-                finding.mismatches = [*steady, varying]
-        return finding
+                result.has_gradients = bool(actual.gradients)
+                result.mismatches += self._compare("gradient", expectation, actual, result)
+            if varying := self._variation(result, actual):
+                # Its other mismatches are chance, and so are the gradients of outputs that vary.
+                is_gradient = varying.key.part == "gradient"
+                steady = [m for m in result.mismatches if is_gradient and m.key.part == "output"]
+                result.mismatches = [*steady, varying]
+        return result
 
-    def _variation(self, finding: CaseResult, actual: Outcome) -> Mismatch | None:
+    def _variation(self, result: CaseResult, actual: Outcome) -> Mismatch | None:
         """Whether a result that is far off is the same when the target runs again."""
         far_off = {
-            each.slot.part
-            for each in finding.mismatches
+            each.key.part
+            for each in result.mismatches
             if each.kind == "nan_inf" or (each.kind == "values" and each.size > VARIATION)
         }
         if not far_off:
             return None
-        found = _variation(actual, replace(self.target, is_repeat=True).run(finding.case))
-        return found if found and found.slot.part in far_off else None
+        found = _variation(actual, replace(self.target, is_repeat=True).run(result.case))
+        return found if found and found.key.part in far_off else None
 
     def _compare(
-        self, part: Part, expectation: Expectation, outcome: Outcome, finding: CaseResult
+        self, part: Part, expectation: Expectation, outcome: Outcome, result: CaseResult
     ) -> Iterator[Mismatch]:
-        case = finding.case
+        case = result.case
         wanted, got = (
-            {slot: array for slot, array in slots.items() if slot.part == part}
-            for slots in (expectation.slots, _slots(outcome))
+            {key: array for key, array in arrays.items() if key.part == part}
+            for arrays in (expectation.arrays, _arrays_of(outcome))
         )
         if not got and outcome.error:
-            yield Mismatch(Item(part, ""), "raises", 1.0, "a result", first_line(outcome.error))
+            error = first_line(outcome.error)
+            yield Mismatch(ResultKey(part, ""), "raises", 1.0, say("operators.a_result"), error)
             return
         if wanted.keys() != got.keys():
-            counts = (f"{len(each)} {part}{'s' * (len(each) != 1)}" for each in (wanted, got))
-            yield Mismatch(Item(part, ""), "shape", 1.0, *counts)  # type: ignore[arg-type]
+            kind = "operators.outputs" if part == "output" else "operators.gradients"
+            counts = say(kind, number=len(wanted)), say(kind, number=len(got))
+            yield Mismatch(ResultKey(part, ""), "shape", 1.0, *counts)
             return
-        for slot, expected in wanted.items():
-            actual, dtype = got[slot], expected.dtype.name
+        for key, expected in wanted.items():
+            actual, dtype = got[key], expected.dtype.name
             if expected.shape != actual.shape:
-                yield Mismatch(
-                    slot,
-                    "shape",
-                    1.0,
-                    say("operators.shape", shape=expected.shape),
-                    say("operators.shape", shape=actual.shape),
-                )
+                yield _other_shape(key, "shape", expected, actual)
                 continue
             if dtype != actual.dtype.name:
-                yield Mismatch(slot, "dtype", 1.0, dtype, actual.dtype.name)
+                yield Mismatch(key, "dtype", 1.0, dtype, actual.dtype.name)
             counted: Array | bool = True
             if part == "gradient":
                 # No framework promises a gradient at NaN or Inf, or where the baseline has none.
-                counted = np.isfinite(widen(case.operands[slot.name].array)) & ~np.isnan(
-                    widen(expected)
-                )
+                is_finite = np.isfinite(widen(case.operands[key.name].array))
+                counted = is_finite & ~np.isnan(widen(expected))
             if is_float(dtype):
                 dtype = least_precise(dtype, case.dtype)
-            pair = Comparand(slot, expected, actual, expectation.truths.get(slot), dtype, counted)
-            finding.distances.append(pair.distances())
-            finding.has_other_zeros |= part == "output" and pair.has_other_zeros()
-            yield from pair.mismatches(self.tolerance, partial(expectation.spread, slot))
+            pair = ArrayPair(key, expected, actual, expectation.truths.get(key), dtype, counted)
+            result.distances.append(pair.distances())
+            result.has_other_zeros |= part == "output" and pair.has_other_zeros()
+            yield from pair.mismatches(self.tolerance, partial(expectation.spread, key))

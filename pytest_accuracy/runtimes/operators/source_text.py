@@ -27,8 +27,8 @@ PUBLIC = (
 )  # fmt: skip
 
 
-class Unspellable(Exception):
-    pass
+class NoSource(Exception):
+    """The value cannot be written as source text."""
 
 
 class Script:
@@ -38,11 +38,11 @@ class Script:
         self.lines: list[str] = []
         """Statements that the expressions so far need."""
 
-    def expression(self, value: Any, is_spelt: Callable[[Any], bool] = lambda _: False) -> str:
-        if isinstance(value, tree.SCALARS) or is_spelt(value):
+    def expression(self, value: Any, uses_repr: Callable[[Any], bool] = lambda _: False) -> str:
+        if isinstance(value, tree.SCALARS) or uses_repr(value):
             return repr(value)
         if type(value) in (tuple, list):
-            items = "".join(f"{self.expression(item, is_spelt)}, " for item in value)
+            items = "".join(f"{self.expression(item, uses_repr)}, " for item in value)
             return f"({items.rstrip()})" if isinstance(value, tuple) else f"[{items[:-2]}]"
         if isinstance(value, functools.partial):
             self.lines.append("import functools")
@@ -56,33 +56,31 @@ class Script:
             return f"{self.expression(value.__self__)}.{value.__name__}"
         if inspect.isfunction(value) or isinstance(value, type):
             return self._definition(value)
-        raise Unspellable
+        raise NoSource
 
     def arguments(
         self,
         args: Sequence[Any],
         kwargs: Mapping[str, Any],
-        is_spelt: Callable[[Any], bool] = lambda _: False,
+        uses_repr: Callable[[Any], bool] = lambda _: False,
     ) -> str:
-        named = (f"{name}={self.expression(value, is_spelt)}" for name, value in kwargs.items())
-        return ", ".join([*(self.expression(value, is_spelt) for value in args), *named])
+        named = (f"{name}={self.expression(value, uses_repr)}" for name, value in kwargs.items())
+        return ", ".join([*(self.expression(value, uses_repr) for value in args), *named])
 
     def _layer(self, layer: Any) -> str:
-        module, defaults = (
-            describe(self._runtime, layer).structure.root,
-            constructor_defaults(type(layer)),
-        )
+        module = describe(self._runtime, layer).structure.root
+        defaults = constructor_defaults(type(layer))
         given = {n: v for n, v in module.settings.items() if n in defaults and v != defaults[n]}
         # A container's children were arguments too, and no setting tells of them.
         if not module.builtin or (module.children and not defaults):
-            raise Unspellable
+            raise NoSource
         # A layer may keep a default in another form than its constructor takes.
         for left_out in (None, *given):
             arguments = {name: value for name, value in given.items() if name != left_out}
             with suppress(Exception):
                 type(layer)(**arguments)
                 return f"{self.expression(type(layer))}({self.arguments((), arguments)})"
-        raise Unspellable
+        raise NoSource
 
     def _definition(self, value: Any) -> str:
         try:
@@ -91,16 +89,15 @@ class Script:
             else:
                 node = ast.parse(textwrap.dedent(inspect.getsource(value))).body[0]
         except (OSError, TypeError, SyntaxError):
-            raise Unspellable from None
+            raise NoSource from None
         scope = dict(getattr(sys.modules.get(value.__module__), "__dict__", {}))
         members = vars(value).values() if isinstance(value, type) else [value]
         for member in (getattr(each, "__func__", each) for each in members):
             scope |= functions.referenced(member) if inspect.isfunction(member) else {}
         own = {each.arg for each in ast.walk(node) if isinstance(each, ast.arg)}
         self._bound.add(value.__name__)
-        for name in sorted(
-            {each.id for each in ast.walk(node) if isinstance(each, ast.Name)} - own
-        ):
+        named = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+        for name in sorted(named - own):
             if name in scope and name not in self._bound:
                 self._bind(name, scope[name])
         if isinstance(node, ast.Lambda):
@@ -141,5 +138,5 @@ def lambda_of(function: Any) -> ast.Lambda:
         ends = {(last_line, end) for _, last_line, _, end in code.co_positions()}
         found = [n for n in found if (n.body.end_lineno, n.body.end_col_offset) in ends][:1]
     if len(found) != 1:
-        raise Unspellable
+        raise NoSource
     return found[0]
