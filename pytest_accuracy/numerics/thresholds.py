@@ -114,5 +114,101 @@ POWER = 0.8
 """A drop counts as one that the data can show if the test finds it this often."""
 SCORE_ROUNDING = 1e-5
 """Two scores this near are the same sum in another order."""
+GOAL_ROUNDING = 2e-7
+"""A float32 score may miss its goal by this share: 0.9 in float32 is below 0.9."""
+LOGGED_MEAN_ROUNDING = 1e-6
+"""Logged samples replace a file's summary only if their mean is this near it."""
 RANDOM_OUTPUT = 0.01
 """An output that moves by more with another seed is random. No order of a sum does that."""
+
+# ---- Two training logs. Shares are of the baseline's loss.
+
+FIRST_LOSS_SHARE, LOSS_SHARE = 0.005, 0.01
+"""The first step's limit is tighter, since rounding has had no time to grow."""
+LOWEST_LOSS_LEVEL = 0.05
+"""Of the largest loss. A limit that shrank with a loss near zero would allow nothing."""
+SCATTER_SIGMAS = 5
+"""The limit on different batches, in standard deviations of the gap. A log has many points."""
+SCATTER_OVER_NOISE = 2
+"""Scatter counts up to this many times the baseline's noise, so that a noisy target fails."""
+SAME_START = 0.1
+"""Runs whose first gaps are below this share of the scatter saw the same batches."""
+ONE_POINT = 2
+"""A single point is noisier than a mean or a steady rise, so its limit is this much larger."""
+SCORE_GAP, SCORE_GAP_ON_OTHER_BATCHES = 0.03, 0.06
+"""A score moves by whole rows, so runs with equal losses may still be this far apart."""
+EVALUATION_LOSS_SHARES = 0.06, 0.2
+"""On different batches the limit follows the training loss's scatter, within these bounds."""
+
+# ---- A fine-tuning run's curves. Shares are of the loss at the start, unless stated.
+
+FEWEST_LOSSES = 3
+"""Fewer points have no shape to judge."""
+CLEAR_SIGMAS, OPENING_SIGMAS, DIVERGED_SIGMAS, SPIKE_SIGMAS = 2, 3, 4, 5
+"""How far a change must exceed the noise: in general, among the first points, for a loss that
+ends above its start, and for a spike, which any of a long log's points could be by chance."""
+LATE_START = 0.4
+"""A log that begins after this share of the steps is a resumed run's, and lacks the first fall."""
+ABRUPT_ZERO = 0.02
+"""A loss of exactly 0 right after one above this is a NaN that the Trainer has hidden."""
+LASTING_OVERFLOWS, OVERFLOW_SHARE = 3, 0.5
+"""Loss scaling overflows now and then, but not in all the last points or most of the late ones."""
+DIVERGED = 0.25
+"""A loss that ends this far above its start has not merely stalled."""
+SWING, SPIKE_FACTOR = 0.2, 1.5
+"""Smaller swings and spikes come from hard batches. The factor is over the loss nearby."""
+POINTS_PER_SPIKE, HARMLESS_SPIKE = 1000, 2
+"""A healthy run recovers from one spike, and one more for so many points, below this height."""
+AVERAGED_STEPS = 10
+"""Points this far apart are means over enough batches that one hard batch cannot move them."""
+JUMP, LEAST_JUMP = 0.2, 0.15
+"""Evaluation has fixed rows, so a jump by this share of its value and of the start is real."""
+EVALUATION_RISE, TRAINING_RISE = 0.05, 0.15
+"""Shares of the lowest loss. The training loss gets more, since its batches differ."""
+LEAST_EVALUATION_RISE, LEAST_TRAINING_RISE = 0.02, 0.1
+"""Near zero, a large share of the lowest loss is still nothing."""
+MEMORISED, HELD_OUT_FACTOR = 0.15, 4
+"""The rows are memorised if their loss is this low, and the held-out loss so many times it."""
+POOR_WHEN_FAILING, POOR_HELD_OUT = 0.25, 0.7
+"""Any good fit ends with a gap. It counts only with a held-out loss above this."""
+TRAIN_SCORE_LEAD = 0.15
+"""The same for scores: the share by which the training rows' must lead."""
+FLAT_LOSS, SLOW_LOSS, SLOW_AT_LOW_RATE, STAYS_HIGH = 0.05, 0.25, 0.5, 0.4
+"""A smaller fall is no learning; or too little, if it has not levelled off at a usual rate or at
+a low one; or too little for a run that misses its goal."""
+STILL_FALLING, LEAST_FALL = 0.6, 0.01
+"""A converging loss falls less in its second half: below this share of the first half's fall."""
+SHAPE_SIGMAS = 6
+"""If the training loss moves by less, batch noise hides its shape and the evaluation's is used."""
+GOOD_SCORE = 0.9
+"""With no goal, a model that scores this well may have had little left to learn."""
+LORA_RATES, FULL_RATES, PREFERENCE_SLOWER = (5e-5, 2e-4, 1e-3), (5e-6, 2e-5, 2e-4), 20
+"""Low, usual and high learning rates, which decide what is slow. DPO and the like use less."""
+
+# ---- A fine-tuning run's scores and data
+
+AVERAGE_ROUNDING = 1e-9
+"""A score that averages to exactly a limit may land one rounding below it."""
+WEAK_WHEN_FAILING, WEAK_CLASS = 0.10, 0.15
+"""How far a class's F1 must trail the others'. Less is enough where the goal is missed."""
+SEED_SPREAD = 0.025
+"""The standard deviation between seeds, as a share of the score, that can hide a version's gain."""
+INCONSISTENT, MALFORMED, LEAKED, CONTRADICTED = 0.05, 0.02, 0.02, 0.02
+"""Shares of the repeated inputs, outputs or rows. Real data has a few, which barely move scores."""
+UNEVEN, LOPSIDED = 2, 4
+"""The largest class over a small one. Less is enough where the small one is known to be weak."""
+FEW_PER_CLASS, FEW_ROWS, FEW_WITHOUT_GOAL = 50, 200, 0.5
+"""Rules of thumb for too few rows. With no missed goal to show harm, only this share of them."""
+SHIFTED_SHARE, SHIFT_P_VALUE = 0.2, 1e-3
+"""The share of rows that would need another label to make two splits alike, beyond chance."""
+SEPARABLE, SEPARABLE_SIGMAS = 0.8, 4
+"""The AUC with which words alone tell two splits apart. Small splits reach it by chance."""
+FEWEST_WORD_MODEL_ROWS, FEWEST_CLASS_ROWS = 40, 10
+"""With fewer rows in all, or of one class, the word-count model's opinion is noise."""
+NOISY_LABELS, DISPUTE_SIGMAS = 0.06, 3
+"""Below this share, wrong labels cannot be told from rows that are merely hard."""
+CLASS_PAIR_ALPHA = 0.005
+"""The chance of finding one class filed under another in right data, over all pairs of classes."""
+LEARNABLE, DISPUTES_KEPT = 0.7, 0.5
+"""The model must dispute less than this share of what guessing would. Wrong labels then keep at
+least this share of its middling rate of disputes where it is surest."""
