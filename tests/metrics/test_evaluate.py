@@ -5,6 +5,8 @@ import torch
 from sklearn import metrics as reference
 
 from pytest_accuracy import Accuracy, Pair
+from pytest_accuracy.checks.metrics import diagnosis
+from pytest_accuracy.engine.lab import RAISE_BUGS
 from tests.metrics.models import (
     VOCABULARY,
     LanguageModel,
@@ -140,6 +142,61 @@ def test_a_preprocessing_fault_ends_at_its_line():
     assert (cause.status, cause.domain, cause.stage) == ("validated", "data", "input")
     assert cause.source.endswith(line_of("centre", __file__))
     assert result.comparison.verdict == "pass"
+
+
+def augment(raw):
+    noisy = raw + np.random.normal(0, 1, raw.shape)
+    return ((noisy / 255 - 0.5) * 12).astype(np.float32)
+
+
+def augment_without_centring(raw):
+    noisy = raw + np.random.normal(0, 1, raw.shape)
+    return ((noisy / 255 - 0.05) * 12).astype(np.float32)  # after the noise
+
+
+def test_random_augmentation_that_both_sides_share_is_not_blamed():
+    preprocess = Pair(augment, augment_without_centring)
+    (cause,) = outcome(evaluate_with(), (RAW, Y), preprocess=preprocess).root_causes
+    assert cause.source.endswith(line_of("after the noise", __file__))
+
+
+def test_a_preprocess_that_crashes_in_the_diagnosis_is_not_called_our_bug():
+    calls = []
+
+    def fragile(raw):
+        calls.append(raw)
+        if len(calls) > 2:  # One call pairs the weights, and one scores the batch.
+            raise RuntimeError("closed")
+        return normalise_without_centring(raw)
+
+    preprocess = Pair(normalise, fragile)
+    result = outcome(evaluate_with(), (RAW, Y), preprocess=preprocess, batch_size=400)
+    assert result.verdict == "fail"
+    assert "target's preprocess raised RuntimeError" in result.diagnosis_stopped
+
+
+def test_a_lower_precision_is_not_suspected_beside_a_validated_stage():
+    evaluate = evaluate_with(dtype=Pair(None, "float16"))
+    result = outcome(evaluate, (RAW, Y), preprocess=Pair(normalise, normalise_without_centring))
+    assert [(c.kind, c.status) for c in result.root_causes] == [("preprocessing", "validated")]
+
+
+def test_a_nan_does_not_make_two_equal_definitions_differ():
+    def with_nan(inputs):
+        return np.where(inputs == X[7, 0], np.nan, inputs)
+
+    metrics = {"loss": Pair("cross_entropy", "cross_entropy")}
+    result = outcome(evaluate_with(), (X, Y), metrics, preprocess=Pair(None, with_nan))
+    assert {symptom.kind for symptom in result.symptoms} == {"nan_inf"}
+    assert "metric_definition" not in [cause.kind for cause in result.root_causes]
+
+
+def test_a_bug_in_one_part_of_the_diagnosis_keeps_the_verdict_and_the_cause(monkeypatch):
+    monkeypatch.delenv(RAISE_BUGS)
+    monkeypatch.setattr(diagnosis, "Flip", None)
+    result = outcome(evaluate_with(lambda: classifier(slope=0.6)), (X, Y))
+    assert (result.verdict, result.root_causes[0].status) == ("fail", "validated")
+    assert "a bug in pytest-accuracy" in result.diagnosis_stopped
 
 
 def test_faults_in_preprocessing_and_in_the_model_are_both_found():

@@ -4,20 +4,27 @@ from __future__ import annotations
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
-from pytest_accuracy.checks.around_models import has_one_model, noted, ready
+from pytest_accuracy.checks.around_models import has_one_model, noted, ready, set_causes
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.metrics.definitions.base import Metric
 from pytest_accuracy.checks.metrics.definitions.by_name import definitions, metric_of
-from pytest_accuracy.checks.metrics.evaluation import Rival, judge_stream
+from pytest_accuracy.checks.metrics.diagnosis import Drop, TwoDefinitions
 from pytest_accuracy.checks.metrics.gate import Direction, Gate, Limit
+from pytest_accuracy.checks.metrics.measurement import Measurement
+from pytest_accuracy.checks.metrics.result import scored_result
 from pytest_accuracy.checks.metrics.streaming.batches import Batch, batches
 from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline
 from pytest_accuracy.checks.metrics.streaming.stream import Stream
+from pytest_accuracy.engine.conclude import conclude
+from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.evaluation import Evaluation
+from pytest_accuracy.results.text import count
 from pytest_accuracy.runtimes.arrays import Inputs
 from pytest_accuracy.settings import SIDES, Pair, Side, pick, require_count, resolve
 
@@ -46,15 +53,15 @@ def evaluate(
     gate = Gate(margin=margin, goal=goal, higher_is_better=higher_is_better)
     wanted = definitions(metrics)
     gate.check_names(list(wanted))
-    # Both sides are scored by the baseline's definition; the target's is held against that.
+    # Both sides are scored by the baseline's definition; the target's is compared with it.
     scored = [metric_of(name, pick(given, "baseline")) for name, given in wanted.items()]
-    rivals = [
-        Rival(metric_of(metric.name, given.target), metric, given.target)
+    two_sided = [
+        TwoDefinitions(metric, metric_of(metric.name, given.target), given.target)
         for metric, given in zip(scored, wanted.values(), strict=True)
         if isinstance(given, Pair)
     ]
     differs = any(isinstance(part, Pair) for part in (dataset, preprocess, predict))
-    is_alone = has_one_model(context) and not differs and (goal is not None or bool(rivals))
+    is_alone = has_one_model(context) and not differs and (goal is not None or bool(two_sided))
     if has_one_model(context) and not (differs or is_alone):
         context.model("target")  # Having no model at all is another error.
         raise CannotCheck(say("metrics.same_model"))
@@ -74,29 +81,81 @@ def evaluate(
 
     with ready(context, (sample("baseline"), sample("target")), differs or is_alone) as models:
         pipelines = {model.side: pipeline(model) for model in models if model.side in sides}
-        stream = Stream(pipelines, [*scored, *(rival.metric for rival in rivals)], gate, classes)
+        stream = Stream(pipelines, [*scored, *(each.target for each in two_sided)], gate, classes)
         began = time.monotonic()
         for each in chain([first], data):
             stream.add(each)
             context.settings.progress(say("metrics.evaluated", size=stream.size))
-        return noted(
-            judge_stream(stream, scored, rivals, gate, context, time.monotonic() - began), context
-        )
+        seconds = time.monotonic() - began
+        return noted(_judge(stream, scored, two_sided, gate, context, seconds), context)
 
 
 def _batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Mapping[Side, Batch]]:
     if not isinstance(dataset, Pair):
         yield from (dict.fromkeys(SIDES, batch) for batch in batches(dataset, size, slices))
         return
-    target = batches(dataset.target, size, slices)
-    done = 0
-    for done, batch in enumerate(batches(dataset.baseline, size, slices), 1):
-        if (twin := next(target, None)) is None:
-            raise _unequal("target", done - 1)
-        yield {"baseline": batch, "target": twin}
-    if next(target, None) is not None:
-        raise _unequal("baseline", done)
+    both = (batches(pick(dataset, side), size, slices) for side in SIDES)
+    for done, (baseline, target) in enumerate(zip_longest(*both)):
+        if baseline is None or target is None:
+            side = "baseline" if baseline is None else "target"
+            raise CannotCheck(say("metrics.dataset_ends_early", side=side, done=done))
+        yield {"baseline": baseline, "target": target}
 
 
-def _unequal(side: Side, done: int) -> CannotCheck:
-    return CannotCheck(say("metrics.dataset_ends_early", side=side, done=done))
+def _judge(
+    stream: Stream,
+    metrics: Sequence[Metric],
+    two_sided: Sequence[TwoDefinitions],
+    gate: Gate,
+    context: Context,
+    seconds: float,
+) -> Evaluation:
+    measurements = [stream.measure(metric) for metric in metrics]
+    _require_trusted_baseline(stream, metrics, measurements)
+    result = scored_result(Evaluation, gate.judge(measurements))
+    result.confusion = stream.confusion()
+    result.target = stream.pipelines["target"].model.environment()
+    if not_finite := stream.not_finite["target"]:
+        samples = count(not_finite, "sample")
+        _fail(result, "nan_inf", say("metrics.target_not_finite", samples=samples))
+    fallen = None
+    if "baseline" in stream.pipelines:
+        result.baseline = stream.pipelines["baseline"].model.environment()
+        outcomes = zip(metrics, result.scores, strict=True)
+        worse = (m for m, score in outcomes if score.outcome in ("regressed", "not_finite"))
+        fallen = next(worse, metrics[0] if not_finite else None)
+    if fallen is None and stream.other_labels:
+        result.notes.append(
+            say("metrics.labels_differ", samples=count(stream.other_labels, "sample"))
+        )
+    different = [each for each in two_sided if each.gap(stream, each.target).is_fault]
+    for each in different:
+        _fail(result, "metric_regression", say("metrics.other_definition", name=each.target.name))
+
+    def explain(lab: Lab) -> None:
+        # A metric's definition comes last in the data's flow, and needs no run of a model.
+        last = conclude(chain.from_iterable(each.findings(lab, stream) for each in different))
+        first = []
+        with lab.catching():
+            first = Drop(stream, fallen, context).causes(lab, result, seconds) if fallen else []
+        set_causes(result, first + last)
+
+    if fallen or different:
+        diagnose(result, context.settings, explain, seconds)
+    return result
+
+
+def _require_trusted_baseline(
+    stream: Stream, metrics: Sequence[Metric], measurements: Sequence[Measurement]
+) -> None:
+    if not_finite := stream.not_finite.get("baseline"):
+        raise CannotCheck(say("metrics.baseline_not_finite", samples=count(not_finite, "sample")))
+    for metric, measured in zip(metrics, measurements, strict=True):
+        if metric.samples_rise_when_better and measured.baseline == 0 == measured.target:
+            raise CannotCheck(say("metrics.both_zero", name=metric.name))
+
+
+def _fail(result: Evaluation, symptom: str, evidence: str) -> None:
+    if result.verdict != "fail":
+        result.verdict, result.headline, result.problem = "fail", evidence, None
+    result.symptoms.append(Symptom(kind=symptom, evidence=[evidence]))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatchcase
@@ -12,15 +13,15 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.checks.metrics import direction
-from pytest_accuracy.checks.metrics.groups import find_groups
-from pytest_accuracy.checks.metrics.measurement import Measurement
+from pytest_accuracy.checks.metrics.measurement import Measurement, Values
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.statistics import Change, holm
-from pytest_accuracy.numerics.thresholds import ALPHA, SCORE_ROUNDING
-from pytest_accuracy.results.metrics import Outcome, Score
+from pytest_accuracy.numerics.statistics import Change, holm, sign_test
+from pytest_accuracy.numerics.thresholds import ALPHA, GOAL_ROUNDING, SCORE_ROUNDING
+from pytest_accuracy.results.metrics import Group, Outcome, Score
 
 MOST_SAMPLES_NAMED = 50
+MOST_GROUPS = 40
 Limit = float | Mapping[str, float] | None
 Direction = bool | Mapping[str, bool] | None
 
@@ -35,7 +36,7 @@ class Gate:
 
     def __post_init__(self) -> None:
         for option, wanted, fits in (
-            ("margin", "a number >= 0", lambda value: _is_finite(value) and value >= 0),
+            ("margin", say("metrics.not_negative"), lambda value: _is_finite(value) and value >= 0),
             ("goal", say("metrics.finite_number"), _is_finite),
             (
                 "higher_is_better",
@@ -53,7 +54,9 @@ class Gate:
     def check_names(self, names: Sequence[str]) -> None:
         """A misspelt name would silently drop a goal."""
         for option, given in vars(self).items():
-            for pattern in given if isinstance(given, Mapping) else ():
+            if not isinstance(given, Mapping):
+                continue
+            for pattern in given:
                 if not any(_matches(name, pattern) for name in names):
                     raise CannotCheck(
                         say(
@@ -87,11 +90,8 @@ class Gate:
             p_worse, p_better = evidence.get(index, (0.0, 0.0))
             score.outcome = _outcome(score, p_worse <= ALPHA, p_better <= ALPHA)
             if change := changes.get(index):
-                score.method, score.interval, score.p_value = (
-                    change.method,
-                    change.interval,
-                    p_worse,
-                )
+                score.method, score.interval = change.method, change.interval
+                score.p_value = p_worse
                 _add_sensitivity(score, change, ALPHA / len(changes))
         return scores
 
@@ -120,7 +120,7 @@ class Gate:
         best = np.argsort(losses, kind="stable")[: min(score.better, MOST_SAMPLES_NAMED)]
         score.worse_samples = [str(ids[row]) for row in worst]
         score.better_samples = [str(ids[row]) for row in best]
-        score.groups = find_groups(measurement, losses)
+        score.groups = _groups(measurement, losses)
         return score
 
 
@@ -129,7 +129,7 @@ def _is_finite(value: Any) -> bool:
 
 
 def _matches(name: str, pattern: str) -> bool:
-    """The last part of a name, as f1 in eval/f1, is enough."""
+    """A pattern may match just the last part of a name, such as f1 in eval/f1."""
     return name == pattern or any(fnmatchcase(name, f"{start}{pattern}") for start in ("", "*/"))
 
 
@@ -161,8 +161,8 @@ def _outcome(score: Score, surely_worse: bool, surely_better: bool) -> Outcome:
         return "no_direction" if surely_worse and abs(drop) > score.margin + noise else "held"
     if surely_worse and drop > score.margin + noise:
         return "regressed"
-    # The slack is that of a float32 score: 0.9 in float32 is below 0.9.
-    if score.goal is not None and sign * (score.goal - score.target) > 2e-7 * abs(score.goal):
+    goal = score.goal
+    if goal is not None and sign * (goal - score.target) > GOAL_ROUNDING * abs(goal):
         return "missed_goal"
     return "improved" if surely_better and drop < -noise else "held"
 
@@ -177,3 +177,46 @@ def _add_sensitivity(score: Score, change: Change, alpha: float) -> None:
         score.samples_needed = change.sensitivity.samples_needed(drop, alpha) if drop else None
     smallest = max(smallest, SCORE_ROUNDING * abs(score.baseline or 0))
     score.smallest_drop = smallest if math.isfinite(smallest) else None
+
+
+def _groups(measurement: Measurement, losses: Values) -> list[Group]:
+    """The classes and slices that carry a change: by p-value, then by their share of the drop."""
+    if measurement.samples is None:
+        return []
+    baseline, target = measurement.samples
+    total = float(losses.sum())
+    groups = []
+    for by, labels in measurement.slices.items():
+        if len(labels) != len(losses):
+            raise CannotCheck(
+                say("metrics.slice_length", by=by, entries=len(labels), samples=len(losses))
+            )
+        for name, rows in _members(labels).items():
+            if len(rows) == len(losses):
+                continue
+            worse, better = int((losses[rows] > 0).sum()), int((losses[rows] < 0).sum())
+            groups.append(
+                Group(
+                    by=by,
+                    name=name,
+                    samples=len(rows),
+                    baseline=float(baseline[rows].mean()),
+                    target=float(target[rows].mean()),
+                    worse=worse,
+                    better=better,
+                    share=float(losses[rows].sum()) / total if 0 < total < np.inf else None,
+                    p_value=sign_test(worse, better),
+                )
+            )
+    for group, p_value in zip(groups, holm([group.p_value for group in groups]), strict=True):
+        group.p_value = p_value
+    groups.sort(key=lambda group: (group.p_value, -(group.share or 0), group.better - group.worse))
+    return groups[:MOST_GROUPS]
+
+
+def _members(labels: Sequence[Any]) -> dict[str, list[int]]:
+    members = defaultdict(list)
+    for row, label in enumerate(labels.tolist() if hasattr(labels, "tolist") else labels):
+        for name in label if isinstance(label, list | tuple) else [label]:
+            members[str(name)].append(row)
+    return members

@@ -97,15 +97,15 @@ def of_values(name: str, baseline: Any, target: Any) -> Measurement:
                 say(
                     "metrics.score_counts_differ",
                     name=name,
-                    before_count=len(before),
-                    after_count=len(after),
+                    baseline=len(before),
+                    target=len(after),
                 )
             )
         measurement.size, measurement.samples = len(after), (before, after)
     return measurement
 
 
-def as_scores(value: Any, what: str) -> Values:
+def as_scores(value: Any, subject: str) -> Values:
     """One number, or a flat array of them. Every framework's tensors have `tolist`."""
     plain = value.tolist() if hasattr(value, "tolist") else value
     if isinstance(plain, list | tuple):
@@ -115,11 +115,11 @@ def as_scores(value: Any, what: str) -> Values:
     except ValueError:
         scores = np.asarray(None)
     if scores.dtype.kind not in "biuf":
-        raise CannotCheck(say("metrics.not_scores", what=what, value=repr(value)[:60]))
+        raise CannotCheck(say("metrics.not_scores", subject=subject, value=repr(value)[:60]))
     if scores.size == 0:
-        raise CannotCheck(say("metrics.no_samples", what=what))
+        raise CannotCheck(say("metrics.no_samples", subject=subject))
     if scores.ndim > 1 and scores.size != len(scores):
-        raise CannotCheck(say("metrics.scores_not_flat", what=what, shape=scores.shape))
+        raise CannotCheck(say("metrics.scores_not_flat", subject=subject, shape=scores.shape))
     return scores.astype(np.float64).reshape(-1 if scores.size > 1 else ())
 
 

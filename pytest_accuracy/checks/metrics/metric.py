@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.checks.context import Context
-from pytest_accuracy.checks.metrics import of_files as compare_metrics
+from pytest_accuracy.checks.metrics import of_files
 from pytest_accuracy.checks.metrics.gate import Direction, Gate, Limit
 from pytest_accuracy.checks.metrics.measurement import as_scores, of_values
 from pytest_accuracy.checks.metrics.recorded import against_recording
@@ -49,12 +49,12 @@ def metric(
     elif all(isinstance(half, str | os.PathLike) for half in (value.baseline, value.target)):
         # The marker's `ignore` names modules, not metrics.
         settings = context.settings.using(ignore=())
-        return compare_metrics.compare(Path(value.baseline), Path(value.target), settings, gate)
+        return of_files.compare(Path(value.baseline), Path(value.target), settings, gate)
     else:
         before, after = _by_name(name, value.baseline), _by_name(name, value.target)
         given = [{key for key, v in side.items() if v is not None} for side in (before, after)]
         if lacking := sorted(given[0] ^ given[1]):
-            raise CannotCheck(say("metrics.one_sided_value", lacking=lacking[0]))
+            raise CannotCheck(say("metrics.one_sided_value", name=lacking[0]))
     measurements = [of_values(key, before.get(key), after[key]) for key in after]
     if slices is not None:
         for measurement in measurements:

@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from pathlib import Path
 
 from pytest_accuracy.checks.metrics.gate import Gate
 from pytest_accuracy.checks.metrics.result import scored_result
 from pytest_accuracy.checks.metrics.stored.files import SUFFIXES, read_metrics
-from pytest_accuracy.checks.metrics.stored.reading import Reading, side_by_side
+from pytest_accuracy.checks.metrics.stored.metric_file import MetricFile, side_by_side
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.judging.patterns import is_ignored, require_matches
+from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.causes import Domain, RootCause, Values
+from pytest_accuracy.results.causes import Domain, Values
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.settings import Settings
 
@@ -36,7 +38,7 @@ def compare(baseline: Path, target: Path, settings: Settings, gate: Gate | None 
                 target=target,
                 missing=", ".join(missing[:5]),
                 baseline=baseline,
-                values=", ".join(list(after.values)[:10]),
+                present=", ".join(list(after.values)[:10]),
             )
         )
     scores = (gate or Gate()).judge([side_by_side(name, before, after) for name in wanted])
@@ -45,37 +47,37 @@ def compare(baseline: Path, target: Path, settings: Settings, gate: Gate | None 
         result.notes.append(say("common.only_target_has", extra=", ".join(extra[:10])))
     if any(score.method == "unpaired z-test" for score in scores):
         result.notes.append(say("metrics.unpaired_test"))
-    suspects = _other_conditions(before, after)
-    if result.verdict == "fail":
-        result.root_causes = suspects
-    else:
-        result.notes += [cause.summary for cause in suspects]
+    differences = list(_other_setups(before, after))
+
+    def explain(_lab: Lab) -> None:
+        result.root_causes = suspected("input", differences)
+
+    if result.verdict != "fail":
+        result.notes += [each.summary for each in differences]
+    elif differences:
+        diagnose(result, settings, explain)
     return result
 
 
-def _other_conditions(baseline: Reading, target: Reading) -> list[RootCause]:
+def _other_setups(baseline: MetricFile, target: MetricFile) -> Iterator[Hypothesis]:
     """Where the two runs were not given the same task."""
-    found: list[tuple[Domain, str, list[Values]]] = []
     shared = [key for key in baseline.prompts if key in target.prompts]
     if other := [key for key in shared if baseline.prompts[key] != target.prompts[key]]:
         first = " ".join(filter(None, other[0]))
-        summary = say(
-            "metrics.other_prompts", other_count=len(other), shared_count=len(shared), first=first
-        )
-        found.append(("data", summary, []))
+        summary = say("metrics.other_prompts", differing=len(other), total=len(shared), first=first)
+        yield _hypothesis("data", summary)
     for name, before in baseline.conditions.items():
         if (after := target.conditions.get(name, before)) != before:
-            summary = say("metrics.setup_differs", name=name, after=after, before=before)
-            found.append(("config", summary, [Values(name=name, baseline=before, target=after)]))
-    hypotheses = (
-        Hypothesis(
-            kind="evaluation_setup",
-            domain=domain,
-            summary=summary,
-            values=values,
-            evidence=[summary],
-            checks=[say("metrics.evaluate_again")],
-        )
-        for domain, summary, values in found
+            summary = say("metrics.setup_differs", name=name, target=after, baseline=before)
+            yield _hypothesis("config", summary, Values(name=name, baseline=before, target=after))
+
+
+def _hypothesis(domain: Domain, summary: str, *values: Values) -> Hypothesis:
+    return Hypothesis(
+        kind="evaluation_setup",
+        domain=domain,
+        summary=summary,
+        values=values,
+        evidence=[summary],
+        checks=[say("metrics.evaluate_again")],
     )
-    return suspected("input", hypotheses)

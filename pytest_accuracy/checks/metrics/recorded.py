@@ -1,4 +1,4 @@
-"""A metric's own past as its baseline."""
+"""Uses a metric's recorded value as its baseline."""
 
 from __future__ import annotations
 
@@ -24,7 +24,7 @@ class Scores(Struct, omit_defaults=True):
 def against_recording(
     context: Context, name: str, scores: Mapping[str, Array], *, required: bool
 ) -> tuple[dict[str, Array] | None, RecordingUse | None]:
-    """The recorded scores, which under --accuracy-record are these. Each is 0-d or 1-d."""
+    """The recorded scores; --accuracy-record first stores these. Each is 0-d or 1-d."""
     recordings = context.recordings
     if not (recordings.is_recording or required or recordings.has("metric", name)):
         return None, None
@@ -39,17 +39,16 @@ def against_recording(
     before = restored(entry.load(Scores))
     if before.keys() != scores.keys():
         raise entry.stale(
-            say("metrics.recorded_other", before=", ".join(before), scores=", ".join(scores))
+            say(
+                "metrics.recorded_other_metrics",
+                recorded=", ".join(before),
+                given=", ".join(scores),
+            )
         )
     for key, array in before.items():
         if array.shape != scores[key].shape:
             raise entry.stale(
-                say(
-                    "metrics.score_count_changed",
-                    key=key,
-                    array_size=array.size,
-                    scores_size=scores[key].size,
-                )
+                say("metrics.score_count_changed", name=key, old=array.size, new=scores[key].size)
             )
     return before, entry.use("compared", "full")
 
@@ -63,18 +62,16 @@ def restored(recording: Recording[Scores]) -> dict[str, Array]:
 
 def _moved(old: Recording[Scores], new: Recording[Scores]) -> list[str]:
     before, now = restored(old), restored(new)
-    lines = [say("metrics.metric_gone", key=key) for key in before if key not in now]
+    lines = [say("metrics.metric_gone", name=key) for key in before if key not in now]
     for key, array in now.items():
         if key not in before:
-            lines.append(say("metrics.metric_new", key=key))
+            lines.append(say("metrics.metric_new", name=key))
         elif not np.array_equal(before[key], array):
-            line = say(
-                "metrics.value_changed", key=key, before=before[key].mean(), array=array.mean()
-            )
+            line = say("metrics.value_changed", name=key, old=before[key].mean(), new=array.mean())
             if array.ndim and array.shape == before[key].shape:
                 line += say(
                     "metrics.samples_moved",
-                    value=int((array != before[key]).sum()),
+                    moved=int((array != before[key]).sum()),
                     size=array.size,
                 )
             lines.append(say("common.full_stop", text=line))

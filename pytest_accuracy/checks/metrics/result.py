@@ -19,16 +19,13 @@ _SYMPTOMS = {
 
 
 def scored_result(kind: type[Result], scores: list[Score]) -> Result:
-    """A drop that was seen outranks one that could not have been."""
+    """A metric that fell fails the check, even if another has too few samples to be judged."""
     result = kind(verdict="pass", scores=scores, notes=_notes(scores))
     if failed := [score for score in scores if score.outcome in _SYMPTOMS]:
         result.verdict = "fail"
-        more = (
-            say("metrics.and_failed", metrics=count(len(failed) - 1, "more metric"))
-            if failed[1:]
-            else ""
-        )
-        result.headline = _failure(failed[0]) + more
+        result.headline = _failure(failed[0])
+        if more := len(failed) - 1:
+            result.headline += say("metrics.and_failed", metrics=count(more, "more metric"))
         result.first_divergence = Divergence(stage="metric")
         for symptom in dict.fromkeys(_SYMPTOMS[score.outcome] for score in failed):
             evidence = [_failure(s) for s in failed if _SYMPTOMS[s.outcome] == symptom]
@@ -43,14 +40,13 @@ def scored_result(kind: type[Result], scores: list[Score]) -> Result:
         )
     else:
         visible = [
-            say("metrics.in_slice", smallest_drop=figure(s.smallest_drop), name=s.name)
+            say("metrics.drop_in_metric", drop=figure(s.smallest_drop), name=s.name)
             for s in scores
             if s.smallest_drop
         ]
-        shown = (
-            say("metrics.smallest_visible_drop", visible=", ".join(visible[:3])) if visible else ""
-        )
-        result.headline = say("metrics.metrics_held", score_count=len(scores), shown=shown)
+        result.headline = say("metrics.metrics_held", score_count=len(scores))
+        if visible:
+            result.headline += say("metrics.smallest_visible_drop", visible=", ".join(visible[:3]))
     return result
 
 
@@ -64,25 +60,20 @@ def _failure(score: Score) -> str:
     if baseline == target:
         baseline, target = f"{score.baseline:.7g}", f"{score.target:.7g}"
     margin = say("metrics.beyond_margin", margin=number(score.margin)) if score.margin else ""
-    verb = "fell" if score.higher_is_better else "rose"
     return say(
-        "metrics.moved_from_to",
+        "metrics.fell" if score.higher_is_better else "metrics.rose",
         name=score.name,
-        verb=verb,
         baseline=baseline,
         target=target,
-        margin=margin,
+        beyond_margin=margin,
     )
 
 
 def _problem(score: Score) -> str:
     if score.outcome == "no_direction":
         return say("metrics.direction_unknown", movement=score.movement())
-    advice = (
-        say("metrics.use_samples", samples_needed=score.samples_needed)
-        if score.samples_needed
-        else say("metrics.add_samples")
-    )
+    needed = score.samples_needed
+    advice = say("metrics.use_samples", needed=needed) if needed else say("metrics.add_samples")
     if not score.margin:
         return say(
             "metrics.too_little_to_judge",
@@ -111,13 +102,8 @@ def _next_actions(score: Score) -> list[str]:
 def _notes(scores: list[Score]) -> list[str]:
     notes = []
     if bare := [s.name for s in scores if s.baseline is not None and s.method is None and s.passed]:
-        notes.append(
-            say(
-                "metrics.bare_numbers",
-                bare=", ".join(bare[:5]),
-                which=say("metrics.and_others") if bare[5:] else "",
-            )
-        )
+        names = ", ".join(bare[:5]) + (say("metrics.and_others") if bare[5:] else "")
+        notes.append(say("metrics.bare_numbers", names=names))
     for score in scores:
         if score.passed and score.baseline is None and score.goal is None:
             notes.append(say("metrics.only_reported", name=score.name))

@@ -1,23 +1,24 @@
 # definitions/by_name.py
 unnamed_metric: "The metric {entry!r} has no name. Give it as {{name: metric}}."
 no_metrics: metrics is empty, so nothing would be compared. Name one.
-unknown_metric: "{definition!r} is not a built-in metric. Use {summed}, top5, precision, recall or
-  f1 (also with macro_, micro_ or weighted_ before them), or a function."
+unknown_metric: "{definition!r} is not a built-in metric. Use {names}, top5, precision, recall or f1
+  (also with macro_, micro_ or weighted_ before them), or a function."
 
-# definitions/metric.py
+# definitions/base.py
 class_scores: one score for each class, and each label a class's index
-label_out_of_range: "{metric} needs labels from 0 to {shape}, one for each of the model's scores,
-  and got {index}. Number the labels, or turn the output into labels with predict=."
-one_kind: predictions and labels of one kind
-wrong_form: "{metric} needs {needs}, but the output is {values_dtype}{values_shape} and the labels
-  are {labels_dtype}{labels_shape}. Convert it with predict=."
+label_out_of_range: "{metric} needs labels from 0 to {last}, one for each of the model's scores, and
+  got {labels}. Number the labels, or turn the output into labels with predict=."
+same_kind_as_labels: predictions and labels of one kind
+wrong_form: "{metric} needs {needs}, but the output is {output} and the labels are {labels}. Convert
+  it with predict=."
 
-# definitions/own.py
+# definitions/custom.py
 wrong_score_count: The metric {name} gave {score_count} scores for {size} samples. Return one
   number, or one for each sample.
 batch_shapes_differ: The metric {name} gives one number, so it needs all batches together, and their
   shapes differ. Pad them, or return one score for each sample.
 the_metric: The metric {name}
+result_of_metric: The metric {name}'s result
 
 # definitions/summed.py
 more_classes: more than {k} classes, or it cannot fail
@@ -30,15 +31,154 @@ empty_dataset: The dataset is empty, or is an iterator that was used up already.
 evaluated: evaluated {size} samples
 dataset_ends_early: The {side}'s dataset ends after {done} batches, and the other goes on. Give both
   the same samples.
-
-# evaluation.py
 target_not_finite: The target's output has NaN or Inf for {samples}
 labels_differ: The two sides' labels differ for {samples}.
 other_definition: "{name} is defined in another way for the target"
 baseline_not_finite: The baseline's output has NaN or Inf for {samples}, so it cannot be trusted.
-  Mend it first.
+  Fix it first.
 both_zero: "{name} is 0 on both sides: they get no sample right, so no drop could show. Check that
   the labels and the predictions number the classes alike."
+
+# gate.py
+finite_number: a finite number
+not_negative: a number >= 0
+true_or_false: True or False
+bad_option: "{option}={given!r} must be {wanted}, or one for each metric."
+unknown_option_name: "{option} names {pattern!r}, which is none of the metrics: {names}. Correct the
+  name."
+nothing_to_hold_against: There is nothing to hold {name} against. Give a baseline, or a goal.
+baseline_value_not_finite: The baseline's {name} is {baseline}, so it cannot be trusted. Fix it
+  first.
+slice_length: The slice {by!r} has {entries} entries for {samples} samples. Give one for each
+  sample.
+
+# measurement.py
+targets_metric: The target's {name}
+baselines_metric: The baseline's {name}
+score_counts_differ: "{name} has {baseline} scores for the baseline and {target} for the target.
+  Score the same samples in the same order on both sides."
+not_scores: "{subject} is {value}. Give a number, or one number for each sample."
+no_samples: "{subject} has no samples, so nothing can be compared."
+scores_not_flat: "{subject} has the shape {shape}. Give one score for each sample, in a flat array."
+
+# metric.py
+name_first: "accuracy.metric takes a name first: metric('f1', Pair(0.91, 0.90))."
+one_sided_value: Only one side has a value for {name}. Give it for both.
+empty_dictionary: "{name} is an empty dictionary, so nothing would be compared."
+
+# of_files.py
+all_ignored: Every metric of {baseline} is ignored, so nothing was compared.
+metric_missing: "{target} lacks {missing}, which {baseline} has. It has {present}. Measure the same
+  metrics, or ignore those."
+unpaired_test: Summaries allow only an unpaired test, which misses small drops. Keep the samples
+  files of --log_samples beside the results to get a paired one.
+other_prompts: "{differing} of {total} samples had other prompts; the first is {first}."
+setup_differs: "{name} is {target} for the target and {baseline} for the baseline."
+evaluate_again: Evaluate the target again with the baseline's setup.
+
+# recorded.py
+recorded_other_metrics: it has {recorded}, and the test gives {given}
+score_count_changed: "{name} had {old} scores and now has {new}"
+metric_gone: "{name} is gone."
+metric_new: "{name} is new."
+value_changed: "{name} was {old:.6g} and is now {new:.6g}"
+samples_moved: ; {moved} of {size} samples moved
+
+# result.py
+and_failed: ", and {metrics} failed"
+drop_in_metric: "{drop} in {name}"
+smallest_visible_drop: ; the smallest visible drop is {visible}
+metrics_held: "{score_count} metrics held"
+target_value: The target's {name} is {target}
+misses_goal: "{name} is {target}, which misses the goal of {goal}"
+beyond_margin: ", beyond the margin of {margin}"
+fell: "{name} fell from {baseline} to {target}{beyond_margin}"
+rose: "{name} rose from {baseline} to {target}{beyond_margin}"
+direction_unknown: "{movement}, and its name does not tell which way is better. Say so with
+  higher_is_better."
+use_samples: Use about {needed:,} samples
+add_samples: Add samples
+too_little_to_judge: "Too little data to judge {movement}: {sensitivity}. {advice}."
+too_little_to_see: "Too little data to see a drop of {margin} in {name}: {sensitivity}. {advice}, or
+  a larger margin."
+compare_worst_samples: "Run accuracy.compare on the samples that lost most: {worst}."
+give_sample_scores: Give {name} for each sample, to test for chance and see which ones lost.
+bare_numbers: "{names}: two bare numbers, so no test of chance was possible. Give a score for each
+  sample to get one."
+and_others: " and others"
+only_reported: "{name} has no baseline and no goal, so it is only reported."
+slice_fell: "{name} held overall, but not in {description}."
+
+# stored/files.py
+not_a_metric_file: "{path} is not a metric file. Give one of {suffixes}."
+at_entry: "{path}, entry {entry}"
+no_metric_in_file: "{path} holds no metric. Give names with numbers, such as accuracy: 0.9."
+at_named_entry: "{path}, {name}, entry {entry}"
+not_a_record: "{place} is not a record of names and values. Correct it."
+too_many_rows: "{path} has more than the limit of {most_rows:,} rows. Split it."
+rows_are_not_samples: "{path} has one row for each {column}, and those are not samples. Keep only
+  the row to compare."
+metric_without_name: "{place} has no name for its metric. Give it one."
+metric_repeated: "{place} gives {name} a second time. Keep one row for each metric."
+sample_without_score: "{place} has no number for {name}. Score every sample."
+
+# stored/lm_eval.py
+bad_lm_eval_sample: "{place} lacks doc_id or metrics. Log the samples again."
+
+# stored/metric_file.py
+sample_repeated: "{place} repeats the sample {sample}. Give each an id of its own."
+sample_ids_differ: "{name} has {baseline} samples for the baseline and {target} for the target, and
+  only one side has {ids}, such as {example}. Score the same samples."
+
+# streaming/batches.py
+ragged_batch: The samples of a batch differ in length. Pad them in preprocess=, or give
+  batch_size=1.
+bad_dataset: The dataset is {dataset}. Give batches of (inputs, labels), or a dictionary with the
+  key 'labels'.
+ragged_columns: The dataset's columns differ in length. Give each one entry a sample.
+third_part: "A batch has three parts, and the third is no dictionary of slices. Put several inputs
+  in a tuple: ((ids, mask), labels)."
+slice_missing: A batch has nothing under {missing!r}, which slices names. Add it.
+
+# streaming/pipeline.py
+sides_preprocess: The {side}'s preprocess
+sides_predict: The {side}'s predict
+bad_predictions: predict must return one prediction a sample, of one shape.
+no_labels: A batch has no labels. Give each batch as (inputs, labels), or a dictionary with the key
+  'labels'.
+samples_not_first: A batch has labels of shape {labels_shape} and predictions of shape
+  {values_shape}. Both need the samples on their first axis; predict= can pick or reshape an output.
+
+# streaming/stream.py
+baseline_is_random: The baseline is in training mode and its output is random, which lowers its
+  score and would hide a drop. Call {mode_call}.
+batch_sizes_differ: A batch has {baseline} samples for the baseline and {target} for the target.
+  Give both the same batches.
+
+# diagnosis.py
+worse_with: With {change}, the target is worse on {worse} of the {samples} in its worst batches, not
+  {before}.
+the_score: the score
+predict_refuted: The two predict functions do not explain the drop.
+setting_differs: " {name} is {target}, not {baseline}."
+dataset: dataset
+preprocessing: preprocessing
+other_inputs: The target's {stage} gives other inputs.{settings} {difference}
+fix_inputs: Make the target's {stage} give the baseline's inputs.
+baselines_inputs: the baseline's inputs
+in_sample: "In sample {sample}: {difference}"
+other_predict: The target's predict turns the same output into other predictions.
+fix_predict: Use the baseline's threshold and class order in the target's predict.
+baselines_predict: the baseline's predict
+two_predict_functions: Each side has a predict function of its own.
+other_labels: "{wrong} of {size} samples have other labels."
+dataset_has_other_labels: "{wrong} of {size} samples have other labels in the target's dataset."
+fix_labels: Number the classes, and order the samples, as the baseline's dataset does.
+baselines_labels: the baseline's labels
+other_dtype: The target computes in {target} and the baseline in {baseline}.
+keep_precision: Keep more of the model in {dtype}, or allow the drop with a margin.
+layers_agree_within: Every layer agrees within the rounding of {dtype}.
+try_dtype: Evaluate again with dtype={dtype!r}, and see whether the drop goes.
 no_layerwise_diagnosis: The layer-wise diagnosis could not run. {reason}
 layers_agree: On the worst samples the two models agree, layer by layer.
 drop_unexplained: The drop is unexplained. Evaluate again with dtype='float32' and batch_size=1, to
@@ -50,147 +190,9 @@ use_baselines_definition: "Compute it as the baseline does: the same averaging, 
 baselines_definition: the baseline's definition
 both_definitions_scored: Both definitions scored the target's {predictions}.
 
-# gate.py
-finite_number: a finite number
-true_or_false: True or False
-bad_option: "{option}={given!r} must be {wanted}, or one for each metric."
-unknown_option_name: "{option} names {pattern!r}, which is none of the metrics: {names}. Correct the
-  name."
-nothing_to_hold_against: There is nothing to hold {name} against. Give a baseline, or a goal.
-baseline_value_not_finite: The baseline's {name} is {baseline}, so it cannot be trusted. Mend it
-  first.
-
-# groups.py
-slice_length: The slice {by!r} has {label_count} entries for {loss_count} samples. Give one for
-  each sample.
-
-# measurement.py
-targets_metric: The target's {name}
-baselines_metric: The baseline's {name}
-score_counts_differ: "{name} has {before_count} scores for the baseline and {after_count} for the
-  target. Score the same samples in the same order on both sides."
-not_scores: "{what} is {value}. Give a number, or one number for each sample."
-no_samples: "{what} has no samples, so nothing can be compared."
-scores_not_flat: "{what} has the shape {shape}. Give one score for each sample, in a flat array."
-
-# metric.py
-name_first: "accuracy.metric takes a name first: metric('f1', Pair(0.91, 0.90))."
-one_sided_value: Only one side has a value for {lacking}. Give it for both.
-empty_dictionary: "{name} is an empty dictionary, so nothing would be compared."
-
-# of_files.py
-all_ignored: Every metric of {baseline} is ignored, so nothing was compared.
-metric_missing: "{target} lacks {missing}, which {baseline} has. It has {values}. Measure the same
-  metrics, or ignore those."
-unpaired_test: Summaries allow only an unpaired test, which misses small drops. Keep the samples
-  files of --log_samples beside the results to get a paired one.
-other_prompts: "{other_count} of {shared_count} samples had other prompts; the first is {first}."
-setup_differs: "{name} is {after} for the target and {before} for the baseline."
-evaluate_again: Evaluate the target again with the baseline's setup.
-
-# recorded.py
-recorded_other: it has {before}, and the test gives {scores}
-score_count_changed: "{key} had {array_size} scores and now has {scores_size}"
-metric_gone: "{key} is gone."
-metric_new: "{key} is new."
-value_changed: "{key} was {before:.6g} and is now {array:.6g}"
-samples_moved: ; {value} of {size} samples moved
-
-# result.py
-and_failed: ", and {metrics} failed"
-in_slice: "{smallest_drop} in {name}"
-smallest_visible_drop: ; the smallest visible drop is {visible}
-metrics_held: "{score_count} metrics held{shown}"
-target_value: The target's {name} is {target}
-misses_goal: "{name} is {target}, which misses the goal of {goal}"
-beyond_margin: ", beyond the margin of {margin}"
-moved_from_to: "{name} {verb} from {baseline} to {target}{margin}"
-direction_unknown: "{movement}, and its name does not tell which way is better. Say so with
-  higher_is_better."
-use_samples: Use about {samples_needed:,} samples
-add_samples: Add samples
-too_little_to_judge: "Too little data to judge {movement}: {sensitivity}. {advice}."
-too_little_to_see: "Too little data to see a drop of {margin} in {name}: {sensitivity}. {advice}, or
-  a larger margin."
-compare_worst_samples: "Run accuracy.compare on the samples that lost most: {worst}."
-give_sample_scores: Give {name} for each sample, to test for chance and see which ones lost.
-bare_numbers: "{bare}{which}: two bare numbers, so no test of chance was possible. Give a score for
-  each sample to get one."
-only_reported: "{name} has no baseline and no goal, so it is only reported."
-slice_fell: "{name} held overall, but not in {description}."
-
-# stored/files.py
-not_a_metric_file: "{path} is not a metric file. Give one of {suffixes}."
-at_entry: "{path}, entry {name}"
-no_metric_in_file: "{path} holds no metric. Give names with numbers, such as accuracy: 0.9."
-at_named_entry: "{path}, {name}, entry {other_name}"
-not_a_record: "{place} is not a record of names and values. Correct it."
-too_many_rows: "{path} has more than the limit of {most_rows:,} rows. Split it."
-rows_are_not_samples: "{path} has one row for each {clock}, and those are not samples. Keep only the
-  row to compare."
-metric_without_name: "{place} has no name for its metric. Give it one."
-metric_repeated: "{place} gives {name} a second time. Keep one row for each metric."
-sample_without_score: "{place} has no number for {name}. Score every sample."
-
-# stored/lm_eval.py
-bad_lm_eval_sample: "{place} lacks doc_id or metrics. Log the samples again."
-
-# stored/reading.py
-sample_repeated: "{place} repeats the sample {sample}. Give each an id of its own."
-sample_ids_differ: "{name} has {before_score_count} samples for the baseline and {after_score_count}
-  for the target, and only one side has {ids}, such as {unpaired}. Score the same samples."
-
-# streaming/batches.py
-batch_forms: (inputs, labels), or a dictionary with the key 'labels'
-ragged_batch: The samples of a batch differ in length. Pad them in preprocess=, or give
-  batch_size=1.
-bad_dataset: The dataset is {dataset}. Give batches of {forms}.
-ragged_columns: The dataset's columns differ in length. Give each one entry a sample.
-third_part: "A batch has three parts, and the third is no dictionary of slices. Put several inputs
-  in a tuple: ((ids, mask), labels)."
-slice_missing: A batch has nothing under {missing!r}, which slices names. Add it.
-
-# streaming/pipeline.py
-sides_preprocess: The {side}'s preprocess
-sides_predict: The {side}'s predict
-bad_predictions: predict must return one prediction a sample, of one shape.
-no_labels: A batch has no labels. Give each batch as {forms}.
-samples_not_first: A batch has labels of shape {labels_shape} and predictions of shape
-  {values_shape}. Both need the samples on their first axis; predict= can pick or reshape an output.
-
-# streaming/stream.py
-baseline_is_random: The baseline is in training mode and its output is random, which lowers its
-  score and would hide a drop. Call {mode_call}.
-batch_sizes_differ: A batch has {first_size} samples for the baseline and {last_size} for the
-  target. Give both the same batches.
-
-# tracing/blame.py
-worse_with: With {change}, the target is worse on {worse} of the {samples} in its worst batches, not
-  {value}.
-the_score: the score
-predict_is_not_it: The two predict functions do not explain the drop.
-setting_differs: " {name} is {target}, not {baseline}."
-other_inputs: The target's {stage} gives other inputs.{words} {gap}
-fix_inputs: Make the target's {stage} give the baseline's inputs.
-baselines_inputs: the baseline's inputs
-in_sample: "In sample {start}: {gap}"
-other_predict: The target's predict turns the same output into other predictions.
-fix_predict: Use the baseline's threshold and class order in the target's predict.
-baselines_predict: the baseline's predict
-two_predict_functions: Each side has a predict function of its own.
-other_labels: "{other_labels} of {size} samples have other labels"
-in_targets_dataset: "{summary} in the target's dataset."
-fix_labels: Number the classes, and order the samples, as the baseline's dataset does.
-baselines_labels: the baseline's labels
-other_dtype: The target computes in {after} and the baseline in {before}.
-keep_precision: Keep more of the model in {before}, or allow the drop with a margin.
-layers_agree_within: Every layer agrees within the rounding of {after}.
-try_dtype: Evaluate again with dtype={before!r}, and see whether the drop goes.
-one_sided_input: Only the {which} gets {lacking}.
-input_value_differs: "{name} has {shown} for {other_shown} from position {at}."
-input_is: "{name} is {words}."
-input_shape_differs: "{name} has the shape {new_shape}, not {old_shape}."
+# preprocessing.py
+one_sided_input: Only the {side} gets {name}.
+input_value_differs: "{name} has {target} for {baseline} from position {at}."
+input_is: "{name} is {relation}."
+input_shape_differs: "{name} has the shape {target}, not {baseline}."
 input_differs_by: "{name} differs by {error}."
-
-# Words that go into the sentences above
-and_others: " and others"

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.checks.metrics.definitions import summed
-from pytest_accuracy.checks.metrics.definitions.metric import Metric
-from pytest_accuracy.checks.metrics.definitions.own import Own
+from pytest_accuracy.checks.metrics.definitions.base import Metric
+from pytest_accuracy.checks.metrics.definitions.custom import Custom
 from pytest_accuracy.checks.metrics.definitions.per_class import PerClass
 from pytest_accuracy.checks.metrics.definitions.summed import Summed, mean
 from pytest_accuracy.errors import CannotCheck
@@ -20,8 +20,8 @@ from pytest_accuracy.settings import resolve
 _SUMMED: dict[str, tuple[summed.Terms, bool, Callable[[Any], float]]] = {
     "accuracy": (summed.correct, True, mean),
     "exact_match": (summed.all_correct, True, mean),
-    "cross_entropy": (summed.surprise, False, mean),
-    "perplexity": (summed.surprise, False, lambda sums: float(np.exp(mean(sums)))),
+    "cross_entropy": (summed.log_loss, False, mean),
+    "perplexity": (summed.log_loss, False, lambda sums: float(np.exp(mean(sums)))),
     "mae": (summed.error_to_the(1), False, mean),
     "mse": (summed.error_to_the(2), False, mean),
     "rmse": (summed.error_to_the(2), False, lambda sums: float(np.sqrt(mean(sums)))),
@@ -49,7 +49,7 @@ def definitions(wanted: Any) -> dict[str, Any]:
 def metric_of(name: str, definition: Any) -> Metric:
     text = str(definition).lower()
     if callable(definition) or (isinstance(definition, str) and ":" in definition):
-        return Own(name, resolve(definition))
+        return Custom(name, resolve(definition))
     if text in _SUMMED:
         return Summed(name, *_SUMMED[text])
     if top := re.fullmatch(r"top[_-]?([1-9]\d*)(_accuracy)?", text):
@@ -57,5 +57,5 @@ def metric_of(name: str, definition: Any) -> Metric:
     if parts := re.fullmatch(r"(?:(macro|micro|weighted)_)?(precision|recall|f1)", text):
         return PerClass(name, kind=parts[2], average=parts[1])
     raise CannotCheck(
-        say("metrics.unknown_metric", definition=definition, summed=", ".join(_SUMMED))
+        say("metrics.unknown_metric", definition=definition, names=", ".join(_SUMMED))
     )

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.metrics.definitions.metric import NO_CLASS, Metric, Predicted
+from pytest_accuracy.checks.metrics.definitions.base import NO_CLASS, Metric, Predicted
 from pytest_accuracy.checks.metrics.measurement import Values
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.statistics import Rows, Statistic

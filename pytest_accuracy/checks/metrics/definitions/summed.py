@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from pytest_accuracy.checks.metrics.definitions.metric import Metric, Predicted
+from pytest_accuracy.checks.metrics.definitions.base import Metric, Predicted
 from pytest_accuracy.checks.metrics.measurement import Values
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
@@ -78,13 +78,13 @@ def in_top(k: int) -> Terms:
         if k >= scores.shape[-1]:
             raise predicted.mismatch(name, say("metrics.more_classes", k=k))
         # A tie or a NaN counts against the label, or a constant output would be always right.
-        rivals = (~(scores < _of_label(scores, predicted))).sum(-1) - 1
-        return _totals(rivals < k, predicted.counted())
+        ahead = (~(scores < _of_label(scores, predicted))).sum(-1) - 1
+        return _totals(ahead < k, predicted.counted())
 
     return terms
 
 
-def surprise(predicted: Predicted, name: str) -> Values:
+def log_loss(predicted: Predicted, name: str) -> Values:
     """The negative log-likelihood of each label, from logits."""
     from scipy.special import logsumexp
 

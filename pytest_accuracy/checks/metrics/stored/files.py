@@ -11,7 +11,7 @@ from typing import Any
 
 from pytest_accuracy.checks.metrics.direction import higher_is_better
 from pytest_accuracy.checks.metrics.stored import lm_eval
-from pytest_accuracy.checks.metrics.stored.reading import MOST_ROWS, Reading, Samples
+from pytest_accuracy.checks.metrics.stored.metric_file import MOST_ROWS, MetricFile, Samples
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import documents
 from pytest_accuracy.messages import say
@@ -36,32 +36,27 @@ _SUMMARY_ROWS = ("total", "sum", "average", "mean", "overall")
 _NOT_RESULTS = ("config", "configs", "args", "hyperparameters", "params")
 
 
-def read_metrics(path: Path) -> Reading:
+def read_metrics(path: Path) -> MetricFile:
     suffix = path.suffix.lower()
     if suffix not in SUFFIXES:
         raise CannotCheck(say("metrics.not_a_metric_file", path=path, suffixes=", ".join(SUFFIXES)))
     if suffix in _TABLES:
         lines = _TABLES[suffix](path)
-        reading = _from_rows(
-            ((say("common.at_line", path=path, line=line), row) for line, row in lines), path
-        )
+        rows = ((say("common.at_line", path=path, line=line), row) for line, row in lines)
+        found = _from_rows(rows, path)
     else:
         document = documents.read_json(path) if suffix == ".json" else documents.read_yaml(path)
         if lm_eval.is_results(document):
-            reading = lm_eval.read_results(document, path)
+            found = lm_eval.read_results(document, path)
         elif isinstance(document, list):
-            reading = _from_rows(
-                (
-                    (say("metrics.at_entry", path=path, name=n), r)
-                    for n, r in enumerate(document, 1)
-                ),
-                path,
-            )
+            entries = enumerate(document, 1)
+            rows = ((say("metrics.at_entry", path=path, entry=n), row) for n, row in entries)
+            found = _from_rows(rows, path)
         else:
-            reading = _from_tree(document, path)
-    if not reading.values:
+            found = _from_tree(document, path)
+    if not found.values:
         raise CannotCheck(say("metrics.no_metric_in_file", path=path))
-    return reading
+    return found
 
 
 def is_one_row(path: Path) -> bool:
@@ -80,7 +75,7 @@ def _is_metric(name: str) -> bool:
 
 
 def _number(value: Any, name: str, place: str) -> float | None:
-    """None for what is no number. Text under a metric's name is an error: it would go unjudged."""
+    """None if it is not a number. A malformed number under a metric's name is an error."""
     if isinstance(value, bool | int | float):
         with suppress(OverflowError):
             return float(value)
@@ -96,24 +91,22 @@ def _number(value: Any, name: str, place: str) -> float | None:
         return None
 
 
-def _from_tree(document: Any, path: Path) -> Reading:
-    reading = Reading()
+def _from_tree(document: Any, path: Path) -> MetricFile:
+    found = MetricFile()
     for name, value in _leaves(document, ""):
         if not _is_metric(name):
             continue
         if isinstance(value, list):
-            reading.values |= _from_list(name, value, path)
-        elif (
-            not isinstance(value, bool) and (number := _number(value, name, str(path))) is not None
-        ):
-            reading.values[name] = number
-    return reading
+            found.values |= _from_list(name, value, path)
+        elif type(value) is not bool and (number := _number(value, name, str(path))) is not None:
+            found.values[name] = number
+    return found
 
 
 def _from_list(name: str, items: list[Any], path: Path) -> Mapping[str, float | Samples]:
     """A score for each sample, or a table under a name."""
     places = [
-        say("metrics.at_named_entry", path=path, name=name, other_name=n)
+        say("metrics.at_named_entry", path=path, name=name, entry=n)
         for n in range(1, len(items) + 1)
     ]
     if items and all(isinstance(item, Mapping) for item in items):
@@ -136,7 +129,7 @@ def _leaves(node: Any, name: str) -> Iterator[tuple[str, Any]]:
         yield name, node
 
 
-def _from_rows(source: Iterable[tuple[str, Any]], path: Path) -> Reading:
+def _from_rows(source: Iterable[tuple[str, Any]], path: Path) -> MetricFile:
     rows: Rows = []
     for place, row in islice(source, MOST_ROWS + 1):
         if not isinstance(row, Mapping):
@@ -159,26 +152,26 @@ def _from_rows(source: Iterable[tuple[str, Any]], path: Path) -> Reading:
     if len(rows) == 1:
         return _from_tree(rows[0][1], path)
     if not key and (clock := _CLOCK_COLUMNS & set(columns)):
-        raise CannotCheck(say("metrics.rows_are_not_samples", path=path, clock=min(clock)))
+        raise CannotCheck(say("metrics.rows_are_not_samples", path=path, column=min(clock)))
     if key and str(rows[-1][1].get(key)).lower() in _SUMMARY_ROWS:
         rows.pop()
     return _sample_rows(rows, columns, key)
 
 
-def _named_rows(rows: Rows, naming: list[str], column: str) -> Reading:
-    reading = Reading()
+def _named_rows(rows: Rows, naming: list[str], column: str) -> MetricFile:
+    found = MetricFile()
     for place, row in rows:
         name = "/".join(str(row[part]) for part in naming if row.get(part) not in (None, ""))
         if not name:
             raise CannotCheck(say("metrics.metric_without_name", place=place))
-        if name in reading.values:
+        if name in found.values:
             raise CannotCheck(say("metrics.metric_repeated", place=place, name=name))
         if _is_metric(name) and (number := _number(row.get(column), name, place)) is not None:
-            reading.values[name] = number
-    return reading
+            found.values[name] = number
+    return found
 
 
-def _sample_rows(rows: Rows, columns: list[str], key: str | None) -> Reading:
+def _sample_rows(rows: Rows, columns: list[str], key: str | None) -> MetricFile:
     places = [place for place, _ in rows]
     numbers: dict[str, list[float | None]] = {}
     slices = {}
@@ -201,15 +194,15 @@ def _sample_rows(rows: Rows, columns: list[str], key: str | None) -> Reading:
     if not is_scored and "label" in columns and "prediction" in columns:
         numbers = _scored_predictions(rows)
     ids = [str(row.get(key)) for _, row in rows] if key else None
-    reading = Reading()
+    found = MetricFile()
     subject = next((c for c in _SUBJECT_COLUMNS if c in columns and c not in slices), None)
     for name, column in numbers.items():
         if subject and not key:  # One row for each task: those are metrics, not samples.
             cells = [(p, {**row, "metric": name, "value": row.get(name)}) for p, row in rows]
-            reading.values |= _named_rows(list(cells), [subject, "metric"], "value").values
+            found.values |= _named_rows(list(cells), [subject, "metric"], "value").values
         else:
-            reading.values[name] = _samples(name, column, places, ids, slices)
-    return reading
+            found.values[name] = _samples(name, column, places, ids, slices)
+    return found
 
 
 def _scored_predictions(rows: Rows) -> dict[str, list[float | None]]:

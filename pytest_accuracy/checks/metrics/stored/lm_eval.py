@@ -9,11 +9,12 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any, TypeGuard
 
-from pytest_accuracy.checks.metrics.stored.reading import MOST_ROWS, Reading, Samples
+from pytest_accuracy.checks.metrics.stored.metric_file import MOST_ROWS, MetricFile, Samples
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import documents
 from pytest_accuracy.files.atomic import inside
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.thresholds import LOGGED_MEAN_ROUNDING
 
 _RUN_CONDITIONS = (
     "chat_template_sha", "system_instruction_sha", "fewshot_as_multiturn", "lm_eval_version",
@@ -52,60 +53,59 @@ def slim(row: Mapping[str, Any]) -> dict[str, Any]:
     return {key: row.get(key) for key in keys}
 
 
-def read_samples(rows: Iterable[tuple[str, Any]], task: str) -> Reading:
-    reading = Reading()
+def read_samples(rows: Iterable[tuple[str, Any]], task: str) -> MetricFile:
+    found = MetricFile()
     metrics: dict[str, Samples] = {}
     for place, row in rows:
         if not is_sample(row):
             raise CannotCheck(say("metrics.bad_lm_eval_sample", place=place))
         sample = str(row["doc_id"])
-        reading.prompts[task, sample] = str(row.get("prompt_hash"))
+        found.prompts[task, sample] = str(row.get("prompt_hash"))
         for metric in map(str, row["metrics"]):
             # A corpus metric, such as BLEU or perplexity, logs a pair and not a score. The
             # plain perplexity of a task logs a log-likelihood, which runs the other way.
             if _is_number(row.get(metric)) and metric != "perplexity":
                 samples = metrics.setdefault(_name(task, metric, row.get("filter")), Samples())
                 samples.add(sample, float(row[metric]), place)
-    reading.values.update(metrics)
-    return reading
+    found.values.update(metrics)
+    return found
 
 
-def read_results(document: Mapping[str, Any], path: Path) -> Reading:
+def read_results(document: Mapping[str, Any], path: Path) -> MetricFile:
     """Where a task's samples file lies beside it, the samples stand in for the summary."""
-    reading = Reading(conditions=_conditions(document))
+    found = MetricFile(conditions=_conditions(document))
     for task in _section(document, "results"):
         results = _section(document, "results", task)
         logged = _samples_beside(path, task)
-        reading.prompts |= logged.prompts
+        found.prompts |= logged.prompts
         for key, value in results.items():
             metric, comma, filter_name = str(key).partition(",")
             if not comma or metric.endswith("_stderr") or not _is_number(value):
                 continue
             name = _name(task, metric, filter_name)
             samples = logged.values.get(name)
-            is_their_mean = isinstance(samples, Samples) and math.isclose(
-                fmean(samples.scores.values()), value, rel_tol=1e-6
+            is_sample_mean = isinstance(samples, Samples) and math.isclose(
+                fmean(samples.scores.values()), value, rel_tol=LOGGED_MEAN_ROUNDING
             )
-            reading.values[name] = samples if samples and is_their_mean else float(value)
+            found.values[name] = samples if samples and is_sample_mean else float(value)
             if _is_number(error := results.get(f"{metric}_stderr,{filter_name}")) and error >= 0:
-                reading.errors[name] = float(error)
+                found.errors[name] = float(error)
             size = _section(document, "n-samples", task).get("effective", results.get("sample_len"))
             if isinstance(size, int) and size > 0:
-                reading.sizes[name] = size
+                found.sizes[name] = size
             if isinstance(rises := _section(document, "higher_is_better", task).get(metric), bool):
-                reading.directions[name] = rises
-    return reading
+                found.directions[name] = rises
+    return found
 
 
-def _samples_beside(results: Path, task: str) -> Reading:
+def _samples_beside(results: Path, task: str) -> MetricFile:
     name = f"samples_{task}_{results.stem.rpartition('_')[2]}.jsonl"
     path = inside(results.parent, name)
     if not path.is_file():
-        return Reading()
+        return MetricFile()
     lines = islice(documents.read_jsonl(path), MOST_ROWS)
-    return read_samples(
-        ((say("common.at_line", path=path, line=line), row) for line, row in lines), task
-    )
+    rows = ((say("common.at_line", path=path, line=line), row) for line, row in lines)
+    return read_samples(rows, task)
 
 
 def _conditions(document: Mapping[str, Any]) -> dict[str, str]:

@@ -16,7 +16,6 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import as_array, as_arrays, is_array
 
 LABEL_KEYS = ("labels", "label", "targets", "target", "y")
-FORMS = say("metrics.batch_forms")
 
 
 @dataclass(frozen=True)
@@ -48,12 +47,12 @@ def batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Batch]:
     """From batches, from single samples, or from whole columns."""
     if isinstance(dataset, Mapping) or _is_inputs_and_labels(dataset):
         items: Iterator[Any] = _cut(dataset, size)
-    elif isinstance(dataset, str) or not (
-        isinstance(dataset, Iterable) or hasattr(dataset, "__getitem__")
-    ):
-        raise CannotCheck(say("metrics.bad_dataset", dataset=repr(dataset)[:60], forms=FORMS))
+    elif isinstance(dataset, Iterable) and not isinstance(dataset, str):
+        items = iter(dataset)
+    elif hasattr(dataset, "__getitem__") and not isinstance(dataset, str):
+        items = (dataset[index] for index in range(len(dataset)))
     else:
-        items = iter(dataset) if isinstance(dataset, Iterable) else _by_index(dataset)
+        raise CannotCheck(say("metrics.bad_dataset", dataset=repr(dataset)[:60]))
     for first in items:
         if _is_one_sample(first):
             samples = (tuple(s) if isinstance(s, list) else s for s in chain([first], items))
@@ -61,10 +60,6 @@ def batches(dataset: Any, size: int, slices: Sequence[str]) -> Iterator[Batch]:
                 yield _split(_collate(some), slices)
         else:
             yield _split(first, slices)
-
-
-def _by_index(dataset: Any) -> Iterator[Any]:
-    return (dataset[index] for index in range(len(dataset)))
 
 
 def _is_scalar(value: Any) -> bool:
@@ -86,7 +81,7 @@ def _is_one_sample(item: Any) -> bool:
     if isinstance(item, Mapping):
         key = _label_key(item)
         return key is not None and _is_scalar(item[key])
-    if isinstance(item, list):  # MindSpore's datasets give lists. One of texts is a batch.
+    if isinstance(item, list):  # MindSpore's samples are lists, but so is a batch of texts.
         return len(item) == 2 and not _is_scalar(item[0]) and _is_scalar(item[1])
     return isinstance(item, str) or (isinstance(item, tuple) and any(map(_is_scalar, item[1:2])))
 

@@ -1,4 +1,4 @@
-"""One side's way from a batch to its predictions."""
+"""One side's steps from a batch to its predictions: preprocess, the model, predict."""
 
 from __future__ import annotations
 
@@ -9,8 +9,8 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.metrics.definitions.metric import IGNORED_LABEL, Predicted
-from pytest_accuracy.checks.metrics.streaming.batches import FORMS, Batch, with_arrays_for_lists
+from pytest_accuracy.checks.metrics.definitions.base import IGNORED_LABEL, Predicted
+from pytest_accuracy.checks.metrics.streaming.batches import Batch, with_arrays_for_lists
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
@@ -29,20 +29,18 @@ class Pipeline:
     preprocess: Callable[[Any], Any] | None
     predict: Callable[[Any], Any] | None
 
+    def preprocessed(self, data: Any, seed: int) -> Any:
+        if self.preprocess is None:
+            return with_arrays_for_lists(data)
+        side = self.model.side
+        subject = say("metrics.sides_preprocess", side=side)
+        # Equal seeds give equal augmentation; a copy keeps one side from changing the other's data.
+        with self.model.seeded(seed):
+            return call_users(subject, side, self.preprocess, copy.deepcopy(data))
+
     def inputs(self, batch: Batch, seed: int) -> tuple[Inputs, Array | None]:
         """The model's arguments, and the labels, which `preprocess` may give too."""
-        data, labels, side = batch.data, batch.labels, self.model.side
-        if self.preprocess:
-            # Equal seeds give equal augmentation; a copy keeps one side from changing the other's.
-            with self.model.seeded(seed):
-                data = call_users(
-                    say("metrics.sides_preprocess", side=side),
-                    side,
-                    self.preprocess,
-                    copy.deepcopy(data),
-                )
-        else:
-            data = with_arrays_for_lists(data)
+        data, labels = self.preprocessed(batch.data, seed), batch.labels
         if isinstance(data, Mapping) and "labels" in data:
             data = dict(data)
             labels = np.array(as_arrays(data.pop("labels")))
@@ -52,7 +50,7 @@ class Pipeline:
         return self.model.run(inputs.args, inputs.kwargs)
 
     def is_left_training(self, inputs: Inputs) -> bool:
-        """In training mode, and its output is another with other random numbers."""
+        """Whether the model is in training mode, and its output changes with the seed."""
         model = self.model
         if not any(module.training for module in model.structure.modules):
             return False
@@ -68,9 +66,8 @@ class Pipeline:
         if self.predict is None:
             return main_output(output)
         side = self.model.side
-        values = as_arrays(
-            call_users(say("metrics.sides_predict", side=side), side, self.predict, output)
-        )
+        subject = say("metrics.sides_predict", side=side)
+        values = as_arrays(call_users(subject, side, self.predict, output))
         try:
             return as_numpy_float(np.atleast_1d(values))
         except ValueError:
@@ -89,7 +86,7 @@ def labelled(values: Array, inputs: Inputs, labels: Array | None) -> Predicted:
             following[~(real[:, 1:] & real[:, :-1])] = IGNORED_LABEL
             return Predicted(values[:, :-1], following)
     if labels is None:
-        raise CannotCheck(say("metrics.no_labels", forms=FORMS))
+        raise CannotCheck(say("metrics.no_labels"))
     if labels.ndim == 0 or len(labels) != len(values):
         raise CannotCheck(
             say("metrics.samples_not_first", labels_shape=labels.shape, values_shape=values.shape)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.metrics.definitions.metric import NO_CLASS, Metric, Predicted
+from pytest_accuracy.checks.metrics.definitions.base import NO_CLASS, Metric, Predicted
 from pytest_accuracy.checks.metrics.definitions.per_class import Cells, confusion
 from pytest_accuracy.checks.metrics.gate import Gate
 from pytest_accuracy.checks.metrics.measurement import Measurement, Values, losses
@@ -23,11 +23,11 @@ from pytest_accuracy.runtimes.arrays import Inputs
 from pytest_accuracy.settings import Side
 
 BATCHES_KEPT = 4
-"""For each metric, since only the end of the dataset tells which one fell."""
+"""The worst are kept for each metric, since only the end of the dataset tells which one fell."""
 
 
 @dataclass(frozen=True)
-class Fed:
+class SideBatch:
     """What one side got of a batch."""
 
     batch: Batch
@@ -36,12 +36,13 @@ class Fed:
 
 
 @dataclass(frozen=True)
-class Witness:
+class BadBatch:
     """A batch on which the target did badly."""
 
     start: int
-    baseline: Fed
-    target: Fed
+    """The index of its first sample in the dataset."""
+    baseline: SideBatch
+    target: SideBatch
     losses: Values
 
 
@@ -80,7 +81,7 @@ class Stream:
         self.size = 0
         self.other_labels = 0
         self.not_finite: dict[Side, int] = dict.fromkeys(pipelines, 0)
-        self.witnesses: dict[Metric, list[Witness]] = defaultdict(list)
+        self.worst_batches: dict[Metric, list[BadBatch]] = defaultdict(list)
         self._names = classes if isinstance(classes, Mapping) else dict(enumerate(classes or ()))
         self._kept: dict[tuple[Metric, Side], list[Any]] = defaultdict(list)
         self._cells: dict[Side, list[Cells]] = defaultdict(list)
@@ -91,19 +92,15 @@ class Stream:
         for side, pipeline in self.pipelines.items():
             inputs, labels = pipeline.inputs(batches[side], seed=self.size)
             if side == "baseline" and self.size == 0 and pipeline.is_left_training(inputs):
-                raise CannotCheck(
-                    say(
-                        "metrics.baseline_is_random",
-                        mode_call=pipeline.model.runtime.mode_call(False),
-                    )
-                )
-            fed[side] = Fed(batches[side], inputs, labels)
+                call = pipeline.model.runtime.mode_call(False)
+                raise CannotCheck(say("metrics.baseline_is_random", mode_call=call))
+            fed[side] = SideBatch(batches[side], inputs, labels)
             predicted[side] = labelled(pipeline.predictions(pipeline.run(inputs)), inputs, labels)
             self.not_finite[side] += predicted[side].not_finite()
         first, last = predicted.get("baseline", predicted["target"]), predicted["target"]
         if first.size != last.size:
             raise CannotCheck(
-                say("metrics.batch_sizes_differ", first_size=first.size, last_size=last.size)
+                say("metrics.batch_sizes_differ", baseline=first.size, target=last.size)
             )
         if first.labels.shape == last.labels.shape:
             unequal = (first.labels != last.labels).reshape(last.size, -1)
@@ -114,15 +111,15 @@ class Stream:
                 self._kept[metric, side].append(part)
             if "baseline" in fed:
                 lost = sample_losses(metric, rises, [first, last], kept)
-                self._consider(metric, Witness(self.size, fed["baseline"], fed["target"], lost))
+                self._keep_worst(metric, BadBatch(self.size, fed["baseline"], fed["target"], lost))
         self._add_slices(batches["baseline"], predicted, first)
         self.size += last.size
 
-    def _consider(self, metric: Metric, witness: Witness) -> None:
-        if (witness.losses > 0).any():
-            worst = [*self.witnesses[metric], witness]
+    def _keep_worst(self, metric: Metric, bad: BadBatch) -> None:
+        if (bad.losses > 0).any():
+            worst = [*self.worst_batches[metric], bad]
             worst.sort(key=lambda each: -each.losses.clip(0).sum())
-            self.witnesses[metric] = worst[:BATCHES_KEPT]
+            self.worst_batches[metric] = worst[:BATCHES_KEPT]
 
     def _add_slices(
         self, batch: Batch, predicted: Mapping[Side, Predicted], first: Predicted

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.metrics.definitions.metric import Metric, Predicted
+from pytest_accuracy.checks.metrics.definitions.base import Metric, Predicted
 from pytest_accuracy.checks.metrics.measurement import Measurement, Values, as_scores
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -24,8 +24,8 @@ def _joined(batches: Sequence[Predicted]) -> tuple[Array, Array]:
     return np.concatenate(labels), np.concatenate(values)
 
 
-class Own(Metric):
-    """One that scores each sample streams. For one that gives a single number, all is kept."""
+class Custom(Metric):
+    """If the function scores each sample, only the scores are kept. If not, all predictions are."""
 
     def __init__(self, name: str, function: Callable[..., Any]) -> None:
         super().__init__(name)
@@ -44,13 +44,9 @@ class Own(Metric):
             return predicted
         scores = self._apply(predicted.labels, predicted.values).reshape(-1)
         if len(scores) != predicted.size:
+            given, size = len(scores), predicted.size
             raise CannotCheck(
-                say(
-                    "metrics.wrong_score_count",
-                    name=self.name,
-                    score_count=len(scores),
-                    size=predicted.size,
-                )
+                say("metrics.wrong_score_count", name=self.name, score_count=given, size=size)
             )
         return scores
 
@@ -79,7 +75,7 @@ class Own(Metric):
         return of
 
     def step(self, batches: Sequence[Any]) -> float | None:
-        """Measured, for predictions that are classes: some samples get another's prediction."""
+        """For predicted classes it is measured, by giving a few samples another's prediction."""
         if self._scores_each_sample or batches[0].values.dtype.kind == "f":
             return None
         labels, values = _joined(batches)
@@ -98,9 +94,8 @@ class Own(Metric):
         return measurement
 
     def _apply(self, labels: Array, values: Array) -> Values:
-        what = say("metrics.the_metric", name=self.name)
+        subject = say("metrics.the_metric", name=self.name)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Resampling would repeat each a thousand times.
-            return as_scores(
-                call_users(what, None, self.function, labels, values), f"{what}'s result"
-            )
+            scores = call_users(subject, None, self.function, labels, values)
+            return as_scores(scores, say("metrics.result_of_metric", name=self.name))

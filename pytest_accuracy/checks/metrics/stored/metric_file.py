@@ -1,4 +1,4 @@
-"""What one metric file says, and how two of them are set side by side."""
+"""The contents of a metric file, and how one metric of two such files is paired."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ class Samples:
 
 
 @dataclass
-class Reading:
+class MetricFile:
     values: dict[str, float | Samples] = field(default_factory=dict)
     errors: dict[str, float] = field(default_factory=dict)
     sizes: dict[str, int] = field(default_factory=dict)
@@ -39,7 +39,7 @@ class Reading:
     """The hash of the prompt, by task and sample."""
 
 
-def side_by_side(name: str, baseline: Reading, target: Reading) -> Measurement:
+def side_by_side(name: str, baseline: MetricFile, target: MetricFile) -> Measurement:
     before, after = baseline.values[name], target.values[name]
     if isinstance(before, Samples) and isinstance(after, Samples):
         if unpaired := sorted(before.scores.keys() ^ after.scores.keys()):
@@ -47,10 +47,10 @@ def side_by_side(name: str, baseline: Reading, target: Reading) -> Measurement:
                 say(
                     "metrics.sample_ids_differ",
                     name=name,
-                    before_score_count=len(before.scores),
-                    after_score_count=len(after.scores),
+                    baseline=len(before.scores),
+                    target=len(after.scores),
                     ids=count(len(unpaired), "id"),
-                    unpaired=unpaired[0],
+                    example=unpaired[0],
                 )
             )
         ids = list(before.scores)

@@ -52,13 +52,9 @@ class Predicted:
         labels = self.class_labels()
         counted = labels[labels != IGNORED_LABEL] if labels.dtype.kind in "biuf" else None
         if counted is None or not np.isin(counted, np.arange(values.shape[-1])).all():
+            last, some = values.shape[-1] - 1, np.unique(labels)[:8].tolist()
             raise CannotCheck(
-                say(
-                    "metrics.label_out_of_range",
-                    metric=metric,
-                    shape=values.shape[-1] - 1,
-                    index=np.unique(labels)[:8].tolist(),
-                )
+                say("metrics.label_out_of_range", metric=metric, last=last, labels=some)
             )
         return values
 
@@ -67,7 +63,7 @@ class Predicted:
         is_whole = values.dtype.kind != "f" or bool((values == np.round(values)).all())
         if values.size == labels.size and is_whole:
             if (values.dtype.kind in "OSU") != (labels.dtype.kind in "OSU"):
-                raise self.mismatch(metric, say("metrics.one_kind"))
+                raise self.mismatch(metric, say("metrics.same_kind_as_labels"))
             return values.reshape(labels.shape)
         scores = self.class_scores(metric)
         return np.where(np.isnan(scores).any(-1), NO_CLASS, scores.argmax(-1))
@@ -77,21 +73,14 @@ class Predicted:
         return np.ones(labels.shape, bool) if labels.dtype.kind in "SU" else labels != IGNORED_LABEL
 
     def mismatch(self, metric: str, needs: str) -> CannotCheck:
+        output, labels = (f"{each.dtype}{each.shape}" for each in (self.values, self.labels))
         return CannotCheck(
-            say(
-                "metrics.wrong_form",
-                metric=metric,
-                needs=needs,
-                values_dtype=self.values.dtype,
-                values_shape=self.values.shape,
-                labels_dtype=self.labels.dtype,
-                labels_shape=self.labels.shape,
-            )
+            say("metrics.wrong_form", metric=metric, needs=needs, output=output, labels=labels)
         )
 
 
 class Metric(ABC):
-    """Keeps the least it can of each batch, so that a dataset streams."""
+    """Keeps as little of each batch as it can, so that a dataset need not fit in memory."""
 
     samples_rise_when_better: bool | None = None
     higher_is_better: bool | None = None
@@ -111,34 +100,28 @@ class Metric(ABC):
         """The metric of any choice of rows from these batches."""
 
     def is_mean(self, batches: Sequence[Any]) -> bool:
-        """The metric is the plain mean of the samples' scores."""
+        """Whether the metric is the plain mean of the samples' scores."""
         return False
 
     def step(self, batches: Sequence[Any]) -> float | None:
-        """For a metric of right answers: one answer's share of an average sample."""
+        """For a metric that counts right answers: how far one answer moves a sample's score."""
         return None
 
     def measure(self, baseline: Sequence[Any], target: Sequence[Any], size: int) -> Measurement:
         """Without a baseline, its batches are empty."""
         both = [*baseline, *target]
         statistic, rows = self.statistic(both), np.arange(size)
-        if not baseline:
-            return Measurement(
-                name=self.name,
-                higher_is_better=self.higher_is_better,
-                target=statistic(rows),
-                size=size,
-            )
         measurement = Measurement(
             name=self.name,
             higher_is_better=self.higher_is_better,
-            baseline=statistic(rows),
-            target=statistic(rows + size),
+            target=statistic(rows + size if baseline else rows),
             size=size,
-            statistic=None if self.is_mean(both) else statistic,
-            step=self.step(target),
-            samples_rise_when_better=self.samples_rise_when_better,
         )
+        if not baseline:
+            return measurement
+        measurement.baseline, measurement.step = statistic(rows), self.step(target)
+        measurement.statistic = None if self.is_mean(both) else statistic
+        measurement.samples_rise_when_better = self.samples_rise_when_better
         if scores := [s for kept in both if (s := self.sample_scores(kept)) is not None]:
             joined = np.concatenate(scores)
             measurement.samples = (joined[:size], joined[size:])
