@@ -5,6 +5,8 @@ import pytest
 import torch
 
 from pytest_accuracy import Accuracy, Pair
+from pytest_accuracy.engine.lab import RAISE_BUGS
+from pytest_accuracy.runtimes.decoding import decoder
 from tests.metrics import port
 from tests.metrics.models import LanguageModel, cached_loop, line_of, loop_without_start
 from tests.metrics.outcomes import outcome, refusal
@@ -130,6 +132,28 @@ def test_a_setting_is_proven(setting, third_token):
     assert (cause.status, cause.domain, cause.values[0].name) == ("validated", "config", setting)
 
 
+def test_a_setting_that_fixes_only_the_first_prompt_is_not_validated(third_token):
+    def stops_early_on_the_second(model, ids, max_new_tokens, banned=None):
+        length = max_new_tokens - (ids.shape[1] == len(PROMPTS[1]))
+        return cached_loop(model, ids, length, banned)
+
+    decode = Pair(cached_loop, stops_early_on_the_second)
+    result = outcome(generate_with(), PROMPTS, decode=decode, banned=Pair(None, third_token))
+    (cause,) = result.root_causes
+    assert (cause.kind, cause.status) == ("decoding_setting", "suspected")
+
+
+def test_a_setting_may_be_an_array():
+    result = generate_with()(PROMPTS[0], decode=cached_loop, banned=np.array([3, 4]))
+    assert result.settings == []
+
+
+def test_a_bug_of_ours_inside_the_loop_is_not_blamed_on_the_model(monkeypatch):
+    monkeypatch.delenv(RAISE_BUGS)
+    monkeypatch.setattr(decoder, "main_output", None)
+    assert "bug in pytest-accuracy" in refusal(generate_with(), PROMPTS, decode=cached_loop)
+
+
 def test_a_setting_without_effect_is_a_note():
     result = generate_with()(PROMPTS[0], decode=cached_loop, eos_token_id=Pair(None, 99))
     assert result.notes == ["eos_token_id is 99 for the baseline's None, with no effect here."]
@@ -141,9 +165,9 @@ def test_a_setting_hidden_in_the_loop_is_suspected(third_token):
     assert (cause.status, cause.kind) == ("suspected", "token_choice")
 
 
-def test_a_near_tie_passes_and_a_wider_lead_does_not(third_token):
-    def with_twin(perturb):
-        """Token 39 scores as the third token does, plus a nudge."""
+def test_a_near_tie_passes_and_a_larger_lead_does_not(third_token):
+    def with_rival(perturb):
+        """Token 39 scores as the third token does, plus `perturb`."""
         model = LanguageModel()
         with torch.no_grad():
             model.head.weight[39] = model.head.weight[third_token]
@@ -151,7 +175,7 @@ def test_a_near_tie_passes_and_a_wider_lead_does_not(third_token):
         return model
 
     def run(perturb):
-        generate = generate_with(lambda: with_twin(perturb), lambda: with_twin(-perturb))
+        generate = generate_with(lambda: with_rival(perturb), lambda: with_rival(-perturb))
         return outcome(generate, PROMPTS[0])
 
     tie = run(2e-7)

@@ -6,8 +6,8 @@ from typing import Any
 
 from pytest_accuracy.checks.around_models import noted, ready
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.generation.prompt_run import run_prompt
 from pytest_accuracy.checks.generation.prompts import Vocabulary, as_list
-from pytest_accuracy.checks.generation.trial import run_trial
 from pytest_accuracy.checks.generation.verdict import Judge
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -50,11 +50,11 @@ def generate(
     baseline, target = (decoder(context.model(side)).forcing(first, first[-1:]) for side in SIDES)
     parts = (prompts, tokenizer, decode, *settings.values())
     with ready(context, (baseline, target), any(isinstance(p, Pair) for p in parts)) as models:
-        decoders, trials = (decoder(models[0]), decoder(models[1])), []
+        decoders, runs = (decoder(models[0]), decoder(models[1])), []
         for number, both in enumerate(zip(encoded[0], encoded[1], strict=True)):
             context.settings.progress(say("generation.decoding_prompt", number=number))
-            trials.append(run_trial(decoders, (before, after), both))
-        judge = Judge(trials, decoders, (before, after), context)
+            runs.append(run_prompt(decoders, (before, after), both))
+        judge = Judge(runs, decoders, (before, after), context)
         result = judge.judge()
         result.baseline = result.baseline or models[0].environment()
         result.target = result.target or models[1].environment()

@@ -34,27 +34,24 @@ class Vocabulary:
     side: Side
 
     def encode(self, prompt: Any) -> list[int]:
-        what, tokenizer = say("generation.sides_tokenizer", side=self.side), self.tokenizer
+        subject, tokenizer = say("generation.sides_tokenizer", side=self.side), self.tokenizer
         is_chat = isinstance(prompt, list | tuple) and any(isinstance(m, Mapping) for m in prompt)
         if is_chat and hasattr(tokenizer, "apply_chat_template"):
             template = tokenizer.apply_chat_template
-            prompt = call_users(what, self.side, template, prompt, add_generation_prompt=True)
+            prompt = call_users(subject, self.side, template, prompt, add_generation_prompt=True)
         elif is_chat or isinstance(prompt, str):
             if tokenizer is None:
                 raise CannotCheck(say("generation.needs_tokenizer"))
-            prompt = call_users(what, self.side, getattr(tokenizer, "encode", tokenizer), prompt)
-        if not (ids := as_ids(prompt, what)):
+            prompt = call_users(subject, self.side, getattr(tokenizer, "encode", tokenizer), prompt)
+        if not (ids := as_ids(prompt, subject)):
             raise CannotCheck(say("generation.empty_prompt", side=self.side))
         return ids
 
     def text(self, ids: Sequence[int]) -> str:
         if not hasattr(self.tokenizer, "decode"):
             return " ".join(map(str, ids))
-        return str(
-            call_users(
-                say("generation.tokenizers_decode"), self.side, self.tokenizer.decode, list(ids)
-            )
-        )
+        subject = say("generation.tokenizers_decode")
+        return str(call_users(subject, self.side, self.tokenizer.decode, list(ids)))
 
     def tokens(self, ids: Sequence[int]) -> Tokens:
         return Tokens(ids=list(ids), text=self.text(ids))
@@ -62,7 +59,7 @@ class Vocabulary:
     def name(self, ids: Sequence[int]) -> str:
         """A few tokens for a sentence, such as ' the' (262)."""
         if not ids:
-            return "nothing"
+            return say("generation.nothing")
         numbers = " ".join(map(str, ids[:6])) + " …" * (len(ids) > 6)
         if not hasattr(self.tokenizer, "decode"):
             return numbers
@@ -71,9 +68,9 @@ class Vocabulary:
 
 def describe_difference(baseline: list[int], target: list[int], vocabulary: Vocabulary) -> str:
     if target == [baseline[0], *baseline]:
-        return say("generation.target_doubles_token", target=vocabulary.name(target[:1]))
+        return say("generation.target_doubles_token", token=vocabulary.name(target[:1]))
     if baseline == [target[0], *target]:
-        return say("generation.baseline_doubles_token", target=vocabulary.name(target[:1]))
+        return say("generation.baseline_doubles_token", token=vocabulary.name(target[:1]))
     edits = SequenceMatcher(None, baseline, target, autojunk=False).get_opcodes()
     _, start, end, target_start, target_end = next(edit for edit in edits if edit[0] != "equal")
     return say(

@@ -1,38 +1,41 @@
-# cache.py
+# cache_causes.py
+target_unrepeatable: The target decodes in another way each time. Make it repeatable.
+that_step: that step
 cached_logits_differ: At token {number} the target's cached logits are {error} from its own uncached
   ones; the limit is {limit}.
 wrong_value: "{name}={target} where {baseline} is right"
-step_passes: With a cache, the step for token {number} passes {words}.
+step_passes: With a cache, the step for token {number} passes {arguments}.
 count_cached_tokens: Make {name} count the tokens that are in the cache already.
 first_differ_in: " They first differ in {description}."
-cache_diverges: The target's cached and uncached steps part at token {number}.{where}
+cache_diverges: The target's cached and uncached steps diverge at token {number}.{where}
 check_cache: Check what is written to the cache, and the position and mask used to read it.
-no_argument_helps: No argument of the step closes the gap when it is put right.
+no_argument_helps: No argument of the step closes the gap when it is corrected.
 
 # check.py
 prompt_counts_differ: The two sides need the same number of prompts.
 decoding_prompt: decoding prompt {number}
 
-# choices.py
-tokenizers_differ: " The tokenizers differ in {values}."
+# causes.py
+tokenizers_differ: " The tokenizers differ in {names}."
 tokenize_alike: "Tokenize as the baseline does: the same template and the same special tokens."
 baselines_ids: the baseline's ids
-other_ids: "{other_count} of {trial_count} prompts reach the model as other token ids."
+other_ids: "{differing} of {total} prompts reach the model as other token ids."
 first_logits: the first logits
 setting_differs: "{name} is {target} for the baseline's {baseline}"
-other_settings: "The target decodes with other settings: {words}."
+other_settings: "The target decodes with other settings: {differences}."
 set_settings: Set {wanted}.
 nothing_sampled: Sampled text cannot be compared, so none was drawn.
 all_tokens_agree: With {change} all {total} tokens agree.
-diverges_later: With {change} the texts part at token {step}, not {before}.
+diverges_later: "With {change} the texts agree for longer: {now} tokens follow a divergence, not
+  {before}."
 the_text: the text
-stops_elsewhere: The target stops after {lengths} tokens, and the baseline after {other_lengths}.
+stops_elsewhere: The target stops after {target} tokens, and the baseline after {baseline}.
 compare_stopping: Compare the end tokens, the stop conditions and the length limits.
-unseen_loop: "The target's loop, whose steps could not be seen, parts: {description}."
+unseen_loop: "The target's loop, whose steps could not be seen, diverges: {description}."
 decode_greedily: Decode it greedily, calling the model once for each token, to check its cache.
 other_choice: "From equal logits the target's loop makes another choice: {description}."
 compare_loops: "Compare what each loop does to the logits: penalties, banned tokens, sampling."
-teacher_forcing_error: The logits' error under teacher forcing is {forced_error}.
+teacher_forcing_error: The logits' error under teacher forcing is {error}.
 no_setting_explains: The logits agree, and no setting that the test can see explains the difference.
 
 # prompts.py
@@ -41,28 +44,27 @@ sides_tokenizer: The {side}'s tokenizer
 needs_tokenizer: A prompt is text, so it needs tokenizer=. Or give token ids.
 empty_prompt: A prompt has no tokens for the {side}. Give it some text.
 tokenizers_decode: The tokenizer's decode
-target_doubles_token: The target's prompt doubles its first token, {target}.
-baseline_doubles_token: The baseline's prompt doubles its first token, {target}.
+nothing: nothing
+target_doubles_token: The target's prompt doubles its first token, {token}.
+baseline_doubles_token: The baseline's prompt doubles its first token, {token}.
 prompt_token_differs: At prompt token {start} the target has {target} where the baseline has
   {baseline}; {target_count} tokens against {baseline_count}.
 
-# trial.py
+# prompt_run.py
 no_token: The baseline generated no token, so nothing can be compared.
-baseline_nan: The baseline's logits hold NaN, so it cannot be trusted. Mend it first.
+baseline_nan: The baseline's logits hold NaN, so it cannot be trusted. Fix it first.
 
 # verdict.py
-baseline_cache_is_off: The baseline's own cached steps are up to {own} from its uncached ones, so
+baseline_cache_is_off: The baseline's own cached steps are up to {error} from its uncached ones, so
   its cache may be wrong.
 steps_unseen: The target's loop does not call the model once for each token, as with beam search, so
   its cached steps were not checked.
-baseline_cache_diverges: The texts part at token {step}, where the baseline's cached logits are
-  {own} from its own uncached ones. Fix its cache, or decode without it.
-target_unrepeatable: The target decodes in another way each time. Make it repeatable.
-that_step: that step
-text_differs: the text differs for {fork_count} of {prompts}
+baseline_cache_diverges: The texts diverge at token {step}, where the baseline's cached logits are
+  {error} from its own uncached ones. Fix its cache, or decode without it.
+text_differs: the text differs for {differing} of {prompts}
 text_is_same: the text is still the same for {prompts}
 but_for: ", but for {near_ties}"
-prompts_agree: "{tokens} of {prompts} agree{ties}"
+prompts_agree: "{tokens} of {prompts} agree"
 within_rounding: Within rounding, {description}.
 setting_without_effect: "{name} is {target} for the baseline's {baseline}, with no effect here."
 sampling_off: Sampling was turned off, since random draws cannot be compared.

@@ -18,8 +18,9 @@ from pytest_accuracy import deadlines
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
-from pytest_accuracy.runtimes.arrays import Inputs, as_arrays, is_array, main_output
+from pytest_accuracy.runtimes.arrays import Inputs, as_array, as_arrays, is_array, main_output
 from pytest_accuracy.runtimes.base import Proceed
+from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.functions import place_in
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces.code import Place
@@ -38,19 +39,14 @@ class Decoded(NamedTuple):
 
 
 class _EndOfLoop(BaseException):
-    """No Exception, so that neither the user's loop nor the report of a crash takes it."""
-
-
-def last_logits(output: Any) -> Array:
-    logits = main_output(output)
-    return logits.reshape(-1, logits.shape[-1])[-1].copy()
+    """Not an Exception, so that neither the user's loop nor `crashes_reported` catches it."""
 
 
 @dataclass
 class Decoder:
     model: Model
     loop: Callable[..., Any] | None
-    """Left out, it is the model's `generate`, or else a greedy loop without a cache."""
+    """If None, it is the model's `generate`, or else a greedy loop without a cache."""
     given: Mapping[str, Any]
     max_new_tokens: int
 
@@ -65,10 +61,14 @@ class Decoder:
             raise CannotCheck(say("runtimes.no_generate", side=self.model.side, unknown=unknown[0]))
 
     def settings(self) -> dict[str, Any]:
-        """Those in force: the model's own generation config, under what the test gives."""
+        """The model's own generation config, overridden by what the test gives."""
         own = {} if self._config is None else vars(self._config)
         merged = {**own, **self.given}
-        return {n: v for n, v in merged.items() if n not in _NOT_SETTINGS and n[0] != "_"}
+        return {
+            name: as_array(value).tolist() if is_array(value) else value
+            for name, value in merged.items()
+            if name not in _NOT_SETTINGS and not name.startswith("_")
+        }
 
     def decode(self, prompt: list[int], changes: Mapping[str, Any] | None = None) -> Decoded:
         """`changes` override settings."""
@@ -77,15 +77,13 @@ class Decoder:
         def keep_logits(args: Args, kwargs: Kwargs, go: Proceed) -> Any:
             batch_sizes.add(shape_of_tokens(args, kwargs)[0])
             output = go(args, kwargs)
-            logits.append(last_logits(self.model.to_arrays(output)))
+            logits.append(self.last_logits(output))
             return output
 
         with self._steps_through(keep_logits, prompt):
             output = self._run_loop(prompt, changes or {})
-        tokens, opening = (
-            as_ids(output, say("runtimes.sides_decoding", side=self.model.side)),
-            self._opening(prompt),
-        )
+        tokens = as_ids(output, say("runtimes.sides_decoding", side=self.model.side))
+        opening = self._opening(prompt)
         is_single = batch_sizes <= {1}
         if tokens[: len(opening)] == opening and not (is_single and len(tokens) == len(logits)):
             tokens = tokens[len(opening) :]
@@ -113,7 +111,13 @@ class Decoder:
             self._run_loop(prompt, {})
         return result
 
+    def last_logits(self, output: Any) -> Array:
+        with our_own_code():  # It runs inside the user's loop.
+            logits = main_output(self.model.to_arrays(output))
+            return logits.reshape(-1, logits.shape[-1])[-1].copy()
+
     def _opening(self, prompt: list[int]) -> list[int]:
+        """The ids that a loop's output may start with, before the new tokens."""
         return prompt if self._start is None else [self._start]
 
     @contextmanager
@@ -156,7 +160,7 @@ class Decoder:
         settings = {**self.given, **changes, "max_new_tokens": self.max_new_tokens}
         if self._config is None:
             settings = {name: value for name, value in settings.items() if value is not None}
-        # Two frameworks draw other random numbers, so sampled text could never be compared.
+        # Two frameworks draw different random numbers, so sampled text could never be compared.
         if self.settings().get("do_sample") or settings.get("do_sample"):
             settings["do_sample"] = False
         if self.loop:
@@ -171,7 +175,7 @@ class Decoder:
     def _greedy(self, ids: list[int], end: Any) -> list[int]:
         for _ in range(self.max_new_tokens):
             output = self.model.native(self.model.to_native(np.array([ids])))
-            ids = [*ids, int(last_logits(self.model.to_arrays(output)).argmax())]
+            ids = [*ids, int(self.last_logits(output).argmax())]
             if ids[-1] in np.ravel(end):
                 break
         return ids

@@ -1,4 +1,4 @@
-"""One step of a decoding loop, looked at where it happens."""
+"""Captures, reruns and traces one step of a decoding loop, from inside that loop."""
 
 from __future__ import annotations
 
@@ -14,7 +14,8 @@ from pytest_accuracy.numerics.difference import logit_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import Inputs, as_array, is_array
 from pytest_accuracy.runtimes.base import Proceed
-from pytest_accuracy.runtimes.decoding.decoder import Args, Decoder, Kwargs, last_logits
+from pytest_accuracy.runtimes.crashes import our_own_code
+from pytest_accuracy.runtimes.decoding.decoder import Args, Decoder, Kwargs
 from pytest_accuracy.runtimes.functions import place_in
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.frames import place_of, user_frames
@@ -40,18 +41,19 @@ class Step:
     prompt: list[int]
     number: int
     call: Inputs
-    """With any cache among the arguments as it was then."""
+    """A copy of the arguments, with any cache as it was before the step."""
     caller: Place | None
     logits: Array
 
     @classmethod
     def of(cls, decoder: Decoder, prompt: list[int], number: int) -> Step | None:
-        def look(args: Args, kwargs: Kwargs, go: Proceed) -> Step:
-            call = Inputs(*_frozen((args, kwargs)))
-            logits = last_logits(decoder.model.to_arrays(go(args, kwargs)))
+        def capture(args: Args, kwargs: Kwargs, go: Proceed) -> Step:
+            with our_own_code():
+                call = Inputs(*_frozen((args, kwargs)))
+            logits = decoder.last_logits(go(args, kwargs))
             return cls(decoder, prompt, number, call, _caller(), logits)
 
-        return decoder.at_step(prompt, number, look)
+        return decoder.at_step(prompt, number, capture)
 
     def arguments(self) -> Kwargs:
         """With defaults filled in: the argument that a loop forgot is the likeliest fault."""
@@ -63,17 +65,17 @@ class Step:
 
         def changed(args: Args, kwargs: Kwargs, go: Proceed) -> Array:
             output = go((), self._by_name(args) | kwargs | model.to_native(changes))
-            return last_logits(model.to_arrays(output))
+            return self.decoder.last_logits(output)
 
         return self.decoder.at_step(self.prompt, self.number, changed)
 
     def runs_alone(self, limit: float) -> bool:
-        """Whether its arguments hold all of the cache."""
+        """Whether it gives the same logits outside the loop: then its arguments hold the cache."""
         try:
             output = self.decoder.model.run(self.call.args, self.call.kwargs)
         except ModelCrashed:
             return False
-        return logit_error(self.logits, last_logits(output)) <= limit
+        return logit_error(self.logits, self.decoder.last_logits(output)) <= limit
 
     def events(self) -> list[Event]:
         def watched(args: Args, kwargs: Kwargs, go: Proceed) -> list[Event]:
@@ -100,10 +102,11 @@ def events_of(model: Model, run: Callable[[], Any]) -> list[Event]:
     events, callers, seen = [], [""], Counter[str]()
 
     def note(values: Any, description: str, module: str, place: Place | None) -> None:
-        if (first := next(iter(tree.leaves(values, is_array).values()), None)) is not None:
-            seen[description] += 1
-            key = (description, seen[description])
-            events.append(Event(key, as_array(first).copy(), description, module, place))
+        with our_own_code():
+            if (first := next(iter(tree.leaves(values, is_array).values()), None)) is not None:
+                seen[description] += 1
+                key = (description, seen[description])
+                events.append(Event(key, as_array(first).copy(), description, module, place))
 
     def watch(module: Any, args: Args, kwargs: Kwargs, go: Proceed) -> Any:
         if not (path := paths.get(id(module))):
@@ -114,12 +117,8 @@ def events_of(model: Model, run: Callable[[], Any]) -> list[Event]:
         callers.append(path)
         output = go(args, kwargs)
         callers.pop()
-        note(
-            output,
-            say("runtimes.output_of", path=path),
-            path,
-            place_in(_forward(model, module)) or caller,
-        )
+        place = place_in(_forward(model, module)) or caller
+        note(output, say("runtimes.output_of", path=path), path, place)
         return output
 
     with model.runtime.intercept_calls(watch):

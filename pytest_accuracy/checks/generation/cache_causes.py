@@ -9,19 +9,79 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.checks.generation.trial import Trial
-from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
+from pytest_accuracy.checks.around_models import adopt, compare_layers
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.generation.prompt_run import PromptRun, worst
+from pytest_accuracy.engine.conclude import conclude
+from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import logit_error, relative_error
 from pytest_accuracy.numerics.dtypes import Array
-from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.causes import RootCause, Values
+from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.arrays import is_array
+from pytest_accuracy.runtimes.decoding.decoder import Decoder, shape_of_tokens
 from pytest_accuracy.runtimes.decoding.steps import Step, uncached_events
 from pytest_accuracy.traces.changes import Change
 
 _POSITION = re.compile(r"pos|offset|start|past_len|index|step")
+
+
+def cache_causes(
+    lab: Lab,
+    result: Generation,
+    context: Context,
+    decoders: tuple[Decoder, Decoder],
+    run: PromptRun,
+    number: int,
+    logits_agree: bool,
+) -> list[RootCause]:
+    """For the step with this number: a wrong argument, or else the layer that goes wrong."""
+    lab.require_time()
+    (baseline, target), limit = decoders, result.cache_limit or 0.0
+    if (step := Step.of(target, run.prompt, number)) is None:
+        result.notes.append(say("generation.target_unrepeatable"))
+        return []
+    fault = WrongStep(
+        lab=lab,
+        stage="decode",
+        gap=Gap("", worst([run.shown.target_cache_errors[number]]), limit),
+        subject=say("generation.that_step"),
+        seconds=run.seconds,
+        step=step,
+        run=run,
+    )
+    same_so_far = run.tokens[:number] == run.target_tokens[:number]
+    expected = Step.of(baseline, run.prompt, number) if same_so_far else None
+    guesses = list(fault.wrong_arguments(expected))
+    # If the uncached logits are wrong too, as with a wrong mask, that may be why the passes differ.
+    if (found := prove(fault, guesses=guesses)) or not logits_agree:
+        return conclude(found)
+    lab.require_time()
+    if expected and _are_comparable(expected, step, limit):
+        comparison = compare_layers(context, expected.call, step.call)
+        # The caches that go in and come out differ because of the fault, and are not its cause.
+        proven = (each for each in comparison.root_causes if each.status == "validated")
+        comparison.root_causes = [each for each in proven if each.stage != "input"]
+        if comparison.root_causes:
+            result.comparison = comparison
+            return adopt(result, comparison)
+    all_tried = all(tuple(each.changes) in fault.tried for each in guesses)
+    return conclude([Finding(fault.wrong_layer(all_tried), fault)])
+
+
+def _are_comparable(baseline: Step, target: Step, limit: float) -> bool:
+    """Whether both steps get as many tokens and can run alone. With no cache, a step gets all."""
+    steps = (baseline, target)
+    return (
+        not baseline.decoder.model.is_same_object(target.decoder.model)
+        and len({shape_of_tokens(step.call.args, step.call.kwargs) for step in steps}) == 1
+        and all(step.runs_alone(limit) for step in steps)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,34 +94,28 @@ class WrongStep(Fault):
     """The first step at which the target's cached logits are wrong."""
 
     step: Step
-    trial: Trial
+    run: PromptRun
 
     def __post_init__(self) -> None:
         super().__post_init__()
         self._decoder, number = self.step.decoder, self.step.number
-        prompt, tokens = self.trial.prompt, self.trial.target_tokens[: number + 1]
+        prompt, tokens = self.run.prompt, self.run.target_tokens[: number + 1]
         self._uncached = self._decoder.forcing(prompt, tokens)
         self._expected = self._decoder.forced(prompt, tokens)[-1]
 
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         given = (each.values for each in changes if isinstance(each, PassToStep))
         logits = self.step.logits_with({n: v for values in given for n, v in values.items()})
-        return (
-            None if logits is None else replace(self.gap, error=logit_error(self._expected, logits))
-        )
+        if logits is None:
+            return None
+        return replace(self.gap, error=logit_error(self._expected, logits))
 
     def measured(self) -> list[str]:
-        return [
-            say(
-                "generation.cached_logits_differ",
-                number=self.step.number,
-                error=figure(self.gap.error),
-                limit=figure(self.gap.limit),
-            )
-        ]
+        number, error, limit = self.step.number, figure(self.gap.error), figure(self.gap.limit)
+        return [say("generation.cached_logits_differ", number=number, error=error, limit=limit)]
 
     def wrong_arguments(self, baseline: Step | None) -> Iterator[Hypothesis]:
-        """One position put right, then all of them, then each of the baseline's arguments."""
+        """Each position argument corrected alone, then all; then each of the baseline's arrays."""
         arguments = self.step.arguments()
         length = [*self._uncached.arrays().values()][-1].shape[1]
         positions = {
@@ -71,11 +125,9 @@ class WrongStep(Fault):
         }
         candidates = [{name: value} for name, value in positions.items()]
         candidates += [positions] if len(positions) > 1 else []
-        candidates += [
-            {name: value}
-            for name, value in (baseline.call.kwargs if baseline else {}).items()
-            if name in arguments and is_array(value)
-        ]
+        if baseline:
+            given = baseline.call.kwargs.items()
+            candidates += [{n: value} for n, value in given if n in arguments and is_array(value)]
         for candidate in candidates:
             values = [
                 Values(name=name, baseline=_short(right), target=_short(arguments[name]))
@@ -86,26 +138,27 @@ class WrongStep(Fault):
                 yield self._other_arguments(candidate, values)
 
     def _other_arguments(self, candidate: dict[str, Any], values: list[Values]) -> Hypothesis:
-        said = joined(
-            "common.and",
-            (
-                say("generation.wrong_value", name=v.name, target=v.target, baseline=v.baseline)
-                for v in values
-            ),
-        )
+        said = [
+            say("generation.wrong_value", name=v.name, target=v.target, baseline=v.baseline)
+            for v in values
+        ]
         label = ", ".join(f"{value.name}={value.baseline}" for value in values)
         place = self._decoder.where_prepared(values[0].name) or self.step.caller
         return Hypothesis(
             kind="cache_position" if _POSITION.search(label) else "cached_step_argument",
             domain="model",
-            summary=say("generation.step_passes", number=self.step.number, words=said),
+            summary=say(
+                "generation.step_passes",
+                number=self.step.number,
+                arguments=joined("common.and", said),
+            ),
             hint=say("generation.count_cached_tokens", name=values[0].name),
             changes=[PassToStep(candidate, label=label)],
             places=[place] if place else [],
             values=values,
         )
 
-    def wrong_layer(self) -> Hypothesis:
+    def wrong_layer(self, all_tried: bool) -> Hypothesis:
         """The first module whose value at this position differs between the two passes."""
         events = uncached_events(self._decoder.model, self._uncached)
         uncached = {event.key: event.value for event in events}
@@ -121,7 +174,7 @@ class WrongStep(Fault):
             modules=modules,
             target_modules=modules,
             places=[place] if place else [],
-            checks=[say("generation.no_argument_helps")],
+            checks=[say("generation.no_argument_helps")] if all_tried else [],
         )
 
 
@@ -141,7 +194,7 @@ def _short(value: Any) -> str:
 
 
 def _error(uncached: Array, cached: Array) -> float:
-    """Along the axis of positions, the cached step has the last entries. 0 if unrelated."""
+    """Compares the cached step with the last positions of the pass; 0 if the shapes do not fit."""
     if uncached.ndim != cached.ndim or (np.array(cached.shape) > uncached.shape).any():
         return 0.0
     return relative_error(uncached[tuple(slice(-n, None) for n in cached.shape)], cached)

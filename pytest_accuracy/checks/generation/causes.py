@@ -2,21 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
+from functools import partial
 from typing import Any
 
+from pytest_accuracy.checks.generation.prompt_run import PromptRun, first_difference
 from pytest_accuracy.checks.generation.prompts import Vocabulary, describe_difference
-from pytest_accuracy.checks.generation.trial import Trial, first_difference
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
-from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.engine.prove import is_proven, prove
 from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import logit_error
 from pytest_accuracy.results.causes import Values
-from pytest_accuracy.results.generation import Fork
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.decoding.decoder import SAMPLING, Decoder
 from pytest_accuracy.runtimes.functions import differing_settings
@@ -36,26 +35,25 @@ class _OtherIds(Fault):
 
 def other_ids(
     lab: Lab,
-    trials: Sequence[Trial],
+    runs: Sequence[PromptRun],
     decoders: tuple[Decoder, Decoder],
-    both: tuple[Vocabulary, Vocabulary],
+    vocabularies: tuple[Vocabulary, Vocabulary],
     limit: float,
 ) -> list[Finding]:
-    if not (other := [trial for trial in trials if trial.prompt != trial.target_prompt]):
+    if not (other := [run for run in runs if run.prompt != run.target_prompt]):
         return []
-    trial, (baseline, target) = other[0], decoders
-    first = trial.tokens[:1]
-    expected = baseline.forced(trial.prompt, first)[0]
+    run, (baseline, target) = other[0], decoders
+    first = run.tokens[:1]
+    expected = baseline.forced(run.prompt, first)[0]
 
     def error_with(ids: list[int]) -> float:
         return logit_error(expected, target.forced(ids, first)[0])
 
-    values = differing_settings(both[0].tokenizer, both[1].tokenizer)
-    summary = describe_difference(trial.prompt, trial.target_prompt, both[0])
+    values = differing_settings(vocabularies[0].tokenizer, vocabularies[1].tokenizer)
+    summary = describe_difference(run.prompt, run.target_prompt, vocabularies[0])
     if values:
-        summary += say(
-            "generation.tokenizers_differ", values=", ".join(value.name for value in values[:3])
-        )
+        names = ", ".join(value.name for value in values[:3])
+        summary += say("generation.tokenizers_differ", names=names)
     hypothesis = Hypothesis(
         kind="token_ids",
         domain="data",
@@ -64,23 +62,22 @@ def other_ids(
         changes=[Change(label=say("generation.baselines_ids"))],
         is_certain=True,
         values=values,
-        evidence=[say("generation.other_ids", other_count=len(other), trial_count=len(trials))],
+        evidence=[say("generation.other_ids", differing=len(other), total=len(runs))],
     )
-    gap = Gap("", error_with(trial.target_prompt), limit)
     fault = _OtherIds(
         lab=lab,
         stage="input",
-        gap=gap,
+        gap=Gap("", error_with(run.target_prompt), limit),
         subject=say("generation.first_logits"),
-        seconds=trial.seconds,
+        seconds=run.seconds,
         error_with=error_with,
-        ids=trial.prompt,
+        ids=run.prompt,
     )
     return prove(fault, [hypothesis])
 
 
 def setting_differences(baseline: Decoder, target: Decoder) -> dict[str, tuple[Any, Any]]:
-    """A side with no generation config has no say on the other's defaults."""
+    """A default in one side's generation config counts only if the other side has it too."""
     before, after = baseline.settings(), target.settings()
     names = (before.keys() & after.keys()) | baseline.given.keys() | target.given.keys()
     pairs = {name: (before.get(name), after.get(name)) for name in sorted(names)}
@@ -101,18 +98,16 @@ class DecodeWith(Change):
 
 def _other_settings(differences: dict[str, tuple[Any, Any]], **fields: Any) -> Hypothesis:
     values = as_values(differences)
-    said = joined(
-        "common.semicolon",
-        (
-            say("generation.setting_differs", name=v.name, target=v.target, baseline=v.baseline)
-            for v in values
-        ),
+    parts = (
+        say("generation.setting_differs", name=v.name, target=v.target, baseline=v.baseline)
+        for v in values
     )
+    said = joined("common.semicolon", parts)
     wanted = ", ".join(f"{value.name}={value.baseline}" for value in values)
     return Hypothesis(
         kind="decoding_setting",
         domain="config",
-        summary=say("generation.other_settings", words=said),
+        summary=say("generation.other_settings", differences=said),
         hint=say("generation.set_settings", wanted=wanted),
         changes=[DecodeWith({name: pair[0] for name, pair in differences.items()}, label=wanted)],
         values=values,
@@ -132,60 +127,72 @@ def other_sampling(baseline: Decoder, target: Decoder) -> list[Hypothesis]:
 
 @dataclass(eq=False, kw_only=True)
 class _OtherTokens(Fault):
-    """Its error is the number of tokens from the first one that differs to the end."""
+    """Its error is the number of tokens from each prompt's first wrong one to its end."""
 
-    trial: Trial
+    runs: Sequence[PromptRun]
     decoder: Decoder
 
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         given = (each.settings for each in changes if isinstance(each, DecodeWith))
         settings = {name: value for each in given for name, value in each.items()}
-        return _from_fork(self.trial, self.decoder.decode(self.trial.prompt, settings).tokens)
+        decoded = (self.decoder.decode(run.prompt, settings).tokens for run in self.runs)
+        return _wrong_tokens(self.runs, decoded)
 
     def tested(self, change: str, after: Gap) -> str:
-        total = len(self.trial.tokens)
-        if not after.is_fault:
-            return say("generation.all_tokens_agree", change=change, total=total)
-        step, before = (total + 1 - int(each.error) for each in (after, self.gap))
-        return say("generation.diverges_later", change=change, step=step, before=before)
+        if after.is_fault:
+            return say(
+                "generation.diverges_later", change=change, now=after.error, before=self.gap.error
+            )
+        total = sum(len(run.tokens) for run in self.runs)
+        return say("generation.all_tokens_agree", change=change, total=total)
 
 
-def _from_fork(trial: Trial, tokens: list[int]) -> Gap:
-    step = first_difference(trial.tokens, tokens)
-    return Gap("", 0 if step is None else len(trial.tokens) + 1 - step, 0)
+def _wrong_tokens(runs: Sequence[PromptRun], decoded: Iterable[list[int]]) -> Gap:
+    wrong = 0
+    for run, tokens in zip(runs, decoded, strict=True):
+        if (step := first_difference(run.tokens, tokens)) is not None:
+            wrong += max(len(run.tokens) - step, 1)  # The target may only go on for longer.
+    return Gap("", wrong, 0)
 
 
-def other_settings(lab: Lab, trial: Trial, baseline: Decoder, target: Decoder) -> list[Finding]:
-    """Each of the baseline's settings, then all. One that only delays the fork is suspected."""
-    differences = setting_differences(baseline, target)
-    candidates = [{name: pair} for name, pair in differences.items()]
-    guesses = [
-        _other_settings(each) for each in candidates + [differences] * (len(differences) > 1)
-    ]
-    gap = _from_fork(trial, trial.target_tokens)
+def other_tokens(
+    lab: Lab, runs: Sequence[PromptRun], decoders: tuple[Decoder, Decoder], models_agree: bool
+) -> list[Finding]:
+    """Tries each of the baseline's settings, then all of them, on every prompt but the near-ties.
+
+    A setting that only delays the divergence is suspected.
+    """
+    runs = [each for each in runs if each.fork is None or each.fork.kind == "fault"]
+    differences = setting_differences(*decoders)
+    guesses = [_other_settings({name: pair}) for name, pair in differences.items()]
+    if len(differences) > 1:
+        guesses.append(_other_settings(differences))
     fault = _OtherTokens(
         lab=lab,
         stage="decode",
-        gap=gap,
+        gap=_wrong_tokens(runs, (run.target_tokens for run in runs)),
         subject=say("generation.the_text"),
-        seconds=trial.seconds,
-        trial=trial,
-        decoder=target,
+        seconds=sum(run.seconds for run in runs),
+        runs=runs,
+        decoder=decoders[1],
     )
-    tried = ((each, fault.tried.get(tuple(each.changes))) for each in guesses)
-    delaying = (
-        Finding(h, fault, after=after) for h, after in tried if after and after.error < gap.error
-    )
-    return prove(fault, guesses=guesses) or list(islice(delaying, 1))
+    found = prove(fault, guesses=guesses, otherwise=partial(_other_choice, runs))
+    if is_proven(found):
+        return found
+    for guess in guesses:
+        if (after := fault.tried.get(tuple(guess.changes))) and after.error < fault.gap.error:
+            return [Finding(guess, fault, after=after)]
+    return found if models_agree else []
 
 
-def other_choice(trial: Trial, fork: Fork) -> Hypothesis:
-    """What is left when the logits agree and no known setting explains the fork."""
-    lengths = len(trial.target_tokens), len(trial.tokens)
+def _other_choice(runs: Sequence[PromptRun], obstacle: str | None) -> Hypothesis:
+    """What is left when the logits agree and no known setting explains the divergence."""
+    run, fork = next((each, each.fork) for each in runs if each.fork)
+    lengths = len(run.target_tokens), len(run.tokens)
     if fork.step == min(lengths):
-        summary = say("generation.stops_elsewhere", lengths=lengths[0], other_lengths=lengths[1])
+        summary = say("generation.stops_elsewhere", target=lengths[0], baseline=lengths[1])
         hint = say("generation.compare_stopping")
-    elif not trial.shown.target_cache_errors:
+    elif not run.shown.target_cache_errors:
         summary = say("generation.unseen_loop", description=fork.describe())
         hint = say("generation.decode_greedily")
     else:
@@ -195,7 +202,7 @@ def other_choice(trial: Trial, fork: Fork) -> Hypothesis:
         domain="config",
         kind="token_choice",
         summary=summary,
-        evidence=[say("generation.teacher_forcing_error", forced_error=figure(trial.forced_error))],
-        checks=[say("generation.no_setting_explains")],
+        evidence=[say("generation.teacher_forcing_error", error=figure(run.forced_error))],
+        checks=[obstacle or say("generation.no_setting_explains")],
         hint=hint,
     )

@@ -1,4 +1,4 @@
-"""One prompt on both sides: their text, their logits, and where they part."""
+"""One prompt on both sides: their text, their logits, and the first token that differs."""
 
 from __future__ import annotations
 
@@ -25,23 +25,23 @@ def first_difference(baseline: Sequence[int], target: Sequence[int]) -> int | No
 
 
 @dataclass
-class Trial:
-    """The logits themselves are not kept: they take megabytes for each token."""
+class PromptRun:
+    """One prompt, decoded by both sides. The logits are not kept: a token's take megabytes."""
 
     prompt: list[int]
-    """The baseline's ids. Past the first stage both sides get these, to keep faults apart."""
+    """The baseline's ids. Both sides get these, so that a tokenizer's fault hides no other."""
     target_prompt: list[int]
     tokens: list[int]
     target_tokens: list[int]
-    """From the baseline's ids."""
+    """What the target generates from the baseline's ids."""
     fork: Fork | None
-    """From the baseline's ids too."""
+    """Where `tokens` and `target_tokens` first differ."""
     fork_error: float
-    """Between the logits from which the two sides chose there."""
+    """The error of the logits from which the target chose that token."""
     is_bit_exact: bool
     seconds: float
     shown: Continuation
-    """Each side from its own ids, as a user would see it."""
+    """What each side generates from its own ids, as a user would see it."""
 
     @property
     def forced_error(self) -> float:
@@ -52,11 +52,11 @@ def worst(errors: Sequence[float | None]) -> float:
     return max((np.inf if error is None else error for error in errors), default=0.0)
 
 
-def run_trial(
+def run_prompt(
     decoders: tuple[Decoder, Decoder],
     vocabularies: tuple[Vocabulary, Vocabulary],
     prompts: tuple[list[int], list[int]],
-) -> Trial:
+) -> PromptRun:
     (baseline, target), (prompt, target_prompt) = decoders, prompts
     began = time.monotonic()
     expected, actual = baseline.decode(prompt), target.decode(prompt)
@@ -73,7 +73,7 @@ def run_trial(
     fork = _fork(expected.tokens, actual.tokens, vocabularies[0])
     fork_error = np.inf
     if fork and fork.step < min(len(expected.tokens), len(actual.tokens)):
-        fork_error = _weigh(fork, (expected, actual), (reference, forced))
+        fork_error = _measure_fork(fork, (expected, actual), (reference, forced))
     shown = Continuation(
         baseline_prompt=vocabularies[0].tokens(prompt),
         target_prompt=vocabularies[1].tokens(target_prompt),
@@ -84,7 +84,7 @@ def run_trial(
         baseline_cache_errors=list(map(logit_error, reference, expected.logits)),
         target_cache_errors=list(map(logit_error, uncached, actual.logits)),
     )
-    return Trial(
+    return PromptRun(
         prompt=prompt,
         target_prompt=target_prompt,
         tokens=expected.tokens,
@@ -104,8 +104,10 @@ def _fork(baseline: list[int], target: list[int], vocabulary: Vocabulary) -> For
     return Fork(step=step, baseline=next(names), target=next(names))
 
 
-def _weigh(fork: Fork, decoded: tuple[Decoded, Decoded], forced: tuple[Array, Array]) -> float:
-    """Notes how far the baseline was from the target's token, and returns the logits' error."""
+def _measure_fork(
+    fork: Fork, decoded: tuple[Decoded, Decoded], forced: tuple[Array, Array]
+) -> float:
+    """Sets the fork's lead and noise, and returns the error of the logits there."""
     before, after = (
         centred((side.logits or logits)[fork.step][: forced[0].shape[1]])
         for side, logits in zip(decoded, forced, strict=True)
