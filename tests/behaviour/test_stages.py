@@ -17,7 +17,7 @@ CASES = [
 
 
 def model(prompt, temperature=0.0, seed=0):
-    """Each tag has its own way of failing. Thinking mends "unsure" and breaks one case."""
+    """Each tag has its own way of failing. Thinking fixes "unsure" and breaks one case."""
     kind, number = re.findall(r"(\w+) (\d+)", prompt)[-1]
     right = str(2 * int(number) + 1)
     if "step by step" in prompt:
@@ -52,6 +52,21 @@ def test_each_way_of_failing_is_told_apart(result):
     }
 
 
+def test_a_habit_that_unwrapping_does_not_remove_is_only_suspected():
+    cases = [{"prompt": "Which day?", "expected": "Monday"}]
+    (cause,) = outcome(behaviour, cases, lambda prompt: "MONDAY").root_causes
+    assert (cause.kind, cause.status) == ("format_habit", "suspected")
+    assert "0 of the 1 pass" in cause.checks[0]
+
+
+@pytest.mark.parametrize(("goal", "verdict"), [(0.5, "pass"), (1, "fail")])
+def test_a_check_that_crashes_on_a_text_of_ours_cannot_change_the_verdict(goal, verdict):
+    cases = [{"prompt": "yes"}, {"prompt": "'"}]  # Unwrapping leaves nothing of the second.
+    result = outcome(behaviour, cases, str, goal=goal, check=lambda text, _: text[0] == "y")
+    assert result.verdict == verdict
+    assert "IndexError" in result.diagnosis_stopped
+
+
 def test_the_remedy_is_chosen_on_one_half_and_measured_on_the_other(result):
     refinement = result.refinement
     chosen = next(trial for trial in refinement.trials if trial.remedy == "step_by_step")
@@ -62,7 +77,7 @@ def test_the_remedy_is_chosen_on_one_half_and_measured_on_the_other(result):
     assert chosen.worse_tags + refinement.held_out.worse_tags == ["known"]
 
 
-def test_what_no_remedy_mends_is_exported_for_fine_tuning(result):
+def test_what_no_remedy_fixes_is_exported_for_fine_tuning(result):
     turns = [record["messages"] for record in exported(result, "finetune.jsonl")]
     remaining = {f"unknown {n}" for n in range(20)} | {"known 7", "unsure 7", "chatty 7"}
     assert {user["content"] for user, _ in turns} == remaining

@@ -1,4 +1,4 @@
-"""Cases: reading them from a file, and writing them to one."""
+"""Reads cases from a file or from records."""
 
 from __future__ import annotations
 
@@ -52,10 +52,7 @@ def read_cases(source: Any, root: Path) -> list[Case]:
         path = Path(source)
         records = _read_file(path if path.exists() else root / path)
     elif isinstance(source, Iterable) and not isinstance(source, Mapping):
-        records = (
-            (say("behaviour.case_number", number=number), record)
-            for number, record in enumerate(source, 1)
-        )
+        records = ((say("behaviour.case_number", number=n), r) for n, r in enumerate(source, 1))
     else:
         raise CannotCheck(say("behaviour.bad_cases"))
     cases: dict[str, Case] = {}
@@ -73,25 +70,18 @@ def read_cases(source: Any, root: Path) -> list[Case]:
 def _read_file(path: Path) -> Iterator[tuple[str, Any]]:
     suffix = path.suffix.lower()
     if suffix == ".jsonl":
-        return (
-            (say("common.at_line", path=path, line=line), row)
-            for line, row in documents.read_jsonl(path)
-        )
+        rows = documents.read_jsonl(path)
+        return ((say("common.at_line", path=path, line=line), row) for line, row in rows)
     if suffix in (".csv", ".tsv"):
-        return (
-            _from_cells(say("common.at_line", path=path, line=line), row)
-            for line, row in documents.read_csv(path)
-        )
+        rows = documents.read_csv(path)
+        return (_from_cells(say("common.at_line", path=path, line=n), row) for n, row in rows)
     if suffix not in (".json", ".yaml", ".yml"):
         raise CannotCheck(say("behaviour.not_a_case_file", path=path))
     document = documents.read_json(path) if suffix == ".json" else documents.read_yaml(path)
     records = document.get("cases") if isinstance(document, Mapping) else document
     if not isinstance(records, list):
         raise CannotCheck(say("behaviour.no_case_list", path=path))
-    return (
-        (say("behaviour.at_case", path=path, number=number), record)
-        for number, record in enumerate(records, 1)
-    )
+    return ((say("behaviour.at_case", path=path, number=n), r) for n, r in enumerate(records, 1))
 
 
 def _from_cells(place: str, cells: dict[str, str]) -> tuple[str, Any]:
@@ -113,10 +103,10 @@ def _case(raw: Any, place: str, number: int) -> Case:
     for key in record.keys() - set(_FIELDS):
         near = get_close_matches(key, _FIELDS, 1, cutoff=0.8)
         if near and near[0] not in record:
-            raise CannotCheck(say("behaviour.unknown_field", place=place, key=key, near=near[0]))
+            raise CannotCheck(say("behaviour.unknown_field", place=place, field=key, near=near[0]))
     prompt = record.get("prompt")
     if not isinstance(prompt, str) or not prompt.strip():
-        raise CannotCheck(say("behaviour.no_prompt", place=place, record=", ".join(record)))
+        raise CannotCheck(say("behaviour.no_prompt", place=place, fields=", ".join(record)))
     record["id"] = str(record.get("id", number))
     expected, indent = _text(record.get("expected")), _indent(record.get("indent"), place)
     return Case(
@@ -166,7 +156,3 @@ def name_of(tool: Any) -> Any:
         keys = ("function", "function_call", "tool", "tool_name", "name", "action")
         tool = next((tool[key] for key in keys if key in tool), None)
     return tool
-
-
-def as_jsonl(records: Iterable[Mapping[str, Any]]) -> str:
-    return "".join(json.dumps(r, ensure_ascii=False, default=str) + "\n" for r in records)

@@ -4,15 +4,16 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import Any
 
-from pytest_accuracy.checks.behaviour.analysis import classify, explain
 from pytest_accuracy.checks.behaviour.cases import Case, read_cases
 from pytest_accuracy.checks.behaviour.clusters import find_clusters
+from pytest_accuracy.checks.behaviour.diagnosis import classify, explain, resample
 from pytest_accuracy.checks.behaviour.exports import add_files
-from pytest_accuracy.checks.behaviour.refinement import Refiner
-from pytest_accuracy.checks.behaviour.remedies import choose_remedies
-from pytest_accuracy.checks.behaviour.responder import Speaker
+from pytest_accuracy.checks.behaviour.refinement import refine
+from pytest_accuracy.checks.behaviour.remedies import Resources, choose_remedies
+from pytest_accuracy.checks.behaviour.responder import Responder
 from pytest_accuracy.checks.behaviour.scoring import Scorer, UserCheck, with_checks
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.metrics.gate import Gate
@@ -55,11 +56,11 @@ def behaviour(
         own[name], check = check, name
     loaded = [with_checks(case, check) for case in read_cases(cases, context.settings.root)]
     if checks and not any(name in checks for case in loaded for name in case.checks):
-        raise CannotCheck(say("behaviour.unused_check", checks=min(checks)))
+        raise CannotCheck(say("behaviour.unused_check", name=min(checks)))
     scorer = Scorer(loaded, own)
-    speakers = _speakers(context, model, settings, batch_size)
-    to_try = choose_remedies(remedies, speakers["target"])
-    if goal is None and "baseline" not in speakers:
+    responders = _responders(context, model, settings, batch_size)
+    to_try = choose_remedies(remedies, responders["target"])
+    if goal is None and "baseline" not in responders:
         goal = 1.0
     gate = Gate(margin=margin, goal=goal, higher_is_better=True)
     if goal is not None and not 0 <= goal <= 1:
@@ -69,56 +70,72 @@ def behaviour(
     prompts = [case.prompt for case in loaded]
     began = time.monotonic()
     responses = {
-        side: dict(zip(loaded, speaker.answer(prompts), strict=True))
-        for side, speaker in speakers.items()
+        side: dict(zip(loaded, responder.answer(prompts), strict=True))
+        for side, responder in responders.items()
     }
     seconds = time.monotonic() - began
     result, failures = _detect(loaded, responses, scorer, gate)
     if not failures:
         return result
 
-    target = speakers["target"]
-    # This much asks the model nothing more, so a check that passes has it too.
-    classify(failures, target, scorer, resamples=0)
-    result.clusters = find_clusters(loaded, failures)
+    answers: dict[Case, str | None] = {}  # For each case, a response that is known to pass.
 
     def diagnosis(lab: Lab) -> None:
+        # This much asks the model nothing more, so a check that passes has it too.
         with lab.contained():
-            context.settings.progress(say("behaviour.resampling"))
-            classify(failures, target, scorer, resamples)
             result.clusters = find_clusters(loaded, failures)
+            classify(failures, scorer)
+        with lab.contained():
+            needed = loaded if result.verdict == "fail" else failures
+            answers.update({case: scorer.right_answer(case) for case in needed})
+        if result.verdict != "fail":
+            return
+        with lab.contained():
+            lab.require_time()
+            context.settings.progress(say("behaviour.resampling"))
+            resample(failures, responders["target"], scorer, resamples)
+            if resamples and any(each.kind == "undetermined" for each in result.failures):
+                result.notes.append(say("behaviour.no_temperature"))
         result.root_causes = explain(lab, failures, scorer)
         with lab.contained():
             lab.require_time()
             context.settings.progress(say("behaviour.trying_remedies"))
-            result.refinement = Refiner(target, scorer, responses["target"]).refine(to_try)
-        _advise(result, resamples)
+            resources = Resources(responders["target"], responses["target"], answers)
+            result.refinement = found = refine(to_try, resources, scorer)
+            if found and found.held_out and found.helps:
+                result.next_actions.append(
+                    say("behaviour.adopt_remedy", remedy=found.held_out.remedy)
+                )
 
     if result.verdict == "fail":
         result.first_divergence = Divergence(stage="decode")
         diagnose(result, context.settings, diagnosis, seconds)
-    add_files(result, loaded, scorer, context.settings.test_id)
+    else:  # Only a failure is stored ahead of its diagnosis.
+        diagnose(
+            result, replace(context.settings, store_verdict=lambda _: None), diagnosis, seconds
+        )
+    add_files(result, loaded, answers, context.settings.test_id)
     return result
 
 
-def _speakers(
+def _responders(
     context: Context, model: Any, settings: Any, batch_size: int | None
-) -> dict[Side, Speaker]:
+) -> dict[Side, Responder]:
     given = {side: context.built(side) if model is None else pick(model, side) for side in SIDES}
     present = [function for function in given.values() if function is not None]
     if not present:
         raise CannotCheck(say("behaviour.no_model"))
     if not isinstance(model, Pair) and (model is not None or len(present) == 1):
-        # One function has a baseline only where its settings differ by side.
+        # A single function serves as the baseline too only if the settings are a Pair.
         given = dict.fromkeys(SIDES if isinstance(settings, Pair) else ["target"], present[0])
     elif given["baseline"] is given["target"] and not isinstance(settings, Pair):
         raise CannotCheck(say("behaviour.same_function"))
-    speakers = {}
+    responders = {}
     for side, function in given.items():
         if not isinstance(own := pick(settings, side) or {}, Mapping):
-            raise CannotCheck(say("behaviour.bad_settings", own=own))
-        speakers[side] = Speaker(resolve(function), side, own, batch_size)
-    return speakers
+            raise CannotCheck(say("behaviour.bad_settings", settings=own))
+        responders[side] = Responder(resolve(function), side, own, batch_size)
+    return responders
 
 
 def _detect(
@@ -130,12 +147,13 @@ def _detect(
     }
     passes = {side: [fault is None for fault in found] for side, found in faults.items()}
     if "baseline" in passes and gate.goal is None and not any(passes["baseline"]):
+        response, reason = responses["baseline"][cases[0]][:80], faults["baseline"][0]
         raise CannotCheck(
             say(
                 "behaviour.baseline_passes_nothing",
                 id=cases[0].id,
-                responses=responses["baseline"][cases[0]][:80],
-                faults=faults["baseline"][0],
+                response=response,
+                reason=reason,
             )
         )
     measurement = of_values("pass rate", passes.get("baseline"), passes["target"])
@@ -158,15 +176,6 @@ def _detect(
     result.cases, result.failures, result.next_actions = len(cases), list(failures.values()), []
     if result.verdict != "error":
         result.headline += say(
-            "behaviour.failure_count", failure_count=len(failures), cases=count(len(cases), "case")
+            "behaviour.failure_count", failures=len(failures), cases=count(len(cases), "case")
         )
     return result, failures
-
-
-def _advise(result: Behaviour, resamples: int) -> None:
-    if resamples and any(failure.kind == "undetermined" for failure in result.failures):
-        result.notes.append(say("behaviour.no_temperature"))
-    if result.refinement and result.refinement.held_out and result.refinement.helps:
-        result.next_actions.append(
-            say("behaviour.adopt_remedy", remedy=result.refinement.held_out.remedy)
-        )

@@ -33,7 +33,7 @@ def find_clusters(cases: list[Case], failed: Collection[Case]) -> list[Cluster]:
             if 2 * corrected > ALPHA:
                 break
             hits = members.intersection(failed)
-            # The words of a failing tag's prompts would only say the same again, less sharply.
+            # A pattern is left out if a stronger cluster already holds most of its failures.
             explained = {case for p, cases_hit in known if p <= p_value for case in cases_hit}
             if features is _tags or 2 * len(hits - explained) > len(hits):
                 known.append((p_value, hits))
@@ -63,8 +63,10 @@ def _patterns(case: Case, usual_length: float) -> Iterable[str]:
         yield say("behaviour.answers_should_be", expected=case.expected)
     if re.search(r"\d", case.prompt):
         yield say("behaviour.prompts_with_number")
-    length = "longer" if len(case.prompt) > usual_length else say("behaviour.no_longer")
-    yield say("behaviour.prompts_by_length", length=length, usual_length=usual_length)
+    is_long = len(case.prompt) > usual_length
+    yield say(
+        "behaviour.long_prompts" if is_long else "behaviour.short_prompts", length=usual_length
+    )
 
 
 def _groups(

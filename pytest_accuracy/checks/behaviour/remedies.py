@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any
 
 from pytest_accuracy.checks.behaviour.cases import Case
-from pytest_accuracy.checks.behaviour.responder import Speaker
+from pytest_accuracy.checks.behaviour.responder import Responder
 from pytest_accuracy.checks.behaviour.wrapping import unwrap
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -22,76 +22,78 @@ STEP_BY_STEP = "Think step by step, then give the answer on a last line that sta
 
 
 @dataclass(frozen=True)
-class Means:
+class Resources:
     """What a remedy may draw on."""
 
-    speaker: Speaker
+    responder: Responder
     responses: Mapping[Case, str]
-    """Those without any remedy."""
-    examples: Mapping[Case, str]
-    """Right answers, only ever from the half that chooses."""
+    """The model's responses without any remedy."""
+    answers: Mapping[Case, str | None]
+    """A right response, where one is known."""
 
 
-Remedy = Callable[[Sequence[Case], Means], list[str] | None]
+Remedy = Callable[[Sequence[Case], Resources], list[str] | None]
 """Gives None where it does not apply."""
 
 
-def _more_room(speaker: Speaker) -> dict[str, int]:
-    lengths = {name: speaker.setting(name) for name in LENGTH_SETTINGS}
+def _longer_limits(responder: Responder) -> dict[str, int]:
+    lengths = {name: responder.setting(name) for name in LENGTH_SETTINGS}
     return {name: 4 * length for name, length in lengths.items() if isinstance(length, int)}
 
 
-def _longer(cases: Sequence[Case], means: Means) -> list[str] | None:
-    room = _more_room(means.speaker)
-    return means.speaker.answer([case.prompt for case in cases], room) if room else None
+def _longer(cases: Sequence[Case], resources: Resources) -> list[str] | None:
+    limits = _longer_limits(resources.responder)
+    return resources.responder.answer([case.prompt for case in cases], limits) if limits else None
 
 
-def _step_by_step(cases: Sequence[Case], means: Means) -> list[str]:
+def _step_by_step(cases: Sequence[Case], resources: Resources) -> list[str]:
     prompts = [f"{case.prompt}\n\n{STEP_BY_STEP}" for case in cases]
-    replies = means.speaker.answer(prompts, _more_room(means.speaker))
+    replies = resources.responder.answer(prompts, _longer_limits(resources.responder))
     # Unwrapping every reply would credit this remedy with the gain of another.
     return [unwrap(reply) if "answer" in reply.lower() else reply for reply in replies]
 
 
-def _worked_examples(cases: Sequence[Case], means: Means) -> list[str] | None:
-    if not means.examples:
+def _worked_examples(cases: Sequence[Case], resources: Resources) -> list[str] | None:
+    examples = {case: answer for case, answer in resources.answers.items() if answer is not None}
+    if not examples:
         return None
     prompts = []
     for case in cases:
-        others = [other for other in islice(means.examples, 500) if other.prompt != case.prompt]
+        others = [other for other in islice(examples, 500) if other.prompt != case.prompt]
         others.sort(key=lambda other: -len(set(other.tags) & set(case.tags)))
-        shown = [f"{other.prompt.rstrip()}\n{means.examples[other]}" for other in others[:EXAMPLES]]
+        shown = [f"{other.prompt.rstrip()}\n{examples[other]}" for other in others[:EXAMPLES]]
         prompts.append("\n\n".join([*reversed(shown), case.prompt]))  # The most alike comes last.
-    return means.speaker.answer(prompts)
+    return resources.responder.answer(prompts)
 
 
-def _list_tools(cases: Sequence[Case], means: Means) -> list[str] | None:
+def _list_tools(cases: Sequence[Case], resources: Resources) -> list[str] | None:
     if not (with_tools := [case for case in cases if case.tools]):
         return None
     prompts = [f"Use only these tools: {', '.join(c.tools)}.\n\n{c.prompt}" for c in with_tools]
-    replies = dict(zip(with_tools, means.speaker.answer(prompts), strict=True))
-    return [replies.get(case, means.responses[case]) for case in cases]
+    replies = dict(zip(with_tools, resources.responder.answer(prompts), strict=True))
+    return [replies.get(case, resources.responses[case]) for case in cases]
 
 
-def _unwrap(cases: Sequence[Case], means: Means) -> list[str]:
-    return [unwrap(means.responses[case], case.prompt) for case in cases]
+def _unwrap(cases: Sequence[Case], resources: Resources) -> list[str]:
+    return [unwrap(resources.responses[case], case.prompt) for case in cases]
 
 
-def _greedy(cases: Sequence[Case], means: Means) -> list[str] | None:
-    if not means.speaker.takes("temperature") or means.speaker.setting("temperature") == 0:
+def _greedy(cases: Sequence[Case], resources: Resources) -> list[str] | None:
+    responder = resources.responder
+    if not responder.takes("temperature") or responder.setting("temperature") == 0:
         return None
-    return means.speaker.answer([case.prompt for case in cases], {"temperature": 0.0})
+    return responder.answer([case.prompt for case in cases], {"temperature": 0.0})
 
 
-def _majority_vote(cases: Sequence[Case], means: Means) -> list[str] | None:
-    if not means.speaker.takes("temperature"):
+def _majority_vote(cases: Sequence[Case], resources: Resources) -> list[str] | None:
+    if not resources.responder.takes("temperature"):
         return None
     prompts = [case.prompt for case in cases]
-    draws = [means.speaker.sample(prompts, seed=100 + vote) for vote in range(VOTES)]
+    draws = [resources.responder.sample(prompts, seed=100 + vote) for vote in range(VOTES)]
     return [Counter(votes).most_common(1)[0][0] for votes in zip(*draws, strict=True)]
 
 
-# The cheapest come first, since the first of equals is chosen.
+# The cheapest come first, since the first one wins a tie.
 BUILT_IN: dict[str, Remedy] = {
     "unwrap": _unwrap,
     "greedy": _greedy,
@@ -103,14 +105,14 @@ BUILT_IN: dict[str, Remedy] = {
 }
 
 
-def choose_remedies(wanted: Any, speaker: Speaker) -> dict[str, Remedy]:
+def choose_remedies(wanted: Any, responder: Responder) -> dict[str, Remedy]:
     """A mapping adds the user's own to the built-in ones; a list names all that are to be tried."""
     if wanted is None or isinstance(wanted, Mapping):
         wanted = [wanted or {}, *(name for name in BUILT_IN if name not in (wanted or {}))]
     remedies: dict[str, Remedy] = {}
     for entry in wanted if isinstance(wanted, list | tuple) else [wanted]:
         if isinstance(entry, Mapping):
-            remedies |= {name: _own(name, recipe, speaker) for name, recipe in entry.items()}
+            remedies |= {name: _custom(name, recipe, responder) for name, recipe in entry.items()}
         elif isinstance(entry, str) and entry in BUILT_IN:
             remedies[entry] = BUILT_IN[entry]
         else:
@@ -120,17 +122,17 @@ def choose_remedies(wanted: Any, speaker: Speaker) -> dict[str, Remedy]:
     return remedies
 
 
-def _own(name: str, recipe: Any, speaker: Speaker) -> Remedy:
+def _custom(name: str, recipe: Any, responder: Responder) -> Remedy:
     if isinstance(recipe, Mapping):
-        speaker.require(recipe)
-        return lambda cases, _: speaker.answer([case.prompt for case in cases], recipe)
+        responder.require(recipe)
+        return lambda cases, _: responder.answer([case.prompt for case in cases], recipe)
     if isinstance(recipe, str) and "{prompt}" in recipe:
-        return lambda cases, _: speaker.answer(
+        return lambda cases, _: responder.answer(
             [recipe.replace("{prompt}", c.prompt) for c in cases]
         )
     if callable(recipe):
-        what = say("behaviour.the_remedy", name=name)
-        return lambda cases, _: speaker.answer(
-            [call_users(what, None, recipe, c.prompt) for c in cases]
+        subject = say("behaviour.the_remedy", name=name)
+        return lambda cases, _: responder.answer(
+            [call_users(subject, None, recipe, c.prompt) for c in cases]
         )
     raise CannotCheck(say("behaviour.bad_remedy", name=name))

@@ -14,7 +14,7 @@ from pytest_accuracy.settings import Side
 SAMPLING_TEMPERATURE = 0.8
 
 
-class Speaker:
+class Responder:
     """The function takes its settings as keywords, or as one dictionary named `settings`."""
 
     def __init__(
@@ -49,9 +49,7 @@ class Speaker:
 
     def require(self, settings: Mapping[str, Any]) -> None:
         if refused := [name for name in settings if not self.takes(name)]:
-            raise CannotCheck(
-                say("behaviour.missing_parameter", side=self._side, refused=refused[0])
-            )
+            raise CannotCheck(say("behaviour.missing_parameter", side=self._side, name=refused[0]))
 
     def answer(self, prompts: Sequence[str], changes: Mapping[str, Any] | None = None) -> list[str]:
         settings = {**self.settings, **(changes or {})}
@@ -62,22 +60,24 @@ class Speaker:
     def sample(self, prompts: Sequence[str], seed: int) -> list[str]:
         """One more draw for each prompt, as far as the function lets us ask for one."""
         temperature = self.setting("temperature") or SAMPLING_TEMPERATURE
-        wishes = {"temperature": temperature, "seed": seed}
-        return self.answer(prompts, {k: value for k, value in wishes.items() if self.takes(k)})
+        wanted = {"temperature": temperature, "seed": seed}
+        return self.answer(prompts, {k: value for k, value in wanted.items() if self.takes(k)})
 
     def _ask(self, prompts: list[str], settings: dict[str, Any]) -> list[str]:
         keywords = {"settings": dict(settings)} if self._takes_dictionary else settings
         given = prompts if self._batch_size else prompts[0]
-        what = say("behaviour.side_given", side=self._side, prompts=prompts[0][:60])
-        reply = call_users(what, self._side, self._function, given, **keywords)
+        subject = say("behaviour.side_given", side=self._side, prompt=prompts[0][:60])
+        reply = call_users(subject, self._side, self._function, given, **keywords)
         texts = reply if self._batch_size else [reply]
         if not (
             isinstance(texts, list | tuple)
             and len(texts) == len(prompts)
             and all(isinstance(text, str) for text in texts)
         ):
-            wanted = say("behaviour.one_text_each") if self._batch_size else "text"
+            wanted = say("behaviour.one_text_each" if self._batch_size else "behaviour.text")
             raise CannotCheck(
-                say("behaviour.bad_response", what=what, reply=repr(reply)[:80], wanted=wanted)
+                say(
+                    "behaviour.bad_response", subject=subject, reply=repr(reply)[:80], wanted=wanted
+                )
             )
         return list(texts)

@@ -1,4 +1,4 @@
-"""Holds each case's responses to its checks, built in or the user's."""
+"""Scores each case's responses with its checks, built in or the user's."""
 
 from __future__ import annotations
 
@@ -11,8 +11,8 @@ from typing import Any
 
 import numpy as np
 
+from pytest_accuracy.checks.behaviour.built_in_checks import BUILT_IN, Judge
 from pytest_accuracy.checks.behaviour.cases import Case
-from pytest_accuracy.checks.behaviour.judges import BUILT_IN, Judge
 from pytest_accuracy.checks.behaviour.wrapping import readings
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -47,11 +47,11 @@ class Scorer:
         return next(filter(None, (judge(response) for judge in self._judges[case])), None)
 
     def habit(self, case: Case, response: str) -> str | None:
-        """What alone stands between this response and a pass."""
+        """The formatting without which this response would pass, if there is one."""
         passing = (habit for habit, text in readings(response, case) if not self.fault(case, text))
         return next(passing, None)
 
-    def model_answer(self, case: Case) -> str | None:
+    def right_answer(self, case: Case) -> str | None:
         """A response that is known to pass. A pattern or a schema alone gives none."""
         answer = case.expected
         is_pattern = "pattern" in case.checks and "pattern" not in case.record
@@ -71,7 +71,7 @@ class Scorer:
         passed = call_users(
             say("behaviour.the_check", name=name), None, self._own[name], response, case.record
         )
-        # A reason, a grade or (False, "why") would be true, and so pass.
+        # A string, a grade or (False, "why") is truthy, and would count as a pass.
         is_yes_or_no = isinstance(passed, Real | np.bool_) and passed in (0, 1)
         if not (is_yes_or_no or isinstance(passed, re.Match | None)):
             raise CannotCheck(say("behaviour.bad_check_result", name=name, passed=passed))

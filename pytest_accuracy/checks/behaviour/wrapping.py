@@ -45,10 +45,8 @@ def readings(response: str, case: Case) -> Iterator[tuple[str, str]]:
     yield say("behaviour.echo"), unwrap(response, case.prompt)
     starts = [index for index in map(response.find, "{[") if index >= 0]
     if starts:
-        yield (
-            say("behaviour.text_around_json"),
-            response[min(starts) : max(map(response.rfind, "}]")) + 1],
-        )
+        end = max(map(response.rfind, "}]")) + 1
+        yield say("behaviour.text_around_json"), response[min(starts) : end]
     if len(names := set(re.findall(r"\b[A-Za-z]+_\w+", response))) == 1 and case.tools:
         yield say("behaviour.sentence_around"), names.pop()
     expected = case.expected
@@ -57,10 +55,8 @@ def readings(response: str, case: Case) -> Iterator[tuple[str, str]]:
     for text in (response, bare):
         if text.split() == expected.split():
             is_code = textwrap.dedent(expected) != expected or "\n" in expected.strip()
-            yield (
-                say("behaviour.other_indentation") if is_code else say("behaviour.other_spacing"),
-                expected,
-            )
+            habit = say("behaviour.other_indentation" if is_code else "behaviour.other_spacing")
+            yield habit, expected
     if bare.casefold() == expected.casefold():
         yield say("behaviour.other_capitals"), expected
     sentence = re.split(r"(?<=[.!。])\s|\n", response.strip(), maxsplit=1)[0]

@@ -1,14 +1,18 @@
-# analysis.py
+# diagnosis.py
 right_but_for: right but for {habit}
+invented_tool: Invented tool
+format_habit: Format habit
+low_confidence: Low confidence
+knowledge_gap: Knowledge gap
 teach_facts: Fine-tune on such cases, or put the facts in the prompt.
 vote: Vote over several samples, or fine-tune on such cases.
 unwrap: Unwrap the response, or show the format in worked examples.
 list_tools: List the allowed tools in the prompt, or constrain decoding.
-passes_with: With {change}, {gap_error:g} of the {other_gap_error:g} pass.
-failure_kind: "{kind} in {number} of {failure_count} failures: {seen}."
+passes_with: With {change}, {passing:g} of the {total:g} pass.
+failure_kind: "{kind} in {number} of {total} failures: {seen}."
 wrapping_removed: the wrapping taken off
 failures_are: "{times} are {reason}"
-calls_tool: it calls {commonest}
+calls_tool: it calls {tools}
 unknown_tools: None of these is among its case's tools.
 sometimes_right: sometimes right
 some_resamples_right: "{right} of {draws} resamples were right."
@@ -27,12 +31,12 @@ at_case: "{path}, case {number}"
 csv_loses_spaces: "{place}: a CSV cell does not keep its leading spaces. Give the number of spaces
   in a column 'indent', with no prefix or suffix, or keep code cases in JSONL or YAML."
 not_a_case: "{place} is not a record with a prompt. Correct it."
-unknown_field: "{place} has the field {key!r}. Did you mean {near!r}?"
-no_prompt: "{place} has no text under 'prompt'. It has {record}."
+unknown_field: "{place} has the field {field!r}. Did you mean {near!r}?"
+no_prompt: "{place} has no text under 'prompt'. It has {fields}."
 bad_indent: "{place}: indent must be a number of spaces. Correct it."
 
 # check.py
-unused_check: No case names the check {checks!r}, so it would never run. Name it under each case's
+unused_check: No case names the check {name!r}, so it would never run. Name it under each case's
   'check', or for all cases with check=.
 bad_goal: goal={goal!r} is the share of cases that must pass. Give 0 to 1.
 answering: answering the cases
@@ -40,10 +44,10 @@ resampling: resampling the failures
 trying_remedies: trying remedies
 no_model: There is no model. Pass a function from prompt to text, or set target=.
 same_function: Both sides are the same function, so nothing would be compared.
-bad_settings: settings={own!r} must be a dictionary, or a Pair of them.
+bad_settings: settings={settings!r} must be a dictionary, or a Pair of them.
 baseline_passes_nothing: "The baseline passes no case, so no drop could show. For case {id} it gave
-  {responses!r}: {faults}. Check the cases."
-failure_count: ; {failure_count} of {cases} fail
+  {response!r}: {reason}. Check the cases."
+failure_count: ; {failures} of {cases} fail
 no_temperature: The function gave the same text each time and takes no temperature, so a knowledge
   gap cannot be told from low confidence. Give it the parameters temperature and seed.
 adopt_remedy: Adopt the remedy {remedy}.
@@ -54,18 +58,18 @@ with_check: check {check}
 prompts_with: prompts with {word!r}
 answers_should_be: answers that should be {expected!r}
 prompts_with_number: prompts with a number
-no_longer: no longer
-prompts_by_length: prompts {length} than {usual_length:.0f} characters
+long_prompts: prompts longer than {length:.0f} characters
+short_prompts: prompts no longer than {length:.0f} characters
 
 # exports.py
 rerun_failures: Rerun the {failures} from {folder}/failures.jsonl, in the output folder.
-finetune_on: Fine-tune on the {cases} that no remedy mends, in {folder}/finetune.jsonl. Then test on
+finetune_on: Fine-tune on the {cases} that no remedy fixes, in {folder}/finetune.jsonl. Then test on
   new cases, since these will be known.
 no_example_written: No fine-tuning example was written for {cases} with no expected answer that
   passes.
 
-# judges.py
-field_needed: "{place} has no {fields!r}, which the check {check} needs. Add it."
+# built_in_checks.py
+field_needed: "{place} has no {field!r}, which the check {check} needs. Add it."
 other_text: not the expected text
 bad_number_case: "{place} needs a finite number, and a tolerance >= 0."
 no_number: holds no number
@@ -80,12 +84,13 @@ breaks_schema: "breaks the schema at {json_path}: {message}"
 other_json: is not the expected JSON
 no_code: holds no code
 other_code: is not the expected code
-wrong_indent: line {number} is indented by {line_margin!r}, not {margin!r}
+wrong_indent: line {number} is indented by {actual!r}, not {expected!r}
 does_not_parse: "does not parse in its place: {reason}"
+too_deep: too deeply nested
 no_tools_listed: "{place} lists no 'tools', which the check tool needs. Add them."
 unknown_expected_tool: "{place} expects {expected!r}, which is none of its tools."
 calls_no_tool: calls no tool
-calls_forbidden_tool: calls {unknown}, which is not an allowed tool
+calls_forbidden_tool: calls {tool}, which is not an allowed tool
 calls_other_tool: calls {called}
 
 # remedies.py
@@ -96,10 +101,11 @@ bad_remedy: The remedy {name} must be text that holds {{prompt}}, a function fro
 
 # responder.py
 not_a_function: The {side} is a {type}. Give a function from prompt to text.
-missing_parameter: The {side}'s function has no parameter {refused!r}. Add it.
-side_given: The {side}, given {prompts!r},
+missing_parameter: The {side}'s function has no parameter {name!r}. Add it.
+side_given: The {side}, given {prompt!r},
 one_text_each: a list with one text for each prompt
-bad_response: "{what} returned {reply}. Return {wanted}."
+text: text
+bad_response: "{subject} returned {reply}. Return {wanted}."
 
 # scoring.py
 unknown_check: "{place} names the check {name!r}. Use one of {known}."
@@ -117,6 +123,3 @@ sentence_around: a sentence around it
 other_indentation: other indentation
 other_spacing: other spacing
 other_capitals: other capitals
-
-# Words that go into the sentences above
-too_deep: too deeply nested

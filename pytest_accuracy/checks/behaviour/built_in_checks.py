@@ -27,9 +27,7 @@ def _needed(case: Case, check: str, *fields: str) -> Any:
     for name in fields:
         if name in case.record:
             return case.record[name]
-    raise CannotCheck(
-        say("behaviour.field_needed", place=case.place, fields=fields[0], check=check)
-    )
+    raise CannotCheck(say("behaviour.field_needed", place=case.place, field=fields[0], check=check))
 
 
 def _exact(case: Case) -> Judge:
@@ -130,6 +128,7 @@ def _code_lines(text: str) -> list[str]:
 def _indentation(case: Case) -> Judge:
     _needed(case, "indentation", "expected", "indent", "prefix")
     wanted = _code_lines(case.expected or "")
+    needed = [_indent_of(line) for line in wanted] or ([] if case.indent is None else [case.indent])
     prefix, suffix = (str(case.record.get(name, "")) for name in ("prefix", "suffix"))
 
     def judge(response: str) -> str | None:
@@ -137,23 +136,20 @@ def _indentation(case: Case) -> Judge:
             return say("behaviour.no_code")
         if wanted and [line.strip() for line in lines] != [line.strip() for line in wanted]:
             return say("behaviour.other_code")
-        needed = [_margin(line) for line in wanted] or (
-            [] if case.indent is None else [case.indent]
-        )
-        for number, (line, margin) in enumerate(zip(lines, needed, strict=False), 1):
-            if _margin(line) != margin:
+        for number, (line, indent) in enumerate(zip(lines, needed, strict=False), 1):
+            if _indent_of(line) != indent:
                 return say(
                     "behaviour.wrong_indent",
                     number=number,
-                    line_margin=_margin(line),
-                    margin=margin,
+                    actual=_indent_of(line),
+                    expected=indent,
                 )
         return _syntax(f"{prefix}{response.rstrip()}\n{suffix}") if prefix and not wanted else None
 
     return judge
 
 
-def _margin(line: str) -> str:
+def _indent_of(line: str) -> str:
     return line.removesuffix(line.lstrip())
 
 
@@ -163,9 +159,8 @@ def _syntax(code: str) -> str | None:
             warnings.simplefilter("ignore")
             ast.parse(code)
     except (SyntaxError, ValueError, RecursionError, MemoryError) as error:
-        return say(
-            "behaviour.does_not_parse", reason=getattr(error, "msg", say("behaviour.too_deep"))
-        )
+        reason = getattr(error, "msg", say("behaviour.too_deep"))
+        return say("behaviour.does_not_parse", reason=reason)
     return None
 
 
@@ -199,12 +194,10 @@ def _tool(case: Case) -> Judge:
         if not (called := called_tools(response)):
             return say("behaviour.calls_no_tool")
         if unknown := [name for name in called if name not in case.tools]:
-            return say("behaviour.calls_forbidden_tool", unknown=unknown[0])
-        return (
-            say("behaviour.calls_other_tool", called=", ".join(called))
-            if wanted and called != wanted
-            else None
-        )
+            return say("behaviour.calls_forbidden_tool", tool=unknown[0])
+        if wanted and called != wanted:
+            return say("behaviour.calls_other_tool", called=", ".join(called))
+        return None
 
     return judge
 
