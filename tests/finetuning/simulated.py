@@ -4,11 +4,12 @@ from pathlib import Path
 
 import numpy as np
 
-from pytest_accuracy.checks.finetuning.comparison.parting import compare_curves
-from pytest_accuracy.checks.finetuning.diagnosis import diagnose
+from pytest_accuracy.checks.finetuning.diagnosis import diagnose_run
 from pytest_accuracy.checks.finetuning.logs.log import Log, Series
+from pytest_accuracy.checks.finetuning.of_files import compare_curves
 from pytest_accuracy.checks.finetuning.reading.task import Task
 from pytest_accuracy.checks.finetuning.run import Run, Version
+from pytest_accuracy.settings import Settings
 
 FAULTS = ("loss_flat", "loss_rebound", "overfitting", "underfitting", "unstable_training")
 GAPS = ("first_step", "drifting", "sudden")
@@ -74,9 +75,9 @@ class Training:
 
 def symptoms(seed, fault):
     run = Run(Path("simulated"), Task("simulated"), Version(), log=Training(seed).with_fault(fault))
-    return [symptom.kind for symptom in diagnose(run).symptoms]
+    return [symptom.kind for symptom in diagnose_run(run, Settings()).symptoms]
 
 
 def parting(seed, gap, same_batches):
-    found = compare_curves(*Training(seed).pair(gap, same_batches), "auto").parting
+    found = compare_curves(*Training(seed).pair(gap, same_batches), Settings()).parting
     return found and found.shape

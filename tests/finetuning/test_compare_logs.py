@@ -40,10 +40,19 @@ def compared(tmp_path, tolerance="auto", **target):
         ),
     ],
 )
-def test_where_and_how_the_curves_part(tmp_path, gap, shape, steps, symptoms):
+def test_where_and_how_the_curves_diverge(tmp_path, gap, shape, steps, symptoms):
     result = compared(tmp_path, gap=gap)
     assert (result.parting.shape, kinds(result.symptoms)) == (shape, symptoms)
     assert result.first_divergence.step in steps
+
+
+def test_a_nan_evaluation_loss_fails_at_a_step_that_the_baseline_did_not_evaluate(tmp_path):
+    def evaluated(name, losses):
+        rows = [{"step": s, "loss": 1 / s, "eval_loss": losses.get(s)} for s in range(1, 11)]
+        return write(tmp_path / name, rows)
+
+    logs = evaluated("a.jsonl", {10: 0.5}), evaluated("b.jsonl", {5: math.nan, 10: 0.5})
+    assert "nan_inf" in kinds(compare_logs.compare(*logs, Settings()).symptoms)
 
 
 def test_rounding_passes_unless_the_tolerance_forbids_it(tmp_path):
@@ -133,6 +142,6 @@ def test_the_command_tells_logs_from_metric_files(tmp_path, capsys):
     assert not compare_logs.recognises(write(tmp_path / "m.json", {"loss": 0.3, "accuracy": 0.9}))
     logs = log(tmp_path / "a.csv"), log(tmp_path / "b.csv", lambda step: 0.2 * (step >= 60))
     assert main(["compare", *map(str, logs), "--out", str(tmp_path / "out")]) == 1
-    assert "A sudden gap: the curves agree, then part at step 60." in capsys.readouterr().out
+    assert "A sudden gap: the curves agree, then diverge at step 60." in capsys.readouterr().out
     report = json.loads((tmp_path / "out/report.json").read_text(encoding="utf-8"))
     assert report["tests"][0]["first_divergence"]["step"] == 60

@@ -7,6 +7,7 @@ import random
 import pytest
 
 from pytest_accuracy.checks.finetuning.advice.remedies import REMEDIES
+from pytest_accuracy.engine.lab import RAISE_BUGS
 from pytest_accuracy.messages import templates
 from tests.finetuning import simulated
 from tests.finetuning.folders import (
@@ -280,3 +281,17 @@ def test_simulated_faults_are_found(fault):
 
 def test_every_cause_with_a_remedy_has_a_title():
     assert {f"cause_{kind}" for kind in REMEDIES} <= templates("en", "finetuning.titles").keys()
+
+
+@pytest.mark.parametrize(("value", "verdict"), [(0.3, "pass"), (2.0, "fail")])
+def test_a_goal_for_a_cross_entropy_is_an_upper_bound(tmp_path, value, verdict):
+    write(tmp_path / "eval_results.json", {"eval_cross_entropy": value})
+    assert diagnosed(tmp_path, metric="cross_entropy", goal=0.5).verdict == verdict
+
+
+def test_a_bug_in_the_advice_keeps_the_verdict(tmp_path, monkeypatch):
+    monkeypatch.delenv(RAISE_BUGS)
+    monkeypatch.setitem(REMEDIES, "too_many_epochs", None)
+    result = diagnosed(task_folder(tmp_path, **OVERFIT))
+    assert (result.verdict, kinds(result.symptoms)) == ("fail", ["overfitting"])
+    assert "a bug in pytest-accuracy" in result.diagnosis_stopped

@@ -7,18 +7,27 @@ cause, and below it they only leave it open.
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from pytest_accuracy.checks.finetuning import ranges
 from pytest_accuracy.checks.finetuning.lineage import changes, parent_lead
 from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.run import Run
-from pytest_accuracy.checks.finetuning.symptoms.data import FEW_PER_CLASS
 from pytest_accuracy.checks.finetuning.symptoms.formats import mixed_formats
 from pytest_accuracy.checks.finetuning.symptoms.performance import most_confused
 from pytest_accuracy.checks.finetuning.symptoms.sign import Signs
 from pytest_accuracy.checks.finetuning.symptoms.training import BROKEN
+from pytest_accuracy.checks.finetuning.usual_settings import (
+    BATCH,
+    DROPOUT,
+    EPOCHS,
+    RANK,
+    WEIGHT_DECAY,
+    Range,
+    is_small,
+    learning_rates,
+)
+from pytest_accuracy.numerics.thresholds import FEW_PER_CLASS
 from pytest_accuracy.results.causes import Domain
 from pytest_accuracy.results.finetuning import Text
 
@@ -49,9 +58,9 @@ class Cause:
 
 
 def weigh_causes(run: Run, found: Signs) -> list[Cause]:
-    """The weightiest first."""
+    """The likeliest first."""
     causes: dict[str, Cause] = {}
-    for candidates in CANDIDATES:
+    for candidates in (_data, _instability, _overfitting, _underfitting, _weak_class, _low_score):
         for cause in candidates(run, found):
             if cause.kind not in causes or cause.weight > causes[cause.kind].weight:
                 causes[cause.kind] = cause
@@ -74,7 +83,7 @@ def _excess(value: float | None, bound: float, direction: int, factor: float) ->
     return min(max(beyond / math.log(factor), 0.0), 1.0)
 
 
-def _setting(run: Run, name: str, usual: ranges.Range) -> Text:
+def _setting(run: Run, name: str, usual: Range) -> Text:
     value = run.config.batch if name == "batch_size" else run.config.number(name)
     if value is None:
         return bilingual("causes.unknown_setting", setting=name)
@@ -86,7 +95,7 @@ def _first_evidence(found: Signs, *kinds: str) -> list[Text]:
 
 
 def _instability(run: Run, found: Signs) -> Iterator[Cause]:
-    rate, rates = run.config.number("learning_rate"), ranges.learning_rates(run.config)
+    rate, rates = run.config.number("learning_rate"), learning_rates(run.config)
     seen = _first_evidence(found, *sorted(BROKEN), "loss_flat", "run_variance", "below_target")
     too_high = _excess(rate, rates.high / 2, 1, 10)
     evidence = [_setting(run, "learning_rate", rates), *seen]
@@ -102,9 +111,9 @@ def _instability(run: Run, found: Signs) -> Iterator[Cause]:
         yield Cause("high_learning_rate", 0.3 + 0.5 * too_high, "config", evidence)
     if found.keys() & {"unstable_training", "run_variance"}:
         batch = run.config.batch
-        if batch is None or batch < ranges.BATCH.usual:
-            weight = 0.3 + 0.45 * _excess(batch, ranges.BATCH.low, -1, 4)
-            evidence = [_setting(run, "batch_size", ranges.BATCH), *seen]
+        if batch is None or batch < BATCH.usual:
+            weight = 0.3 + 0.45 * _excess(batch, BATCH.low, -1, 4)
+            evidence = [_setting(run, "batch_size", BATCH), *seen]
             yield Cause("small_batch", weight, "config", evidence)
     if "nan_inf" in found:
         yield Cause("overflow", 0.5, "dtype", _first_evidence(found, "nan_inf"))
@@ -119,21 +128,21 @@ def _overfitting(run: Run, found: Signs) -> Iterator[Cause]:
         return
     config, sign = run.config, found["overfitting"]
     epochs, rank, dropout = map(config.number, ("epochs", "lora_r", "lora_dropout"))
-    evidence = [_setting(run, "epochs", ranges.EPOCHS), sign.evidence[0]]
-    weight = 0.4 + 0.3 * _excess(epochs, ranges.EPOCHS.usual, 1, 3)
+    evidence = [_setting(run, "epochs", EPOCHS), sign.evidence[0]]
+    weight = 0.4 + 0.3 * _excess(epochs, EPOCHS.usual, 1, 3)
     if sign.step is not None and run.descent:
         wasted = max(0.0, 1 - sign.step / (run.descent.loss.steps[-1] or 1))
         evidence.insert(0, bilingual("causes.wasted", share=wasted))
         weight += 0.1 + 0.15 * wasted
     yield Cause("too_many_epochs", weight, "config", evidence)
-    if rank and rank > ranges.RANK.usual:
-        weight = 0.3 + 0.4 * _excess(rank, ranges.RANK.high, 1, 4)
-        evidence = [_setting(run, "lora_r", ranges.RANK), sign.evidence[0]]
+    if rank and rank > RANK.usual:
+        weight = 0.3 + 0.4 * _excess(rank, RANK.high, 1, 4)
+        evidence = [_setting(run, "lora_r", RANK), sign.evidence[0]]
         yield Cause("high_rank", weight, "config", evidence)
-    if dropout is None or dropout < ranges.DROPOUT.usual:
-        name, usual = "lora_dropout", ranges.DROPOUT
+    if dropout is None or dropout < DROPOUT.usual:
+        name, usual = "lora_dropout", DROPOUT
         if not rank and dropout is None:
-            name, usual = "weight_decay", ranges.WEIGHT_DECAY
+            name, usual = "weight_decay", WEIGHT_DECAY
         evidence = [_setting(run, name, usual), sign.evidence[0]]
         yield Cause("little_regularisation", 0.55 if dropout == 0 else 0.28, "config", evidence)
 
@@ -146,7 +155,7 @@ def _underfitting(run: Run, found: Signs) -> Iterator[Cause]:
     base = 1.0 if seen else 0.0
     seen = seen or _first_evidence(found, "below_target")
     rate, epochs, rank = map(run.config.number, ("learning_rate", "epochs", "lora_r"))
-    rates, flat = ranges.learning_rates(run.config), "loss_flat" in found
+    rates, flat = learning_rates(run.config), "loss_flat" in found
     falling = bool(run.descent and run.descent.still_falling)
 
     if (rate or 0) <= rates.high:
@@ -154,13 +163,13 @@ def _underfitting(run: Run, found: Signs) -> Iterator[Cause]:
         evidence = [_setting(run, "learning_rate", rates), *seen]
         yield Cause("low_learning_rate", min(weight, 0.95), "config", evidence)
     weight = (0.5 if falling and not flat else 0.15) * base
-    weight += 0.25 * _excess(epochs, ranges.EPOCHS.usual, -1, 3)
-    weight -= 0.2 * _excess(epochs, ranges.EPOCHS.high, 1, 2)
-    yield Cause("too_few_epochs", weight, "config", [_setting(run, "epochs", ranges.EPOCHS), *seen])
-    if rank and rank <= ranges.RANK.low:
+    weight += 0.25 * _excess(epochs, EPOCHS.usual, -1, 3)
+    weight -= 0.2 * _excess(epochs, EPOCHS.high, 1, 2)
+    yield Cause("too_few_epochs", weight, "config", [_setting(run, "epochs", EPOCHS), *seen])
+    if rank and rank <= RANK.low:
         weight = (0.1 if falling or flat else 0.35) * base
-        weight += 0.4 * _excess(rank, ranges.RANK.low, -1, 4)
-        yield Cause("low_rank", weight, "config", [_setting(run, "lora_r", ranges.RANK), *seen])
+        weight += 0.4 * _excess(rank, RANK.low, -1, 4)
+        yield Cause("low_rank", weight, "config", [_setting(run, "lora_r", RANK), *seen])
 
 
 def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:
@@ -175,14 +184,12 @@ def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:
     rows = run.class_rows.get(label)
     if rows is not None and rows < 2 * FEW_PER_CLASS:
         weight = 0.35 + 0.25 * _excess(rows, FEW_PER_CLASS, -1, 2)
-        yield Cause(
-            "few_examples", weight, "data", [bilingual("causes.few", label=label, rows=rows)]
-        )
+        evidence = [bilingual("causes.few", label=label, rows=rows)]
+        yield Cause("few_examples", weight, "data", evidence)
     evidence = seen
     if confused := most_confused(run, label):
-        evidence = [
-            bilingual("performance.confused", label=label, other=confused[0], share=confused[1])
-        ]
+        other, share = confused
+        evidence = [bilingual("performance.confused", label=label, other=other, share=share)]
     explained = found.keys() - {"below_target", "weak_class", "overfitting", "run_variance"}
     if rows is not None and not explained:
         evidence = [*evidence, bilingual("causes.not_rare", label=label, rows=rows)]
@@ -191,7 +198,7 @@ def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:
 
 
 def _harder_held_out(run: Run) -> bool:
-    """Whether what can be learned from the training rows carries over badly, or may."""
+    """Whether the word model does worse on held-out rows; True if that cannot be measured."""
     model = run.word_model
     if model is None or model.held_out is None:
         return True
@@ -227,7 +234,7 @@ def _low_score(run: Run, found: Signs) -> Iterator[Cause]:
     # These are what remains when no sharper symptom accounts for the score.
     alone = 0.15 * (found.keys() <= {"below_target", "underfitting"})
     name = run.config.values.get("base_model")
-    small = name is not None and ranges.is_small(str(name))
+    small = name is not None and is_small(str(name))
     model = bilingual("causes.model", name=name) if name else bilingual("causes.unknown_model")
     yield Cause("small_model", 0.08 + 0.18 * small + alone, "model", [model, *seen])
     if run.train_rows and run.train_rows < 10 * FEW_PER_CLASS * max(len(run.class_rows), 2):
@@ -241,7 +248,7 @@ def _low_score(run: Run, found: Signs) -> Iterator[Cause]:
 
 
 def _consult_parent(run: Run, causes: dict[str, Cause]) -> None:
-    """The parent is the one experiment that has been run already."""
+    """Adjusts the weights by the parent version: its run is an experiment that was made already."""
     lead = parent_lead(run)
     if run.parent is None or lead is None or run.score is None:
         return
@@ -263,7 +270,7 @@ def _consult_parent(run: Run, causes: dict[str, Cause]) -> None:
             cause.better_before = old
             cause.evidence.insert(0, text)
         elif cause and len(changed) == 1 and (suspect or lead >= 0):
-            # It went this way and did no harm, or went the other way and did no good.
+            # The setting moved the harmful way and did no harm, or the other way and did no good.
             cause.weight *= 0.7
             cause.evidence.append(text)
     if worse and len(changed) == 1 and changed.keys() & {"data", "base_model"}:
@@ -272,8 +279,3 @@ def _consult_parent(run: Run, causes: dict[str, Cause]) -> None:
             "lineage.effect", parent=run.parent.name, metric=run.metric, then=then, now=run.score
         )
         causes[kind] = Cause(kind, 0.6, "data" if "data" in changed else "model", [text])
-
-
-CANDIDATES: list[Callable[[Run, Signs], Iterator[Cause]]] = [
-    _data, _instability, _overfitting, _underfitting, _weak_class, _low_score,
-]  # fmt: skip

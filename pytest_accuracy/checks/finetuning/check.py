@@ -24,7 +24,8 @@ def finetune(
 
     `metric` and `goal` take the place of the success criteria in task.yaml.
     """
-    from pytest_accuracy.checks.finetuning.diagnosis import diagnose
+    # Imported here, so that a test run without this check does not load them.
+    from pytest_accuracy.checks.finetuning.diagnosis import diagnose_run
     from pytest_accuracy.checks.finetuning.metric_names import metric_name
     from pytest_accuracy.checks.finetuning.reading.fields import finite_number
     from pytest_accuracy.checks.finetuning.reading.folder import read_run
@@ -40,6 +41,6 @@ def finetune(
         if run.task.goal is None:
             raise CannotCheck(say("finetuning.bad_goal", goal=goal))
     if metric is not None and run.score is None and run.goal is None:
-        known = ", ".join(run.metric_names) or "none"
+        known = ", ".join(run.metric_names) or say("finetuning.none")
         raise CannotCheck(say("finetuning.unknown_metric", path=path, metric=metric, known=known))
-    return diagnose(run)
+    return diagnose_run(run, context.settings)

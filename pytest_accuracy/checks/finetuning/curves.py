@@ -9,9 +9,21 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from pytest_accuracy.checks.finetuning.logs.log import Floats, Log, Series
+from pytest_accuracy.numerics.thresholds import (
+    ABRUPT_ZERO,
+    CLEAR_SIGMAS,
+    FEWEST_LOSSES,
+    LATE_START,
+    LEAST_FALL,
+    ONE_POINT,
+    OPENING_SIGMAS,
+    SPIKE_FACTOR,
+    SPIKE_SIGMAS,
+    STILL_FALLING,
+    SWING,
+)
 from pytest_accuracy.results.finetuning import Curve
 
-FEWEST_POINTS = 3
 MOST_CHARTED = 600
 # The median of |x| is this many standard deviations of a normal x.
 MEDIAN_ABSOLUTE = 0.6745
@@ -32,7 +44,7 @@ def running_median(values: Floats, reach: int) -> Floats:
     return np.median(sliding_window_view(padded, 2 * reach + 1), axis=1)
 
 
-def sound_losses(log: Log) -> Series:
+def finite_losses(log: Log) -> Series:
     """The training loss, without what is not finite or was logged as 0 for being so."""
     loss = log["loss"]
     return loss.where(np.isfinite(loss.values) & ~masked_nans(log))
@@ -47,7 +59,7 @@ def masked_nans(log: Log) -> np.typing.NDArray[np.bool_]:
     if not real:
         return zero & broken_norm
     before = real.values[np.maximum(np.searchsorted(real.steps, loss.steps) - 1, 0)]
-    abrupt = np.abs(before) > 0.02 * abs(real.values[0])
+    abrupt = np.abs(before) > ABRUPT_ZERO * abs(real.values[0])
     stuck = (loss.steps > real.steps[-1]) & (zero[-2:].sum() == 2) & (not norms)
     return zero & abrupt & (broken_norm | stuck)
 
@@ -62,7 +74,7 @@ class Descent:
     error: float
     """The standard error of `start - end`."""
     halves: tuple[float, float]
-    """The drop over each half of the run, halved by the sum of its learning rates."""
+    """The drop over each half of the run. The halves have equal sums of learning rates."""
     from_the_start: bool
     """The log begins where the run does, and not at a later resume."""
 
@@ -72,28 +84,28 @@ class Descent:
 
     @property
     def still_falling(self) -> bool:
-        """No sign yet of the diminishing returns with which every converging run ends."""
+        """Whether the loss falls nearly as fast in the second half as in the first."""
         first, second = self.halves
-        return second > max(0.6 * first, 2 * self.error, 0.01 * self.start)
+        least = max(CLEAR_SIGMAS * self.error, LEAST_FALL * self.start)
+        return second > max(STILL_FALLING * first, least)
 
 
 def measure_descent(log: Log, loss: Series) -> Descent | None:
     values, size = loss.values, len(loss)
     # Shares of a loss mean nothing where it can be negative, as in reinforcement learning.
-    if size < FEWEST_POINTS or (values < 0).any() or not values[0]:
+    if size < FEWEST_LOSSES or (values < 0).any() or not values[0]:
         return None
     spread, tail = noise(values), max(1, size // 5)
     end = float(values[-tail:].mean())
-    # A wide opening has less noise, but the loss may plunge or shoot up within it. Then the
-    # first points stand clear of it, and are the true start.
-    wide = max(1, size // 10)
-    openings = {w: float(values[:w].mean()) for w in (1, 3, 10, 30, wide) if w <= wide}
-    head = min(
-        (w for w, mean in openings.items() if abs(mean - openings[wide]) > 3 * spread / w**0.5),
-        default=wide,
-    )
+    # The mean of many opening points has less noise, but the loss may move fast within them.
+    # If the mean of fewer points differs from it by more than noise, that one is the start.
+    many = max(1, size // 10)
+    openings = {w: float(values[:w].mean()) for w in (1, 3, 10, 30, many) if w <= many}
+    noisy = OPENING_SIGMAS * spread
+    distinct = (w for w, mean in openings.items() if abs(mean - openings[many]) > noisy / w**0.5)
+    head = min(distinct, default=many)
     start = openings[head]
-    middle = int(np.clip(np.searchsorted(spent(log, loss.steps), 0.5), 1, size - 2))
+    middle = int(np.clip(np.searchsorted(rate_spent(log, loss.steps), 0.5), 1, size - 2))
     reach = min(size // 20, middle)
     halfway = float(values[middle - reach : middle + reach + 1].mean())
     return Descent(
@@ -102,14 +114,14 @@ def measure_descent(log: Log, loss: Series) -> Descent | None:
         end=end,
         error=spread * math.sqrt(1 / head + 1 / tail),
         halves=(start - halfway, halfway - end),
-        from_the_start=bool(loss.steps[0] <= 0.4 * loss.steps[-1]),
+        from_the_start=bool(loss.steps[0] <= LATE_START * loss.steps[-1]),
     )
 
 
-def spent(log: Log, steps: Floats) -> Floats:
+def rate_spent(log: Log, steps: Floats) -> Floats:
     """The share of all the run's learning rate that has been applied by each of these steps."""
     rates = log["learning_rate"].finite()
-    if len(rates) < FEWEST_POINTS or not (rates.values > 0).any():
+    if len(rates) < FEWEST_LOSSES or not (rates.values > 0).any():
         return steps / (steps[-1] or 1)
     total = np.cumsum(np.maximum(rates.values, 0) * np.gradient(rates.steps))
     return np.interp(steps, rates.steps, total / total[-1])
@@ -117,7 +129,7 @@ def spent(log: Log, steps: Floats) -> Floats:
 
 @dataclass(frozen=True)
 class Turn:
-    """A curve's lowest stretch, and the higher level at which it ends."""
+    """A curve's lowest segment, and the higher level at which it ends."""
 
     step: float
     lowest: float
@@ -136,12 +148,14 @@ def find_turn(curve: Series, least_share: float, least_rise: float) -> Turn | No
         return None
     last = after[-max(1, min(len(after) // 3, 2 * width)) :]
     turn = Turn(float(curve.steps[lowest]), float(smooth[lowest]), float(np.median(last)))
-    luck = math.sqrt(2 * math.log(len(curve)) / min(width, 51)) + 2 / math.sqrt(len(last))
+    luck = math.sqrt(2 * math.log(len(curve)) / min(width, 51)) + CLEAR_SIGMAS / math.sqrt(
+        len(last)
+    )
     # One point, or a rise that is not steady, must show more.
     steady = len(after) > 1 and (len(curve) >= 8 or bool((np.diff(after) > 0).all()))
     limit = max(
         luck * noise(curve.values[len(curve) // 4 :]),
-        least_share * (1 if steady else 2) * abs(turn.lowest),
+        least_share * (1 if steady else ONE_POINT) * abs(turn.lowest),
         least_rise,
     )
     return turn if turn.end - turn.lowest > limit else None
@@ -155,23 +169,23 @@ def find_spikes(descent: Descent) -> Series:
     loss = descent.loss
     logs = np.log(np.maximum(loss.values, 1e-4 * descent.start))
     level = running_median(logs, int(np.clip(len(loss) // 10, 2, 10)))
-    stretches = np.array_split(logs, int(np.clip(len(loss) // 50, 1, 20)))
-    local = np.concatenate([np.full(len(part), noise(part)) for part in stretches])
-    high = (logs - level > np.maximum(5 * np.maximum(local, noise(logs)), math.log(1.5))) & (
-        loss.values - np.exp(level) > 0.2 * descent.start
-    )
-    episodes = np.split(np.flatnonzero(high), np.flatnonzero(np.diff(np.flatnonzero(high)) > 1) + 1)
+    segments = np.array_split(logs, int(np.clip(len(loss) // 50, 1, 20)))
+    local = np.concatenate([np.full(len(part), noise(part)) for part in segments])
+    by_chance = SPIKE_SIGMAS * np.maximum(local, noise(logs))
+    stands_out = logs - level > np.maximum(by_chance, math.log(SPIKE_FACTOR))
+    high = np.flatnonzero(stands_out & (loss.values - np.exp(level) > SWING * descent.start))
+    episodes = np.split(high, np.flatnonzero(np.diff(high) > 1) + 1)
     peaks = [episode[loss.values[episode].argmax()] for episode in episodes if len(episode)]
     return Series(loss.steps[peaks], loss.values[peaks])
 
 
 def for_chart(name: str, curve: Series, side: str | None = None) -> Curve:
-    """A long curve keeps each stretch's extremes, so that a spike or a NaN survives."""
+    """A long curve keeps each segment's extremes, so that a spike or a NaN survives."""
     if len(curve) > MOST_CHARTED:
         keep = np.zeros(len(curve), bool)
-        for stretch in np.array_split(np.arange(len(curve)), MOST_CHARTED // 2):
-            values = curve.values[stretch]
-            keep[stretch[[values.argmin(), values.argmax()]]] = True
+        for segment in np.array_split(np.arange(len(curve)), MOST_CHARTED // 2):
+            values = curve.values[segment]
+            keep[segment[[values.argmin(), values.argmax()]]] = True
         keep[[0, -1]] = True
         curve = curve.where(keep)
     return Curve(name=name, side=side, steps=curve.steps.tolist(), values=curve.values.tolist())

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import re
 from collections import defaultdict
 
 from pytest_accuracy.checks.finetuning.advice.remedies import advise
@@ -28,6 +29,7 @@ from pytest_accuracy.checks.finetuning.symptoms import (
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Signs
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage
@@ -41,6 +43,7 @@ from pytest_accuracy.results.finetuning import (
     Text,
 )
 from pytest_accuracy.results.text import count
+from pytest_accuracy.settings import Settings
 
 # Each is named for its kind of symptom, and sees what those before it found.
 DETECTORS = (
@@ -63,53 +66,60 @@ DETECTORS = (
 )
 MOST_CAUSES = 4
 STAGES: dict[str, Stage] = {"data": "input", "model": "forward", "dtype": "backward"}
-SUSPECT_ROWS_FILE = "finetune/suspect-rows-{name}.csv"
 
 
-def diagnose(run: Run) -> Finetuning:
+def diagnose_run(run: Run, settings: Settings) -> Finetuning:
     found, harmless, missing = _detect(run)
+    result = _result(run, found, harmless, missing)
+
+    def explain(_lab: Lab) -> None:
+        causes = weigh_causes(run, found)[:MOST_CAUSES]
+        result.advice = advice = advise(run, found, causes)
+        result.causes = [finding("cause", cause.kind, cause.evidence) for cause in causes]
+        result.root_causes = suspected("update", (_hypothesis(run, c, advice) for c in causes))
+        result.actions = _actions(run, found, advice)
+
+    if found:
+        diagnose(result, settings, explain)
+    else:
+        result.actions = [bilingual("common.add_evidence" if missing else "common.nothing_to_do")]
+    result.next_actions = english(result.actions)
+    return result
+
+
+def _result(
+    run: Run, found: Signs, harmless: list[Text], missing: dict[str, list[str]]
+) -> Finetuning:
+    """The verdict, with all that was measured to reach it."""
     ran = len(DETECTORS) - sum(map(len, missing.values()))
     if not found:
         _refuse_empty_pass(run, ran)
-    causes = weigh_causes(run, found)[:MOST_CAUSES]
-    advice = advise(run, found, causes)
     remarks = [*run.remarks, *lineage_remarks(run), *harmless]
     if run.log and run.path.is_dir():
-        remarks.append(
-            bilingual("common.log_used", file=run.log.path.relative_to(run.path).as_posix())
-        )
+        file = run.log.path.relative_to(run.path).as_posix()
+        remarks.append(bilingual("common.log_used", file=file))
     if run.log and run.log.restarted:
         remarks.append(bilingual("common.restarted"))
-    not_checked = [
-        bilingual(
-            "missing.line", checks=listing(map(_named, kinds)), lack=bilingual(f"missing.{lack}")
-        )
-        for lack, kinds in missing.items()
-    ]
-    actions = _actions(run, found, advice, bool(missing))
+    not_checked = []
+    for lack, kinds in missing.items():
+        checks, reason = listing(map(_named, kinds)), bilingual(f"missing.{lack}")
+        not_checked.append(bilingual("missing.line", checks=checks, lack=reason))
     suspects = found["noisy_labels"].rows if "noisy_labels" in found else []
-    turns = (
-        found[kind].step for kind in ("overfitting", "loss_rebound", "nan_inf") if kind in found
-    )
+    turns = (found[k].step for k in ("overfitting", "loss_rebound", "nan_inf") if k in found)
     return Finetuning(
         verdict="fail" if found else "pass",
         headline=_headline(run, found, ran),
         symptoms=[Symptom(kind=kind, evidence=english(s.evidence)) for kind, s in found.items()],
-        root_causes=suspected("update", (_hypothesis(run, cause, advice) for cause in causes)),
         notes=english(remarks + not_checked),
-        next_actions=english(actions),
-        files={suspects_file(run): _as_csv(suspects)} if suspects else {},
+        files={_suspects_file(run): _as_csv(suspects)} if suspects else {},
         task=run.task.name,
         version=run.version.name,
         metric=run.metric,
         score=run.score,
         goal=run.goal,
         findings=[finding("symptom", kind, sign.evidence) for kind, sign in found.items()],
-        causes=[finding("cause", cause.kind, cause.evidence) for cause in causes],
-        advice=advice,
         remarks=remarks,
         not_checked=not_checked,
-        actions=actions,
         curves=_curves(run),
         step_unit=run.log.unit if run.log else "step",
         turning_point=next((step for step in turns if step is not None), None),
@@ -121,18 +131,19 @@ def diagnose(run: Run) -> Finetuning:
 
 
 def _refuse_empty_pass(run: Run, ran: int) -> None:
-    """Sound curves and data do not show that a run reached its goal."""
+    """Healthy curves and data do not show that a run reached its goal."""
     if run.goal is not None and run.score is None:
         step = say("finetuning.train_first")
         if run.metric_names:
-            step = say("finetuning.evaluate_that", metric_names=", ".join(run.metric_names))
+            step = say("finetuning.name_a_metric", names=", ".join(run.metric_names))
+        metric = run.metric or say("finetuning.a_known_metric")
         raise CannotCheck(
             say(
                 "finetuning.goal_unchecked",
                 path=run.path,
-                metric=run.metric or say("finetuning.a_known_metric"),
+                metric=metric,
                 goal=run.goal,
-                step=step,
+                advice=step,
             )
         )
     if not ran:
@@ -162,17 +173,14 @@ def _named(kind: str) -> Text:
 
 
 def _headline(run: Run, found: Signs, ran: int) -> str:
-    parts = [
-        f"{count(len(found), 'symptom')} ({', '.join(found)})"
-        if found
-        else say("finetuning.no_symptom")
-    ]
+    symptoms = f"{count(len(found), 'symptom')} ({', '.join(found)})"
+    parts = [symptoms if found else say("finetuning.no_symptom")]
     if run.score is not None:
         goal = "" if run.goal is None else say("common.with_goal", goal=run.goal)
         parts.append(f"{run.metric} {run.score:.4g}{goal}")
     elif run.goal is not None:
         parts.append(say("finetuning.goal_not_checked", goal=run.goal))
-    return ", ".join([*parts, say("finetuning.checks_run", ran=ran, detector_count=len(DETECTORS))])
+    return ", ".join([*parts, say("finetuning.checks_run", ran=ran, total=len(DETECTORS))])
 
 
 def _hypothesis(run: Run, cause: Cause, advice: list[Advice]) -> Hypothesis:
@@ -191,14 +199,12 @@ def _hypothesis(run: Run, cause: Cause, advice: list[Advice]) -> Hypothesis:
     )
 
 
-def _actions(run: Run, found: Signs, advice: list[Advice], incomplete: bool) -> list[Text]:
-    if not found:
-        return [bilingual("common.add_evidence" if incomplete else "common.nothing_to_do")]
+def _actions(run: Run, found: Signs, advice: list[Advice]) -> list[Text]:
     if not advice:
         return [bilingual("common.unexplained")]
     actions = [advice[0].steps[0]]
     if "noisy_labels" in found:
-        actions.append(bilingual("common.see_suspects", file=suspects_file(run)))
+        actions.append(bilingual("common.see_suspects", file=_suspects_file(run)))
     actions.append(bilingual("common.retrain"))
     if len(advice) > 1:
         actions.append(bilingual("common.then_try", remedy=advice[1].title))
@@ -221,11 +227,9 @@ def _classes(run: Run, found: Signs) -> list[ClassScore]:
     ]
 
 
-def suspects_file(run: Run) -> str:
-    name = "".join(
-        c if c.isalnum() else "-" for c in f"{run.task.name}-{run.version.name or 'run'}"
-    )
-    return SUSPECT_ROWS_FILE.format(name=name[-60:])
+def _suspects_file(run: Run) -> str:
+    name = re.sub(r"[\W_]", "-", f"{run.task.name}-{run.version.name or 'run'}")
+    return f"finetune/suspect-rows-{name[-60:]}.csv"
 
 
 def _as_csv(rows: list[SuspectRow]) -> str:

@@ -85,9 +85,9 @@ def lineage_remarks(run: Run) -> list[Text]:
         named = run.version.parent
         return [bilingual("lineage.no_parent", parent=named)] if named else []
     changed, parent = describe_changes(run.parent, run.version), run.parent.name
-    remarks = (
-        [bilingual("lineage.changed", parent=parent, changes=listing(changed))] if changed else []
-    )
+    remarks = []
+    if changed:
+        remarks.append(bilingual("lineage.changed", parent=parent, changes=listing(changed)))
     if parent_lead(run) is not None:
         then = run.parent.scores.metrics[run.metric or ""]
         remarks.append(

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 
+from pytest_accuracy.checks.metrics.direction import higher_is_better
+
 HELD_OUT = {"eval", "val", "valid", "validation", "dev"}
 SYNONYMS = {"acc": "accuracy", "f1_macro": "macro_f1", "f1_micro": "micro_f1",
             "f1_weighted": "weighted_f1", "ppl": "perplexity"}  # fmt: skip
-LOWER_IS_BETTER = {"loss", "wer", "cer", "perplexity", "mse", "mae", "rmse", "error"}
 # Shares of 1, which files also write as percentages.
 SHARES = {"accuracy", "f1", "precision", "recall", "match", "em", "auc", "consistency"}
 # These come as shares or as percentages too, but are shown as they were written.
@@ -34,8 +35,8 @@ def metric_name(name: object) -> str:
 
 
 def direction(metric: str) -> int:
-    """1 where more is better, -1 where less is."""
-    return -1 if LOWER_IS_BETTER.intersection(words(metric)) else 1
+    """-1 if the name says that lower is better, and otherwise 1."""
+    return -1 if higher_is_better(metric) is False else 1
 
 
 def as_share(metric: str, value: float) -> float:

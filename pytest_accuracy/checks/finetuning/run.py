@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from pytest_accuracy.checks.finetuning.curves import Descent, measure_descent, sound_losses
+from pytest_accuracy.checks.finetuning.curves import Descent, finite_losses, measure_descent
 from pytest_accuracy.checks.finetuning.logs.log import Log, Series
 from pytest_accuracy.checks.finetuning.metric_names import (
     OVERLAPS,
@@ -20,6 +20,7 @@ from pytest_accuracy.checks.finetuning.reading.rows import Split
 from pytest_accuracy.checks.finetuning.reading.scores import Scores
 from pytest_accuracy.checks.finetuning.reading.task import Task
 from pytest_accuracy.checks.finetuning.word_model import WordModel, fit_word_model
+from pytest_accuracy.numerics.thresholds import AVERAGE_ROUNDING
 from pytest_accuracy.results.finetuning import Text
 
 
@@ -67,14 +68,14 @@ class Run:
 
     @property
     def metric_names(self) -> list[str]:
-        logged = [name for name in (self.log.series if self.log else ()) if name[:5] == "eval_"]
-        return list(dict.fromkeys([*self.scores.metrics, *(name[5:] for name in logged)]))
+        names = list(self.scores.metrics)
+        if self.log:
+            names += [n.removeprefix("eval_") for n in self.log.series if n.startswith("eval_")]
+        return list(dict.fromkeys(names))
 
     @cached_property
     def metric(self) -> str | None:
-        known = (
-            name for name in USUAL if name in self.scores.metrics or self.series(f"eval_{name}")
-        )
+        known = (n for n in USUAL if n in self.scores.metrics or self.series(f"eval_{n}"))
         return self.task.metric or next(known, None)
 
     @cached_property
@@ -100,8 +101,11 @@ class Run:
     def meets_goal(self) -> bool | None:
         if self.score is None or self.goal is None:
             return None
-        # A score that was averaged to exactly the goal may land one rounding below it.
-        return self.lead(self.score, self.goal) >= -1e-9
+        return self.lead(self.score, self.goal) >= -AVERAGE_ROUNDING
+
+    @property
+    def class_count(self) -> int:
+        return len(self.class_rows or self.task.labels or self.scores.class_f1)
 
     @property
     def train_rows(self) -> int | None:
@@ -120,7 +124,7 @@ class Run:
 
     @cached_property
     def descent(self) -> Descent | None:
-        return measure_descent(self.log, sound_losses(self.log)) if self.log else None
+        return measure_descent(self.log, finite_losses(self.log)) if self.log else None
 
     @cached_property
     def word_model(self) -> WordModel | None:

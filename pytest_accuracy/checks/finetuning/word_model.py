@@ -20,9 +20,9 @@ from numpy.typing import NDArray
 
 from pytest_accuracy.checks.finetuning.logs.log import Floats
 from pytest_accuracy.checks.finetuning.reading.rows import Row, Split
+from pytest_accuracy.numerics.thresholds import FEWEST_WORD_MODEL_ROWS
 
 FOLDS = 5
-FEWEST_ROWS = 40
 MOST_CLASSES = 100
 MOST_FEATURES = 20_000
 # Chinese and Japanese have no spaces, so each of their characters is a token.
@@ -119,7 +119,7 @@ def _cross_scores(matrix: Any, labels: NDArray[Any], fitted: int, weights: Float
 
 
 def _distinct(rows: Sequence[Row]) -> list[Row]:
-    """Copies of a row would vouch for it from the other folds."""
+    """Copies of a row in the other folds would give its label away."""
     return sorted({row.fingerprint: row for row in reversed(rows)}.values())
 
 
@@ -136,7 +136,7 @@ def fit_word_model(train: Split, held_out: Sequence[Split]) -> WordModel | None:
     """None where the rows have no classes, or are too few."""
     rows = [row for row in _distinct(train.sample) if row.label in train.labels]
     sizes = Counter(row.label for row in rows)
-    if len(rows) < FEWEST_ROWS or not 1 < len(sizes) <= MOST_CLASSES:
+    if len(rows) < FEWEST_WORD_MODEL_ROWS or not 1 < len(sizes) <= MOST_CLASSES:
         return None
     others = [row for row in _unseen(train, held_out) if row.label in sizes]
     labels = np.array([row.label for row in rows + others], dtype=str)
@@ -144,10 +144,9 @@ def fit_word_model(train: Split, held_out: Sequence[Split]) -> WordModel | None:
     scores = _cross_scores(_vectorise(rows + others), labels, len(rows), balance)
 
     classes, cut = np.unique(labels), len(rows)
-    return WordModel(
-        Opinion(rows, classes, scores[:cut]),
-        Opinion(others, classes, scores[cut:]) if len(others) >= 20 else None,
-    )
+    has_enough = len(others) >= FEWEST_WORD_MODEL_ROWS // 2
+    unseen = Opinion(others, classes, scores[cut:]) if has_enough else None
+    return WordModel(Opinion(rows, classes, scores[:cut]), unseen)
 
 
 def separability(train: Split, other: Split) -> tuple[float, int] | None:
@@ -155,7 +154,7 @@ def separability(train: Split, other: Split) -> tuple[float, int] | None:
     from sklearn.metrics import roc_auc_score
 
     sides = _distinct(train.sample), _unseen(train, [other])
-    if (fewest := min(map(len, sides))) < FEWEST_ROWS // 2:
+    if (fewest := min(map(len, sides))) < FEWEST_WORD_MODEL_ROWS // 2:
         return None
     # Each label weighs the same on both sides, or a change of label shares would count here too.
     classed = bool(train.labels and other.labels)

@@ -1,6 +1,6 @@
 # advice/next_version.py
 no_advice: There is no advice to apply.
-do_by_hand: "Do it by hand: {text}"
+do_by_hand: "Do it by hand: {step}"
 not_a_configuration: The first advice is not a change of configuration. {by_hand}
 not_a_task_folder: Only a task folder has versions to add to. {by_hand}
 already_proposed: Version {name} has this configuration already. Train that one.
@@ -11,29 +11,32 @@ cannot_write: "Cannot write {home}: {reason}. Nothing was changed."
 # check.py
 bad_goal: goal={goal!r} must be a finite number, such as 0.8.
 unknown_metric: "{path} has no value for {metric}. Name one of its metrics: {known}."
+none: none
 
-# comparison/parting.py
+# of_files.py
 needs_rtol: Logs have no rounding floor. Give the tolerance as rtol and atol.
-no_common_point: "{baseline_path} and {target_path} have no loss at a common {unit}. Log both runs
-  in the same way and at the same interval."
+no_common_point: "{baseline} and {target} have no loss at a common {unit}. Log both runs in the same
+  way and at the same interval."
 curves_agree: the curves agree at all {step_count} common points
 baseline_not_finite: The baseline's {name} in {path} is not finite, so it can't serve as the truth.
   Diagnose that run first.
 
 # diagnosis.py
 train_first: Train and evaluate it first.
-evaluate_that: "Evaluate that, or name one of its metrics: {metric_names}."
-goal_unchecked: "{path} has no value for {metric}, so its goal of {goal:g} can't be checked. {step}"
+name_a_metric: "Evaluate that, or name one of its metrics: {names}."
+a_known_metric: a known metric
+goal_unchecked: "{path} has no value for {metric}, so its goal of {goal:g} can't be checked.
+  {advice}"
 nothing_to_diagnose: "{path} holds nothing to diagnose: no check found its evidence. Add a training
   log with 3 or more losses, the data, or a score and a goal."
 no_symptom: no symptom
 goal_not_checked: goal {goal:.4g} not checked
-checks_run: "{ran} of {detector_count} checks ran"
+checks_run: "{ran} of {total} checks ran"
 
 # logs/files.py
-log_formats: trainer_state.json, JSON Lines, a CSV with a `loss` column, TensorBoard events, or the
-  console output of the Trainer, MindSpore, MindFormers or Megatron
-no_loss: No training loss was found in {path}. Give {formats}.
+no_loss: No training loss was found in {path}. Give trainer_state.json, JSON Lines, a CSV with a
+  `loss` column, TensorBoard events, or the console output of the Trainer, MindSpore, MindFormers or
+  Megatron.
 too_many_files: "{folder} holds over {most_files:,} files. Give one run's folder."
 at_row: "{path}, row {number}"
 
@@ -60,6 +63,3 @@ matrix_not_square: "{place} is not square. Give a row and a column for each labe
 # symptoms/performance.py
 ambiguous_goal: The goal of {goal:g} is a percentage, and a {metric} of {score:.4g} may be one or a
   share. Give a goal of at most 1, in the unit of the score.
-
-# Words that go into the sentences above
-a_known_metric: a known metric

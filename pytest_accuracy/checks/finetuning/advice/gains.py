@@ -1,4 +1,4 @@
-"""What mending a cause would gain, computed from this run's own figures or not at all."""
+"""What fixing a cause would gain, computed from this run's own figures or not at all."""
 
 from __future__ import annotations
 
@@ -87,9 +87,8 @@ def _from_checkpoint(run: Run) -> Gain | None:
     point = best_checkpoint(run)
     if point is None or run.log is None:
         return None
-    basis = bilingual(
-        "gains.checkpoint", when=run.log.when(point.step), best=point.best, last=point.last
-    )
+    when = run.log.when(point.step)
+    basis = bilingual("gains.checkpoint", when=when, best=point.best, last=point.last)
     lead, scatter = abs(point.best - point.last), noise(run.series(f"eval_{point.metric}").values)
     # The best of many noisy scores is partly luck, which another run will not repeat.
     if run.held_out and 0 < point.best < 1 and SHARES.intersection(words(point.metric)):
@@ -104,9 +103,8 @@ def _from_word_model(run: Run) -> Gain | None:
     plain = run.word_model.score(run.metric) if run.word_model else None
     if plain is None or run.score is None or run.metric is None or plain <= run.score:
         return None
-    return Gain(
-        plain - run.score, run.metric, bilingual("gains.words", plain=plain, score=run.score)
-    )
+    basis = bilingual("gains.words", plain=plain, score=run.score)
+    return Gain(plain - run.score, run.metric, basis)
 
 
 def _from_formats(run: Run, share: float | None) -> Gain | None:

@@ -32,7 +32,7 @@ def propose(folder: Path, result: Finetuning) -> tuple[NextVersion, dict[str, st
     if not result.advice:
         raise NothingToOffer(say("finetuning.no_advice"))
     advice, parent = result.advice[0], result.version
-    by_hand = say("finetuning.do_by_hand", text=advice.steps[0].en)
+    by_hand = say("finetuning.do_by_hand", step=advice.steps[0].en)
     if not advice.change:
         raise NothingToOffer(say("finetuning.not_a_configuration", by_hand=by_hand))
     if parent is None:
@@ -70,7 +70,7 @@ def propose(folder: Path, result: Finetuning) -> tuple[NextVersion, dict[str, st
 
 
 def _changed(config: Fields, change: Mapping[str, Setting]) -> dict[str, Any]:
-    """Each setting goes where the file keeps it, or else beside its kin."""
+    """Each setting goes where the file keeps it, or else in the section for such settings."""
     content = copy.deepcopy(config.content)
     for setting, value in change.items():
         key = config.key(*keys_of(setting))

@@ -9,17 +9,24 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from pytest_accuracy.checks.finetuning import ranges
 from pytest_accuracy.checks.finetuning.advice.gains import best_checkpoint, estimate_gain
 from pytest_accuracy.checks.finetuning.causes import LIKELY, Cause
-from pytest_accuracy.checks.finetuning.curves import spent
+from pytest_accuracy.checks.finetuning.curves import rate_spent
 from pytest_accuracy.checks.finetuning.lineage import show
 from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.run import Run
-from pytest_accuracy.checks.finetuning.symptoms.data import FEW_PER_CLASS
 from pytest_accuracy.checks.finetuning.symptoms.formats import describe_format, usual_format
 from pytest_accuracy.checks.finetuning.symptoms.performance import most_confused
 from pytest_accuracy.checks.finetuning.symptoms.sign import Signs
+from pytest_accuracy.checks.finetuning.usual_settings import (
+    BATCH,
+    DROPOUT,
+    EPOCHS,
+    RANK,
+    WEIGHT_DECAY,
+    learning_rates,
+)
+from pytest_accuracy.numerics.thresholds import FEW_PER_CLASS
 from pytest_accuracy.results.finetuning import Advice, Difficulty, Setting, Text
 
 MOST_ADVICE = 6
@@ -41,7 +48,7 @@ def advise(run: Run, found: Signs, causes: list[Cause]) -> list[Advice]:
     """By expected gain, then by difficulty. Without a gain, the likelier cause goes first."""
     ranked: dict[str, tuple[tuple[float, ...], Advice]] = {}
     for place, cause in enumerate(causes):
-        # A gain is that of mending the fault, so it is not credited to an unlikely cause of it.
+        # A gain is that of fixing the fault, so it is not credited to an unlikely cause of it.
         gain = estimate_gain(run, found, cause) if not place or cause.weight > LIKELY else None
         for remedy in REMEDIES[cause.kind](run, found, cause):
             advice = Advice(
@@ -77,7 +84,7 @@ def _set(run: Run, kind: str, setting: str, value: float) -> Remedy:
 
 
 def _learning_rate(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
-    rate, rates = run.config.number("learning_rate"), ranges.learning_rates(run.config)
+    rate, rates = run.config.number("learning_rate"), learning_rates(run.config)
     lower = cause.kind == "high_learning_rate"
     kind = "lower_learning_rate" if lower else "raise_learning_rate"
     if cause.better_before is not None:
@@ -87,11 +94,10 @@ def _learning_rate(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     elif lower:
         new = min(rate / 3, rates.high / 2)
     else:
-        # A loss that did not move at all needs far more than a nudge.
+        # A loss that did not move at all needs a far higher rate.
         stuck = run.descent is not None and run.descent.share < 0.05
-        new = max(
-            3 * rate, rates.high / 2 if stuck and run.config.number("lora_r") else rates.usual
-        )
+        least = rates.high / 2 if stuck and run.config.number("lora_r") else rates.usual
+        new = max(3 * rate, least)
     remedy = _set(run, kind, "learning_rate", new)
     remedy.steps.append(bilingual(f"remedies.{kind}_watch"))
     return [remedy]
@@ -107,12 +113,12 @@ def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if point and log and run.descent:
         stopping.steps.append(bilingual("remedies.use_checkpoint", when=log.when(point.step)))
         # A shorter run decays its rate sooner, so it needs the same sum of rates, not of steps.
-        share = spent(log, np.array([point.step, run.descent.loss.steps[-1]]))[0]
+        share = rate_spent(log, np.array([point.step, run.descent.loss.steps[-1]]))[0]
         # A best score near the end is no reason for a shorter run, only for keeping the best.
         if epochs and point.best != point.last and share < NEAR_THE_END:
             new = new or max(1, min(round(share * epochs), math.ceil(epochs) - 1))
     elif epochs:
-        new = new or max(1, min(ranges.EPOCHS.usual, epochs // 2))
+        new = new or max(1, min(EPOCHS.usual, epochs // 2))
     if not new or new >= (epochs or math.inf):
         return [stopping]
     shorter = _set(run, "fewer_epochs", "epochs", new)
@@ -124,16 +130,16 @@ def _more_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     epochs = run.config.number("epochs")
     if epochs is None:
         return [_by_hand("more_epochs", "low")]
-    new = cause.better_before or max(2 * epochs, ranges.EPOCHS.usual)
+    new = cause.better_before or max(2 * epochs, EPOCHS.usual)
     return [_set(run, "more_epochs", "epochs", new)]
 
 
 def _rank(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     rank, alpha = run.config.number("lora_r") or 1, run.config.number("lora_alpha")
     if cause.kind == "high_rank":
-        kind, new = "lower_rank", cause.better_before or min(rank // 2, ranges.RANK.usual)
+        kind, new = "lower_rank", cause.better_before or min(rank // 2, RANK.usual)
     else:
-        kind, new = "raise_rank", cause.better_before or max(2 * rank, ranges.RANK.usual)
+        kind, new = "raise_rank", cause.better_before or max(2 * rank, RANK.usual)
     remedy = _set(run, kind, "lora_r", new)
     if alpha:
         scaled = _set(run, kind, "lora_alpha", alpha * new / rank).change
@@ -144,10 +150,10 @@ def _rank(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
 
 def _regularise(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if run.config.number("lora_r") or run.config.number("lora_dropout") is not None:
-        first = _set(run, "dropout", "lora_dropout", cause.better_before or ranges.DROPOUT.usual)
+        first = _set(run, "dropout", "lora_dropout", cause.better_before or DROPOUT.usual)
     else:
         decay = run.config.number("weight_decay") or 0
-        first = _set(run, "weight_decay", "weight_decay", max(2 * decay, ranges.WEIGHT_DECAY.usual))
+        first = _set(run, "weight_decay", "weight_decay", max(2 * decay, WEIGHT_DECAY.usual))
     return [first, _by_hand("augment", "medium")]
 
 
@@ -155,7 +161,7 @@ def _larger_batch(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     size = run.config.number("batch_size")
     if not size:
         return [_by_hand("larger_batch", "low")]
-    factor = max(2, math.ceil(ranges.BATCH.usual / (run.config.batch or size)))
+    factor = max(2, math.ceil(BATCH.usual / (run.config.batch or size)))
     remedy = _set(run, "larger_batch", "batch_size", cause.better_before or size * factor)
     remedy.steps.append(bilingual("remedies.accumulate", factor=factor))
     return [remedy]
@@ -171,11 +177,10 @@ def _rebalance(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
         weights: dict[str, int | float] = {k: round(mean / count, 2) for k, count in rows.items()}
         times = listing(f"{label} ×{count}" for label, count in repeats.items())
         oversample = _by_hand("oversample", "low", repeats=times)
-        weigh = _by_hand(
-            "class_weights", "low", weights=listing(f"{k}={w}" for k, w in weights.items())
-        )
+        shown = listing(f"{label}={weight}" for label, weight in weights.items())
+        weigh = _by_hand("class_weights", "low", weights=shown)
         oversample.change, weigh.change = {"oversample": repeats}, {"class_weights": weights}
-        # Either of them mends the balance, and the two together would tip it the other way.
+        # Either of them fixes the balance, and the two together would tip it the other way.
         if not run.config.values.keys() & {"oversample", "class_weights"}:
             remedies += [oversample, weigh]
         factor = most / rows[present[0]]
@@ -191,12 +196,9 @@ def _synthesise(run: Run, label: str) -> Remedy:
 
 def _clarify(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
     label = found["weak_class"].classes[0]
-    confused = most_confused(run, label)
-    other = (
-        bilingual("common.quoted", text=confused[0])
-        if confused
-        else bilingual("remedies.its_neighbours")
-    )
+    other = bilingual("remedies.its_neighbours")
+    if confused := most_confused(run, label):
+        other = bilingual("common.quoted", text=confused[0])
     return [
         _by_hand("clarify_labels", "medium", label=label, other=other),
         _by_hand("merge_classes", "high", label=label, other=other),

@@ -22,17 +22,16 @@ NOT_LOGS = {"data", "node_modules", "site-packages", "__pycache__"}
 # The richest format first.
 SURE_NAMES = [r"trainer_state\.json", r"trainer_log\.jsonl", r".*tfevents.*"]
 LIKELY_NAMES = [r".*\.(log|out)", r".*(log|loss|history|metric|curve).*\.(jsonl?|[ct]sv|txt)"]
-FORMATS = say("finetuning.log_formats")
 
 
 def read_log(path: Path) -> Log:
     """One log file, or the log in a folder."""
     log, unreadable = first_log(log_files(path)) if path.is_dir() else (None, [path])
-    # With no other log to go by, what is wrong with that file is the error to give.
+    # With no other log to go by, reading that file again raises its error.
     if log is None and unreadable:
         log = _read(unreadable[:1])
     if log is None:
-        raise CannotCheck(say("finetuning.no_loss", path=path, formats=FORMATS))
+        raise CannotCheck(say("finetuning.no_loss", path=path))
     return log
 
 
@@ -102,12 +101,8 @@ def _read(paths: list[Path]) -> Log | None:
 def _records(path: Path) -> Iterator[Record]:
     if "tfevents" in path.name and path.is_file():
         return read_events(path)
-    readers = {
-        ".json": _json_records,
-        ".jsonl": _jsonl_records,
-        ".csv": _csv_records,
-        ".tsv": _csv_records,
-    }
+    readers = {".json": _json_records, ".jsonl": _jsonl_records}
+    readers |= dict.fromkeys((".csv", ".tsv"), _csv_records)
     return readers.get(path.suffix.lower(), read_console)(path)
 
 
@@ -115,12 +110,12 @@ def _json_records(path: Path) -> Iterator[Record]:
     document = read_json(path)
     state = document if isinstance(document, dict) else {"log_history": document}
     history = state.get("log_history")
-    for number, row in enumerate(history if isinstance(history, list) else [], 1):
+    if not isinstance(history, list):
+        return
+    for number, row in enumerate(history, 1):
         if isinstance(row, dict):
-            yield (
-                say("finetuning.at_row", path=path, number=number),
-                {"batch_size": state.get("train_batch_size")} | row,
-            )
+            place = say("finetuning.at_row", path=path, number=number)
+            yield place, {"batch_size": state.get("train_batch_size")} | row
 
 
 def _jsonl_records(path: Path) -> Iterator[Record]:
@@ -141,7 +136,5 @@ def _csv_records(path: Path) -> Iterator[Record]:
         # TensorBoard exports one series to a file, and names it only in the file's name.
         if row.keys() == {"wall_time", "step", "value"}:
             row = {"step": row["step"], "loss": row["value"]}
-        yield (
-            say("common.at_line", path=path, line=number),
-            {name: cell for name, cell in row.items() if cell},
-        )
+        place = say("common.at_line", path=path, line=number)
+        yield place, {name: cell for name, cell in row.items() if cell}

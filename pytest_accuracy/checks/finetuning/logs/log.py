@@ -67,17 +67,13 @@ class Log:
     def __getitem__(self, name: str) -> Series:
         return self.series.get(name, Series())
 
-    def epoch_at(self, step: float) -> float | None:
-        epochs = self["epoch"].finite()
-        return epochs.at(step) if epochs else None
-
     def when(self, step: float) -> Text:
         """Such as "step 40 (epoch 2)"."""
         place = bilingual(f"common.{self.unit}", number=step)
-        epoch = self.epoch_at(step)
-        if epoch is None or self.unit == "epoch":
+        epochs = self["epoch"].finite()
+        if not epochs or self.unit == "epoch":
             return place
-        return bilingual("common.with_epoch", place=place, epoch=round(epoch, 2))
+        return bilingual("common.with_epoch", place=place, epoch=round(epochs.at(step), 2))
 
 
 @lru_cache(maxsize=1024)
@@ -159,7 +155,7 @@ def _on_one_axis(path: Path, tables: dict[str, Floats]) -> Log:
         if len(leading) > 2 and (np.diff(step) < 0).all():
             series = Series(series.steps[::-1], series.values[::-1])
         log.restarted |= name == "loss" and bool((np.diff(series.steps) < 0).any())
-        # A rerun or a second rank repeats steps. The last word on each stands.
+        # A rerun or a second rank repeats steps. The last value for each step is kept.
         later = np.minimum.accumulate(np.append(series.steps, np.inf)[::-1])[::-1][1:]
         log.series[name] = series.where(series.steps < later)
     return log

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -48,19 +47,16 @@ class Fields:
         return finite_number(self.get(*keys), f"{self.place}, {self.key(*keys)}")
 
     def count(self, *keys: str) -> int | None:
-        return whole_number(self.get(*keys), f"{self.place}, {self.key(*keys)}")
+        number = self.number(*keys)
+        if number is not None and not 0 <= number < 1e15:
+            place = f"{self.place}, {self.key(*keys)}"
+            raise CannotCheck(say("finetuning.not_a_count", place=place, number=number))
+        return None if number is None else round(number)
 
 
 def finite_number(value: object, place: str) -> float | None:
     number = parse_number(value, place)
     return number if number is not None and math.isfinite(number) else None
-
-
-def whole_number(value: object, place: str) -> int | None:
-    number = finite_number(value, place)
-    if number is not None and not 0 <= number < 1e15:
-        raise CannotCheck(say("finetuning.not_a_count", place=place, number=number))
-    return None if number is None else round(number)
 
 
 def as_text(value: object) -> str:
@@ -78,7 +74,3 @@ def read_fields(path: Path) -> Fields:
     if not isinstance(content, dict | None):
         raise CannotCheck(say("finetuning.not_a_mapping", path=path))
     return Fields(content or {}, str(path))
-
-
-def first_file(paths: Iterable[Path]) -> Path | None:
-    return next((path for path in paths if path.is_file()), None)

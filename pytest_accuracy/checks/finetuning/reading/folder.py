@@ -13,12 +13,7 @@ from pathlib import Path
 from pytest_accuracy.checks.finetuning.logs.files import first_log, log_files, read_log
 from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.reading.config import read_config
-from pytest_accuracy.checks.finetuning.reading.fields import (
-    Fields,
-    as_text,
-    first_file,
-    read_fields,
-)
+from pytest_accuracy.checks.finetuning.reading.fields import Fields, as_text, read_fields
 from pytest_accuracy.checks.finetuning.reading.rows import Split, read_split
 from pytest_accuracy.checks.finetuning.reading.scores import read_scores
 from pytest_accuracy.checks.finetuning.reading.task import Task, read_task
@@ -75,14 +70,8 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
     active = fields.text("version") or next(reversed(evaluated or names), None)
     name = wanted or active
     if name is not None and name not in versions and (versions or name != active):
-        raise CannotCheck(
-            say(
-                "finetuning.no_such_version",
-                folder=folder,
-                name=name,
-                names=", ".join(names) or "none",
-            )
-        )
+        known = ", ".join(names) or say("finetuning.none")
+        raise CannotCheck(say("finetuning.no_such_version", folder=folder, name=name, names=known))
     version = versions.get(name or "", Version(name))
     run = Run(folder, task, version, versions)
 
@@ -113,9 +102,8 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
 
 def version_names(folder: Path) -> list[str]:
     names = {path.name for path in folder.glob("versions/[!.]*") if path.is_dir()}
-    results = {
-        p.name.removesuffix("_results.json") for p in folder.glob(f"{RESULTS}/*_results.json")
-    }
+    files = folder.glob(f"{RESULTS}/*_results.json")
+    results = {path.name.removesuffix("_results.json") for path in files}
     return sorted(names | {name for name in results if "_seed" not in name}, key=natural_order)
 
 
@@ -164,20 +152,20 @@ def _class_rows(distribution: Fields, train_rows: int | None) -> dict[str, int]:
         as_text(label): max(0.0, Fields({"rows": size}, distribution.place).number("rows") or 0.0)
         for label, size in distribution.content.items()
     }
-    # Shares in place of counts.
+    # Some files give shares instead of counts.
     scale = (train_rows or 0) if sum(sizes.values()) <= 1.01 else 1
     return {label: round(size * scale) for label, size in sizes.items()} if scale else {}
 
 
 def _add_data(run: Run) -> None:
     def read(names: tuple[str, ...], excluded: Collection[int] = ()) -> Split | None:
-        path = first_file(
+        paths = (
             run.path / place / f"{name}{suffix}"
             for place in ("data", "data/chat_format", "")
             for name in names
             for suffix in (".jsonl", ".json", ".csv", ".tsv")
         )
-        if path is None:
+        if (path := next(filter(Path.is_file, paths), None)) is None:
             return None
         return read_split(path, path.relative_to(run.path).as_posix(), run.task, excluded)
 

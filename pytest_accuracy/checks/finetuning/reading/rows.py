@@ -142,9 +142,9 @@ def _read_answer(answer: Any, task: Task) -> tuple[str, str | None]:
     # Whole numbers may stand for the labels in their order.
     if label not in task.labels and label.isdecimal() and len(label) < 5:
         return "plain", task.labels[int(label)] if int(label) < len(task.labels) else label
-    return (
-        ("unlisted", None) if task.labels and label not in task.labels else ("plain", label[:200])
-    )
+    if task.labels and label not in task.labels:
+        return "unlisted", None
+    return "plain", label[:200]
 
 
 def _fingerprint(text: str) -> int:

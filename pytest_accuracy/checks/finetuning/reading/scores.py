@@ -78,8 +78,10 @@ def _metrics(part: Fields) -> dict[str, float]:
 
 def _repeats(part: Fields) -> dict[str, list[float]]:
     runs = part.get("runs", "seeds", "per_seed", "seed_results", "repeats")
+    if not isinstance(runs, dict | list):
+        return {}
     repeats = defaultdict(list)
-    for run in runs.values() if isinstance(runs, dict) else runs if isinstance(runs, list) else []:
+    for run in runs.values() if isinstance(runs, dict) else runs:
         if isinstance(run, dict):
             fields = Fields(run, part.place)
             for name, value in (_metrics(fields) | _metrics(fields.section(*SECTIONS))).items():

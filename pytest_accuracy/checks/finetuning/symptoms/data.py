@@ -10,16 +10,19 @@ from pytest_accuracy.checks.finetuning.reading.rows import Split
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.checks.finetuning.word_model import separability
+from pytest_accuracy.numerics.thresholds import (
+    FEW_PER_CLASS,
+    FEW_ROWS,
+    FEW_WITHOUT_GOAL,
+    LEAKED,
+    LOPSIDED,
+    SEPARABLE,
+    SEPARABLE_SIGMAS,
+    SHIFT_P_VALUE,
+    SHIFTED_SHARE,
+    UNEVEN,
+)
 from pytest_accuracy.results.finetuning import Text
-
-# The largest class over a small one: where that class is weak, and where its score is unknown.
-UNEVEN, LOPSIDED = 2, 4
-FEW_PER_CLASS = 50
-FEW_ROWS = 200
-LEAKED = 0.02
-SHIFTED_SHARE = 0.2
-"""The share of rows that would need another label for two splits to have the same mix."""
-SEPARABLE = 0.8
 
 
 def class_imbalance(run: Run, found: Signs) -> Sign | None:
@@ -46,18 +49,18 @@ def class_imbalance(run: Run, found: Signs) -> Sign | None:
     ]
     scored = all(label in run.scores.class_f1 for label in rare)
     # Accuracy can meet its goal while a rare class is never predicted.
-    vouched = scored or (bool(run.meets_goal) and run.metric == "macro_f1")
-    if vouched and not hurt:
+    is_fine = scored or (bool(run.meets_goal) and run.metric == "macro_f1")
+    if is_fine and not hurt:
         return Sign([*evidence, bilingual("data.imbalance_harmless")], harmless=True)
     return Sign(evidence, classes=rare)
 
 
 def too_little_data(run: Run, _found: Signs) -> Sign | None:
     rows = need(run.train_rows, "counts")
-    classes = len(run.class_rows or run.task.labels or run.scores.class_f1)
+    classes = run.class_count
     # The mean, since a few small classes beside large ones are an imbalance.
     enough = FEW_PER_CLASS * classes if classes > 1 else FEW_ROWS
-    if rows >= (max(enough, FEW_ROWS) if run.meets_goal is False else enough / 2):
+    if rows >= (max(enough, FEW_ROWS) if run.meets_goal is False else FEW_WITHOUT_GOAL * enough):
         return None
     if classes > 1:
         evidence = bilingual("data.few_per_class", rows=rows, classes=classes, each=rows / classes)
@@ -84,7 +87,7 @@ def leakage(run: Run, _found: Signs) -> Sign | None:
                     lines=listing(split.first_seen[key][0] for key in shared),
                 )
             )
-    return Sign(evidence, harmless=worst < LEAKED, share=worst) if evidence else None
+    return Sign(evidence, harmless=worst < LEAKED) if evidence else None
 
 
 def distribution_shift(run: Run, found: Signs) -> Sign | None:
@@ -97,7 +100,7 @@ def distribution_shift(run: Run, found: Signs) -> Sign | None:
         if told_apart := separability(train, split):
             auc, rows = told_apart
             # By chance alone, the AUC's standard deviation is at most about this root.
-            if auc >= max(SEPARABLE, 0.5 + 4 * math.sqrt(1 / (6 * rows))):
+            if auc >= max(SEPARABLE, 0.5 + SEPARABLE_SIGMAS * math.sqrt(1 / (6 * rows))):
                 evidence.append(
                     bilingual("data.text_shift", train=train.name, file=split.name, auc=auc)
                 )
@@ -121,7 +124,7 @@ def _label_shift(train: Split, split: Split) -> list[Text]:
     )
     moved = {label: abs(after[label] - before[label]) for label in labels}
     table = [[side.labels[label] for label in labels] for side in (train, split)]
-    if sum(moved.values()) / 2 < SHIFTED_SHARE or chi2_contingency(table).pvalue > 1e-3:
+    if sum(moved.values()) / 2 < SHIFTED_SHARE or chi2_contingency(table).pvalue > SHIFT_P_VALUE:
         return []
     label = max(moved, key=moved.__getitem__)
     shares = {"before": before[label], "after": after[label]}

@@ -9,9 +9,9 @@ from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.reading.scores import Prediction
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
+from pytest_accuracy.numerics.thresholds import MALFORMED
 from pytest_accuracy.results.finetuning import Text
 
-MALFORMED = 0.02
 FORMAT_FAILURE = re.compile(
     r"(format|parse|parsing|json)_(error|fail)\w*|(invalid|unparse?able|malformed)\w*"
 )
@@ -31,7 +31,7 @@ def format_errors(run: Run, _found: Signs) -> Sign | None:
 
 
 def _malformed_outputs(run: Run) -> tuple[float, list[Text]] | None:
-    """The largest share that the results vouch for, since each source may miss some."""
+    """The largest share that the results show, since each source may miss some."""
     scores, found = run.scores, []
     for name, value in scores.metrics.items():
         if FORMAT_SUCCESS.fullmatch(name):
@@ -45,9 +45,8 @@ def _malformed_outputs(run: Run) -> tuple[float, list[Text]] | None:
         found.append((share, [bilingual("formats.stated_format", name=name, value=value)]))
     if scores.confusion and scores.samples:
         lost = scores.samples - sum(map(sum, scores.confusion.counts))
-        found.append(
-            (lost / scores.samples, [bilingual("formats.lost", count=lost, of=scores.samples)])
-        )
+        text = bilingual("formats.lost", count=lost, of=scores.samples)
+        found.append((lost / scores.samples, [text]))
     if scores.predictions and (run.task.labels or run.task.answers_in_json):
         bad = [p for p in scores.predictions if _is_malformed(p, run)]
         rows = max(scores.samples or 0, len(scores.predictions))

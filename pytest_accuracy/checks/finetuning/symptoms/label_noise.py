@@ -20,15 +20,18 @@ from pytest_accuracy.checks.finetuning.reading.rows import Row, Split
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.checks.finetuning.word_model import Opinion, WordModel
+from pytest_accuracy.numerics.thresholds import (
+    CLASS_PAIR_ALPHA,
+    CLEAR_SIGMAS,
+    CONTRADICTED,
+    DISPUTE_SIGMAS,
+    DISPUTES_KEPT,
+    FEWEST_CLASS_ROWS,
+    LEARNABLE,
+    NOISY_LABELS,
+)
 from pytest_accuracy.results.finetuning import SuspectRow, Text
 
-CONTRADICTED = 0.02
-NOISY = 0.06
-"""Below this share, wrong labels are not told apart from rows that are merely hard."""
-SIGMAS = 3
-FEWEST_ROWS = 10
-FALSE_ALARMS = 0.005
-"""Shared out among all pairs of classes."""
 LONGEST_QUOTE = 120
 
 
@@ -51,7 +54,7 @@ def noisy_labels(run: Run, _found: Signs) -> Sign | None:
         disputes = _above_held_out(model)
         # The other signs are weaker, and not enough to fail a run that meets its goal.
         if not disputes and not run.meets_goal:
-            disputes = _one_for_another(model) or _floor(model)
+            disputes = _one_for_another(model) or _disputed_when_sure(model)
         if disputes:
             sign.evidence += disputes.evidence
             sign.rows += [_suspect(train, model.train.rows[i], to) for i, to in disputes.likelier]
@@ -73,16 +76,17 @@ def _above_held_out(model: WordModel) -> Disputes | None:
     if held_out is None:
         return None
     cut = np.median(train.margin)
-    ours, theirs = train.margin >= cut, held_out.margin >= cut
+    sure, sure_held = train.margin >= cut, held_out.margin >= cut
     # Some classes are harder, so the held-out rows are weighed to the training rows' mix.
-    wanted, given = Counter(train.likely[ours]), Counter(held_out.likely[theirs])
-    weights = np.array([wanted[label] / given[label] for label in held_out.likely[theirs]])
+    wanted, given = Counter(train.likely[sure]), Counter(held_out.likely[sure_held])
+    weights = np.array([wanted[label] / given[label] for label in held_out.likely[sure_held]])
     if not weights.sum():
         return None
-    disputed = float(train.disputed[ours].mean())
-    usual = float(np.average(held_out.disputed[theirs], weights=weights))
-    sizes = ours.sum(), weights.sum() ** 2 / (weights**2).sum()
-    if disputed - usual <= max(NOISY, SIGMAS * _error_between((disputed, usual), sizes)):
+    disputed = float(train.disputed[sure].mean())
+    usual = float(np.average(held_out.disputed[sure_held], weights=weights))
+    sizes = sure.sum(), weights.sum() ** 2 / (weights**2).sum()
+    error = _error_between((disputed, usual), sizes)
+    if disputed - usual <= max(NOISY_LABELS, DISPUTE_SIGMAS * error):
         return None
     share = (disputed - usual) / (1 - usual)
     text = bilingual("data.disputed_more", disputed=disputed, usual=usual, share=share)
@@ -98,21 +102,23 @@ def _one_for_another(model: WordModel) -> Disputes | None:
     train, held_out = model.train, model.held_out
     if held_out is None:
         return None
-    classes = [label for label in train.classes if (held_out.given == label).sum() >= FEWEST_ROWS]
+    sizes = Counter(held_out.given)
+    classes = [label for label in train.classes if sizes[label] >= FEWEST_CLASS_ROWS]
     pairs = list(permutations(classes, 2))
-    sigmas = NormalDist().inv_cdf(1 - FALSE_ALARMS / max(len(pairs), 1))
+    sigmas = NormalDist().inv_cdf(1 - CLASS_PAIR_ALPHA / max(len(pairs), 1))
     found = Disputes([], [])
     for label, other in pairs:
         rows = np.flatnonzero(train.given == label)
-        ours, leads = train.lead(other, label)[rows], held_out.lead(other, label)
-        theirs, rivals = leads[held_out.given == label], leads[held_out.given == other]
+        in_train, leads = train.lead(other, label)[rows], held_out.lead(other, label)
+        in_held_out, of_other = leads[held_out.given == label], leads[held_out.given == other]
         # Halfway between the two classes, since the mistake has moved the model's own border.
-        border = (np.median(theirs) + np.median(rivals)) / 2
-        taken, usual, recall = (float((side > border).mean()) for side in (ours, theirs, rivals))
-        error = _error_between((taken, usual), (len(ours), len(theirs)))
-        if taken - usual > max(NOISY, sigmas * error) and taken < recall:
+        border = (np.median(in_held_out) + np.median(of_other)) / 2
+        groups = (in_train, in_held_out, of_other)
+        taken, usual, recall = (float((each > border).mean()) for each in groups)
+        error = _error_between((taken, usual), (len(in_train), len(in_held_out)))
+        if taken - usual > max(NOISY_LABELS, sigmas * error) and taken < recall:
             count = round(len(rows) * (taken - usual) / (recall - usual))
-            found.likelier.extend((i, str(other)) for i in rows[np.argsort(-ours)[:count]])
+            found.likelier.extend((i, str(other)) for i in rows[np.argsort(-in_train)[:count]])
             figures = {"taken": taken, "usual": usual, "count": count}
             found.evidence.append(bilingual("data.mistaken", label=label, other=other, **figures))
     return found if found.evidence else None
@@ -123,16 +129,17 @@ def _error_between(shares: tuple[float, float], sizes: tuple[float, float]) -> f
     return math.sqrt(pooled * (1 - pooled) * (1 / sizes[0] + 1 / sizes[1]))
 
 
-def _floor(model: WordModel) -> Disputes | None:
-    """The model's own mistakes thin out as it grows surer. Wrong labels do not."""
+def _disputed_when_sure(model: WordModel) -> Disputes | None:
+    """The model makes fewer mistakes where it is surer, but wrong labels are as frequent there."""
     opinions = [model.train, *([model.held_out] if model.held_out else [])]
     margins = np.concatenate([opinion.margin for opinion in opinions])
     surest_first = np.concatenate([opinion.disputed for opinion in opinions])[np.argsort(-margins)]
     top, middle = np.array_split(surest_first, 6)[0], np.array_split(surest_first, 3)[1]
     share, chance = float(top.mean()), 1 - 1 / len(set(model.train.given))
-    error = math.sqrt(NOISY * (1 - NOISY) / len(top))
-    learnable = surest_first.mean() < 0.7 * chance
-    if learnable and share > NOISY + 2 * error and share >= 0.5 * middle.mean():
+    error = math.sqrt(NOISY_LABELS * (1 - NOISY_LABELS) / len(top))
+    learnable = surest_first.mean() < LEARNABLE * chance
+    is_frequent = share > NOISY_LABELS + CLEAR_SIGMAS * error
+    if learnable and is_frequent and share >= DISPUTES_KEPT * middle.mean():
         text = bilingual("data.disputed_floor", share=share, middle=middle.mean())
         return Disputes([text], _most_doubted(model.train, share))
     return None

@@ -14,12 +14,14 @@ from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-
-# How far a class's F1 must trail the others', in a run that misses its goal and in any other.
-WEAK_WHEN_FAILING, WEAK = 0.10, 0.15
-SEED_SPREAD = 0.025
-"""The standard deviation between seeds, as a share of the mean score."""
-INCONSISTENT = 0.05
+from pytest_accuracy.numerics.thresholds import (
+    ALPHA,
+    AVERAGE_ROUNDING,
+    INCONSISTENT,
+    SEED_SPREAD,
+    WEAK_CLASS,
+    WEAK_WHEN_FAILING,
+)
 
 
 def below_target(run: Run, _found: Signs) -> Sign | None:
@@ -46,16 +48,16 @@ def weak_class(run: Run, _found: Signs) -> Sign | None:
     class_f1 = run.scores.class_f1
     if len(class_f1) < 2:
         raise Missing("class_scores")
-    least = WEAK_WHEN_FAILING if run.meets_goal is False else WEAK
+    least = WEAK_WHEN_FAILING if run.meets_goal is False else WEAK_CLASS
     # The more classes there are, the further the unluckiest one falls by chance.
-    sigmas = statistics.NormalDist().inv_cdf(1 - 0.05 / len(class_f1))
+    sigmas = statistics.NormalDist().inv_cdf(1 - ALPHA / len(class_f1))
     sign = Sign([])
     for label, f1 in sorted(class_f1.items(), key=lambda item: item[1]):
         median, rows = others_median(run, label), run.scores.support.get(label)
         pooled = (f1 + median) / 2
         error = math.sqrt(max(pooled * (1 - pooled), 0) / rows) if rows else 0
         good_enough = run.meets_goal and f1 >= (run.goal or 0) and "f1" in (run.metric or "")
-        if median - f1 >= max(least - 1e-9, sigmas * error) and not good_enough:
+        if median - f1 >= max(least - AVERAGE_ROUNDING, sigmas * error) and not good_enough:
             sign.classes.append(label)
             sign.evidence.append(bilingual("performance.weak", label=label, f1=f1, median=median))
     if not sign.classes:
@@ -129,8 +131,6 @@ def inconsistent_predictions(run: Run, _found: Signs) -> Sign | None:
     if len(varying) <= INCONSISTENT * len(repeated):
         return None
     text, said = next(iter(varying.items()))
-    return Sign([
-        bilingual("performance.inconsistent", count=len(varying), of=len(repeated)),
-        bilingual("performance.such_as", text=str(text)[:60], answers=listing(a[:40] for a in said),
-),
-    ])  # fmt: skip
+    example = listing(answer[:40] for answer in said)
+    evidence = bilingual("performance.inconsistent", count=len(varying), of=len(repeated))
+    return Sign([evidence, bilingual("performance.such_as", text=str(text)[:60], answers=example)])

@@ -1,4 +1,4 @@
-"""What a detector gives back."""
+"""What a detector returns, and how it says that it lacks its evidence."""
 
 from __future__ import annotations
 
@@ -19,7 +19,7 @@ class Sign:
     classes: list[str] = field(default_factory=list)
     rows: list[SuspectRow] = field(default_factory=list)
     share: float | None = None
-    """Of the rows or predictions that are affected."""
+    """The share of the rows or predictions that are affected."""
 
 
 Signs = dict[str, Sign]
@@ -27,7 +27,7 @@ Signs = dict[str, Sign]
 
 
 class Missing(Exception):
-    """A detector lacks its evidence. The argument is a key of wording/missing.yaml."""
+    """A detector lacks its evidence. The argument is a key of finetuning/missing.yaml."""
 
 
 def need(evidence: T | None, name: str) -> T:

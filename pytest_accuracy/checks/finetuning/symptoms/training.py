@@ -10,7 +10,6 @@ import math
 import numpy as np
 
 from pytest_accuracy.checks.finetuning.curves import (
-    FEWEST_POINTS,
     Descent,
     Turn,
     find_spikes,
@@ -21,22 +20,41 @@ from pytest_accuracy.checks.finetuning.curves import (
 )
 from pytest_accuracy.checks.finetuning.logs.log import Log, Series
 from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
-from pytest_accuracy.checks.finetuning.ranges import learning_rates
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
+from pytest_accuracy.checks.finetuning.usual_settings import learning_rates
+from pytest_accuracy.numerics.thresholds import (
+    AVERAGED_STEPS,
+    CLEAR_SIGMAS,
+    DIVERGED,
+    DIVERGED_SIGMAS,
+    EVALUATION_RISE,
+    FEWEST_LOSSES,
+    FLAT_LOSS,
+    GOOD_SCORE,
+    HARMLESS_SPIKE,
+    HELD_OUT_FACTOR,
+    JUMP,
+    LASTING_OVERFLOWS,
+    LEAST_EVALUATION_RISE,
+    LEAST_JUMP,
+    LEAST_TRAINING_RISE,
+    MEMORISED,
+    OVERFLOW_SHARE,
+    POINTS_PER_SPIKE,
+    POOR_HELD_OUT,
+    POOR_WHEN_FAILING,
+    SHAPE_SIGMAS,
+    SLOW_AT_LOW_RATE,
+    SLOW_LOSS,
+    STAYS_HIGH,
+    SWING,
+    TRAIN_SCORE_LEAD,
+    TRAINING_RISE,
+)
 from pytest_accuracy.results.finetuning import Text
 
 BROKEN = {"nan_inf", "unstable_training", "loss_rebound"}
-# Shares of the loss at the start.
-FLAT = 0.05
-SLOW = 0.25
-MEMORISED = 0.15
-SWING = 0.2
-# Shares of the lowest loss.
-EVALUATION_RISE = 0.05
-TRAINING_RISE = 0.15
-AVERAGED_STEPS = 10
-"""Points this far apart are means over enough batches that one hard batch can't move them."""
 
 
 def nan_inf(run: Run, _found: Signs) -> Sign | None:
@@ -53,7 +71,8 @@ def nan_inf(run: Run, _found: Signs) -> Sign | None:
     skipped = Series(norms.steps, 1.0 * ~np.isfinite(norms.values))
     skipped = overflow if overflow.values.any() else skipped
     flags = skipped.values > 0
-    if len(flags) >= 3 and (flags[-3:].all() or flags[len(flags) // 2 :].mean() > 0.5):
+    last, late = flags[-LASTING_OVERFLOWS:], flags[len(flags) // 2 :]
+    if len(last) == LASTING_OVERFLOWS and (last.all() or late.mean() > OVERFLOW_SHARE):
         broken["nan_gradient"] = skipped.steps[flags]
     broken = {key: steps for key, steps in broken.items() if len(steps)}
     if broken:
@@ -64,7 +83,7 @@ def nan_inf(run: Run, _found: Signs) -> Sign | None:
         return Sign(evidence, step=float(min(steps[0] for steps in broken.values())))
     if flags.any():
         return Sign([bilingual("training.rare_overflow", count=flags.sum(), of=len(flags))], True)
-    if max(len(loss), len(evaluation)) < FEWEST_POINTS:
+    if max(len(loss), len(evaluation)) < FEWEST_LOSSES:
         raise Missing("losses")
     return None
 
@@ -72,7 +91,8 @@ def nan_inf(run: Run, _found: Signs) -> Sign | None:
 def unstable_training(run: Run, _found: Signs) -> Sign | None:
     log, descent = need(run.log, "log"), need(run.descent, "losses")
     evidence = _swings(run, descent) + _evaluation_jumps(run, log)
-    if descent.end - descent.start > max(0.25 * descent.start, 4 * descent.error):
+    by_chance = DIVERGED_SIGMAS * descent.error
+    if descent.end - descent.start > max(DIVERGED * descent.start, by_chance):
         evidence.append(bilingual("training.diverged", start=descent.start, end=descent.end))
     spikes = find_spikes(descent)
     if spikes:
@@ -85,8 +105,8 @@ def unstable_training(run: Run, _found: Signs) -> Sign | None:
             median=np.median(descent.loss.values),
         )
         # Long healthy runs have the odd spike, from which they recover.
-        rare = len(spikes) <= 1 + len(descent.loss) // 1000
-        if not evidence and rare and spikes.values[worst] < 2 * descent.start:
+        rare = len(spikes) <= 1 + len(descent.loss) // POINTS_PER_SPIKE
+        if not evidence and rare and spikes.values[worst] < HARMLESS_SPIKE * descent.start:
             return Sign([spiked], harmless=True)
         evidence.insert(0, spiked)
     norms = run.series("grad_norm").values
@@ -101,10 +121,10 @@ def _swings(run: Run, descent: Descent) -> list[Text]:
     if swing <= SWING * max(descent.start, float(late.mean())):
         return []
     if np.median(np.diff(descent.loss.steps)) < AVERAGED_STEPS:
-        # Single batches differ this much in a sound run too; there, the run still gets somewhere.
+        # Single batches differ this much in a healthy run too, but that run still improves.
         evaluation = run.series("eval_loss").values
         improves = len(evaluation) > 2 and (np.diff(evaluation) < 0).all()
-        if improves or run.meets_goal or descent.start - descent.end > 2 * swing:
+        if improves or run.meets_goal or descent.start - descent.end > CLEAR_SIGMAS * swing:
             return []
     return [bilingual("training.swings", swing=swing, mean=late.mean(), start=descent.start)]
 
@@ -116,16 +136,15 @@ def _evaluation_jumps(run: Run, log: Log) -> list[Text]:
         return []
     values = curve.values
     height = values[1:-1] - np.maximum(values[:-2], values[2:])
-    peaks = np.flatnonzero(height > np.maximum(0.2 * values[1:-1], 0.15 * _scale(run))) + 1
+    least = np.maximum(JUMP * values[1:-1], LEAST_JUMP * _scale(run))
+    peaks = np.flatnonzero(height > least) + 1
     if len(peaks) < 2:
         return []
-    return [
-        bilingual("training.jumps", places=listing(log.when(step) for step in curve.steps[peaks]))
-    ]
+    return [bilingual("training.jumps", places=listing(map(log.when, curve.steps[peaks])))]
 
 
 def _scale(run: Run) -> float:
-    """The loss of the untrained model, beside which a change near zero is nothing."""
+    """The loss of the untrained model. A change must be a real share of it, even near zero."""
     first = abs(run.series("eval_loss").values[0])
     # Some trainers log a training loss that is summed over accumulated batches.
     return max(first, min(run.descent.start, 10 * first)) if run.descent else first
@@ -133,7 +152,9 @@ def _scale(run: Run) -> float:
 
 def _evaluation_turn(run: Run) -> Turn | None:
     curve = run.series("eval_loss")
-    return find_turn(curve, EVALUATION_RISE, 0.02 * _scale(run)) if curve else None
+    if not curve:
+        return None
+    return find_turn(curve, EVALUATION_RISE, LEAST_EVALUATION_RISE * _scale(run))
 
 
 def _rise(key: str, log: Log, turn: Turn) -> Text:
@@ -144,8 +165,10 @@ def loss_rebound(run: Run, found: Signs) -> Sign | None:
     log, descent = need(run.log, "log"), run.descent
     if descent is None and len(run.series("eval_loss")) < 2:
         raise Missing("losses")
-    if descent and (turn := find_turn(descent.loss, TRAINING_RISE, 0.1 * descent.start)):
-        return Sign([_rise("training.loss_rose", log, turn)], step=turn.step)
+    if descent:
+        least = LEAST_TRAINING_RISE * descent.start
+        if turn := find_turn(descent.loss, TRAINING_RISE, least):
+            return Sign([_rise("training.loss_rose", log, turn)], step=turn.step)
     if "overfitting" not in found and (turn := _evaluation_turn(run)):
         return Sign([_rise("training.evaluation_rose", log, turn)], step=turn.step)
     return None
@@ -168,14 +191,13 @@ def overfitting(run: Run, found: Signs) -> Sign | None:
                 *_metric_meanwhile(run, turn),
             ]
             return Sign(evidence, step=turn.step)
-    last = float(evaluation.values[-1])
-    memorised = descent.end < MEMORISED * descent.start and last > 4 * descent.end
+    last, start, end = float(evaluation.values[-1]), descent.start, descent.end
+    memorised = end < MEMORISED * start and last > HELD_OUT_FACTOR * end
     # Any good fit ends with a gap. It is a fault where the held-out result is poor.
-    poor = run.meets_goal is False and "weak_class" not in found and last > 0.25 * descent.start
-    if memorised and (poor or (not run.meets_goal and last > 0.7 * descent.start)):
-        return Sign(
-            [bilingual("training.gap", train=descent.end, start=descent.start, held_out=last)]
-        )
+    failing = run.meets_goal is False and "weak_class" not in found
+    poor = POOR_WHEN_FAILING if failing else POOR_HELD_OUT
+    if memorised and not run.meets_goal and last > poor * start:
+        return Sign([bilingual("training.gap", train=end, start=start, held_out=last)])
     return gap
 
 
@@ -184,7 +206,7 @@ def _score_gap(run: Run) -> Sign | None:
     trained = run.scores.metrics.get(f"train_{run.metric}")
     if trained is None or run.score is None or run.meets_goal:
         return None
-    if run.lead(trained, run.score) < 0.15 * max(trained, run.score):
+    if run.lead(trained, run.score) < TRAIN_SCORE_LEAD * max(trained, run.score):
         return None
     return Sign(
         [bilingual("training.score_gap", metric=run.metric, train=trained, held_out=run.score)]
@@ -215,15 +237,15 @@ def _evaluation_drop(run: Run) -> float:
 
 def loss_flat(run: Run, found: Signs) -> Sign | None:
     descent = _whole_descent(run)
-    if descent.share >= FLAT or _evaluation_drop(run) >= FLAT or "loss_rebound" in found:
+    if descent.share >= FLAT_LOSS or _evaluation_drop(run) >= FLAT_LOSS or "loss_rebound" in found:
         return None
-    if descent.share + 2 * descent.error / descent.start > SLOW:
+    if descent.share + CLEAR_SIGMAS * descent.error / descent.start > SLOW_LOSS:
         raise Missing("quiet_losses")
     evidence = [
         bilingual("training.flat", start=descent.start, end=descent.end, count=len(descent.loss))
     ]
-    classes = len(run.class_rows or run.task.labels or run.scores.class_f1)
-    if classes > 1 and math.isclose(descent.end, math.log(classes), rel_tol=FLAT):
+    classes = run.class_count
+    if classes > 1 and math.isclose(descent.end, math.log(classes), rel_tol=FLAT_LOSS):
         evidence.append(bilingual("training.chance", classes=classes, chance=math.log(classes)))
     return Sign(evidence, harmless=_does_well(run) or "nan_inf" in found)
 
@@ -231,15 +253,15 @@ def loss_flat(run: Run, found: Signs) -> Sign | None:
 def _does_well(run: Run) -> bool:
     if run.meets_goal is not None:
         return run.meets_goal
-    return run.metric in ("accuracy", "macro_f1", "f1") and (run.score or 0) >= 0.9
+    return run.metric in ("accuracy", "macro_f1", "f1") and (run.score or 0) >= GOOD_SCORE
 
 
 def _unconverged(run: Run, descent: Descent) -> bool:
     """Where batch noise hides the shape of the training loss, the evaluation loss shows it."""
     first, second = descent.halves
-    if run.log and abs(first) + abs(second) < 6 * descent.error:
+    if run.log and abs(first) + abs(second) < SHAPE_SIGMAS * descent.error:
         evaluation = measure_descent(run.log, run.series("eval_loss"))
-        return bool(evaluation and evaluation.still_falling and evaluation.share > FLAT)
+        return bool(evaluation and evaluation.still_falling and evaluation.share > FLAT_LOSS)
     return descent.still_falling
 
 
@@ -247,9 +269,9 @@ def _too_slow(run: Run) -> float:
     """The drop below which a loss that has not levelled off counts as underfitting."""
     rate, rates = run.config.number("learning_rate"), learning_rates(run.config)
     if rate is not None and rate < rates.low:
-        return 2 * SLOW
+        return SLOW_AT_LOW_RATE
     # At a usual rate, a strong base model may simply have had little to learn.
-    return SLOW if rate is None or rate < 2 * rates.low or run.meets_goal is False else 0.0
+    return SLOW_LOSS if rate is None or rate < 2 * rates.low or run.meets_goal is False else 0.0
 
 
 def underfitting(run: Run, found: Signs) -> Sign | None:
@@ -258,10 +280,9 @@ def underfitting(run: Run, found: Signs) -> Sign | None:
         return None
     slow = _unconverged(run, descent) and max(descent.share, _evaluation_drop(run)) < _too_slow(run)
     # A fault in the data keeps the loss up too, and is the better explanation.
-    unexplained = run.meets_goal is False and not found.keys() & {
-        "noisy_labels", "class_imbalance", "distribution_shift", "format_errors",
-    }  # fmt: skip
-    high = unexplained and descent.share < 0.4 and "weak_class" not in found
+    in_data = {"noisy_labels", "class_imbalance", "distribution_shift", "format_errors"}
+    unexplained = run.meets_goal is False and not found.keys() & in_data
+    high = unexplained and descent.share < STAYS_HIGH and "weak_class" not in found
     unfinished = descent.still_falling and descent.end > MEMORISED * descent.start
     if not (slow or high or (unexplained and unfinished) or "loss_flat" in found):
         return None

@@ -73,7 +73,7 @@ match_splits_how: If the test rows show real use, add training rows from their s
 constrain_output: Constrain the output
 constrain_output_how: Evaluate with the training prompt, leave room for the whole answer in
   max_new_tokens, and decode against the schema.
-wider_dtype: Train in a wider number type
+wider_dtype: Train in a dtype with a larger range
 wider_dtype_how: If the run uses float16, use bfloat16 or float32, with max_grad_norm=1.0.
 several_seeds: Judge by several seeds
 several_seeds_how: Set warmup_ratio to 0.1, train with 3 seeds, and compare versions by their mean.

@@ -15,7 +15,7 @@ symptom_noisy_labels: Noisy labels
 symptom_distribution_shift: Distribution shift
 symptom_leakage: Leakage between splits
 symptom_step1_loss: The first loss differs
-symptom_later_divergence: The curves part later
+symptom_later_divergence: The curves diverge later
 symptom_metric_regression: The evaluation is worse
 cause_high_learning_rate: The learning rate is too high
 cause_low_learning_rate: The learning rate is too low

@@ -1,6 +1,6 @@
 first_step: "A first-step gap: the curves differ from {when} on."
 drifting: "A drifting gap: the curves start together, and have grown apart by {when}."
-sudden: "A sudden gap: the curves agree, then part at {when}."
+sudden: "A sudden gap: the curves agree, then diverge at {when}."
 evaluation: The training losses agree, but {name} differs from {when} on.
 values: At {when}, {name} is {baseline:.5g} in the baseline and {target:.5g} in the target.
 late_first: Nothing before {when} was logged by both. Log every step to see whether step 1 differs.

@@ -6,6 +6,7 @@ import re
 from typing import NamedTuple
 
 from pytest_accuracy.checks.finetuning.reading.config import Config
+from pytest_accuracy.numerics.thresholds import FULL_RATES, LORA_RATES, PREFERENCE_SLOWER
 
 
 class Range(NamedTuple):
@@ -19,8 +20,8 @@ RANK = Range(8, 16, 32)
 BATCH = Range(8, 16, 256)
 DROPOUT = Range(0.05, 0.1, 0.2)
 WEIGHT_DECAY = Range(0.01, 0.05, 0.1)
-LORA_RATE = Range(5e-5, 2e-4, 1e-3)
-FULL_RATE = Range(5e-6, 2e-5, 2e-4)
+LORA_RATE = Range(*LORA_RATES)
+FULL_RATE = Range(*FULL_RATES)
 PREFERENCE_METHODS = ("dpo", "orpo", "kto", "simpo")
 SMALL_MODEL = 3
 """In billions of parameters."""
@@ -34,7 +35,9 @@ def learning_rates(config: Config) -> Range:
         rates = FULL_RATE
     else:
         rates = Range(FULL_RATE.low, 5e-5, LORA_RATE.high)
-    return Range(*(rate / 20 for rate in rates)) if method in PREFERENCE_METHODS else rates
+    if method in PREFERENCE_METHODS:
+        return Range(*(rate / PREFERENCE_SLOWER for rate in rates))
+    return rates
 
 
 def is_small(base_model: str) -> bool:
