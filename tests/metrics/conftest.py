@@ -1,0 +1,1 @@
+from tests.plugin.projects import project  # noqa: F401
