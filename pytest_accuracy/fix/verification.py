@@ -45,30 +45,35 @@ def verify(attempt: FixAttempt, before: Results, after: Results) -> Verification
         result.outcome, result.bit_exact = "zero-gap", errors == {0}
         result.summary = say("fix.bit_exact") if result.bit_exact else say("fix.within_limit")
     else:
-        own = (check for check in checks if check.nodeid in attempt.tests)
+        own = [check for check in checks if check.nodeid in attempt.tests]
         known = {cause.key for test in before.tests.values() for cause in test.standing_causes}
         others = known - {attempt.signature}
         instead = [c for test in retested for c in test.standing_causes if c.key not in others]
-        _judge_what_remains(result, instead, all(check.has_same_data for check in own))
+        _judge_what_remains(result, instead, own)
     return result
 
 
 def _judge_what_remains(
-    result: Verification, instead: list[RootCause], has_same_data: bool
+    result: Verification, instead: list[RootCause], checks: list[Recheck]
 ) -> None:
     """`instead` has the cause itself if it stays, and those that only the second run shows."""
+    has_same_data = all(check.has_same_data for check in checks)
+    # A diagnosis that was cut short may have missed the cause, so its absence proves nothing.
+    stopped = next(filter(None, (c.after and c.after.diagnosis_stopped for c in checks)), None)
     pairs = [(step.before, step.after) for step in result.ladder if step.before and step.after]
     over = [(old, new) for old, new in pairs if not old.within_limit]
     fell = any(
         new.within_limit or (has_same_data and old.size > UNCHANGED * new.size) for old, new in over
     )
     rose = has_same_data and any(new.size > UNCHANGED * old.size for old, new in over)
-    if instead and not fell:
+    if (instead or stopped) and not fell:
         result.summary, result.next_cause = say("fix.no_help"), None
-        result.regressions = [say("fix.gap_no_smaller", summary=instead[0].summary)]
+        reason = instead[0].summary if instead else stopped
+        result.regressions = [say("fix.gap_no_smaller", reason=reason)]
         return
     result.outcome = "reduced-gap" if fell and not rose else "unresolved"
-    sentences = [say("fix.cause_remains") if result.is_cause_left else say("fix.cause_gone")]
+    not_found = stopped or say("fix.cause_gone")
+    sentences = [say("fix.cause_remains") if result.is_cause_left else not_found]
     left = [(s.rung, s.after) for s in result.ladder if s.after and not s.after.within_limit]
     for rung, reading in left[-1:]:
         result.remaining_gap = reading.error

@@ -122,3 +122,12 @@ def test_another_models_failure_is_the_next_cause_and_no_rung():
     result = verify(ATTEMPT, before, after)
     assert (result.outcome, result.next_cause) == ("zero-gap", "other: f1 fell")
     assert "evaluation" in result.not_run
+
+
+@pytest.mark.parametrize(("error", "is_kept"), [(1e-2, False), (1e-3, True)])
+def test_a_diagnosis_that_was_cut_short_does_not_show_that_the_cause_is_gone(error, is_kept):
+    after = compared(error)
+    after.root_causes, after.diagnosis_stopped = [], "The diagnosis stopped after 60 s."
+    result = judged(compared(1e-2), after)
+    assert "cause is gone" not in result.summary
+    assert (not result.regressions) == is_kept

@@ -41,7 +41,7 @@ worse: The fix made things worse.
 bit_exact: The two sides are bit-exact.
 within_limit: The gap is within the limit.
 no_help: The fix did not help.
-gap_no_smaller: "With the edit the gap is no smaller: {summary}"
+gap_no_smaller: "With the edit the gap is no smaller: {reason}"
 cause_remains: The cause is still there.
 cause_gone: The cause is gone.
 against_limit: ", against a limit of {limit}"
