@@ -18,6 +18,9 @@ from types import FrameType
 from pytest_accuracy.source.frames import is_users
 
 POLL_SECONDS = 0.05
+# These restore what they change by `with` blocks of the runtimes, so they may stop at any point.
+_INTERRUPTIBLE = ("pytest_accuracy.engine", "pytest_accuracy.causes", "pytest_accuracy.checks")
+# These may be in the middle of restoring something, and so may any helper that they have called.
 _CLEANS_UP = (
     "pytest_accuracy.runtimes", "pytest_accuracy.deadlines", "pytest_accuracy.plugin",
     "contextlib", "unittest.mock",
@@ -98,7 +101,7 @@ def _timer(active: list[Deadline]) -> Iterator[None]:
 
 
 def _interrupt(_number: int, frame: FrameType | None) -> None:
-    """Goes outwards from the interrupted frame to the first one of this package."""
+    """Searches the stack, from the inside out, for a frame that tells whether to raise now."""
     is_in_users_code = False
     while frame is not None:
         module = str(frame.f_globals.get("__name__"))
@@ -107,7 +110,7 @@ def _interrupt(_number: int, frame: FrameType | None) -> None:
             module.startswith(_CLEANS_UP) and not is_in_users_code
         ):
             return
-        if module.startswith("pytest_accuracy."):
+        if module.startswith(_INTERRUPTIBLE):
             check()
             return
         is_in_users_code |= is_users(frame)
