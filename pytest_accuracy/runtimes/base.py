@@ -238,11 +238,11 @@ class Runtime(ABC):
     @contextmanager
     def in_float32(self) -> Iterator[None]:
         """Eager runs ignore each request for 16 bits: a cast, a dtype, mixed precision."""
-        self._is_in_float32 = True
+        before, self._is_in_float32 = self._is_in_float32, True
         try:
             yield
         finally:
-            self._is_in_float32 = False
+            self._is_in_float32 = before
 
     def deterministically(self) -> AbstractContextManager[None] | None:
         """Picks repeatable kernels, or is None where that cannot be undone."""

@@ -22,7 +22,7 @@ from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.base import Runtime
-from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.crashes import crashes_reported, our_own_code
 from pytest_accuracy.runtimes.live.describing import callee_of, describe
 from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.settings import Side
@@ -143,7 +143,10 @@ class Model:
         """A plain forward pass, compiled if the model is, with NumPy arrays in its output."""
         with self.running(seed=seed):
             args, kwargs = self.to_native((args, kwargs))
-            return self.to_arrays(self.native(*args, **kwargs))
+            output = self.native(*args, **kwargs)
+            self.runtime.synchronize()
+            with our_own_code():
+                return self.to_arrays(output)
 
     @contextmanager
     def running(

@@ -132,6 +132,7 @@ class Walk:
         if module is None or self.is_observing or self.runtime.is_transforming():
             return proceed(args, kwargs)
         deadlines.check()
+        self.runtime.synchronize()  # Or a queued error would surface while we read the inputs.
         with our_own_code():
             call = self._follow(module) if self._repeated else self._open(module)
         # An exception leaves the stack as it is, to say where it was raised.
@@ -203,7 +204,7 @@ class Walk:
         )
 
     def _leave(self, call: Call, output: Any) -> Any:
-        self.runtime.synchronize()  # Or a late error would be laid at the next layer's door.
+        self.runtime.synchronize()  # Or a queued error would be blamed on the next layer.
         output = self._show(call, "output", output)
         if not self._repeated:
             with our_own_code():
