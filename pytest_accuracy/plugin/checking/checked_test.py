@@ -18,6 +18,7 @@ from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.report import AnyCheck
+from pytest_accuracy.results.text import describe
 from pytest_accuracy.settings import Settings
 
 PROGRESS_SECONDS = 10.0
@@ -93,12 +94,14 @@ class CheckedTest:
             )
 
     def annotate(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
-        phase = Phase(checks=self._unsent)
+        phase, raised = Phase(checks=self._unsent), call.excinfo
         if self._undiagnosed:  # An exception, such as pytest-timeout's, ended its diagnosis.
             phase.checks.append(self._undiagnosed)
             phase.problem_verdict = "fail"
+            if raised and report.skipped and not hasattr(report, "wasxfail"):
+                report.outcome = "failed"
+                report.longrepr = f"{describe(self._undiagnosed)}\n{raised.exconly()}"
         self._unsent, self._undiagnosed = [], None
-        raised = call.excinfo
         if raised and isinstance(raised.value, AccuracyError):
             # One that `Accuracy()` raised, and not the fixture, has not been collected.
             if (result := freeze(raised.value.result)) not in phase.checks:
@@ -106,7 +109,7 @@ class CheckedTest:
             if report.failed and not self._item.config.getoption("fulltrace", False):
                 report.longrepr = _without_traceback(raised)
         elif raised and (report.failed or hasattr(report, "wasxfail")):
-            phase.problem = _describe(raised, report)
+            phase.problem = _problem(raised, report)
             if isinstance(raised.value, AssertionError) and self._has_checked:
                 phase.problem_verdict = "fail"
         attach(phase, report)
@@ -122,7 +125,7 @@ def _without_traceback(raised: pytest.ExceptionInfo[BaseException]) -> Any:
     return shown
 
 
-def _describe(raised: pytest.ExceptionInfo[BaseException], report: pytest.TestReport) -> Problem:
+def _problem(raised: pytest.ExceptionInfo[BaseException], report: pytest.TestReport) -> Problem:
     if isinstance(raised.value, pytest.fail.Exception):
         return Problem(message=str(raised.value))
     place = "outside a check" if report.when == "call" else say("plugin.in_phase", when=report.when)

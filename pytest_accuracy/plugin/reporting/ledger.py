@@ -90,7 +90,7 @@ class Ledger:
             reason = say("plugin.stopped_before")
             return TestResult(nodeid=nodeid, verdict="skip", skip_reason=reason)
         entry = summarise(nodeid, [check for phase in begun + failed for check in phase.checks])
-        entry.verdict = "fail" if failed else "error"
+        entry.verdict = "fail" if entry.verdict == "fail" else "error"
         entry.problem = Problem(message=say("plugin.test_unfinished"))
         return entry
 

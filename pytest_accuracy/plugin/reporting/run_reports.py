@@ -52,7 +52,8 @@ class RunReports:
         """Returns the test's entry once it has ended."""
         with self._lock:
             test = self.ledger.add(report)
-            if report.when == "teardown":
+            # A failure is written at once, since the process may still die in the teardown.
+            if report.when == "teardown" or not report.passed:
                 self._update(report.nodeid)
             return test
 
