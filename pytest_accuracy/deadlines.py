@@ -33,7 +33,7 @@ class Deadline:
     at: float
     """On the clock of `time.monotonic`."""
     is_served = False
-    """It has stopped what it was meant to stop, and raises no more."""
+    """Set once it has stopped its block. From then on it raises nothing."""
 
     @property
     def has_passed(self) -> bool:
@@ -45,7 +45,7 @@ class Deadline:
 
 
 class Expired(BaseException):
-    """It is no Exception, so that the model's own handlers let it through."""
+    """It does not derive from Exception, so that the model's own handlers let it through."""
 
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline

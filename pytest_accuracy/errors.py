@@ -30,12 +30,12 @@ class CannotChange(CannotCheck):
 class OurBug(BaseException):
     """This package raised while the user's code was running. Its cause is that exception.
 
-    It is no Exception, so that neither the model's handlers nor ours take it for the model's.
+    It does not derive from Exception, so no `except Exception` can blame it on the model.
     """
 
 
 class NoSafeEdit(Exception):
-    """Nothing forbids the change, but it takes a person. The message says why."""
+    """No rule forbids the change, but a person has to make it. The message says why."""
 
     status: Literal["by_hand", "refused"] = "by_hand"
 

@@ -70,5 +70,5 @@ def main_output(output: Any) -> Array:
 
 def as_numpy_float(array: Array) -> Array:
     """NumPy does not know bfloat16 for a float."""
-    is_narrow = is_float(array.dtype.name) and array.dtype.itemsize < 4
-    return array.astype(np.float32) if is_narrow else array
+    is_low_precision = is_float(array.dtype.name) and array.dtype.itemsize < 4
+    return array.astype(np.float32) if is_low_precision else array

@@ -52,8 +52,8 @@ class Compiler:
 
 
 class Exchanges:
-    """What one model's collectives carried. Its first run makes them, in step with the other
-    ranks; its later runs get the same answers without them. False where there were none."""
+    """What one model's collectives sent and received. The first run makes them with the other
+    ranks, and later runs replay the recorded results. It is false if there were none."""
 
     def __bool__(self) -> bool:
         return False
@@ -77,9 +77,9 @@ class Runtime(ABC):
         self.device = device
         self.has_met_compiled_code = False
         self.on_compiled_code: Callable[[Compiler, FrameType], None] = lambda *_: None
-        """Told of each call that `eagerly` keeps from compiling, with the frame that runs it."""
+        """Called whenever `eagerly` keeps a call from compiling, with the frame that makes it."""
         self._is_in_float32 = False
-        self._exchanges = Exchanges()
+        self._collectives = Exchanges()
 
     # Tensors
 
@@ -207,7 +207,7 @@ class Runtime(ABC):
         with ExitStack() as stack:
             stack.enter_context(self.plainly())
             stack.enter_context(self._bypassing_compilers(tell))
-            stack.enter_context(self._exchanges.around_a_run())
+            stack.enter_context(self._collectives.around_a_run())
             if self._is_in_float32:
                 stack.enter_context(self.intercept_kernels(partial(run_in_float32, self)))
             yield
@@ -227,13 +227,13 @@ class Runtime(ABC):
 
     @contextmanager
     def on_its_own(self, exchanges: Exchanges | None = None) -> Iterator[Exchanges]:
-        """Eager runs in this block share these exchanges, or else new ones."""
-        before = self._exchanges
-        self._exchanges = self.exchanges_class() if exchanges is None else exchanges
+        """Eager runs in this block share these recorded collectives, or else new ones."""
+        before = self._collectives
+        self._collectives = self.exchanges_class() if exchanges is None else exchanges
         try:
-            yield self._exchanges
+            yield self._collectives
         finally:
-            self._exchanges = before
+            self._collectives = before
 
     @contextmanager
     def in_float32(self) -> Iterator[None]:
@@ -285,9 +285,9 @@ class Runtime(ABC):
         return
 
     def dirty_memory(self, is_repeat: bool) -> AbstractContextManager[None]:
-        """Kernels in the block get memory full of rubbish, and in a repeat of other rubbish.
+        """Fills free memory with garbage for the block, and with other garbage for a repeat.
 
-        Otherwise one that leaves its result unwritten may be right by luck, in every run.
+        Otherwise a kernel that leaves its result unwritten may be right by luck, in every run.
         """
         return nullcontext()
 
@@ -308,6 +308,7 @@ class Runtime(ABC):
         return {}
 
     def shortcuts(self, device: str) -> list[Switch]:
+        """The TF32, HF32 and similar switches of this device, on or off."""
         return []
 
     def devices(self) -> list[str]:

@@ -1,4 +1,4 @@
-"""Tells an exception in the user's code from one of ours, and reports each as what it is."""
+"""Tells an exception in the user's code from a bug in this package, and reports each."""
 
 from __future__ import annotations
 
@@ -67,17 +67,16 @@ def our_own_code() -> Iterator[None]:
 
 
 def call_users(
-    what: str, side: Side | None, function: Callable[..., Any], /, *args: Any, **kwargs: Any
+    subject: str, side: Side | None, function: Callable[..., Any], /, *args: Any, **kwargs: Any
 ) -> Any:
-    """A crash is reported with the user's traceback, in a sentence that starts with `what`."""
+    """A crash is reported with the user's traceback, in a sentence that starts with `subject`."""
     try:
         with crashes_reported(side or "target", ""):
             return function(*args, **kwargs)
     except ModelCrashed as crash:
         error = crash.__cause__
-        message = say(
-            "runtimes.raised", what=what, type=type(error).__name__, error=str(error).strip()[:300]
-        )
+        kind, text = type(error).__name__, str(error).strip()[:300]
+        message = say("runtimes.raised", subject=subject, type=kind, error=text)
         raise ModelCrashed(
             message.partition("\n")[0], side=side or "", module=None, traceback=crash.traceback
         ) from error

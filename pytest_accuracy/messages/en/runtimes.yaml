@@ -8,7 +8,7 @@ no_autograd: The adapter for {framework} cannot take gradients, which this check
 in_module: " in {module}"
 crashed: The {side} crashed{place} {doing}. {reason}
 not_installed: "{name} is not installed. Install it, or this plugin's `{name}` extra."
-raised: "{what} raised {type}: {error}"
+raised: "{subject} raised {type}: {error}"
 
 # decoding/decoder.py
 no_generate: The {side} has no generate method to take {unknown!r}. Pass its decoding loop as
@@ -48,12 +48,12 @@ refuses_tensor: "{path} refuses this tensor."
 
 # mindspore/devices.py
 mindspore_device: "MindSpore cannot use the device {device}: {reason} Run where it exists, or ask
-  for mindspore:{current_kind}."
+  for mindspore:{present}."
 
 # mindspore/runtime.py
 mindspore_numpy: "MindSpore {mindspore} breaks at run time under NumPy {numpy}, although it
   allows it. Run: pip install 'numpy<2'"
-mindspore_kernel: MindSpore {version} has no {device} kernel for this ({missing}). Use the
+mindspore_kernel: MindSpore {version} has no {device} kernel for this ({text}). Use the
   `ops` or `nn` form, another dtype, or Ascend.
 
 # operators/expressions.py
@@ -71,7 +71,7 @@ weights_differ: The layers' {path} differ, so their outputs say nothing of the o
 
 # registry.py
 unknown_runtime: "There is no runtime {framework!r}. Use one of: {known}."
-cannot_import: "{framework} is installed but cannot be imported: {error}{cause}. Mend the install
+cannot_import: "{framework} is installed but cannot be imported: {error}{cause}. Repair the install
   until `python -c 'import {framework}'` works."
 
 # torch/collectives.py
@@ -80,18 +80,17 @@ new_collective: The model calls {method} here, and did not in its first run.
 # torch/devices.py
 torch_npu_missing: "torch_npu cannot be imported: {error}. Install it, and source CANN's
   set_env.sh."
-device_absent: "The device {device} is absent: torch {version} sees {present}. Ask for one of those,
+no_device: "The device {device} is absent: torch {version} sees {present}. Ask for one of those,
   or run where {device} exists."
-spread_model: The model is spread over {homes}, so it cannot be moved to {device} and back. Leave
+spread_model: The model is spread over {devices}, so it cannot be moved to {device} and back. Leave
   the runtime's device out to run it where it is.
-card: "{kind} card"
 
 # torch/files.py
-torch_too_old: torch {version} cannot load {path} safely. Use torch {safe_since} or newer, or save
+old_torch: torch {version} cannot load {path} safely. Use torch {safe} or newer, or save
   the weights as safetensors.
 bad_torch_file: "{path} is truncated, or holds more than weights, such as a whole model, and is not
   unpickled ({type}). Save model.state_dict(), best as safetensors."
-too_many_values: "{path} holds over {most_values:,} values. Save only the weights."
+too_many_values: "{path} holds over {most:,} values. Save only the weights."
 meta_tensors: "{path} holds meta tensors, which have no values. Load, then save it."
 
 # torch/runtime.py

@@ -81,7 +81,7 @@ class CompiledCalls(Walk):
 
 
 class _CompiledRun(Walk):
-    """Repeats a call with nothing of ours inside it, since a compiler would trace that too."""
+    """Repeats a call without intercepting anything, since a compiler would trace that too."""
 
     def __init__(self, model: Model, compile: Callable[[Any], Any] | None, compiler: str) -> None:
         super().__init__(model)

@@ -19,7 +19,7 @@ MOVES = ("_to_copy", "copy_", "detach", "lift_fresh", "clone")
 
 
 class DeviceWatch(Walk):
-    """A tensor that is only made elsewhere and then moved over is no detour."""
+    """A tensor that is only made elsewhere and then moved over does not count as a detour."""
 
     def __init__(self, model: Model, device: str) -> None:
         super().__init__(model)
@@ -43,7 +43,7 @@ class DeviceWatch(Walk):
         result, module = kernel.run(kernel.arguments), self.module
         if self.is_observing or module is None:
             return result
-        inputs, outputs = self._reals(kernel.arguments), self._reals(result)
+        inputs, outputs = self._floats(kernel.arguments), self._floats(result)
         away = [each for each in outputs if self.runtime.device_of(each) != self._device]
         if not away:
             self._arrive(inputs if outputs else [])
@@ -70,6 +70,6 @@ class DeviceWatch(Walk):
                 detour = self._away[id(tensor)][1]
                 detour.matters = bool(detour.operations)
 
-    def _reals(self, values: Any) -> list[Any]:
+    def _floats(self, values: Any) -> list[Any]:
         tensors = tree.leaves(values, self.runtime.is_tensor).values()
         return [each for each in tensors if is_float(self.runtime.dtype_of(each))]

@@ -1,4 +1,4 @@
-"""The ways in which a segment of the baseline runs again, to see how far it lands from itself."""
+"""The ways in which a segment of the baseline runs again, to measure its rounding noise."""
 
 from __future__ import annotations
 
@@ -13,7 +13,7 @@ from pytest_accuracy.numerics.dtypes import Array, is_float, perturb
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes.base import Kernel
 from pytest_accuracy.runtimes.live.model import Model
-from pytest_accuracy.runtimes.live.rounding import Narrowing
+from pytest_accuracy.runtimes.live.rounding import LowPrecision
 from pytest_accuracy.runtimes.live.walk import Tensors, Walk
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call, End, Slot
@@ -21,7 +21,7 @@ from pytest_accuracy.traces.runner import SEED
 
 
 def scope_of(slot: Slot, fixed: Set[Slot]) -> Call:
-    """The smallest call that holds the whole stretch."""
+    """The smallest call that holds the whole segment."""
     scope = slot.call if slot.end == "output" else slot.call.parent or slot.call
     while scope.parent and not _is_fixed(scope, "input", fixed):
         scope = scope.parent
@@ -34,7 +34,7 @@ def _is_fixed(call: Call, end: End, fixed: Set[Slot]) -> bool:
 
 
 class Rerun(Walk):
-    """Measures how far each slot lands from the first run, and puts the fixed ones back."""
+    """Measures each slot's distance from the first run, and restores the values of fixed slots."""
 
     watched: Slot | None = None
     seen: Array | None = None
@@ -104,23 +104,23 @@ class _InFloat16(Rerun):
 
     def __init__(self, model: Model, fixed: Set[Slot], seed: int) -> None:
         super().__init__(model, fixed, seed)
-        self._narrowing = Narrowing(model, self.dtype, seed)
+        self._low_precision = LowPrecision(model, self.dtype, seed)
 
     def around(self, stack: ExitStack) -> None:
         def on_kernel(kernel: Kernel) -> Any:
-            return (
-                kernel.run(kernel.arguments) if self.is_observing else self._narrowing.run(kernel)
-            )
+            if self.is_observing:
+                return kernel.run(kernel.arguments)
+            return self._low_precision.run(kernel)
 
         stack.enter_context(self.runtime.intercept_kernels(on_kernel))
 
     def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
         handed = super().observe(call, end, tensors)
-        return {name: self._narrowing.narrow(name, tensor) for name, tensor in handed.items()}
+        return {name: self._low_precision.round(name, tensor) for name, tensor in handed.items()}
 
     def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
         filled = super()._fill(template, values)
-        return tree.rebuild(filled, self._is_data, self._narrowing.narrow)
+        return tree.rebuild(filled, self._is_data, self._low_precision.round)
 
 
 class _InBFloat16(_InFloat16):

@@ -66,10 +66,10 @@ class ChangedKernels:
             case WidenOperations() if position >= change.start:
                 return kernel.run(cast_all(runtime, arguments, change.dtype))
             case WidenOperator() if kernel.name == change.name:
-                wide = kernel.run(cast_all(runtime, arguments, "float64"))
-                both = (self._first(each) for each in (wide, kernel.run(arguments)))
+                in_float64 = kernel.run(cast_all(runtime, arguments, "float64"))
+                both = (self._first(each) for each in (in_float64, kernel.run(arguments)))
                 self.errors.append(relative_error(*map(runtime.to_array, both)))
-                return cast_all(runtime, wide, change.dtype)
+                return cast_all(runtime, in_float64, change.dtype)
             case ReplaceOperator() if kernel.name == change.name:
                 return runtime.find(change.function)(*arguments.values())
             case ZeroUnwrittenMemory() if kernel.name in UNINITIALISED:
@@ -124,7 +124,6 @@ def require_range(runtime: Runtime, kernel: Kernel) -> None:
         key = tuple(np.moveaxis(indices[0], -1, 0))
     else:
         axes = [each for each in rest if type(each) is int and "mbedding" not in kernel.name]
-        key = (slice(None),) * (axes[0] % len(table.shape) if axes else 0) + (
-            np.unique(indices[0]),
-        )
+        axis = axes[0] % len(table.shape) if axes else 0
+        key = (*[slice(None)] * axis, np.unique(indices[0]))
     np.broadcast_to(False, tuple(table.shape))[key]

@@ -71,13 +71,10 @@ class Model:
     def definition(self, code: CodeType) -> Definition:
         """The first code with this definition is the one that an edit replaces."""
         if (found := self._definitions.get(key := (code.co_filename, code))) is None:
-            last = max(
-                (line for _, _, line in code.co_lines() if line), default=code.co_firstlineno
-            )
-            file = os.path.abspath(code.co_filename)
-            found = self._definitions[key] = Definition(
-                file, code.co_firstlineno, code.co_name, last
-            )
+            lines = [line for _, _, line in code.co_lines() if line]
+            first, file = code.co_firstlineno, os.path.abspath(code.co_filename)
+            found = Definition(file, first, code.co_name, max(lines, default=first))
+            self._definitions[key] = found
             self.codes.setdefault(found, code)
         return found
 

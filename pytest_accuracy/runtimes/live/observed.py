@@ -23,7 +23,7 @@ from pytest_accuracy.traces.changes import CallLayer, SwapOutputs
 from pytest_accuracy.traces.runner import Observer, Replacement
 
 
-class _Shown:
+class _SeenTensor:
     def __init__(self, walk: Observed, tensor: Any) -> None:
         self._walk, self._tensor = walk, tensor
         self.identity = id(tensor)
@@ -58,7 +58,7 @@ class Observed(Walk):
     def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
         new = self._rerouted(call, end, tensors)
         tensors = {**tensors, **new}
-        shown = {name: _Shown(self, tensor) for name, tensor in tensors.items()}
+        shown = {name: _SeenTensor(self, tensor) for name, tensor in tensors.items()}
         made: dict[Replacement, Any] = {}
         for name, replacement in self._observer.see(call, end, shown).items():
             if replacement not in made:

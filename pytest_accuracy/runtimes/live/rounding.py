@@ -1,4 +1,4 @@
-"""Plays a run in 16 bits on wider kernels, to learn what that rounding alone would cost.
+"""Simulates 16 bits on high-precision kernels, to learn what that rounding alone would cost.
 
 Nothing is really cast, so this needs no 16-bit kernel and cannot overflow. What depends on an
 activation or a parameter is rounded after every operation. What comes from positions and constants
@@ -8,6 +8,7 @@ alone, such as a rotary angle, is not: no right model computes that in 16 bits.
 from __future__ import annotations
 
 import zlib
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ import numpy as np
 from pytest_accuracy.numerics.dtypes import Array, rounding
 from pytest_accuracy.numerics.values import raw_bytes
 from pytest_accuracy.runtimes.base import Kernel
+from pytest_accuracy.runtimes.casting import is_float_tensor
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces import tree
 
@@ -22,7 +24,7 @@ SAMPLE = 256
 
 
 def rounded(array: Array, dtype: str, scale: float = 1.0) -> Array:
-    """With as many digits as `dtype` has, and its own range. Each scale gives another grid."""
+    """With as many digits as `dtype` has, and its own range. Each scale rounds differently."""
     if array.dtype.name not in ("float32", "float64"):
         return array
     splitter = array.dtype.type(rounding(dtype) / rounding(array.dtype.name) + 1)
@@ -39,38 +41,36 @@ def rounded(array: Array, dtype: str, scale: float = 1.0) -> Array:
     return np.where(np.isfinite(result), result, array)
 
 
-class Narrowing:
+class LowPrecision:
     def __init__(self, model: Model, dtype: str, seed: int) -> None:
         self._runtime, self._parameters = model.runtime, model.parameter_ids
+        self._is_float = partial(is_float_tensor, model.runtime)
         self._dtype, self._scale = dtype, 1 + seed * 0.618 % 1
-        self._narrow: set[tuple[object, ...]] = set()
+        self._rounded: set[tuple[object, ...]] = set()
 
-    def narrow(self, _name: str, tensor: Any) -> Any:
+    def round(self, _name: str, tensor: Any) -> Any:
         """The tensor rounded; whatever is computed from it will be too."""
-        if not self._is_real(tensor):
+        if not self._is_float(tensor):
             return tensor
         array = rounded(self._runtime.to_array(tensor), self._dtype, self._scale)
-        self._narrow.add(_fingerprint(array))
+        self._rounded.add(_fingerprint(array))
         return self._runtime.like(tensor, array)
 
     def run(self, kernel: Kernel) -> Any:
         def parameter(name: str, tensor: Any) -> Any:
-            return self.narrow(name, tensor) if id(tensor) in self._parameters else tensor
+            return self.round(name, tensor) if id(tensor) in self._parameters else tensor
 
-        arguments = tree.rebuild(kernel.arguments, self._is_real, parameter)
-        is_narrow = not self._narrow.isdisjoint(self._fingerprints(arguments))
+        arguments = tree.rebuild(kernel.arguments, self._is_float, parameter)
+        is_rounded = not self._rounded.isdisjoint(self._fingerprints(arguments))
         result = kernel.run(arguments)
-        if is_narrow and kernel.is_view:
-            self._narrow.update(self._fingerprints(result))
-        elif is_narrow:
-            return tree.rebuild(result, self._is_real, self.narrow)
+        if is_rounded and kernel.is_view:
+            self._rounded.update(self._fingerprints(result))
+        elif is_rounded:
+            return tree.rebuild(result, self._is_float, self.round)
         return result
 
-    def _is_real(self, value: Any) -> bool:
-        return self._runtime.is_tensor(value) and "float" in self._runtime.dtype_of(value)
-
     def _fingerprints(self, values: Any) -> list[tuple[object, ...]]:
-        tensors = tree.leaves(values, self._is_real).values()
+        tensors = tree.leaves(values, self._is_float).values()
         return [_fingerprint(self._runtime.to_array(tensor)) for tensor in tensors]
 
 

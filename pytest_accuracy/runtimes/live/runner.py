@@ -15,29 +15,17 @@ from typing import Any
 import numpy as np
 
 from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.numerics import thresholds
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
-from pytest_accuracy.numerics.thresholds import (
-    FEW_ELEMENTS,
-    FLOAT64_OVER_PERTURBED,
-    IMPLAUSIBLE_ROUNDINGS,
-    PERTURBED_RUNS,
-)
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.casting import cast
+from pytest_accuracy.runtimes.live import floors
 from pytest_accuracy.runtimes.live.changing import changed
 from pytest_accuracy.runtimes.live.compiled import CompiledCalls
 from pytest_accuracy.runtimes.live.describing import describe_code
 from pytest_accuracy.runtimes.live.devices import DeviceWatch
 from pytest_accuracy.runtimes.live.editing import functions_of
-from pytest_accuracy.runtimes.live.floors import (
-    IN_16_BITS,
-    InFloat64,
-    Perturbed,
-    Rerun,
-    Reseeded,
-    scope_of,
-)
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.observed import Observed
 from pytest_accuracy.runtimes.live.scope import LiveScope
@@ -60,13 +48,11 @@ from pytest_accuracy.traces.runner import (
 from pytest_accuracy.traces.structure import Module
 from pytest_accuracy.traces.switches import Switch
 
-LIVE = frozenset(Ability)
-
 
 class Live(Runner):
     """What a live model can do, whether it makes forward passes or training steps."""
 
-    abilities = LIVE
+    abilities = frozenset(Ability)
 
     def __init__(self, model: Model, memory_mb: float) -> None:
         super().__init__(model.side, model.structure)
@@ -174,38 +160,41 @@ class LiveRunner(Live, ForwardRunner):
         return self.files | (self._files_run or set())
 
     def floor(self, slot: Slot, fixed: Set[Slot]) -> float:
-        wide = self._distance(slot, fixed, InFloat64) if slot.value.dtype != "float64" else None
-        # A few elements may be near by luck, which says nothing of the next run.
-        is_small = np.prod(slot.value.shape) < FEW_ELEMENTS
-        # In float64 a score survives the -1e9 that wipes it out in float32. That is no noise.
-        is_suspect = wide is not None and wide > IMPLAUSIBLE_ROUNDINGS * rounding(slot.value.dtype)
-        if wide is not None and not is_small and not is_suspect:
-            return wide
-        seeds = range(PERTURBED_RUNS if is_small else 1)
-        perturbed = max(self._distance(slot, fixed, Perturbed, seed) or 0.0 for seed in seeds)
-        return max(perturbed, min(wide or 0.0, FLOAT64_OVER_PERTURBED * perturbed))
+        is_float64 = slot.value.dtype == "float64"
+        in_float64 = None if is_float64 else self._distance(slot, fixed, floors.InFloat64)
+        # With only a few elements, one run may land close by luck.
+        is_small = np.prod(slot.value.shape) < thresholds.FEW_ELEMENTS
+        # Adding a mask of -1e9 erases a score in float32 but not in float64. That is not noise.
+        plausible = thresholds.IMPLAUSIBLE_ROUNDINGS * rounding(slot.value.dtype)
+        is_suspect = in_float64 is not None and in_float64 > plausible
+        if in_float64 is not None and not is_small and not is_suspect:
+            return in_float64
+        seeds = range(thresholds.PERTURBED_RUNS if is_small else 1)
+        perturbed = max(self._distance(slot, fixed, floors.Perturbed, n) or 0.0 for n in seeds)
+        return max(perturbed, min(in_float64 or 0.0, thresholds.FLOAT64_OVER_PERTURBED * perturbed))
 
     def low_precision_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
-        if dtype not in IN_16_BITS:
+        if dtype not in floors.IN_16_BITS:
             return None
-        seeds = range(PERTURBED_RUNS if np.prod(slot.value.shape) < FEW_ELEMENTS else 1)
-        found = (self._distance(slot, fixed, IN_16_BITS[dtype], seed) for seed in seeds)
+        is_small = np.prod(slot.value.shape) < thresholds.FEW_ELEMENTS
+        seeds = range(thresholds.PERTURBED_RUNS if is_small else 1)
+        found = (self._distance(slot, fixed, floors.IN_16_BITS[dtype], seed) for seed in seeds)
         return max((each for each in found if each is not None), default=None)
 
     def value_again(self, slot: Slot, fixed: Set[Slot]) -> Array | None:
-        rerun = Rerun(self.model, fixed, 0)
+        rerun = floors.Rerun(self.model, fixed, 0)
         rerun.watched = slot
         with self._alone(), suppress(ModelCrashed):
-            rerun.run(scope_of(slot, fixed))
+            rerun.run(floors.scope_of(slot, fixed))
         return rerun.seen
 
     def spread(self, slot: Slot, fixed: Set[Slot]) -> float:
-        return self._distance(slot, fixed, Reseeded) or 0.0
+        return self._distance(slot, fixed, floors.Reseeded) or 0.0
 
     def _distance(
-        self, slot: Slot, fixed: Set[Slot], kind: type[Rerun], seed: int = 0
+        self, slot: Slot, fixed: Set[Slot], kind: type[floors.Rerun], seed: int = 0
     ) -> float | None:
-        scope = scope_of(slot, fixed)
+        scope = floors.scope_of(slot, fixed)
         key = kind, seed, scope, fixed
         if key not in self._distances:
             rerun = kind(self.model, fixed, seed)

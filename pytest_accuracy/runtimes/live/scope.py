@@ -1,4 +1,4 @@
-"""What the names in one statement stand for when it runs, so that edits can make sense."""
+"""What the names in one statement stand for when it runs, so that only sensible edits are tried."""
 
 from __future__ import annotations
 
@@ -102,7 +102,7 @@ class LiveScope:
             return UNKNOWN
 
     def is_tensor(self, node: ast.expr) -> bool:
-        """What cannot be evaluated is the result of a call or an operation, so likely one."""
+        """An expression that cannot be evaluated is a call or an operation, so likely a tensor."""
         value = self._evaluate(node)
         return value is UNKNOWN or self._runtime.is_tensor(value)
 

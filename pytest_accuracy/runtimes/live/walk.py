@@ -32,7 +32,7 @@ ENTRY = "_start"
 
 
 @dataclass(frozen=True)
-class Hole:
+class Placeholder:
     """Where a tensor was, in a call's arguments or its result."""
 
     dtype: str
@@ -73,7 +73,7 @@ class Walk:
         return False
 
     def around(self, stack: ExitStack) -> None:
-        """Enters what should hold while the model's own code runs."""
+        """Enters the contexts that should apply while the model's own code runs."""
 
     def first(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
         """Runs the whole model, and records its calls."""
@@ -90,9 +90,8 @@ class Walk:
                     tensors = {n: v for n, v in change.values.items() if isinstance(v, Value)}
                     device = self.model.device or ""
                     named |= {n: v for n, v in change.values.items() if n not in tensors}
-                    named |= {
-                        n: Hole(v.dtype, device) for n, v in tensors.items() if n not in values
-                    }
+                    added = (n for n in tensors if n not in values)
+                    named |= {n: Placeholder(tensors[n].dtype, device) for n in added}
                     values |= tensors
             return _split(template.positional, self._fill(named, values))
 
@@ -109,7 +108,7 @@ class Walk:
         return self.runtime.to_array(tensor) if self.runtime.is_tensor(tensor) else as_array(tensor)
 
     def overwrite(self, tensor: Any, content: Any) -> None:
-        """Changes a tensor for all who hold it, as a residual does, until the walk ends."""
+        """Changes a tensor in place until the walk ends, so a residual path sees the change too."""
         self._undo.callback(self.runtime.swap, tensor, self.runtime.swap(tensor, content))
 
     def _start(self, module: Module, seed: int, arguments: Callable[[], Any]) -> None:
@@ -137,7 +136,7 @@ class Walk:
             call = self._follow(module) if self._repeated else self._open(module)
         # An exception leaves the stack as it is, to say where it was raised.
         depth = len(self._stack)
-        self._stack.append((module, call, _by_module(call) if self._repeated else {}))
+        self._stack.append((module, call, _by_module(call) if call and self._repeated else {}))
         if call is None:
             output = proceed(args, kwargs)
         else:
@@ -179,7 +178,7 @@ class Walk:
         named |= {name: kwargs[name] for name in names if name in kwargs} | kwargs
         named = self._show(call, "input", named)
         if not self._repeated:
-            self.model.templates[call] = Template(len(args), self._hollow(named))
+            self.model.templates[call] = Template(len(args), self._without_tensors(named))
             call.passed = tuple(named)
             call.options = {n: v for n, v in (defaults | named).items() if tree.is_plain(v)}
         return named
@@ -208,11 +207,11 @@ class Walk:
         output = self._show(call, "output", output)
         if not self._repeated:
             with our_own_code():
-                self.model.templates[call].result = self._hollow(output)
+                self.model.templates[call].result = self._without_tensors(output)
         return output
 
     def _can_skip(self, call: Call) -> bool:
-        """Not a call that is handed a cache, a list or the like, since it may write to it."""
+        """A call that is handed a cache or a list cannot be skipped, since it may write to it."""
         template = self.model.templates[call]
         if template.result is None or call.writes_inputs or call.sets_attributes:
             return False
@@ -226,9 +225,10 @@ class Walk:
             if is_final:  # A plain number, as from `loss.item()`, is a result too.
                 tensors |= {n: _as_array(v) for n, v in tree.leaves(values, _is_numeric).items()}
             new = dict(self.observe(call, end, tensors))
-            for name in list(new) if end == "input" and call.writes_inputs else ():
-                if new[name] is not tensors[name] and new[name].shape == tensors[name].shape:
-                    self.runtime.assign(tensors[name], self.array(new.pop(name)))
+            if end == "input" and call.writes_inputs:  # Its caller must see what it writes.
+                for name, tensor in list(new.items()):
+                    if tensor is not tensors[name] and tensor.shape == tensors[name].shape:
+                        self.runtime.assign(tensors[name], self.array(new.pop(name)))
         if is_final or not new:
             return values
         return tree.rebuild(
@@ -247,25 +247,25 @@ class Walk:
     def _is_data(self, value: Any) -> bool:
         return self.runtime.is_tensor(value) and id(value) not in self.model.parameter_ids
 
-    def _hollow(self, values: Any) -> Any:
-        def hole(_name: str, tensor: Any) -> Hole:
-            return Hole(self.runtime.dtype_of(tensor), self.runtime.device_of(tensor))
+    def _without_tensors(self, values: Any) -> Any:
+        def placeholder(_name: str, tensor: Any) -> Placeholder:
+            return Placeholder(self.runtime.dtype_of(tensor), self.runtime.device_of(tensor))
 
-        return tree.detach(tree.rebuild(values, self._is_data, hole), self._is_atom)
+        return tree.detach(tree.rebuild(values, self._is_data, placeholder), self._is_atom)
 
     def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
         made: dict[Value, Any] = {}  # Attention layers ask whether `query is key`.
 
-        def tensor(name: str, hole: Hole) -> Any:
+        def tensor(name: str, place: Placeholder) -> Any:
             if (value := values[name]) not in made:
-                made[value] = self.runtime.to_tensor(value.read(), hole.dtype, hole.device)
+                made[value] = self.runtime.to_tensor(value.read(), place.dtype, place.device)
             return made[value]
 
         fresh = tree.detach(template, self._is_atom)
-        return tree.rebuild(fresh, lambda value: isinstance(value, Hole), tensor)
+        return tree.rebuild(fresh, lambda value: isinstance(value, Placeholder), tensor)
 
     def _is_atom(self, value: Any) -> bool:
-        return isinstance(value, Hole) or is_array(value)
+        return isinstance(value, Placeholder) or is_array(value)
 
 
 def _is_numeric(value: Any) -> bool:
@@ -275,7 +275,7 @@ def _is_numeric(value: Any) -> bool:
 
 
 def _as_array(numbers: Any) -> Array:
-    """Python's floats are wide, but they came out of the model's arithmetic."""
+    """A Python float has 64 bits, but it came out of the model's float32 arithmetic."""
     array = np.asarray(numbers)
     return array.astype(np.float32) if array.dtype == np.float64 else array
 
@@ -285,9 +285,9 @@ def _split(positional: int, named: dict[str, Any]) -> tuple[tuple[Any, ...], dic
     return tuple(value for _, value in items[:positional]), dict(items[positional:])
 
 
-def _by_module(call: Call | None) -> dict[Module, Iterator[Call]]:
+def _by_module(call: Call) -> dict[Module, Iterator[Call]]:
     children = defaultdict(list)
-    for child in call.children if call else ():
+    for child in call.children:
         children[child.module].append(child)
     return {module: iter(calls) for module, calls in children.items()}
 
@@ -297,8 +297,8 @@ def _signature(method: Any) -> tuple[tuple[str, ...], dict[str, Any]]:
     """The names of the parameters that can be given by position, and every default."""
     if not callable(method):
         return (), {}
-    parameters = list(inspect.signature(method).parameters.values())[
-        not isinstance(method, staticmethod) :
-    ]
+    parameters = list(inspect.signature(method).parameters.values())
+    if not isinstance(method, staticmethod):
+        del parameters[:1]
     names = tuple(each.name for each in parameters if each.kind < each.VAR_POSITIONAL)
     return names, {each.name: each.default for each in parameters if each.default is not each.empty}

@@ -28,14 +28,9 @@ def select(device: str) -> str:
         try:
             ms.set_device(kind, int(index) if index else None)
         except (RuntimeError, ValueError) as error:
-            reason = str(error).strip().partition("\n")[0]
+            reason = str(error).strip().partition("\n")[0][:300]
             raise CannotCheck(
-                say(
-                    "runtimes.mindspore_device",
-                    device=device,
-                    reason=reason[:300],
-                    current_kind=current_kind,
-                )
+                say("runtimes.mindspore_device", device=device, reason=reason, present=current_kind)
             ) from error
     return current()
 

@@ -1,4 +1,4 @@
-"""Fills MindSpore's free memory with rubbish, so that a kernel which reads it is caught."""
+"""Fills MindSpore's free memory with garbage, so that a kernel which reads it is caught."""
 
 from __future__ import annotations
 

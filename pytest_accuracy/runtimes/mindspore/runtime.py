@@ -5,7 +5,7 @@ from __future__ import annotations
 import functools
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from types import FrameType
 from typing import Any
 from unittest.mock import patch
@@ -120,9 +120,6 @@ class MindSporeRuntime(Runtime):
     def mode_call(self, training: bool) -> str:
         return f"set_train({training})"
 
-    def place(self, module: Any) -> AbstractContextManager[None]:
-        return nullcontext()  # The device is the whole process's.
-
     def _mixed_precision(self, module: Any) -> str | None:
         flags = module.get_flags() if module.mixed_precision_type else {}
         return "float16" if flags.get("fp16") else "bfloat16" if flags.get("bf16") else None
@@ -143,9 +140,6 @@ class MindSporeRuntime(Runtime):
         finally:
             context.set_param(setting, before)
 
-    def plainly(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
     def compiling(self, cast: list[Any]) -> AbstractContextManager[None]:
         return compiling.cleanly(cast)
 
@@ -160,9 +154,6 @@ class MindSporeRuntime(Runtime):
         self, tell: Callable[[Compiler, FrameType], None]
     ) -> AbstractContextManager[None]:
         return compiling.bypassed(tell)
-
-    def without_gradients(self) -> AbstractContextManager[None]:
-        return nullcontext()
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
@@ -219,12 +210,8 @@ class MindSporeRuntime(Runtime):
 
     def explain(self, error: BaseException) -> str | None:
         if missing := MISSING_KERNEL.search(str(error)):
-            return say(
-                "runtimes.mindspore_kernel",
-                version=ms.__version__,
-                device=ms.get_context("device_target"),
-                missing=missing[0],
-            )
+            version, device = ms.__version__, ms.get_context("device_target")
+            return say("runtimes.mindspore_kernel", version=version, device=device, text=missing[0])
         return None
 
     def versions(self) -> dict[str, str]:

@@ -28,15 +28,15 @@ DONE = SimpleNamespace(wait=lambda *_: True, is_completed=lambda: True)
 
 
 @dataclass
-class _Exchange:
+class _Collective:
     method: str
     sent: list[Any]
     received: list[Any]
 
 
-class TorchExchanges(Exchanges):
+class TorchCollectives(Exchanges):
     def __init__(self) -> None:
-        self._recorded: list[_Exchange] = []
+        self._recorded: list[_Collective] = []
         self._has_run = False
 
     def __bool__(self) -> bool:
@@ -62,15 +62,16 @@ class TorchExchanges(Exchanges):
     def _wrap(self, method: str, original: Any) -> Callable[..., Any]:
         def call(group: Any, *args: Any, **kwargs: Any) -> Any:
             written = _tensors(args[:1])
+            read = written if method in IN_PLACE else _tensors(args[1:2])
             with _disable_current_modes():
-                sent = [t.clone() for t in (written if method in IN_PLACE else _tensors(args[1:2]))]
+                sent = [tensor.clone() for tensor in read]
                 if self._has_run:
                     self._replay(method, group, sent, written, args)
                     return DONE
                 work = original(group, *args, **kwargs)
                 if work is not None:
                     work.wait()
-                self._recorded.append(_Exchange(method, sent, [each.clone() for each in written]))
+                self._recorded.append(_Collective(method, sent, [each.clone() for each in written]))
                 return work
 
         return call
@@ -85,12 +86,12 @@ class TorchExchanges(Exchanges):
         ]
         if not alike:
             raise RuntimeError(say("runtimes.new_collective", method=method))
-        then = min(alike, key=lambda each: _distance(each.sent, sent))
-        for tensor, received in zip(written, then.received, strict=True):
+        recorded = min(alike, key=lambda each: _distance(each.sent, sent))
+        for tensor, received in zip(written, recorded.received, strict=True):
             tensor.copy_(received)
         operation = getattr(args[-1], "reduceOp", None) if args else None
         if method == "allreduce" and operation == distributed.ReduceOp.SUM:
-            for tensor, now, before in zip(written, sent, then.sent, strict=True):
+            for tensor, now, before in zip(written, sent, recorded.sent, strict=True):
                 tensor.add_(now - before)
         elif method == "allgather":
             written[group.rank()].copy_(sent[0])

@@ -38,14 +38,8 @@ def require(device: str) -> str:
             raise CannotCheck(say("runtimes.torch_npu_missing", error=error)) from error
     full = device if device == "cpu" or ":" in device else f"{device}:{_own_index(device)}"
     if full not in present():
-        raise CannotCheck(
-            say(
-                "runtimes.device_absent",
-                device=device,
-                version=torch.__version__,
-                present=", ".join(present()),
-            )
-        )
+        version, seen = torch.__version__, ", ".join(present())
+        raise CannotCheck(say("runtimes.no_device", device=device, version=version, present=seen))
     return full
 
 
@@ -73,7 +67,7 @@ def _moved(module: Any, device: str | None) -> Iterator[None]:
         return
     if len(homes) > 1:
         raise CannotCheck(
-            say("runtimes.spread_model", homes=", ".join(sorted(homes)), device=device)
+            say("runtimes.spread_model", devices=", ".join(sorted(homes)), device=device)
         )
     try:
         module.to(device)
@@ -105,7 +99,7 @@ def versions() -> dict[str, str]:
     found = {"cuda": torch.version.cuda, "torch_npu": getattr(torch_npu, "__version__", None)}
     for kind, backend in _accelerators().items():
         if backend.is_initialized():
-            found[say("runtimes.card", kind=kind)] = backend.get_device_name()
+            found[f"{kind} card"] = backend.get_device_name()
     if torch_npu and hasattr(torch_npu.npu.utils, "get_cann_version"):
         found["cann"] = torch_npu.npu.utils.get_cann_version()
     return {name: str(version) for name, version in found.items() if version}

@@ -22,14 +22,8 @@ MOST_VALUES = 1_000_000
 def read_torch_file(path: Path) -> dict[str, Value]:
     """Every tensor in it by dotted name; a lone tensor is named ""."""
     if torch.__version__ < SAFE_SINCE:
-        raise CannotCheck(
-            say(
-                "runtimes.torch_too_old",
-                version=torch.__version__,
-                path=path,
-                safe_since=SAFE_SINCE,
-            )
-        )
+        version = torch.__version__
+        raise CannotCheck(say("runtimes.old_torch", version=version, path=path, safe=SAFE_SINCE))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")
@@ -43,7 +37,7 @@ def read_torch_file(path: Path) -> dict[str, Value]:
     def is_tensor(value: Any) -> bool:
         # A pickle can hold one list in itself many times over.
         if next(visits, None) is None:
-            raise CannotCheck(say("runtimes.too_many_values", path=path, most_values=MOST_VALUES))
+            raise CannotCheck(say("runtimes.too_many_values", path=path, most=MOST_VALUES))
         return runtime.is_tensor(value)
 
     tensors = tree.leaves(loaded, is_tensor)

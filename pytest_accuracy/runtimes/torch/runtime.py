@@ -18,7 +18,7 @@ from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
 from pytest_accuracy.runtimes.torch import compiling, devices, switches
-from pytest_accuracy.runtimes.torch.collectives import TorchExchanges
+from pytest_accuracy.runtimes.torch.collectives import TorchCollectives
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.code import ScriptWords
 from pytest_accuracy.traces.structure import WeightKind
@@ -42,7 +42,7 @@ class TorchRuntime(Runtime):
         gradient="torch.autograd.grad(loss({argument}.requires_grad_()), {argument})[0]",
         weight_gradient="torch.autograd.grad(loss({argument}), {weight})[0]",
     )
-    exchanges_class = TorchExchanges
+    exchanges_class = TorchCollectives
 
     def __init__(self, device: str | None = None) -> None:
         super().__init__(device and devices.require(device))
@@ -111,8 +111,8 @@ class TorchRuntime(Runtime):
         with ExitStack() as stack:
             if dtype != self._mixed_precision(None):
                 kind = (device or "cpu").partition(":")[0]
-                narrow = getattr(torch, dtype) if dtype else None
-                stack.enter_context(torch.autocast(kind, narrow, enabled=dtype is not None))
+                low = getattr(torch, dtype) if dtype else None
+                stack.enter_context(torch.autocast(kind, low, enabled=dtype is not None))
             yield
 
     @contextmanager
@@ -208,7 +208,7 @@ class _Kernels(TorchDispatchMode):
 
 
 class _InFloat64(TorchFunctionMode):
-    """Widens each operation's operands as it runs, so the model is never copied or changed.
+    """Upcasts each operation's operands as it runs, so the model is never copied or changed.
 
     All of it runs on the CPU: Ascend has no float64, and computes in float32 when asked for it.
     """
@@ -226,19 +226,19 @@ class _InFloat64(TorchFunctionMode):
         if name in self.CASTS:
             return args[0].cpu().double()
         if name in self.MOVES:
-            return self._widen(args[0])
-        wide_args, wide_kwargs = self._widen((args, kwargs or {}))
+            return self._upcast(args[0])
+        new_args, new_kwargs = self._upcast((args, kwargs or {}))
         if name == "to":
-            wide_args = tuple("cpu" if isinstance(each, str) else each for each in wide_args)
-        if wide_kwargs.get("device") is not None:
-            wide_kwargs = wide_kwargs | {"device": "cpu"}
+            new_args = tuple("cpu" if isinstance(each, str) else each for each in new_args)
+        if new_kwargs.get("device") is not None:
+            new_kwargs = new_kwargs | {"device": "cpu"}
         if name in self.IN_PLACE or (name.endswith("_") and not name.endswith("__")):
-            wide_args = (args[0], *wide_args[1:])
-        return self._widen(func(*wide_args, **wide_kwargs))
+            new_args = (args[0], *new_args[1:])
+        return self._upcast(func(*new_args, **new_kwargs))
 
     @staticmethod
-    def _widen(values: Any) -> Any:
-        def widen(_name: str, value: Any) -> Any:
+    def _upcast(values: Any) -> Any:
+        def upcast(_name: str, value: Any) -> Any:
             if isinstance(value, torch.dtype):
                 return torch.float64 if value.is_floating_point else value
             if isinstance(value, torch.device):
@@ -246,4 +246,4 @@ class _InFloat64(TorchFunctionMode):
             return value.cpu().double() if value.is_floating_point() else value.cpu()
 
         kinds = torch.Tensor, torch.dtype, torch.device
-        return tree.rebuild(values, lambda value: isinstance(value, kinds), widen)
+        return tree.rebuild(values, lambda value: isinstance(value, kinds), upcast)

@@ -15,7 +15,7 @@ from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES
 from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
 
 # For each: the flag's owner below torch, and the owner of `fp32_precision`, its newer form.
-SHORTCUTS: dict[str, list[tuple[str, str, str | None, str | None]]] = {
+SWITCHES: dict[str, list[tuple[str, str, str | None, str | None]]] = {
     "cpu": [("bf32", MATMUL, None, "backends.mkldnn.matmul")],
     "cuda": [
         ("tf32", MATMUL, "backends.cuda.matmul", "backends.cuda.matmul"),
@@ -27,7 +27,7 @@ SHORTCUTS: dict[str, list[tuple[str, str, str | None, str | None]]] = {
 
 def shortcuts(kind: str) -> Iterator[Switch]:
     """Each setting that lets this device drop bits of a float32 operand, on or off."""
-    for word, kernels, flag_owner, newer_owner in SHORTCUTS.get(kind, ()):
+    for word, kernels, flag_owner, newer_owner in SWITCHES.get(kind, ()):
         forms = ((flag_owner, f"allow_{word}", False), (newer_owner, "fp32_precision", "ieee"))
         for path, attribute, off in forms:
             try:
