@@ -60,7 +60,7 @@ class Tolerance:
 
     def __post_init__(self) -> None:
         given = {name: value for name, value in vars(self).items() if value is not None}
-        # A leftover default for the other half would pass what the user meant to refuse.
+        # With only one of rtol and atol, a default for the other could let a real gap pass.
         if set(given) not in ({"rtol", "atol"}, {"floors"}):
             raise ValueError(say("settings.tolerance_fields"))
         for name, value in given.items():
@@ -70,7 +70,7 @@ class Tolerance:
 
 @dataclass
 class DiagnosisState:
-    """What the diagnoses of one check share. `train`, for one, diagnoses in several parts."""
+    """What the diagnoses of one check share. A check may be diagnosed in several parts."""
 
     seconds_spent: float = 0.0
     deadline: Any = None
@@ -83,7 +83,7 @@ class DiagnosisState:
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """The marker's keywords, and below them what the run as a whole decides."""
+    """The marker's keywords come first. The rest is set for the whole run."""
 
     baseline: Any = None
     target: Any = None
@@ -112,15 +112,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         for name, choices in CHOICES.items():
-            if any(pick(getattr(self, name), side) not in choices for side in SIDES):
+            value = getattr(self, name)
+            if any(pick(value, side) not in choices for side in SIDES):
                 allowed = ", ".join(repr(choice) for choice in choices if choice)
                 raise CannotCheck(
-                    say(
-                        "settings.not_a_choice",
-                        name=name,
-                        reason=getattr(self, name),
-                        allowed=allowed,
-                    )
+                    say("settings.not_a_choice", name=name, value=value, allowed=allowed)
                 )
         if isinstance(self.weights, Pair):
             raise CannotCheck(say("settings.weights_pair"))
@@ -139,12 +135,9 @@ class Settings:
         """A copy with other values for the marker's keywords."""
         for name in keywords:
             if name not in KEYWORDS:
-                near = get_close_matches(name, KEYWORDS, 1)
-                advice = (
-                    say("settings.did_you_mean", near=near[0])
-                    if near
-                    else say("settings.use_one_of", keywords=", ".join(KEYWORDS))
-                )
+                advice = say("settings.use_one_of", keywords=", ".join(KEYWORDS))
+                if near := get_close_matches(name, KEYWORDS, 1):
+                    advice = say("settings.did_you_mean", near=near[0])
                 raise CannotCheck(say("settings.unknown_keyword", name=name, advice=advice))
         return replace(self, **keywords)
 

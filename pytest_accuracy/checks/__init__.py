@@ -1,1 +1,1 @@
-"""One module for each public check: measure, then ask for a diagnosis."""
+"""One folder for each public check, which reaches a verdict and then asks for a diagnosis."""

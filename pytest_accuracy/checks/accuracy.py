@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import copy
 import functools
-from collections.abc import Callable
+import gc
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
@@ -12,7 +15,6 @@ from pytest_accuracy.checks.behaviour.check import behaviour
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.finetuning.check import finetune
 from pytest_accuracy.checks.forward.check import compare
-from pytest_accuracy.checks.garbage import collected
 from pytest_accuracy.checks.generation.check import generate
 from pytest_accuracy.checks.metrics.evaluate import evaluate
 from pytest_accuracy.checks.metrics.metric import metric
@@ -36,6 +38,9 @@ from pytest_accuracy.settings import DiagnosisState, Settings
 
 P = ParamSpec("P")
 Result = TypeVar("Result", bound=Check)
+VERDICT_FIELDS = ("verdict", "headline", "symptoms", "first_divergence", "baseline", "target")
+SECONDS_BETWEEN_COLLECTIONS = 2.0
+_seconds = 0.0
 
 
 class AccuracyError(AssertionError):
@@ -62,19 +67,11 @@ def _public(
         def store(result: Check) -> None:
             """A comparison that fails inside another check fails that check too."""
             if not isinstance(result, kind):
-                fields = (
-                    "verdict",
-                    "headline",
-                    "symptoms",
-                    "first_divergence",
-                    "baseline",
-                    "target",
-                )
-                result = kind(**{name: getattr(result, name) for name in fields})
+                result = kind(**{name: getattr(result, name) for name in VERDICT_FIELDS})
             self._context.settings.store_verdict(result)
 
         context.settings = replace(context.settings, diagnosis=state, store_verdict=store)
-        with collected():
+        with _garbage_collected():
             result = _outcome(lambda: check(context, *args, **kwargs), kind)
         result.files |= state.files
         result.diagnosis_stopped = state.stopped
@@ -104,6 +101,24 @@ def _outcome(run: Callable[[], Result], kind: type[Result]) -> Result:
             raise
         problem = Problem(message=say("checks.could_not_run", bug=report_bug(error, files)))
     return kind(verdict="error", headline=problem.message, problem=problem, files=files)
+
+
+@contextmanager
+def _garbage_collected() -> Iterator[None]:
+    """Calls and modules refer to each other, so their tensors wait for Python's collector.
+
+    That runs by the count of objects, not their size, and would let gigabytes pile up. A
+    collection takes about 0.2 s once a framework is loaded, so short checks share one.
+    """
+    global _seconds
+    start = time.perf_counter()
+    try:
+        yield
+    finally:
+        _seconds += time.perf_counter() - start
+        if _seconds > SECONDS_BETWEEN_COLLECTIONS:
+            _seconds = 0.0
+            gc.collect()
 
 
 class Accuracy:

@@ -39,13 +39,13 @@ class Context:
     fixture: Callable[[str], Any] = lambda _name: None
     """The value of the pytest fixture with this name, or None where there is none."""
     has_fixture: Callable[[str], bool] = lambda _name: False
-    """Tells without setting the fixture up."""
+    """Whether there is such a fixture. It is not set up to find out."""
     recordings: RecordingFolder = field(default_factory=RecordingFolder)
     before_compare: Callable[[Context, Args, Kwargs], None] = lambda *_: None
     _built: dict[tuple[Side, int], tuple[Any, Any]] = field(default_factory=dict)
 
     def has_one_model(self) -> bool:
-        """Tells without building one."""
+        """Whether only one side is given. No model is built to find out."""
         return any(
             getattr(self.settings, side) is None and not self.has_fixture(f"{side}_model")
             for side in SIDES
@@ -83,8 +83,8 @@ class Context:
         return self._built[side, id(given)][1]
 
     def model(self, side: Side) -> Model:
-        """With one model only, that one stands for either side."""
-        other = SIDES[side == "baseline"]
+        """Where only one model is given, it serves as both sides."""
+        other: Side = "target" if side == "baseline" else "baseline"
         native = self.built(side)
         native = self.built(other) if native is None else native
         if native is None:
@@ -116,7 +116,7 @@ class Context:
 
     @contextmanager
     def sides(self, args: Args, kwargs: Kwargs) -> Iterator[Sides]:
-        """The baseline run on these inputs, and the target ready to follow."""
+        """Runs the baseline on these inputs, and pairs the target with it."""
         with self.models() as models, self._paired(models, args, kwargs) as sides:
             yield sides
 
@@ -138,7 +138,7 @@ class Context:
             yield models
 
     def _is_alone(self) -> bool:
-        """One model, and no other device to compare it on."""
+        """Whether there is one model, and no other device to compare it on."""
         return self.has_one_model() and self.settings.target_runtime is None
 
     @contextmanager
@@ -170,14 +170,8 @@ class Context:
     def _wrap(self, native: Any, side: Side) -> Model:
         adapter, asked = registry.of_model(native), getattr(self.settings, f"{side}_runtime")
         if adapter is None:
-            raise CannotCheck(
-                say(
-                    "checks.not_a_model",
-                    side=side,
-                    type=type(native).__name__,
-                    frameworks=joined("common.or", sorted(registry.frameworks())),
-                )
-            )
+            known, kind = joined("common.or", sorted(registry.frameworks())), type(native).__name__
+            raise CannotCheck(say("checks.not_a_model", side=side, type=kind, frameworks=known))
         runtime = registry.named(asked) if asked and asked != RECORDED else adapter()
         if not isinstance(runtime, adapter):
             raise NotApplicable(

@@ -29,17 +29,10 @@ def recognises(path: Path) -> bool:
 
 def compare(baseline: Path, target: Path, settings: Settings) -> Check:
     def compare_two(before: Path, after: Path) -> Check:
-        kind, other = (read_manifest(path).check for path in (before, after))
-        if kind != other:
-            raise CannotCheck(
-                say(
-                    "checks.recordings_of_two_kinds",
-                    before=before,
-                    kind=kind,
-                    after=after,
-                    other=other,
-                )
-            )
+        kind, kind_after = (read_manifest(path).check for path in (before, after))
+        if kind != kind_after:
+            first = say("checks.records", path=before, check=kind)
+            raise CannotCheck(say("checks.two_kinds", first=first, path=after, check=kind_after))
         if kind not in KINDS:
             raise CannotCheck(say("checks.unknown_recorded_check", before=before, kind=kind))
         return KINDS[kind](before, after, settings)

@@ -22,33 +22,20 @@ def first_that_differs(
 ) -> Result:
     """Pairs by name. Every pair is compared, and the first that fails is shown in full."""
     if not baselines or not targets:
-        raise CannotCheck(
-            say("checks.holds_none", which="target" if baselines else "baseline", noun=noun)
-        )
+        side = "target" if baselines else "baseline"
+        raise CannotCheck(say("checks.holds_none", side=side, noun=noun))
     if len(baselines) == len(targets) == 1:
         return compare(*baselines.values(), *targets.values())
     if lacking := baselines.keys() - targets.keys():
-        raise CannotCheck(
-            say(
-                "checks.target_lacks_run",
-                noun=noun,
-                lacking=min(lacking) or say("checks.no_step_or_rank"),
-                targets=", ".join(sorted(targets)[:5]),
-            )
-        )
+        name, others = min(lacking) or say("checks.no_step_or_rank"), ", ".join(sorted(targets)[:5])
+        raise CannotCheck(say("checks.target_lacks_run", noun=noun, name=name, names=others))
     names = sorted(baselines, key=natural_order)
     results = {name: compare(baselines[name], targets[name]) for name in names}
     failed = [name for name in names if results[name].verdict != "pass"]
     shown = (failed or names)[0]
     result = results[shown]
-    result.headline = say(
-        "checks.some_differ",
-        failed_count=len(failed),
-        name_count=len(names),
-        noun=noun,
-        shown=shown,
-        headline=result.headline,
-    )
+    tally = say("checks.some_differ", failed=len(failed), total=len(names), noun=noun)
+    result.headline = f"{tally} {shown}: {result.headline}"
     result.notes += [
         say("checks.differs_too", name=name, headline=results[name].headline) for name in failed[1:]
     ]

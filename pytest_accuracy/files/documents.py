@@ -62,7 +62,7 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
         for number, line in enumerate(iter(lambda: file.readline(LONGEST_LINE + 1), ""), 1):
             if len(line) > LONGEST_LINE:
                 raise CannotCheck(
-                    say("files.line_too_long", path=path, number=number, longest_line=LONGEST_LINE)
+                    say("files.line_too_long", path=path, number=number, most=LONGEST_LINE)
                 )
             yield number, line
 
@@ -86,7 +86,7 @@ def _parse_json(text: str, path: Path, first_line: int, advice: str) -> Any:
     try:
         value = json.loads(text)
     except json.JSONDecodeError as error:
-        place = say("files.at_column", first_line=first_line + error.lineno - 1, column=error.colno)
+        place = say("files.at_column", line=first_line + error.lineno - 1, column=error.colno)
         raise CannotCheck(
             say("files.bad_json", path=path, place=place, reason=error.msg, advice=advice)
         ) from None
@@ -157,9 +157,7 @@ def _bound_yaml(events: Iterator[Any], path: Path) -> None:
         if len(unfinished) > DEEPEST:
             raise _too_deep(path)
         if total > MOST_YAML_VALUES:
-            raise CannotCheck(
-                say("files.too_many_values", path=path, most_yaml_values=MOST_YAML_VALUES)
-            )
+            raise CannotCheck(say("files.too_many_values", path=path, most=MOST_YAML_VALUES))
 
 
 def read_csv(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
@@ -174,19 +172,11 @@ def read_csv(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
         header = next((cells for number, cells in rows if number == header_line), [])
         names = ["_".join(cell.lower().split()) for cell in header]
         if twice := [name for name, times in Counter(names).items() if name and times > 1]:
-            raise CannotCheck(say("files.column_repeated", path=path, twice=twice[0]))
+            raise CannotCheck(say("files.column_repeated", path=path, name=twice[0]))
         for number, cells in rows:
             if any(cells[len(names) :]):
-                raise CannotCheck(
-                    say(
-                        "files.cell_count",
-                        path=path,
-                        number=number,
-                        cell_count=len(cells),
-                        name_count=len(names),
-                        separator=separator,
-                    )
-                )
+                row = say("files.cell_count", line=number, cells=len(cells), columns=len(names))
+                raise CannotCheck(say("files.bad_row", path=path, row=row, separator=separator))
             cells += [""] * (len(names) - len(cells))
             yield number, {name: cell for name, cell in zip(names, cells, strict=False) if name}
     except csv.Error as error:
@@ -198,7 +188,7 @@ def _rows(path: Path, separator: str) -> Iterator[tuple[int, list[str]]]:
         yield from (line for _, line in read_lines(path))
         # Left alone, the reader would take the rest of the file for one cell.
         if reader.line_num > last_row_end:
-            raise csv.Error(say("files.open_quote", last_row_end=last_row_end + 1))
+            raise csv.Error(say("files.open_quote", line=last_row_end + 1))
 
     last_row_end = 0
     reader = csv.reader(lines(), delimiter=separator, skipinitialspace=True)

@@ -16,10 +16,11 @@ from pathlib import Path
 from typing import BinaryIO
 
 from pytest_accuracy.files.atomic import write_atomically
+from pytest_accuracy.messages import say
 
 
 class GrowingFile:
-    """Someone else writes `content` to the file, and then calls `adopt`."""
+    """The caller writes `content` to the file, and then calls `adopt` with its path."""
 
     def __init__(
         self, head: bytes, placeholders: Mapping[str, bytes], tail: bytes, separator: bytes
@@ -82,7 +83,7 @@ class GrowingFile:
         file = self._path.open("rb+")
         if _identity(os.fstat(file.fileno())) != self._identity:
             file.close()
-            raise OSError(f"{self._path} was replaced.")
+            raise OSError(say("files.replaced", path=self._path))
         return file
 
 

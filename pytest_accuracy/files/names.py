@@ -1,4 +1,4 @@
-"""Sorts names as people count."""
+"""Sorts names by the value of the numbers in them."""
 
 from __future__ import annotations
 

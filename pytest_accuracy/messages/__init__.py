@@ -19,7 +19,7 @@ ENGLISH = "en"
 
 @cache
 def templates(lang: str, file: str) -> dict[str, str | list[str]]:
-    """Two templates under one name are for a `number` of one, and for any other."""
+    """Where a name has two templates, the first is for a `number` of one."""
     path = FOLDER / lang / f"{file.replace('.', '/')}.yaml"
     return msgspec.yaml.decode(path.read_bytes()) if path.is_file() else {}
 

@@ -28,11 +28,11 @@ from pytest_accuracy.traces.structure import Module
 class StoredSlot(Struct, omit_defaults=True):
     value: Index
     floors: list[float] = []
-    """With every other tensor put back; then run freely from each enclosing call, inside out."""
+    """The first is with all other tensors fixed; then from each enclosing call, innermost first."""
     spreads: list[float] = []
     float16: list[float] = []
     bfloat16: list[float] = []
-    """The floors of the same stretches with their arithmetic in these types."""
+    """The floors of the same segments with their arithmetic in these types."""
 
 
 class StoredOperation(Struct, omit_defaults=True):

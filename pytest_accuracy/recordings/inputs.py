@@ -66,8 +66,8 @@ class Inputs:
             )
             return say("recordings.other_input_names", before=old, now=new)
         for name, value in now.items():
-            if words := _change(before[name], value):
-                return say("recordings.the_input", name=name, words=words)
+            if change := _change(before[name], value):
+                return say("recordings.the_input", name=name, change=change)
         return None
 
     def _is_withheld(self, name: str) -> bool:
@@ -126,9 +126,5 @@ def _change(before: Any, now: Any) -> str | None:
         return None
     if found.index is None:
         return say("recordings.input_moved", error=figure(found.error))
-    return say(
-        "recordings.input_value_changed",
-        actual=found.actual,
-        expected=found.expected,
-        index=list(found.index),
-    )
+    new, old, index = found.actual, found.expected, list(found.index)
+    return say("recordings.input_value_changed", new=new, old=old, index=index)

@@ -18,7 +18,7 @@ from pytest_accuracy.results.check import Environment
 
 FORMAT = 1
 HEADING = "# A pytest-accuracy recording. To change it, run pytest --accuracy-record.\n"
-AGAIN = say("recordings.restore")
+RESTORE = say("recordings.restore")
 TENSOR_FILE = r"(weights|values)-[0-9a-f]{16}\.safetensors"
 Form = Literal["full", "compact"]
 
@@ -36,7 +36,7 @@ class File(Struct):
 class Manifest(Struct, kw_only=True, omit_defaults=True):
     format: int
     written_by: str = ""
-    """The release, so that a later one can tell what it must make up for."""
+    """The release, so that a later one can correct for its known faults."""
     test: str
     check: str
     rank: int | None = None
@@ -70,10 +70,10 @@ def read_manifest(path: Path) -> Manifest:
         manifest = msgspec.convert(document, Manifest)
     except msgspec.ValidationError as error:
         raise CannotCheck(
-            say("recordings.damaged_because", path=path, error=error, advice=AGAIN)
+            say("recordings.damaged_because", path=path, error=error, advice=RESTORE)
         ) from None
     if manifest.format != FORMAT or len(manifest.fingerprint) != len("sha256:") + 16:
-        raise CannotCheck(say("recordings.damaged", path=path, advice=AGAIN))
+        raise CannotCheck(say("recordings.damaged", path=path, advice=RESTORE))
     return manifest
 
 

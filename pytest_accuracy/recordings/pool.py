@@ -98,13 +98,14 @@ class Pool(Store):
         return self._numbers[reference]
 
     def _refer(self, array: Array) -> Reference:
-        """A trace transposes every weight, which would double the recording."""
+        """Refers to a stored transpose if there is one, since traces transpose every weight."""
         name, dtype = digest_of(array), array.dtype.name
         if name not in self._data and array.size >= SMALLEST_SWAPPED:
             content = array.nbytes, int(np.frombuffer(raw_bytes(array), np.uint8).sum(dtype="u8"))
-            for axes in combinations(range(array.ndim), 2) if content in self._contents else ():
-                if (swapped := digest_of(array.swapaxes(*axes))) in self._data:
-                    return Reference(swapped, dtype, array.shape, axes)
+            if content in self._contents:
+                for axes in combinations(range(array.ndim), 2):
+                    if (swapped := digest_of(array.swapaxes(*axes))) in self._data:
+                        return Reference(swapped, dtype, array.shape, axes)
             self._contents.add(content)
         return Reference(name, dtype, array.shape)
 

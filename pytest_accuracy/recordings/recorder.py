@@ -30,7 +30,7 @@ Measure = Callable[[Slot, Set[Slot]], float | None]
 
 
 def add_floors(live: ForwardRunner, calls: list[StoredCall], only_free: bool) -> None:
-    """Which tensors a target will be handed is not known yet, so this measures the extremes."""
+    """It is not known yet which tensors will be fixed for a target, so the extremes are kept."""
     slots = list(slots_in_order(live.calls[0]))
     everything = frozenset(slots)
     inputs = {call: frozenset(slots_of(call, "input")) for call in live.calls}
@@ -51,7 +51,7 @@ def add_floors(live: ForwardRunner, calls: list[StoredCall], only_free: bool) ->
             stored.float16 = measured(partial(live.low_precision_floor, dtype="float16"), slot)
             stored.bfloat16 = measured(partial(live.low_precision_floor, dtype="bfloat16"), slot)
         if varies:
-            stored.spreads = measured(lambda *stretch: min(live.spread(*stretch), 1.0), slot)
+            stored.spreads = measured(lambda *segment: min(live.spread(*segment), 1.0), slot)
 
 
 def add_operations(live: ForwardRunner, calls: list[StoredCall], pool: Pool, files: Files) -> None:

@@ -13,11 +13,7 @@ from pytest_accuracy.recordings.structure import Files
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.settings import Side
-from pytest_accuracy.traces.calls import (
-    MOST_OPERATIONS,
-    Call,
-    Operation,
-)
+from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, Operation
 from pytest_accuracy.traces.runner import Ability
 from pytest_accuracy.traces.stored import StoredRunner
 

@@ -25,7 +25,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings.manifest import (
-    AGAIN,
+    RESTORE,
     TENSOR_FILE,
     File,
     Manifest,
@@ -62,7 +62,7 @@ def decoding(path: Path) -> Iterator[None]:
         yield
     except (msgspec.DecodeError, LookupError, TypeError, ValueError, RecursionError) as error:
         raise CannotCheck(
-            say("recordings.index_damaged", path=path, error=error, advice=AGAIN)
+            say("recordings.index_damaged", path=path, error=error, advice=RESTORE)
         ) from None
 
 
@@ -85,21 +85,15 @@ def _verify(manifest: Path, file: File) -> None:
     path = manifest.with_name(file.name)
     if not path.exists():
         raise CannotCheck(
-            say("recordings.file_missing", path=path, name=manifest.name, advice=AGAIN)
+            say("recordings.file_missing", path=path, name=manifest.name, advice=RESTORE)
         )
     with reading(path):
         if (size := path.stat().st_size) < file.bytes:
             raise CannotCheck(
-                say(
-                    "recordings.file_truncated",
-                    path=path,
-                    size=size,
-                    bytes=file.bytes,
-                    advice=AGAIN,
-                )
+                say("recordings.truncated", path=path, size=size, total=file.bytes, advice=RESTORE)
             )
         if not _is_intact(path, file):
-            raise CannotCheck(say("recordings.wrong_hash", path=path, advice=AGAIN))
+            raise CannotCheck(say("recordings.wrong_hash", path=path, advice=RESTORE))
 
 
 def _is_intact(path: Path, file: File) -> bool:

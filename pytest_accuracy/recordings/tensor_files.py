@@ -69,7 +69,7 @@ def read_tensors(path: Path) -> TensorFile:
     for name, entry in header.items():
         if (dtype := (DTYPES | READ_ONLY_DTYPES).get(entry["dtype"])) is None:
             raise CannotCheck(
-                say("recordings.unsupported_dtype", path=path, name=name, entry=entry["dtype"])
+                say("recordings.unsupported_dtype", path=path, name=name, dtype=entry["dtype"])
             )
         first, last = (start + offset for offset in entry["data_offsets"])
         try:

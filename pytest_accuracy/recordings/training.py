@@ -35,8 +35,6 @@ from pytest_accuracy.traces.steps import Draw, Floor, Pass, Rule, Step, Use, Val
 from pytest_accuracy.traces.training import TrainingRunner
 from pytest_accuracy.traces.tree import is_plain
 
-LATER_PASSES = say("recordings.later_pass_not_recorded")
-
 
 def store_step(step: Step, pool: Pool, files: Files) -> StoredStep:
     return StoredStep(
@@ -144,7 +142,7 @@ class RecordedTraining(TrainingRunner):
     def _is_first(self, step: Step | None, index: int) -> bool:
         if step is None or (step.number, index) == (1, 0):
             return True
-        self.left_out[LATER_PASSES] = None
+        self.left_out[say("recordings.later_pass_not_recorded")] = None
         return False
 
     def _step(self, number: int, stored: StoredStep) -> Step:

@@ -23,16 +23,15 @@ one_model: There is one model and nothing to compare it with. Give the other sid
   --accuracy-target=RUNTIME, or record it first with --accuracy-record.
 
 # of_recordings.py
-recordings_of_two_kinds: "{before} records {kind} and {after} {other}. Give two of a kind."
+records: "{path} records {check}"
+two_kinds: "{first} and {path} {check}. Give two of a kind."
 unknown_recorded_check: "{before} records the check {kind!r}. Upgrade pytest-accuracy."
 recording_lacks: "{target} lacks {lacking}, which {baseline} has."
 
 # several_files.py
-holds_none: The {which} holds no {noun}.
-target_lacks_run: The target has no {noun} {lacking}; it has {targets}. Give folders of the same
+holds_none: The {side} holds no {noun}.
+target_lacks_run: The target has no {noun} {name}; it has {names}. Give folders of the same
   runs, or name one of each.
-some_differ: "{failed_count} of {name_count} {noun}s differ. {shown}: {headline}"
+some_differ: "{failed} of {total} {noun}s differ."
 differs_too: "{name} differs too: {headline}."
-
-# Words that go into the sentences above
 no_step_or_rank: without a step or a rank

@@ -4,28 +4,31 @@ path_leads_out: The path {name!r} leads out of {folder}. Use a path inside that 
 # documents.py
 not_utf8: "{path} is not UTF-8 text. Save it as UTF-8."
 too_long: "{path} is longer than the limit of {most:,} characters. Split it."
-line_too_long: "{path}, line {number} is longer than the limit of {longest_line:,} characters. Write
+line_too_long: "{path}, line {number} is longer than the limit of {most:,} characters. Write
   one record a line."
 empty: "{path} is empty. Write it again."
 fix_json: Correct it; JSON has no comments or trailing commas.
 fix_json_lines: Write one JSON value a line.
-at_column: line {first_line}, column {column}
+at_column: line {line}, column {column}
 bad_json: "{path}, {place} is not valid JSON: {reason}. {advice}"
 huge_number: "{path} holds a number with thousands of digits. Quote it."
 too_deep: "{path} nests deeper than the limit of {deepest} levels. Flatten it."
 bad_yaml: "{path}, line {line} is not valid YAML: {problem}. Correct that line."
 forbidden_in_yaml: "{path} holds a character or value that YAML forbids."
-too_many_values: "{path} expands to more than the limit of {most_yaml_values:,} values. Remove its
+too_many_values: "{path} expands to more than the limit of {most:,} values. Remove its
   nested aliases, or split it."
-column_repeated: "{path} has two columns named {twice!r}. Rename one."
-cell_count: "{path}, line {number} has {cell_count} cells under {name_count} column names. Put
-  quotes around a value that holds {separator!r}."
+column_repeated: "{path} has two columns named {name!r}. Rename one."
+cell_count: line {line} has {cells} cells under {columns} column names
+bad_row: "{path}, {row}. Put quotes around a value that holds {separator!r}."
 bad_csv: "{path} is not valid CSV: {error}. Check its quotes."
-open_quote: a quote in line {last_row_end} is never closed
+open_quote: a quote in line {line} is never closed
 empty_csv: "{path} is empty. Write it again, with a row of column names first."
 ambiguous_comma: "{place}: the comma in {text!r} may mark thousands or decimals. Write numbers with
   a decimal point and no grouping."
 not_a_number: "{place}: {text!r} is not a number. Correct it."
+
+# growing.py
+replaced: "{path} was replaced."
 
 # plain_yaml.py
 key_repeated: this key is given twice

@@ -8,17 +8,16 @@ old_one_unreadable: "The old one could not be read: {error}."
 last_bits_differ: Its values differ in their last bits.
 
 # foreign/checkpoints.py
-in_two_shards: "{twice} is in two shards of {path}. Merge the shards first."
-listed_in_no_shard: The index of {path} lists {lacking}, which no shard holds.
+in_two_shards: "{name} is in two shards of {path}. Merge the shards first."
+listed_in_no_shard: The index of {path} lists {name}, which no shard holds.
 no_tensor: "{path} holds no tensor, so nothing can be compared."
 needs_torch: Only torch reads {path}. {error}
-archive_too_large: "{path} unpacks to over {most_expansion} times its size. Use numpy.savez."
+archive_too_large: "{path} unpacks to over {times} times its size. Use numpy.savez."
 bad_archive: "{path} is truncated, or holds more than plain arrays ({error!s:.100}). Save it again."
 unsaved_type: "{name} has no type that NumPy saves; bfloat16 needs safetensors"
 no_checkpoint: "{path} holds no checkpoint: no {suffixes} file."
-several_checkpoints: "{path} holds several checkpoints ({file}, {other_file}). Name
-  one."
-shards_missing: "{path} has {file_count} of {shards} shards. Copy the rest."
+several_checkpoints: "{path} holds several checkpoints ({files}). Name one."
+shards_missing: "{path} has {found} of {total} shards. Copy the rest."
 no_weight_map: "{index} has no weight_map from tensors to files. Save it again."
 shard_outside: "{file} names {name!r}, which leads out of its folder."
 
@@ -30,7 +29,7 @@ unread_type: "{name} has the type {dtype:.20}, which is not read"
 wrong_size: "{name} has {size} bytes for the shape {shape}"
 
 # foreign/msprobe.py
-dumps_of_one_step: "{found} and {dump} are of one step. Name one of them."
+dumps_of_one_step: "{first} and {second} are of one step. Name one of them."
 bad_dump: "{path} is not as msProbe writes it ({error!r:.100})."
 no_module_call: "{path} holds no forward call of a module. Dump with level L0 or mix, and check that
   the run did not crash."
@@ -49,10 +48,10 @@ no_call: there is no call
 # inputs.py
 nothing: nothing
 other_input_names: it was made with the inputs {before}, and the test gives {now}
-the_input: the input {name} {words}
+the_input: the input {name} {change}
 input_changed: was {before} and is now {now}
 input_moved: has other values ({error} away)
-input_value_changed: "has other values: {actual:.6g} for {expected:.6g} at {index}"
+input_value_changed: "has other values: {new:.6g} for {old:.6g} at {index}"
 
 # manifest.py
 restore: Restore it from version control, or run pytest --accuracy-record where the baseline runs.
@@ -69,7 +68,7 @@ floor_not_recorded: Measuring the rounding floor at {modules}, where the target 
 # storage.py
 index_damaged: The index of {path} is damaged ({error!r:.150}). {advice}
 file_missing: "{path} is missing, and {name} needs it. {advice}"
-file_truncated: "{path} is truncated: it has {size:,} of {bytes:,} bytes. {advice}"
+truncated: "{path} is truncated: it has {size:,} of {total:,} bytes. {advice}"
 wrong_hash: "{path} is damaged: its SHA-256 is not the recorded one. {advice}"
 cannot_write: "Cannot write a recording under {root}: {reason}. Free some space, or choose another
   folder with --accuracy-recordings=DIR."
@@ -83,7 +82,7 @@ lfs_pointer: "{path} is a Git LFS pointer, not the file. Run `git lfs pull`."
 empty_file: "{path} is empty. Copy it again."
 cannot_read: "Cannot read {path}: {reason}."
 bad_safetensors: "{path} is truncated, or is no safetensors file ({error}). Copy it again."
-unsupported_dtype: "{path} holds {name} as {entry}. Save it in a wider type."
+unsupported_dtype: "{path} holds {name} as {dtype}. Save it in a higher precision."
 impossible_shape: "{path} gives {name} a shape that no array can have."
 
 # training.py

@@ -2,7 +2,7 @@ cannot_import: "Cannot import {value!r}: {error}. Write it as 'package.module:na
   the module and the framework that it needs are installed."
 tolerance_fields: Tolerance takes both rtol and atol, or floors alone.
 tolerance_value: Tolerance's {name} is {value!r}; give a finite number >= 0.
-not_a_choice: "{name}={reason!r} is not one of {allowed}."
+not_a_choice: "{name}={value!r} is not one of {allowed}."
 weights_pair: weights= is one setting for both sides, not a Pair.
 bad_tolerance: tolerance={tolerance!r} is not 'auto', 'exact', Tolerance(rtol=..., atol=...) or
   Tolerance(floors=...).

@@ -47,10 +47,10 @@ def read_checkpoint(path: Path) -> Structure:
     for file in files:
         found = read_file(file)
         if twice := found.keys() & values.keys():
-            raise CannotCheck(say("recordings.in_two_shards", twice=min(twice), path=path))
+            raise CannotCheck(say("recordings.in_two_shards", name=min(twice), path=path))
         values |= found
     if lacking := promised - values.keys():
-        raise CannotCheck(say("recordings.listed_in_no_shard", path=path, lacking=min(lacking)))
+        raise CannotCheck(say("recordings.listed_in_no_shard", path=path, name=min(lacking)))
     if not values:
         raise CannotCheck(say("recordings.no_tensor", path=path))
     outline, weights = Outline(), _unwrapped(values)
@@ -89,7 +89,7 @@ def _read_numpy(path: Path) -> dict[str, Value]:
             size = sum(member.file_size for member in loaded.zip.infolist())
             if size > max(MOST_EXPANSION * path.stat().st_size, MEMORY_MB * 2**20):
                 raise CannotCheck(
-                    say("recordings.archive_too_large", path=path, most_expansion=MOST_EXPANSION)
+                    say("recordings.archive_too_large", path=path, times=MOST_EXPANSION)
                 )
             store = Store(MEMORY_MB)
             arrays = ((name, np.asarray(loaded[name])) for name in loaded.files)
@@ -150,22 +150,11 @@ def _files(path: Path) -> tuple[list[Path], set[str]]:
         return _indexed(index)
     shards = [SHARD.fullmatch(file.name) for file in files]
     if len({shard[1] if shard else file for shard, file in zip(shards, files, strict=True)}) > 1:
+        names = f"{files[0].name}, {files[1].name}"
+        raise CannotCheck(say("recordings.several_checkpoints", path=path, files=names))
+    if shards[0] and (total := int(shards[0][3])) != len(files):
         raise CannotCheck(
-            say(
-                "recordings.several_checkpoints",
-                path=path,
-                file=files[0].name,
-                other_file=files[1].name,
-            )
-        )
-    if shards[0] and int(shards[0][3]) != len(files):
-        raise CannotCheck(
-            say(
-                "recordings.shards_missing",
-                path=path,
-                file_count=len(files),
-                shards=int(shards[0][3]),
-            )
+            say("recordings.shards_missing", path=path, found=len(files), total=total)
         )
     return files, set()
 

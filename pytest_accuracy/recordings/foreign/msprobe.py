@@ -43,7 +43,9 @@ def find_dumps(path: Path) -> dict[str, Path]:
             parts = dump.parent.relative_to(path).parts
             name = "/".join(part for part in parts if re.fullmatch(r"(step|rank)\d+", part))
             if found.setdefault(name, dump) != dump:
-                raise CannotCheck(say("recordings.dumps_of_one_step", found=found[name], dump=dump))
+                raise CannotCheck(
+                    say("recordings.dumps_of_one_step", first=found[name], second=dump)
+                )
         if found:
             break
     return found
@@ -67,7 +69,7 @@ class _Dump:
             raise CannotCheck(say("recordings.no_module_call", path=path))
 
     def run(self, side: Side) -> StoredRunner:
-        # It lists calls as they began, and the dump as they ended.
+        # construct.json lists calls in the order they began, dump.json in the order they ended.
         parents = self._companion("construct.json")
         if missing := self._entries.keys() - parents.keys():
             raise CannotCheck(say("recordings.no_construct", path=self._path, missing=min(missing)))
@@ -104,7 +106,8 @@ class _Dump:
         if isinstance(item, dict) and item.get("type") in TENSORS:
             yield name, self._value(item)
         elif isinstance(item, dict | list):
-            for key, inner in item.items() if isinstance(item, dict) else enumerate(item):
+            entries = item.items() if isinstance(item, dict) else enumerate(item)
+            for key, inner in entries:
                 yield from self._values(inner, join(name, str(key)))
 
     def _value(self, record: dict[str, Any]) -> Value:
@@ -120,7 +123,7 @@ class _Dump:
             found = read_file(file).get("")
             if found is None or found.shape != shape:
                 raise CannotCheck(say("recordings.other_tensor", file=file, dump=DUMP))
-            return found.read().astype(dtype, copy=False)  # A .npy holds bfloat16 widened.
+            return found.read().astype(dtype, copy=False)  # A .npy holds bfloat16 as float32.
 
         return Value(shape, dtype.name, read)
 
