@@ -17,6 +17,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 
 if TYPE_CHECKING:
     from pytest_accuracy.results.report import Report
@@ -41,23 +42,23 @@ def main(arguments: Sequence[str] | None = None) -> int:
     try:
         return int(options.run(options))
     except CannotCheck as error:
-        _say(str(error))
+        _print_error(str(error))
         _supersede_reports(options)
         return UNUSABLE
     except KeyboardInterrupt:
-        _say("interrupted.")
+        _print_error(say("cli.interrupted"))
         _supersede_reports(options)
         return INTERRUPTED
 
 
-def _say(message: str) -> None:
+def _print_error(message: str) -> None:
     from pytest_accuracy.report.console import printable
 
     print(f"{PROGRAM}: {printable(message)}", file=sys.stderr)
 
 
 def _supersede_reports(options: argparse.Namespace) -> None:
-    """Unless the command was to read them, and would need them for its next try."""
+    """Marks older reports as outdated, unless they are the very input of the command."""
     from pytest_accuracy.report import supersede
 
     if "out" not in options:
@@ -82,5 +83,5 @@ def finish(report: Report, options: argparse.Namespace) -> int:
     run = start_run(options.command_line)
     run.status, run.problems = report.run.status, report.run.problems
     report.run = run
-    print(f"report: {write_reports(report, options.out, options.lang)}")
+    print(say("plugin.report_path", path=write_reports(report, options.out, options.lang)))
     return FAILED if report.blocks else PASSED

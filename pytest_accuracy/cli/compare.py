@@ -72,11 +72,9 @@ def run(options: argparse.Namespace) -> int:
     check = _reader(kind).compare(baseline, target, settings, **_gate(options, kind))
     print(printable(f"{check.verdict.upper()} {describe(check)}"))
     for note in check.notes:
-        print(printable(f"  note: {note}"))
-    return finish(
-        Report(tests=[summarise(say("cli.against", baseline=baseline, target=target), [check])]),
-        options,
-    )
+        print(printable("  " + say("results.note", note=note)))
+    name = say("cli.against", baseline=baseline, target=target)
+    return finish(Report(tests=[summarise(name, [check])]), options)
 
 
 def _kind_of(baseline: Path, target: Path) -> str:
@@ -91,7 +89,7 @@ def _kind_of(baseline: Path, target: Path) -> str:
     )
     if before is None or after is None:
         raise CannotCheck(
-            say("cli.unknown_kind", target=target if before else baseline, kinds=", ".join(KINDS))
+            say("cli.unknown_kind", path=target if before else baseline, kinds=", ".join(KINDS))
         )
     if before != after:
         raise CannotCheck(
@@ -102,7 +100,7 @@ def _kind_of(baseline: Path, target: Path) -> str:
 
 def _mapping(entries: list[str]) -> dict[str, str]:
     if wrong := [entry for entry in entries if entry.count("=") != 1]:
-        raise CannotCheck(say("cli.bad_mapping", wrong=wrong[0]))
+        raise CannotCheck(say("cli.bad_mapping", entry=wrong[0]))
     return dict(entry.split("=") for entry in entries)
 
 

@@ -60,27 +60,15 @@ def _offer(folder: Path, result: Finetuning, consented: bool) -> None:
         _show(say("cli.nothing_written", reason=reason))
         return
     result.next_version = proposal
-    _show(
-        say(
-            "cli.expected_gain",
-            summary=proposal.summary.en,
-            basis=result.advice[0].gain_basis.en,
-        )
-    )
+    basis = result.advice[0].gain_basis.en
+    _show(say("cli.expected_gain", summary=proposal.summary.en, basis=basis))
     if not (consented or _agrees(say("cli.ask_to_write", version=proposal.version))):
         _show(say("cli.add_yes"))
         return
     home = write_version(folder, proposal.version, files)
     proposal.written = True
     _show(say("cli.script_must_read", change=", ".join(result.advice[0].change)))
-    _show(
-        say(
-            "cli.version_written",
-            home=home,
-            result_version=result.version,
-            proposal_version=proposal.version,
-        )
-    )
+    _show(say("cli.version_written", home=home, old=result.version, new=proposal.version))
 
 
 def _agrees(question: str) -> bool:

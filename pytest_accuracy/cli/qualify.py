@@ -24,13 +24,7 @@ def run(options: argparse.Namespace) -> int:
             print(textwrap.indent(probe.failure, " " * 9))
             status = FAILED
     found = registry.named(options.runtime).environment()
-    print(
-        say(
-            "cli.qualified",
-            runtime=found.runtime,
-            which=say("cli.is_qualified" if status == PASSED else "cli.not_qualified"),
-        )
-    )
+    print(say("cli.qualified" if status == PASSED else "cli.not_qualified", runtime=found.runtime))
     for name, value in (found.versions | found.switches).items():
         print(f"  {name}: {value}")
     return status

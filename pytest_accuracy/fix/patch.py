@@ -66,14 +66,8 @@ def _check_rules(edit: Edit) -> None:
     if edit.baseline_runs_file:
         raise Refusal(say("fix.baseline_runs_file", file=edit.file))
     if edit.also_builds:
-        raise Refusal(
-            say(
-                "fix.builds_others",
-                file=edit.file,
-                line=edit.line,
-                modules=name_modules(edit.also_builds),
-            )
-        )
+        modules = name_modules(edit.also_builds)
+        raise Refusal(say("fix.builds_others", file=edit.file, line=edit.line, modules=modules))
 
 
 def _change(name: str, edits: list[Edit], root: Path) -> Change:
@@ -113,7 +107,7 @@ def _write(path: Path, content: bytes) -> None:
 
 
 def _restore(change: Change) -> bool:
-    """What someone else has written since is not ours to overwrite."""
+    """Leaves the file alone if someone else has changed it since the edit."""
     if _content(change.path) == change.after:
         try:
             _write(change.path, change.before)

@@ -87,14 +87,9 @@ def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
     )
     first = found[0]
     if first.domain != "checkpoint":
-        where = (
-            say("fix.at_place", places=places)
-            if places
-            else say("fix.in_module", modules=modules)
-            if modules
-            else ""
-        )
-        return [where + hint]
+        if places:
+            return [say("fix.at_places", places=places, hint=hint)]
+        return [say("fix.in_modules", modules=modules, hint=hint) if modules else hint]
     return [
         say("fix.correct_weights", modules=modules or say("fix.the_weights"), hint=hint),
         say("fix.save_checkpoint"),

@@ -1,4 +1,4 @@
-"""What each kind of check measured, as readings on the rungs from one operator to evaluation."""
+"""What each kind of check measured, as readings at each stage from one operator to evaluation."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
-from pytest_accuracy.results.fixing import Reading, Rung
+from pytest_accuracy.results.fixing import FixStage, Reading
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.metrics import Score, Scored
 from pytest_accuracy.results.operators import OperatorParity
 from pytest_accuracy.results.training import RungName, Training
 
-TRAINING_RUNGS: dict[RungName, Rung] = {
+TRAINING_STAGES: dict[RungName, FixStage] = {
     "forward": "output", "dropout": "output", "loss": "first_loss", "parameters": "gradients",
     "gradients": "gradients", "update": "update", "buffers": "update", "state": "update",
     "run": "short_run",
@@ -26,7 +26,7 @@ TRAINING_RUNGS: dict[RungName, Rung] = {
 class Point(NamedTuple):
     """One thing that a check measures. It is the same thing in another run of that check."""
 
-    rung: Rung
+    stage: FixStage
     name: str
     call: int = 0
 
@@ -54,11 +54,11 @@ def _of_comparison(check: Comparison) -> Readings:
 @readings.register
 def _of_training(check: Training) -> Readings:
     for stage in check.rungs:
-        # A stage that holds with no error is a yes or a no, and has no size to show.
+        # Some stages only hold or fail. One of those that holds has no error to show.
         if stage.error is not None or not stage.holds:
             name = f"{stage.where} ({stage.name}, step {stage.step})".strip()
             reading = Reading(error=stage.error, limit=stage.limit, within_limit=stage.holds)
-            yield Point(TRAINING_RUNGS[stage.name], name), reading
+            yield Point(TRAINING_STAGES[stage.name], name), reading
     yield from readings(check.comparison)
 
 
@@ -83,8 +83,8 @@ def _of_scores(check: Scored) -> Readings:
 @readings.register
 def _of_generation(check: Generation) -> Readings:
     if prompts := check.continuations:
-        parted = sum(1 for each in prompts if each.fork and each.fork.kind == "fault")
-        reading = Reading(error=parted / len(prompts), within_limit=check.verdict == "pass")
+        diverged = sum(1 for each in prompts if each.fork and each.fork.kind == "fault")
+        reading = Reading(error=diverged / len(prompts), within_limit=check.verdict == "pass")
         yield Point("evaluation", say("fix.forking_share")), reading
     yield from readings(check.comparison)
 

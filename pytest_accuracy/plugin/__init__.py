@@ -46,7 +46,7 @@ def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    """What serves another plugin is loaded only where that one is in use."""
+    """The support for pytest-html and xdist is loaded only where they are in use."""
     is_worker = hasattr(config, "workerinput")
     if config.getoption("htmlpath", None) and not is_worker:
         from pytest_accuracy.plugin.outlets.html_rows import HtmlRows

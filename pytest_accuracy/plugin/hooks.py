@@ -23,7 +23,7 @@ def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
 
 @pytest.hookspec
 def pytest_accuracy_progress(config: pytest.Config, line: str) -> None:
-    """A long check has something to say."""
+    """A long check reports its progress."""
 
 
 @pytest.hookspec

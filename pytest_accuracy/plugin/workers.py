@@ -1,7 +1,7 @@
 """pytest-xdist: what the controller must know of its workers, which may share no disk with it.
 
 Results travel on test reports. A channel of our own carries what cannot wait for one: which tests
-are ours, in case a worker dies in one, a verdict before its diagnosis, and progress.
+use the plugin (in case a worker dies in one), a verdict before its diagnosis, and progress.
 """
 
 from __future__ import annotations
@@ -52,7 +52,7 @@ class Worker:
 
         usable = os.sched_getaffinity(0) if sys.platform == "linux" else range(os.cpu_count() or 1)
         threads = max(len(usable) // self._neighbours, 1)
-        # The variables reach what is imported from now on, and the limit what is there already.
+        # The variables apply to libraries that load later, and the limit to those already loaded.
         os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(threads)))
         threadpool_limits(threads)
 
@@ -94,11 +94,10 @@ class Workers:
     @pytest.hookimpl(optionalhook=True)
     def pytest_handlecrashitem(self, report: pytest.TestReport) -> None:
         if report.nodeid in self._selected:
+            from pytest_accuracy.messages import say
+
+            report.longrepr = str(say("plugin.worker_died", report=report.longrepr))
             report.when = "call"
-            report.longrepr = (
-                f"The worker process died in this test ({report.longrepr}). It may have crashed "
-                "in native code or run out of memory; run the test without -n to see where."
-            )
             vars(report)["accuracy_crashed"] = True
 
     @pytest.hookimpl(wrapper=True)

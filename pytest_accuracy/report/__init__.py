@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from pytest_accuracy.messages import say
-from pytest_accuracy.report import markdown, snapshot
+from pytest_accuracy.report import json_summaries, markdown
 from pytest_accuracy.report.folder import MANIFEST, publishing
 from pytest_accuracy.report.html import Drawing
 from pytest_accuracy.report.labels import Labels
@@ -15,9 +15,7 @@ from pytest_accuracy.report.provenance import start_run
 from pytest_accuracy.report.storage import as_stored, attachments, report_document, to_json
 from pytest_accuracy.results.report import Report
 
-__all__ = ["NOTHING_RAN", "start_run", "supersede", "write_reports"]
-
-NOTHING_RAN = say("report.nothing_ran")
+__all__ = ["start_run", "supersede", "write_reports"]
 
 
 def write_reports(report: Report, out: Path, lang: str = "en") -> Path:
@@ -26,12 +24,12 @@ def write_reports(report: Report, out: Path, lang: str = "en") -> Path:
     files: dict[str, str | bytes] = {
         **attachments(report.tests),
         **report.files,
-        **{name: to_json(document(report)) for name, document in snapshot.FILES.items()},
+        **{name: to_json(document(report)) for name, document in json_summaries.FILES.items()},
         "report.html": Drawing(lang).page(report),
     }
     names = sorted({*files, "report.md", "report.json"})
     files["report.md"] = markdown.render(report, Labels(lang), names)
-    # It is written last, so where report.json is, the rest of its run is too.
+    # report.json is written last, so a reader who finds it also finds the rest of its run.
     files["report.json"] = to_json(report_document(report, names))
     contents = {
         name: text.encode() if isinstance(text, str) else text for name, text in files.items()
@@ -46,5 +44,5 @@ def supersede(out: Path, command: Sequence[str]) -> None:
     if os.path.isfile(out / MANIFEST):
         run = start_run(command)
         # Not the error's text, which may quote a secret from the command line.
-        run.status, run.problems = "interrupted", [NOTHING_RAN]
+        run.status, run.problems = "interrupted", [say("report.nothing_ran")]
         write_reports(Report(run=run, tests=[]), out)

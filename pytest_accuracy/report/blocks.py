@@ -5,11 +5,14 @@ So no panel writes markup, users' text stays text, and each panel has a Markdown
 
 from __future__ import annotations
 
+import math
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal
+from typing import Literal, TypeGuard
 
 from pytest_accuracy.results.causes import Figure
+from pytest_accuracy.results.text import figure
 
 Tone = Literal["good", "bad", "warn", "neutral"]
 
@@ -30,6 +33,27 @@ class Name:
 
 
 Cell = str | int | float | None | Badge | Name
+CODE_SPAN = re.compile(r"(?<!`)`([^`|\n]+)`(?!`)")
+"""How a sentence quotes code."""
+
+
+def is_finite(value: Figure) -> TypeGuard[float]:
+    return value is not None and math.isfinite(value)
+
+
+def show(cell: Cell) -> str:
+    """Scores keep four digits; errors, which are small, keep two."""
+    if isinstance(cell, Badge | Name):
+        return cell.text
+    if cell is None:
+        return "–"
+    if isinstance(cell, str):
+        return cell
+    if not math.isfinite(cell):
+        return str(cell)
+    if isinstance(cell, int) or 1000 <= abs(cell) < 1e7:
+        return f"{round(cell):,}"
+    return f"{cell:.4g}" if 0.01 <= abs(cell) < 1000 else figure(cell)
 
 
 @dataclass(frozen=True)

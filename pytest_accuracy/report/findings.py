@@ -4,18 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from pytest_accuracy.report.blocks import (
-    Badge,
-    Block,
-    Bullets,
-    Cell,
-    Code,
-    Facts,
-    Name,
-    Section,
-    Table,
-    Text,
-)
+from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.overview import sources
 from pytest_accuracy.results.causes import RootCause
@@ -26,64 +15,64 @@ from pytest_accuracy.results.text import name_modules
 LONGEST_SCRIPT = 20_000
 
 
-def problem(test: TestResult, t: Labels) -> list[Section]:
+def problem(test: TestResult, t: Labels) -> list[b.Section]:
     if not (found := test.problem):
         return []
-    blocks: list[Block] = [] if found.message == test.headline else [Text(found.message)]
+    blocks: list[b.Block] = [] if found.message == test.headline else [b.Text(found.message)]
     where = {t("Side"): found.side and t(found.side), t("Layer"): found.module}
-    if known := {label: Name(value) for label, value in where.items() if value}:
-        blocks.append(Facts(known))
+    if known := {label: b.Name(value) for label, value in where.items() if value}:
+        blocks.append(b.Facts(known))
     if found.traceback:
-        blocks.append(Code(found.traceback.rstrip()))
-    return [Section(t("What went wrong"), blocks)] if blocks else []
+        blocks.append(b.Code(found.traceback.rstrip()))
+    return [b.Section(t("What went wrong"), blocks)] if blocks else []
 
 
-def diagnosis_stopped(test: TestResult, t: Labels) -> list[Section]:
+def diagnosis_stopped(test: TestResult, t: Labels) -> list[b.Section]:
     reasons = dict.fromkeys(filter(None, (check.diagnosis_stopped for check in test.checks)))
-    return [Section(t("The diagnosis is incomplete"), [*map(Text, reasons)])] if reasons else []
+    return [b.Section(t("The diagnosis is incomplete"), [*map(b.Text, reasons)])] if reasons else []
 
 
-def symptoms(test: TestResult, t: Labels) -> list[Section]:
+def symptoms(test: TestResult, t: Labels) -> list[b.Section]:
     lines = [
         f"{t(symptom.kind)}: {line}" if line else t(symptom.kind)
         for symptom in test.symptoms
         for line in symptom.evidence or [""]
     ]
-    return [Section(t("Symptoms"), [Bullets(list(dict.fromkeys(lines)))])] if lines else []
+    return [b.Section(t("Symptoms"), [b.Bullets(list(dict.fromkeys(lines)))])] if lines else []
 
 
-def next_actions(test: TestResult, t: Labels) -> list[Section]:
-    actions = Bullets(test.next_actions, numbered=True)
-    return [Section(t("Next actions"), [actions])] if test.next_actions else []
+def next_actions(test: TestResult, t: Labels) -> list[b.Section]:
+    actions = b.Bullets(test.next_actions, numbered=True)
+    return [b.Section(t("Next actions"), [actions])] if test.next_actions else []
 
 
-def grounds(cause: RootCause, files: Mapping[str, str], t: Labels) -> list[Section]:
+def evidence(cause: RootCause, files: Mapping[str, str], t: Labels) -> list[b.Section]:
     """All that stands behind a cause, for the reader who wants more than its summary."""
-    facts: dict[str, Cell] = {t("Confidence"): cause.confidence, t("Stage"): t(cause.stage)}
+    facts: dict[str, b.Cell] = {t("Confidence"): cause.confidence, t("Stage"): t(cause.stage)}
     if cause.output_gap is not None:
         facts[t("Output error from this alone")] = cause.output_gap
     if cause.target_modules and cause.target_modules != cause.modules:
-        facts[t("In the target")] = Name(name_modules(cause.target_modules))
+        facts[t("In the target")] = b.Name(name_modules(cause.target_modules))
     if len(places := sources(cause)) > 1:
-        facts[t("Every line")] = Name(", ".join(places))
-    blocks: list[Block] = [Facts(facts)]
+        facts[t("Every line")] = b.Name(", ".join(places))
+    blocks: list[b.Block] = [b.Facts(facts)]
     if cause.evidence or cause.checks:
-        blocks.append(Bullets(list(dict.fromkeys(cause.evidence + cause.checks))))
+        blocks.append(b.Bullets(list(dict.fromkeys(cause.evidence + cause.checks))))
     if cause.experiments:
         rows = [(e.change, e.before, e.after, e.limit) for e in cause.experiments]
-        blocks.append(Table([t("Experiment"), t("Before"), t("After"), t("Limit")], rows))
+        blocks.append(b.Table([t("Experiment"), t("Before"), t("After"), t("Limit")], rows))
     if cause.triage:
         blocks.append(_triage(cause, t))
     if cause.repro and cause.repro in files:
         title = t("Repro script: {path}", path=cause.repro)
         script = files[cause.repro]
         shown = script if len(script) <= LONGEST_SCRIPT else script[:LONGEST_SCRIPT] + "\n…"
-        blocks.append(Section(title, [Code(shown)], folded=True, in_markdown=False))
+        blocks.append(b.Section(title, [b.Code(shown)], folded=True, in_markdown=False))
     has_proof = bool(cause.excerpt or cause.values or cause.experiments)
-    return [Section(t("Evidence and checks"), blocks, folded=has_proof)]
+    return [b.Section(t("Evidence and checks"), blocks, folded=has_proof)]
 
 
-def _triage(cause: RootCause, t: Labels) -> Table:
+def _triage(cause: RootCause, t: Labels) -> b.Table:
     steps = {
         "arguments": t("Arguments and defaults"),
         "repro": t("One-operator repro"),
@@ -91,41 +80,38 @@ def _triage(cause: RootCause, t: Labels) -> Table:
         "rewrite": t("Rewrite from smaller operators"),
     }
     outcomes = {
-        "closed": Badge(t("gap closed"), "good"),
-        "open": Badge(t("gap still open"), "bad"),
-        "untested": Badge(t("untested"), "warn"),
-        "not_needed": Badge(t("not needed")),
+        "closed": b.Badge(t("gap closed"), "good"),
+        "open": b.Badge(t("gap still open"), "bad"),
+        "untested": b.Badge(t("untested"), "warn"),
+        "not_needed": b.Badge(t("not needed")),
     }
     rows = [(steps[step.step], outcomes[step.outcome], step.detail) for step in cause.triage]
-    return Table([t("Operator triage"), t("Outcome"), t("Detail")], rows)
+    return b.Table([t("Operator triage"), t("Outcome"), t("Detail")], rows)
 
 
-def asides(check: Check, t: Labels) -> Iterator[Section]:
+def footnotes(check: Check, t: Labels) -> Iterator[b.Section]:
     if check.accepted:
         headers = [t("Pattern"), t("Layers"), t("Error"), t("Allowed")]
-        table = Table(
-            headers,
-            [
-                [Name(gap.pattern), Name(name_modules(gap.modules)), gap.error, gap.allowed]
-                for gap in check.accepted
-            ],
-        )
-        yield Section(t("Accepted gaps"), [table])
+        rows = [
+            (b.Name(gap.pattern), b.Name(name_modules(gap.modules)), gap.error, gap.allowed)
+            for gap in check.accepted
+        ]
+        yield b.Section(t("Accepted gaps"), [b.Table(headers, rows)])
     if check.notes:
-        yield Section(t("Notes"), [Bullets(check.notes)])
+        yield b.Section(t("Notes"), [b.Bullets(check.notes)])
     if check.baseline or check.target:
-        yield Section(t("Environments"), [_environments(check, t)], folded=True)
+        yield b.Section(t("Environments"), [_environments(check, t)], folded=True)
 
 
-def _environments(check: Check, t: Labels) -> Table:
+def _environments(check: Check, t: Labels) -> b.Table:
     baseline, target = (_describe(side, t) for side in (check.baseline, check.target))
-    rows: list[list[str | Name | Badge]] = []
+    rows: list[list[str | b.Name | b.Badge]] = []
     for label in baseline | target:
         values = baseline.get(label), target.get(label)
         differs = all(values) and values[0] != values[1]
-        mark = Badge(t("differs")) if differs else ""
-        rows.append([label, *(Name(value or "–") for value in values), mark])
-    return Table(["", t("Baseline"), t("Target"), ""], rows)
+        mark = b.Badge(t("differs")) if differs else ""
+        rows.append([label, *(b.Name(value or "–") for value in values), mark])
+    return b.Table(["", t("Baseline"), t("Target"), ""], rows)
 
 
 def _describe(side: Environment | None, t: Labels) -> dict[str, str]:
@@ -145,13 +131,13 @@ def _describe(side: Environment | None, t: Labels) -> dict[str, str]:
     return {label: value for label, value in facts.items() if value}
 
 
-def runs(report: Report, t: Labels) -> Section:
-    blocks: list[Block] = []
+def runs(report: Report, t: Labels) -> b.Section:
+    blocks: list[b.Block] = []
     for run in report.shards or [report.run]:
         commit = run.git_commit and run.git_commit[:12]
         if commit and run.git_dirty:
             commit = t("{commit}, with changes", commit=commit)
         facts = {t("Run"): run.id, t("Started"): run.started, t("Commit"): commit, **run.versions}
-        if known := {label: Name(value) for label, value in facts.items() if value}:
-            blocks += [Facts(known), Code(run.command)]
-    return Section(t("About this run"), blocks, folded=True)
+        if known := {label: b.Name(value) for label, value in facts.items() if value}:
+            blocks += [b.Facts(known), b.Code(run.command)]
+    return b.Section(t("About this run"), blocks, folded=True)

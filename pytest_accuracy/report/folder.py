@@ -21,7 +21,7 @@ LOCK_SECONDS = 60
 
 
 class Manifest(msgspec.Struct, kw_only=True):
-    """Which files in a folder are ours."""
+    """Which files in the folder a run has written."""
 
     run: str = ""
     has_results: bool = False
@@ -89,7 +89,7 @@ def _remove(folder: Path, names: Iterable[str]) -> None:
 
 
 def _read_manifest(folder: Path) -> Manifest:
-    """One that is missing or damaged claims no file."""
+    """A manifest that is missing or damaged lists no file, so nothing is deleted."""
     try:
         manifest = msgspec.convert(read_json(folder / MANIFEST), Manifest)
         for name in manifest.files:

@@ -7,8 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from pytest_accuracy.report.blocks import HeatMap, Intervals, LineChart, Series
-from pytest_accuracy.report.cells import is_finite, show
+from pytest_accuracy.report.blocks import HeatMap, Intervals, LineChart, Series, is_finite, show
 from pytest_accuracy.results.causes import Experiment, Figure
 
 TICKS = 5
@@ -78,7 +77,7 @@ class Plot:
         self.y = (log_axis if chart.log else linear_axis)(y for _, y in points)
 
     def path(self, series: Series) -> str:
-        """SVG's `d`. Each stretch starts with a line of no length, so a lone point shows too."""
+        """SVG's `d`. Each segment starts with a line of no length, so a lone point shows too."""
         parts, is_joined = [], False
         for x, y in _points(series):
             if is_finite(y):

@@ -13,9 +13,8 @@ from typing import Any
 
 import jinja2
 
+from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report import findings, geometry, overview, panels
-from pytest_accuracy.report.blocks import Block, Branch, Section, Text, Tree
-from pytest_accuracy.report.cells import CODE_SPAN, is_finite, show
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.storage import attachments
 from pytest_accuracy.results.check import Check
@@ -57,24 +56,24 @@ class Drawing:
         template = _environment(self._t.lang).get_template(name)
         return template.render(sections_of=self._sections_of, **values)
 
-    def _sections_of(self, check: Check) -> list[Section]:
+    def _sections_of(self, check: Check) -> list[b.Section]:
         sections = panels.of_check(check, self._t)
         if check.verdict == "pass" and (rows := sum(map(_rows_in, sections))):
             if rows > self._rows_left:
                 note = self._t("Left out to keep this page small. report.json has every layer.")
-                sections = [Section(self._t("Module tree"), [Text(note)])]
+                sections = [b.Section(self._t("Module tree"), [b.Text(note)])]
             else:
                 self._rows_left -= rows
-        return [*sections, *findings.asides(check, self._t)]
+        return [*sections, *findings.footnotes(check, self._t)]
 
 
-def _rows_in(block: Block) -> int:
-    if isinstance(block, Section):
+def _rows_in(block: b.Block) -> int:
+    if isinstance(block, b.Section):
         return sum(map(_rows_in, block.blocks))
-    return len(block.branches) if isinstance(block, Tree) else 0
+    return len(block.branches) if isinstance(block, b.Tree) else 0
 
 
-def _nest(branches: Sequence[Branch]) -> Iterator[tuple[Branch, bool, bool, int]]:
+def _nest(branches: Sequence[b.Branch]) -> Iterator[tuple[b.Branch, bool, bool, int]]:
     """Each row, whether it has children, whether it starts open, and how many levels it ends."""
     opened: set[int] = set()
     ancestors: list[int] = []
@@ -114,10 +113,10 @@ def _environment(lang: str) -> jinja2.Environment:
         asset=lambda name: (TEMPLATES / name).read_text(encoding="utf-8"),
     )
     environment.filters.update(
-        show=show,
-        split_at_code=CODE_SPAN.split,
+        show=b.show,
+        split_at_code=b.CODE_SPAN.split,
         kind=lambda block: type(block).__name__,
         anchor=lambda nodeid: "test-" + sha256(nodeid.encode()).hexdigest()[:10],
     )
-    environment.tests["finite"] = is_finite
+    environment.tests["finite"] = b.is_finite
     return environment

@@ -7,7 +7,6 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report import findings, overview, panels
-from pytest_accuracy.report.cells import CODE_SPAN, show
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.report import Report, TestResult
@@ -103,7 +102,7 @@ def _test(test: TestResult, t: Labels) -> list[b.Block]:
     checks = [
         b.Section(
             f"{t(check.kind)}: {t(check.verdict)}",
-            [b.Text(check.headline), *panels.of_check(check, t), *findings.asides(check, t)],
+            [b.Text(check.headline), *panels.of_check(check, t), *findings.footnotes(check, t)],
         )
         for check in test.checks
     ]
@@ -127,10 +126,7 @@ def _cause(cause: RootCause, t: Labels) -> b.Section:
         )
         blocks.append(b.Code("\n".join(lines)))
     values = [[b.Name(v.name), b.Name(v.baseline), b.Name(v.target)] for v in cause.values]
-    blocks += [
-        b.Table(["", t("Baseline"), t("Target")], values),
-        *findings.grounds(cause, {}, t),
-    ]
+    blocks += [b.Table(["", t("Baseline"), t("Target")], values), *findings.evidence(cause, {}, t)]
     return b.Section(f"{cause.rank}. {t(cause.status)}, {t(cause.domain)}", blocks)
 
 
@@ -199,7 +195,7 @@ def _cell(cell: b.Cell, pipe: str = "|") -> str:
     if isinstance(cell, b.Name) and (text := " ".join(cell.text.split()).replace("|", pipe)):
         fence = _fence(text, 1)
         return f"{fence} {text} {fence}" if "`" in text else f"`{text}`"
-    return _escape(cell) if isinstance(cell, str) else show(cell).strip()
+    return _escape(cell) if isinstance(cell, str) else b.show(cell).strip()
 
 
 def _fence(text: str, shortest: int) -> str:
@@ -207,7 +203,7 @@ def _fence(text: str, shortest: int) -> str:
 
 
 def _escape(text: str) -> str:
-    parts = CODE_SPAN.split(" ".join(text.split()))
+    parts = b.CODE_SPAN.split(" ".join(text.split()))
     return "".join(f"`{part}`" if at % 2 else _escape_prose(part) for at, part in enumerate(parts))
 
 

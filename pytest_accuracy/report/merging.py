@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from copy import deepcopy
 
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.report import Report, Run, TestResult
+from pytest_accuracy.results.report import Report, TestResult
 
 
 def merge(reports: Sequence[Report]) -> Report:
@@ -20,19 +20,14 @@ def merge(reports: Sequence[Report]) -> Report:
         merged.shards += report.shards or [report.run]
         merged.fix = merged.fix or report.fix
         merged.files |= _relocate(report.files, number, taken)
+        for problem in report.run.problems:
+            named = say("report.shard_problem", number=number, problem=problem)
+            merged.run.problems.append(named if len(distinct) > 1 else problem)
         for test in report.tests:
             suffix = f" (shard {number})" if counts[test.nodeid] > 1 else ""
             merged.tests.append(_adopt(test, test.nodeid + suffix, number, taken))
-    merged.run = Run(
-        status="complete" if all(r.run.status == "complete" for r in distinct) else "interrupted",
-        problems=[
-            say("report.shard_problem", number=number, problem=problem)
-            if len(distinct) > 1
-            else problem
-            for number, report in enumerate(distinct, 1)
-            for problem in report.run.problems
-        ],
-    )
+    is_complete = all(report.run.status == "complete" for report in distinct)
+    merged.run.status = "complete" if is_complete else "interrupted"
     return merged
 
 

@@ -13,7 +13,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import inside
 from pytest_accuracy.files.documents import read_json, read_text
 from pytest_accuracy.messages import say
-from pytest_accuracy.report.snapshot import digest
+from pytest_accuracy.report.json_summaries import digest
 from pytest_accuracy.results.report import FORMAT, Report, TestResult
 
 T = TypeVar("T")
@@ -65,7 +65,7 @@ def read_report(path: Path) -> Report:
         raise CannotCheck(say("report.not_a_report", path=path))
     if isinstance(document["format"], int) and document["format"] != FORMAT:
         raise CannotCheck(
-            say("report.other_format", path=path, document=document["format"], format=FORMAT)
+            say("report.other_format", path=path, found=document["format"], format=FORMAT)
         )
     try:
         for holder in _holders_of_files(document):
@@ -77,7 +77,7 @@ def read_report(path: Path) -> Report:
 
 
 def _holders_of_files(document: dict[str, Any]) -> list[dict[str, Any]]:
-    """The report and its checks. What has another shape is left for the decoder to name."""
+    """The report and its checks. Anything malformed is left for the decoder to report."""
     tests = [test for test in document["tests"] if isinstance(test, dict)]
     checks = [check for test in tests for check in test.get("checks", [])]
     return [document, *(check for check in checks if isinstance(check, dict))]

@@ -16,7 +16,7 @@ from msgspec import structs
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.growing import GrowingFile
 from pytest_accuracy.messages import say
-from pytest_accuracy.report import folder, markdown, snapshot
+from pytest_accuracy.report import folder, json_summaries, markdown
 from pytest_accuracy.report.html import Drawing
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.storage import as_stored, attachments, report_document, to_json
@@ -68,11 +68,11 @@ class UnfinishedReports:
 
 def _layouts(empty: Report, lang: str) -> dict[str, Layout]:
     labels, drawing = Labels(lang), Drawing(lang)
-    names = sorted([*snapshot.FILES, "report.html", "report.md", "report.json"])
+    names = sorted([*json_summaries.FILES, "report.html", "report.md", "report.json"])
     page_head, page_tail = drawing.page_around_tests(empty)
     text_head, text_tail = markdown.around_tests(empty, labels)
     return {
-        **{name: _json_layout(empty, document) for name, document in snapshot.FILES.items()},
+        **{name: _json_layout(empty, document) for name, document in json_summaries.FILES.items()},
         "report.html": Layout(page_head, drawing.test, page_tail, b"\n"),
         "report.md": Layout(text_head, partial(markdown.render_test, t=labels), text_tail, b"\n"),
         "report.json": _json_layout(empty, partial(report_document, artifacts=names)),

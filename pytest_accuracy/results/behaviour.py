@@ -70,8 +70,8 @@ class Trial(Struct, kw_only=True):
             before=self.before,
             after=self.after,
             cases=self.cases,
-            fixed_count=len(self.mended),
-            broken_count=len(self.broken),
+            fixed=len(self.mended),
+            broken=len(self.broken),
         )
 
 
@@ -88,18 +88,13 @@ class Refinement(Struct, kw_only=True):
 
     def describe(self) -> str:
         if self.held_out is None:
-            return say(
-                "results.no_remedy_helps", trials=", ".join(trial.remedy for trial in self.trials)
-            )
-        verdict = "helps" if self.helps else say("results.gain_within_chance")
+            tried = ", ".join(trial.remedy for trial in self.trials)
+            return say("results.no_remedy_helps", remedies=tried)
+        kind = "results.remedy_helps" if self.helps else "results.gain_within_chance"
         worse = ", ".join(self.held_out.worse_tags)
-        return say(
-            "results.held_out",
-            remedy=self.held_out.remedy,
-            verdict=verdict,
-            description=self.held_out.describe(),
-            worse=say("results.worse_on", cases=worse) if worse else "",
-        )
+        result = say("results.held_out", result=self.held_out.describe())
+        result += say("results.worse_on", tags=worse) if worse else ""
+        return say(kind, remedy=self.held_out.remedy, result=result)
 
 
 class Behaviour(Scored, kw_only=True, tag="behaviour"):
@@ -110,8 +105,5 @@ class Behaviour(Scored, kw_only=True, tag="behaviour"):
 
     def details(self) -> list[str]:
         lines = super().details()
-        lines += [
-            say("results.failures_gather", description=cluster.describe())
-            for cluster in self.clusters[:3]
-        ]
+        lines += [say("results.failures_gather", cluster=c.describe()) for c in self.clusters[:3]]
         return lines + ([self.refinement.describe()] if self.refinement else [])

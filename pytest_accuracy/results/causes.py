@@ -18,7 +18,7 @@ LONGEST_SUMMARY = 240
 
 
 class Excerpt(Struct, kw_only=True):
-    """The lines around a guilty one, so that a report needs no access to the file."""
+    """The lines around the one at fault, so that a report needs no access to the file."""
 
     file: str
     line: int
@@ -105,7 +105,7 @@ class RootCause(Struct, kw_only=True):
     experiments: list[Experiment] = []
     triage: list[TriageStep] = []
     output_gap: Figure = None
-    """The error at the model's output when this cause alone is left unmended."""
+    """The error at the model's output when this cause alone is left unfixed."""
     repro: str | None = None
     """A key of the check's `files`."""
     fix: Fix | None = None

@@ -52,7 +52,7 @@ class HeatMap(Struct, kw_only=True):
 
 
 class TensorDetail(Struct, kw_only=True):
-    """Where the error sits in a guilty tensor."""
+    """Where the error sits in a tensor that is at fault."""
 
     module: str
     slot: str
@@ -84,6 +84,6 @@ class Comparison(Check, kw_only=True, tag="compare"):
     outputs: list[Output] = []
     tensors: list[TensorDetail] = []
     remaining_gap: Figure = None
-    """The output's error with every validated cause mended."""
+    """The output's error with every validated cause fixed."""
     experiments_run: int = 0
     experiment_budget: int = 0

@@ -48,7 +48,7 @@ class Advice(Struct, kw_only=True):
 
 
 class Curve(Struct, kw_only=True):
-    """A long curve is thinned to the lowest and highest points of each stretch."""
+    """A long curve is thinned to the lowest and highest points of each segment."""
 
     name: str
     side: str | None = None
@@ -87,7 +87,7 @@ class VersionStep(Struct, kw_only=True):
 
 
 class Parting(Struct, kw_only=True):
-    """Where and how two loss curves part."""
+    """Where and how two loss curves diverge."""
 
     shape: Shape
     curve: str
@@ -136,14 +136,9 @@ class Finetuning(Check, kw_only=True, tag="finetune"):
             if self.root_causes
         ]
         for rank, advice in enumerate(self.advice[:3], 1):
-            lines.append(
-                say(
-                    "results.advice",
-                    rank=rank,
-                    difficulty=advice.difficulty,
-                    text=advice.steps[0].en,
-                )
-            )
+            step = advice.steps[0].en
+            lines.append(say("results.advice", rank=rank, difficulty=advice.difficulty, text=step))
             lines.append(say("results.expected_gain", text=advice.gain_basis.en))
         # The compare command prints the notes of every check itself.
-        return lines if self.compares_logs else lines + [f"note: {note}" for note in self.notes]
+        notes = [say("results.note", note=note) for note in self.notes]
+        return lines if self.compares_logs else lines + notes

@@ -11,23 +11,23 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.text import figure
 
-Rung = Literal[
+FixStage = Literal[
     "operator", "module", "output", "first_loss", "gradients", "update", "short_run", "evaluation"
 ]
 """From the smallest piece of a model to its whole use."""
-RUNGS: tuple[Rung, ...] = get_args(Rung)
+STAGES: tuple[FixStage, ...] = get_args(FixStage)
 FixStatus = Literal["proposed", "declined", "by_hand", "refused", "applied", "rolled_back"]
 FixOutcome = Literal["zero-gap", "reduced-gap", "unresolved"]
 PATCH = "fix.patch"
 VERIFICATION_LOG = "fix-verification.log"
 
 
-def in_words(name: Rung | FixStatus) -> str:
+def in_words(name: FixStage | FixStatus) -> str:
     return name.replace("_", " ")
 
 
 class Reading(Struct, kw_only=True, frozen=True):
-    """The gap on one rung."""
+    """The gap at one stage."""
 
     error: Figure
     """None for NaN, Inf or another shape."""
@@ -39,17 +39,14 @@ class Reading(Struct, kw_only=True, frozen=True):
         return math.inf if self.error is None else self.error
 
     def describe(self) -> str:
-        return say(
-            "results.times_limit",
-            error=figure(self.error),
-            which=say("results.within" if self.within_limit else "results.over"),
-        )
+        kind = "results.within_limit" if self.within_limit else "results.over_limit"
+        return say(kind, error=figure(self.error))
 
 
 class Step(Struct, kw_only=True):
-    """One rung, at its worst in the tests that had the cause. None where a run measured none."""
+    """One stage, at its worst in the tests that had the cause. None where a run measured none."""
 
-    rung: Rung
+    rung: FixStage
     before: Reading | None
     after: Reading | None
 
@@ -60,18 +57,18 @@ class Verification(Struct, kw_only=True):
     bit_exact: bool = False
     is_cause_left: bool = True
     ladder: list[Step] = []
-    not_run: list[Rung] = []
+    not_run: list[FixStage] = []
     tests_run: int = 0
     regressions: list[str] = []
     """Each is a reason to roll the fix back."""
     remaining_gap: Figure = None
-    """On the highest rung that is still over its limit."""
+    """At the last stage that is still over its limit."""
     next_cause: str | None = None
 
     @classmethod
     def without_results(cls) -> Verification:
         return cls(
-            outcome="unresolved", summary=say("results.nothing_verified"), not_run=list(RUNGS)
+            outcome="unresolved", summary=say("results.nothing_verified"), not_run=list(STAGES)
         )
 
 

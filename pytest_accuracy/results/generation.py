@@ -20,7 +20,7 @@ class Tokens(Struct, kw_only=True):
 
 
 class Fork(Struct, kw_only=True):
-    """The first token at which the two sides part."""
+    """The first token at which the two sides diverge."""
 
     step: int
     baseline: str
@@ -37,14 +37,8 @@ class Fork(Struct, kw_only=True):
         )
         if self.lead is None:
             return words
-        verdict = "a near-tie" if self.kind == "near_tie" else say("results.not_rounding")
-        return say(
-            "results.fork",
-            words=words,
-            verdict=verdict,
-            lead=figure(self.lead),
-            noise=figure(self.noise),
-        )
+        kind = "results.near_tie" if self.kind == "near_tie" else "results.not_rounding"
+        return say(kind, token=words, lead=figure(self.lead), noise=figure(self.noise))
 
 
 class Continuation(Struct, kw_only=True):
@@ -71,14 +65,11 @@ class Generation(Check, kw_only=True, tag="generate"):
     """The layer-wise diagnosis under teacher forcing, or of the first wrong cached step."""
 
     def details(self) -> list[str]:
-        parted = [(n, each, each.fork) for n, each in enumerate(self.continuations) if each.fork]
-        parted.sort(key=lambda entry: entry[2].kind == "near_tie")
-        return [
-            line
-            for number, each, fork in parted[:2]
-            for line in (
-                say("results.prompt_number", number=number, description=fork.describe()),
-                f"  baseline: {each.baseline.text[:160]!r}",
-                f"  target:   {each.target.text[:160]!r}",
-            )
-        ]
+        diverged = [(n, each, each.fork) for n, each in enumerate(self.continuations) if each.fork]
+        diverged.sort(key=lambda entry: entry[2].kind == "near_tie")
+        lines = []
+        for number, each, fork in diverged[:2]:
+            lines.append(say("results.prompt_number", number=number, fork=fork.describe()))
+            lines.append(f"  baseline: {each.baseline.text[:160]!r}")
+            lines.append(f"  target:   {each.target.text[:160]!r}")
+        return lines

@@ -20,11 +20,9 @@ MOST_LINES = 6
 
 def number(value: Figure, sign: str = "") -> str:
     """A score as people write it: 0.9125."""
-    return (
-        f"{value:{sign}.4g}"
-        if value is not None and math.isfinite(value)
-        else say("results.not_finite")
-    )
+    if value is None or not math.isfinite(value):
+        return say("results.not_finite")
+    return f"{value:{sign}.4g}"
 
 
 class Group(Struct, kw_only=True):
@@ -115,11 +113,9 @@ class Score(Struct, kw_only=True):
         return say("results.smallest_drop", data=data, smallest_drop=figure(self.smallest_drop))
 
     def describe(self) -> list[str]:
-        flips = (
-            say("results.worse_and_better", worse=self.worse, better=self.better)
-            if self.worse or self.better
-            else ""
-        )
+        flips = ""
+        if self.worse or self.better:
+            flips = say("results.worse_and_better", worse=self.worse, better=self.better)
         lines = [
             ": ".join(filter(None, [self.movement(), self.statistics()])),
             "  " + "; ".join(filter(None, [flips, self.sensitivity()])),
@@ -142,7 +138,7 @@ class Scored(Check, kw_only=True):
         shown = [score for score in self.scores if not score.passed] or self.scores
         lines = [line for score in shown[:MOST_LINES] for line in score.describe()]
         if len(shown) > MOST_LINES:
-            lines.append(say("results.more_metrics", shown_count=len(shown) - MOST_LINES))
+            lines.append(say("results.more_metrics", number=len(shown) - MOST_LINES))
         return lines
 
 

@@ -19,7 +19,7 @@ WORST_FIRST: tuple[CellStatus, ...] = ("fail", "known_gap", "pass", "skip")
 
 
 def label(inputs: str, part: Part, kind: GapKind) -> str:
-    # For an empty input, kernels return memory as they found it, so how they fail is chance.
+    # On an empty input, kernels return uninitialised memory, so the kind of failure is random.
     return inputs if inputs == "empty" else f"{inputs}/{part}/{kind}"
 
 
@@ -85,12 +85,7 @@ class OperatorParity(Check, kw_only=True, tag="operator"):
             if cell.status == "fail" and cell.nearer in ("baseline", "target")
         ]
         grown = [
-            say(
-                "results.gap_grew",
-                label=gap.label,
-                known_size=figure(gap.known_size),
-                size=figure(gap.size),
-            )
+            say("results.gap_grew", gap=gap.label, old=figure(gap.known_size), new=figure(gap.size))
             for cell in self.cells
             for gap in cell.gaps
             if gap.status == "grown"

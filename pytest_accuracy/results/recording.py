@@ -26,10 +26,7 @@ class RecordingUse(Struct, kw_only=True):
         if self.action != "compared":
             return []
         return [
-            f"baseline: {self.path}",
-            *(
-                say("results.since_recording", change=change)
-                for change in self.changes[:MOST_SHOWN]
-            ),
-            *(say("results.needs_live_baseline", line=line) for line in self.needed_live),
+            say("results.recorded_baseline", path=self.path),
+            *(say("results.since_recording", change=each) for each in self.changes[:MOST_SHOWN]),
+            *(say("results.needs_live_baseline", step=each) for each in self.needed_live),
         ]

@@ -20,15 +20,9 @@ from pytest_accuracy.results.training import Training
 
 FORMAT = 1
 AnyCheck = (
-    Comparison
-    | Training
-    | OperatorParity
-    | Metrics
-    | Evaluation
-    | Generation
-    | Behaviour
+    Comparison | Training | OperatorParity | Metrics | Evaluation | Generation | Behaviour
     | Finetuning
-)
+)  # fmt: skip
 WORST_FIRST: tuple[Verdict, ...] = ("error", "fail", "pass", "skip")
 
 

@@ -42,7 +42,7 @@ def name_modules(paths: Iterable[str], most: int = 3) -> str:
     for path in dict.fromkeys(paths):
         groups[LAYER_NUMBER.sub("*", path)].append(path)
     names = [
-        say("results.layer_count", common=_common(members), member_count=len(members))
+        say("results.layer_count", pattern=_common(members), number=len(members))
         if members[1:]
         else members[0] or say("common.the_model")
         for members in groups.values()
@@ -63,24 +63,18 @@ def describe(check: Check) -> str:
     if (first := check.first_divergence) and first.module is not None:
         step = "" if first.step is None else say("results.in_step", step=first.step)
         step += "" if first.rank is None else say("results.on_rank", rank=first.rank)
-        lines.append(
-            say(
-                "results.first_divergence",
-                module=first.module or say("common.the_model"),
-                stage=first.stage,
-                step=step,
-            )
-        )
+        where = first.module or say("common.the_model")
+        lines.append(say("results.first_divergence", module=where, stage=first.stage, step=step))
     standing = [cause for cause in check.root_causes if cause.status != "refuted"]
     for cause in standing[:MOST_CAUSES]:
         lines += _describe_cause(cause)
     if len(standing) > MOST_CAUSES:
-        lines.append(say("results.more_causes", standing_count=len(standing) - MOST_CAUSES))
+        lines.append(say("results.more_causes", number=len(standing) - MOST_CAUSES))
     lines += [f"  {line}" for line in check.details()]
     if not standing:
         firsts = [line for symptom in check.symptoms for line in symptom.evidence[:1]]
         lines += [f"  {line}" for line in firsts if line.rstrip(".") not in check.headline]
-        lines += [f"  next: {action}" for action in check.next_actions[:3]]
+        lines += [say("results.next_action", action=action) for action in check.next_actions[:3]]
     lines += [f"  {check.diagnosis_stopped}"] if check.diagnosis_stopped else []
     lines += [f"  {line}" for line in check.recording.details()] if check.recording else []
     return "\n".join(lines)
@@ -88,5 +82,6 @@ def describe(check: Check) -> str:
 
 def _describe_cause(cause: RootCause) -> list[str]:
     place = [cause.status, cause.domain, name_modules(cause.modules), cause.source]
-    body = [cause.summary, *cause.checks[:1], *([f"Fix: {cause.fix.hint}"] if cause.fix else [])]
+    body = [cause.summary, *cause.checks[:1]]
+    body += [say("results.fix_hint", hint=cause.fix.hint)] if cause.fix else []
     return [f"  {cause.rank}. {'  '.join(filter(None, place))}", *(f"     {line}" for line in body)]

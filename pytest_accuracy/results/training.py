@@ -13,7 +13,7 @@ from pytest_accuracy.results.comparison import Comparison
 RungName = Literal[
     "forward", "dropout", "loss", "parameters", "gradients", "update", "buffers", "state", "run"
 ]
-"""In the order in which they are climbed. The batch is judged as the forward pass's input."""
+"""In the order in which they are checked. The batch is judged as the forward pass's input."""
 
 
 class Rung(Struct, kw_only=True):

@@ -6,7 +6,7 @@ from pytest_accuracy.fix.runs import Results
 from pytest_accuracy.fix.verification import verify
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
-from pytest_accuracy.results.fixing import RUNGS, FixAttempt
+from pytest_accuracy.results.fixing import STAGES, FixAttempt
 from pytest_accuracy.results.metrics import Score
 from pytest_accuracy.results.operators import Cell, OperatorParity
 from pytest_accuracy.results.report import summarise
@@ -33,7 +33,7 @@ def test_zero_gap(error, bit_exact):
         ("module", 1e-2, error),
         ("output", 1e-2, error),
     ]
-    assert set(result.not_run) == set(RUNGS) - {"module", "output"}
+    assert set(result.not_run) == set(STAGES) - {"module", "output"}
 
 
 @pytest.mark.parametrize("before", [1e-2, None])

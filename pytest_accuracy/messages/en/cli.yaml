@@ -1,11 +1,14 @@
+# __init__.py
+interrupted: interrupted.
+
 # compare.py
 no_such_path: "{path} does not exist. Check the path."
 same_path: Both sides are {baseline}, so nothing would be compared.
 against: "{baseline} against {target}"
-unknown_kind: "Cannot tell what {target} holds. Give two files of one of these kinds: {kinds}."
+unknown_kind: "Cannot tell what {path} holds. Give two files of one of these kinds: {kinds}."
 two_kinds: "{baseline} looks like the kind {before}, and {target} like {after}. Give two of one
   kind, or name it with --kind."
-bad_mapping: --mapping {wrong} must be BASELINE=TARGET, as in blocks.*=body.*.
+bad_mapping: --mapping {entry} must be BASELINE=TARGET, as in blocks.*=body.*.
 bad_tolerance: --tolerance {text} must be auto, exact, or as in 1e-3,1e-5.
 only_for_metrics: A margin, a goal or a direction is for metrics, and these files are of the kind
   {kind}. Leave it out, or add --kind metrics.
@@ -18,16 +21,13 @@ expected_gain: "\n{summary}\nExpected gain: {basis}"
 ask_to_write: "Write versions/{version}? [y/N] "
 add_yes: Nothing was written. To write it without being asked, add --yes.
 script_must_read: "Your training script has to read: {change}."
-version_written: "Wrote {home}; {result_version} is as it was. The cause is only suspected, and
-  retraining is the verification: train {proposal_version}, then diagnose it with --version
-  {proposal_version}."
+version_written: "Wrote {home}; {old} is as it was. The cause is only suspected, and
+  retraining is the verification: train {new}, then diagnose it with --version
+  {new}."
 
 # qualify.py
-qualified: "\n{runtime} is {which}, with:"
+qualified: "\n{runtime} is qualified, with:"
+not_qualified: "\n{runtime} is NOT qualified, with:"
 
 # report.py
 nothing_compared: Nothing was compared in any of these reports.
-
-# Words that go into the sentences above
-is_qualified: qualified
-not_qualified: NOT qualified

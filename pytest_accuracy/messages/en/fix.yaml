@@ -20,23 +20,22 @@ no_safe_edit: No edit is known to be safe for this cause.
 edits_conflict: The tests need different edits of {file}:{line}.
 still_fails: With {causes} left, the test will still fail.
 expected_error: The output's error should go from {now} to {after}.
-at_place: "At {places}: "
-in_module: "In {modules}: "
+at_places: "At {places}: {hint}"
+in_modules: "In {modules}: {hint}"
 correct_weights: Correct {modules} where the weights are converted or loaded. {hint}
 save_checkpoint: Save the result as a new checkpoint beside the old one, and load that in the
   target.
 check_copy: "Check the copy: {name} should be {baseline}, and is now {target}."
+the_weights: the weights
 then_run: "Then run: {command}"
 
 # readings.py
 forking_share: the share of prompts that fork
 
-# trial.py
-interrupted: The verification was interrupted.
-not_taken_back: " It could not be taken back from {stuck}, which changed meanwhile or cannot be
-  written."
-
 # verification.py
+interrupted: The verification was interrupted.
+not_taken_back: " It could not be taken back from {files}, which changed meanwhile or cannot be
+  written."
 worse: The fix made things worse.
 bit_exact: The two sides are bit-exact.
 within_limit: The gap is within the limit.
@@ -45,13 +44,10 @@ gap_no_smaller: "With the edit the gap is no smaller: {reason}"
 cause_remains: The cause is still there.
 cause_gone: The cause is gone.
 against_limit: ", against a limit of {limit}"
-remaining_gap: The gap that remains ({in_words}) is {error}{limit}.
+remaining_gap: The gap that remains ({stage}) is {error}{limit}.
 runs_not_comparable: The two runs had other weights or inputs; seed them to compare sizes.
 passed_before: "{nodeid} passed before, and does not now."
 not_run: not run.
-cannot_be_checked: "{nodeid} can no longer be checked: {why}"
+cannot_be_checked: "{nodeid} can no longer be checked: {reason}"
 in_test: In {nodeid}, {worse}
-error_went: the error of {name} went from {description} to {other_description}.
-
-# Words that go into the sentences above
-the_weights: the weights
+error_went: the error of {name} went from {old} to {new}.

@@ -2,8 +2,8 @@
 diagnosis_cut_short: The test was stopped during the diagnosis, after the check had failed.
 no_check: This test has the accuracy marker and compared nothing. Take the `accuracy` fixture and
   call one of its checks, such as accuracy.compare(inputs).
-in_phase: in its {when}
-test_raised: "The test raised {place}: {first_line}"
+raised_in_phase: "The test raised in its {phase}: {error}"
+raised_outside_check: "The test raised outside a check: {error}"
 
 # fix_mode/dialogue.py
 fix_proposed: fix proposed, not applied
@@ -20,13 +20,15 @@ nothing_failed: nothing failed
 no_fix: "no fix: {reason}"
 fix_is_ready: a fix for {files} is ready; --accuracy-mode=fix applies and verifies it
 verdicts_are_older: "  This run's verdicts and exit status are from before the edit."
+fix_cause: "  cause: {cause}"
+fix_expected: "  expected: {effect}"
 not_measured: not measured
-not_run: "  not run: {not_run}"
-next_cause: "next cause: {next_cause}"
+not_run: "  not run: {stages}"
+next_cause: "next cause: {cause}"
 
 # fix_mode/rerun.py
-rerun_ended_early: "With the edit, pytest ended early, with status {returncode}: {last_line!r}. Its
-  output is in {verification_log}, beside the report."
+rerun_ended_early: "With the edit, pytest ended early, with status {status}: {line!r}. Its
+  output is in {log}, beside the report."
 cannot_rerun: "The tests could not be run again: {error}."
 
 # fix_mode/steps.py
@@ -45,6 +47,14 @@ confirm_fix: To confirm the fix, read the diff, then run `{command}` and the res
 undo_fix: To undo it, run `git apply -R {patch}` in the project's root. The next run moves that file
   to previous/.
 
+# operators/__init__.py
+no_operator_compared: No operator was compared, although the run was given --accuracy-{flag}. Check
+  which tests were selected, and why any were skipped.
+operator_tally: "operators by dtype: {tally}"
+gap_vanished: "known gap vanished: {gap}"
+more_gaps: ... and {number} more in the report
+differences: "differences: {path}"
+
 # operators/catalogue_tests.py
 catalogue_baseline: The catalogue's baseline is torch. Leave --accuracy-baseline out.
 
@@ -54,8 +64,12 @@ fails_tests: "Fails {tests}: {nodeids}"
 
 # outlets/terminal.py
 expected_failures: " ({expected} expected not to pass)"
-run_summary: "run {id}: {counts}"
-and_rest: "  ... and {causes}"
+run_summary: "run {id}: {verdicts}"
+no_accuracy_test: no accuracy test
+more_causes: "  ... and {causes}"
+
+# ranks/__init__.py
+ranks_report_path: "report of all ranks: {path}"
 
 # ranks/gathering.py
 ranks_unfinished: The ranks have not all finished. Each one's own report is in its rank-N folder.
@@ -64,12 +78,12 @@ cannot_join_ranks: "Cannot join the ranks' reports in {out}: {error}"
 # ranks/joining.py
 rank_late: Rank {number} did not finish in time. Raise accuracy_rank_wait; or, if the ranks share no
   disk, set it to 0 and join their folders with `pytest-accuracy report`.
-rank_problem: "Rank {number}: {name}"
+rank_problem: "Rank {number}: {problem}"
 rank_error: Rank {number} has a test that could not be checked.
 at_module: ", at {module}"
-first_rank: Rank {first} diverges first in {nodeid}{where}. {test_count} of {report_count} ranks
-  diverge
-tied_ranks: ", {tied_count} of them at that place."
+first_rank: Rank {rank} diverges first in {nodeid}{where}.
+ranks_diverge: "{number} of {total} ranks diverge."
+ranks_tie: "{number} of {total} ranks diverge, {tied} of them at that place."
 
 # recordings/summary.py
 nothing_recorded: Nothing was recorded, although the run was given --accuracy-record. Only compare,
@@ -90,6 +104,8 @@ run_unfinished: "This run has not finished: it is still going, or its process wa
 run_stopped: The run stopped with {tests} to go.
 nothing_compared: Nothing was compared, although the run was given {flags}. Check which tests were
   selected, and why any were skipped.
+report_path: "report: {path}"
 
-# Words that go into the sentences above
-no_accuracy_test: no accuracy test
+# workers.py
+worker_died: The worker process died in this test ({report}). It may have crashed in native code or
+  run out of memory; run the test without -n to see where.

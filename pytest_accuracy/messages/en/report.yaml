@@ -2,8 +2,18 @@
 nothing_ran: This run ended before it checked anything, and its output says why. The last results,
   if any, are in previous/.
 
-# differences.py
-with_known_gaps: with known gaps
+# operator_differences.py
+introduction: |
+  # Where {target} differs from {baseline}
+
+  `pytest --accuracy-catalogue` writes this page as `out/operators/differences.md`. It ran
+  {operators} operators and layers on {cases:,} generated inputs, with {target} on {device}.
+  Counted by form and dtype, {agree} agree, {differ} differ and {skipped} have no kernel.
+
+  Size is the largest relative error for values, and else the share of elements that differ. Each
+  fix was run, and closed the gap on the inputs that showed it. A dash means that none of those
+  tried did: the `mint` twin, a known rewrite, a wider dtype, contiguous inputs, restoring NaNs.
+tally: "{agree} agree, {known} with known gaps, {differ} differ, {skipped} skipped"
 arguments_title: Arguments and defaults
 arguments_text: The form that a porter writes first means something else.
 plain_title: Results on plain inputs
@@ -34,7 +44,7 @@ shard_problem: "Shard {number}: {problem}"
 
 # storage.py
 not_a_report: "{path} is not a report of ours. Give the report.json that a run wrote."
-other_format: "{path} has format {document}, and this version reads format {format}. Upgrade
+other_format: "{path} has format {found}, and this version reads format {format}. Upgrade
   pytest-accuracy."
 damaged: "{path} is damaged: {error}. Run its tests again."
 

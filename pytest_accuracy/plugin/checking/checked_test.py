@@ -1,4 +1,4 @@
-"""One test that uses the marker or the fixture: its settings in, its results out."""
+"""One test that uses the marker or the fixture: it reads its settings and sends its results."""
 
 from __future__ import annotations
 
@@ -22,7 +22,6 @@ from pytest_accuracy.results.text import describe
 from pytest_accuracy.settings import Settings
 
 PROGRESS_SECONDS = 10.0
-CUT_SHORT = say("plugin.diagnosis_cut_short")
 LONGEST_TRACEBACK = 20_000
 
 
@@ -41,7 +40,7 @@ class CheckedTest:
                 return request.getfixturevalue(name)
             except pytest.FixtureLookupError as error:
                 if error.argname != name:
-                    raise  # The fixture is there, and lacks one of its own.
+                    raise  # The fixture exists, but one that it depends on does not.
                 return None
 
         context = Context(self._settings(), report=self._collect, fixture=fixture)
@@ -66,7 +65,7 @@ class CheckedTest:
 
     def _store_verdict(self, result: Check) -> None:
         self._undiagnosed = freeze(result)
-        self._undiagnosed.diagnosis_stopped = CUT_SHORT
+        self._undiagnosed.diagnosis_stopped = say("plugin.diagnosis_cut_short")
         phase = encode(Phase(checks=[*self._unsent, self._undiagnosed]))
         hook = self._item.config.hook
         hook.pytest_accuracy_diagnosing(nodeid=self._item.nodeid, worker=None, phase=phase)
@@ -88,10 +87,7 @@ class CheckedTest:
 
     def require_a_check(self) -> None:
         if not self._has_checked:
-            pytest.fail(
-                say("plugin.no_check"),
-                pytrace=False,
-            )
+            pytest.fail(say("plugin.no_check"), pytrace=False)
 
     def annotate(self, report: pytest.TestReport, call: pytest.CallInfo[None]) -> None:
         phase, raised = Phase(checks=self._unsent), call.excinfo
@@ -117,8 +113,8 @@ class CheckedTest:
 
 def _without_traceback(raised: pytest.ExceptionInfo[BaseException]) -> Any:
     text = printable(str(raised.value))
-    stand_in = pytest.ExceptionInfo.from_exception(AssertionError(text).with_traceback(raised.tb))
-    shown = stand_in.getrepr(style="value")
+    plain = pytest.ExceptionInfo.from_exception(AssertionError(text).with_traceback(raised.tb))
+    shown = plain.getrepr(style="value")
     if shown.reprcrash:
         # The short summary and JUnit's message take this; the type's name would crowd it out.
         shown.reprcrash.message = text.partition("\n")[0]
@@ -128,9 +124,8 @@ def _without_traceback(raised: pytest.ExceptionInfo[BaseException]) -> Any:
 def _problem(raised: pytest.ExceptionInfo[BaseException], report: pytest.TestReport) -> Problem:
     if isinstance(raised.value, pytest.fail.Exception):
         return Problem(message=str(raised.value))
-    place = "outside a check" if report.when == "call" else say("plugin.in_phase", when=report.when)
     first_line = raised.exconly(tryshort=True).partition("\n")[0]
-    return Problem(
-        message=say("plugin.test_raised", place=place, first_line=first_line),
-        traceback=report.longreprtext[-LONGEST_TRACEBACK:],
-    )
+    message = say("plugin.raised_in_phase", phase=report.when, error=first_line)
+    if report.when == "call":
+        message = say("plugin.raised_outside_check", error=first_line)
+    return Problem(message=message, traceback=report.longreprtext[-LONGEST_TRACEBACK:])

@@ -22,7 +22,7 @@ class Phase(msgspec.Struct, kw_only=True):
 
 
 def freeze(result: Check) -> AnyCheck:
-    """A copy that is known to travel, and that the test can no longer change."""
+    """A copy that is known to be serialisable, and that the test can no longer change."""
     return as_stored([result], list[AnyCheck])[0]
 
 

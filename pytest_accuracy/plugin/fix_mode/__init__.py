@@ -13,7 +13,7 @@ OUTCOMES = pytest.StashKey["Outcomes"]()
 
 
 class Outcomes:
-    """Which tests passed, ours or not: a fix must break none of them."""
+    """Which tests passed, with accuracy checks or without: a fix must break none of them."""
 
     def __init__(self) -> None:
         self.passed: dict[str, bool] = {}

@@ -26,7 +26,7 @@ def ask(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> bool:
     terminal.line("")
     terminal.section(say("plugin.fix_heading"))
     terminal.line(printable(attempt.summary), bold=True)
-    _proposal(terminal, attempt)
+    _show_proposal(terminal, attempt)
     question = say("plugin.ask_to_apply", files=", ".join(attempt.files))
     try:
         terminal.write(printable(question), bold=True, flush=True)
@@ -43,7 +43,7 @@ def announce(config: pytest.Config, attempt: FixAttempt, tests: int) -> None:
 
 def summarise(terminal: pytest.TerminalReporter, report: Report, *, is_fix_mode: bool) -> None:
     if is_fix_mode and report.fix:
-        _tell(terminal, report.fix)
+        _show_attempt(terminal, report.fix)
     elif is_fix_mode:
         reason = say("plugin.no_known_cause") if report.blocks else say("plugin.nothing_failed")
         terminal.line(say("plugin.no_fix", reason=reason))
@@ -52,11 +52,11 @@ def summarise(terminal: pytest.TerminalReporter, report: Report, *, is_fix_mode:
         terminal.line(say("plugin.fix_is_ready", files=files))
 
 
-def _tell(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
+def _show_attempt(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
     is_kept = attempt.status == "applied"
     heading = printable(f"{HEADINGS[attempt.status]}: {attempt.summary}")
     terminal.line(heading, bold=True, green=is_kept, yellow=not is_kept)
-    _proposal(terminal, attempt)
+    _show_proposal(terminal, attempt)
     lines = _verification(attempt.verification) if attempt.verification else []
     for line in filter(None, [*lines, attempt.reason, *attempt.next_steps]):
         terminal.line(printable(f"  {line}"))
@@ -64,10 +64,10 @@ def _tell(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
         terminal.line(say("plugin.verdicts_are_older"))
 
 
-def _proposal(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
-    terminal.line(printable(f"  cause: {attempt.cause}"))
+def _show_proposal(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
+    terminal.line(printable(say("plugin.fix_cause", cause=attempt.cause)))
     if attempt.expected_effect:
-        terminal.line(printable(f"  expected: {attempt.expected_effect}"))
+        terminal.line(printable(say("plugin.fix_expected", effect=attempt.expected_effect)))
     for line in attempt.diff.splitlines():
         terminal.line(printable(f"    {line}"), green=line[:1] == "+", red=line[:1] == "-")
 
@@ -80,7 +80,7 @@ def _verification(result: Verification) -> list[str]:
         )
         lines.append(f"  {in_words(step.rung):<11} {before} -> {after}")
     if result.ladder and result.not_run:
-        lines.append(say("plugin.not_run", not_run=", ".join(map(in_words, result.not_run))))
+        lines.append(say("plugin.not_run", stages=", ".join(map(in_words, result.not_run))))
     if result.next_cause:
-        lines.append(say("plugin.next_cause", next_cause=result.next_cause))
+        lines.append(say("plugin.next_cause", cause=result.next_cause))
     return lines

@@ -50,14 +50,9 @@ def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> R
             log = files[VERIFICATION_LOG] = done.stdout.decode(errors="replace")[-LONGEST_LOG:]
             # The exit status is no guide: a framework may crash while Python shuts down.
             if not (folder / PASSED).exists():
-                last_line = log.strip().rpartition("\n")[2][:200]
+                status, last = done.returncode, log.strip().rpartition("\n")[2][:200]
                 raise CannotCheck(
-                    say(
-                        "plugin.rerun_ended_early",
-                        returncode=done.returncode,
-                        last_line=last_line,
-                        verification_log=VERIFICATION_LOG,
-                    )
+                    say("plugin.rerun_ended_early", status=status, line=last, log=VERIFICATION_LOG)
                 )
             tests = {test.nodeid: test for test in read_report(folder).tests}
             return Results(tests, json.loads((folder / PASSED).read_bytes()))
@@ -67,7 +62,7 @@ def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> R
 
 def _run(config: pytest.Config, folder: Path) -> subprocess.CompletedProcess[bytes]:
     typed = [str(each) for each in config.invocation_params.args]
-    # Ours is the last option, so that it wins.
+    # This option goes last, so that it overrides one that the user gave.
     typed.insert(typed.index("--") if "--" in typed else len(typed), f"--accuracy-out={folder}")
     return subprocess.run(
         [sys.executable, "-c", START, _first_import_folder(config), "-p", __name__, *typed],

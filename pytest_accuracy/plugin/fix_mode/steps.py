@@ -1,4 +1,4 @@
-"""Fix mode on the controller: propose, ask and try out. Some failing test has a cause."""
+"""Fix mode on the controller: it proposes an edit, asks, and tries the edit out."""
 
 from __future__ import annotations
 
@@ -14,7 +14,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.proposal import propose
 from pytest_accuracy.fix.runs import Results
-from pytest_accuracy.fix.trial import try_out
+from pytest_accuracy.fix.verification import try_out
 from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.fix_mode import dialogue
 from pytest_accuracy.plugin.fix_mode.rerun import rerun
@@ -111,5 +111,5 @@ def _next_steps(attempt: FixAttempt, report: Report, patch: str) -> Iterator[str
     if verification and verification.next_cause:
         yield say("plugin.one_fix_a_run")
     command = next(test.command for test in report.tests if test.nodeid == attempt.tests[0])
-    yield (say("plugin.confirm_fix", command=command))
-    yield (say("plugin.undo_fix", patch=patch))
+    yield say("plugin.confirm_fix", command=command)
+    yield say("plugin.undo_fix", patch=patch)

@@ -62,7 +62,7 @@ def _given(config: pytest.Config) -> list[Path]:
 def pytest_collection_modifyitems(
     session: pytest.Session, items: list[pytest.Item]
 ) -> Generator[None]:
-    """Before the hooks that select, so that -k applies."""
+    """Adds the catalogue's tests before any are deselected, so that -k applies to them."""
     if session.config.getoption("accuracy_catalogue"):
         items += session.genitems(pytest.Module.from_parent(session, path=TESTS, nodeid=CATALOGUE))
     return (yield)
@@ -96,7 +96,7 @@ def _checks(report: Report) -> list[OperatorParity]:
 
 
 def _correct_commands(report: Report, config: pytest.Config) -> None:
-    """A test of the catalogue has no file to be named by."""
+    """The catalogue's tests have no file of the user's, so their command selects them by -k."""
     files = [f"--accuracy-operators={shown(path, config.rootpath)}" for path in _given(config)]
     for test in report.tests:
         file, _, name = test.nodeid.partition("::")
@@ -108,33 +108,32 @@ def _correct_commands(report: Report, config: pytest.Config) -> None:
 
 
 def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
-    from pytest_accuracy.report import differences
+    from pytest_accuracy.messages import say
+    from pytest_accuracy.report import operator_differences
 
     _correct_commands(report, session.config)
     checks = _checks(report)
     measured = [check for check in checks if check.from_catalogue]
     if any(check.target for check in measured):
-        report.files[DIFFERENCES] = differences.page(measured)
-        report.files[KNOWN_GAPS] = differences.known_gaps(measured)
+        report.files[DIFFERENCES] = operator_differences.page(measured)
+        report.files[KNOWN_GAPS] = operator_differences.known_gaps(measured)
     for flag in ("catalogue", "each-operator"):
         asked = session.config.getoption(f"--accuracy-{flag}") and report.run.status == "complete"
         if asked and not any(check.verdict in ("pass", "fail") for check in checks):
-            report.run.problems.append(
-                f"No operator was compared, although the run was given --accuracy-{flag}. "
-                "Check which tests were selected, and why any were skipped."
-            )
+            report.run.problems.append(say("plugin.no_operator_compared", flag=flag))
 
 
 def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -> None:
-    from pytest_accuracy.report.differences import tally
+    from pytest_accuracy.messages import say
+    from pytest_accuracy.report.operator_differences import tally
 
     cells = [cell for check in _checks(report) for cell in check.cells]
     if cells:
-        terminal.line(f"operators by dtype: {tally(cells)}")
+        terminal.line(say("plugin.operator_tally", tally=tally(cells)))
     vanished = [f"{c.operator}-{c.form}-{c.dtype} {label}" for c in cells for label in c.vanished]
     for line in vanished[:10]:
-        terminal.line(f"known gap vanished: {line}", yellow=True)
+        terminal.line(say("plugin.gap_vanished", gap=line), yellow=True)
     if vanished[10:]:
-        terminal.line(f"... and {len(vanished) - 10} more in the report", yellow=True)
+        terminal.line(say("plugin.more_gaps", number=len(vanished) - 10), yellow=True)
     if DIFFERENCES in report.files:
-        terminal.line(f"differences: {terminal.config.stash[OUT] / DIFFERENCES}")
+        terminal.line(say("plugin.differences", path=terminal.config.stash[OUT] / DIFFERENCES))

@@ -1,4 +1,4 @@
-"""GitHub Actions: an annotation on each guilty line, and the job's summary."""
+"""GitHub Actions: an annotation on each line at fault, and the job's summary."""
 
 from __future__ import annotations
 
@@ -39,7 +39,7 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
 
 
 def _annotations(report: Report) -> Iterator[Annotation]:
-    """The most telling first: every cause has one before any has a second."""
+    """Every cause gets one annotation before any gets a second, since GitHub shows only a few."""
     for problem in report.run.problems:
         yield None, "accuracy", problem
     blocking = {test.nodeid: test for test in report.tests if test.blocks}
@@ -49,14 +49,9 @@ def _annotations(report: Report) -> Iterator[Annotation]:
         title = f"accuracy: {cause.status} {cause.domain}"
         lines = [cause.summary, *cause.checks[:1]]
         if cause.fix:
-            lines.append(f"Fix: {cause.fix.hint}")
-        lines.append(
-            say(
-                "plugin.fails_tests",
-                tests=count(len(group.nodeids), "test"),
-                nodeids=", ".join(group.nodeids[:3]),
-            )
-        )
+            lines.append(say("results.fix_hint", hint=cause.fix.hint))
+        tests, some = count(len(group.nodeids), "test"), ", ".join(group.nodeids[:3])
+        lines.append(say("plugin.fails_tests", tests=tests, nodeids=some))
         message = "\n".join(lines)
         yield next(iter(group.sources), first.location), title, message
         repeats += [(source, title, message) for source in group.sources[1:]]

@@ -28,13 +28,8 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
     counts = [f"{number} {verdict}" for verdict, number in tally(report.tests).items()]
     if expected := sum(test.expected for test in report.tests):
         counts[-1] += say("plugin.expected_failures", expected=expected)
-    terminal.line(
-        say(
-            "plugin.run_summary",
-            id=report.run.id,
-            counts=", ".join(counts) or say("plugin.no_accuracy_test"),
-        )
-    )
+    verdicts = ", ".join(counts) or say("plugin.no_accuracy_test")
+    terminal.line(say("plugin.run_summary", id=report.run.id, verdicts=verdicts))
     blocking = [test for test in report.tests if test.blocks and test.standing_causes]
     # One test's causes have just been printed in full.
     groups = shared_causes(blocking) if len(blocking) > 1 else []
@@ -44,4 +39,6 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
         terminal.line(printable("  " + "  ".join(filter(None, parts))), bold=True)
         terminal.line(printable(f"     {cause.summary}"))
     if groups[MOST_CAUSES:]:
-        terminal.line(say("plugin.and_rest", causes=count(len(groups) - MOST_CAUSES, "more cause")))
+        terminal.line(
+            say("plugin.more_causes", causes=count(len(groups) - MOST_CAUSES, "more cause"))
+        )

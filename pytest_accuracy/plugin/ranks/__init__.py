@@ -31,10 +31,10 @@ def pytest_configure(config: pytest.Config) -> None:
     if os.environ.get("MS_ROLE") == "MS_SCHED":  # It runs the tests' command too, and is no rank.
         config.stash[OUT] /= "scheduler"
     elif rank := current_rank():
-        config.pluginmanager.register(OneOfSeveral(config, rank))
+        config.pluginmanager.register(RankPlugin(config, rank))
 
 
-class OneOfSeveral:
+class RankPlugin:
     def __init__(self, config: pytest.Config, rank: Rank) -> None:
         from pytest_accuracy.plugin.ranks.gathering import Gathering
 
@@ -70,7 +70,9 @@ class OneOfSeveral:
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
     def pytest_accuracy_summary(self, terminal: pytest.TerminalReporter) -> None:
+        from pytest_accuracy.messages import say
+
         for line in self._lines:
             terminal.line(line, red=True)
         if self._page:
-            terminal.line(f"report of all ranks: {self._page}")
+            terminal.line(say("plugin.ranks_report_path", path=self._page))

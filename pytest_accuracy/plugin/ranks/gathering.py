@@ -17,12 +17,11 @@ from pytest_accuracy.results.report import Report
 from pytest_accuracy.runtimes.ranks import Rank
 
 POLL_SECONDS = 0.2
-UNFINISHED = say("plugin.ranks_unfinished")
 
 
 class Gathering:
-    """A launch has no name that is surely new, so a mark counts only if it is newer than this
-    rank's start, and a rank that waits keeps renewing its mark."""
+    """Each rank leaves a mark when it has finished. A launch has no unique id, so a mark counts
+    only if it is newer than this rank's start, and a rank that waits keeps renewing its own."""
 
     def __init__(self, out: Path, rank: Rank, lang: str) -> None:
         self._out, self._rank, self._lang = out, rank, lang
@@ -38,7 +37,7 @@ class Gathering:
             self._started = clock.stat().st_mtime_ns
             if self._rank.number == 0:
                 run = start_run(["pytest"])
-                run.status, run.problems = "unfinished", [UNFINISHED]
+                run.status, run.problems = "unfinished", [say("plugin.ranks_unfinished")]
                 write_reports(Report(run=run, tests=[]), self._out, self._lang)
 
     def finish(self, seconds: float) -> tuple[Path, list[str]]:
@@ -74,7 +73,7 @@ class Gathering:
         return False
 
     def _is_written(self, report: Report) -> bool:
-        """By another rank, which spares this one the drawing."""
+        """Whether another rank has written it already."""
         with suppress(CannotCheck):
             return read_report(self._out).shards == report.shards
         return False

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from msgspec import structs
 
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.report.merging import merge
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.report import Report, TestResult
@@ -18,7 +18,7 @@ def join(reports: dict[Rank, Report], ranks: list[Rank]) -> Report:
     problems[:0] = _name_first_ranks(reports)
     for rank, report in reports.items():
         problems += [
-            say("plugin.rank_problem", number=rank.number, name=each)
+            say("plugin.rank_problem", number=rank.number, problem=each)
             for each in report.run.problems
         ]
         if report.blocks and not report.run.problems and not problems:
@@ -40,7 +40,7 @@ def _name_first_ranks(reports: dict[Rank, Report]) -> list[str]:
                 failed.setdefault(test.nodeid, {})[rank.number] = test
     lines = []
     for nodeid, tests in failed.items():
-        order = {number: _earliness(test) for number, test in tests.items()}
+        order = {number: _position_of_first_fault(test) for number, test in tests.items()}
         tied = [number for number in tests if order[number] == min(order.values())]
         # The rank that has the fault can prove more of it than one that only receives it.
         first = max(tied, key=lambda number: _confidence(tests[number]))
@@ -48,21 +48,14 @@ def _name_first_ranks(reports: dict[Rank, Report]) -> list[str]:
             if test.first_divergence:
                 test.first_divergence.rank = first
         at = tests[first].first_divergence
-        where = (
-            say("plugin.at_module", module=at.module or say("common.the_model"))
-            if at and at.module is not None
-            else ""
-        )
+        where = ""
+        if at and at.module is not None:
+            where = say("plugin.at_module", module=at.module or say("common.the_model"))
+        tally = say("plugin.ranks_diverge", number=len(tests), total=len(reports))
+        if len(tied) > 1:
+            tally = say("plugin.ranks_tie", number=len(tests), total=len(reports), tied=len(tied))
         lines.append(
-            say(
-                "plugin.first_rank",
-                first=first,
-                nodeid=nodeid,
-                where=where,
-                test_count=len(tests),
-                report_count=len(reports),
-            )
-            + (say("plugin.tied_ranks", tied_count=len(tied)) if len(tied) > 1 else ".")
+            sentences(say("plugin.first_rank", rank=first, nodeid=nodeid, where=where), tally)
         )
     return lines
 
@@ -71,8 +64,8 @@ def _confidence(test: TestResult) -> float:
     return max((cause.confidence for cause in test.standing_causes), default=0)
 
 
-def _earliness(test: TestResult) -> tuple[int, int, int]:
-    """The check, the step, and the number of calls that were over by then."""
+def _position_of_first_fault(test: TestResult) -> tuple[int, int, int]:
+    """Sorts by the check, the training step, and how many calls had ended before the fault."""
     position, check = next(
         (each for each in enumerate(test.checks) if each[1].verdict == "fail"),
         (len(test.checks), None),

@@ -58,7 +58,7 @@ def _written(written: list[RecordingUse], folder: Path, config: pytest.Config) -
 
 
 def _unused(report: Report, folder: Path, used: set[Path], config: pytest.Config) -> Iterator[Path]:
-    """Only what the run can know: a test that was left out, or that failed, may need its own."""
+    """Only those that are surely unused: a test that was left out, or failed, may need its own."""
     rank = current_rank()
     tests = {without_group(test.nodeid): test for test in report.tests}
     uses_all = config.getoption("accuracy_record") or "recorded" in (

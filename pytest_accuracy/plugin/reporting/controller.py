@@ -71,7 +71,7 @@ class Controller:
             if test:
                 self._config.hook.pytest_accuracy_result(test=test, teardown=report)
 
-    # First, so that other plugins' reports can include what ours ends with.
+    # First, so that other plugins' reports can include our final results.
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionfinish(self, session: pytest.Session) -> None:
         if not self._has_run_a_test and earlier_report.is_in(self._config.stash[OUT]):

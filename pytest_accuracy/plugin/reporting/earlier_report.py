@@ -23,7 +23,7 @@ def is_in(out: Path) -> bool:
 
 
 def has_tests_of(collector_id: str, out: Path) -> bool:
-    """Searched as bytes, since a run with no accuracy test loads none of our readers."""
+    """Searched as bytes, since a run with no accuracy test should not load a JSON reader."""
     with suppress(OSError):
         return f'"nodeid": "{collector_id}'.encode(errors="replace") in (out / PROFILE).read_bytes()
     return False

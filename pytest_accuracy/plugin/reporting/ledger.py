@@ -61,10 +61,10 @@ class Ledger:
         self._undiagnosed[nodeid, worker] = phase
 
     def entry(self, nodeid: str) -> TestResult | None:
-        """As it stands now. None for a test that is not one of ours."""
+        """The entry as it stands now; None for a test that does not use the plugin."""
         if nodeid not in self._entries:
             return None
-        return self._entries[nodeid] or self._stand_in(nodeid, has_ended=False)
+        return self._entries[nodeid] or self._unfinished_entry(nodeid, has_ended=False)
 
     def add_uncollected(self, report: pytest.CollectReport) -> None:
         entry = TestResult(nodeid=report.nodeid, verdict="skip", skip_reason=_skip_reason(report))
@@ -80,10 +80,11 @@ class Ledger:
 
     def tests(self, *, has_ended: bool) -> list[TestResult]:
         return [
-            entry or self._stand_in(nodeid, has_ended) for nodeid, entry in self._entries.items()
+            entry or self._unfinished_entry(nodeid, has_ended)
+            for nodeid, entry in self._entries.items()
         ]
 
-    def _stand_in(self, nodeid: str, has_ended: bool) -> TestResult:
+    def _unfinished_entry(self, nodeid: str, has_ended: bool) -> TestResult:
         begun = [p for key, pairs in self._running.items() if key[0] == nodeid for _, p in pairs]
         failed = [phase for key, phase in self._undiagnosed.items() if key[0] == nodeid]
         if has_ended and not begun + failed:

@@ -1,4 +1,4 @@
-"""The reports of one pytest run, from the mark of its start to the terminal summary."""
+"""The reports of one pytest run, from its start to the terminal summary."""
 
 from __future__ import annotations
 
@@ -18,13 +18,11 @@ from pytest_accuracy.plugin.options import OUT, language, repeated_options, runt
 from pytest_accuracy.plugin.outlets import github, junit, terminal
 from pytest_accuracy.plugin.reporting.ledger import Ledger
 from pytest_accuracy.plugin.workers import without_group
-from pytest_accuracy.report import NOTHING_RAN, start_run, write_reports
+from pytest_accuracy.report import start_run, write_reports
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.report.unfinished import UnfinishedReports
-from pytest_accuracy.results.report import Report, TestResult
+from pytest_accuracy.results.report import Report, Run, TestResult
 from pytest_accuracy.results.text import count
-
-UNFINISHED = say("plugin.run_unfinished")
 
 
 class RunReports:
@@ -63,7 +61,7 @@ class RunReports:
             self._update(nodeid)
 
     def _write_so_far(self) -> None:
-        run = structs.replace(self.report.run, status="unfinished", problems=[UNFINISHED])
+        run = self._unfinished_run(say("plugin.run_unfinished"))
         tests, self._unfinished = self.ledger.tests(has_ended=False), None
         self._add_commands(tests)
         # The tests are still worth running, and `finish` says what is wrong with the folder.
@@ -84,8 +82,10 @@ class RunReports:
 
     def write_unfinished(self, problem: str) -> None:
         """Writes what the run should leave if it is killed from now on. Raises CannotCheck."""
-        run = structs.replace(self.report.run, status="unfinished", problems=[problem])
-        self._write(structs.replace(self.report, run=run))
+        self._write(structs.replace(self.report, run=self._unfinished_run(problem)))
+
+    def _unfinished_run(self, problem: str) -> Run:
+        return structs.replace(self.report.run, status="unfinished", problems=[problem])
 
     def finish(self, session: pytest.Session, *, has_run_a_test: bool) -> None:
         report, run = self.report, self.report.run
@@ -100,7 +100,7 @@ class RunReports:
         elif flags and not verdicts & {"pass", "fail"} and not report.blocks:
             run.problems.append(say("plugin.nothing_compared", flags=" ".join(flags)))
         elif not has_run_a_test and not report.blocks:
-            run.problems.append(NOTHING_RAN)
+            run.problems.append(say("report.nothing_ran"))
         try:
             self._config.hook.pytest_accuracy_finished(session=session, report=report)
         except CannotCheck as error:
@@ -130,4 +130,4 @@ class RunReports:
         for problem in self.report.run.problems:
             reporter.line(printable(f"ERROR: {problem}"), red=True)
         if self._page:
-            reporter.line(f"report: {self._page}")
+            reporter.line(say("plugin.report_path", path=self._page))

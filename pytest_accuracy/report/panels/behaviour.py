@@ -4,19 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from pytest_accuracy.report.blocks import (
-    Badge,
-    Bars,
-    Block,
-    Cell,
-    Code,
-    Facts,
-    Name,
-    Section,
-    Table,
-    Text,
-    TextPair,
-)
+from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.panels import metric
 from pytest_accuracy.results.behaviour import Behaviour, Cluster, Failure, Refinement, Trial
@@ -25,7 +13,7 @@ from pytest_accuracy.results.text import figure
 EXAMPLES_OF_A_KIND = 5
 
 
-def sections(check: Behaviour, t: Labels) -> list[Section]:
+def sections(check: Behaviour, t: Labels) -> list[b.Section]:
     found = metric.sections(check, t)
     if check.failures:
         found.append(_failures(check, t))
@@ -36,7 +24,7 @@ def sections(check: Behaviour, t: Labels) -> list[Section]:
     return found
 
 
-def _failures(check: Behaviour, t: Labels) -> Section:
+def _failures(check: Behaviour, t: Labels) -> b.Section:
     names = {
         "knowledge_gap": t("Knowledge gap"),
         "low_confidence": t("Low confidence"),
@@ -45,30 +33,32 @@ def _failures(check: Behaviour, t: Labels) -> Section:
         "undetermined": t("Undetermined"),
     }
     kinds = dict(Counter(failure.kind for failure in check.failures).most_common())
-    blocks: list[Block] = [Bars([names[kind] for kind in kinds], {t("Cases"): [*kinds.values()]})]
+    blocks: list[b.Block] = [
+        b.Bars([names[kind] for kind in kinds], {t("Cases"): [*kinds.values()]})
+    ]
     for position, kind in enumerate(kinds):
         examples = [failure for failure in check.failures if failure.kind == kind]
         body = [block for each in examples[:EXAMPLES_OF_A_KIND] for block in _example(each, t)]
-        blocks.append(Section(names[kind], body, folded=position > 0))
+        blocks.append(b.Section(names[kind], body, folded=position > 0))
     title = t("{failed} of {cases} cases fail", failed=len(check.failures), cases=check.cases)
-    return Section(title, blocks)
+    return b.Section(title, blocks)
 
 
-def _example(failure: Failure, t: Labels) -> list[Block]:
+def _example(failure: Failure, t: Labels) -> list[b.Block]:
     remark = f"{failure.id}: {failure.reason}"
     if failure.resamples:
         right, draws = failure.right_resamples, failure.resamples
         remark += f" ({t('right in {right} of {draws} resamples', right=right, draws=draws)})"
-    blocks: list[Block] = [Text(remark), Code(failure.prompt)]
+    blocks: list[b.Block] = [b.Text(remark), b.Code(failure.prompt)]
     if failure.expected is not None:
         headers = (t("Expected"), t("Response"))
-        blocks.append(TextPair(failure.expected, failure.response, headers=headers))
+        blocks.append(b.TextPair(failure.expected, failure.response, headers=headers))
     if failure.baseline_response is not None:
-        blocks.append(TextPair(failure.baseline_response, failure.response))
-    return blocks if blocks[2:] else [*blocks, Code(failure.response)]
+        blocks.append(b.TextPair(failure.baseline_response, failure.response))
+    return blocks if blocks[2:] else [*blocks, b.Code(failure.response)]
 
 
-def _clusters(clusters: list[Cluster], t: Labels) -> Section:
+def _clusters(clusters: list[Cluster], t: Labels) -> b.Section:
     headers = [t("Tag or pattern"), t("Failing"), t("Failing elsewhere"), t("Corrected p")]
     rows = [
         [
@@ -79,34 +69,34 @@ def _clusters(clusters: list[Cluster], t: Labels) -> Section:
         ]
         for each in clusters
     ]
-    return Section(t("Where failures gather"), [Table(headers, rows)])
+    return b.Section(t("Where failures gather"), [b.Table(headers, rows)])
 
 
-def _trials(trials: list[Trial], title: str, t: Labels) -> Table:
+def _trials(trials: list[Trial], title: str, t: Labels) -> b.Table:
     headers = [t("Remedy"), t("Cases"), t("Passing before"), t("Passing after"), t("Mended")]
     headers += [t("Broken"), t("Tags that got worse")]
-    rows: list[list[Cell]] = [
+    rows: list[list[b.Cell]] = [
         [
-            Name(each.remedy),
+            b.Name(each.remedy),
             *(each.cases, each.before, each.after, len(each.mended), len(each.broken)),
             ", ".join(each.worse_tags) or None,
         ]
         for each in trials
     ]
-    return Table(headers, rows, title)
+    return b.Table(headers, rows, title)
 
 
-def _remedies(refinement: Refinement, t: Labels) -> Section:
-    blocks: list[Block] = [_trials(refinement.trials, t("On the half that chooses"), t)]
+def _remedies(refinement: Refinement, t: Labels) -> b.Section:
+    blocks: list[b.Block] = [_trials(refinement.trials, t("On the half that chooses"), t)]
     if refinement.held_out is None or refinement.gain is None:
-        return Section(t("Remedies"), [Text(t("No remedy helps.")), *blocks])
-    helps = Badge(t("helps"), "good") if refinement.helps else Badge(t("within chance"), "warn")
+        return b.Section(t("Remedies"), [b.Text(t("No remedy helps.")), *blocks])
+    helps = b.Badge(t("helps"), "good") if refinement.helps else b.Badge(t("within chance"), "warn")
     blocks = [
-        Facts({t("Best remedy"): Name(refinement.held_out.remedy), t("Outcome"): helps}),
+        b.Facts({t("Best remedy"): b.Name(refinement.held_out.remedy), t("Outcome"): helps}),
         *blocks,
         _trials([refinement.held_out], t("On the held-out half"), t),
         *metric.intervals([refinement.gain], t),
     ]
     if broken := refinement.held_out.broken:
-        blocks.append(Text(f"{t('Broken')}: {', '.join(broken[:50])}"))
-    return Section(t("Remedies"), blocks)
+        blocks.append(b.Text(f"{t('Broken')}: {', '.join(broken[:50])}"))
+    return b.Section(t("Remedies"), blocks)

@@ -5,71 +5,53 @@ from __future__ import annotations
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 
-from pytest_accuracy.report.blocks import (
-    Badge,
-    Bars,
-    Block,
-    Branch,
-    Cell,
-    Columns,
-    Facts,
-    HeatMap,
-    LineChart,
-    Mark,
-    Name,
-    Section,
-    Series,
-    Table,
-    Text,
-    Tone,
-    Tree,
-)
+from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.results.comparison import Comparison, Layer, TensorDetail
 from pytest_accuracy.results.text import name_modules
 
-TONES: dict[str, Tone] = {"ok": "good", "fault": "bad", "accepted": "warn", "untrusted": "warn"}
+TONES: dict[str, b.Tone] = {"ok": "good", "fault": "bad", "accepted": "warn", "untrusted": "warn"}
 MOST_OPENED_FAULTS = 3
 MOST_TENSORS = 12
 
 
-def sections(check: Comparison, t: Labels) -> list[Section]:
+def sections(check: Comparison, t: Labels) -> list[b.Section]:
     found = []
     if check.layers or check.outputs:
-        found.append(Section(t("Error by layer"), list(_errors(check, t))))
+        found.append(b.Section(t("Error by layer"), list(_errors(check, t))))
     for position, tensor in enumerate(check.tensors[:MOST_TENSORS]):
         title = t("Where the error sits in {name}", name=tensor.module or t("the model"))
-        found.append(Section(title, _tensor(tensor, t), folded=position > 0, in_markdown=False))
+        found.append(b.Section(title, _tensor(tensor, t), folded=position > 0, in_markdown=False))
     if check.layers:
         blocks = [*_pairing(check.layers, t), _tree(check.layers, t)]
-        found.append(Section(t("Module tree"), blocks, folded=check.verdict == "pass"))
+        found.append(b.Section(t("Module tree"), blocks, folded=check.verdict == "pass"))
     return found
 
 
-def _errors(check: Comparison, t: Labels) -> Iterator[Block]:
-    facts: dict[str, Cell] = {t("Calls compared"): f"{check.compared:,} / {check.total:,}"}
+def _errors(check: Comparison, t: Labels) -> Iterator[b.Block]:
+    facts: dict[str, b.Cell] = {t("Calls compared"): f"{check.compared:,} / {check.total:,}"}
     if faults := sum(layer.status == "fault" for layer in check.layers):
         facts[t("Calls at fault")] = faults
     if check.remaining_gap is not None:
         facts[t("Output error, causes mended")] = check.remaining_gap
     if check.experiments_run:
         facts[t("Experiments / budget")] = f"{check.experiments_run} / {check.experiment_budget}"
-    yield Facts(facts)
+    yield b.Facts(facts)
     if chart := _chart(check, t):
         yield chart
-        yield Text(
+        yield b.Text(
             t(
                 "Own error is what a layer adds when it is given the baseline's inputs. Inherited "
                 "error includes all that came before it. Both are relative L2 distances."
             )
         )
     if check.outputs:
-        rows: list[list[Cell]] = []
+        rows: list[list[b.Cell]] = []
         for output in check.outputs:
-            good = Badge(t("bit-exact") if output.bit_exact else t("within the limit"), "good")
-            verdict = good if output.within_limit else Badge(t("over the limit"), "bad")
-            rows.append([Name(output.name), output.error, output.limit, verdict])
-        yield Table([t("Model output"), t("Error"), t("Limit"), t("Result")], rows)
+            good = b.Badge(t("bit-exact") if output.bit_exact else t("within the limit"), "good")
+            verdict = good if output.within_limit else b.Badge(t("over the limit"), "bad")
+            rows.append([b.Name(output.name), output.error, output.limit, verdict])
+        yield b.Table([t("Model output"), t("Error"), t("Limit"), t("Result")], rows)
 
 
 def _walk(layers: list[Layer]) -> Iterator[tuple[int, Layer, bool]]:
@@ -87,7 +69,7 @@ def _walk(layers: list[Layer]) -> Iterator[tuple[int, Layer, bool]]:
             stack += [(depth + 1, child, False) for child in reversed(children[position])]
 
 
-def _chart(check: Comparison, t: Labels) -> LineChart | None:
+def _chart(check: Comparison, t: Labels) -> b.LineChart | None:
     # A call's error exists once it ends, so a parent comes after its children.
     ended = [
         layer for _, layer, is_ending in _walk(check.layers) if is_ending and _is_measured(layer)
@@ -98,20 +80,20 @@ def _chart(check: Comparison, t: Labels) -> LineChart | None:
     faults = {x: layer for x, layer in calls.items() if layer.status == "fault"}
     others = {x: layer for x, layer in calls.items() if x not in faults}
     series = [
-        Series(t("Own error"), [c.own_error for c in others.values()], list(others), "dots"),
-        Series(t("Inherited error"), [c.inherited_error for c in ended], list(calls)),
-        Series(t("Limit of own error"), [c.limit or None for c in ended], list(calls), "limit"),
+        b.Series(t("Own error"), [c.own_error for c in others.values()], list(others), "dots"),
+        b.Series(t("Inherited error"), [c.inherited_error for c in ended], list(calls)),
+        b.Series(t("Limit of own error"), [c.limit or None for c in ended], list(calls), "limit"),
     ]
     if faults:
         errors = [layer.own_error for layer in faults.values()]
-        series.append(Series(t("Own error at a fault"), errors, list(faults), "crosses"))
+        series.append(b.Series(t("Own error at a fault"), errors, list(faults), "crosses"))
     first = check.first_divergence.module if check.first_divergence else None
     named = [x for x, layer in [*faults.items(), *others.items()] if layer.module == first]
-    return LineChart(
+    return b.LineChart(
         series,
         x_label=t("Calls, in the order that they end"),
         log=True,
-        marks=[Mark(x, t("First divergence")) for x in named[:1] if first is not None],
+        marks=[b.Mark(x, t("First divergence")) for x in named[:1] if first is not None],
         names={x: _name(layer, t) for x, layer in calls.items()},
     )
 
@@ -129,28 +111,28 @@ def _way(paired_by: str, t: Labels) -> str:
     return t(" and ").join(map(t, paired_by.split(" and ")))
 
 
-def _pairing(layers: list[Layer], t: Labels) -> Iterator[Block]:
+def _pairing(layers: list[Layer], t: Labels) -> Iterator[b.Block]:
     ways = Counter(layer.paired_by for layer in layers if layer.paired_by)
-    facts: dict[str, Cell] = {
+    facts: dict[str, b.Cell] = {
         t("Paired by {way}", way=_way(way, t)): n for way, n in ways.most_common()
     }
     unpaired = [layer for layer in layers if layer.status == "unpaired"]
     if paths := [layer.module for layer in unpaired if layer.module is not None]:
-        facts[t("Only in the baseline")] = Name(name_modules(paths))
+        facts[t("Only in the baseline")] = b.Name(name_modules(paths))
     if paths := [layer.target_module or "" for layer in unpaired if layer.module is None]:
-        facts[t("Only in the target")] = Name(name_modules(paths))
+        facts[t("Only in the target")] = b.Name(name_modules(paths))
     if facts:
-        yield Facts(facts)
+        yield b.Facts(facts)
 
 
-def _tree(layers: list[Layer], t: Labels) -> Tree:
+def _tree(layers: list[Layer], t: Labels) -> b.Tree:
     branches, faults = [], 0
     for depth, layer, is_ending in _walk(layers):
         if is_ending:
             continue
         faults += layer.status == "fault"
-        cells: list[Cell] = [
-            Badge(t(layer.status), TONES.get(layer.status, "neutral")),
+        cells: list[b.Cell] = [
+            b.Badge(t(layer.status), TONES.get(layer.status, "neutral")),
             layer.own_error,
             layer.inherited_error,
             layer.limit,
@@ -159,10 +141,10 @@ def _tree(layers: list[Layer], t: Labels) -> Tree:
         ]
         is_wanted = layer.status == "fault" and faults <= MOST_OPENED_FAULTS
         branches.append(
-            Branch(depth, _name(layer, t), _remark(layer, t), cells, is_wanted, _hint(layer, t))
+            b.Branch(depth, _name(layer, t), _remark(layer, t), cells, is_wanted, _hint(layer, t))
         )
     figures = [t("Own error"), t("Inherited"), t("Limit"), t("Cosine")]
-    return Tree([t("Layer"), t("Result"), *figures, t("Paired by")], branches)
+    return b.Tree([t("Layer"), t("Result"), *figures, t("Paired by")], branches)
 
 
 def _remark(layer: Layer, t: Labels) -> str:
@@ -181,9 +163,12 @@ def _hint(layer: Layer, t: Labels) -> str:
     return " · ".join(parts)
 
 
-def _tensor(tensor: TensorDetail, t: Labels) -> list[Block]:
-    facts: dict[str, Cell] = {t("Tensor"): Name(tensor.slot), t("Shape"): Name(str(tensor.shape))}
-    maps: list[Block] = []
+def _tensor(tensor: TensorDetail, t: Labels) -> list[b.Block]:
+    facts: dict[str, b.Cell] = {
+        t("Tensor"): b.Name(tensor.slot),
+        t("Shape"): b.Name(str(tensor.shape)),
+    }
+    maps: list[b.Block] = []
     for heat in tensor.heat_maps:
         axes = [
             t("axis {axis}, length {n}", axis=axis, n=tensor.shape[axis])
@@ -193,17 +178,19 @@ def _tensor(tensor: TensorDetail, t: Labels) -> list[Block]:
         row_label, column_label = ["", "", *axes][-2:]
         title = t("Largest absolute error")
         maps.append(
-            HeatMap(heat.cells, title=title, row_label=row_label, column_label=column_label)
+            b.HeatMap(heat.cells, title=title, row_label=row_label, column_label=column_label)
         )
-    views: list[Block] = []
+    views: list[b.Block] = []
     counts = {t("equal"): tensor.equal} if tensor.equal else {}
     counts |= {f"1e{power} – 1e{power + 1}": n for power, n in sorted(tensor.histogram)}
     if tensor.not_finite:
         counts[t("NaN or Inf")] = tensor.not_finite
     if counts:
         title = t("Elements by absolute error")
-        views.append(Bars(list(counts), {t("Elements"): list(counts.values())}, title=title))
+        views.append(b.Bars(list(counts), {t("Elements"): list(counts.values())}, title=title))
     if tensor.worst:
-        rows = [[Name(str(e.index)), Name(e.baseline), Name(e.target)] for e in tensor.worst[:6]]
-        views.append(Table([t("Index"), t("Baseline"), t("Target")], rows, t("Worst elements")))
-    return [Facts(facts), *(Columns(row) for row in (maps, views) if row)]
+        rows = [
+            [b.Name(str(e.index)), b.Name(e.baseline), b.Name(e.target)] for e in tensor.worst[:6]
+        ]
+        views.append(b.Table([t("Index"), t("Baseline"), t("Target")], rows, t("Worst elements")))
+    return [b.Facts(facts), *(b.Columns(row) for row in (maps, views) if row)]

@@ -75,25 +75,23 @@ def _summary(check: Finetuning, t: Labels) -> b.Section:
     return b.Section(t("Summary of the run"), [b.Facts(facts)])
 
 
-def _told(finding: Finding, t: Labels) -> str:
+def _describe(finding: Finding, t: Labels) -> str:
     evidence = (" " if t.lang == "en" else "").join(_words(finding.evidence, t))
     return t("{title}: {evidence}", title=finding.title.to(t.lang), evidence=evidence)
 
 
 def _symptoms(check: Finetuning, t: Labels) -> b.Section:
-    told = [_told(finding, t) for finding in check.findings]
-    body = b.Bullets(told, numbered=True) if told else b.Text(t("No symptom was found."))
+    described = [_describe(finding, t) for finding in check.findings]
+    body = b.Bullets(described, numbered=True) if described else b.Text(t("No symptom was found."))
     return b.Section(t("Symptoms found"), [body])
 
 
 def _causes(check: Finetuning, t: Labels) -> b.Section:
     if not check.causes:
         return b.Section(t("Root causes"), [b.Text(t("No cause is suspected."))])
-    told = [_told(cause, t) for cause in check.causes]
-    facts = {
-        t("Primary cause"): told[0],
-        t("Secondary cause"): told[1] if told[1:] else t("Nothing else in the files stands out."),
-    }
+    described = [_describe(cause, t) for cause in check.causes]
+    second = described[1] if described[1:] else t("Nothing else in the files stands out.")
+    facts = {t("Primary cause"): described[0], t("Secondary cause"): second}
     if others := [cause.title.to(t.lang) for cause in check.causes[2:]]:
         facts[t("Also possible")] = ("; " if t.lang == "en" else "、").join(others)
     caveat = b.Text(t("These are suspected from the files. Retraining is the test."))

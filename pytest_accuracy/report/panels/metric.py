@@ -4,18 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from pytest_accuracy.report.blocks import (
-    Badge,
-    Block,
-    Cell,
-    Interval,
-    Intervals,
-    Name,
-    Section,
-    Table,
-    Text,
-    Tone,
-)
+from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.metrics import Score, Scored, number
@@ -24,30 +13,30 @@ from pytest_accuracy.results.text import figure
 MOST_IN_DETAIL = 5
 
 
-def sections(check: Scored, t: Labels) -> list[Section]:
+def sections(check: Scored, t: Labels) -> list[b.Section]:
     if not check.scores:
         return []
-    blocks: list[Block] = [_table(check.scores, t), *intervals(check.scores, t)]
+    blocks: list[b.Block] = [_table(check.scores, t), *intervals(check.scores, t)]
     moved = [score for score in check.scores if score.worse or score.better]
     moved.sort(key=lambda score: score.passed)
     # Metrics of the same predictions share their flips, and would only repeat each other.
     distinct = {(*score.worse_samples, "", *score.better_samples): score for score in moved[::-1]}
     shown = [score for score in moved if any(score is kept for kept in distinct.values())]
     blocks += [_flips(score, t) for score in shown[:MOST_IN_DETAIL]]
-    return [Section(t("Metrics"), blocks)]
+    return [b.Section(t("Metrics"), blocks)]
 
 
-def intervals(scores: Sequence[Score], t: Labels) -> list[Block]:
+def intervals(scores: Sequence[Score], t: Labels) -> list[b.Block]:
     rows = [
-        Interval(score.name, score.difference, *score.interval, _tone(score, t))
+        b.Interval(score.name, score.difference, *score.interval, _tone(score, t))
         for score in scores
         if score.interval
     ]
-    return [Intervals(rows, title=t("Difference, with its 95% interval"))] if rows else []
+    return [b.Intervals(rows, title=t("Difference, with its 95% interval"))] if rows else []
 
 
-def _outcome(score: Score, t: Labels) -> Badge:
-    outcomes: dict[str, tuple[str, Tone]] = {
+def _outcome(score: Score, t: Labels) -> b.Badge:
+    outcomes: dict[str, tuple[str, b.Tone]] = {
         "held": (t("held"), "good"),
         "improved": (t("improved"), "good"),
         "regressed": (t("regressed"), "bad"),
@@ -56,10 +45,10 @@ def _outcome(score: Score, t: Labels) -> Badge:
         "too_few_samples": (t("too few samples"), "warn"),
         "no_direction": (t("direction unknown"), "warn"),
     }
-    return Badge(*outcomes[score.outcome])
+    return b.Badge(*outcomes[score.outcome])
 
 
-def _tone(score: Score, t: Labels) -> Tone:
+def _tone(score: Score, t: Labels) -> b.Tone:
     """A change within chance must not look like a gain."""
     return "neutral" if score.outcome == "held" else _outcome(score, t).tone
 
@@ -68,11 +57,11 @@ def _optional(value: Figure, sign: str = "") -> str | None:
     return None if value is None else number(value, sign)
 
 
-def _row(score: Score, t: Labels) -> dict[str, Cell]:
+def _row(score: Score, t: Labels) -> dict[str, b.Cell]:
     ends = score.interval and " … ".join(number(end, "+") for end in score.interval)
     smallest = t("none") if score.smallest_drop is None else figure(score.smallest_drop)
     return {
-        t("Metric"): Name(score.name),
+        t("Metric"): b.Name(score.name),
         t("Outcome"): _outcome(score, t),
         t("Baseline"): _optional(score.baseline),
         t("Target"): number(score.target),
@@ -88,15 +77,15 @@ def _row(score: Score, t: Labels) -> dict[str, Cell]:
     }
 
 
-def _table(scores: Sequence[Score], t: Labels) -> Table:
+def _table(scores: Sequence[Score], t: Labels) -> b.Table:
     rows = [_row(score, t) for score in sorted(scores, key=lambda score: score.passed)]
     headers = [header for header in rows[0] if any(row[header] is not None for row in rows)]
-    return Table(headers, [[row[header] for header in headers] for row in rows])
+    return b.Table(headers, [[row[header] for header in headers] for row in rows])
 
 
-def _flips(score: Score, t: Labels) -> Section:
-    blocks: list[Block] = [
-        Text(f"{label}: {', '.join(samples)}{', …' if len(samples) < total else ''}")
+def _flips(score: Score, t: Labels) -> b.Section:
+    blocks: list[b.Block] = [
+        b.Text(f"{label}: {', '.join(samples)}{', …' if len(samples) < total else ''}")
         for label, samples, total in (
             (t("Worse"), score.worse_samples[:20], score.worse),
             (t("Better"), score.better_samples[:20], score.better),
@@ -106,9 +95,9 @@ def _flips(score: Score, t: Labels) -> Section:
     if score.groups:
         headers = [t("Class or slice"), t("Samples"), t("Baseline"), t("Target"), t("Worse")]
         headers += [t("Better"), t("Share of the drop"), t("Corrected p")]
-        rows: list[list[Cell]] = [
+        rows: list[list[b.Cell]] = [
             [
-                Name(f"{group.by}: {group.name}"),
+                b.Name(f"{group.by}: {group.name}"),
                 group.samples,
                 number(group.baseline),
                 number(group.target),
@@ -119,11 +108,7 @@ def _flips(score: Score, t: Labels) -> Section:
             ]
             for group in score.groups[:15]
         ]
-        blocks.append(Table(headers, rows))
-    title = t(
-        "{name}: {worse} worse, {better} better",
-        name=score.name,
-        worse=score.worse,
-        better=score.better,
-    )
-    return Section(title, blocks, folded=score.passed)
+        blocks.append(b.Table(headers, rows))
+    worse, better = score.worse, score.better
+    title = t("{name}: {worse} worse, {better} better", name=score.name, worse=worse, better=better)
+    return b.Section(title, blocks, folded=score.passed)

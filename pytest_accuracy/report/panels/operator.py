@@ -11,12 +11,7 @@ from pytest_accuracy.results.operators import WORST_FIRST, Cell, CellStatus, Ope
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import figure
 
-TONES: dict[CellStatus, Tone] = {
-    "pass": "good",
-    "known_gap": "warn",
-    "fail": "bad",
-    "skip": "neutral",
-}
+TONES: dict[str, Tone] = {"pass": "good", "known_gap": "warn", "fail": "bad", "skip": "neutral"}
 FIRST_DTYPES = ("float32", "float16", "bfloat16", "float64")
 MOST_UNFOLDED = 30
 
@@ -38,34 +33,11 @@ def _size(value: float | None) -> str | None:
 def sections(check: OperatorParity, t: Labels) -> list[Section]:
     if check.verdict in ("skip", "error"):
         return []
-    sides = {"baseline": t("Baseline"), "target": t("Target")}
-    cells = Table(
-        [
-            t("Operator"),
-            "dtype",
-            t("Result"),
-            t("Cases"),
-            t("Largest error"),
-            t("Baseline from float64"),
-            t("Target from float64"),
-            t("Nearer the truth"),
-            t("Remark"),
-        ],
-        [
-            [
-                Name(f"{c.operator} {c.form}".strip()),
-                c.dtype,
-                Badge(_word(c.status, t), TONES[c.status]),
-                c.cases,
-                _size(c.error),
-                _size(c.baseline_error),
-                _size(c.target_error),
-                sides.get(c.nearer or ""),
-                c.reason,
-            ]
-            for c in sorted(check.cells, key=lambda cell: WORST_FIRST.index(cell.status))
-        ],
-    )
+    headers = [t("Operator"), "dtype", t("Result"), t("Cases"), t("Largest error")]
+    headers += [t("Baseline from float64"), t("Target from float64")]
+    headers += [t("Nearer the truth"), t("Remark")]
+    worst_first = sorted(check.cells, key=lambda cell: WORST_FIRST.index(cell.status))
+    cells = Table(headers, [_row(cell, t) for cell in worst_first])
     gaps = [
         [
             Name(f"{cell.operator}/{cell.dtype}/{gap.label}"),
@@ -80,14 +52,21 @@ def sections(check: OperatorParity, t: Labels) -> list[Section]:
     return [Section(t("Operators"), [cells, *([Table(headers, gaps)] if gaps else [])])]
 
 
+def _row(cell: Cell, t: Labels) -> list[Badge | Name | str | int | None]:
+    name = Name(f"{cell.operator} {cell.form}".strip())
+    result = Badge(_word(cell.status, t), TONES[cell.status])
+    errors = map(_size, (cell.error, cell.baseline_error, cell.target_error))
+    nearer = {"baseline": t("Baseline"), "target": t("Target")}.get(cell.nearer or "")
+    return [name, cell.dtype, result, cell.cases, *errors, nearer, cell.reason]
+
+
 def overview(report: Report, t: Labels) -> list[Section]:
     checks = (c for test in report.tests for c in test.checks if isinstance(c, OperatorParity))
     rows: dict[str, list[Cell]] = defaultdict(list)
     for check in checks:
         for cell in check.cells:
-            rows[
-                f"{cell.operator} ({cell.form})" if check.from_catalogue else cell.operator
-            ].append(cell)
+            name = f"{cell.operator} ({cell.form})" if check.from_catalogue else cell.operator
+            rows[name].append(cell)
     if not rows:
         return []
     cells = [cell for own in rows.values() for cell in own]
@@ -113,13 +92,11 @@ def overview(report: Report, t: Labels) -> list[Section]:
 def _matrix(rows: dict[str, list[Cell]], t: Labels) -> Table:
     present = {cell.dtype for own in rows.values() for cell in own}
     dtypes = [*(d for d in FIRST_DTYPES if d in present), *sorted(present - {*FIRST_DTYPES})]
-    return Table(
-        [t("Operator"), *dtypes],
-        [
-            [Name(name), *(_badge([c for c in rows[name] if c.dtype == d], t) for d in dtypes)]
-            for name in sorted(rows, key=str.lower)
-        ],
-    )
+    body = [
+        [Name(name), *(_badge([c for c in rows[name] if c.dtype == d], t) for d in dtypes)]
+        for name in sorted(rows, key=str.lower)
+    ]
+    return Table([t("Operator"), *dtypes], body)
 
 
 def _badge(cells: Sequence[Cell], t: Labels) -> Badge | None:
@@ -127,7 +104,5 @@ def _badge(cells: Sequence[Cell], t: Labels) -> Badge | None:
         return None
     worst = min(cells, key=lambda cell: WORST_FIRST.index(cell.status))
     sizes = [gap.size for gap in worst.gaps if gap.kind == "values" and gap.inputs != "empty"]
-    return Badge(
-        f"{_word(worst.status, t)} {_size(max(sizes, default=None)) or ''}".strip(),
-        TONES[worst.status],
-    )
+    text = f"{_word(worst.status, t)} {_size(max(sizes, default=None)) or ''}"
+    return Badge(text.strip(), TONES[worst.status])

@@ -1,49 +1,32 @@
-"""The ladder of a training check, both sides' curves, and the error by step and parameter."""
+"""The stages of a training check, both sides' curves, and the error by step and parameter."""
 
 from __future__ import annotations
 
-from pytest_accuracy.report.blocks import (
-    Badge,
-    Block,
-    Cell,
-    Columns,
-    HeatMap,
-    LineChart,
-    Mark,
-    Name,
-    Section,
-    Series,
-    Table,
-)
+from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.panels import compare
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.results.training import Curves, ErrorMap, Rung, RungName, Training
 
 
-def sections(check: Training, t: Labels) -> list[Section]:
+def sections(check: Training, t: Labels) -> list[b.Section]:
     if not check.rungs:
         return []
     headers = [t("Stage of the step"), t("Outcome"), t("Step"), t("Where"), t("Error"), t("Limit")]
     first = check.first_divergence
-    marks = [Mark(first.step, t("First divergence"))] if first and first.step else []
-    blocks: list[Block] = [
-        Table(headers, [_row(rung, t) for rung in check.rungs]),
-        Columns(
-            [
-                _chart(t("Loss"), check.loss, marks, t),
-                _chart(t("Gradient norm at the optimizer"), check.gradient_norm, marks, t),
-            ]
-        ),
-    ]
-    failing = {rung.name for rung in check.rungs if not rung.holds}
+    marks = [b.Mark(first.step, t("First divergence"))] if first and first.step else []
+    loss = _chart(t("Loss"), check.loss, marks, t)
+    norm = _chart(t("Gradient norm at the optimizer"), check.gradient_norm, marks, t)
+    rows = [_row(stage, t) for stage in check.rungs]
+    blocks: list[b.Block] = [b.Table(headers, rows), b.Columns([loss, norm])]
+    failing = {stage.name for stage in check.rungs if not stage.holds}
     for each in check.error_maps:
         title = t("{stage}: error as a multiple of its limit", stage=_names(t)[each.rung])
         blocks.append(
-            Section(title, [_map(each, t)], folded=each.rung not in failing, in_markdown=False)
+            b.Section(title, [_map(each, t)], folded=each.rung not in failing, in_markdown=False)
         )
     layers = compare.sections(check.comparison, t) if check.comparison else []
-    return [Section(t("Training, step by step"), blocks), *layers]
+    return [b.Section(t("Training, step by step"), blocks), *layers]
 
 
 def _names(t: Labels) -> dict[RungName, str]:
@@ -60,28 +43,24 @@ def _names(t: Labels) -> dict[RungName, str]:
     }
 
 
-def _row(rung: Rung, t: Labels) -> list[Cell]:
-    outcome = Badge(t("holds"), "good") if rung.holds else Badge(t("diverges"), "bad")
-    if rung.holds and not rung.error:
-        return [_names(t)[rung.name], outcome, None, None, "0", None]
-    where = Name(rung.where) if rung.where else None
-    return [_names(t)[rung.name], outcome, rung.step, where, figure(rung.error), figure(rung.limit)]
+def _row(stage: Rung, t: Labels) -> list[b.Cell]:
+    name = _names(t)[stage.name]
+    outcome = b.Badge(t("holds"), "good") if stage.holds else b.Badge(t("diverges"), "bad")
+    if stage.holds and not stage.error:
+        return [name, outcome, None, None, "0", None]
+    where = b.Name(stage.where) if stage.where else None
+    return [name, outcome, stage.step, where, figure(stage.error), figure(stage.limit)]
 
 
-def _chart(title: str, curves: Curves, marks: list[Mark], t: Labels) -> LineChart:
+def _chart(title: str, curves: Curves, marks: list[b.Mark], t: Labels) -> b.LineChart:
     # Dots on a line: where the sides agree, two lines would hide each other.
     series = [
-        Series(t("Baseline"), curves.baseline, range(1, len(curves.baseline) + 1)),
-        Series(t("Target"), curves.target, range(1, len(curves.target) + 1), "dots"),
+        b.Series(t("Baseline"), curves.baseline, range(1, len(curves.baseline) + 1)),
+        b.Series(t("Target"), curves.target, range(1, len(curves.target) + 1), "dots"),
     ]
-    return LineChart(series, title=title, x_label=t("Step"), marks=marks)
+    return b.LineChart(series, title=title, x_label=t("Step"), marks=marks)
 
 
-def _map(errors: ErrorMap, t: Labels) -> HeatMap:
-    return HeatMap(
-        errors.cells,
-        rows=errors.parameters,
-        columns=[str(step) for step in errors.steps],
-        column_label=t("Step"),
-        log=True,
-    )
+def _map(errors: ErrorMap, t: Labels) -> b.HeatMap:
+    rows, steps = errors.parameters, [str(step) for step in errors.steps]
+    return b.HeatMap(errors.cells, rows=rows, columns=steps, column_label=t("Step"), log=True)

@@ -10,16 +10,10 @@ import yaml
 
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Environment
-from pytest_accuracy.results.operators import Cell, CellStatus, Gap, OperatorParity
+from pytest_accuracy.results.operators import Cell, Gap, OperatorParity
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Side
 
-COUNTED: dict[CellStatus, str] = {
-    "pass": "agree",
-    "known_gap": say("report.with_known_gaps"),
-    "fail": "differ",
-    "skip": "skipped",
-}
 TOPICS = {
     say("report.arguments_title"): say("report.arguments_text"),
     say("report.plain_title"): say("report.plain_text"),
@@ -27,29 +21,19 @@ TOPICS = {
     say("report.special_title"): say("report.special_text"),
     say("report.dtypes_title"): say("report.dtypes_text"),
 }
-INTRODUCTION = """\
-# Where {target} differs from {baseline}
-
-`pytest --accuracy-catalogue` writes this page as `out/operators/differences.md`. It ran
-{operators} operators and layers on {cases:,} generated inputs, with {target} on {device}.
-Counted by form and dtype, {agree} agree, {differ} differ and {skipped} have no kernel.
-
-Size is the largest relative error for values, and else the share of elements that differ. Each
-fix was run, and closed the gap on the inputs that showed it. A dash means that none of those
-tried did: the `mint` twin, a known rewrite, a wider dtype, contiguous inputs, restoring NaNs.
-"""
 
 
 def tally(cells: Iterable[Cell]) -> str:
     counts = Counter(cell.status for cell in cells)
-    return ", ".join(f"{counts[status]} {words}" for status, words in COUNTED.items())
+    agree, known, differ, skipped = (counts[s] for s in ("pass", "known_gap", "fail", "skip"))
+    return say("report.tally", agree=agree, known=known, differ=differ, skipped=skipped)
 
 
-def _identity(checks: Sequence[OperatorParity], which: Side) -> tuple[str, str, str]:
+def _identity(checks: Sequence[OperatorParity], side: Side) -> tuple[str, str, str]:
     """Framework, version and kind of device."""
-    side: Environment = next(filter(None, (getattr(check, which) for check in checks)))
-    framework, _, device = side.runtime.partition(":")
-    return framework, side.versions[framework], (device or side.devices[0]).partition(":")[0]
+    found: Environment = next(filter(None, (getattr(check, side) for check in checks)))
+    framework, _, device = found.runtime.partition(":")
+    return framework, found.versions[framework], (device or found.devices[0]).partition(":")[0]
 
 
 def known_gaps(checks: Sequence[OperatorParity]) -> str:
@@ -78,7 +62,8 @@ def page(checks: Sequence[OperatorParity]) -> str:
     cells = [cell for check in checks for cell in check.cells]
     framework, version, device = _identity(checks, "target")
     parts = [
-        INTRODUCTION.format(
+        say(
+            "report.introduction",
             target=f"{framework} {version}",
             baseline=" ".join(_identity(checks, "baseline")[:2]),
             device=device,
@@ -113,8 +98,8 @@ def _rows(cells: Iterable[Cell]) -> dict[str, list[list[str]]]:
     groups: dict[tuple[str, bool, str], list[tuple[Cell, Gap]]] = defaultdict(list)
     for cell in cells:
         for gap in (gap for gap in cell.gaps if gap.inputs != "empty"):
-            cure = "wider" if (gap.fix or "").startswith("Compute it in") else gap.fix
-            key = cure or ("edge" if gap.inputs in ("nan", "inf") else gap.part)
+            fix = "precision" if (gap.fix or "").startswith("Compute it in") else gap.fix
+            key = fix or ("edge" if gap.inputs in ("nan", "inf") else gap.part)
             groups[cell.operator, cell.form == "unaligned", key].append((cell, gap))
     rows: dict[str, list[list[str]]] = defaultdict(list)
     for _, hits in sorted(groups.items(), key=lambda group: group[0][0].lower()):
@@ -157,11 +142,8 @@ def _missing(cells: Sequence[Cell]) -> list[list[str]]:
     for (operator, form), own in sorted(by_form.items()):
         skipped = [cell.dtype for cell in own if cell.status == "skip"]
         if skipped:
-            dtypes = (
-                say("report.every_dtype")
-                if len(skipped) == len(own)
-                else ", ".join(sorted(skipped))
-            )
+            is_all = len(skipped) == len(own)
+            dtypes = say("report.every_dtype") if is_all else ", ".join(sorted(skipped))
             names[say("report.form_in", form=form, dtypes=dtypes)].append(operator)
         if any(cell.reason and cell.status != "skip" for cell in own):
             names[say("report.form_gradient", form=form)].append(operator)
