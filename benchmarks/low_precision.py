@@ -80,7 +80,9 @@ def floors(settings, inputs):
 
         own = [reached(b, b.gap, measurement.fixed) for b in measurement.having("ok", "fault")]
         given = frozenset(s for s in measurement.fixed if s.call.parent is None)
-        free = [reached(b, measurement.free.gaps[b.slot.key], given) for b in measurement.finals]
+        free = [
+            reached(b, measurement.free.distances[b.slot.key], given) for b in measurement.finals
+        ]
         return max(own), max(free)
 
 

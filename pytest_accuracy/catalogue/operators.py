@@ -116,6 +116,6 @@ def entries_calling(name: str) -> list[OperatorEntry]:
     return [shipped()[each] for each, bare in called.items() if bare == _bare(name)]
 
 
-def mint_twin(name: str) -> str | None:
+def mint_function(name: str) -> str | None:
     """The `mindspore.mint` function that replaces this one: "mint.tanh" for "tanh" or "Tanh"."""
     return next((forms.callee(entry.mint) for entry in entries_calling(name) if entry.mint), None)

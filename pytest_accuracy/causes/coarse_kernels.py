@@ -6,7 +6,7 @@ import ast
 import math
 from collections.abc import Iterator
 
-from pytest_accuracy.catalogue.operators import mint_twin
+from pytest_accuracy.catalogue.operators import mint_function
 from pytest_accuracy.causes import repro
 from pytest_accuracy.causes.code.matching import Result, matchings
 from pytest_accuracy.causes.registry import register
@@ -64,7 +64,9 @@ def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change
             error=figure(error),
             rounding=figure(rounding(dtype)),
         ),
-        hint=say("causes.use_mint", function=mint_twin(word)) if mint.outcome == "closed" else hint,
+        hint=say("causes.use_mint", function=mint_function(word))
+        if mint.outcome == "closed"
+        else hint,
         changes=[replaced or widened],
         seen_as=fault,
         places=operation.places[:1] or operation.module.built_at[:1],
@@ -78,7 +80,7 @@ def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change
 def _mint_step(fault: LayerFault, operation: Operation) -> tuple[TriageStep, Change | None]:
     """Tries `mindspore.mint`'s function in the kernel's place. The change is given if it works."""
     is_mindspore = fault.target.structure.framework == "mindspore"
-    if not (function := mint_twin(operation.word) if is_mindspore else None):
+    if not (function := mint_function(operation.word) if is_mindspore else None):
         detail = say("causes.no_mint_function")
         return TriageStep(step="mint", outcome="not_needed", detail=detail), None
     uses = [each for each in fault.traced().operations if each.name == operation.name]
@@ -97,7 +99,7 @@ def _mint_edits(fault: LayerFault, uses: list[Operation]) -> list[Edit]:
     """Empty unless every use is a plain `ops.name(x)`, since `mint` renames other arguments."""
     edits = []
     for use in uses:
-        function = mint_twin(use.word)
+        function = mint_function(use.word)
         if not (function and use.place and (file := fault.sources.file(use.place.file))):
             return []
         name = function.rpartition(".")[2]

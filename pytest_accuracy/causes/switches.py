@@ -10,6 +10,7 @@ from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.thresholds import LARGEST_TF32_GAP
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Side
@@ -18,7 +19,6 @@ from pytest_accuracy.traces.changes import SwitchOff, UseDeterministicKernels
 from pytest_accuracy.traces.runner import Ability, Runner
 from pytest_accuracy.traces.switches import Switch
 
-LARGEST_GAP = 0.02  # These formats keep 8 to 11 bits.
 USUAL_GAP = 2e-3
 
 
@@ -33,7 +33,7 @@ def differences(fault: LayerFault) -> Iterator[Hypothesis]:
 @register("guess", order=10, only=LayerFault)
 def of_baseline(fault: LayerFault) -> Iterator[Hypothesis]:
     """The target may be the more exact side, since convolutions use TF32 and HF32 by default."""
-    if fault.error > LARGEST_GAP or len(fault.boundary.match.slots) > 1:
+    if fault.error > LARGEST_TF32_GAP or len(fault.boundary.match.slots) > 1:
         return
     switches = _only_for(fault.baseline, fault.target)
     if not (switches := [s for s in switches if _affected(s, fault.baseline_operations)]):
@@ -80,7 +80,7 @@ def _hypothesis(
     switch, word, first = switches[0], switches[0].word, affected[0]
     names = [each.name for each in switches]
     hint = say("causes.set_switch", source=switch.source, side=side)
-    faint = [each.error for each in fault.measurement.faults if each.error <= LARGEST_GAP]
+    faint = [each.error for each in fault.measurement.faults if each.error <= LARGEST_TF32_GAP]
     if faint:
         hint += say("causes.accept_switch", switch=word, allowed=figure(1.5 * max(faint)))
     label = say("causes.switch_off", switch=word.upper(), side=side)

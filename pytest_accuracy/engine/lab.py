@@ -46,7 +46,8 @@ def diagnose(
     if allowed is None:
         allowed = max(DEFAULT_SECONDS, DEFAULT_PLAIN_RUNS * plain_seconds)
     if is_outermost:
-        settings.store_verdict(result)
+        if result.verdict == "fail":
+            settings.store_verdict(result)
         state.deadline = Deadline(began + allowed - state.seconds_spent)
     lab = Lab(settings, state.deadline, allowed)
     try:

@@ -103,9 +103,7 @@ def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
 def _listed(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
     rest = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (
-        say("common.and_more", family_count=rest) if rest > 0 else ""
-    )
+    return ", ".join(names[:MOST_NAMED]) + (say("common.and_more", number=rest) if rest > 0 else "")
 
 
 def _run_again(test: TestResult) -> list[str]:

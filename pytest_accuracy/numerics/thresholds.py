@@ -30,6 +30,8 @@ MASKED = -5e3
 """An additive mask is -1e4 or below, plus whatever score it was added to."""
 WEIGHT_ROUNDINGS = 4
 """Two frameworks that compute one table, such as rotary frequencies, differ by about this much."""
+LARGEST_TF32_GAP = 0.02
+"""TF32 and HF32 keep 8 to 11 bits, so a larger gap is not theirs."""
 
 # ---- Measuring a floor
 
@@ -80,6 +82,14 @@ FREE_RUN_SHARE = 0.01
 """A free run's loss within this share of the baseline's needs no further measuring."""
 PERTURBATION_ROUNDINGS, PERTURBATION_16_BIT_ROUNDINGS = 64, 2
 """Weights move this far to measure a floor: whatever the target's rounding can flip, flips."""
+PERTURBATIONS = 2
+"""The number of random directions in which the weights are moved, each one both ways."""
+LOWEST_FREE_LOSS = 0.1
+"""Of its peak. A loss that has fallen far, or that crosses zero, is judged at this size."""
+SMALLEST_CLIPPED_NORM = 1e-3
+"""Below this norm, CLIPPING_EPS widens the limit no further."""
+FLUSHED_TO_ZERO = 1e-30
+"""A squared gradient below float32's smallest normal number may be stored as 0."""
 
 # ---- Single operators
 
@@ -93,6 +103,10 @@ VARIATION = 0.05
 """Two runs further apart than this vary. Atomic additions on an accelerator move far less."""
 KNOWN_GAP_GROWTH = 1.5
 """A known gap fails again once it has grown by this factor."""
+NEIGHBOURS = 3
+"""The number of nearby inputs on which the baseline's own noise is sampled."""
+SLOPE_STEP = 1e-8
+"""The relative step for measuring a slope: far above float64's rounding, and below float32's."""
 
 # ---- Generation
 

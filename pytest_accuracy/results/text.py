@@ -48,7 +48,7 @@ def name_modules(paths: Iterable[str], most: int = 3) -> str:
         for members in groups.values()
     ]
     rest = sum(map(len, list(groups.values())[most:]))
-    return ", ".join(names[:most]) + (say("common.and_more", family_count=rest) if rest else "")
+    return ", ".join(names[:most]) + (say("common.and_more", number=rest) if rest else "")
 
 
 def _common(paths: list[str]) -> str:

@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from itertools import combinations
 from typing import Any
 
-from pytest_accuracy.catalogue.operators import mint_twin
+from pytest_accuracy.catalogue.operators import mint_function
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.source.syntax import argument, callee_name, has_unpacking
 from pytest_accuracy.traces.runner import Scope
@@ -227,7 +227,7 @@ class Mutator:
         if not isinstance(call.func, ast.Attribute):
             return
         owner, _ = self.scope.members(call.func.value)
-        if owner == "mindspore.ops" and (function := mint_twin(call.func.attr)):
+        if owner == "mindspore.ops" and (function := mint_function(call.func.attr)):
             new = ast.parse(f'__import__("mindspore").{function}', mode="eval").body
             yield Mutation(call.func, new, "mint", call)
 

@@ -134,7 +134,7 @@ def test_decoding_settings_are_a_remedy():
     cases = [{"prompt": f"word {n}", "expected": f"word {n}"} for n in range(12)]
     remedies = {"longer": {"length": 9}}
     result = outcome(behaviour, cases, short, settings={"length": 2}, remedies=remedies)
-    assert result.refinement.held_out.describe() == "0 -> 6 of 6 (6 mended, 0 broken)"
+    assert result.refinement.held_out.describe() == "0 -> 6 of 6 (6 fixed, 0 broken)"
 
 
 def test_an_answer_that_is_cut_off_gets_more_room():

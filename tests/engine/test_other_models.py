@@ -64,3 +64,25 @@ def test_a_list_that_a_layer_appends_to_is_put_back():
     baseline, target = Remembering(), Remembering()
     assert Accuracy(baseline=baseline, target=target).compare(X).verdict == "pass"
     assert baseline.seen == target.seen == []
+
+
+class Config:
+    def __init__(self, scale):
+        self.scale, self.eps = scale, 0.25
+
+
+class Configured(nn.Module):
+    def __init__(self, scale):
+        super().__init__()
+        self.config = Config(scale)
+
+    def forward(self, x):
+        self.config.eps = vars(self.config).pop("eps")
+        return (x * self.config.scale).tanh() + self.config.eps
+
+
+def test_a_config_whose_keys_move_during_the_search_is_diagnosed():
+    with pytest.raises(AccuracyError) as failure:
+        Accuracy(baseline=lambda: Configured(0.5), target=lambda: Configured(0.7)).compare(X)
+    cause = failure.value.result.root_causes[0]
+    assert (cause.status, cause.fix.hint) == ("validated", "Set config.scale to 0.5.")

@@ -154,6 +154,19 @@ def test_a_models_own_calls_find_a_coarse_kernel_without_a_port(pytester):
     assert {"convolution", "relu_", "native_layer_norm"} <= names
 
 
+def test_a_later_skip_does_not_hide_a_failed_operator(pytester):
+    pytester.makepyfile(test_models=MODELS)
+    pytester.makeconftest("""
+        import pytest
+
+        @pytest.hookimpl(wrapper=True)
+        def pytest_pyfunc_call():
+            yield
+            pytest.skip("later")
+    """)
+    pytester.runpytest("--accuracy-each-operator").assert_outcomes(skipped=1, failed=1)
+
+
 A_BAD_SIGMOID = """
 import torch
 from torch_npu import NpuTensor

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import time
 from collections.abc import Mapping
-from dataclasses import replace
 from typing import Any
 
 from pytest_accuracy.checks.behaviour.cases import Case, read_cases
@@ -109,11 +108,7 @@ def behaviour(
 
     if result.verdict == "fail":
         result.first_divergence = Divergence(stage="decode")
-        diagnose(result, context.settings, diagnosis, seconds)
-    else:  # Only a failure is stored ahead of its diagnosis.
-        diagnose(
-            result, replace(context.settings, store_verdict=lambda _: None), diagnosis, seconds
-        )
+    diagnose(result, context.settings, diagnosis, seconds)
     add_files(result, loaded, answers, context.settings.test_id)
     return result
 

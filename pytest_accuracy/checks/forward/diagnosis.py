@@ -19,11 +19,11 @@ from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.patterns import accepting, matches
-from pytest_accuracy.engine.lab import Lab, diagnose
+from pytest_accuracy.engine.lab import Lab, diagnose, report_bug
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import changes_of, is_proven, prove
 from pytest_accuracy.engine.segment import Segment
-from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.errors import CannotCheck, OurBug
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
@@ -94,10 +94,15 @@ def inspect(
         return
     try:
         add(run_pass(measurement))
-    except ModelCrashed as crash:
+    except CannotCheck as crash:
         if result.verdict != "fail":
             raise
         result.notes.append(str(crash))
+    except (Exception, OurBug) as error:
+        if result.verdict != "fail":
+            raise
+        state = measurement.sides.settings.diagnosis
+        state.stopped = say("engine.diagnosis_incomplete", bug=report_bug(error, state.files))
 
 
 def with_operators_accepted(measurement: Measurement) -> Measurement:

@@ -19,11 +19,13 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.engine.segment import Segment
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import is_same_but_for_shape
 from pytest_accuracy.numerics.dtypes import is_16_bit, rounding
 from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
 from pytest_accuracy.results.check import Symptom
+from pytest_accuracy.results.text import count
 from pytest_accuracy.traces.calls import CASTS, Key, Operation
 
 STATISTICS = ("mean", "sum", "var", "varmean", "std", "rsqrt", "sqrt", "linalgvectornorm")
@@ -55,6 +57,9 @@ def _findings(measurement: Measurement, known: Set[Key]) -> Iterator[Finding]:
             fault = LayerFault.of(lab, Segment.ending_at(measurement, boundary), gap)
             if not (found := prove(fault, guesses=_guesses(fault))):
                 cleared.add(kind)
+            if lab.too_slow:
+                slow = count(lab.too_slow, "experiment")
+                raise CannotCheck(say("engine.experiments_stopped", experiments=slow))
             yield from found
 
 

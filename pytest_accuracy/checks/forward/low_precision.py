@@ -29,12 +29,13 @@ from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link
-from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.engine.prove import is_proven, prove
 from pytest_accuracy.engine.sides import Sides, paired
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
+from pytest_accuracy.numerics.thresholds import LARGEST_TF32_GAP
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.text import name_modules
@@ -73,6 +74,7 @@ def judge(measurement: Measurement) -> Comparison:
     if logic and (failure := logic.failure):
         note = say("forward.gap_stays_in_float32", dtype=dtype)
         failure.baseline, failure.target = result.baseline, result.target
+        failure.files |= result.files
         add_causes(failure, [each for each in result.root_causes if each.status == "validated"])
         show_causes(result := failure)
     result.notes.insert(0, note)
@@ -106,7 +108,9 @@ def _is_precision(fault: LayerFault) -> bool:
     kinds = switches.of_baseline, coarse_kernels.guesses, casts.unstable_formula
     guesses = (each for kind in kinds for each in kind(fault))
     findings = prove(fault, switches.differences(fault), guesses)
-    return any(each.status != "refuted" for each in findings)
+    # A recording cannot be rerun with TF32 off, so there the gap's size has to do as proof.
+    is_faint = fault.error <= LARGEST_TF32_GAP
+    return is_proven(findings) or (is_faint and any(f.status == "suspected" for f in findings))
 
 
 def _investigate(logic: _Logic | None, fault: LayerFault) -> list[Finding]:

@@ -14,7 +14,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import is_float, rounding
-from pytest_accuracy.numerics.thresholds import FLOORS, RUNNING_STATISTICS_LIMIT
+from pytest_accuracy.numerics.thresholds import FLOORS, LOWEST_FREE_LOSS, RUNNING_STATISTICS_LIMIT
 from pytest_accuracy.recordings.steps import Steps
 from pytest_accuracy.recordings.storage import load
 from pytest_accuracy.recordings.training import RecordedTraining
@@ -113,7 +113,7 @@ def first_loss_divergence(
     peak = 0.0
     for old, new, limit in zip(baseline.steps(), target.steps(), limits, strict=False):
         peak = max(peak, abs(old.loss))
-        allowed = limit * max(abs(old.loss), peak / 10) + atol
+        allowed = limit * max(abs(old.loss), peak * LOWEST_FREE_LOSS) + atol
         if math.isfinite(old.loss) and not abs(new.loss - old.loss) <= allowed:
             return old.number, old.loss, new.loss
     return None

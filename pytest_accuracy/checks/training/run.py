@@ -18,7 +18,12 @@ from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, rounding
 from pytest_accuracy.numerics.norms import total_norm
-from pytest_accuracy.numerics.thresholds import FLOORS, FREE_RUN_SHARE, SUM_ROUNDINGS
+from pytest_accuracy.numerics.thresholds import (
+    FLOORS,
+    FREE_RUN_SHARE,
+    LOWEST_FREE_LOSS,
+    SUM_ROUNDINGS,
+)
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.training import Curves, ErrorMap, Rung, RungName
 from pytest_accuracy.traces.steps import Step
@@ -173,9 +178,11 @@ def run_freely(sides: TrainingSides, run: RunMeasurement) -> None:
                 break
             run.loss.target.append(step.loss)
             run.gradient_norm.target.append(_gradient_norm(step))
-    # A loss that has fallen far, or that crosses zero, is still judged at a tenth of its peak.
     peaks = accumulate(map(abs, expected), max)
-    sizes = [max(abs(loss), peak / 10) or 1.0 for loss, peak in zip(expected, peaks, strict=True)]
+    sizes = [
+        max(abs(loss), peak * LOWEST_FREE_LOSS) or 1.0
+        for loss, peak in zip(expected, peaks, strict=True)
+    ]
 
     def errors(losses: list[float]) -> list[float]:
         found = (abs(b - a) / size for a, b, size in zip(expected, losses, sizes, strict=False))

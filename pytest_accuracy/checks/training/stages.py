@@ -19,8 +19,10 @@ from pytest_accuracy.numerics.thresholds import (
     CLIPPING_EPS,
     FLOORS,
     FLOORS_IN_16_BITS,
+    FLUSHED_TO_ZERO,
     KINKS,
     LARGEST_NOISE_SHARE,
+    SMALLEST_CLIPPED_NORM,
     STORED_WEIGHT_ROUNDINGS,
     SUM_ROUNDINGS,
     UPDATE_ROUNDINGS,
@@ -184,7 +186,9 @@ class Judge:
         original, total = pair.original, total_norm(baseline.values())
         share = self._of_loss(pair.baseline) + self._coarse
         if any(original.raw.get(path) is not each for path, each in original.gradients.items()):
-            share += 2 * CLIPPING_EPS / max(total_norm(original.raw.values()), 1e-3)
+            share += (
+                2 * CLIPPING_EPS / max(total_norm(original.raw.values()), SMALLEST_CLIPPED_NORM)
+            )
         most_noise = max(LARGEST_NOISE_SHARE * self._count / FLOORS, 2 * self._coarse) * total
         # The floors are for the gradients at the optimizer, and these may be from before clipping.
         usual = total_norm((pair.baseline.gradients or pair.baseline.raw).values())
@@ -260,8 +264,7 @@ class Judge:
                 for name in sorted(baseline.state.keys() & target.state.keys()):
                     allowed = share * self._peak(name, path, baseline.state[name])
                     sizes = np.array(baseline.state[name]), np.array(target.state[name])
-                    # A square below float32's smallest normal number may be flushed to 0.
-                    yield self._gap(path, *sizes, allowed + 1e-30)
+                    yield self._gap(path, *sizes, allowed + FLUSHED_TO_ZERO)
 
 
 def _has_changed(pair: StepPair, sides: TrainingSides, path: str) -> bool:

@@ -10,7 +10,7 @@ the_output: the output
 was_and_is: "{name} was {old} and is now {new}."
 of_name: " of {path}"
 only_target_has: Only the target has {extra}.
-and_more: " and {family_count} more"
+and_more: " and {number} more"
 not_a_file: "{path} is not a plain file. Give the path of a file."
 colon: "{first}: {second}"
 semicolon: "{first}; {second}"

@@ -12,7 +12,7 @@ introduction: |
 
   Size is the largest relative error for values, and else the share of elements that differ. Each
   fix was run, and closed the gap on the inputs that showed it. A dash means that none of those
-  tried did: the `mint` twin, a known rewrite, a wider dtype, contiguous inputs, restoring NaNs.
+  tried did: the `mint` form, a known rewrite, a wider dtype, contiguous inputs, restoring NaNs.
 tally: "{agree} agree, {known} with known gaps, {differ} differ, {skipped} skipped"
 arguments_title: Arguments and defaults
 arguments_text: The form that a porter writes first means something else.

@@ -1,7 +1,7 @@
 # behaviour.py
 cluster: "{pattern}: {failed} of {cases} fail, against {other_failed} of {other_cases} others (p =
   {p_value})"
-remedy_result: "{before} -> {after} of {cases} ({fixed} mended, {broken} broken)"
+remedy_result: "{before} -> {after} of {cases} ({fixed} fixed, {broken} broken)"
 no_remedy_helps: no remedy helps; tried {remedies}
 remedy_helps: "remedy {remedy} helps: {result}"
 gain_within_chance: "remedy {remedy} did best, but its gain is within chance: {result}"

@@ -84,7 +84,11 @@ def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
 @pytest.hookimpl(wrapper=True, trylast=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     __tracebackhide__ = True
-    yield
+    try:
+        yield
+    except pytest.skip.Exception:
+        if not item.stash.get(FAILURES, []):  # A later skip must not hide a failure.
+            raise
     for failure in item.stash.get(FAILURES, []):
         raise failure
 

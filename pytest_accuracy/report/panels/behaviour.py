@@ -73,7 +73,7 @@ def _clusters(clusters: list[Cluster], t: Labels) -> b.Section:
 
 
 def _trials(trials: list[Trial], title: str, t: Labels) -> b.Table:
-    headers = [t("Remedy"), t("Cases"), t("Passing before"), t("Passing after"), t("Mended")]
+    headers = [t("Remedy"), t("Cases"), t("Passing before"), t("Passing after"), t("Now passing")]
     headers += [t("Broken"), t("Tags that got worse")]
     rows: list[list[b.Cell]] = [
         [

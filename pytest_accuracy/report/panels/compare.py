@@ -33,7 +33,7 @@ def _errors(check: Comparison, t: Labels) -> Iterator[b.Block]:
     if faults := sum(layer.status == "fault" for layer in check.layers):
         facts[t("Calls at fault")] = faults
     if check.remaining_gap is not None:
-        facts[t("Output error, causes mended")] = check.remaining_gap
+        facts[t("Output error, causes fixed")] = check.remaining_gap
     if check.experiments_run:
         facts[t("Experiments / budget")] = f"{check.experiments_run} / {check.experiment_budget}"
     yield b.Facts(facts)

@@ -71,12 +71,14 @@ def _verification(result: Verification, t: Labels) -> list[b.Block]:
     ]
     blocks: list[b.Block] = [b.Text(result.summary)]
     if rows:
-        blocks.append(b.Table([t("Rung"), t("Before"), t("After"), t("Limit")], rows))
+        blocks.append(b.Table([t("Level"), t("Before"), t("After"), t("Limit")], rows))
     if result.regressions:
         blocks.append(b.Bullets(result.regressions))
     if result.not_run:
         blocks.append(
-            b.Text(t("Not run: {rungs}", rungs=" · ".join(map(names.__getitem__, result.not_run))))
+            b.Text(
+                t("Not run: {levels}", levels=" · ".join(map(names.__getitem__, result.not_run)))
+            )
         )
     if result.next_cause:
         blocks.append(b.Text(t("The next cause: {cause}", cause=result.next_cause)))

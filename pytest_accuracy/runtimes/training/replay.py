@@ -17,6 +17,7 @@ from pytest_accuracy.numerics.norms import norm, total_norm
 from pytest_accuracy.numerics.thresholds import (
     PERTURBATION_16_BIT_ROUNDINGS,
     PERTURBATION_ROUNDINGS,
+    PERTURBATIONS,
 )
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.arrays import is_array
@@ -35,8 +36,6 @@ from pytest_accuracy.runtimes.training.state import (
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call, End, Key, Slot
 from pytest_accuracy.traces.steps import Floor, Pass, Step, Values
-
-PERTURBATIONS = 2
 
 
 @contextmanager

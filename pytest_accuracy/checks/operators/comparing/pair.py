@@ -18,15 +18,11 @@ from pytest_accuracy.checks.operators.comparing.judging import (
 )
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float, least_precise, perturb, rounding, widen
-from pytest_accuracy.numerics.thresholds import VARIATION
+from pytest_accuracy.numerics.thresholds import NEIGHBOURS, SLOPE_STEP, VARIATION
 from pytest_accuracy.results.operators import GapKind, Part
 from pytest_accuracy.runtimes.operators.implementation import Implementation, Outcome, first_line
 from pytest_accuracy.settings import Tolerance
 from pytest_accuracy.traces.operands import Case, cast
-
-NEIGHBOURS = 3
-STEP = 1e-8
-
 
 Arrays = dict[ResultKey, Array]
 
@@ -67,11 +63,11 @@ class Expectation:
             moved, barely = self._gap(key, far, truths), self._gap(key, near, truths)
             if moved is not None and barely is not None:
                 # At a jump, a smaller step moves the result no less. That is no slope.
-                slopes.append(np.where(barely < moved / 10, moved / STEP, 0))
+                slopes.append(np.where(barely < moved / 10, moved / SLOPE_STEP, 0))
         slope, unit = largest(slopes), rounding(self._case.dtype)
         # Terms that cancel go on doing so when all inputs grow together.
         together = self._gap(key, self._scaled, truths)
-        cancels = False if together is None else slope > 2 * together / STEP
+        cancels = False if together is None else slope > 2 * together / SLOPE_STEP
         return Spread(largest(noise), slope * unit, np.where(cancels, slope * unit, 0))
 
     def _gap(self, key: ResultKey, left: Arrays, right: Arrays) -> Array | None:
@@ -95,11 +91,14 @@ class Expectation:
     def _steps(self) -> list[tuple[Arrays, Arrays]]:
         """The reference after a small step in a random direction, and after a smaller one."""
         seeds = range(NEIGHBOURS)
-        return [(self._stepped(STEP, seed), self._stepped(STEP / 100, seed)) for seed in seeds]
+        return [
+            (self._stepped(SLOPE_STEP, seed), self._stepped(SLOPE_STEP / 100, seed))
+            for seed in seeds
+        ]
 
     @cached_property
     def _scaled(self) -> Arrays:
-        return self._stepped(STEP, None)
+        return self._stepped(SLOPE_STEP, None)
 
     def _stepped(self, step: float, seed: int | None) -> Arrays:
         random = np.random.default_rng(seed or 0)

@@ -127,7 +127,7 @@ def _where_seen(explanation: Explanation, mismatch: Mismatch) -> str:
     families = list(dict.fromkeys(fault.family for fault in faults))
     named = ", ".join(families[:4])
     if families[4:]:
-        named += say("common.and_more", family_count=len(families) - 4)
+        named += say("common.and_more", number=len(families) - 4)
     dtypes = ", ".join(dict.fromkeys(fault.dtype for fault in faults))
     text = say("operators.seen_on", families=named, dtypes=dtypes)
     if shown.kind == "values" and (limit := shown.worst()[1].limit):

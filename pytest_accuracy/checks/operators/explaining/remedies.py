@@ -10,7 +10,12 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from pytest_accuracy.catalogue import forms, layers
-from pytest_accuracy.catalogue.operators import OperatorEntry, entries_calling, mint_twin, shipped
+from pytest_accuracy.catalogue.operators import (
+    OperatorEntry,
+    entries_calling,
+    mint_function,
+    shipped,
+)
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -108,7 +113,7 @@ def mint_replacement(
     name: str, call: Call, target: Implementation, besides: Any = None
 ) -> list[Remedy]:
     """The `mindspore.mint` function for the one with this name, on the arguments of `call`."""
-    replacement = mint_twin(name) if target.runtime.framework == "mindspore" else None
+    replacement = mint_function(name) if target.runtime.framework == "mindspore" else None
     if replacement is None or (function := target.runtime.find(replacement)) in (None, besides):
         return []
     keywords = getattr(call.function, "keywords", {}) | call.kwargs

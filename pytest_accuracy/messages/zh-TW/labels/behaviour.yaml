@@ -16,7 +16,7 @@ Remedy: 對策
 Remedies: 對策
 Passing before: 原本通過
 Passing after: 之後通過
-Mended: 修好
+Now passing: 修好
 Broken: 變壞
 Tags that got worse: 變差的標籤
 On the half that chooses: 用於挑選的一半案例

@@ -1,7 +1,7 @@
 Error by layer: 各層誤差
 Calls compared: 已比對的呼叫
 Calls at fault: 有問題的呼叫
-Output error, causes mended: 修正根因後的輸出誤差
+Output error, causes fixed: 修正根因後的輸出誤差
 Experiments / budget: 實驗次數／上限
 Own error: 自身誤差
 Limit of own error: 自身誤差上限

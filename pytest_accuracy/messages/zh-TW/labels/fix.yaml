@@ -10,7 +10,7 @@ Verification: 驗證
 zero-gap: 差距已消除（zero-gap）
 reduced-gap: 差距已縮小（reduced-gap）
 unresolved: 尚未解決（unresolved）
-Rung: 驗證層級
+Level: 驗證層級
 Module: 模組
 Whole output: 整體輸出
 First loss: 首步損失
@@ -19,5 +19,5 @@ Short run: 短期訓練
 Evaluation: 評估
 The test results in this report are from before the edit.: 本報告中的測試結果來自修改之前。
 not measured: 未量測
-"Not run: {rungs}": 未執行：{rungs}
+"Not run: {levels}": 未執行：{levels}
 "The next cause: {cause}": 下一個根因：{cause}
