@@ -85,4 +85,4 @@ def test_a_config_whose_keys_move_during_the_search_is_diagnosed():
     with pytest.raises(AccuracyError) as failure:
         Accuracy(baseline=lambda: Configured(0.5), target=lambda: Configured(0.7)).compare(X)
     cause = failure.value.result.root_causes[0]
-    assert (cause.status, cause.fix.hint) == ("validated", "Set config.scale to 0.5.")
+    assert (cause.status, cause.fix.hint) == ("validated", "Set scale to 0.5.")

@@ -46,7 +46,7 @@ def test_the_patch_restores_the_right_port(port, right, wrong):
     assert mended(port, PORT.replace(right, wrong)) == PORT
 
 
-def test_a_wrong_operator_gives_way_to_its_mint_twin(port, monkeypatch):
+def test_a_wrong_operator_gives_way_to_its_mint_function(port, monkeypatch):
     # On a CPU no operator is known that only its twin mends, so the framework gets a wrong one.
     inside_mindspore = {"__name__": "mindspore.ops", "right": ops.sin}
     exec("def sin(input): return right(input) + right(input * 7) * 0.01", inside_mindspore)
@@ -55,7 +55,7 @@ def test_a_wrong_operator_gives_way_to_its_mint_twin(port, monkeypatch):
     assert mended(port, PORT) == expected.replace("ops\n", "ops\nfrom mindspore import mint\n")
 
 
-def test_a_coarse_kernel_gives_way_to_its_mint_twin(port, monkeypatch):
+def test_a_coarse_kernel_gives_way_to_its_mint_function(port, monkeypatch):
     # MindSpore's tanh is coarse on a CPU, and so is the twin, which is made exact here.
     inside_mindspore = {"__name__": "mindspore.mint", "tanh": ops.tanh}
     exec("def exact(input): return tanh(input.double()).float()", inside_mindspore)

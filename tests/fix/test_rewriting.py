@@ -111,7 +111,7 @@ def test_the_model_leaves_its_factory_in_eval_mode(before, after):
         ("from mindspore import mint, ops\n", "mint, ops\ny = "),
     ],
 )
-def test_the_mint_twin_comes_with_its_import(head, new_head):
+def test_the_mint_function_comes_with_its_import(head, new_head):
     changed = edited(head + "y = ops.tanh(x)\n", "ops.tanh", new="mint.tanh", imports=MINT)
     assert new_head.format(*MINT) in changed
     assert changed.endswith("y = mint.tanh(x)\n")

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from pytest_accuracy.catalogue import known_gaps
-from pytest_accuracy.catalogue.operators import TARGET_FORMS, mint_twin, read_entries, shipped
+from pytest_accuracy.catalogue.operators import TARGET_FORMS, mint_function, read_entries, shipped
 from pytest_accuracy.checks.operators.subjects.listed import listings
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.runtimes import registry
@@ -41,9 +41,9 @@ def test_every_form_names_what_the_frameworks_have():
 
 
 def test_mint_functions_are_found_by_function_or_kernel_name():
-    assert mint_twin("tanh") == mint_twin("Tanh") == "mint.tanh"
-    assert mint_twin("LogSoftmax") == "mint.nn.functional.log_softmax"
-    assert mint_twin("no_such_operator") is None
+    assert mint_function("tanh") == mint_function("Tanh") == "mint.tanh"
+    assert mint_function("LogSoftmax") == "mint.nn.functional.log_softmax"
+    assert mint_function("no_such_operator") is None
 
 
 def test_known_gaps_belong_to_tests_and_are_on_the_page_of_differences():
