@@ -20,7 +20,10 @@ CHOICES = {
     "weights": ("check", "copy", "random"),
     "dtype": (None, "float64", "float32", "float16", "bfloat16"),
 }
-KEYWORDS = ("baseline", "target", "weights", "dtype", "tolerance", "mapping", "ignore", "accept")
+KEYWORDS = (
+    "baseline", "target", "weights", "dtype", "tolerance", "mapping", "ignore", "accept",
+    "padding", "stateful", "layers",
+)  # fmt: skip
 
 
 @dataclass(frozen=True)
@@ -93,7 +96,11 @@ class Settings:
     mapping: Mapping[str, str] = field(default_factory=dict)
     ignore: Sequence[str] = ()
     accept: Mapping[str, float] = field(default_factory=dict)
+    padding: str | None = "auto"
+    stateful: bool = False
+    layers: bool = True
 
+    strict: bool = False
     baseline_runtime: str | None = None
     target_runtime: str | None = None
     root: Path = field(default_factory=Path.cwd)
@@ -130,6 +137,11 @@ class Settings:
             raise CannotCheck(say("settings.bad_mapping", mapping=self.mapping))
         if not isinstance(self.accept, Mapping) or not all(map(_is_size, self.accept.values())):
             raise CannotCheck(say("settings.bad_accept", accept=self.accept))
+        if not isinstance(self.padding, str | None) or self.padding == "":
+            raise CannotCheck(say("settings.bad_padding", padding=self.padding))
+        for name in ("stateful", "layers"):
+            if not isinstance(value := getattr(self, name), bool):
+                raise CannotCheck(say("settings.not_a_switch", name=name, value=value))
 
     def using(self, **keywords: Any) -> Settings:
         """A copy with other values for the marker's keywords."""

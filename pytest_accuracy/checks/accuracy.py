@@ -21,6 +21,7 @@ from pytest_accuracy.checks.metrics.metric import metric
 from pytest_accuracy.checks.operators.check import operator
 from pytest_accuracy.checks.training.check import train
 from pytest_accuracy.engine.lab import report_bug
+from pytest_accuracy.engine.qualified import settle_warnings
 from pytest_accuracy.errors import CannotCheck, ModelCrashed, NotApplicable, OurBug
 from pytest_accuracy.messages import as_plain_text, say
 from pytest_accuracy.results.behaviour import Behaviour
@@ -73,6 +74,7 @@ def _public(
         context.settings = replace(context.settings, diagnosis=state, store_verdict=store)
         with _garbage_collected():
             result = _outcome(lambda: check(context, *args, **kwargs), kind)
+        settle_warnings(result, context.settings.strict)
         result.files |= state.files
         result.diagnosis_stopped = state.stopped
         self._context.report(as_plain_text(result))

@@ -72,6 +72,7 @@ def adopt(result: Check, comparison: Comparison) -> list[RootCause]:
     result.baseline, result.target = comparison.baseline, comparison.target
     result.symptoms += comparison.symptoms
     result.accepted += comparison.accepted
+    result.warnings += comparison.warnings
     result.notes += [note for note in comparison.notes if note not in result.notes]
     result.next_actions += comparison.next_actions
     return causes

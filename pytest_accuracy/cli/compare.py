@@ -41,6 +41,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--tolerance", default="auto", help="for tensors: auto, exact, or RTOL,ATOL"
     )
+    parser.add_argument("--strict", action="store_true", help="fail a pass that has warnings")
     gate = parser.add_argument_group("metric files")
     gate.add_argument("--margin", metavar="[NAME=]DROP", help="a drop to allow", **repeatable)
     gate.add_argument("--goal", metavar="[NAME=]VALUE", help="a value to reach", **repeatable)
@@ -52,6 +53,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(options: argparse.Namespace) -> int:
+    from pytest_accuracy.engine.qualified import settle_warnings
     from pytest_accuracy.report.console import printable
     from pytest_accuracy.results.report import Report, summarise
     from pytest_accuracy.results.text import describe
@@ -70,9 +72,11 @@ def run(options: argparse.Namespace) -> int:
         tolerance=_tolerance(options.tolerance),
     )
     check = _reader(kind).compare(baseline, target, settings, **_gate(options, kind))
+    settle_warnings(check, options.strict)
     print(printable(f"{check.verdict.upper()} {describe(check)}"))
     for note in check.notes:
-        print(printable("  " + say("results.note", note=note)))
+        kind = "results.warning" if note in check.warnings else "results.note"
+        print(printable("  " + say(kind, note=note)))
     name = say("cli.against", baseline=baseline, target=target)
     return finish(Report(tests=[summarise(name, [check])]), options)
 

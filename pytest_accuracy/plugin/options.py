@@ -37,6 +37,12 @@ VALUES = {
     "weights": "Default for the marker's weights: check, copy or random.",
     "dtype": "Default for the marker's dtype.",
     "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5' or 'floors=100'.",
+    "padding": "Default for the marker's padding: auto, none, or the name of an input.",
+}
+SWITCHES = {
+    "stateful": "Default for the marker's stateful: true or false.",
+    "layers": "Default for the marker's layers: true or false.",
+    "strict": "Default for --accuracy-strict: true or false.",
 }
 COUNTS = {
     "experiments": "The most reruns that one diagnosis may make.",
@@ -62,6 +68,13 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         parser.addini(_key(name), f"Default for --accuracy-{name}.", type=kind, default="")
     for name, text in VALUES.items():
         parser.addini(f"accuracy_{name}", text)
+    group.addoption(
+        "--accuracy-strict",
+        action="store_true",
+        help="Fail a check that passes with a warning, unless that is about an accepted gap.",
+    )
+    for name, text in SWITCHES.items():
+        parser.addini(f"accuracy_{name}", text, type="bool", default=None)
     for name, text in COUNTS.items():
         parser.addini(f"accuracy_{name}", text, type=COUNT_TYPE, default=None)
     for name, text in LISTS.items():
@@ -115,6 +128,8 @@ def repeated_options(config: pytest.Config) -> list[str]:
         flags.append(f"--accuracy-recordings={folder}")
     if seconds := config.getoption("accuracy_diagnosis_seconds"):
         flags.append(f"--accuracy-diagnosis-seconds={seconds}")
+    if config.getoption("accuracy_strict"):
+        flags.append("--accuracy-strict")
     overrides = [text for text in config.getoption("override_ini") or () if "accuracy_" in text]
     return [*flags, *(f"--override-ini={text}" for text in overrides)]
 
@@ -126,6 +141,8 @@ def default_settings(config: pytest.Config) -> Settings:
         "weights": str,
         "dtype": str,
         "tolerance": _read_tolerance,
+        "padding": lambda name: None if name.lower() == "none" else name,
+        **dict.fromkeys(SWITCHES, bool),
         "experiments": _read_count,
         "memory_mb": _read_count,
         "mapping": lambda lines: _read_pairs(lines, str),
@@ -137,6 +154,8 @@ def default_settings(config: pytest.Config) -> Settings:
         with _blaming(name):
             values[name] = readers[name](text)
             Settings(**values)
+    if config.getoption("accuracy_strict"):
+        values["strict"] = True
     return Settings(
         baseline_runtime=_chosen(config, "baseline"),
         target_runtime=_chosen(config, "target"),
@@ -148,7 +167,7 @@ def default_settings(config: pytest.Config) -> Settings:
 
 def _configured(config: pytest.Config) -> dict[str, Any]:
     found = {}
-    for name in [*VALUES, *COUNTS, *LISTS]:
+    for name in [*VALUES, *SWITCHES, *COUNTS, *LISTS]:
         with _blaming(name):
             found[name] = config.getini(f"accuracy_{name}")
     return {name: value for name, value in found.items() if value not in (None, "", [])}
@@ -159,7 +178,7 @@ def _blaming(name: str) -> Iterator[None]:
     try:
         yield
     except (ValueError, TypeError, CannotCheck, pytest.UsageError) as error:
-        meaning = (VALUES | COUNTS | LISTS)[name]
+        meaning = (VALUES | SWITCHES | COUNTS | LISTS)[name]
         raise pytest.UsageError(f"accuracy_{name}: {error}\n{meaning}") from error
 
 

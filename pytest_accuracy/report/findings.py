@@ -32,6 +32,10 @@ def diagnosis_stopped(test: TestResult, t: Labels) -> list[b.Section]:
     return [b.Section(t("The diagnosis is incomplete"), [*map(b.Text, reasons)])] if reasons else []
 
 
+def warnings(test: TestResult, t: Labels) -> list[b.Section]:
+    return [b.Section(t("Warnings"), [b.Bullets(test.warnings)])] if test.warnings else []
+
+
 def symptoms(test: TestResult, t: Labels) -> list[b.Section]:
     lines = [
         f"{t(symptom.kind)}: {line}" if line else t(symptom.kind)
@@ -97,8 +101,8 @@ def footnotes(check: Check, t: Labels) -> Iterator[b.Section]:
             for gap in check.accepted
         ]
         yield b.Section(t("Accepted gaps"), [b.Table(headers, rows)])
-    if check.notes:
-        yield b.Section(t("Notes"), [b.Bullets(check.notes)])
+    if notes := [note for note in check.notes if note not in check.warnings]:
+        yield b.Section(t("Notes"), [b.Bullets(notes)])
     if check.baseline or check.target:
         yield b.Section(t("Environments"), [_environments(check, t)], folded=True)
 

@@ -94,6 +94,7 @@ def _test(test: TestResult, t: Labels) -> list[b.Block]:
     blocks += [
         *findings.problem(test, t),
         *findings.diagnosis_stopped(test, t),
+        *findings.warnings(test, t),
         *findings.symptoms(test, t),
     ]
     if test.root_causes:

@@ -68,6 +68,8 @@ class Check(Struct, kw_only=True, tag_field="kind"):
     first_divergence: Divergence | None = None
     root_causes: list[RootCause] = []
     accepted: list[AcceptedGap] = []
+    warnings: list[str] = []
+    """What qualifies a pass, such as a part that could not be compared. Each is a note too."""
     notes: list[str] = []
     next_actions: list[str] = []
     problem: Problem | None = None

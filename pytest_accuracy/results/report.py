@@ -6,6 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field, structs
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Divergence, Problem, Symptom, Verdict
@@ -16,6 +17,7 @@ from pytest_accuracy.results.fixing import FixAttempt
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.results.operators import OperatorParity
+from pytest_accuracy.results.text import count
 from pytest_accuracy.results.training import Training
 
 FORMAT = 1
@@ -56,9 +58,17 @@ class TestResult(Struct, kw_only=True):
         return [cause for cause in self.root_causes if cause.status != "refuted"]
 
     @property
+    def warnings(self) -> list[str]:
+        return list(dict.fromkeys(each for check in self.checks for each in check.warnings))
+
+    @property
     def headline(self) -> str:
         telling = (check.headline for check in self.checks if check.verdict == self.verdict)
-        return next(telling, self.problem.message if self.problem else self.skip_reason or "")
+        found = next(telling, self.problem.message if self.problem else self.skip_reason or "")
+        if self.verdict == "pass" and self.warnings:
+            warnings = count(len(self.warnings), "warning")
+            return say("results.with_warnings", headline=found, warnings=warnings)
+        return found
 
 
 class Run(Struct, kw_only=True):

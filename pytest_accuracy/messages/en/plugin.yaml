@@ -65,6 +65,7 @@ fails_tests: "Fails {tests}: {nodeids}"
 # outlets/terminal.py
 expected_failures: " ({expected} expected not to pass)"
 run_summary: "run {id}: {verdicts}"
+warning_in: "  warning in {tests}"
 no_accuracy_test: no accuracy test
 more_causes: "  ... and {causes}"
 

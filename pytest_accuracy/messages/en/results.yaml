@@ -13,6 +13,8 @@ failures_gather: failures gather in {cluster}
 advice: "advice {rank} (difficulty {difficulty}): {text}"
 expected_gain: "  expected gain: {text}"
 note: "note: {note}"
+with_warnings: "{headline}, with {warnings}"
+warning: "Warning: {note}"
 
 # fixing.py
 within_limit: "{error} (within the limit)"

@@ -9,6 +9,8 @@ bad_tolerance: tolerance={tolerance!r} is not 'auto', 'exact', Tolerance(rtol=..
 bad_ignore: ignore={ignore!r} must be a list, such as ['pooler*'].
 bad_mapping: "mapping={mapping!r} must map paths, such as {{'blocks.*': 'body.*'}}."
 bad_accept: "accept={accept!r} must give the largest error allowed, such as {{'tanh': 3e-5}}."
+bad_padding: padding={padding!r} must be 'auto', None, or the name of the input that is the mask.
+not_a_switch: "{name}={value!r} must be True or False."
 did_you_mean: Did you mean {near!r}?
 use_one_of: Use {keywords}.
 unknown_keyword: "{name!r} is not an accuracy keyword. {advice}"

@@ -24,8 +24,9 @@ KEYWORDS_ONLY = (
 def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
-        "accuracy(baseline, target, weights, dtype, tolerance, mapping, ignore, accept): "
-        "the two models that the accuracy fixture compares, and how. Keywords only.",
+        "accuracy(baseline, target, weights, dtype, tolerance, mapping, ignore, accept, padding, "
+        "stateful, layers): the two models that the accuracy fixture compares, and how. "
+        "Keywords only.",
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from contextlib import nullcontext
 
 import pytest
@@ -12,7 +13,7 @@ from pytest_accuracy.report.overview import shared_causes, tally
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import count
 
-MOST_CAUSES = 5
+MOST_CAUSES, MOST_WARNINGS = 5, 20
 
 
 def pytest_accuracy_progress(config: pytest.Config, line: str) -> None:
@@ -42,3 +43,18 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
         terminal.line(
             say("plugin.more_causes", causes=count(len(groups) - MOST_CAUSES, "more cause"))
         )
+    _list_warnings(terminal, report)
+
+
+def _list_warnings(terminal: pytest.TerminalReporter, report: Report) -> None:
+    """Those of the tests that pass, since nothing else is printed about these."""
+    tests_with = defaultdict(list)
+    for test in (each for each in report.tests if each.verdict == "pass"):
+        for warning in test.warnings:
+            tests_with[warning].append(test.nodeid)
+    for warning, (first, *others) in list(tests_with.items())[:MOST_WARNINGS]:
+        tests = first + (say("common.and_more", number=len(others)) if others else "")
+        terminal.line(printable(say("plugin.warning_in", tests=tests)), yellow=True)
+        terminal.line(printable(f"     {warning}"))
+    if (rest := len(tests_with) - MOST_WARNINGS) > 0:
+        terminal.line(say("plugin.more_gaps", number=rest))

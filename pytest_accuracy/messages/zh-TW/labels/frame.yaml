@@ -46,6 +46,8 @@ Next actions: 下一步行動
 Run it again: 重新執行
 Checks performed: 已執行的檢查
 Notes: 備註
+Warnings: 警告
+warning: 警告
 Accepted gaps: 已接受的差距
 Pattern: 比對規則
 Allowed: 容許值
