@@ -42,6 +42,8 @@ class Context:
     """Whether there is such a fixture. It is not set up to find out."""
     recordings: RecordingFolder = field(default_factory=RecordingFolder)
     before_compare: Callable[[Context, Args, Kwargs], None] = lambda *_: None
+    carried: dict[int, Any] = field(default_factory=dict)
+    """Under `stateful`, the weights that a call has written, by id. They get no random values."""
     _built: dict[tuple[Side, int], tuple[Any, Any]] = field(default_factory=dict)
 
     def has_one_model(self) -> bool:
@@ -112,15 +114,16 @@ class Context:
 
     def runner(self, model: Model, args: Args, kwargs: Kwargs, store: Store) -> LiveRunner:
         args, kwargs = for_side((args, kwargs), model.side)
+        model.enters_at_forward, model.shows_writes = False, True
         return LiveRunner(model, args, kwargs, store)
 
     @contextmanager
     def sides(self, args: Args, kwargs: Kwargs) -> Iterator[Sides]:
         """Runs the baseline on these inputs, and pairs the target with it."""
-        with self.models() as models, self._paired(models, args, kwargs) as sides:
+        with self.models() as models, self.paired(models, args, kwargs) as sides:
             yield sides
 
-    def _paired(
+    def paired(
         self, models: tuple[Model, Model], args: Args, kwargs: Kwargs
     ) -> AbstractContextManager[Sides]:
         store = Store(self.settings.memory_mb)
@@ -134,7 +137,7 @@ class Context:
         with self.models() as models, ExitStack() as stack:
             if self.settings.weights != "check":
                 # Data flow corrects the first guess of which weight goes where.
-                measure(stack.enter_context(self._paired(models, args, kwargs)))
+                measure(stack.enter_context(self.paired(models, args, kwargs)))
             yield models
 
     def _is_alone(self) -> bool:
@@ -146,7 +149,10 @@ class Context:
         with self.placed(model), ExitStack() as stack:
             if self.settings.weights == "random":
                 store = Store(self.settings.memory_mb / 4)
-                stack.enter_context(model.with_weights(random_weights(model.structure), store))
+                kept = [w for w, tensor in model.tensors.items() if id(tensor) in self.carried]
+                stack.enter_context(
+                    model.with_weights(random_weights(model.structure, kept), store)
+                )
             yield model
 
     def _build(self, side: Side, given: Any) -> Any:

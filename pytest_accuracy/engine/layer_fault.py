@@ -9,6 +9,7 @@ from functools import cached_property
 
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.limits import Limit
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.segment import Rerun, Segment
 from pytest_accuracy.messages import say
@@ -106,8 +107,18 @@ class LayerFault(Fault):
             actual = self.segment.rerun().result
         if expected is None or actual is None:
             return None
-        found = self.measurement.limits.distance(expected, actual)
-        return Gap("", found.error, self.limit if found.allowed is None else found.allowed)
+        limits, match = self.measurement.limits, self.boundary.match
+        whole = self.boundary.limit.of_whole
+        found = limits.distance(match, actual, expected, slices=whole is not None)
+        limit = self.limit if found.allowed is None else found.allowed
+        if whole is not None:
+            fixed = (
+                self.measurement.fixed_in_free_run
+                if self.segment.is_free
+                else self.measurement.fixed
+            )
+            limit = limits.with_slices(Limit(whole), match, found, fixed).value
+        return Gap("", found.error, limit)
 
     @cached_property
     def is_reproducible(self) -> bool:
@@ -186,6 +197,9 @@ class LayerFault(Fault):
         if found.problem == "shape":
             shape = (self.boundary.actual or slot.value).shape
             return say("engine.shape_differs", name=name, shape=shape, baseline_shape=match.shape)
+        if part := self.boundary.limit.worst_slice:
+            error, limit = figure(part.error), figure(part.limit)
+            return say("engine.slice_off_by", name=name, index=part.name, error=error, limit=limit)
         error, limit = figure(self.error), figure(self.limit)
         if found.index is None:  # A summary has no elements.
             if found.problem:

@@ -10,7 +10,6 @@ from dataclasses import dataclass, replace
 
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
-from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.traces.calls import Call, End, Operation, Slot
 from pytest_accuracy.traces.runner import SEED, Observer, Replacement, Seen, Stop
@@ -49,6 +48,8 @@ class Segment:
         """Whether this call is judged on its own, so that its code is not in the segment."""
         outputs, isolates = self.measurement.at(call, "output"), self.measurement.sides.isolates
         is_replaced = bool(outputs) and all(each.replaced_as or not isolates for each in outputs)
+        if self.boundary.slot.is_written:  # Any call may be the one that writes it.
+            return False
         return is_replaced and not self.is_free and call not in self.boundary.slot.call.lineage()
 
     def modules(self) -> list[Module]:
@@ -117,7 +118,7 @@ class Rerun(Observer):
         return {
             each.slot.name: each.replacement(each.match.read())
             for each in found
-            if each and each.replaced_as and each.error
+            if each and each.replaced_as and each.distance.differs
         }
 
 
@@ -129,6 +130,7 @@ class _ToTheEnd(Rerun):
     def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
         for boundary in self._measurement.at(call, end):
             if boundary.state == "ok" and (tensor := tensors.get(boundary.slot.name)):
-                error = relative_error(boundary.match.read(), tensor.array)
-                self.is_spoilt |= error > self._measurement.limits.near
+                limits = self._measurement.limits
+                found = limits.distance(boundary.match, tensor.array, slices=False)
+                self.is_spoilt |= found.error > limits.near
         return self._replacements(call, end, tensors)

@@ -6,11 +6,13 @@ import zlib
 from collections.abc import Collection, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property, partial
 from math import prod
 
 import numpy as np
 
+from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
+from pytest_accuracy.engine.judging.weights import weight_error
 from pytest_accuracy.engine.pairing.links import Link, Links, loading
 from pytest_accuracy.engine.pairing.names import Names
 from pytest_accuracy.engine.pairing.weights import pair_weights
@@ -49,8 +51,16 @@ class Sides:
         kinds = {each.device.partition(":")[0] for each in weights if each.kind == "parameter"}
         return bool(kinds) and kinds <= {"npu", "Ascend"}
 
+    @cached_property
+    def differing_weights(self) -> list[Link]:
+        """Where the target runs on its own weights."""
+        links = self.links.by_target.values() if self.settings.weights == "check" else ()
+        paths = {k: [n for w in (k.target, k.sources[0]) for n in enclosing(w.path)] for k in links}
+        return [k for k in paths if not is_ignored(self.settings, paths[k]) and weight_error(k)]
+
     def link(self, links: Collection[Link]) -> None:
         self.links = self.links.with_links(links)
+        vars(self).pop("differing_weights", None)
         if self.loaded:
             # What no checkpoint holds is the port's own work, so it is judged, not copied.
             saved = (link for link in links if link.sources[0].kind != "constant")
@@ -89,12 +99,12 @@ def _summarised(runner: ForwardRunner) -> ForwardRunner:
     return StoredRunner(runner.side, runner.trace.summarised(), environment)
 
 
-def random_weights(structure: Structure) -> LoadWeights:
+def random_weights(structure: Structure, kept: Collection[Weight] = ()) -> LoadWeights:
     """Values that keep activations near 1, with no zeros or ones for a fault to hide behind."""
     weights = (
         weight
         for weight in filter(is_saved, structure.weights)
-        if not weight.tied_to
+        if not (weight.tied_to or weight in kept)
         and (weight.kind != "buffer" or role(weight)[1] in ("mean", "variance"))
     )
     return LoadWeights({w: Value(w.value.shape, "float32", partial(_random, w)) for w in weights})

@@ -6,6 +6,7 @@ import math
 from dataclasses import dataclass
 from functools import lru_cache
 
+import ml_dtypes
 import numpy as np
 
 from pytest_accuracy.numerics.dtypes import Array, is_float, widen
@@ -35,13 +36,14 @@ def relative_error(expected: Array, actual: Array) -> float:
     return difference(expected, actual).error
 
 
-def difference(expected: Array, actual: Array) -> Difference:
+def difference(expected: Array, actual: Array, masks: bool = True) -> Difference:
+    """With `masks`, positions that both sides have masked are equal, whatever their values."""
     if expected.shape != actual.shape:
         return Difference(math.inf, problem="shape")
     if expected.size == 0:
         return Difference(0.0)
     if expected.dtype.kind == "c" or actual.dtype.kind == "c":
-        return difference(widen(expected.astype(complex)), widen(actual.astype(complex)))
+        return difference(widen(expected.astype(complex)), widen(actual.astype(complex)), masks)
     if not is_float(expected.dtype.name) and not is_float(actual.dtype.name):
         unequal = expected != actual
         return _at(expected, actual, int(unequal.argmax()), float(unequal.mean()), None)
@@ -51,7 +53,7 @@ def difference(expected: Array, actual: Array) -> Difference:
         plain = all(1e-20 < total < 1e30 for total in sums[:2])
         if plain and (sums[0] < MASKED**2 or expected.min() > MASKED):
             return _from_sums(expected, actual, *sums)
-        return _with_special_values(expected, actual)
+        return _with_special_values(expected, actual, masks)
 
 
 def _buried(array: Array) -> Array:
@@ -73,10 +75,13 @@ def masked_positions(array: Array) -> Array:
     return buried if is_mask.all() else np.zeros(array.shape, bool)
 
 
-def _with_special_values(expected: Array, actual: Array) -> Difference:
+def _with_special_values(expected: Array, actual: Array, masks: bool) -> Difference:
     """NaN, Inf and masked positions are compared as a pattern, and the rest by value."""
     left, right = widen(expected), widen(actual)
-    settled = masked_positions(left) & masked_positions(right)
+    if masks:
+        settled = masked_positions(left) & masked_positions(right)
+    else:
+        settled = _is_lowest_of_both(expected, actual)
     settled |= (np.isnan(left) & np.isnan(right)) | (np.isinf(left) & (left == right))
     if (clash := ~settled & ~(np.isfinite(left) & np.isfinite(right))).any():
         return _at(expected, actual, int(clash.argmax()), math.inf, None, "nan")
@@ -89,6 +94,15 @@ def _with_special_values(expected: Array, actual: Array) -> Difference:
     deep = _buried(left) & ~settled
     parts = [~settled & ~deep, *([deep] if deep.any() else [])]
     return max(map(over, parts), key=lambda each: each.error)
+
+
+def _is_lowest_of_both(expected: Array, actual: Array) -> Array:
+    """Where two dtypes hold the same large negative number, each as nearly as it can."""
+    types = [each.dtype for each in (expected, actual) if is_float(each.dtype.name)]
+    if len(set(types)) < 2:
+        return np.zeros(expected.shape, bool)
+    lowest = max(float(ml_dtypes.finfo(each).min) for each in types)
+    return np.asarray((widen(expected) <= lowest) & (widen(actual) <= lowest))
 
 
 def _sums(expected: Array, actual: Array, dtype: type) -> tuple[float, float, float, int]:

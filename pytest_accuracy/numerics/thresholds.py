@@ -33,6 +33,24 @@ WEIGHT_ROUNDINGS = 4
 LARGEST_TF32_GAP = 0.02
 """TF32 and HF32 keep 8 to 11 bits, so a larger gap is not theirs."""
 
+PADDING_MOVES = 1e-4
+"""Of a tensor's typical size. An element that moves by more depends on the input that changed."""
+TIE = 3
+"""Two sides choose from the same scores if these are within this many limits of each other."""
+
+# ---- The rows and channels of a tensor
+
+SLICE_MARGIN = 3
+"""A slice's limit, in the limits that its floor would give a whole tensor. There are thousands of
+slices with fewer elements each, so the worst of them is further out by chance."""
+SMALLEST_SLICE = 0.1
+"""Of the tensor's typical size, or of 1 if that is less. A smaller slice is judged at this size,
+since a right formula such as 1 - sigmoid(x) leaves a rounding of 1 in a result near 0."""
+NOISY_SLICE = 3
+"""A slice has a floor of its own where rounding moves it this many times as far as most."""
+MANY_SLICES = 32
+"""With this many slices of a few elements, the smallest quarter are judged at a larger size."""
+
 # ---- Measuring a floor
 
 FEW_ELEMENTS = 16

@@ -5,9 +5,11 @@ from __future__ import annotations
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from msgspec import Struct
 
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.inputs import StoredInputs
@@ -21,7 +23,8 @@ from pytest_accuracy.recordings.structure import (
     restore_structure,
 )
 from pytest_accuracy.settings import Side
-from pytest_accuracy.traces.calls import Call, End, Floors, Slot, Trace
+from pytest_accuracy.traces.calls import Call, End, Floors, Padding, Slot, Trace
+from pytest_accuracy.traces.effects import Effect
 from pytest_accuracy.traces.structure import Module
 
 
@@ -33,6 +36,10 @@ class StoredSlot(Struct, omit_defaults=True):
     float16: list[float] = []
     bfloat16: list[float] = []
     """The floors of the same segments with their arithmetic in these types."""
+    slices: list[SliceFloors] = []
+    """The floors of its rows and channels: with all other tensors fixed, and in a free run."""
+    padded: Index | None = None
+    """The value that says which of its elements stand at padded positions."""
 
 
 class StoredOperation(Struct, omit_defaults=True):
@@ -56,6 +63,10 @@ class StoredCall(Struct, omit_defaults=True):
     mixed_precision: str | None = None
     writes_inputs: bool = False
     operations: list[StoredOperation] = []
+    effects: list[Effect] = []
+    """Only the model's own call has them, from format 2 on."""
+    passed: tuple[str, ...] = ()
+    maps_layers: bool = False
 
     def slots(self, end: End) -> dict[str, StoredSlot]:
         return self.inputs if end == "input" else self.outputs
@@ -71,10 +82,14 @@ class Forward(Struct, omit_defaults=True):
     """Where the test had one model: the side that it was given as."""
     sources: dict[str, str] = {}
     """The digest of each of the project's files that built or ran the model."""
+    mask: str | None = None
+    """The input by which the padded positions were found."""
 
     def results(self) -> Any:
         """Without line numbers, floors and operations, which move while the results stay."""
-        calls = [(c.module, c.parent, c.inputs, c.outputs, c.options) for c in self.calls]
+        calls = [
+            (c.module, c.parent, c.inputs, c.outputs, c.options, c.effects) for c in self.calls
+        ]
         return self.structure, calls, self.inputs, self.dtype, self.random_weights, self.only_side
 
 
@@ -88,6 +103,9 @@ def store_call(call: Call, pool: Pool, files: Files) -> StoredCall:
         plain.encode_all(call.options),
         call.mixed_precision,
         call.writes_inputs,
+        effects=call.effects,
+        passed=() if call.parent else call.passed,
+        maps_layers=call.maps_layers,
     )
 
 
@@ -95,7 +113,7 @@ def restore_trace(recording: Recording[Forward], root: Path) -> Trace:
     content, values = recording.content, recording.values
     with decoding(recording.path):
         structure = restore_structure(content.structure, values)
-        trace = Trace(structure, [])
+        trace = Trace(structure, [], padding=Padding(content.mask, {}) if content.mask else None)
         counts: dict[Module, int] = {}
         for stored in content.calls:
             module = structure.modules[stored.module]
@@ -114,12 +132,23 @@ def restore_trace(recording: Recording[Forward], root: Path) -> Trace:
 
 def _fill(call: Call, stored: StoredCall, values: list[Value], trace: Trace) -> None:
     call.options, call.mixed_precision = plain.decode_all(stored.options), stored.mixed_precision
-    call.writes_inputs = stored.writes_inputs
+    call.writes_inputs, call.maps_layers = stored.writes_inputs, stored.maps_layers
+    call.effects, call.passed = stored.effects, stored.passed
+    if any(
+        each.position >= len(trace.structure.modules)
+        for each in call.effects
+        if each.kind == "state"
+    ):
+        raise ValueError(say("recordings.calls_not_a_tree"))
     if call.parent:
         call.parent.children.append(call)
     ends: tuple[End, End] = ("input", "output")
     for end in ends:
         for name, slot in stored.slots(end).items():
             call.values(end)[name] = values[slot.value]
-            floors = Floors(slot.floors, slot.spreads, slot.float16, slot.bfloat16)
-            trace.floors[Slot(call, end, name).key] = floors
+            floors = Floors(slot.floors, slot.spreads, slot.float16, slot.bfloat16, slot.slices)
+            trace.floors[key := Slot(call, end, name).key] = floors
+            if trace.padding and slot.padded is not None:
+                places = values[slot.padded].read().astype(bool)
+                np.broadcast_to(places, values[slot.value].shape)  # Refuses one that does not fit.
+                trace.padding.places[key] = places

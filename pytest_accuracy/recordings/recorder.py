@@ -6,24 +6,25 @@ import math
 from collections.abc import Callable, Mapping, Set
 from functools import partial
 
-import numpy as np
-
 from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.numerics.slices import has_slices
+from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings import plain
-from pytest_accuracy.recordings.forward import StoredCall, StoredOperation
+from pytest_accuracy.recordings.forward import Forward, StoredCall, StoredOperation
 from pytest_accuracy.recordings.pool import Pool
 from pytest_accuracy.recordings.structure import Files
 from pytest_accuracy.traces.calls import (
     Call,
     End,
     Operation,
+    Padding,
     Slot,
     scopes_of,
     slots_in_order,
     slots_of,
 )
 from pytest_accuracy.traces.changes import ZeroUnwrittenMemory
-from pytest_accuracy.traces.runner import ForwardRunner, Observer, Replacement, Seen
+from pytest_accuracy.traces.runner import ForwardRunner, Observer, Replacement, Seen, as_first_run
 
 MOST_PLACES = 4
 Measure = Callable[[Slot, Set[Slot]], float | None]
@@ -50,8 +51,19 @@ def add_floors(live: ForwardRunner, calls: list[StoredCall], only_free: bool) ->
             stored.floors = measured(live.floor, slot)
             stored.float16 = measured(partial(live.low_precision_floor, dtype="float16"), slot)
             stored.bfloat16 = measured(partial(live.low_precision_floor, dtype="bfloat16"), slot)
+        if has_slices(slot.value.shape, slot.value.dtype) and not only_free:
+            slices = [live.slice_floors(slot, cut) for cut in (everything, inputs[live.calls[0]])]
+            stored.slices = [each for each in slices if each] if all(slices) else []
         if varies:
             stored.spreads = measured(lambda *segment: min(live.spread(*segment), 1.0), slot)
+
+
+def add_padding(live: ForwardRunner, content: Forward, padding: Padding, pool: Pool) -> None:
+    content.mask = padding.mask
+    for slot in slots_in_order(live.calls[0]):
+        if (places := padding.places.get(slot.key)) is not None:
+            stored = content.calls[slot.call.position].slots(slot.end)[slot.name]
+            stored.padded = pool.add(Value.of(places))
 
 
 def add_operations(live: ForwardRunner, calls: list[StoredCall], pool: Pool, files: Files) -> None:
@@ -74,12 +86,7 @@ class _Operations(Observer):
             own = self._stored[owner.position].operations
             own += [self._store(operation, after) for operation in self.operations]
         self.operations.clear()
-        # Expanded, a fused operator rounds differently, and later layers would drift.
-        return {
-            name: Replacement(value.read())
-            for name, value in call.values(end).items()
-            if name in tensors and not np.array_equal(value.read(), tensors[name].array)
-        }
+        return as_first_run(call, end, tensors)
 
     def _store(self, operation: Operation, after: int) -> StoredOperation:
         return StoredOperation(

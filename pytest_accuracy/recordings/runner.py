@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from pytest_accuracy.recordings.structure import Files
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.settings import Side
-from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, Operation
+from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, Operation, word_of
 from pytest_accuracy.traces.runner import Ability
 from pytest_accuracy.traces.stored import StoredRunner
 
@@ -32,8 +33,12 @@ class RecordedRunner(StoredRunner):
         estimated = say("recordings.floor_not_recorded", modules=name_modules(self.estimated))
         return [*self.left_out, *([estimated] if self.estimated else [])]
 
-    def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:
-        found = list(self._stored_operations(call, skipped))[:MOST_OPERATIONS]
+    def operations(
+        self, call: Call, skipped: Callable[[Call], bool], only: re.Pattern[str] | None = None
+    ) -> list[Operation]:
+        every = self._stored_operations(call, skipped)
+        found = [each for each in every if not only or only.match(word_of(each[1].name))]
+        del found[MOST_OPERATIONS:]
         values = self.recording.values
         with decoding(self.recording.path):
             return [

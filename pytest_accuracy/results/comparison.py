@@ -66,7 +66,7 @@ class TensorDetail(Struct, kw_only=True):
 
 
 class Output(Struct, kw_only=True):
-    """One of the model's own outputs in the free run."""
+    """One of the model's own outputs in a plain run, or something that it writes."""
 
     name: str
     error: Figure
@@ -81,6 +81,8 @@ class Comparison(Check, kw_only=True, tag="compare"):
     compared: int = 0
     total: int = 0
     """How many of the baseline's calls were compared, and how many it made."""
+    precision: str | None = None
+    """The coarser of the dtypes that the sides compute in. The limits follow it."""
     outputs: list[Output] = []
     tensors: list[TensorDetail] = []
     remaining_gap: Figure = None

@@ -111,7 +111,12 @@ class Runtime(ABC):
             return hash(self.to_array(tensor).tobytes())
 
     def like(self, tensor: Any, array: Array) -> Any:
-        return self.to_tensor(array, self.dtype_of(tensor), self.device_of(tensor))
+        dense = self.to_tensor(array, self.dtype_of(tensor), self.device_of(tensor))
+        return self.layout_like(tensor)(dense)
+
+    def layout_like(self, tensor: Any) -> Callable[[Any], Any]:
+        """A function that gives a dense tensor this one's layout, which may be a sparse one."""
+        return lambda dense: dense
 
     @abstractmethod
     def swap(self, tensor: Any, content: Any) -> Any:

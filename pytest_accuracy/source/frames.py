@@ -59,3 +59,8 @@ def user_frames(frame: FrameType | None = None, within: str | None = None) -> It
 
 def place_of(frame: FrameType) -> Place:
     return Place(os.path.abspath(frame.f_code.co_filename), frame.f_lineno)
+
+
+def is_standard(kind: type) -> bool:
+    """Whether Python's standard library defines the class."""
+    return kind.__module__.partition(".")[0] in sys.stdlib_module_names

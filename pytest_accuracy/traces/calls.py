@@ -8,9 +8,12 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple
 
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.summaries import Summarised, summarised
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.code import Definition, Place
+from pytest_accuracy.traces.effects import Effect
 from pytest_accuracy.traces.structure import Module, Structure
 
 End = Literal["input", "output"]
@@ -41,6 +44,10 @@ class Call:
     """For an extra call of a layer on other inputs, the call that the model made."""
     passed: tuple[str, ...] = ()
     """The names of the arguments that the caller gave."""
+    effects: list[Effect] = field(default_factory=list)
+    """Only for the model's own call: what it returns, and then all that it writes."""
+    maps_layers: bool = False
+    """It calls layers under `vmap` or its like, where their tensors cannot be read."""
 
     def __repr__(self) -> str:
         return f"Call({self.module.path}#{self.index})"
@@ -71,6 +78,20 @@ class Slot(NamedTuple):
     @property
     def value(self) -> Value:
         return self.call.values(self.end)[self.name]
+
+    @property
+    def is_final(self) -> bool:
+        """Whether the model itself returns or writes it."""
+        return self.call.parent is None and self.end == "output"
+
+    @property
+    def effect(self) -> Effect | None:
+        effects = self.call.effects if self.is_final else ()
+        return next((each for each in effects if self.name in each.parts), None)
+
+    @property
+    def is_written(self) -> bool:
+        return self.effect is not None and self.effect.kind != "output"
 
     @property
     def key(self) -> Key:
@@ -120,11 +141,24 @@ class Operation:
 
     @property
     def word(self) -> str:
-        """The name without a framework's decoration: "_softmax" and "Softmax" are "softmax"."""
-        name = self.name.lower().replace("_", "").removeprefix("unsafe")
-        for suffix in ("view", "ext", "v2", "v3"):
-            name = name.removesuffix(suffix) or name
-        return name.removeprefix("native").removeprefix("safe").removeprefix("reduce")
+        return word_of(self.name)
+
+
+def word_of(operation: str) -> str:
+    """The name without a framework's decoration: "_softmax" and "Softmax" are "softmax"."""
+    name = operation.lower().replace("_", "").removeprefix("unsafe")
+    for suffix in ("view", "ext", "v2", "v3"):
+        name = name.removesuffix(suffix) or name
+    return name.removeprefix("native").removeprefix("safe").removeprefix("reduce")
+
+
+class Padding(NamedTuple):
+    """Which elements of a side's tensors stand at padded positions."""
+
+    mask: str
+    """The name of the input."""
+    places: dict[Key, Array]
+    """Each is boolean, and broadcasts to its tensor's shape."""
 
 
 class Floors(NamedTuple):
@@ -138,6 +172,8 @@ class Floors(NamedTuple):
     spread: Sequence[float] = ()
     float16: Sequence[float] = ()
     bfloat16: Sequence[float] = ()
+    slices: Sequence[SliceFloors] = ()
+    """By rounding, for each row and channel: with the recorded values, and in a free run."""
 
 
 @dataclass
@@ -147,6 +183,8 @@ class Trace:
     """In the order in which they began, so the model's own call is first."""
     floors: dict[Key, Floors] = field(default_factory=dict)
     """Only a recording has them, since a live model measures each one when it is needed."""
+    padding: Padding | None = None
+    """Likewise."""
 
     @property
     def has_summaries(self) -> bool:
@@ -167,6 +205,10 @@ CASTS = ("_to_copy", "Cast")
 
 MOST_OPERATIONS = 5000
 """Of one segment. Those after that are not traced."""
+
+
+SELECTS = re.compile(r"^(topk|(arg)?(sort|max|min)(dim|withvalue)?)$")
+"""Matches the `word` of the operations that choose by comparing scores."""
 
 
 INDEXES = re.compile(r"index|gather|scatter|embedding$", re.IGNORECASE)

@@ -191,3 +191,13 @@ class ReplaceOperator(OperationChange):
 
 class ZeroUnwrittenMemory(OperationChange):
     """Fills the result of `empty` with zeros, so that nothing from memory gets into a recording."""
+
+
+@dataclass(frozen=True, eq=False)
+class BreakTies(OperationChange):
+    """Where the scores of a top-k, a sort or an argmax are tied, it chooses as the baseline did."""
+
+    scores: Sequence[tuple[Value, Value]]
+    """The baseline's: as they were, and with their own ties broken as it broke them."""
+    limit: float
+    is_local = False

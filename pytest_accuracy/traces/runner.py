@@ -6,15 +6,19 @@ The engine asks a runner what it `can` do. It never asks for its class.
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple, Protocol
 
+import numpy as np
+
 from pytest_accuracy.errors import CannotChange, ModelCrashed
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
@@ -75,6 +79,9 @@ class Stop(BaseException):
 class Observer:
     """Is shown the tensors that go into each module call, and those that come out."""
 
+    only_operations: re.Pattern[str] | None = None
+    """If it is set, an operation is listed only if this matches its `word`."""
+
     def __init__(self, operations_in: Store | None = None) -> None:
         self.operations_in = operations_in
         self.operations: list[Operation] = []
@@ -99,6 +106,15 @@ class Capture(Observer):
         return {}
 
 
+def as_first_run(call: Call, end: End, tensors: Mapping[str, Seen]) -> dict[str, Replacement]:
+    """Keeps a traced run on course. Expanded, a fused operator rounds in another way."""
+    return {
+        name: Replacement(value.read())
+        for name, value in call.values(end).items()
+        if name in tensors and not np.array_equal(value.read(), tensors[name].array)
+    }
+
+
 @dataclass
 class Run:
     calls: list[Call] = field(default_factory=list)
@@ -107,6 +123,8 @@ class Run:
     seconds: float = 0.0
     kernel_errors: list[float] = field(default_factory=list)
     """Under `WidenOperator`, how far each plain result was from the one in float64."""
+    ties: list[Module] = field(default_factory=list)
+    """Under `BreakTies`, the module of each choice that it changed."""
 
     def without_crash(self) -> Run:
         if self.crash:
@@ -255,13 +273,22 @@ class ForwardRunner(Runner):
         """The calls of a trial run, up to any crash. They serve only to pair weights."""
         return self.calls
 
-    def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:
-        """Those of the call and its descendants in `trace`, except for the skipped calls."""
+    def operations(
+        self, call: Call, skipped: Callable[[Call], bool], only: re.Pattern[str] | None = None
+    ) -> list[Operation]:
+        """Those of the call and its descendants in `trace`, except for the skipped calls.
+
+        With `only`, just those whose `word` it matches.
+        """
         return []
 
     def floor(self, slot: Slot, fixed: Set[Slot]) -> float:
         """The relative error that rounding alone leaves in the segment that ends at this slot."""
         raise NotImplementedError
+
+    def slice_floors(self, slot: Slot, fixed: Set[Slot]) -> SliceFloors | None:
+        """The same for each row and each channel of the tensor; None if unknown."""
+        return None
 
     def low_precision_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
         """How far that segment moves if all of it is rounded to a 16-bit type; None if unknown."""
@@ -278,6 +305,14 @@ class ForwardRunner(Runner):
     def in_dtype(self, dtype: str | None, store: Store) -> AbstractContextManager[ForwardRunner]:
         """A new runner of the same model and inputs. In float32, 16-bit casts are ignored."""
         raise CannotChange(say("traces.cannot_cast", side=self.side, dtype=dtype))
+
+    def after_a_call(self) -> AbstractContextManager[ForwardRunner]:
+        """A new runner of the same model and inputs, from the state that one call leaves."""
+        raise CannotChange(say("traces.cannot_rerun", side=self.side))
+
+    def unrestored(self) -> list[str]:
+        """The weights that a run has written, and that could not be put back."""
+        return []
 
     def compiled_calls(self) -> dict[Call, CompiledCall]:
         """Of `trace`, which is from an eager run."""

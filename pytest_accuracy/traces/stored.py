@@ -11,6 +11,7 @@ from msgspec import structs
 
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
+from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
@@ -84,6 +85,20 @@ class StoredRunner(ForwardRunner):
     def low_precision_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
         is_known = getattr(self.trace.floors.get(slot.key), dtype, None)
         return self._for_segment(slot, fixed, dtype) if is_known else None
+
+    def slice_floors(self, slot: Slot, fixed: Set[Slot]) -> SliceFloors | None:
+        """Those of a free run, unless the segment is the very one that was recorded."""
+        if not (known := getattr(self.trace.floors.get(slot.key), "slices", None)):
+            return None
+        own, free = known[0], known[-1]
+        scope = (scopes_of(slot) or [slot.call])[0]
+        before = [*_floats(scope, "input"), *_before(slot, _uncut(scope, slot, fixed), scope)]
+        if all(each in fixed for each in before if each.call is scope or each.end == "output"):
+            return own
+        numbers = own.noisy.keys() | free.noisy.keys()
+        return SliceFloors(
+            max(own.typical, free.typical), {n: max(own.at(n), free.at(n)) for n in numbers}
+        )
 
     def spread(self, slot: Slot, fixed: Set[Slot]) -> float:
         return self._for_segment(slot, fixed, "spread")

@@ -18,7 +18,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Distance, Gap
 from pytest_accuracy.engine.judging.limits import Limit, Limits
 from pytest_accuracy.engine.judging.measurement import Measurement
-from pytest_accuracy.engine.judging.patterns import is_ignored
+from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.pairing.slots import TensorMatch
 from pytest_accuracy.engine.prove import prove
@@ -122,13 +122,16 @@ class _Compiled:
         self._settings.progress(say("forward.running_compiled", path=path))
         outputs, trials = self._eager.run_compiled(call), []
         fixed = frozenset(slots_of(call, "input"))
-        if outputs.keys() != call.outputs.keys() and len(outputs) == len(call.outputs):
+        names = [slot.name for slot in slots_of(call, "output") if not slot.is_written]
+        if outputs.keys() != set(names) and len(outputs) == len(names):
             # A graph may return a tuple in the place of another container.
-            outputs = dict(zip(call.outputs, outputs.values(), strict=True)) | outputs
+            outputs = dict(zip(names, outputs.values(), strict=True)) | outputs
         for slot in slots_of(call, "output"):
-            if call.parent or not is_ignored(self._settings, [slot.name]):
+            if call.parent or not (
+                slot.is_written or is_ignored(self._settings, enclosing(slot.name))
+            ):
                 actual = outputs.get(slot.name, np.empty((0, 0)))
-                found = self._limits.distance(slot.value.read(), actual)
+                found = self._limits.distance(TensorMatch((slot,)), actual)
                 limit = self._limits.of(TensorMatch((slot,)), found, fixed)
                 trials.append(_Trial(call, slot.name, found, limit))
         return max(trials, key=lambda each: (each.differs, each.distance.error), default=None)

@@ -13,11 +13,12 @@ from pytest_accuracy.causes.code.matching import module_within
 from pytest_accuracy.causes.code.search import known_edits
 from pytest_accuracy.causes.investigation import fault_at, investigate
 from pytest_accuracy.checks.forward.result import show_causes, verdict_of
-from pytest_accuracy.engine.conclude import add_causes, conclude, grouped, suspected
-from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.engine.conclude import add_causes, conclude, grouped
+from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.judging.outputs import Mismatch
 from pytest_accuracy.engine.judging.patterns import accepting, matches
 from pytest_accuracy.engine.lab import Lab, diagnose, report_bug
 from pytest_accuracy.engine.layer_fault import LayerFault
@@ -28,8 +29,9 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.comparison import Comparison
-from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.runner import Ability
 
 Investigate = Callable[[LayerFault], list[Finding]]
@@ -65,6 +67,7 @@ class Inspection(NamedTuple):
     accepted: Sequence[AcceptedGap] = ()
     symptom: Symptom | None = None
     explain: Callable[[Lab], list[RootCause]] | None = None
+    warnings: Sequence[str] = ()
 
 
 def inspect(
@@ -75,6 +78,7 @@ def inspect(
     def add(found: Inspection) -> None:
         result.notes += found.notes
         result.accepted += found.accepted
+        result.warnings += found.warnings
         if explain := found.explain:
             result.verdict, result.problem = "fail", None
             result.symptoms += filter(None, [found.symptom])
@@ -142,8 +146,7 @@ def _explain(
     for group in grouped(each for each in findings if each.status != "refuted"):
         _name_inner_module(group)
     causes = ranked_by_effect(lab, measurement, findings)
-    missing = [_missing(measurement.missing_outputs)] if measurement.missing_outputs else []
-    add_causes(result, [*suspected("forward", missing), *causes])
+    add_causes(result, [*causes, *causes_of_mismatches(lab, measurement, measurement.mismatches)])
     standing = [group for group in grouped(findings) if group[0].status != "refuted"]
     if proven := [group for group in standing if group[0].status == "validated"]:
         left = [each for group in standing if group not in proven for each in group]
@@ -192,6 +195,9 @@ def _whole_model(lab: Lab, measurement: Measurement) -> list[LayerFault]:
     for each in measurement.finals:
         is_judged = each.state != "ignored" and each.slot.key in free.distances
         if is_judged and not measurement.holds(each, free):
+            found = free.distances[each.slot.key]
+            limit = measurement.limits.of(each.match, found, measurement.fixed_in_free_run)
+            each = replace(each, distance=found, limit=limit)
             segment = replace(Segment.ending_at(measurement, each), is_free=True)
             return [LayerFault.of(lab, segment, measurement.free_gap(each, free))]
     return []
@@ -261,12 +267,27 @@ def _layer_faults(findings: Iterable[Finding]) -> list[LayerFault]:
     return [each.fault for each in findings if isinstance(each.fault, LayerFault)]
 
 
-def _missing(outputs: list[str]) -> Hypothesis:
-    return Hypothesis(
-        kind="missing_outputs",
-        domain="model",
-        modules=[""],
-        target_modules=[""],
-        summary=say("forward.output_missing", outputs=name_modules(outputs)),
-        hint=say("forward.return_output", outputs=outputs[:3]),
-    )
+def causes_of_mismatches(
+    lab: Lab, measurement: Measurement, mismatches: Iterable[Mismatch]
+) -> list[RootCause]:
+    """Each is an observation. It points at the end of the `forward` that returns or writes."""
+    target = measurement.sides.target
+
+    def observed(mismatch: Mismatch) -> Finding:
+        module, is_weight = (
+            target.structure.modules[mismatch.module],
+            mismatch.kind.startswith("weight"),
+        )
+        forward = None if is_weight else target.code_of(module).forward
+        hypothesis = Hypothesis(
+            kind=mismatch.kind,
+            domain="checkpoint" if is_weight else "model",
+            modules=measurement.baseline_paths([module]),
+            target_modules=[module.path],
+            summary=mismatch.summary,
+            hint=mismatch.hint,
+            places=[Place(forward.file, forward.last_line)] if forward else [],
+        )
+        return Finding(hypothesis, Fault(lab=lab, stage="weights" if is_weight else "forward"))
+
+    return conclude(map(observed, mismatches))

@@ -8,18 +8,26 @@ from typing import Any
 
 from pytest_accuracy.catalogue import layers
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.forward.result import show_causes
+from pytest_accuracy.engine.conclude import add_causes, suspected
+from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.judging.limits import precision_of
 from pytest_accuracy.engine.judging.weights import weight_error
 from pytest_accuracy.engine.pairing.links import Links
 from pytest_accuracy.engine.pairing.weights import pair_weights
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import rounding
 from pytest_accuracy.recordings.folder import Entry
 from pytest_accuracy.recordings.forward import Forward
 from pytest_accuracy.recordings.inputs import Inputs
 from pytest_accuracy.recordings.storage import Recording, decoding
 from pytest_accuracy.recordings.structure import Files, restore_structure
-from pytest_accuracy.results.check import Check, Environment
+from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.check import Check, Environment, Symptom
+from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.text import figure, name_modules
 from pytest_accuracy.settings import Settings, pick
+from pytest_accuracy.traces.runner import ForwardRunner
 from pytest_accuracy.traces.structure import Module, Structure
 
 
@@ -142,3 +150,24 @@ def _of_weights(before: Structure, now: Structure, links: Links) -> Iterator[str
 def _of_sources(recorded: Mapping[str, str], now: Mapping[str, str]) -> Iterable[str]:
     edited = [name for name in recorded if now.get(name, recorded[name]) != recorded[name]]
     return [say("forward.source_edited", files=", ".join(edited[:5]))] if edited else []
+
+
+def hold_to_recorded_precision(result: Comparison, recorded: ForwardRunner) -> None:
+    """The limit follows the coarser side, so it would widen itself for a model that lost bits."""
+    before, now = precision_of(recorded.structure, recorded.calls), result.precision
+    if result.verdict == "error" or now is None or rounding(now) <= rounding(before):
+        return
+    summary = say("outputs.lower_precision", now=now, before=before)
+    hypothesis = Hypothesis(
+        kind="lower_precision",
+        domain="dtype",
+        modules=[""],
+        target_modules=[""],
+        summary=summary,
+        hint=say("outputs.name_dtype", now=now, before=before),
+        values=[Values(name="dtype", baseline=before, target=now)],
+    )
+    result.verdict = "fail"
+    result.symptoms.insert(0, Symptom(kind="wrong_output", evidence=[summary]))
+    add_causes(result, suspected("weights", [hypothesis]))
+    show_causes(result)

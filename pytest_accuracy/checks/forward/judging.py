@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from pytest_accuracy.checks.forward import compiled, low_precision, placement
+from pytest_accuracy.checks.forward import compiled, low_precision, placement, state
 from pytest_accuracy.checks.forward.diagnosis import inspect, judged, with_operators_accepted
 from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.judging.ties import ties_broken
 from pytest_accuracy.engine.sides import Sides, paired
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_16_bit
@@ -19,20 +20,21 @@ from pytest_accuracy.traces.runner import ForwardRunner
 def compare_sides(sides: Sides) -> Comparison:
     if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
         sides.settings = replace(sides.settings, tolerance="exact")
-    measurement = with_operators_accepted(measure(sides))
-    if is_16_bit(measurement.limits.precision) and sides.isolates:
-        result = low_precision.judge(measurement)
-    else:
-        result = judged(measurement)
+    with ties_broken(measure(sides)) as found:
+        measurement = with_operators_accepted(found)
+        if is_16_bit(measurement.limits.precision) and sides.isolates:
+            result = low_precision.judge(measurement)
+        else:
+            result = judged(measurement)
     # The layers may all agree, and the target still not be what the user asked to test.
-    inspect(result, measurement, placement.inspect)
-    inspect(result, measurement, compiled.inspect)
+    for further_pass in (state.inspect, placement.inspect, compiled.inspect):
+        inspect(result, measurement, further_pass)
     if sides.target.has_collectives and result.verdict == "fail":
         result.notes.append(say("forward.other_ranks"))
     if is_exact:
         result.notes.append(say("forward.same_kernels"))
-    for side, found in (("baseline", result.baseline), ("target", result.target)):
-        if found and found.switches.get("overflow") == "saturation":
+    for side, environment in (("baseline", result.baseline), ("target", result.target)):
+        if environment and environment.switches.get("overflow") == "saturation":
             result.notes.append(say("forward.saturation", side=side))
     return result
 

@@ -26,6 +26,7 @@ from pytest_accuracy.engine.conclude import add_causes
 from pytest_accuracy.engine.hypothesis import Finding
 from pytest_accuracy.engine.judging.measure import measure
 from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.judging.ties import ties_broken
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link
@@ -174,8 +175,8 @@ def _measured(
 ) -> Iterator[Measurement]:
     tolerance = "auto" if sides.settings.tolerance == "exact" else sides.settings.tolerance
     settings = replace(sides.settings, weights="check", tolerance=tolerance)
-    with paired(baseline, target, settings, store) as again:
-        yield measure(again)
+    with paired(baseline, target, settings, store) as again, ties_broken(measure(again)) as found:
+        yield found
 
 
 def _only_rounded(sides: Sides) -> Iterator[tuple[Link, Array]]:

@@ -10,6 +10,7 @@ from typing import Any
 from pytest_accuracy.checks.context import Args, Context, Kwargs
 from pytest_accuracy.checks.forward.history import between
 from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.judging.padding import find_padding, input_named
 from pytest_accuracy.engine.judging.patterns import matches
 from pytest_accuracy.engine.sides import paired
 from pytest_accuracy.errors import CannotCheck
@@ -65,6 +66,9 @@ def forward(
         if not pool.is_compact:
             settings.progress(say("forward.tracing_operations"))
             recorder.add_operations(live, content.calls, pool, files)
+            mask = input_named(settings.padding, live.calls[0])
+            if mask and (padding := find_padding(live, mask, settings)):
+                recorder.add_padding(live, content, padding, pool)
         return content, pool
 
     return entry.record(manifest, Forward, fill, lambda old, new: _moved(old, new, settings))
@@ -116,7 +120,7 @@ def for_baseline_alone(settings: Settings, model: Model) -> Settings:
     """For comparing the baseline with its own recording: without the settings about the target."""
     paths = [module.path for module in model.structure.modules[1:]]
     ignore = [pattern for pattern in settings.ignore if matches(pattern, paths)]
-    return replace(settings, weights="check", mapping={}, ignore=ignore)
+    return replace(settings, weights="check", mapping={}, ignore=ignore, padding=None)
 
 
 def _moved(old: Recording[Forward], new: Recording[Forward], settings: Settings) -> list[str]:

@@ -8,6 +8,7 @@ import numpy as np
 
 from pytest_accuracy.checks.forward import rows
 from pytest_accuracy.checks.forward.notes import notes
+from pytest_accuracy.checks.forward.warnings import warnings
 from pytest_accuracy.engine.conclude import divergence_of, with_count
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.messages import say
@@ -32,8 +33,10 @@ def verdict_of(measurement: Measurement) -> Comparison:
         compared=len({call for call_match in judged if call_match for call in call_match.calls}),
         # A dump has no entry for the model itself.
         total=sum(bool(sides.isolates or c.inputs or c.outputs) for c in sides.baseline.calls),
+        precision=measurement.limits.precision,
         outputs=list(rows.outputs(measurement)),
         accepted=list(_accepted(measurement)),
+        warnings=list(warnings(measurement)),
         notes=list(notes(measurement)),
         baseline=sides.baseline.environment(sides.baseline.calls[0].inputs.values()),
         target=sides.target.environment(measurement.calls[0].inputs.values()),
@@ -51,7 +54,7 @@ def verdict_of(measurement: Measurement) -> Comparison:
     show_causes(result)
     if doubt := _doubt_in_baseline(measurement):
         result.notes.insert(0, doubt)
-        if not measurement.faults:
+        if not (measurement.faults or measurement.mismatches):
             result.verdict, result.headline = "error", doubt
             result.problem = Problem(message=doubt, side="baseline")
     return result
@@ -82,6 +85,7 @@ def _symptoms(result: Comparison, measurement: Measurement) -> Iterator[Symptom]
         )
         for each in wrong
     ]
+    evidence += [each.summary for each in measurement.mismatches]
     if faults := measurement.faults:
         kind = "forward.over_in_isolation" if measurement.sides.isolates else "forward.over_limit"
         evidence.append(say(kind, modules=name_modules(measurement.blamed_paths(faults))))
@@ -107,7 +111,8 @@ def _tensors(measurement: Measurement) -> Iterator[TensorDetail]:
             if slot.end == "input":
                 name += say("common.of_name", path=slot.call.module.path or say("common.the_model"))
             module = measurement.blamed(boundary)[0].path
-            yield rows.tensor_detail(module, name, boundary.match.read(), actual.read())
+            match = boundary.match
+            yield rows.tensor_detail(module, name, match.read(), match.within(actual.read()))
 
 
 def _accepted(measurement: Measurement) -> Iterator[AcceptedGap]:

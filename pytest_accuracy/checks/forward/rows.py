@@ -64,19 +64,23 @@ def _row(measurement: Measurement, call: Call, made: list[Boundary]) -> Layer:
 
 
 def outputs(measurement: Measurement) -> Iterator[Output]:
+    """The error is the plain run's. The verdict leaves out what `accept` and `ignore` allow."""
     free, has_tensors = measurement.free, measurement.sides.baseline.can(Ability.TENSORS)
-    for name in measurement.missing_outputs:
-        yield Output(name=name, error=None, limit=None, within_limit=False)
+    for name in (name for each in measurement.outputs.mismatches for name in each.names):
+        yield Output(name=name or "output", error=None, limit=None, within_limit=False)
     for boundary in measurement.finals:
-        gap = free.distances.get(boundary.slot.key)
-        if boundary.state != "ignored":
-            yield Output(
-                name=boundary.match.slots[0].name or "output",
-                error=_finite(gap.error) if gap else None,
-                limit=measurement.free_gap(boundary, free).limit if gap else None,
-                within_limit=measurement.holds(boundary, free),
-                bit_exact=gap is not None and gap.error == 0 and has_tensors,
-            )
+        real = measurement.plain.distances.get(boundary.slot.key)
+        is_judged = boundary.state != "ignored"
+        yield Output(
+            name=boundary.match.slots[0].name or "output",
+            error=_finite(real.error) if real else None,
+            limit=measurement.free_gap(boundary, free).limit if real and is_judged else None,
+            within_limit=not is_judged or measurement.holds(boundary, free),
+            bit_exact=real is not None
+            and not real.differs
+            and has_tensors
+            and not boundary.match.window,
+        )
 
 
 def tensor_detail(module: str, slot: str, expected: Array, actual: Array) -> TensorDetail:

@@ -15,6 +15,7 @@ from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.thresholds import AMPLIFICATION
 from pytest_accuracy.traces.calls import Call, End, Key, Slot
 from pytest_accuracy.traces.runner import ForwardRunner, Observer, Replacement, Seen
+from pytest_accuracy.traces.structure import Module
 
 Disturbance = Callable[[Array, Array], Array]
 """From the baseline's tensor and the target's, the one to go on with."""
@@ -50,16 +51,19 @@ class FreeRun(Observer):
         self.blocked: list[int] = []
         """The order of each boundary at which an inherited error was wiped out, not passed on."""
         self.crash: ModelCrashed | None = None
+        self.ties: list[Module] = []
         self._limits, self.corrected = limits, corrected
         # By key, since this run makes calls of its own.
         self._replaced = {each.slot.key for each in replaced}
         self._disturbed = {each.slot.key for each in disturbed}
         self._changed = {each.slot.key for each in corrected} | self._replaced | self._disturbed
         self._boundaries = {each.slot.key: each for each in boundaries}
+        self._has_faults = any(each.state == "fault" for each in self._boundaries.values())
         self._only_final, self._disturb = only_final, disturb
 
     def of(self, target: ForwardRunner) -> FreeRun:
-        self.crash = target.run(self).crash
+        run = target.run(self)
+        self.crash, self.ties = run.crash, run.ties
         return self
 
     def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
@@ -73,10 +77,11 @@ class FreeRun(Observer):
                 continue
             array, expected = tensor.array, boundary.match.read()
             if is_changed:
-                array = self._correct(boundary, array, expected)
+                array = self._correct(boundary, boundary.match.within(array), expected)
                 if boundary.replaced_as:
                     new[name] = boundary.replacement(array)
-            self.distances[key] = self._limits.distance(expected, array)
+            slices = self._has_faults or boundary.is_final  # Only then is it judged in this run.
+            self.distances[key] = self._limits.distance(boundary.match, array, expected, slices)
         return new
 
     def _correct(self, boundary: Boundary, array: Array, expected: Array) -> Array:
@@ -85,7 +90,7 @@ class FreeRun(Observer):
         limit = self._limits.cheap(boundary.match)
         if boundary.actual is None or is_near(expected, array, min(boundary.error, 1e-2) / 30):
             return array  # It differed only because of a replacement before it.
-        actual = boundary.actual.read()
+        actual = boundary.match.within(boundary.actual.read())
         has_moved = not is_near(actual, array, limit)
         if boundary.slot.key in self._replaced or not (has_moved or boundary.distance.problem):
             return expected

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -81,6 +81,15 @@ class Distance:
 
     difference: Difference
     allowed: float | None = None
+    slices: Mapping[tuple[int, int], float] = field(default_factory=dict)
+    """The error of each row or channel that may be over its limit, by the number of its tensor
+    among the baseline's, and its own number."""
+    with_padding: float = 0.0
+    """The error with the padded positions included, if they differ."""
+
+    @property
+    def differs(self) -> bool:
+        return bool(self.error or self.with_padding)
 
     @property
     def error(self) -> float:
@@ -91,8 +100,10 @@ class Distance:
         return self.difference.problem
 
 
-def distance(tolerance: str | Tolerance, expected: Array, actual: Array) -> Distance:
-    found = difference(expected, actual)
+def distance(
+    tolerance: str | Tolerance, expected: Array, actual: Array, masks: bool = True
+) -> Distance:
+    found = difference(expected, actual, masks)
     if found.problem == "shape":
         return Distance(found)
     is_alike = expected.dtype == actual.dtype and is_float(expected.dtype.name)

@@ -15,6 +15,7 @@ from typing import Literal
 from pytest_accuracy.engine.judging.gaps import Distance
 from pytest_accuracy.engine.judging.limits import Limit, Limits
 from pytest_accuracy.engine.pairing.matcher import MOST_CONTENTS, Matcher
+from pytest_accuracy.engine.pairing.outputs import EffectPair, OutputPairing
 from pytest_accuracy.engine.pairing.slots import (
     TensorMatch,
     is_other_form_of_mask,
@@ -68,7 +69,7 @@ class Boundary:
 
     @property
     def is_final(self) -> bool:
-        return self.slot.call.parent is None and self.slot.end == "output"
+        return self.slot.is_final
 
     def replacement(self, array: Array, in_place: bool = True) -> Replacement:
         # The caller may use a wrong input again, as a residual, and that would be a second fault.
@@ -84,6 +85,8 @@ class Policy:
     """Also replace an output of another shape, so that the layers after it can be compared."""
     gentle: bool = False
     """Replace only what is near: for a model that crashes on a value of another meaning."""
+    only_outputs: bool = False
+    """Pair nothing but what the model returns and writes."""
 
 
 def scope_of(slot: Slot, call_matches: Container[Call]) -> Call:
@@ -105,7 +108,8 @@ class Isolation(Observer):
             sides.names,
             limits.near,
         )
-        self._store, self._isolates = sides.store, sides.isolates
+        self.effects: list[EffectPair] = []
+        self._sides, self._store, self._isolates = sides, sides.store, sides.isolates
         self._limits, self._policy = limits, policy
         self._other_shape: Slot | None = None
         self._freed: dict[tuple[Value, int], Seen] = {}
@@ -129,13 +133,22 @@ class Isolation(Observer):
                 new |= {name: new[first]} if first in new else {}
                 continue
             kept[name] = Value(expected.shape, expected.dtype, expected.read)
-            if boundary.error or boundary.replaced_as != tensor.array.dtype.name:
+            if boundary.distance.differs or boundary.replaced_as != tensor.array.dtype.name:
                 # One tensor may be in two places, and wrong only in the second.
                 new[name] = boundary.replacement(expected.read(), in_place=first == name)
         return new
 
     def _match(self, call: Call, end: End, arrays: dict[str, Array]) -> dict[str, TensorMatch]:
         matcher, near, is_root = self.matcher, self._limits.near, call.parent is None
+        if is_root and end == "output":
+            modules = {own.module: each.call.module for own, each in matcher.call_matches.items()}
+            modules = self._sides.names.equal | modules
+            self.effects = list(OutputPairing(self._sides, call, arrays, modules, near).pairs())
+            return {name: match for pair in self.effects for name, match in pair.matches.items()}
+        if self._policy.only_outputs:
+            if is_root:
+                matcher.enter(call, arrays)
+            return {}
         if end == "input":
             call_match = matcher.enter(call, arrays)
             call.writes_inputs = call_match is not None and call_match.call.writes_inputs
@@ -145,7 +158,7 @@ class Isolation(Observer):
         if call_match is None:
             return {}
         expected = tensor_matches(call_match.calls, end, call_match.fusion)
-        matched = match_slots(arrays, expected, near, is_final=is_root and end == "output")
+        matched = match_slots(arrays, expected, near, is_final=False)
         for name, match in list(matched.items()):
             if is_root or sampled_error(match.read(), arrays[name]) <= near:
                 continue
@@ -162,7 +175,7 @@ class Isolation(Observer):
                 return None
             found = self._estimate(match, expected, summarised(tensor.keep(self._store)))
         else:
-            found = self._limits.distance(match.read(), tensor.array)
+            found = self._limits.distance(match, tensor.array)
         limit = self._limits.cheap(match) if found.allowed is None else found.allowed
         # A mask in another form is passed to every layer. Once it is left free at one of them, it
         # is at all, since finding each would take another isolated run.
@@ -170,7 +183,7 @@ class Isolation(Observer):
         is_free = slot.key in self._policy.free or identity in self._freed
         if is_free and slot.end == "input":
             self._freed[identity] = tensor
-        actual = tensor.keep(self._store) if found.error > limit else None
+        actual = tensor.keep(self._store) if found.error > limit or found.slices else None
         boundary = Boundary(slot, match, found, len(self.boundaries), actual, is_free=is_free)
         if self._isolates:
             boundary = replace(boundary, follows_other_shape=self._follow_shapes(boundary))

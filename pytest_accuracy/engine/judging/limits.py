@@ -5,11 +5,16 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Set
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import starmap
 
-from pytest_accuracy.engine.judging.gaps import Distance, distance, near
+import numpy as np
+
+from pytest_accuracy.engine.judging.gaps import SMALLEST, Distance, Gap, distance, near
 from pytest_accuracy.engine.pairing.slots import TensorMatch
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, is_float, least_precise, rounding
+from pytest_accuracy.numerics.slices import has_slices, name_slice, slice_errors
 from pytest_accuracy.numerics.thresholds import (
     COARSE_FLOOR,
     FLOORS,
@@ -18,11 +23,12 @@ from pytest_accuracy.numerics.thresholds import (
     LARGE_LIMIT,
     LARGEST_LIMIT,
     PURE_NOISE,
+    SLICE_MARGIN,
     SPREADS,
     UNTRUSTED_SPREAD,
 )
 from pytest_accuracy.settings import Tolerance
-from pytest_accuracy.traces.calls import Call, Slot
+from pytest_accuracy.traces.calls import Call, Padding, Slot
 from pytest_accuracy.traces.runner import ForwardRunner
 from pytest_accuracy.traces.structure import Structure
 
@@ -34,6 +40,13 @@ class Limit:
     """None where the error was within the limit of a single rounding, so none was measured."""
     spread: float = 0.0
     is_trusted: bool = True
+    of_whole: float | None = None
+    """Set where a row or a channel is over its own limit, and the tensor as a whole is not. `value`
+    is then the error at which that slice would just touch its limit."""
+    worst_slice: Gap | None = None
+    """Its name is its index."""
+    unjudged_slice: float = 0.0
+    """The largest error of a slice, where the baseline has no floors to judge it by."""
 
 
 def precision_of(structure: Structure, calls: list[Call]) -> str:
@@ -51,6 +64,7 @@ class Limits:
     tolerance: str | Tolerance
     baseline_precision: str
     target_precision: str
+    padding: Padding | None = None
 
     @property
     def precision(self) -> str:
@@ -60,8 +74,46 @@ class Limits:
     def near(self) -> float:
         return near(self.precision)
 
-    def distance(self, expected: Array, actual: Array) -> Distance:
-        return distance(self.tolerance, expected, actual)
+    def distance(
+        self, match: TensorMatch, actual: Array, expected: Array | None = None, slices: bool = True
+    ) -> Distance:
+        """`expected` stands in for the match's values. Without `slices`, only the whole counts."""
+        expected, actual = match.read() if expected is None else expected, match.within(actual)
+        # A mask is a means to an end. What the model returns is numbers, however low they are.
+        measure = partial(distance, self.tolerance, expected, masks=not match.slots[0].is_final)
+        found = measure(actual)
+        if found.error and found.problem != "shape" and (padded := self._padded(match)) is not None:
+            actual = np.where(padded, expected.astype(actual.dtype), actual)
+            found = replace(measure(actual), with_padding=found.error)
+        is_judged = found.allowed is None and not is_16_bit(self.precision)
+        if (
+            slices
+            and is_judged
+            and 0 < found.error <= self.near
+            and has_slices(match.shape, match.dtype)
+        ):
+            return replace(found, slices=self._suspect_slices(match, expected, actual))
+        return found
+
+    def _padded(self, match: TensorMatch) -> Array | None:
+        places = self.padding.places if self.padding else {}
+        if not all(slot.key in places for slot in match.slots):
+            return None
+        return match.arranged([np.broadcast_to(places[s.key], s.value.shape) for s in match.slots])
+
+    def _suspect_slices(
+        self, match: TensorMatch, expected: Array, actual: Array
+    ) -> dict[tuple[int, int], float]:
+        """In the baseline's layout, in which their floors are measured."""
+        least, errors = SLICE_MARGIN * self.cheap(match), slice_errors(expected, actual)
+        if errors.max() <= least:
+            return {}
+        pairs = zip(match.as_baselines(expected), match.as_baselines(actual), strict=True)
+        return {
+            (tensor, int(number)): float(errors[number])
+            for tensor, errors in enumerate(starmap(slice_errors, pairs))
+            for number in np.flatnonzero(errors > least)
+        }
 
     def cheap(self, match: TensorMatch) -> float:
         """The lowest limit that a tensor can get: that of a single rounding. It takes no rerun."""
@@ -69,6 +121,39 @@ class Limits:
 
     def of(self, match: TensorMatch, distance: Distance, fixed: Set[Slot]) -> Limit:
         """Reruns the baseline only for a gap that the cheap limit does not settle."""
+        limit = self._of_whole(match, distance, fixed)
+        is_within = limit.is_trusted and distance.error <= limit.value
+        return self.with_slices(limit, match, distance, fixed) if is_within else limit
+
+    def with_slices(
+        self, whole: Limit, match: TensorMatch, distance: Distance, fixed: Set[Slot]
+    ) -> Limit:
+        """Lowers the limit of a whole tensor if one of its rows or channels is over its own."""
+        if not distance.slices:
+            return whole
+        floors = [self.baseline.slice_floors(slot, fixed) for slot in match.slots]
+        # In float32, against a baseline in float64, each floor is so many times as large.
+        coarser = self._one_rounding(match) / rounding(match.dtype)
+        limits = {
+            (tensor, number): SLICE_MARGIN * self._from_floor(coarser * known.at(number))
+            for tensor, number in distance.slices
+            if (known := floors[tensor])
+        }
+        if not limits:
+            return replace(whole, unjudged_slice=max(distance.slices.values()))
+        tensor, number = at = max(
+            limits, key=lambda at: distance.slices[at] / (limits[at] or SMALLEST)
+        )
+        gap = Gap(
+            name_slice(match.slots[tensor].value.shape, number), distance.slices[at], limits[at]
+        )
+        if not gap.is_fault or any(self.baseline.spread(slot, fixed) for slot in match.slots):
+            return whole
+        return replace(
+            whole, value=distance.error / gap.excess, of_whole=whole.value, worst_slice=gap
+        )
+
+    def _of_whole(self, match: TensorMatch, distance: Distance, fixed: Set[Slot]) -> Limit:
         cheap = self.cheap(match) if distance.allowed is None else distance.allowed
         if distance.error <= cheap:
             return Limit(cheap)

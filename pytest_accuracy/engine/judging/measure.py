@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from pytest_accuracy.engine.judging.inherited import judge_without_isolation
-from pytest_accuracy.engine.judging.isolation import Isolation, Policy
+from pytest_accuracy.engine.judging.isolation import Boundary, Isolation, Policy
 from pytest_accuracy.engine.judging.limits import Limits, precision_of
 from pytest_accuracy.engine.judging.measurement import Measurement, baseline_slots, judge
 from pytest_accuracy.engine.judging.moved_steps import MovedSteps
-from pytest_accuracy.engine.judging.patterns import require_matches
+from pytest_accuracy.engine.judging.outputs import OutputJudge, names_of
+from pytest_accuracy.engine.judging.padding import find_padding, mask_named
+from pytest_accuracy.engine.judging.patterns import enclosing, require_matches
+from pytest_accuracy.engine.judging.scratch import is_scratch
 from pytest_accuracy.engine.judging.side_calls import with_side_calls
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
@@ -21,27 +24,48 @@ MOST_ISOLATED_RUNS = 8
 
 
 def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement:
+    """Pairs and judges every tensor that the sides share.
+
+    The boundaries that are `known_to_agree` in float32 are never left free. In 16 bits the limits
+    are so coarse that any small gap would look like a step that the port makes in another place.
+    """
+    if sides.settings.layers:
+        return _measure(sides, Policy(), known_to_agree)
+    outputs = _measure(sides, Policy(only_outputs=True), known_to_agree)
+    if not outputs.fails:
+        return outputs
+    # The layers still serve to find the causes, to pair weights, and for `accept` and `ignore`.
+    try:
+        found = _measure(sides, Policy(), known_to_agree)
+    except CannotCheck:
+        return outputs
+    if found.fails_at_the_end:
+        return found
+    return found.with_boundaries(replace(each, state="boundary") for each in found.faults)
+
+
+def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurement:
     """Isolates the target, and judges each boundary.
 
     A difference may be only a step that the port makes in another place. That boundary is then left
     free, which means that it is not replaced, and the isolated run is repeated.
-
-    The boundaries that are `known_to_agree` in float32 are never left free. In 16 bits the limits
-    are so coarse that any small gap would look like such a step.
     """
-    baseline, target, policy = sides.baseline, sides.target, Policy()
-    paths = [module.path for each in (baseline, target) for module in each.structure.modules]
-    require_matches(sides.settings, [*paths, *baseline.calls[0].outputs], say("engine.ignorable"))
+    baseline, target = sides.baseline, sides.target
     precision = precision_of(baseline.structure, baseline.calls)
     declared = target.structure.main_dtype() or precision
     limits = Limits(baseline, sides.settings.tolerance, precision, declared)
     found = _isolate(sides, limits, policy)
+    require_matches(sides.settings, list(_ignorable(found)), say("engine.ignorable"))
+    mask = mask_named(sides.settings.padding, found)
     if (mixed := precision_of(target.structure, found.calls)) != declared:
         limits = replace(limits, target_precision=mixed)
         found = _isolate(sides, limits, policy)
     if not sides.isolates:
-        return _checked(judge_without_isolation(found))
+        return _checked(_without_harmless_ends(judge_without_isolation(found)), policy)
     found = _judged(found)
+    if mask and found.fails and (padding := find_padding(baseline, mask, sides.settings)):
+        limits = replace(limits, padding=padding)
+        found = _judged(_isolate(sides, limits, policy))
     for _ in range(MOST_ISOLATED_RUNS):
         if (better := _next_policy(found, policy, known_to_agree)) == policy:
             break
@@ -50,7 +74,17 @@ def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement
     crash = found.free.crash or found.crash
     if crash and not any(each.has_other_shape for each in found.faults):
         raise crash
-    return with_side_calls(_checked(found))
+    return with_side_calls(_checked(found, policy))
+
+
+def _ignorable(found: Measurement) -> Iterator[str]:
+    structures = found.sides.baseline.structure, found.sides.target.structure
+    yield from (module.path for each in structures for module in each.modules)
+    for root in (found.sides.baseline.calls[0], found.calls[0]):
+        yield from (outer for name in root.outputs for outer in enclosing(name))
+        yield from (n for e in root.effects for part in e.parts.values() for n in names_of(e, part))
+        yield from root.passed
+    yield from (weight.path for each in structures for weight in each.weights)
 
 
 def _isolate(sides: Sides, limits: Limits, policy: Policy) -> Measurement:
@@ -68,13 +102,51 @@ def _isolate(sides: Sides, limits: Limits, policy: Policy) -> Measurement:
     boundaries = isolation.boundaries
     fixed = frozenset(baseline_slots(each for each in boundaries.values() if each.replaced_as))
     call_matches = isolation.matcher.call_matches
-    return Measurement(sides, limits, run.calls, call_matches, boundaries, fixed, run.crash)
+    outputs = OutputJudge(sides, run.calls[0], isolation.effects, limits.near)
+    return Measurement(
+        sides, limits, run.calls, call_matches, boundaries, fixed, outputs, run.crash, run.ties
+    )
 
 
 def _judged(found: Measurement) -> Measurement:
     found = found.with_boundaries(judge(found, each) for each in found.boundaries.values())
     absorbed = (each for each in found.faults if each.is_free and found.is_absorbed(each))
-    return found.with_boundaries(replace(each, state="boundary") for each in absorbed)
+    found = found.with_boundaries(replace(each, state="boundary") for each in absorbed)
+    found = _without_harmless_ends(found)
+    # A replaced tensor may have been a view of what is written, so only the free run can tell.
+    written = [each for each in found.faults if each.slot.is_written]
+    right = (each for each in written if found.holds(each, found.free) or _is_knock_on(found, each))
+    return found.with_boundaries(replace(each, state="boundary") for each in right)
+
+
+def _without_harmless_ends(found: Measurement) -> Measurement:
+    """A plain number that the baseline does not repeat, such as a time, is left out. So is an input
+    that a side works on in place. Each gets a warning.
+    """
+
+    def is_harmless(boundary: Boundary) -> bool:
+        sides, slots = found.sides, (boundary.match.slots[0], boundary.slot)
+        for runner, slot in zip((sides.baseline, sides.target), slots, strict=True):
+            if effect := slot.effect:
+                is_plain = effect.parts[slot.name].kind == "number" or effect.kind == "state"
+                if boundary.state == "untrusted" and is_plain:
+                    return True
+                if effect.kind == "argument" and is_scratch(
+                    runner, slot.call, effect, found.limits.near
+                ):
+                    return not all(s.effect and s.effect.is_returned for s in slots)
+        return False
+
+    ends = (each for each in found.finals if each.state in ("fault", "untrusted"))
+    return found.with_boundaries(
+        replace(each, state="ignored") for each in ends if is_harmless(each)
+    )
+
+
+def _is_knock_on(found: Measurement, written: Boundary) -> bool:
+    """State in a module that has a fault already. The free run still holds it to its limit."""
+    blamed = (found.blamed(b)[0] for b in found.faults if not b.slot.is_written)
+    return written.slot.name.startswith("state") and found.blamed(written)[0] in blamed
 
 
 def _next_policy(found: Measurement, policy: Policy, known_to_agree: Set[Key]) -> Policy:
@@ -85,18 +157,19 @@ def _next_policy(found: Measurement, policy: Policy, known_to_agree: Set[Key]) -
     return replace(policy, gentle=True) if found.crash else policy
 
 
-def _checked(found: Measurement) -> Measurement:
+def _checked(found: Measurement, policy: Policy) -> Measurement:
     """Raises CannotCheck unless enough was compared for a pass to mean something."""
     both = {"baseline": found.sides.baseline.calls, "target": found.calls}
     for side, calls in both.items():
-        if len(calls) == 1 and _has_hidden_layers(calls[0]):
+        if len(calls) == 1 and _has_hidden_layers(calls[0]) and not policy.only_outputs:
             raise CannotCheck(say("engine.no_layer_captured", side=side))
     if found.faults:
         return found
     if found.having("inherited"):
         raise CannotCheck(say("engine.ignored_layer_differs"))
     has_own_entry = found.sides.isolates or found.calls[0].outputs
-    if not any(b.state != "ignored" and 0 not in b.match.shape for b in found.finals):
+    has_values = any(b.state != "ignored" and 0 not in b.match.shape for b in found.finals)
+    if not (has_values or found.outputs.texts or found.mismatches):
         if not has_own_entry:
             raise CannotCheck(say("engine.no_common_layer"))
         names = ([n or say("engine.a_tensor") for n in calls[0].outputs] for calls in both.values())
@@ -118,4 +191,6 @@ def _require_whole_dump(found: Measurement) -> None:
 
 def _has_hidden_layers(root: Call) -> bool:
     """A framework's own layer may use a child's weights without calling it."""
+    if root.maps_layers:
+        return False
     return bool(root.module.children) and (not root.module.builtin or "Script" in root.module.type)

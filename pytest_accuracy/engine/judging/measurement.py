@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Collection, Iterable, Mapping, Set
+from collections.abc import Collection, Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -11,12 +11,15 @@ from pytest_accuracy.engine.judging.free_run import Disturbance, FreeRun, amplif
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.isolation import Boundary, State, scope_of
 from pytest_accuracy.engine.judging.limits import Limit, Limits
-from pytest_accuracy.engine.judging.patterns import accepting, allowance, is_ignored, matches
+from pytest_accuracy.engine.judging.outputs import Mismatch, OutputJudge, names_of
+from pytest_accuracy.engine.judging.patterns import accepting, allowance, enclosing, is_ignored
+from pytest_accuracy.engine.judging.weights import has_new_nan
 from pytest_accuracy.engine.pairing.matcher import CallMatch
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.traces.calls import Call, End, Slot, slots_of
 from pytest_accuracy.traces.structure import Module
 
@@ -32,7 +35,13 @@ class Measurement:
     """In the order in which the target made them."""
     fixed: Set[Slot]
     """The baseline's tensors that the target was given."""
+    outputs: OutputJudge
+    """All that was found of what the model returns and writes, apart from its values."""
     crash: ModelCrashed | None = None
+    ties: Sequence[Module] = ()
+    """The target's modules in which it was made to choose among tied scores as the baseline did."""
+    own_choices: FreeRun | None = None
+    """The plain run without that."""
     _free_runs: dict[object, FreeRun] = field(default_factory=dict, repr=False)
 
     def with_boundaries(self, changed: Iterable[Boundary]) -> Measurement:
@@ -66,6 +75,8 @@ class Measurement:
 
     def blamed(self, boundary: Boundary) -> list[Module]:
         """The baseline's modules whose match made this tensor."""
+        if (effect := boundary.match.slots[0].effect) and effect.kind == "state":
+            return [self.sides.baseline.structure.modules[effect.position]]
         return [call.module for call in self.call_matches[self.scope_of(boundary)].calls]
 
     def blamed_paths(self, boundaries: Iterable[Boundary]) -> list[str]:
@@ -95,8 +106,11 @@ class Measurement:
         """For `ignore` and `accept`: each module around it on either side, and an output's name."""
         scope = self.scope_of(boundary)
         calls = (*scope.lineage(), *self.call_matches[scope].call.lineage())
-        outputs = (boundary.slot, boundary.match.slots[0]) if boundary.is_final else ()
-        return [*(call.module.path for call in calls), *(slot.name for slot in outputs)]
+        names = [call.module.path for call in calls]
+        for slot in (boundary.slot, boundary.match.slots[0]) if boundary.is_final else ():
+            effect = slot.effect
+            names += names_of(effect, effect.parts[slot.name]) if effect else enclosing(slot.name)
+        return names
 
     def is_gross(self, boundary: Boundary) -> bool:
         """Whether it is so far off that it may be another quantity, not a wrong one."""
@@ -111,26 +125,35 @@ class Measurement:
         return boundary.slot.end == "input" and not boundary.replaced_as and is_right and is_real
 
     @cached_property
-    def missing_outputs(self) -> list[str]:
-        """What the baseline returns and the target does not, in the same kind of container."""
-        expected, actual = self.sides.baseline.calls[0].outputs, self.calls[0].outputs
-        containers = {name[:1].isdigit() if name else None for name in (*expected, *actual)}
-        compared = {each.match.slots[0].name for each in self.finals}
-        optional = ["*cache*", "past_key*", *self.sides.settings.ignore]
-        return [
-            name
-            for name in expected
-            if len(containers) == 1 and name not in compared
-            if not any(matches(pattern, [name]) for pattern in optional)
-        ]
+    def mismatches(self) -> list[Mismatch]:
+        """The failures that are not a tensor over its limit."""
+        found = list(self.outputs.mismatches)
+        if broken := [link.target for link in self.sides.differing_weights if has_new_nan(link)]:
+            paths = [weight.path for weight in broken]
+            summary = say("outputs.weights_not_finite", weights=name_modules(paths))
+            hint, module = say("outputs.reload_weights"), broken[0].owner.position
+            is_met = any(each.distance.problem == "nan" for each in self.faults)
+            found += [] if is_met else [Mismatch("weight_not_finite", paths, summary, hint, module)]
+        return found
 
     @property
     def fails(self) -> bool:
+        return bool(self.faults) or self.fails_at_the_end
+
+    @property
+    def fails_at_the_end(self) -> bool:
+        """Going only by what the model returns and writes."""
         judged = (each for each in self.finals if each.state != "ignored")
-        is_wrong = not all(self.holds(each, self.free) for each in judged)
-        return bool(self.faults or self.missing_outputs) or is_wrong
+        return not all(self.holds(each, self.free) for each in judged) or bool(self.mismatches)
 
     # The free run
+
+    @property
+    def plain(self) -> FreeRun:
+        """The target as its user calls it, with nothing replaced."""
+        if self.own_choices:
+            return self.own_choices
+        return self._run((), (), ()) if self.sides.isolates else self.free
 
     @property
     def free(self) -> FreeRun:
@@ -151,7 +174,16 @@ class Measurement:
         if corrected or any(map(self.is_gross, self.faults)):
             # Replacing would also wipe out the error of a fault before it.
             waived, replaced = waived + self.having("ignored"), self.having("untrusted")
-        changes = [*corrected, *waived], replaced, disturbed
+        return self._run([*corrected, *waived], replaced, disturbed, disturb)
+
+    def _run(
+        self,
+        corrected: Collection[Boundary],
+        replaced: Collection[Boundary],
+        disturbed: Collection[Boundary],
+        disturb: Disturbance = amplify,
+    ) -> FreeRun:
+        changes = corrected, replaced, disturbed
         key = disturb, *(frozenset(each.slot.key for each in change) for change in changes)
         if key not in self._free_runs:
             self.sides.settings.progress(say("engine.free_run"))
@@ -171,9 +203,13 @@ class Measurement:
         if found.allowed is None and found.error > 10 * self.limits.near and self.faults:
             # The faults explain it, so the whole baseline need not run again for a floor.
             return Gap(name, found.error, cheap)
+        limit = self.limits.of(boundary.match, found, self.fixed_in_free_run)
+        return Gap(name, found.error, limit.value)
+
+    @cached_property
+    def fixed_in_free_run(self) -> Set[Slot]:
         waived = baseline_slots(self.having("ignored", "untrusted"))
-        fixed = frozenset({*slots_of(self.sides.baseline.calls[0], "input"), *waived})
-        return Gap(name, found.error, self.limits.of(boundary.match, found, fixed).value)
+        return frozenset({*slots_of(self.sides.baseline.calls[0], "input"), *waived})
 
     def holds(self, boundary: Boundary, run: FreeRun) -> bool:
         """Whether this output is within its limit in a free run."""
@@ -184,7 +220,7 @@ class Measurement:
         return not self.free_gap(boundary, run).is_fault
 
     def output_error(self, run: FreeRun) -> float:
-        found = [run.distances.get(each.slot.key) for each in self.finals]
+        found = [run.distances.get(b.slot.key) for b in self.finals if b.state != "ignored"]
         return max((each.error if each else math.inf for each in found), default=math.inf)
 
 

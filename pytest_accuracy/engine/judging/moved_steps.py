@@ -27,7 +27,7 @@ class MovedSteps:
     def find(self, settled: Set[Key]) -> list[Boundary]:
         """Differences, other than `settled` ones, that no enclosing call shows when left free."""
         faults, free = self._found.faults, self._found.free
-        fresh = [each for each in faults if each.slot.key not in settled and not each.is_free]
+        fresh = [b for b in faults if not (b.slot.key in settled or b.is_free or b.slot.is_written)]
         gross = list(filter(self._found.is_gross, fresh))
         harmless = [
             each for each, following in pairwise(fresh) if self._cancels(each, following, free)

@@ -31,7 +31,7 @@ def with_side_calls(found: Measurement) -> Measurement:
             continue
         (expected,) = tensor_matches([baseline], "output").values()
         name, actual = next(iter(observer.values.items()))
-        distance = found.limits.distance(expected.read(), actual.read())
+        distance = found.limits.distance(expected, actual.read())
         if found.limits.cheap(expected) < distance.error <= found.limits.near:
             aside.outputs = {name: actual}
             found = replace(

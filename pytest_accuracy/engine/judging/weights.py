@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import numpy as np
 
 from pytest_accuracy.engine.judging.gaps import users_limit
@@ -35,3 +37,11 @@ def weight_error(link: Link, tolerance: str | Tolerance = "auto") -> float:
     if limit is None:
         limit = unit * (WEIGHT_ROUNDINGS if unit < COARSE_FLOOR else 1)
     return error if error > limit else 0.0
+
+
+def has_new_nan(link: Link) -> bool:
+    """Whether a saved weight of the target has NaN or Inf that the baseline's lacks."""
+    if link.target.kind == "constant" or not math.isinf(weight_error(link)):
+        return False
+    own, *sources = (summarised(w.value).summary.not_finite for w in (link.target, *link.sources))
+    return own > sum(sources)

@@ -16,6 +16,8 @@ from pytest_accuracy.traces.structure import Module, Structure, Weight, join, ro
 # "qkv[1]" is the second part of a fused layer, "qkv[1/12]" the same within each of 12 heads.
 SUFFIX = re.compile(r"(?P<path>.*?)(?P<T>\.T)?(?:\[(?P<part>\d+)(?:/(?P<groups>[1-9]\d*))?\])?")
 Named = Module | Weight
+RETURNED = "return."
+"""An entry of `mapping` that starts so pairs two outputs, such as "return.logits"."""
 
 
 @dataclass
@@ -38,6 +40,8 @@ def pair_names(
     names = Names()
     fusions: dict[Named, list[tuple[int, int, Named]]] = defaultdict(list)
     for key, value in mapping.items():
+        if key.startswith(RETURNED):
+            continue
         left, right = SUFFIX.fullmatch(key), SUFFIX.fullmatch(value)
         assert left and right
         for source, own in _matches(key, value, left["path"], right["path"], baseline, target):

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from typing import TypeVar
 
 import numpy as np
@@ -24,6 +25,8 @@ class TensorMatch:
     fusion: Fusion | None = None
     axis: int = -1
     layout: Layout | None = None
+    window: tuple[slice, ...] | None = None
+    """Where the target's tensor is a longer cache: the part of it that the baseline has too."""
 
     @property
     def dtype(self) -> str:
@@ -40,9 +43,29 @@ class TensorMatch:
         return tuple(shape)
 
     def read(self) -> Array:
-        arrays = [slot.value.read() for slot in self.slots]
+        return self.arranged([slot.value.read() for slot in self.slots])
+
+    def arranged(self, arrays: Sequence[Array]) -> Array:
+        """One array for each of the slots, laid out as the target's tensor."""
         array = self.fusion.apply(arrays, self.axis) if self.fusion else arrays[0]
         return self.layout.apply(array) if self.layout else array
+
+    def as_baselines(self, actual: Array) -> list[Array]:
+        """The reverse of `arranged`. What the target's tensor lacks keeps the baseline's value."""
+        if not (self.fusion or self.layout):
+            return [actual]
+        arrays = [slot.value.read() for slot in self.slots]
+        ends = list(accumulate(each.size for each in arrays))
+        numbers = [
+            np.arange(end - a.size, end).reshape(a.shape)
+            for a, end in zip(arrays, ends, strict=True)
+        ]
+        flat = np.concatenate([each.reshape(-1) for each in arrays])
+        flat[self.arranged(numbers)] = actual
+        return [flat[each] for each in numbers]
+
+    def within(self, actual: Array) -> Array:
+        return actual[self.window] if self.window and actual.ndim >= len(self.window) else actual
 
 
 def tensor_matches(

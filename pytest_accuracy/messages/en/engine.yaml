@@ -14,7 +14,7 @@ ignorable: module and no output
 isolated_run: isolated run of the target
 no_layer_captured: "No layer of the {side} was captured, though it has some: it runs as one compiled
   graph, or calls them by `forward` or `construct`. Give the test the eager model, and call layers
-  as `layer(x)`."
+  as `layer(x)`; or judge its outputs alone, with layers=False."
 ignored_layer_differs: An ignored layer differs, and the layers after it inherit that, so they
   cannot be judged. Only a live baseline or a full recording can take its place.
 no_common_layer: "No output was compared: the two sides have no layer in common. Check that they are
@@ -28,6 +28,10 @@ target_ends_early: The target ends before the baseline's {path}. Check that its 
 
 # judging/measurement.py
 free_run: free run of the target
+
+# judging/padding.py
+no_such_mask: padding={name!r} names no input that is a tensor. There are {names}.
+finding_padding: finding the padded positions
 
 # judging/patterns.py
 unknown_ignore: ignore entry {pattern!r} matches no {noun}. There are {names}. Correct the entry
@@ -54,6 +58,7 @@ nan_or_inf: NaN or Inf
 shape_differs: "{name} has shape {shape}; the baseline's {baseline_shape}."
 not_finite: "{name} has NaN or Inf where the baseline has none, or lacks the baseline's."
 off_by: "{name} is off by {error} (limit {limit})."
+slice_off_by: "{name} is off by {error} at {index} (limit {limit}), although it is near as a whole."
 element: "{actual:.6g} for {expected:.6g} at {index}"
 first_not_finite: "{name} has its first new NaN or Inf: {worst}."
 off_by_with_worst: "{name} is off by {error} (limit {limit}); worst: {worst}."

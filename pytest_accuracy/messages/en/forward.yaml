@@ -41,8 +41,6 @@ the_target: the target
 
 # diagnosis.py
 gap_has_grown: The gap has grown past the accepted {allowed}.
-output_missing: "An output is missing: only the baseline returns {outputs}."
-return_output: Return it from the target too, or add ignore={outputs!r}.
 
 # downcasts.py
 try_longer_inputs: "{summary} It is within the limit on these inputs; try longer ones."
@@ -98,22 +96,17 @@ downcasts_not_compared: The steps that go down to {dtype} were not compared with
 output: output
 moved_boundaries: "Tensors at {modules} differ, but the enclosing code agrees: the port draws these
   boundaries elsewhere, or they have no effect with these inputs and weights."
+padding_left_out: Padded positions were found by {mask}, and not judged. With them, the output is
+  off by {error}.
 ran_freely: Both sides ran freely, so layers after the first fault inherit its error and are not
   judged. A fault there that is not much larger shows once the first is fixed.
 baseline_in_training: The baseline is in training mode. If that is not meant, put it in eval mode.
-baseline_not_finite: "The baseline's {name} has {nans}: check it first."
 modes_differ: The sides are in different modes (training and eval)
 setting_differs: "{type} has {name}={found!r} for the baseline's {wanted!r}"
 dormant_difference: "{difference} in {modules}. On these inputs it has no effect beyond rounding."
-weights_differ: The weights {weights} differ from the baseline's. On these inputs it has no effect
-  beyond rounding.
 ran_on_baselines_weights: The target ran on the baseline's weights (weights={weights!r}), so this
   says nothing of your checkpoint or its converter.
-try_random_weights: If they are as initialised, weights='random' shows whether they matter.
-one_sided_weights: Only the {side} has the weights {weights}.
-tuple_reordered: "The target's tuple has the baseline's outputs in another order: {order}."
 its_tensor: its tensor
-one_sided_output: "Not compared, since only the {side} returns it: {outputs}."
 
 # placement.py
 stayed_off_device: "{tensors} stayed off {device}: a plain attribute does not move with its module.

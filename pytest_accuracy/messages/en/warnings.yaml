@@ -1,3 +1,35 @@
 # engine/qualified.py. A name that starts with "allowed_" does not fail under --accuracy-strict.
 allowed_gap: "accept={{{pattern!r}: {allowed}}} allows an error of {error} in {modules}."
 strict: "Failed under --accuracy-strict: {first}"
+
+# engine/judging/outputs.py
+never_stored: "Not compared, since the recording does not hold it: {names}. Record it again."
+overwritten_input: Only the {side} overwrites its input {name}, as an in-place layer does. That
+  matters to a caller who uses the input afterwards.
+longer_cache: The target's cache is longer in {names}, with the shape {target} for the baseline's
+  {baseline}. It was compared where both have it.
+opaque: "Not compared, since a {type} has no values that can be read: {name}."
+varies: "Not compared, since it differs between two runs of the baseline: {names}."
+one_sided_output: "Not compared, since only the {side} returns it: {outputs}."
+tuple_reordered: "The target's tuple has the baseline's outputs in another order: {order}."
+
+# checks/forward/warnings.py
+allowed_output_error: With what accept or ignore allows, the {name} is really off by {error}.
+nan_on_both_sides: "The baseline's {name} has {nans}, and so has the target's: check it first."
+weights_differ: The weights {weights} differ from the baseline's. On these inputs it has no effect
+  beyond rounding.
+one_sided_weights: Only the {side} has the weights {weights}.
+try_random_weights: If they are as initialised, weights='random' shows whether they matter.
+overwritten_unalike: Both sides overwrite the input {names} in place, and leave other values in it.
+ties: The sides chose differently among scores that are tied within rounding, in {modules}. The
+  target was judged with the baseline's choices. With its own, the output is off by {error}.
+mapped_layers: The layers that {modules} calls under vmap were judged only by its result.
+slices_unjudged: In {modules} a row or a channel is off by {error}, and its rounding error was not
+  stored to judge that by. Record it again, or compare the live models.
+not_restored: A forward pass writes to {weights}, which is too large to be copied and put back.
+own_call_not_stored: The recording was made inside the model's overridden __call__, so the code of
+  that was not compared. Record it again.
+
+# checks/forward/state.py
+state_unjudged: A call changes {state}, and the other side does not do the same. To judge its effect,
+  compare several calls with stateful=True.

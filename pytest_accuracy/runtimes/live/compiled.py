@@ -13,6 +13,7 @@ from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.base import Compiler
 from pytest_accuracy.runtimes.crashes import crashes_reported
 from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.parts import Parts
 from pytest_accuracy.runtimes.live.walk import Tensors, Walk
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
@@ -101,5 +102,5 @@ class _CompiledRun(Walk):
             args, kwargs = arguments()
             native = self.model.natives[module]
             result = (self._compile(native) if self._compile else native)(*args, **kwargs)
-            leaves = tree.leaves(result, is_array, objects=module.parent is None)
+            leaves = tree.leaves(result, is_array) if module.parent else Parts(result).tensors
             self.outputs = {name: as_array(each).copy() for name, each in leaves.items()}

@@ -90,7 +90,8 @@ def _children(runtime: Runtime, native: Any) -> Iterator[tuple[str, Any]]:
 
 
 @cache
-def _bookkeeping(module_class: type) -> frozenset[str]:
+def bookkeeping(module_class: type) -> frozenset[str]:
+    """The attributes that the framework itself keeps on every module."""
     return frozenset(vars(module_class()))
 
 
@@ -98,7 +99,7 @@ def _settings(runtime: Runtime, native: Any) -> dict[str, Any]:
     attributes = {
         name: copy.deepcopy(value) if isinstance(value, list) else value  # A call may fill a list.
         for name, value in vars(native).items()
-        if name not in _bookkeeping(runtime.module_class)
+        if name not in bookkeeping(runtime.module_class)
         and not name.startswith("_")
         and is_plain(value)
     }

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from contextlib import ExitStack
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float, perturb
+from pytest_accuracy.numerics.slices import has_slices, slice_errors
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes.base import Kernel
 from pytest_accuracy.runtimes.live.model import Model
@@ -21,9 +22,9 @@ from pytest_accuracy.traces.runner import SEED
 
 
 def scope_of(slot: Slot, fixed: Set[Slot]) -> Call:
-    """The smallest call that holds the whole segment."""
+    """The smallest call that holds the whole segment. One with state needs all that came before."""
     scope = slot.call if slot.end == "output" else slot.call.parent or slot.call
-    while scope.parent and not _is_fixed(scope, "input", fixed):
+    while scope.parent and (scope.sets_attributes or not _is_fixed(scope, "input", fixed)):
         scope = scope.parent
     return scope
 
@@ -33,15 +34,23 @@ def _is_fixed(call: Call, end: End, fixed: Set[Slot]) -> bool:
     return all(Slot(call, end, name) in fixed for name in values if is_float(values[name].dtype))
 
 
+class Moves(NamedTuple):
+    """How far each tensor was from the first run: as a whole, and by row and channel."""
+
+    whole: dict[Slot, float]
+    slices: dict[Slot, Array]
+
+
 class Rerun(Walk):
     """Measures each slot's distance from the first run, and restores the values of fixed slots."""
 
     watched: Slot | None = None
     seen: Array | None = None
+    measures_slices = False
 
     def __init__(self, model: Model, fixed: Set[Slot], seed: int) -> None:
         super().__init__(model)
-        self.distances: dict[Slot, float] = {}
+        self.moves = Moves({}, {})
         self._fixed, self._seed = fixed, seed
 
     def run(self, scope: Call) -> None:
@@ -55,8 +64,14 @@ class Rerun(Walk):
         new = {}
         for name in tensors.keys() & call.values(end).keys():
             slot, tensor = Slot(call, end, name), tensors[name]
-            first = slot.value.read()
-            self.distances[slot] = relative_error(first, self.array(tensor))
+            first, now = slot.value.read(), self.array(tensor)
+            self.moves.whole[slot] = relative_error(first, now)
+            if (
+                self.measures_slices
+                and first.shape == now.shape
+                and has_slices(first.shape, slot.value.dtype)
+            ):
+                self.moves.slices[slot] = slice_errors(first, now)
             if slot == self.watched:
                 self.seen = self.array(tensor).copy()
             if slot in self._fixed and self.runtime.is_tensor(tensor):
@@ -70,6 +85,8 @@ class Reseeded(Rerun):
 
 
 class InFloat64(Rerun):
+    measures_slices = True
+
     def run(self, scope: Call) -> None:
         if self.runtime.in_float64():
             self.repeat(scope)
@@ -81,6 +98,8 @@ class InFloat64(Rerun):
 
 class Perturbed(Rerun):
     """Where float64 cannot run: every result moves by about one rounding, at random."""
+
+    measures_slices = True
 
     def around(self, stack: ExitStack) -> None:
         self._generator = np.random.default_rng(self._seed)

@@ -9,15 +9,17 @@ from typing import Any
 
 import numpy as np
 
+from pytest_accuracy.numerics.choices import Choice, are_tied
 from pytest_accuracy.numerics.difference import is_same_but_for_shape, relative_error
-from pytest_accuracy.numerics.dtypes import Array, dtype_named, rounding
+from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, rounding
 from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
 from pytest_accuracy.runtimes.base import Kernel, Runtime
-from pytest_accuracy.runtimes.casting import cast, cast_all, run_in_float32
+from pytest_accuracy.runtimes.casting import cast, cast_all, is_float_tensor, run_in_float32
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces import tree
-from pytest_accuracy.traces.calls import INDEXES
+from pytest_accuracy.traces.calls import INDEXES, SELECTS, word_of
 from pytest_accuracy.traces.changes import (
+    BreakTies,
     Change,
     CheckIndices,
     OperationChange,
@@ -38,6 +40,7 @@ class ChangedKernels:
         self.changes = model.changes_of(OperationChange)
         self.errors: list[float] = []
         """How far each result that `WidenOperator` replaced was from the one in float64."""
+        self.broken_ties = 0
 
     def run(self, position: int, kernel: Kernel) -> Any:
         """Each change wraps the kernel as the changes before it have left it."""
@@ -76,7 +79,35 @@ class ChangedKernels:
                 result = kernel.run(arguments)
                 runtime.assign(result, np.zeros(tuple(result.shape)))
                 return result
+            case BreakTies() if SELECTS.match(word_of(kernel.name)):
+                return self._break_ties(change, kernel)
         return kernel.run(arguments)
+
+    def _break_ties(self, change: BreakTies, kernel: Kernel) -> Any:
+        runtime, result = self._runtime, kernel.run(kernel.arguments)
+
+        def indices_in(values: Any) -> Array | None:
+            arrays = map(runtime.to_array, tree.leaves(values, runtime.is_tensor).values())
+            return next((each for each in arrays if each.dtype.kind in "iu"), None)
+
+        tensor, own = self._first(kernel.arguments), indices_in(result)
+        scores = runtime.to_array(tensor)
+        if own is None or not is_float(scores.dtype.name):
+            return result
+        alike = (b for a, b in change.scores if is_same_but_for_shape(a, scores, change.limit))
+        if (theirs := next(alike, None)) is None or (choice := Choice.of(scores, own)) is None:
+            return result
+        given = runtime.like(tensor, theirs.read().reshape(scores.shape))
+        other = kernel.run(tree.rebuild(kernel.arguments, lambda v: v is tensor, lambda *_: given))
+        if (indices := indices_in(other)) is None or np.array_equal(indices, own):
+            return result
+        chosen = choice.taken(scores, indices)
+        if not are_tied(choice.taken(scores, own), chosen, scores, change.limit):
+            return result
+        self.broken_ties += 1
+        # The values are still the target's own, so that an error in its scores shows.
+        is_values = partial(is_float_tensor, runtime)
+        return tree.rebuild(other, is_values, lambda _, values: runtime.like(values, chosen))
 
     def _first(self, values: Any) -> Any:
         return next(iter(tree.leaves(values, self._runtime.is_tensor).values()))

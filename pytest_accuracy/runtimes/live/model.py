@@ -16,7 +16,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.values import Store, Value, digest
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes import construction
@@ -24,9 +24,10 @@ from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported, our_own_code
 from pytest_accuracy.runtimes.live.describing import callee_of, describe
-from pytest_accuracy.runtimes.live.state import state_restored
+from pytest_accuracy.runtimes.live.state import Snapshot, Writes, state_restored
 from pytest_accuracy.settings import Side
 from pytest_accuracy.source.files import Sources
+from pytest_accuracy.source.frames import is_users_class
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.changes import Change, LoadWeights
@@ -53,6 +54,11 @@ class Model:
         self.templates: WeakKeyDictionary[Call, Any] = WeakKeyDictionary()
         self.followed: set[str] = set()
         """Plain tensors that stand for parameters, which training follows as it does buffers."""
+        self.enters_at_forward = True
+        """Whether an overridden `__call__` of the model counts as its caller's code."""
+        self.shows_writes = False
+        """Whether the arguments and the state that a call writes are among its outputs."""
+        self.writes = Writes()
         self.sources = Sources(Path())
         self._definitions: dict[tuple[str, CodeType], Definition] = {}
         self._callees: dict[Any, Callee] = {}
@@ -86,6 +92,10 @@ class Model:
 
     def changes_of(self, kind: type[AnyChange]) -> list[AnyChange]:
         return [change for change in self.changes if isinstance(change, kind)]
+
+    def overrides_call(self, module: Module) -> bool:
+        classes = type(self.natives[module]).__mro__
+        return any("__call__" in vars(each) for each in classes[:-1] if is_users_class(each))
 
     def is_same_object(self, other: Model) -> bool:
         return self.native is other.native
@@ -128,7 +138,10 @@ class Model:
             if array.dtype.kind in "OSU":
                 return value
             dtype = self.input_dtype if is_float(array.dtype.name) else None
-            return self.runtime.to_tensor(array, dtype, self.device)
+            tensor = self.runtime.to_tensor(array, dtype, self.device)
+            return (
+                self.runtime.layout_like(value)(tensor) if self.runtime.is_tensor(value) else tensor
+            )
 
         return tree.rebuild(tree.detach(values, is_array), is_array, convert, objects=True)
 
@@ -148,15 +161,44 @@ class Model:
     @contextmanager
     def running(
         self, part: Module | None = None, seed: int = SEED, where: Callable[[], str | None] = str
-    ) -> Iterator[None]:
+    ) -> Iterator[Snapshot]:
         """Around a forward pass of the model or a part of it, which then leaves no trace."""
         with (
-            state_restored(self, part or self.structure.root),
+            state_restored(self, part or self.structure.root) as snapshot,
+            self._called(seed, where),
+        ):
+            yield snapshot
+
+    @contextmanager
+    def _called(self, seed: int = SEED, where: Callable[[], str | None] = str) -> Iterator[None]:
+        with (
             self.seeded(seed),
             self.runtime.without_gradients(),
             crashes_reported(self.side, say("runtimes.on_these_inputs"), self.runtime, where),
         ):
             yield
+
+    def advance(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> None:
+        """A plain forward pass whose changes to the model's state stay."""
+        with self._called():
+            args, kwargs = self.to_native((args, kwargs))
+            self.native(*args, **kwargs)
+
+    def advanced(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> list[tuple[Any, Array]]:
+        """As `advance`. It returns each weight that the call wrote, with its new value."""
+        snapshot = Snapshot(self, self.structure.root)
+        self.advance(args, kwargs)
+        changed = snapshot.changed({})
+        tensors = (self.tensors[w] for w in self.structure.weights if (w.owner, w.name) in changed)
+        return [(tensor, self.runtime.to_array(tensor).copy()) for tensor in tensors]
+
+    def overwrite(self, tensor: Any, array: Array) -> None:
+        """Sets one of its tensors. A forward pass may have given that another shape or dtype."""
+        if (tuple(tensor.shape), self.runtime.dtype_of(tensor)) == (array.shape, array.dtype.name):
+            self.runtime.assign(tensor, array)
+        else:
+            device = self.runtime.device_of(tensor)
+            self.runtime.swap(tensor, self.runtime.to_tensor(array, None, device))
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:

@@ -18,9 +18,10 @@ from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.walk import ENTRY, Tensors, Walk
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
-from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, End, Operation
+from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, End, Operation, word_of
 from pytest_accuracy.traces.changes import CallLayer, SwapOutputs
 from pytest_accuracy.traces.runner import Observer, Replacement
+from pytest_accuracy.traces.structure import Module
 
 
 class _SeenTensor:
@@ -51,6 +52,7 @@ class Observed(Walk):
         self.kernels = ChangedKernels(model)
         self._observer, self._store = observer, observer.operations_in
         self._position = -1
+        self.ties: list[Module] = []
 
     def skips(self, call: Call) -> bool:
         return self._observer.skips(call)
@@ -72,8 +74,13 @@ class Observed(Walk):
             return tensor
         own = runtime.dtype_of(tensor)
         dtype = replacement.dtype or own
-        new = runtime.to_tensor(array, dtype, runtime.device_of(tensor))
-        if replacement.in_place and (own, tuple(tensor.shape)) == (dtype, array.shape):
+        dense = runtime.to_tensor(array, dtype, runtime.device_of(tensor))
+        new = runtime.layout_like(tensor)(dense)
+        if (
+            replacement.in_place
+            and new is dense
+            and (own, tuple(tensor.shape)) == (dtype, array.shape)
+        ):
             self.overwrite(tensor, new)
             return tensor
         return new
@@ -106,8 +113,11 @@ class Observed(Walk):
         deadlines.check()
         self._position += 1
         is_listed = self._store is not None and len(self.operations) < MOST_OPERATIONS
+        if is_listed and (only := self._observer.only_operations):
+            is_listed = only.match(word_of(kernel.name)) is not None
         inputs = self._values(kernel.arguments) if is_listed else {}
         result = self.kernels.run(self._position, kernel)
+        self.ties += [module] * (self.kernels.broken_ties - len(self.ties))
         if is_listed and (tensors := tree.leaves(result, self.runtime.is_tensor)):
             frames = list(user_frames(within=ENTRY))
             operation = Operation(

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import ast
 import os
+import re
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cached_property, partial
 from types import FrameType
@@ -17,6 +18,7 @@ import numpy as np
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.numerics import thresholds
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
+from pytest_accuracy.numerics.slices import SliceFloors, has_small_slices
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.casting import cast
@@ -29,8 +31,9 @@ from pytest_accuracy.runtimes.live.editing import functions_of
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.observed import Observed
 from pytest_accuracy.runtimes.live.scope import LiveScope
+from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.runtimes.live.walk import Walk
-from pytest_accuracy.traces.calls import Call, Operation, Slot, Trace
+from pytest_accuracy.traces.calls import Call, End, Operation, Slot, Trace
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
 from pytest_accuracy.traces.runner import (
@@ -41,9 +44,12 @@ from pytest_accuracy.traces.runner import (
     Detour,
     ForwardRunner,
     Observer,
+    Replacement,
     Run,
     Runner,
     Scope,
+    Seen,
+    as_first_run,
 )
 from pytest_accuracy.traces.structure import Module
 from pytest_accuracy.traces.switches import Switch
@@ -105,7 +111,7 @@ class LiveRunner(Live, ForwardRunner):
         super().__init__(model, store.budget_mb)
         self._inputs, self.store = (args, kwargs), store
         self._collectives = model.runtime.exchanges_class()
-        self._distances: dict[tuple[object, ...], dict[Slot, float]] = {}
+        self._reruns: dict[tuple[object, ...], floors.Moves] = {}
         self._files_run: set[str] | None = None
 
     @cached_property
@@ -125,7 +131,10 @@ class LiveRunner(Live, ForwardRunner):
         return self._finish(walk, partial(walk.repeat, call, seed))
 
     def _finish(self, walk: Observed, start: Callable[[], None]) -> Run:
-        run, began = Run(walk.calls, kernel_errors=walk.kernels.errors), time.monotonic()
+        run, began = (
+            Run(walk.calls, kernel_errors=walk.kernels.errors, ties=walk.ties),
+            time.monotonic(),
+        )
         try:
             with self._alone():
                 start()
@@ -145,8 +154,11 @@ class LiveRunner(Live, ForwardRunner):
         other = LiveRunner(self.model, *self._inputs, Store(self.memory_mb / 4))
         return other.run(Capture(other.store)).calls
 
-    def operations(self, call: Call, skipped: Callable[[Call], bool]) -> list[Operation]:
+    def operations(
+        self, call: Call, skipped: Callable[[Call], bool], only: re.Pattern[str] | None = None
+    ) -> list[Operation]:
         observer = _Skipping(skipped, self.store)
+        observer.only_operations = only
         self.repeat(call, observer).without_crash()
         return observer.operations
 
@@ -173,6 +185,16 @@ class LiveRunner(Live, ForwardRunner):
         perturbed = max(self._distance(slot, fixed, floors.Perturbed, n) or 0.0 for n in seeds)
         return max(perturbed, min(in_float64 or 0.0, thresholds.FLOAT64_OVER_PERTURBED * perturbed))
 
+    def slice_floors(self, slot: Slot, fixed: Set[Slot]) -> SliceFloors | None:
+        is_float64 = slot.value.dtype == "float64"
+        reruns = [] if is_float64 else [self._rerun(slot, fixed, floors.InFloat64)]
+        is_small = has_small_slices(slot.value.shape)
+        if is_small or not any(slot in each.slices for each in reruns):
+            seeds = range(thresholds.PERTURBED_RUNS if is_small else 1)
+            reruns += [self._rerun(slot, fixed, floors.Perturbed, seed) for seed in seeds]
+        errors = [each.slices[slot] for each in reruns if slot in each.slices]
+        return SliceFloors.of(np.max(errors, 0), rounding(slot.value.dtype)) if errors else None
+
     def low_precision_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
         if dtype not in floors.IN_16_BITS:
             return None
@@ -194,15 +216,20 @@ class LiveRunner(Live, ForwardRunner):
     def _distance(
         self, slot: Slot, fixed: Set[Slot], kind: type[floors.Rerun], seed: int = 0
     ) -> float | None:
+        return self._rerun(slot, fixed, kind, seed).whole.get(slot)
+
+    def _rerun(
+        self, slot: Slot, fixed: Set[Slot], kind: type[floors.Rerun], seed: int = 0
+    ) -> floors.Moves:
         scope = floors.scope_of(slot, fixed)
         key = kind, seed, scope, fixed
-        if key not in self._distances:
+        if key not in self._reruns:
             rerun = kind(self.model, fixed, seed)
             # It may have no float64 kernel, say. What it reached is still good.
             with self._alone(), suppress(ModelCrashed):
                 rerun.run(scope)
-            self._distances[key] = rerun.distances
-        return self._distances[key].get(slot)
+            self._reruns[key] = rerun.moves
+        return self._reruns[key]
 
     @contextmanager
     def in_dtype(self, dtype: str | None, store: Store) -> Iterator[ForwardRunner]:
@@ -216,6 +243,19 @@ class LiveRunner(Live, ForwardRunner):
                 stack.enter_context(runtime.in_float32())
             stack.enter_context(model.as_dtype(dtype))
             yield LiveRunner(model, *self._inputs, store)
+
+    @contextmanager
+    def after_a_call(self) -> Iterator[ForwardRunner]:
+        model, before = self.model, dict(vars(self.model))
+        with state_restored(model, model.structure.root), ExitStack() as stack:
+            stack.callback(vars(model).update, before)
+            with self.model.runtime.eagerly():
+                model.advance(*self._inputs)
+            model.describe()
+            yield LiveRunner(model, *self._inputs, self.store)
+
+    def unrestored(self) -> list[str]:
+        return list(self.model.writes.unrestored)
 
     def compiled_calls(self) -> dict[Call, CompiledCall]:
         return self._compiled.found()
@@ -247,6 +287,9 @@ class _Skipping(Observer):
 
     def skips(self, call: Call) -> bool:
         return self._skipped(call)
+
+    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
+        return as_first_run(call, end, tensors) if self.only_operations else {}
 
 
 class _Profiled(Walk):

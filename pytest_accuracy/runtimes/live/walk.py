@@ -6,11 +6,9 @@ import inspect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
-
-import numpy as np
 
 from pytest_accuracy import deadlines
 from pytest_accuracy.numerics.dtypes import Array
@@ -18,7 +16,9 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.base import Proceed
 from pytest_accuracy.runtimes.crashes import our_own_code
+from pytest_accuracy.runtimes.live.effects import EffectWatch
 from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.live.state import Snapshot
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call, End
@@ -37,6 +37,9 @@ class Placeholder:
 
     dtype: str
     device: str
+    restore_layout: Callable[[Any], Any]
+    held: Value | None = None
+    """The value of a tensor inside an object, which is not among the call's inputs."""
 
 
 @dataclass
@@ -63,6 +66,9 @@ class Walk:
         self._counts: Counter[Module] = Counter()
         self._repeated: Call | None = None
         self._undo = ExitStack()
+        self._overwritten: dict[int, Any] = {}
+        self._snapshot: Snapshot | None = None
+        self._is_in_own_call = False
 
     def observe(self, call: Call, end: End, tensors: Tensors) -> Tensors:
         """Returns the tensors to put in their place. A first run also fills `call.values(end)`."""
@@ -91,7 +97,7 @@ class Walk:
                     device = self.model.device or ""
                     named |= {n: v for n, v in change.values.items() if n not in tensors}
                     added = (n for n in tensors if n not in values)
-                    named |= {n: Placeholder(tensors[n].dtype, device) for n in added}
+                    named |= {n: Placeholder(tensors[n].dtype, device, lambda t: t) for n in added}
                     values |= tensors
             return _split(template.positional, self._fill(named, values))
 
@@ -110,10 +116,11 @@ class Walk:
     def overwrite(self, tensor: Any, content: Any) -> None:
         """Changes a tensor in place until the walk ends, so a residual path sees the change too."""
         self._undo.callback(self.runtime.swap, tensor, self.runtime.swap(tensor, content))
+        self._overwritten[id(tensor)] = tensor
 
     def _start(self, module: Module, seed: int, arguments: Callable[[], Any]) -> None:
         with (
-            self.model.running(module, seed, lambda: self.module.path if self.module else None),
+            self.model.running(module, seed, self._where) as self._snapshot,
             self.runtime.eagerly(),
             self._undo,
             suppress(Stop),
@@ -122,13 +129,37 @@ class Walk:
                 args, kwargs = arguments()
             with self.runtime.intercept_calls(self._visit), ExitStack() as stack:
                 self.around(stack)
-                self.model.natives[module](*args, **kwargs)
+                self._call(module, args, kwargs)
+
+    def _where(self) -> str | None:
+        return self.module.path if self.module else None
+
+    def _call(self, module: Module, args: tuple[Any, ...], kwargs: dict[str, Any]) -> None:
+        """An overridden `__call__` is the model's own code. A layer's counts as its caller's."""
+        native = self.model.natives[module]
+        if not self.model.overrides_call(module):
+            native(*args, **kwargs)
+        elif module.parent or (self.model.enters_at_forward and self._repeated):
+            self.runtime.module_class.__call__(native, *args, **kwargs)
+        elif self.model.enters_at_forward:
+            native(*args, **kwargs)
+        else:
+
+            def proceed(args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+                self._is_in_own_call = True
+                return native(*args, **kwargs)
+
+            self._visit(native, args, kwargs, proceed)
 
     def _visit(
         self, native: Any, args: tuple[Any, ...], kwargs: dict[str, Any], proceed: Proceed
     ) -> Any:
         module = self.model.modules_by_id.get(id(native))
-        if module is None or self.is_observing or self.runtime.is_transforming():
+        if module is None or self.is_observing or (self._is_in_own_call and not module.parent):
+            return proceed(args, kwargs)
+        if self.runtime.is_transforming():
+            if self._stack and (caller := self._stack[-1][1]):
+                caller.maps_layers = True
             return proceed(args, kwargs)
         deadlines.check()
         self.runtime.synchronize()  # Or a queued error would surface while we read the inputs.
@@ -173,14 +204,22 @@ class Walk:
         kind = type(self.model.natives[call.module])
         # Not `getattr`: a scripted module's method is a descriptor that needs an instance.
         names, defaults = _signature(inspect.getattr_static(kind, self.runtime.forward_method))
+        if not (call.parent or self.model.enters_at_forward) and _signature(kind.__call__)[0]:
+            names, defaults = _signature(kind.__call__)
         names = (*names, *(f"args.{extra}" for extra in range(len(args) - len(names))))
         named = dict(zip(names, args, strict=False))
         named |= {name: kwargs[name] for name in names if name in kwargs} | kwargs
         named = self._show(call, "input", named)
         if not self._repeated:
-            self.model.templates[call] = Template(len(args), self._without_tensors(named))
+            template = self._without_tensors(named, with_objects=call.parent is None)
+            self.model.templates[call] = Template(len(args), template)
             call.passed = tuple(named)
             call.options = {n: v for n, v in (defaults | named).items() if tree.is_plain(v)}
+        if call.parent is None:
+            with self._observing():
+                self._effects = EffectWatch(
+                    named, self._snapshot if self.model.shows_writes else None
+                )
         return named
 
     @contextmanager
@@ -205,7 +244,7 @@ class Walk:
     def _leave(self, call: Call, output: Any) -> Any:
         self.runtime.synchronize()  # Or a queued error would be blamed on the next layer.
         output = self._show(call, "output", output)
-        if not self._repeated:
+        if call.parent and not self._repeated:
             with our_own_code():
                 self.model.templates[call].result = self._without_tensors(output)
         return output
@@ -221,9 +260,9 @@ class Walk:
     def _show(self, call: Call, end: End, values: Any) -> Any:
         is_final = call.parent is None and end == "output"
         with self._observing():
-            tensors = tree.leaves(values, is_array if is_final else self._is_data, objects=is_final)
-            if is_final:  # A plain number, as from `loss.item()`, is a result too.
-                tensors |= {n: _as_array(v) for n, v in tree.leaves(values, _is_numeric).items()}
+            tensors = (
+                self._results(call, values) if is_final else tree.leaves(values, self._is_data)
+            )
             new = dict(self.observe(call, end, tensors))
             if end == "input" and call.writes_inputs:  # Its caller must see what it writes.
                 for name, tensor in list(new.items()):
@@ -234,6 +273,16 @@ class Walk:
         return tree.rebuild(
             values, self._is_data, lambda name, old: new.get(name, old), in_place=end == "input"
         )
+
+    def _results(self, root: Call, output: Any) -> dict[str, Any]:
+        effects, tensors = self._effects.found(output, self._overwritten)
+        if not self._repeated:
+            root.effects = effects
+            writers = {each.position for each in effects if each.kind == "state"}
+            for call in (each for each in self.calls if each.module.position in writers):
+                for caller in call.lineage():
+                    caller.sets_attributes = True
+        return tensors
 
     @contextmanager
     def _observing(self) -> Iterator[None]:
@@ -247,37 +296,39 @@ class Walk:
     def _is_data(self, value: Any) -> bool:
         return self.runtime.is_tensor(value) and id(value) not in self.model.parameter_ids
 
-    def _without_tensors(self, values: Any) -> Any:
-        def placeholder(_name: str, tensor: Any) -> Placeholder:
-            return Placeholder(self.runtime.dtype_of(tensor), self.runtime.device_of(tensor))
+    def _without_tensors(self, values: Any, with_objects: bool = False) -> Any:
+        """`with_objects` also copies the tensors inside objects, such as a cache."""
+        runtime = self.runtime
 
-        return tree.detach(tree.rebuild(values, self._is_data, placeholder), self._is_atom)
+        def placeholder(_name: str, tensor: Any) -> Placeholder:
+            layout = runtime.layout_like(tensor)
+            return Placeholder(runtime.dtype_of(tensor), runtime.device_of(tensor), layout)
+
+        def held(name: str, tensor: Any) -> Placeholder:
+            return replace(placeholder(name, tensor), held=Value.of(self.array(tensor).copy()))
+
+        values = tree.rebuild(values, self._is_data, placeholder)
+        if with_objects:
+            with self._observing():
+                values = tree.rebuild(values, self._is_data, held, objects=True)
+        return tree.detach(values, self._is_atom)
 
     def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
         made: dict[Value, Any] = {}  # Attention layers ask whether `query is key`.
 
         def tensor(name: str, place: Placeholder) -> Any:
-            if (value := values[name]) not in made:
-                made[value] = self.runtime.to_tensor(value.read(), place.dtype, place.device)
+            if (value := place.held or values[name]) not in made:
+                dense = self.runtime.to_tensor(value.read(), place.dtype, place.device)
+                made[value] = place.restore_layout(dense)
             return made[value]
 
         fresh = tree.detach(template, self._is_atom)
-        return tree.rebuild(fresh, lambda value: isinstance(value, Placeholder), tensor)
+        return tree.rebuild(
+            fresh, lambda value: isinstance(value, Placeholder), tensor, objects=True
+        )
 
     def _is_atom(self, value: Any) -> bool:
         return isinstance(value, Placeholder) or is_array(value)
-
-
-def _is_numeric(value: Any) -> bool:
-    if isinstance(value, list):
-        return bool(value) and all(isinstance(each, int | float) for each in value)
-    return isinstance(value, float | np.floating)
-
-
-def _as_array(numbers: Any) -> Array:
-    """A Python float has 64 bits, but it came out of the model's float32 arithmetic."""
-    array = np.asarray(numbers)
-    return array.astype(np.float32) if array.dtype == np.float64 else array
 
 
 def _split(positional: int, named: dict[str, Any]) -> tuple[tuple[Any, ...], dict[str, Any]]:

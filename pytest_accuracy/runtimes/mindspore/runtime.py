@@ -107,7 +107,7 @@ class MindSporeRuntime(Runtime):
             yield name, value, "constant"
 
     def registries(self, module: Any) -> list[dict[str, Any]]:
-        return [vars(module), module._buffers]
+        return [vars(module), module._buffers, module._params]
 
     def layer_arguments(
         self, kind: type, given: dict[str, Any], attributes: dict[str, Any]

@@ -75,12 +75,27 @@ class TorchRuntime(Runtime):
     def device_of(self, tensor: Any) -> str:
         return str(tensor.device)
 
+    def layout_like(self, tensor: Any) -> Callable[[Any], Any]:
+        if (layout := tensor.layout) in (torch.strided, torch.jagged):
+            return super().layout_like(tensor)
+        is_blocked = layout in (torch.sparse_bsr, torch.sparse_bsc)
+        blocks = tuple(tensor.values().shape[1:3]) if is_blocked else None
+        form = {"layout": layout, "blocksize": blocks, "dense_dim": tensor.dense_dim()}
+        return lambda dense: dense.to_sparse(**form)
+
     def swap(self, tensor: Any, content: Any) -> Any:
         old, tensor.data = tensor.data, content
         return old
 
     def assign(self, weight: Any, array: Array) -> None:
-        weight.data.copy_(self.like(weight, array))
+        new = self.like(weight, array)
+        if weight.layout != torch.strided:
+            weight.data = new
+        elif 0 in weight.stride() and weight.numel():  # An expanded tensor cannot be written to.
+            weight.data = weight.data if torch.equal(weight, new) else new
+        else:
+            with torch.inference_mode(weight.is_inference()):
+                weight.data.copy_(new)
 
     def children(self, module: Any) -> Mapping[str, Any]:
         return module._modules
@@ -95,7 +110,7 @@ class TorchRuntime(Runtime):
             yield name, value, "constant"
 
     def registries(self, module: Any) -> list[dict[str, Any]]:
-        return [vars(module), module._buffers]
+        return [vars(module), module._buffers, module._parameters]
 
     def place(self, module: Any) -> AbstractContextManager[None]:
         return devices.placed(module, self.device)
@@ -194,6 +209,11 @@ class _Kernels(TorchDispatchMode):
         self, func: Any, _types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         keywords = kwargs or {}
+        if torch.is_inference_mode_enabled():
+            # Without autograd, nothing takes a composite operation such as `to` apart for us.
+            with self:
+                if (result := func.decompose(*args, **keywords)) is not NotImplemented:
+                    return result
         names = [argument.name for argument in func._schema.arguments][: len(args)]
 
         def run(arguments: dict[str, Any]) -> Any:

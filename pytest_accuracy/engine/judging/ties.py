@@ -1,0 +1,72 @@
+"""A top-k, a sort or an argmax may go either way where its scores are within a rounding of a tie.
+
+The experiment gives the target the baseline's choice at each such tie, and nowhere else. All of the
+target is then judged as usual, and its own scores too.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+
+from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.numerics.choices import Choice
+from pytest_accuracy.numerics.dtypes import is_16_bit, rounding
+from pytest_accuracy.numerics.thresholds import FLOORS, TIE
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.traces.calls import SELECTS
+from pytest_accuracy.traces.changes import BreakTies
+from pytest_accuracy.traces.runner import Ability
+
+
+@contextmanager
+def ties_broken(found: Measurement) -> Iterator[Measurement]:
+    """The measurement with the baseline's choices, if any tie went the other way; else `found`."""
+    if _may_have_ties(found) and (choices := list(_choices(found))):
+        plain = found.plain
+        with found.sides.target.changed([BreakTies(choices, _limit(found))]):
+            try:
+                again = measure(found.sides)
+            except CannotCheck:  # A kernel may not run when it is watched.
+                again = found
+            if ties := [*again.ties, *again.free.ties]:
+                yield replace(again, ties=ties, own_choices=plain)
+                return
+    yield found
+
+
+def _may_have_ties(found: Measurement) -> bool:
+    """In 16 bits the floors allow for ties, and the logic is judged in float32."""
+    sides = found.sides
+    if not (
+        sides.isolates
+        and sides.target.can(Ability.CHANGE)
+        and sides.baseline.can(Ability.OPERATIONS)
+    ):
+        return False
+    is_strict = sides.settings.tolerance == "exact" or is_16_bit(found.limits.precision)
+    return not is_strict and found.fails
+
+
+def _choices(found: Measurement) -> Iterator[tuple[Value, Value]]:
+    baseline = found.sides.baseline
+    for operation in baseline.operations(baseline.calls[0], lambda _call: False, only=SELECTS):
+        scores = next(iter(operation.inputs.values()), None)
+        indices = next((v for v in operation.outputs.values() if "int" in v.dtype), None)
+        if (
+            scores
+            and indices
+            and scores.dtype in ("float32", "float64")
+            and (choice := Choice.of(scores.read(), indices.read()))
+        ):
+            yield scores, Value.of(choice.without_ties(scores.read(), indices.read()))
+
+
+def _limit(found: Measurement) -> float:
+    """Deep in a free run the scores carry the rounding of all the right layers before them."""
+    right = (found.free.distances.get(each.slot.key) for each in found.having("ok"))
+    carried = (each.error for each in right if each and each.error <= found.limits.near / FLOORS)
+    return TIE * max(FLOORS * rounding(found.limits.precision), *carried, 0.0)
