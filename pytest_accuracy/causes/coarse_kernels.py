@@ -8,13 +8,14 @@ from collections.abc import Iterator
 
 from pytest_accuracy.catalogue.operators import mint_function
 from pytest_accuracy.causes import repro
-from pytest_accuracy.causes.code.matching import Result, matchings
+from pytest_accuracy.causes.code.matching import MOVES, Result, matchings
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import closes
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float, rounding, widen
+from pytest_accuracy.numerics.thresholds import NEAR
 from pytest_accuracy.results.causes import Edit, TriageStep
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.source.files import Written
@@ -31,8 +32,12 @@ def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     if fault.error > LARGEST_KERNEL_GAP or fault.sides.share_kernels:
         return
     for matching in matchings(fault):
-        suspects = {each.operation.name: each for each in reversed(matching.suspects)}
-        for result in (each for each in reversed(suspects.values()) if is_float(each.value.dtype)):
+        # A kernel's own result may be near enough to match, and the steps after it magnify that.
+        others = (each for each in matching.target.results if each.operation.word not in MOVES)
+        suspects: dict[str, Result] = {}
+        for each in (*matching.suspects, *(others if fault.error <= NEAR else ())):
+            suspects.setdefault(each.operation.name, each)
+        for result in (each for each in suspects.values() if is_float(each.value.dtype)):
             operation, dtype = result.operation, result.value.dtype
             label = say("causes.in_float64", operation=operation.word)
             change = WidenOperator(operation.name, dtype, label=label)

@@ -43,6 +43,8 @@ TIE = 3
 SLICE_MARGIN = 3
 """A slice's limit, in the limits that its floor would give a whole tensor. There are thousands of
 slices with fewer elements each, so the worst of them is further out by chance."""
+SLICE_ROUNDINGS = 500
+"""The lowest limit of a slice. A fast kernel may be a few hundred roundings off in some range."""
 SMALLEST_SLICE = 0.1
 """Of the tensor's typical size, or of 1 if that is less. A smaller slice is judged at this size,
 since a right formula such as 1 - sigmoid(x) leaves a rounding of 1 in a result near 0."""

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
-Container = Literal["tuple", "namedtuple", "list", "dict", "object", "cache"]
+Container = Literal["tuple", "namedtuple", "list", "dict", "dataclass", "object", "cache"]
 CACHE_NAME = re.compile(r"cache|^past_key|^past$|^presents?$", re.IGNORECASE)
 
 

@@ -24,6 +24,7 @@ from pytest_accuracy.numerics.thresholds import (
     LARGEST_LIMIT,
     PURE_NOISE,
     SLICE_MARGIN,
+    SLICE_ROUNDINGS,
     SPREADS,
     UNTRUSTED_SPREAD,
 )
@@ -105,7 +106,8 @@ class Limits:
         self, match: TensorMatch, expected: Array, actual: Array
     ) -> dict[tuple[int, int], float]:
         """In the baseline's layout, in which their floors are measured."""
-        least, errors = SLICE_MARGIN * self.cheap(match), slice_errors(expected, actual)
+        least = max(SLICE_ROUNDINGS * self._one_rounding(match), SLICE_MARGIN * self.cheap(match))
+        errors = slice_errors(expected, actual)
         if errors.max() <= least:
             return {}
         pairs = zip(match.as_baselines(expected), match.as_baselines(actual), strict=True)
@@ -134,8 +136,11 @@ class Limits:
         floors = [self.baseline.slice_floors(slot, fixed) for slot in match.slots]
         # In float32, against a baseline in float64, each floor is so many times as large.
         coarser = self._one_rounding(match) / rounding(match.dtype)
+        least = SLICE_ROUNDINGS * self._one_rounding(match)
         limits = {
-            (tensor, number): SLICE_MARGIN * self._from_floor(coarser * known.at(number))
+            (tensor, number): max(
+                least, SLICE_MARGIN * self._from_floor(coarser * known.at(number))
+            )
             for tensor, number in distance.slices
             if (known := floors[tensor])
         }

@@ -65,7 +65,8 @@ class OutputJudge:
                 self._judge_one_sided(pair, "baseline" if pair.baseline else "target")
 
     def _fail(self, kind: str, names: list[str], summary: str, hint: str, module: int = 0) -> None:
-        self.mismatches.append(Mismatch(kind, names, summary, hint, module))
+        if all(each.summary != summary for each in self.mismatches):
+            self.mismatches.append(Mismatch(kind, names, summary, hint, module))
 
     def _judge_one_sided(self, pair: EffectPair, side: Side) -> None:
         effect, root = pair.either, self._roots[side]
@@ -112,9 +113,9 @@ class OutputJudge:
         self._judge_unpaired(one, other_side)
         self._judge_unpaired(other_side, one)
         if len(self.mismatches) == before:
-            self._judge_places(
-                baseline, [(baseline.parts[o], target.parts[n]) for n, o in judged.items()]
-            )
+            parts = [(baseline.parts[o], target.parts[n]) for n, o in judged.items()]
+            self._judge_keys(parts)
+            self._judge_order(baseline, parts)
         if longer := [
             name for name, match in pair.matches.items() if match.window and name in judged
         ]:
@@ -194,28 +195,29 @@ class OutputJudge:
                 say("warnings.one_sided_output", side=own.side, outputs=_listed(rest))
             )
 
-    def _judge_places(self, baseline: Effect, pairs: list[tuple[Part, Part]]) -> None:
-        """A caller finds an output by its key, or by its position."""
-        mapped = {
-            k.removeprefix(RETURNED) for k in self._sides.settings.mapping if k.startswith(RETURNED)
-        }
+    def _judge_keys(self, pairs: list[tuple[Part, Part]]) -> None:
+        """Another key fails in the same kind of container, where the same caller would look for it."""
+        mapping = self._sides.settings.mapping
         for expected, actual in pairs:
-            if (keys := _other_key(expected, actual)) and mapped.isdisjoint(enclosing(keys[0])):
-                summary = say("outputs.other_key", baseline=keys[0], target=keys[1])
-                mapping = {RETURNED + keys[0]: RETURNED + keys[1]}
-                self._fail(
-                    "other_key", [keys[0]], summary, say("outputs.same_key", mapping=mapping)
-                )
-                return
+            if (depth := _first_other_key(expected, actual)) is None:
+                continue
+            wanted, found = (".".join(part.keys[: depth + 1]) for part in (expected, actual))
+            if any(RETURNED + name in mapping for name in enclosing(".".join(expected.keys))):
+                continue
+            summary = say("outputs.other_key", baseline=wanted, target=found)
+            hint = say("outputs.same_key", mapping={RETURNED + wanted: RETURNED + found})
+            step, own_step = expected.steps[depth], actual.steps[depth]
+            if self._is_all_stored and step.container == own_step.container and not step.is_ordered:
+                self._fail("other_key", [wanted], summary, hint)
+            else:
+                self.warnings.append(summary)
+
+    def _judge_order(self, baseline: Effect, pairs: list[tuple[Part, Part]]) -> None:
         order = ", ".join(dict.fromkeys(part.keys[0] for part, _ in pairs if part.steps))
         swaps = list(_swaps(pairs, [part.keys for part in baseline.parts.values()]))
-        if any(a.is_ordered and b.is_ordered for a, b in swaps):
-            self._fail(
-                "swapped_outputs",
-                [],
-                say("outputs.other_order", order=order),
-                say("causes.return_in_order"),
-            )
+        if any(theirs.is_ordered and own.is_ordered for theirs, own in swaps):
+            summary, hint = say("outputs.other_order", order=order), say("causes.return_in_order")
+            self._fail("swapped_outputs", [], summary, hint)
         elif swaps:
             self.warnings.append(say("warnings.tuple_reordered", order=order))
 
@@ -284,16 +286,15 @@ def _is_expected(part: Part, target: _Returned) -> bool:
     return is_same_kind and not (part.is_in_cache or is_attribute or part.kind == "opaque")
 
 
-def _other_key(expected: Part, actual: Part) -> tuple[str, str] | None:
+def _first_other_key(expected: Part, actual: Part) -> int | None:
+    """The depth at which the two are found under different keys, in containers with keys."""
     if expected.is_in_cache or actual.is_in_cache:
         return None
-    for depth, (one, other) in enumerate(zip(expected.steps, actual.steps, strict=False), 1):
-        if one.is_position != other.is_position or (
-            one.is_ordered and other.is_ordered and not one.is_position and one.key != other.key
-        ):
-            return None
+    for depth, (one, other) in enumerate(zip(expected.steps, actual.steps, strict=False)):
+        if one.is_position != other.is_position:
+            break
         if not one.is_position and one.key != other.key:
-            return ".".join(expected.keys[:depth]), ".".join(actual.keys[:depth])
+            return depth
     return None
 
 

@@ -97,7 +97,8 @@ def _container(value: Any) -> tuple[Container, Iterable[tuple[Any, Any]]] | None
         return "cache" if is_cache else "dict", value.items()
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = (field.name for field in dataclasses.fields(value))
-        return "cache" if is_cache else "dict", [(n, getattr(value, n, None)) for n in names]
+        items = [(name, getattr(value, name, None)) for name in names]
+        return "cache" if is_cache else "dataclass", items
     if isinstance(value, SimpleNamespace) or _holds_results(value):
         return "cache" if is_cache else "object", tree.attributes_of(value).items()
     return None
