@@ -16,7 +16,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.recordings.tensor_files import reading
 from pytest_accuracy.results.check import Environment
 
-FORMAT = 1
+FORMAT = 2
 HEADING = "# A pytest-accuracy recording. To change it, run pytest --accuracy-record.\n"
 RESTORE = say("recordings.restore")
 TENSOR_FILE = r"(weights|values)-[0-9a-f]{16}\.safetensors"
@@ -72,7 +72,7 @@ def read_manifest(path: Path) -> Manifest:
         raise CannotCheck(
             say("recordings.damaged_because", path=path, error=error, advice=RESTORE)
         ) from None
-    if manifest.format != FORMAT or len(manifest.fingerprint) != len("sha256:") + 16:
+    if manifest.format < 1 or len(manifest.fingerprint) != len("sha256:") + 16:
         raise CannotCheck(say("recordings.damaged", path=path, advice=RESTORE))
     return manifest
 

@@ -96,7 +96,7 @@ def test_a_fault_is_found(recorded, test, old, new, status, words):
 
 def test_the_manual_names_every_stored_field():
     page = (ROOT / "docs/recordings.md").read_text(encoding="utf-8")
-    named = set(re.findall(r"`(\w+)", page.partition("## Format 1")[2]))
+    named = set(re.findall(r"`(\w+)", page.partition("## The format")[2]))
     _, stored = msgspec.json.schema_components([Manifest, Reference, Steps, Scores])
     del stored["Environment"]  # It is report.json's.
     assert {field for each in stored.values() for field in each["properties"]} <= named

@@ -151,7 +151,7 @@ def test_a_missing_or_damaged_recording_is_an_error_that_says_so(project):
     tensors.write_bytes(pointer)
     project.run(RECORD)
     assert project.stored() == whole
-    project.edit(MANIFEST, "format: 1", "format: 2")
+    project.edit(MANIFEST, "format: 2", "format: 3")
     for flag in (RECORDED, RECORD):
         assert "Upgrade pytest-accuracy" in project.run(flag)["problem"]["message"]
 
