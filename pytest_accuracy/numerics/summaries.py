@@ -4,21 +4,48 @@ from __future__ import annotations
 
 import hashlib
 import math
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 
 import numpy as np
+from msgspec import Struct, structs
 
-from pytest_accuracy.numerics.difference import Difference, masked_positions
-from pytest_accuracy.numerics.dtypes import Array, dtype_named, widen
-from pytest_accuracy.numerics.thresholds import MASKED
+from pytest_accuracy.numerics import sketches
+from pytest_accuracy.numerics.difference import Difference, _buried, masked_positions
+from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, rounding, widen
+from pytest_accuracy.numerics.layouts import squeezed
+from pytest_accuracy.numerics.sketches import Part
+from pytest_accuracy.numerics.thresholds import FLOORS, MASKED, NEAR, QUIET_BY_CHANCE, QUIET_PART
 from pytest_accuracy.numerics.values import Value, raw_bytes
 
-# These are part of the stored format: with others, no compact recording could be read.
-BUCKETS = 32
-COLUMNS = 4093  # A prime, so that an error in one channel spreads over all the columns.
 STATISTICS = 5
-ROWS_AT_ONCE = 256
+FIGURES = STATISTICS + sketches.BUCKETS
+LARGEST_EXPONENT = 300  # Of 2. Beyond it, squares and their sums may not fit a float64.
+DEPTH_OF_INFINITY = 1000.0  # Above the logarithm of any float64.
+
+
+class Details(Struct, frozen=True, omit_defaults=True):
+    """What a summary of format 1 lacks. An element is buried if it is far below the others, as
+    under a mask, and ordinary if it is finite and not buried.
+    """
+
+    check: float = 0.0
+    """One more sum of the ordinary elements, in which two equal errors cannot cancel."""
+    parts: tuple[Part, ...] = ()
+    ordinary: tuple[float, ...] = ()
+    """The figures of the ordinary elements, where they are not the summary's own."""
+    exponent: int = 0
+    """The three fields above are in units of 2 to this power."""
+    counts: tuple[int, int, int, int] = (0, 0, 0, 0)
+    """Of NaN, of Inf, and of -Inf that is not buried, and of buried elements."""
+    places: str = ""
+    """A digest of where those are."""
+    depths: tuple[float, ...] = ()
+    """A sketch of the buried elements' logarithms."""
+    is_mask: bool = False
+    integers: str = ""
+    """A digest of the values, whatever their width."""
+    labels: tuple[float, ...] = ()
+    """A sketch that tells how many integers differ, and not by how much."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +59,29 @@ class Summary:
     not_finite: float = 0
     sketch: Array | None = None
     """Sums under random signs. Two sketches are about as far apart as their tensors."""
+    details: Details | None = None
+    """A dump's statistics and a recording of format 1 have none."""
+    size: int = 0
+    """A complex number counts as two."""
+
+    @property
+    def has_nan(self) -> bool:
+        """Without `details`, an Inf counts too."""
+        return self._nans > 0
+
+    @property
+    def is_all_nan(self) -> bool:
+        return 0 < self.size == self._nans
+
+    @property
+    def is_all_zeros(self) -> bool:
+        """False without `details`, since a mask then looks the same."""
+        is_plain = self.details is not None and not any(self.details.counts)
+        return is_plain and self.size > 0 and self.largest == self.smallest == 0
+
+    @property
+    def _nans(self) -> float:
+        return self.details.counts[0] if self.details else self.not_finite
 
     def as_array(self) -> Array:
         assert self.sketch is not None
@@ -39,9 +89,23 @@ class Summary:
         return np.concatenate([figures, self.sketch])
 
     @classmethod
-    def from_array(cls, array: Array) -> Summary:
+    def from_array(cls, array: Array, details: Details | None = None) -> Summary:
+        if details and details.ordinary and len(details.ordinary) != FIGURES:
+            raise ValueError(details.ordinary)
         largest, smallest, mean, norm, not_finite = array[:STATISTICS].tolist()
-        return cls(largest, smallest, mean, norm, not_finite, array[STATISTICS:])
+        return cls(largest, smallest, mean, norm, not_finite, array[STATISTICS:], details)
+
+    def of_ordinary(self) -> Summary:
+        figures = self.details.ordinary if self.details else ()
+        return replace(Summary.from_array(np.array(figures)), size=self.size) if figures else self
+
+    def details_to_store(self) -> Details | None:
+        """An error in a part that is not quiet shows in the whole."""
+        if self.details is None:
+            return None
+        quiet = QUIET_PART * self.of_ordinary().norm / math.sqrt(self.size or 1)
+        parts = tuple(part for part in self.details.parts if part.level < quiet)
+        return structs.replace(self.details, parts=parts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,6 +123,7 @@ class Summarised(Value):
         typical = spread + abs(summary.mean) + (summary.largest - summary.smallest) / 8
         with np.errstate(all="ignore"):
             element = np.asarray(typical).astype(dtype_named(dtype))
+        summary = replace(summary, size=math.prod(shape) * (2 if element.dtype.kind == "c" else 1))
         return cls(shape, dtype, lambda: np.broadcast_to(element, shape), summary, digest)
 
 
@@ -70,62 +135,140 @@ def summarised(value: Value) -> Summarised:
     if isinstance(value, Summarised):
         return value
     array = value.read()
-    return Summarised.standing_for(value.shape, value.dtype, _summary(array), digest_of(array))
+    with np.errstate(all="ignore"):
+        summary = _summary(widen(array) if array.dtype.kind == "c" else array)
+    return Summarised.standing_for(value.shape, value.dtype, summary, digest_of(array))
 
 
 def _summary(array: Array) -> Summary:
-    flat = (widen(array) if array.dtype.kind == "c" else array).reshape(-1)
-    with np.errstate(all="ignore"):
-        if flat.size and float(flat.min()) <= MASKED:
-            flat = np.where(masked_positions(exact := widen(flat)), 0, exact)
-        signs = _signs(b"rows", flat.size // COLUMNS + 1)
-        columns, parts = np.zeros(COLUMNS), []
-        for start in range(0, flat.size or 1, ROWS_AT_ONCE * COLUMNS):
-            part = widen(flat[start : start + ROWS_AT_ONCE * COLUMNS])
-            is_finite = np.isfinite(part)
-            part = np.where(is_finite, part, 0) if part.size else np.zeros(1)
-            parts.append((part.max(), part.min(), part.sum(), (part**2).sum(), (~is_finite).sum()))
-            rows = _in_rows(part, COLUMNS)
-            columns += np.einsum("i,ij->j", signs[start // COLUMNS :][: len(rows)], rows)
-    highs, lows, sums, squares, not_finite = np.array(parts).T
-    return Summary(
-        float(highs.max()),
-        float(lows.min()),
-        float(sums.sum()) / (flat.size or 1),
-        math.sqrt(squares.sum()),
-        float(not_finite.sum()),
-        _in_rows(columns * _signs(b"columns", COLUMNS), BUCKETS).sum(0),
+    # NumPy is slow with 16 bits, and a large weight should not be copied as float64.
+    real = array.astype(
+        np.float64 if array.itemsize > 4 or array.dtype.kind in "iu" else "f4", "C", copy=False
+    )
+    details, ordinary, shown = Details(), real, real
+    if real.size and not MASKED < real.min() <= real.max() < math.inf:
+        details, ordinary, shown = _without_special_values(real)
+    exponent = math.frexp(max(ordinary.max(initial=0), -ordinary.min(initial=0)))[1]
+    if abs(exponent) > LARGEST_EXPONENT:
+        details, ordinary = (
+            structs.replace(details, exponent=exponent),
+            np.ldexp(ordinary, -exponent),
+        )
+    figures, check = sketches.figures(shown)
+    if ordinary is not shown:
+        own, check = sketches.figures(ordinary)
+        details = structs.replace(details, ordinary=tuple(own.tolist()))
+    if not is_float(array.dtype.name):
+        integers = array.astype("<i8", "C").reshape(-1)
+        details = structs.replace(
+            details, integers=digest_of(integers), labels=sketches.of_labels(integers)
+        )
+    return Summary.from_array(
+        figures, structs.replace(details, check=check, parts=sketches.parts(ordinary))
     )
 
 
-def _in_rows(flat: Array, width: int) -> Array:
-    return np.concatenate([flat, np.zeros(-flat.size % width)]).reshape(-1, width)
+def _without_special_values(real: Array) -> tuple[Details, Array, Array]:
+    """With the ordinary elements alone, and with those that every format's figures are of."""
+    buried, is_mask = _buried(real), bool(masked_positions(real).any())
+    kinds = np.select(
+        [buried, np.isnan(real), real == np.inf, real == -np.inf],
+        np.uint8([4, 1, 2, 3]),
+        np.uint8(0),
+    )
+    if not kinds.any():
+        return Details(), real, real
+    nans, above, below, depths = (int((kinds == kind).sum()) for kind in (1, 2, 3, 4))
+    logarithms = np.minimum(np.log(-widen(real[buried])), DEPTH_OF_INFINITY)
+    details = Details(
+        counts=(nans, above, below, depths),
+        places=digest_of(kinds),
+        depths=sketches.small(logarithms) if depths else (),
+        is_mask=is_mask,
+    )
+    shown = np.where(buried, 0, real) if is_mask and not nans else real
+    is_same = not depths or shown is not real
+    return (
+        details,
+        shown if is_same and np.isfinite(shown).all() else np.where(kinds, 0, real),
+        shown,
+    )
 
 
-@lru_cache(64)
-def _signs(seed: bytes, count: int) -> Array:
-    """From a hash, since NumPy does not promise that its generators stay as they are."""
-    return 1.0 - 2.0 * (np.frombuffer(hashlib.shake_256(seed).digest(count), np.uint8) & 1)
-
-
-def estimated_difference(expected: Summarised, actual: Summarised, in_order: bool) -> Difference:
-    """`in_order`: both hold their elements in one order. If not, only the statistics compare."""
+def estimated_difference(
+    expected: Summarised, actual: Summarised, in_order: bool, masks: bool = True
+) -> Difference:
+    """`in_order`: both hold their elements in one order. If not, only counts and statistics
+    compare. With `masks`, two masks at the same places are equal whatever they are filled with.
+    """
     if math.prod(expected.shape) != math.prod(actual.shape):
         return Difference(math.inf, problem="shape")
-    one, other = expected.summary, actual.summary
-    if one.not_finite != other.not_finite:
-        return Difference(math.inf, problem="nan")
     if expected.digest and (expected.digest, expected.dtype) == (actual.digest, actual.dtype):
         return Difference(0.0)
-    if not one.norm:
-        return Difference(float(other.norm > 0))
+    ours, theirs = expected.summary.details, actual.summary.details
+    if ours is None or theirs is None:
+        if expected.summary.not_finite != actual.summary.not_finite:
+            return Difference(math.inf, problem="nan")
+        return Difference(_of_figures(expected.summary, actual.summary, in_order))
+    if in_order and ours.integers and theirs.integers:
+        # Two unrelated labels are 2 apart in their squares.
+        share = _apart(ours.labels, theirs.labels) ** 2 / 2 / (size := expected.summary.size or 1)
+        return Difference(min(max(share, 1 / size), 1.0) * (ours.integers != theirs.integers))
+    is_moved = in_order and ours.places != theirs.places
+    if ours.counts[:3] != theirs.counts[:3] or (is_moved and any(ours.counts[:3])):
+        return Difference(math.inf, problem="nan")
+    if is_moved or ours.counts != theirs.counts:
+        return Difference(1.0)
+    error = _of_ordinary(expected, actual, in_order)
+    if in_order and ours.depths and not (masks and ours.is_mask and theirs.is_mask):
+        error = max(error, _apart(ours.depths, theirs.depths) / math.sqrt(ours.counts[3] or 1))
+    return Difference(error)
+
+
+def _apart(one: tuple[float, ...], other: tuple[float, ...]) -> float:
+    return math.dist(one, other) if len(one) == len(other) else math.inf
+
+
+def _of_figures(one: Summary, other: Summary, in_order: bool) -> float:
+    extreme = max(abs(one.largest), abs(one.smallest))
+    if not (extreme or one.norm):
+        return float(bool(other.largest or other.smallest or other.norm))
+    norm = one.norm if 0 < one.norm < math.inf else extreme  # Its squares were out of range.
     if in_order and one.sketch is not None and other.sketch is not None:
-        return Difference(float(np.linalg.norm(one.sketch - other.sketch)) / one.norm)
-    extreme = max(abs(one.largest), abs(one.smallest)) or 1.0
-    shares = (
-        abs(one.norm - other.norm) / one.norm,
-        abs(one.mean - other.mean) * math.sqrt(math.prod(expected.shape)) / one.norm,
-        abs(one.largest - other.largest) / extreme,
-        abs(one.smallest - other.smallest) / extreme,
-    )
-    return Difference(max(shares))
+        shares = [math.dist(one.sketch, other.sketch) / norm]
+    else:
+        shares = [
+            abs(one.norm - other.norm) / norm if one.norm != other.norm else 0.0,
+            abs(one.mean - other.mean) * math.sqrt(one.size) / norm,
+            abs(one.largest - other.largest) / (extreme or 1.0),
+            abs(one.smallest - other.smallest) / (extreme or 1.0),
+        ]
+    return math.inf if any(map(math.isnan, shares)) else max(shares)
+
+
+def _of_ordinary(expected: Summarised, actual: Summarised, in_order: bool) -> float:
+    """The error of the whole, or of a quiet part of it that is grossly wrong."""
+    one, other = expected.summary.of_ordinary(), actual.summary.of_ordinary()
+    ours, theirs = expected.summary.details, actual.summary.details
+    assert ours is not None and theirs is not None
+    if abs(theirs.exponent - ours.exponent) > 1:
+        return 1.0
+    if (factor := 2.0 ** (theirs.exponent - ours.exponent)) != 1:
+        other = Summary.from_array(other.as_array() * factor)
+    whole = _of_figures(one, other, in_order)
+    if not (in_order and one.norm):
+        return whole
+    whole = math.hypot(whole, (ours.check - theirs.check * factor) / one.norm / sketches.BUCKETS)
+    if squeezed(expected.shape) != squeezed(actual.shape):
+        return whole
+    noise = max(whole, rounding(expected.dtype), rounding(actual.dtype))
+    # A function that saturates, as GELU does, is only right to within a rounding of 1.
+    least = FLOORS * noise * min(one.norm / math.sqrt(one.size), 1.0)
+    sums = {part.number: part.sum * factor for part in theirs.parts}
+    errors = [whole]
+    for part in ours.parts:
+        gap = abs(sums.get(part.number, part.sum) - part.sum)
+        allowed = max(NEAR, noise * max(FLOORS, QUIET_BY_CHANCE ** (-1 / max(part.size, 1))))
+        if gap > max(least, allowed * part.level):
+            errors.append(gap / max(part.level, gap))
+    return max(errors)

@@ -59,6 +59,10 @@ CARRIED_GROWTH = 10
 """How much right layers may magnify an error that no measured floor allows for."""
 STATISTICS_LIMIT = 1e-4
 """For dumps without a sketch. A norm that is summed in float32 is itself off by up to 1e-5."""
+QUIET_PART = 0.125
+"""Rows or channels below this share of a tensor's level could hide a gross error in its norm."""
+QUIET_BY_CHANCE = 1e-5
+"""How often a few right elements may all be so near zero that their noise looks like a fault."""
 RUNNING_STATISTICS_LIMIT = 1e-3
 """For two recordings of training, which have no floors for their buffers."""
 

@@ -136,7 +136,10 @@ class Entry:
         self.recordings.written.append(use)
         new = self.load(kind)
         if old:
-            use.changes = moved(old, new) or [say("recordings.last_bits_differ")]
+            unseen = say("recordings.last_bits_differ")
+            if old.manifest.format < FORMAT:
+                unseen = say("recordings.older_format", number=old.manifest.format)
+            use.changes = moved(old, new) or [unseen]
         return new, use
 
 

@@ -12,8 +12,8 @@ from msgspec import Meta, Struct
 
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.summaries import (
-    BUCKETS,
-    STATISTICS,
+    FIGURES,
+    Details,
     Summarised,
     Summary,
     digest_of,
@@ -37,6 +37,8 @@ class Reference(Struct, frozen=True, omit_defaults=True):
     """The bytes are those of the value with these two axes exchanged."""
     summary_of: str | None = None
     """In the compact form: the digest of the bytes that were left out."""
+    details: Details | None = None
+    """The rest of its summary, from format 2 on."""
 
 
 class Pool(Store):
@@ -57,8 +59,8 @@ class Pool(Store):
             if self.is_compact:
                 small = summarised(value)
                 data = Value.of(small.summary.as_array())
-                name = digest_of(data.read())
-                reference = Reference(name, value.dtype, value.shape, summary_of=small.digest)
+                name, details = digest_of(data.read()), small.summary.details_to_store()
+                reference = Reference(name, value.dtype, value.shape, None, small.digest, details)
             else:
                 data, reference = value, self._refer(value.read())
             self._data.setdefault(reference.data, data)
@@ -115,7 +117,7 @@ def restore(reference: Reference, arrays: Mapping[str, Array]) -> Value:
     stored = arrays[reference.data]
     if reference.summary_of is None:
         return Value.of(_unpack(reference, stored))
-    summary = Summary.from_array(stored.reshape(STATISTICS + BUCKETS))
+    summary = Summary.from_array(stored.reshape(FIGURES), reference.details)
     np.broadcast_to(0, reference.shape)  # Refuses a shape that no array can have.
     return Summarised.standing_for(reference.shape, reference.dtype, summary, reference.summary_of)
 

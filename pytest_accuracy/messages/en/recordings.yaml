@@ -5,6 +5,7 @@ missing: The recording {name} is missing. Run pytest --accuracy-record where the
 stale: "The recording {name} is stale: {reason}. Undo that change to the test, or run pytest
   --accuracy-record where the baseline runs."
 old_one_unreadable: "The old one could not be read: {error}."
+older_format: The old one had format {number}, which holds less.
 last_bits_differ: Its values differ in their last bits.
 
 # foreign/checkpoints.py
