@@ -39,5 +39,6 @@ zoo: $(VENV)/installed
 	WHOLE_ZOO=1 $(BIN)/pytest -q -n 2 tests/test_zoo.py
 
 benchmarks: $(VENV)/installed
+	$(BIN)/python -m benchmarks.generated --seeds 0:2000
 	$(BIN)/pip install --quiet -c requirements-dev.txt -r benchmarks/speed/requirements.txt
 	$(BIN)/python benchmarks/speed/run.py

@@ -1,0 +1,1 @@
+"""Seeded pairs of small models, right and wrong, that test the verdict of `compare`."""

@@ -1,0 +1,49 @@
+"""On generated pairs of models, the verdict is the one that plain runs in float64 give."""
+
+import mindspore  # noqa: F401  (at collection, for tests/conftest.py)
+import pytest
+
+from benchmarks.generated.judge import Judgement
+from benchmarks.generated.programs import Block, Program, draw
+from benchmarks.generated.score import score, shrink
+
+MODEL = Block("model", 0, features=("pooled", "boxes"), target_rewrites=("nested",))
+ATTENTION = Block("attention", 1, features=("causal", "rotary"), target_rewrites=("fused",))
+RIGHT = Program(0, (Block("routing", 2), ATTENTION, MODEL), length=9, padding="left")
+
+
+def always(verdict):
+    return lambda _pair: Judgement(verdict)
+
+
+def test_no_verdict_is_wrong():
+    outcomes = [score(draw(seed)) for seed in range(80)]
+    truths = [outcome.truth for outcome in outcomes]
+    assert truths.count("right") > 20 and truths.count("material") > 20
+    assert "dropped: a rewrite changed the meaning" not in truths
+    # `python -m benchmarks.generated --show SEED` shrinks one of these.
+    assert {o.program.seed: o.finding for o in outcomes if o.finding} == {}
+
+
+def test_a_false_pass_is_noticed_and_shrunk():
+    outcome = score(RIGHT.with_block(1, faults=("sees_one_ahead",)), always("pass"))
+    assert outcome.finding == "false pass"
+    needed = Block("attention", 1, features=("causal",), faults=("sees_one_ahead",))
+    assert shrink(outcome, always("pass")).program == Program(0, (needed, Block("model", 0)))
+
+
+@pytest.mark.parametrize(
+    ("verdict", "finding"),
+    [("fail", "false alarm"), ("error", "false alarm"), ("exception", "exception")],
+)
+def test_a_right_pair_that_does_not_pass_is_noticed_and_shrunk(verdict, finding):
+    outcome = score(RIGHT, always(verdict))
+    assert outcome.finding == finding
+    assert shrink(outcome, always(verdict)).program == Program(0, (Block("model", 0),))
+
+
+@pytest.mark.parametrize(("padding", "truth"), [("left", "material"), ("right", "immaterial")])
+def test_a_fault_that_stays_at_padded_positions_is_immaterial(padding, truth):
+    # Under a causal mask, no real position can see padding on its right.
+    block = Block("attention", 1, features=("causal",), faults=("no_padding_mask",))
+    assert score(Program(0, (block, MODEL), padding=padding), always("pass")).truth == truth
