@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import difflib
+import gc
 import os
 import sys
 import time
@@ -31,7 +32,7 @@ def summary(program: Program) -> str:
 def show(outcome: Outcome) -> None:
     program = outcome.program
     baseline, target = (module_source(program, side, program.framework(side)) for side in SIDES)
-    print(f"# {summary(program)}\n# The baseline:\n{baseline}")
+    print(f"# {summary(program)}\n# {program}\n# The baseline:\n{baseline}")
     if program.baseline_framework == program.target_framework:
         lines = baseline.splitlines(keepends=True), target.splitlines(keepends=True)
         print("# The target's changes:\n" + "".join(difflib.unified_diff(*lines, *SIDES)))
@@ -78,6 +79,8 @@ def main() -> int:
     os.environ["PYTEST_ACCURACY_RAISE_BUGS"] = "1"
     # MindSpore's threads spin between tiny operations, which makes them many times slower.
     mindspore.runtime.launch_blocking()
+    # Each of the plugin's collections would walk all that the two frameworks have imported.
+    gc.freeze()
     if options.show is None:
         return run(options.seeds, not options.no_shrink)
     outcome = score(draw(options.show))

@@ -17,6 +17,7 @@ BLOCK_SHARES = {
     "recurrence": 2, "cache": 2, "outliers": 2,
 }  # fmt: skip
 CONTAINERS = ("dict", "tuple", "list", "namedtuple", "dataclass", "object")
+DEPTHS = (1, 1, 1, 2, 2, 3)
 BATCH, WIDTH, WORDS = 3, 16, 40
 
 
@@ -96,12 +97,8 @@ class Program:
         for name, value in vars(plain).items():
             if getattr(self, name) != value and not name.endswith("container"):
                 yield replace(self, **{name: value})
-        for container in ("dict", self.baseline_container):
-            if (self.baseline_container, self.target_container) not in (
-                ("dict", "dict"),
-                (container, container),
-            ):
-                yield replace(self, baseline_container=container, target_container=container)
+        if {self.baseline_container, self.target_container} != {"dict"}:
+            yield replace(self, baseline_container="dict", target_container="dict")
         for index, block in enumerate(self.blocks):
             for field in ("baseline_rewrites", "target_rewrites", "features", "faults"):
                 names = getattr(block, field)
@@ -113,20 +110,20 @@ class Program:
 
 def draw(seed: int) -> Program:
     rng = random.Random(seed)
-    kinds = rng.choices(list(BLOCK_SHARES), list(BLOCK_SHARES.values()), k=rng.choice([1, 2, 2, 3]))
+    kinds = rng.choices(list(BLOCK_SHARES), list(BLOCK_SHARES.values()), k=rng.choice(DEPTHS))
     container = rng.choice(CONTAINERS)
     program = Program(
         seed,
         tuple(Block(kind, rng.randrange(10_000)) for kind in [*kinds, "model"]),
-        baseline_framework="mindspore" if rng.random() < 0.12 else "torch",
-        target_framework="mindspore" if rng.random() < 0.4 else "torch",
+        baseline_framework="mindspore" if rng.random() < 0.1 else "torch",
+        target_framework="mindspore" if rng.random() < 0.33 else "torch",
         baseline_container=container,
         target_container=container,
         # At 16 the length equals the width, so an axis's size does not say where padding lies.
         length=rng.choice([6, 6, 9, WIDTH]),
         padding=rng.choice([None, None, None, "left", "left", "right"]),
         calls=3 if "state" in kinds and rng.random() < 0.7 else 1,
-        recording=rng.choices([None, "full", "compact"], [84, 8, 8])[0],
+        recording=rng.choices([None, "full", "compact"], [90, 5, 5])[0],
         diagnosed=rng.random() < 0.1,
     )
     for index in range(len(program.blocks)):

@@ -80,7 +80,7 @@ def _returning(container: str, model: str) -> str:
         "namedtuple": f'Output = collections.namedtuple("Output", {names})',
         "dataclass": "@dataclasses.dataclass\nclass Output:"
         + "".join(f"\n    {name}: object" for name in names),
-        "object": "class Output:\n    def __init__(self, **items):\n        vars(self).update(items)",
+        "object": "class Output:\n    def __init__(self, **items):\n        self.__dict__ = items",
     }[container]
     return f"{definition}\n\n\n{body}return Output({items}"
 

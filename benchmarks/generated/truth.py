@@ -1,4 +1,4 @@
-"""Says whether a pair is right or materially wrong, from plain runs. No code of the plugin's runs."""
+"""Says whether a pair is right or materially wrong, from plain runs without the plugin."""
 
 from __future__ import annotations
 
@@ -91,7 +91,7 @@ def _differs(expected: Any, actual: Any, rounded: Any, mask: Any, limit: Limit) 
 
 
 def _real_rows(array: np.ndarray, mask: np.ndarray | None) -> np.ndarray:
-    """In the templates, a tensor with positions has three axes or four, and they come last but one."""
+    """In the templates, only tensors of three axes or more have positions: the last but one."""
     if mask is not None and array.ndim > 2:
         array = np.moveaxis(array, -2, 1)[mask > 0]
     return array.reshape(-1, array.shape[-1])
