@@ -31,8 +31,13 @@ class SliceFloors(NamedTuple):
     noisy: dict[int, float]
 
     @classmethod
-    def of(cls, errors: Array, least: float) -> SliceFloors:
-        typical = max(float(np.median(errors)), least)
+    def of(cls, errors: Array, shape: Shape, least: float) -> SliceFloors:
+        """One noisy row makes every column noisy, so each axis has a median of its own."""
+        sizes = squeezed(shape)
+        counts = [math.prod(sizes[:-1])] * (len(sizes) > 2) + list(sizes)
+        groups = np.split(errors, np.cumsum(counts)[:-1])
+        errors = np.concatenate([np.maximum(each, np.median(each)) for each in groups])
+        typical = max(float(errors.min()), least)
         noisy = np.flatnonzero(errors > NOISY_SLICE * typical)
         return cls(float(f"{typical:.2g}"), {int(at): float(f"{errors[at]:.2g}") for at in noisy})
 

@@ -272,3 +272,19 @@ def _of_ordinary(expected: Summarised, actual: Summarised, in_order: bool) -> fl
         if gap > max(least, allowed * part.level):
             errors.append(gap / max(part.level, gap))
     return max(errors)
+
+
+def has_nan(value: Value) -> bool:
+    if isinstance(value, Summarised):
+        return value.summary.details is not None and value.summary.has_nan
+    return is_float(value.dtype) and bool(np.isnan(value.read()).any())
+
+
+def is_all_nan(value: Value) -> bool:
+    if isinstance(value, Summarised):
+        return value.summary.is_all_nan
+    return is_float(value.dtype) and bool(np.isnan(value.read()).all())
+
+
+def is_all_zeros(value: Value) -> bool:
+    return value.summary.is_all_zeros if isinstance(value, Summarised) else not value.read().any()

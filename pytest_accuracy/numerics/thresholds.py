@@ -66,8 +66,9 @@ FLOAT64_OVER_PERTURBED = 10
 
 # ---- A step that a right port makes in another place
 
-AMPLIFICATION = 50
-"""A difference is harmless only if it still has no effect when it is made this much larger."""
+AMPLIFICATION, AMPLIFIED_ERROR = 50, 3
+"""A difference is harmless only if it still has no effect when it is made so many times larger,
+and at least this large."""
 GROSS_CANCELS, FAINT_CANCELS = 100, 3
 """The next difference must be this many times smaller in the free run than in isolation."""
 

@@ -114,6 +114,10 @@ class Runtime(ABC):
         dense = self.to_tensor(array, self.dtype_of(tensor), self.device_of(tensor))
         return self.layout_like(tensor)(dense)
 
+    def is_expanded(self, tensor: Any) -> bool:
+        """Whether several of its elements are one place in memory."""
+        return False
+
     def layout_like(self, tensor: Any) -> Callable[[Any], Any]:
         """A function that gives a dense tensor this one's layout, which may be a sparse one."""
         return lambda dense: dense

@@ -64,7 +64,7 @@ class Effect(Struct, frozen=True, omit_defaults=True):
     before: str = ""
     """For state: its shape or its plain value before the call."""
     is_returned: bool = False
-    """For an argument: the call returns the very tensors that it wrote."""
+    """For an argument: the call returns this very object, or the tensors of it that it wrote."""
 
     @property
     def attribute(self) -> str:

@@ -4,20 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from pytest_accuracy.checks.forward import rows
 from pytest_accuracy.checks.forward.notes import notes
 from pytest_accuracy.checks.forward.warnings import warnings
 from pytest_accuracy.engine.conclude import divergence_of, with_count
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.dtypes import is_float, widen
-from pytest_accuracy.numerics.summaries import Summarised
+from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.numerics.summaries import Summarised, is_all_nan, is_all_zeros
 from pytest_accuracy.results.check import AcceptedGap, Divergence, Problem, Symptom
 from pytest_accuracy.results.comparison import Comparison, TensorDetail
 from pytest_accuracy.results.text import count, figure, name_modules
-from pytest_accuracy.traces.runner import Ability
 
 BESIDE_THE_LAYERS = ("compiled", "off_device", "narrow_step", "narrow_angles", "overflow")
 """Causes that may be found in a layer whose own error is within its limit."""
@@ -127,11 +124,9 @@ def _doubt_in_baseline(measurement: Measurement) -> str | None:
         modules = name_modules(measurement.blamed_paths(untrusted))
         spread = figure(untrusted[0].limit.spread)
         return say("forward.baseline_unrepeatable", spread=spread, modules=modules)
-    if not measurement.sides.baseline.can(Ability.TENSORS) or not measurement.finals:
-        return None
-    if all(np.isnan(widen(each.match.read())).all() for each in measurement.finals):
+    values = [each.match.slots[0].value for each in measurement.finals]
+    if values and all(map(is_all_nan, values)):
         return say("forward.baseline_all_nan")
-    finals = [each.match for each in measurement.finals]
-    if all(is_float(each.dtype) and not widen(each.read()).any() for each in finals):
+    if values and all(is_float(each.dtype) and is_all_zeros(each) for each in values):
         return say("forward.baseline_all_zeros")
     return None

@@ -4,14 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-import numpy as np
-
 from pytest_accuracy.checks.forward.notes import blamed_modules
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.messages import say, sentences
-from pytest_accuracy.numerics.dtypes import is_float, widen
-from pytest_accuracy.results.text import count, figure, name_modules
+from pytest_accuracy.numerics.summaries import has_nan
+from pytest_accuracy.results.text import figure, name_modules
 
 
 def warnings(measurement: Measurement) -> Iterator[str]:
@@ -52,9 +50,8 @@ def _outputs(measurement: Measurement) -> Iterator[str]:
         if is_allowed and not measurement.holds(boundary, measurement.plain):
             real.append((measurement.free_gap(boundary, measurement.plain).error, name))
         gap = measurement.free.distances.get(boundary.slot.key)
-        is_shared = is_float(slot.value.dtype) and gap is not None and not gap.problem
-        if is_shared and (nans := int(np.isnan(widen(slot.value.read())).sum())):
-            yield say("warnings.nan_on_both_sides", name=name, nans=count(nans, "NaN"))
+        if gap and not (gap.problem or gap.with_padding) and has_nan(slot.value):
+            yield say("warnings.nan_on_both_sides", name=name)
     for error, name in sorted(real)[-1:]:
         yield say("warnings.allowed_output_error", name=name, error=figure(error))
 

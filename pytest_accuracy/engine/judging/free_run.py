@@ -10,9 +10,9 @@ from pytest_accuracy.engine.judging.gaps import Distance
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.limits import Limits
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.numerics.difference import is_near, masked_positions
+from pytest_accuracy.numerics.difference import is_near, masked_positions, relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
-from pytest_accuracy.numerics.thresholds import AMPLIFICATION
+from pytest_accuracy.numerics.thresholds import AMPLIFICATION, AMPLIFIED_ERROR
 from pytest_accuracy.traces.calls import Call, End, Key, Slot
 from pytest_accuracy.traces.runner import ForwardRunner, Observer, Replacement, Seen
 from pytest_accuracy.traces.structure import Module
@@ -25,7 +25,8 @@ def amplify(expected: Array, actual: Array) -> Array:
     """A mask that only one side has added by now is no error to scale."""
     is_masked = masked_positions(expected) | masked_positions(actual)
     with np.errstate(all="ignore"):
-        larger = expected + AMPLIFICATION * (actual - expected)
+        factor = max(AMPLIFICATION, AMPLIFIED_ERROR / (relative_error(expected, actual) or 1))
+        larger = expected + factor * (actual - expected)
     return np.where(is_masked, actual, larger).astype(actual.dtype)
 
 

@@ -198,7 +198,7 @@ class Isolation(Observer):
 
     def _estimate(self, match: TensorMatch, expected: Summarised, actual: Summarised) -> Distance:
         in_order = not (match.layout and match.layout.axes)
-        found = estimated_difference(expected, actual, in_order)
+        found = estimated_difference(expected, actual, in_order, masks=not match.slots[0].is_final)
         if match.shape != actual.shape:
             found = replace(found, error=math.inf, problem="shape")
         return Distance(found, 0.0 if self._limits.tolerance == "exact" else None)

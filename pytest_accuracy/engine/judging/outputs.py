@@ -196,7 +196,7 @@ class OutputJudge:
             )
 
     def _judge_keys(self, pairs: list[tuple[Part, Part]]) -> None:
-        """Another key fails in the same kind of container, where the same caller would look for it."""
+        """Another key fails in the same kind of container, where one caller serves both."""
         mapping = self._sides.settings.mapping
         for expected, actual in pairs:
             if (depth := _first_other_key(expected, actual)) is None:

@@ -15,7 +15,7 @@ tuple_reordered: "The target's tuple has the baseline's outputs in another order
 
 # checks/forward/warnings.py
 allowed_output_error: With what accept or ignore allows, the {name} is really off by {error}.
-nan_on_both_sides: "The baseline's {name} has {nans}, and so has the target's: check it first."
+nan_on_both_sides: "The baseline's {name} has NaN, and so has the target's: check it first."
 weights_differ: The weights {weights} differ from the baseline's. On these inputs it has no effect
   beyond rounding.
 one_sided_weights: Only the {side} has the weights {weights}.

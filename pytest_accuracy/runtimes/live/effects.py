@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Iterator, Mapping
+from functools import partial
 from typing import Any
 
 import xxhash
@@ -13,7 +15,7 @@ from pytest_accuracy.runtimes.live.parts import Parts
 from pytest_accuracy.runtimes.live.state import Snapshot
 from pytest_accuracy.traces.effects import Effect
 from pytest_accuracy.traces.structure import join
-from pytest_accuracy.traces.tree import SCALARS
+from pytest_accuracy.traces.tree import SCALARS, leaves
 
 
 class EffectWatch:
@@ -21,34 +23,33 @@ class EffectWatch:
 
     def __init__(self, arguments: Mapping[str, Any], snapshot: Snapshot | None) -> None:
         self._arguments, self._snapshot = arguments if snapshot else {}, snapshot
-        self._before = {name: _contents(Parts(value)) for name, value in self._arguments.items()}
+        self._given = {name: Parts(value) for name, value in self._arguments.items()}
+        self._before = {name: _contents(parts) for name, parts in self._given.items()}
 
     def found(self, output: Any, ours: Mapping[int, Any]) -> tuple[list[Effect], dict[str, Any]]:
         """The effects, and their tensors by name. `ours` has the tensors that the run overwrote."""
         returned = Parts(output)
         found = [(Effect("output", returned.parts), returned)]
-        found += [*self._written_arguments(returned, ours), *self._written_state(ours)]
+        found += [*self._written_arguments(output, returned, ours), *self._written_state(ours)]
         tensors = {name: each for _, parts in found for name, each in parts.tensors.items()}
         return [effect for effect, _ in found], tensors
 
     def _written_arguments(
-        self, returned: Parts, ours: Mapping[int, Any]
+        self, output: Any, returned: Parts, ours: Mapping[int, Any]
     ) -> Iterator[tuple[Effect, Parts]]:
         handed_back = set(map(id, returned.tensors.values()))
         for position, (name, value) in enumerate(self._arguments.items()):
-            held = Parts(value)
-            now, before = _contents(held), self._before[name]
+            now, before = _contents(Parts(value)), self._before[name]
             changed = [key for key in {**before, **now} if before.get(key) != now.get(key)]
-            tensors = [held.tensors.get(key) for key in changed]
-            if any(id(each) not in ours for each in tensors):
-                written = [
-                    each
-                    for key, each in zip(changed, tensors, strict=True)
-                    if key in held.parts and held.parts[key].kind == "tensor"
-                ]
-                is_returned = bool(written) and handed_back.issuperset(map(id, written))
+            written = {id(self._given[name].tensors.get(key)) for key in changed}
+            if written - ours.keys():
+                is_in_output = leaves(output, partial(operator.is_, value), objects=True)
+                is_returned = bool(is_in_output) or written <= handed_back
                 parts = Parts(value, f"argument {name}")
-                yield Effect("argument", parts.parts, name, position, "", is_returned), parts
+                yield (
+                    Effect("argument", parts.parts, name, position, is_returned=is_returned),
+                    parts,
+                )
 
     def _written_state(self, ours: Mapping[int, Any]) -> Iterator[tuple[Effect, Parts]]:
         changed = self._snapshot.changed(ours) if self._snapshot else {}

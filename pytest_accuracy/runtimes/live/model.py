@@ -217,8 +217,9 @@ class Model:
         with ExitStack() as stack:
             for weight, value in change.values.items():
                 tensor = self.tensors[weight]
-                if change.with_dtype:
-                    new = runtime.to_tensor(value.read(), None, weight.device)
+                if change.with_dtype or runtime.is_expanded(tensor):
+                    dtype = None if change.with_dtype else weight.value.dtype
+                    new = runtime.to_tensor(value.read(), dtype, weight.device)
                     stack.callback(runtime.swap, tensor, runtime.swap(tensor, new))
                 else:
                     old = store.keep(weight.value.read())

@@ -193,7 +193,8 @@ class LiveRunner(Live, ForwardRunner):
             seeds = range(thresholds.PERTURBED_RUNS if is_small else 1)
             reruns += [self._rerun(slot, fixed, floors.Perturbed, seed) for seed in seeds]
         errors = [each.slices[slot] for each in reruns if slot in each.slices]
-        return SliceFloors.of(np.max(errors, 0), rounding(slot.value.dtype)) if errors else None
+        shape, least = slot.value.shape, rounding(slot.value.dtype)
+        return SliceFloors.of(np.max(errors, 0), shape, least) if errors else None
 
     def low_precision_floor(self, slot: Slot, fixed: Set[Slot], dtype: str) -> float | None:
         if dtype not in floors.IN_16_BITS:

@@ -214,7 +214,8 @@ class Walk:
             template = self._without_tensors(named, with_objects=call.parent is None)
             self.model.templates[call] = Template(len(args), template)
             call.passed = tuple(named)
-            call.options = {n: v for n, v in (defaults | named).items() if tree.is_plain(v)}
+            options = {n: v for n, v in (defaults | named).items() if tree.is_plain(v)}
+            call.options = tree.detach(options, is_array)  # The call may fill a list.
         if call.parent is None:
             with self._observing():
                 self._effects = EffectWatch(

@@ -75,6 +75,9 @@ class TorchRuntime(Runtime):
     def device_of(self, tensor: Any) -> str:
         return str(tensor.device)
 
+    def is_expanded(self, tensor: Any) -> bool:
+        return tensor.layout == torch.strided and 0 in tensor.stride()
+
     def layout_like(self, tensor: Any) -> Callable[[Any], Any]:
         if (layout := tensor.layout) in (torch.strided, torch.jagged):
             return super().layout_like(tensor)
@@ -91,7 +94,7 @@ class TorchRuntime(Runtime):
         new = self.like(weight, array)
         if weight.layout != torch.strided:
             weight.data = new
-        elif 0 in weight.stride() and weight.numel():  # An expanded tensor cannot be written to.
+        elif self.is_expanded(weight):  # It cannot be written to.
             weight.data = weight.data if torch.equal(weight, new) else new
         else:
             with torch.inference_mode(weight.is_inference()):
