@@ -45,25 +45,16 @@ class Choice:
         kept = indices if indices.ndim == scores.ndim else np.expand_dims(indices, self.axis)
         return np.take_along_axis(scores, kept.astype(np.int64), self.axis).reshape(indices.shape)
 
-    def without_ties(self, scores: Array, indices: Array) -> Array:
-        """The scores, moved by the least steps after which any kernel makes this very choice."""
+    def ranks(self, scores: Array, indices: Array) -> Array:
+        """In the place of the scores, and without ties: any kernel makes this choice from them."""
         rows, chosen = self._rows(scores, indices)
         assert chosen is not None
-        rows = rows * scores.dtype.type(self.sign)
-        order = np.argsort(-np.take_along_axis(rows, chosen, 1), kind="stable")
-        chosen, others, row = (
-            np.take_along_axis(chosen, order, 1),
-            rows.copy(),
-            np.arange(len(rows)),
-        )
-        np.put_along_axis(others, chosen, -np.inf, 1)
-        bound, upwards = others.max(1), scores.dtype.type(np.inf)
-        for column in chosen.T[::-1]:
-            bound = rows[row, column] = np.maximum(rows[row, column], np.nextafter(bound, upwards))
-        rows = rows * scores.dtype.type(self.sign)
+        priority = np.zeros(rows.shape, np.int64)
+        np.put_along_axis(priority, chosen, np.arange(chosen.shape[1], 0, -1), 1)
+        ranks = self.sign * np.argsort(np.lexsort((priority, self.sign * rows)))
         if self.axis is None:
-            return rows.reshape(scores.shape)
-        return np.moveaxis(rows.reshape(np.moveaxis(scores, self.axis, -1).shape), -1, self.axis)
+            return ranks.reshape(scores.shape)
+        return np.moveaxis(ranks.reshape(np.moveaxis(scores, self.axis, -1).shape), -1, self.axis)
 
     def _rows(self, scores: Array, indices: Array) -> tuple[Array, Array | None]:
         """Both with one row for each choice; None for indices that do not fit this axis."""

@@ -198,6 +198,6 @@ class BreakTies(OperationChange):
     """Where the scores of a top-k, a sort or an argmax are tied, it chooses as the baseline did."""
 
     scores: Sequence[tuple[Value, Value]]
-    """The baseline's: as they were, and with their own ties broken as it broke them."""
+    """The baseline's scores, each with their ranks in the order in which it chose."""
     limit: float
     is_local = False

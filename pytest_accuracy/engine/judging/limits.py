@@ -90,7 +90,7 @@ class Limits:
         if (
             slices
             and is_judged
-            and 0 < found.error <= self.near
+            and 0 < found.error <= LARGEST_LIMIT
             and has_slices(match.shape, match.dtype)
         ):
             return replace(found, slices=self._suspect_slices(match, expected, actual))

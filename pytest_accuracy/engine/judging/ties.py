@@ -62,7 +62,7 @@ def _choices(found: Measurement) -> Iterator[tuple[Value, Value]]:
             and scores.dtype in ("float32", "float64")
             and (choice := Choice.of(scores.read(), indices.read()))
         ):
-            yield scores, Value.of(choice.without_ties(scores.read(), indices.read()))
+            yield scores, Value.of(choice.ranks(scores.read(), indices.read()))
 
 
 def _limit(found: Measurement) -> float:
