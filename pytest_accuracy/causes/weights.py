@@ -6,8 +6,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-import numpy as np
-
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.weights import weight_error
@@ -15,7 +13,8 @@ from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link, Links, loading
 from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import difference, relative_error, sampled_error
-from pytest_accuracy.numerics.dtypes import Array, widen
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.norms import correlation
 from pytest_accuracy.numerics.relations import relate
 from pytest_accuracy.numerics.summaries import Summarised
 from pytest_accuracy.results.causes import Values
@@ -135,7 +134,7 @@ def _mistake_of(link: Link, baseline: Structure, target: Structure, links: Links
     if "constant" in (link.target.kind, source.kind):
         return Mistake("computed", say("causes.buffer_differs", element=element), "")
     is_initial = actual.min() == actual.max()
-    if is_initial or abs(_correlation(expected, actual)) < UNRELATED or _is_fresh(expected, actual):
+    if is_initial or abs(correlation(expected, actual)) < UNRELATED or _is_fresh(expected, actual):
         state = say("causes.unrelated_values")
         if is_initial:
             state = say("causes.all_equal", value=float(actual.min()))
@@ -174,11 +173,6 @@ def _true_owner(baseline: Structure, links: Links, actual: Array) -> str | None:
     )
     equal = (name for name, read in (*whole, *parts) if sampled_error(read(), actual) < 1e-6)
     return next(equal, None)
-
-
-def _correlation(one: Array, other: Array) -> float:
-    x, y = (widen(each.flat[:100_000]) for each in (one, other))
-    return float(np.corrcoef(x, y)[0, 1]) if x.std() and y.std() else 0.0
 
 
 def _is_fresh(expected: Array, actual: Array) -> bool:

@@ -45,13 +45,22 @@ class Choice:
         kept = indices if indices.ndim == scores.ndim else np.expand_dims(indices, self.axis)
         return np.take_along_axis(scores, kept.astype(np.int64), self.axis).reshape(indices.shape)
 
+    def is_tied(self, scores: Array, indices: Array, others: Array, limit: float) -> bool:
+        """Whether two choices from these scores take the same values, but for rounding."""
+        one, other = self.taken(scores, indices), self.taken(scores, others)
+        finite = np.abs(scores[np.isfinite(scores) & (scores > MASKED)])
+        typical = float(np.median(finite)) if finite.size else 0.0
+        with np.errstate(invalid="ignore"):
+            is_near = np.abs(one - other) <= limit * (np.abs(one) + typical)
+        return bool((is_near | (one == other)).all())
+
     def ranks(self, scores: Array, indices: Array) -> Array:
-        """In the place of the scores, and without ties: any kernel makes this choice from them."""
+        """One for each score, without ties. The first that was chosen has the highest."""
         rows, chosen = self._rows(scores, indices)
         assert chosen is not None
         priority = np.zeros(rows.shape, np.int64)
         np.put_along_axis(priority, chosen, np.arange(chosen.shape[1], 0, -1), 1)
-        ranks = self.sign * np.argsort(np.lexsort((priority, self.sign * rows)))
+        ranks = np.argsort(np.lexsort((priority, self.sign * rows)))
         if self.axis is None:
             return ranks.reshape(scores.shape)
         return np.moveaxis(ranks.reshape(np.moveaxis(scores, self.axis, -1).shape), -1, self.axis)
@@ -71,13 +80,3 @@ class Choice:
         if chosen.shape[:-1] != rows.shape[:-1]:
             return rows, None
         return rows.reshape(-1, rows.shape[-1]), chosen.reshape(-1, chosen.shape[-1])
-
-
-def are_tied(one: Array, other: Array, scores: Array, limit: float) -> bool:
-    """Whether two choices from these scores took the same values, but for rounding."""
-    finite = np.abs(scores[np.isfinite(scores) & (scores > MASKED)])
-    typical = float(np.median(finite)) if finite.size else 0.0
-    with np.errstate(invalid="ignore"):
-        return bool(
-            ((one == other) | (np.abs(one - other) <= limit * (np.abs(one) + typical))).all()
-        )

@@ -20,6 +20,12 @@ def norm(array: Array) -> float:
     return math.sqrt(dot(array, array))
 
 
+def correlation(one: Array, other: Array) -> float:
+    """Of their first 100,000 elements."""
+    x, y = (widen(each.flat[:100_000]) for each in (one, other))
+    return float(np.corrcoef(x, y)[0, 1]) if x.std() and y.std() else 0.0
+
+
 def total_norm(values: Iterable[Value]) -> float:
     return math.hypot(*(norm(value.read()) for value in values))
 

@@ -36,7 +36,7 @@ LARGEST_TF32_GAP = 0.02
 PADDING_MOVES = 1e-4
 """Of a tensor's typical size. An element that moves by more depends on the input that changed."""
 TIE = 3
-"""Two sides choose from the same scores if these are within this many limits of each other."""
+"""Two scores are tied if they are within this many limits of each other, on both sides."""
 
 # ---- The rows and channels of a tensor
 

@@ -11,18 +11,20 @@ from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
+from functools import cached_property
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from pytest_accuracy.errors import CannotChange, ModelCrashed
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.choices import Choice
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
-from pytest_accuracy.traces.calls import Call, End, Operation, Slot, Trace
+from pytest_accuracy.traces.calls import SELECTS, Call, End, Operation, Slot, Trace
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
 from pytest_accuracy.traces.structure import Module, Structure
@@ -281,6 +283,19 @@ class ForwardRunner(Runner):
         With `only`, just those whose `word` it matches.
         """
         return []
+
+    @cached_property
+    def choices(self) -> list[tuple[Value, Value]]:
+        """The scores of each top-k, sort and argmax, with their ranks as it chose."""
+        found = []
+        for operation in self.operations(self.calls[0], lambda _call: False, only=SELECTS):
+            scores = next(iter(operation.inputs.values()), None)
+            indices = next((v for v in operation.outputs.values() if "int" in v.dtype), None)
+            if scores and indices and scores.dtype in ("float32", "float64"):
+                arrays = scores.read(), indices.read()
+                if choice := Choice.of(*arrays):
+                    found.append((scores, Value.of(choice.ranks(*arrays))))
+        return found
 
     def floor(self, slot: Slot, fixed: Set[Slot]) -> float:
         """The relative error that rounding alone leaves in the segment that ends at this slot."""

@@ -81,7 +81,12 @@ def by_sum(x, weight):
 
 
 @pytest.mark.parametrize(
-    "choose", [lambda s: s.topk(2), lambda s: [each[:, :2] for each in s.sort(-1, True)]]
+    "choose",
+    [
+        lambda s: s.topk(2),
+        lambda s: [each[:, :2] for each in s.sort(-1, True)],
+        lambda s: (s.gather(1, chosen := (-s.log()).topk(2, largest=False)[1]), chosen),
+    ],
 )
 def test_a_choice_within_a_rounding_of_a_tie_is_a_warning(choose):
     baseline, x = tied_router(by_matmul), normal(128, 64)
@@ -102,6 +107,11 @@ def test_a_choice_within_a_rounding_of_a_tie_is_a_warning(choose):
 )
 def test_a_tie_excuses_no_wrong_score_and_no_wrong_choice(target):
     assert compare(tied_router(by_matmul), target(), normal(128, 64)).verdict == "fail"
+
+
+def test_scores_that_only_the_target_has_tied_excuse_nothing():
+    sides = Function(lambda _, x: x.argmax(-1)), Function(lambda _, x: (x + 1e9).argmax(-1))
+    assert compare(*sides, X).verdict == "fail"
 
 
 def test_another_framework_may_break_an_exact_tie_in_another_way():

@@ -99,4 +99,4 @@ def test_the_manual_names_every_stored_field():
     named = set(re.findall(r"`(\w+)", page.partition("## The format")[2]))
     _, stored = msgspec.json.schema_components([Manifest, Reference, Steps, Scores])
     del stored["Environment"]  # It is report.json's.
-    assert {field for each in stored.values() for field in each["properties"]} <= named
+    assert {field for each in stored.values() for field in each.get("properties", ())} <= named

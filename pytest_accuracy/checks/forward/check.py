@@ -57,7 +57,7 @@ def _with_recording(
     if is_own := is_own_past(context, recording.content):
         baseline.files.clear()
     with context.placed(target):
-        result = _against(baseline, target, (args, kwargs), settings, sequel)
+        result = _against(baseline, target, (args, kwargs), settings)
         is_same_factory = settings.baseline is not None and settings.baseline == settings.target
         if (is_own or is_same_factory) and settings.dtype is None:
             hold_to_recorded_precision(result, baseline)
@@ -65,6 +65,7 @@ def _with_recording(
         use.needed_live = baseline.needed_live()
         sides = baseline.structure, target.structure
         use.changes = since(recording.content, *sides, result, settings)
+        sequel.advance(target)
     return result
 
 
@@ -79,7 +80,8 @@ def _record(
         with context.baseline() as model:
             settings = record.for_baseline_alone(context.settings, model)
             baseline = RecordedRunner(recording, settings.root)
-            result = _against(baseline, model, (args, kwargs), settings, sequel)
+            result = _against(baseline, model, (args, kwargs), settings)
+            sequel.advance(model)
         result.headline = say("common.colon", first=record.AGAINST_ITSELF, second=result.headline)
     result.recording = use
     return result
@@ -90,7 +92,6 @@ def _against(
     model: Model,
     inputs: tuple[Args, Kwargs],
     settings: Settings,
-    sequel: Sequel,
 ) -> Comparison:
     if not baseline.can(Ability.TENSORS):
         if settings.weights != "check":
@@ -101,7 +102,6 @@ def _against(
     model.enters_at_forward, model.shows_writes = not baseline.calls[0].effects, True
     with paired(baseline, LiveRunner(model, args, kwargs, store), settings, store) as sides:
         result = compare_sides(sides)
-        sequel.advance(model)
     if model.enters_at_forward and model.overrides_call(model.structure.root):
         result.warnings.append(say("warnings.own_call_not_stored"))
     return result

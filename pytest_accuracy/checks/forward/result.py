@@ -82,6 +82,13 @@ def _symptoms(result: Comparison, measurement: Measurement) -> Iterator[Symptom]
         )
         for each in wrong
     ]
+    for boundary in measurement.finals:
+        if part := boundary.limit.worst_slice:
+            name, error = boundary.slot.name or say("forward.output"), figure(part.error)
+            limit = figure(part.limit)
+            evidence.insert(
+                0, say("forward.slice_off", name=name, index=part.name, error=error, limit=limit)
+            )
     evidence += [each.summary for each in measurement.mismatches]
     if faults := measurement.faults:
         kind = "forward.over_in_isolation" if measurement.sides.isolates else "forward.over_limit"

@@ -207,7 +207,7 @@ class OutputJudge:
             summary = say("outputs.other_key", baseline=wanted, target=found)
             hint = say("outputs.same_key", mapping={RETURNED + wanted: RETURNED + found})
             step, own_step = expected.steps[depth], actual.steps[depth]
-            if self._is_all_stored and step.container == own_step.container and not step.is_ordered:
+            if self._is_all_stored and step.container == own_step.container:
                 self._fail("other_key", [wanted], summary, hint)
             else:
                 self.warnings.append(summary)

@@ -172,6 +172,7 @@ def _moved(before: Array, now: Array) -> Array:
         sizes = np.abs(before[np.isfinite(before) & ~masked_positions(before.real)]).astype(
             np.float32
         )
-        typical = float(np.median(sizes[sizes > 0])) if sizes.any() else 0.0
+        # A low quantile, since a large column must not hide that a small one has moved.
+        typical = float(np.quantile(sizes[sizes > 0], 0.1)) if sizes.any() else 0.0
         is_near = np.abs(now - before) <= PADDING_MOVES * (typical + np.abs(before))
         return np.asarray(~(is_near | (now == before) | ((now != now) & (before != before))))

@@ -13,11 +13,8 @@ from dataclasses import replace
 from pytest_accuracy.engine.judging.measure import measure
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.numerics.choices import Choice
 from pytest_accuracy.numerics.dtypes import is_16_bit, rounding
 from pytest_accuracy.numerics.thresholds import FLOORS, TIE
-from pytest_accuracy.numerics.values import Value
-from pytest_accuracy.traces.calls import SELECTS
 from pytest_accuracy.traces.changes import BreakTies
 from pytest_accuracy.traces.runner import Ability
 
@@ -25,7 +22,7 @@ from pytest_accuracy.traces.runner import Ability
 @contextmanager
 def ties_broken(found: Measurement) -> Iterator[Measurement]:
     """The measurement with the baseline's choices, if any tie went the other way; else `found`."""
-    if _may_have_ties(found) and (choices := list(_choices(found))):
+    if _may_have_ties(found) and (choices := found.sides.baseline.choices):
         plain = found.plain
         with found.sides.target.changed([BreakTies(choices, _limit(found))]):
             try:
@@ -49,20 +46,6 @@ def _may_have_ties(found: Measurement) -> bool:
         return False
     is_strict = sides.settings.tolerance == "exact" or is_16_bit(found.limits.precision)
     return not is_strict and found.fails
-
-
-def _choices(found: Measurement) -> Iterator[tuple[Value, Value]]:
-    baseline = found.sides.baseline
-    for operation in baseline.operations(baseline.calls[0], lambda _call: False, only=SELECTS):
-        scores = next(iter(operation.inputs.values()), None)
-        indices = next((v for v in operation.outputs.values() if "int" in v.dtype), None)
-        if (
-            scores
-            and indices
-            and scores.dtype in ("float32", "float64")
-            and (choice := Choice.of(scores.read(), indices.read()))
-        ):
-            yield scores, Value.of(choice.ranks(scores.read(), indices.read()))
 
 
 def _limit(found: Measurement) -> float:

@@ -145,6 +145,7 @@ call_count_changed: The model made {old} calls and now makes {new}.
 
 # result.py
 output_off: The {name} is off by {error} (limit {limit}).
+slice_off: The {name} is off by {error} at {index} (limit {limit}).
 over_limit: "Over the limit: {modules}."
 over_in_isolation: "Over the limit on equal inputs: {modules}."
 first_not_finite: The first NaN or Inf that only one side has is made in {path}, at {index}.

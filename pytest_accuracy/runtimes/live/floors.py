@@ -13,11 +13,13 @@ from pytest_accuracy.numerics.dtypes import Array, is_float, perturb
 from pytest_accuracy.numerics.slices import has_slices, slice_errors
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes.base import Kernel
+from pytest_accuracy.runtimes.live.kernels import ChangedKernels
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.rounding import LowPrecision
 from pytest_accuracy.runtimes.live.walk import Tensors, Walk
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call, End, Slot
+from pytest_accuracy.traces.changes import BreakTies
 from pytest_accuracy.traces.runner import SEED
 
 
@@ -46,15 +48,28 @@ class Rerun(Walk):
 
     watched: Slot | None = None
     seen: Array | None = None
-    measures_slices = False
+    is_rounding = False
+    """It measures the rounding of the model's own dtype, and does so by row and channel too."""
 
-    def __init__(self, model: Model, fixed: Set[Slot], seed: int) -> None:
+    def __init__(
+        self, model: Model, fixed: Set[Slot], seed: int, ties: BreakTies | None = None
+    ) -> None:
         super().__init__(model)
+        self._ties = ChangedKernels(model, [ties]) if ties else None
         self.moves = Moves({}, {})
         self._fixed, self._seed = fixed, seed
 
     def run(self, scope: Call) -> None:
         self.repeat(scope)
+
+    def around(self, stack: ExitStack) -> None:
+        if self._ties:
+            stack.enter_context(self.runtime.intercept_kernels(self._run))
+
+    def _run(self, kernel: Kernel) -> Any:
+        if self._ties and not self.is_observing:
+            return self._ties.run(0, kernel)
+        return kernel.run(kernel.arguments)
 
     def skips(self, call: Call) -> bool:
         is_cut = _is_fixed(call, "input", self._fixed) and _is_fixed(call, "output", self._fixed)
@@ -67,7 +82,7 @@ class Rerun(Walk):
             first, now = slot.value.read(), self.array(tensor)
             self.moves.whole[slot] = relative_error(first, now)
             if (
-                self.measures_slices
+                self.is_rounding
                 and first.shape == now.shape
                 and has_slices(first.shape, slot.value.dtype)
             ):
@@ -85,13 +100,14 @@ class Reseeded(Rerun):
 
 
 class InFloat64(Rerun):
-    measures_slices = True
+    is_rounding = True
 
     def run(self, scope: Call) -> None:
         if self.runtime.in_float64():
             self.repeat(scope)
 
     def around(self, stack: ExitStack) -> None:
+        super().around(stack)
         if mode := self.runtime.in_float64():
             stack.enter_context(mode)
 
@@ -99,7 +115,7 @@ class InFloat64(Rerun):
 class Perturbed(Rerun):
     """Where float64 cannot run: every result moves by about one rounding, at random."""
 
-    measures_slices = True
+    is_rounding = True
 
     def around(self, stack: ExitStack) -> None:
         self._generator = np.random.default_rng(self._seed)
@@ -109,7 +125,7 @@ class Perturbed(Rerun):
         return {n: self._perturb(n, t) for n, t in super().observe(call, end, tensors).items()}
 
     def _on_kernel(self, kernel: Kernel) -> Any:
-        result = kernel.run(kernel.arguments)
+        result = self._run(kernel)
         if self.is_observing or kernel.is_view:
             return result
         return tree.rebuild(result, self.runtime.is_tensor, self._perturb)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.numerics.choices import Choice, are_tied
+from pytest_accuracy.numerics.choices import Choice
 from pytest_accuracy.numerics.difference import is_same_but_for_shape, relative_error
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, rounding
+from pytest_accuracy.numerics.layouts import regroups
+from pytest_accuracy.numerics.norms import correlation
 from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
 from pytest_accuracy.runtimes.base import Kernel, Runtime
 from pytest_accuracy.runtimes.casting import cast, cast_all, is_float_tensor, run_in_float32
@@ -32,12 +35,13 @@ from pytest_accuracy.traces.changes import (
 )
 
 UNINITIALISED = ("empty", "empty_like", "empty_strided", "new_empty")
+MOST_CHOICES_TRIED = 3
 
 
 class ChangedKernels:
-    def __init__(self, model: Model) -> None:
+    def __init__(self, model: Model, changes: Sequence[Change] | None = None) -> None:
         self._runtime = model.runtime
-        self.changes = model.changes_of(OperationChange)
+        self.changes = model.changes_of(OperationChange) if changes is None else changes
         self.errors: list[float] = []
         """How far each result that `WidenOperator` replaced was from the one in float64."""
         self.broken_ties = 0
@@ -92,22 +96,27 @@ class ChangedKernels:
 
         tensor, own = self._first(kernel.arguments), indices_in(result)
         scores = runtime.to_array(tensor)
-        if own is None or not is_float(scores.dtype.name):
+        if own is None or not is_float(scores.dtype.name) or not (choice := Choice.of(scores, own)):
             return result
-        alike = (b for a, b in change.scores if is_same_but_for_shape(a, scores, change.limit))
-        if (theirs := next(alike, None)) is None or (choice := Choice.of(scores, own)) is None:
-            return result
-        given = runtime.like(tensor, theirs.read().reshape(scores.shape))
-        other = kernel.run(tree.rebuild(kernel.arguments, lambda v: v is tensor, lambda *_: given))
-        if (indices := indices_in(other)) is None or np.array_equal(indices, own):
-            return result
-        chosen = choice.taken(scores, indices)
-        if not are_tied(choice.taken(scores, own), chosen, scores, change.limit):
-            return result
-        self.broken_ties += 1
-        # The values are still the target's own, so that an error in its scores shows.
-        is_values = partial(is_float_tensor, runtime)
-        return tree.rebuild(other, is_values, lambda _, values: runtime.like(values, chosen))
+        # One side may choose from logits and the other from probabilities, so only ranks compare.
+        own_ranks = choice.ranks(scores, own)
+        alike = [each for each in change.scores if regroups(each[0].shape, scores.shape)]
+        alike.sort(key=lambda each: -correlation(own_ranks, each[1].read()))
+        for values in alike[:MOST_CHOICES_TRIED]:
+            theirs, ranks = (each.read().reshape(scores.shape) for each in values)
+            arguments = dict(kernel.arguments)
+            arguments[next(iter(arguments))] = runtime.like(tensor, choice.sign * ranks)
+            indices = indices_in(other := kernel.run(arguments))
+            if indices is None or np.array_equal(indices, own):
+                break
+            if all(choice.is_tied(each, own, indices, change.limit) for each in (scores, theirs)):
+                self.broken_ties += 1
+                # The values are still the target's own, so that an error in its scores shows.
+                chosen = runtime.like(tensor, choice.taken(scores, indices))
+                return tree.rebuild(
+                    other, partial(is_float_tensor, runtime), lambda *_, v=chosen: v
+                )
+        return result
 
     def _first(self, values: Any) -> Any:
         return next(iter(tree.leaves(values, self._runtime.is_tensor).values()))

@@ -34,7 +34,7 @@ from pytest_accuracy.runtimes.live.scope import LiveScope
 from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.runtimes.live.walk import Walk
 from pytest_accuracy.traces.calls import Call, End, Operation, Slot, Trace
-from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.changes import BreakTies, Change
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
 from pytest_accuracy.traces.runner import (
     SEED,
@@ -225,12 +225,22 @@ class LiveRunner(Live, ForwardRunner):
         scope = floors.scope_of(slot, fixed)
         key = kind, seed, scope, fixed
         if key not in self._reruns:
-            rerun = kind(self.model, fixed, seed)
-            # It may have no float64 kernel, say. What it reached is still good.
-            with self._alone(), suppress(ModelCrashed):
-                rerun.run(scope)
-            self._reruns[key] = rerun.moves
+            moves = self._moves(kind(self.model, fixed, seed), scope)
+            # A tie that goes the other way would make a floor under which any fault could pass.
+            largest = thresholds.IMPLAUSIBLE_ROUNDINGS * rounding("float32")
+            if kind.is_rounding and max(moves.whole.values(), default=0) > largest:
+                with suppress(ModelCrashed):
+                    if self.choices:
+                        rerun = kind(self.model, fixed, seed, BreakTies(self.choices, largest))
+                        moves = self._moves(rerun, scope)
+            self._reruns[key] = moves
         return self._reruns[key]
+
+    def _moves(self, rerun: floors.Rerun, scope: Call) -> floors.Moves:
+        # It may have no float64 kernel, say. What it reached is still good.
+        with self._alone(), suppress(ModelCrashed):
+            rerun.run(scope)
+        return rerun.moves
 
     @contextmanager
     def in_dtype(self, dtype: str | None, store: Store) -> Iterator[ForwardRunner]:
