@@ -90,7 +90,8 @@ class Forward(Struct, omit_defaults=True):
         calls = [
             (c.module, c.parent, c.inputs, c.outputs, c.options, c.effects) for c in self.calls
         ]
-        return self.structure, calls, self.inputs, self.dtype, self.random_weights, self.only_side
+        settings = self.dtype, self.random_weights, self.only_side, self.mask
+        return self.structure, calls, self.inputs, *settings
 
 
 def store_call(call: Call, pool: Pool, files: Files) -> StoredCall:

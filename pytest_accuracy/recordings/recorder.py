@@ -59,7 +59,6 @@ def add_floors(live: ForwardRunner, calls: list[StoredCall], only_free: bool) ->
 
 
 def add_padding(live: ForwardRunner, content: Forward, padding: Padding, pool: Pool) -> None:
-    content.mask = padding.mask
     for slot in slots_in_order(live.calls[0]):
         if (places := padding.places.get(slot.key)) is not None:
             stored = content.calls[slot.call.position].slots(slot.end)[slot.name]

@@ -50,6 +50,7 @@ def forward(
     live = context.runner(model, args, kwargs, Store(settings.memory_mb))
     pool, files = Pool(settings.memory_mb / 4, form == "compact"), Files(settings.root)
     content = outline(context, live.structure, live.calls, live.files_run(), inputs, pool)
+    content.mask = input_named(settings.padding, live.calls[0])
     about = {
         "inputs": _described(inputs.tensors | inputs.options),
         "outputs": _described(live.calls[0].outputs),
@@ -66,8 +67,7 @@ def forward(
         if not pool.is_compact:
             settings.progress(say("forward.tracing_operations"))
             recorder.add_operations(live, content.calls, pool, files)
-            mask = input_named(settings.padding, live.calls[0])
-            if mask and (padding := find_padding(live, mask, settings)):
+            if content.mask and (padding := find_padding(live, content.mask, settings)):
                 recorder.add_padding(live, content, padding, pool)
         return content, pool
 

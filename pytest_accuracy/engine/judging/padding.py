@@ -50,7 +50,7 @@ def find_padding(baseline: ForwardRunner, name: str, settings: Settings) -> Padd
     """None if the mask marks nothing, or if no tensor keeps its padding to itself."""
     if not baseline.can(Ability.ISOLATE):
         stored = baseline.trace.padding
-        return stored if stored and stored.mask == name else None
+        return stored if stored and stored.places and stored.mask == name else None
     mask = baseline.calls[0].inputs[name].read()
     high = mask_pattern(mask.reshape([size for size in mask.shape if size != 1] or [1]))
     if high is None or high.ndim > MOST_AXES:
