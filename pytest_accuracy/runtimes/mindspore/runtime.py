@@ -107,7 +107,7 @@ class MindSporeRuntime(Runtime):
             yield name, value, "constant"
 
     def registries(self, module: Any) -> list[dict[str, Any]]:
-        return [vars(module), module._buffers, module._params]
+        return [vars(module), module._buffers, module._params, module._cells]
 
     def layer_arguments(
         self, kind: type, given: dict[str, Any], attributes: dict[str, Any]

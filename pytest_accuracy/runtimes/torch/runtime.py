@@ -113,7 +113,8 @@ class TorchRuntime(Runtime):
             yield name, value, "constant"
 
     def registries(self, module: Any) -> list[dict[str, Any]]:
-        return [vars(module), module._buffers, module._parameters]
+        layers = [module._modules] if isinstance(module._modules, dict) else []  # Not if scripted.
+        return [vars(module), module._buffers, module._parameters, *layers]
 
     def place(self, module: Any) -> AbstractContextManager[None]:
         return devices.placed(module, self.device)
