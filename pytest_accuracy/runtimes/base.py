@@ -78,6 +78,8 @@ class Runtime(ABC):
         self.has_met_compiled_code = False
         self.on_compiled_code: Callable[[Compiler, FrameType], None] = lambda *_: None
         """Called whenever `eagerly` keeps a call from compiling, with the frame that makes it."""
+        self.on_transform: Callable[[], None] = lambda: None
+        """Called where `vmap` or its like runs layers out of sight."""
         self._is_in_float32 = False
         self._collectives = Exchanges()
 

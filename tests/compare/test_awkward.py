@@ -223,6 +223,28 @@ def test_layers_under_vmap():
     assert standing(compare(looped, build(1), X))
 
 
+def test_layers_under_mindspores_vmap():
+    class Port(ms.nn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.fc = ms.nn.Dense(8, 3)
+
+        def construct(self, x):
+            return ms.vmap(self.fc)(x)
+
+    for shift, verdict in ((0, "pass"), (1, "fail")):
+        baseline = Function(lambda self, x, shift=shift: self.fc(x) + shift, fc=nn.Linear(8, 3))
+        assert compare(baseline, Port, X, weights="copy").verdict == verdict
+
+
+def test_a_baseline_in_bfloat16_with_any_width():
+    def build(order):
+        return seeded(lambda: Function(lambda s, x: order(s.fc(x)), fc=nn.Linear(8, 6)).bfloat16())
+
+    sides = build(lambda y: y + 64 - 64), build(lambda y: y + 0)
+    assert compare(*sides, torch.tensor(X).bfloat16()).verdict == "pass"
+
+
 @pytest.mark.parametrize("weights", ["check", "copy", "random"])
 @pytest.mark.parametrize("sparse", [torch.Tensor.to_sparse, torch.Tensor.to_sparse_csr])
 @pytest.mark.filterwarnings("ignore:Sparse")

@@ -18,7 +18,7 @@ from pytest_accuracy.runtimes.base import Proceed
 from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.live.effects import EffectWatch
 from pytest_accuracy.runtimes.live.model import Model
-from pytest_accuracy.runtimes.live.state import Snapshot
+from pytest_accuracy.runtimes.live.state import Snapshot, attributes_set
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call, End
@@ -128,6 +128,9 @@ class Walk:
             with our_own_code():
                 args, kwargs = arguments()
             with self.runtime.intercept_calls(self._visit), ExitStack() as stack:
+                stack.enter_context(
+                    attributes_set(self.runtime, {"on_transform": self._note_transform})
+                )
                 self.around(stack)
                 self._call(module, args, kwargs)
 
@@ -158,8 +161,7 @@ class Walk:
         if module is None or self.is_observing or (self._is_in_own_call and not module.parent):
             return proceed(args, kwargs)
         if self.runtime.is_transforming():
-            if self._stack and (caller := self._stack[-1][1]):
-                caller.maps_layers = True
+            self._note_transform()
             return proceed(args, kwargs)
         deadlines.check()
         self.runtime.synchronize()  # Or a queued error would surface while we read the inputs.
@@ -183,6 +185,10 @@ class Walk:
                 output = self._leave(call, output)
         del self._stack[depth:]
         return output
+
+    def _note_transform(self) -> None:
+        if self._stack and (caller := self._stack[-1][1]) and caller.module.children:
+            caller.maps_layers = True
 
     def _open(self, module: Module) -> Call:
         parent = self._stack[-1][1] if self._stack else None

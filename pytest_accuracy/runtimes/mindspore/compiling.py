@@ -22,7 +22,9 @@ GRAPH_MODE = Compiler("graph mode", lambda cell: cell)
 
 
 @contextmanager
-def bypassed(tell: Callable[[Compiler, FrameType], None]) -> Iterator[None]:
+def bypassed(
+    tell: Callable[[Compiler, FrameType], None], on_vmap: Callable[[], None]
+) -> Iterator[None]:
     getenv = os.getenv
 
     def by_source(name: str, default: Any = None) -> Any:
@@ -30,6 +32,9 @@ def bypassed(tell: Callable[[Compiler, FrameType], None]) -> Iterator[None]:
         if name != "MS_JIT" or getenv(name) == "0":
             return getenv(name, default)
         frame = sys._getframe(1)
+        if getattr(frame.f_locals.get("func"), "__name__", "") == "after_vmap":
+            on_vmap()  # It exists only as a graph.
+            return getenv(name, default)
         is_jit = "jit_config" in frame.f_locals
         tell(_jit("ast", frame) if is_jit else GRAPH_MODE, frame)
         return "0"

@@ -153,7 +153,7 @@ class MindSporeRuntime(Runtime):
     def _bypassing_compilers(
         self, tell: Callable[[Compiler, FrameType], None]
     ) -> AbstractContextManager[None]:
-        return compiling.bypassed(tell)
+        return compiling.bypassed(tell, lambda: self.on_transform())
 
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:

@@ -245,7 +245,8 @@ class _InFloat64(TorchFunctionMode):
         self, func: Any, _types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         name = getattr(func, "__name__", "")
-        if name in ("__get__", "__set__", "size", "dim"):
+        reads_bits = name == "view" and isinstance(args[-1], torch.dtype)
+        if reads_bits or name in ("__get__", "__set__", "size", "dim"):
             return func(*args, **(kwargs or {}))
         if name in self.CASTS:
             return args[0].cpu().double()
