@@ -56,7 +56,7 @@ def difference(expected: Array, actual: Array, masks: bool = True) -> Difference
         return _with_special_values(expected, actual, masks)
 
 
-def _buried(array: Array) -> Array:
+def buried_positions(array: Array) -> Array:
     """Values so far below the rest that they would swamp its norm."""
     buried = array <= MASKED
     if buried.any() and not buried.all():
@@ -68,7 +68,7 @@ def _buried(array: Array) -> Array:
 
 def masked_positions(array: Array) -> Array:
     """Where an additive mask was applied: far below the rest, at a number that masks use."""
-    buried = _buried(array)
+    buried = buried_positions(array)
     depths = -widen(array[buried])
     with np.errstate(invalid="ignore"):
         is_mask = (depths > 1e8) | (np.abs(depths[:, None] / MASKS - 1) < 0.02).any(-1)
@@ -91,7 +91,7 @@ def _with_special_values(expected: Array, actual: Array, masks: bool) -> Differe
         scale = max(float(np.abs(one).max()), float(np.abs(other).max())) or 1.0
         return _from_sums(expected, actual, *_sums(one / scale, other / scale, np.float64))
 
-    deep = _buried(left) & ~settled
+    deep = buried_positions(left) & ~settled
     parts = [~settled & ~deep, *([deep] if deep.any() else [])]
     return max(map(over, parts), key=lambda each: each.error)
 

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec import Struct, structs
 
 from pytest_accuracy.numerics import sketches
-from pytest_accuracy.numerics.difference import Difference, _buried, masked_positions
+from pytest_accuracy.numerics.difference import Difference, buried_positions, masked_positions
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, rounding, widen
 from pytest_accuracy.numerics.layouts import squeezed
 from pytest_accuracy.numerics.sketches import Part
@@ -170,7 +170,7 @@ def _summary(array: Array) -> Summary:
 
 def _without_special_values(real: Array) -> tuple[Details, Array, Array]:
     """With the ordinary elements alone, and with those that every format's figures are of."""
-    buried, is_mask = _buried(real), bool(masked_positions(real).any())
+    buried, is_mask = buried_positions(real), bool(masked_positions(real).any())
     kinds = np.select(
         [buried, np.isnan(real), real == np.inf, real == -np.inf],
         np.uint8([4, 1, 2, 3]),
