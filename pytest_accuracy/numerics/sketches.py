@@ -25,11 +25,11 @@ class Part(NamedTuple):
     """Neighbouring rows or channels: one of up to PARTS along one axis."""
 
     number: int
-    size: int
+    nonzero: int
     level: float
     """The root mean square."""
     sum: float
-    """Under random factors, over the root of the size."""
+    """Under random factors, over the root of the number of elements."""
 
 
 def figures(array: Array) -> tuple[Array, float]:
@@ -64,20 +64,21 @@ def of_labels(integers: Array) -> tuple[float, ...]:
 
 
 def parts(array: Array) -> tuple[Part, ...]:
-    found, shape = [], squeezed(array.shape) if array.size else ()
+    found, shape, is_set = [], squeezed(array.shape) if array.size else (), array != 0
     for axis, length in enumerate(shape):
         block = array.reshape(math.prod(shape[:axis]), length, -1)
         before, after = _factors(b"before", len(block)), _factors(b"after", block.shape[2])
-        sums = np.einsum("ijk,i,k->j", block, before, after) * _factors(b"along", length)
-        squares = np.einsum("ijk,ijk->j", block, block, dtype=np.float64)
+        slices = (
+            np.full(length, array.size // length),
+            is_set.reshape(block.shape).sum((0, 2)),
+            np.einsum("ijk,ijk->j", block, block, dtype=np.float64),
+            np.einsum("ijk,i,k->j", block, before, after) * _factors(b"along", length),
+        )
         group = np.arange(length) * min(PARTS, length) // length
-        sizes = np.bincount(group) * (array.size // length)
-        levels, totals = np.bincount(group, squares) / sizes, np.bincount(group, sums)
-        for index, size in enumerate(sizes.tolist()):
-            level, total = math.sqrt(levels[index]), totals[index] / math.sqrt(size)
-            found.append(
-                Part(axis * PARTS + index, size, float(f"{level:.2g}"), float(f"{total:.6g}"))
-            )
+        totals = zip(*(np.bincount(group, each) for each in slices), strict=True)
+        for number, (size, count, squares, total) in enumerate(totals, axis * PARTS):
+            level, total = math.sqrt(squares / size), total / math.sqrt(size)
+            found.append(Part(number, int(count), float(f"{level:.2g}"), float(f"{total:.6g}")))
     return tuple(found)
 
 

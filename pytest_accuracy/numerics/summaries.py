@@ -14,7 +14,14 @@ from pytest_accuracy.numerics.difference import Difference, buried_positions, ma
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, rounding, widen
 from pytest_accuracy.numerics.layouts import squeezed
 from pytest_accuracy.numerics.sketches import Part
-from pytest_accuracy.numerics.thresholds import FLOORS, MASKED, NEAR, QUIET_BY_CHANCE, QUIET_PART
+from pytest_accuracy.numerics.thresholds import (
+    COARSE_FLOOR,
+    FLOORS,
+    MASKED,
+    NEAR,
+    QUIET_BY_CHANCE,
+    QUIET_PART,
+)
 from pytest_accuracy.numerics.values import Value, raw_bytes
 
 STATISTICS = 5
@@ -36,7 +43,7 @@ class Details(Struct, frozen=True, omit_defaults=True):
     exponent: int = 0
     """The three fields above are in units of 2 to this power."""
     counts: tuple[int, int, int, int] = (0, 0, 0, 0)
-    """Of NaN, of Inf, and of -Inf that is not buried, and of buried elements."""
+    """Of NaN, Inf, -Inf that is not buried, and buried elements."""
     places: str = ""
     """A digest of where those are."""
     depths: tuple[float, ...] = ()
@@ -142,57 +149,45 @@ def summarised(value: Value) -> Summarised:
 
 def _summary(array: Array) -> Summary:
     # NumPy is slow with 16 bits, and a large weight should not be copied as float64.
-    real = array.astype(
-        np.float64 if array.itemsize > 4 or array.dtype.kind in "iu" else "f4", "C", copy=False
-    )
+    is_wide = array.itemsize > 4 or array.dtype.kind in "iu"
+    real = array.astype(np.float64 if is_wide else np.float32, "C", copy=False)
     details, ordinary, shown = Details(), real, real
     if real.size and not MASKED < real.min() <= real.max() < math.inf:
-        details, ordinary, shown = _without_special_values(real)
+        details, ordinary = _without_special_values(real)
+        # Every format has the same figures, which leave out a mask only if there is no NaN.
+        if details.is_mask and not details.counts[0]:
+            shown = np.where(real <= MASKED, 0, real) if details.counts[1] else ordinary
     exponent = math.frexp(max(ordinary.max(initial=0), -ordinary.min(initial=0)))[1]
     if abs(exponent) > LARGEST_EXPONENT:
-        details, ordinary = (
-            structs.replace(details, exponent=exponent),
-            np.ldexp(ordinary, -exponent),
-        )
+        ordinary = np.ldexp(ordinary, -exponent)
+        details = structs.replace(details, exponent=exponent)
     figures, check = sketches.figures(shown)
     if ordinary is not shown:
         own, check = sketches.figures(ordinary)
         details = structs.replace(details, ordinary=tuple(own.tolist()))
     if not is_float(array.dtype.name):
         integers = array.astype("<i8", "C").reshape(-1)
-        details = structs.replace(
-            details, integers=digest_of(integers), labels=sketches.of_labels(integers)
-        )
-    return Summary.from_array(
-        figures, structs.replace(details, check=check, parts=sketches.parts(ordinary))
-    )
+        labels = sketches.of_labels(integers)
+        details = structs.replace(details, integers=digest_of(integers), labels=labels)
+    details = structs.replace(details, check=check, parts=sketches.parts(ordinary))
+    return Summary.from_array(figures, details)
 
 
-def _without_special_values(real: Array) -> tuple[Details, Array, Array]:
-    """With the ordinary elements alone, and with those that every format's figures are of."""
-    buried, is_mask = buried_positions(real), bool(masked_positions(real).any())
-    kinds = np.select(
-        [buried, np.isnan(real), real == np.inf, real == -np.inf],
-        np.uint8([4, 1, 2, 3]),
-        np.uint8(0),
-    )
+def _without_special_values(real: Array) -> tuple[Details, Array]:
+    buried, kinds = buried_positions(real), np.zeros(real.shape, np.uint8)
+    for kind, where in enumerate((np.isnan(real), real == np.inf, real == -np.inf, buried), 1):
+        kinds[where] = kind
     if not kinds.any():
-        return Details(), real, real
-    nans, above, below, depths = (int((kinds == kind).sum()) for kind in (1, 2, 3, 4))
+        return Details(), real
+    nans, above, below, deep = (int((kinds == kind).sum()) for kind in (1, 2, 3, 4))
     logarithms = np.minimum(np.log(-widen(real[buried])), DEPTH_OF_INFINITY)
     details = Details(
-        counts=(nans, above, below, depths),
+        counts=(nans, above, below, deep),
         places=digest_of(kinds),
-        depths=sketches.small(logarithms) if depths else (),
-        is_mask=is_mask,
+        depths=sketches.small(logarithms) if deep else (),
+        is_mask=bool(masked_positions(real).any()),
     )
-    shown = np.where(buried, 0, real) if is_mask and not nans else real
-    is_same = not depths or shown is not real
-    return (
-        details,
-        shown if is_same and np.isfinite(shown).all() else np.where(kinds, 0, real),
-        shown,
-    )
+    return details, np.where(kinds, 0, real)
 
 
 def estimated_difference(
@@ -209,11 +204,15 @@ def estimated_difference(
     if ours is None or theirs is None:
         if expected.summary.not_finite != actual.summary.not_finite:
             return Difference(math.inf, problem="nan")
-        return Difference(_of_figures(expected.summary, actual.summary, in_order))
+        # Integers of one type are equal only if their bytes are.
+        is_unequal = in_order and expected.dtype == actual.dtype and not is_float(actual.dtype)
+        least = bool(is_unequal and expected.digest and actual.digest) / (actual.summary.size or 1)
+        return Difference(max(_of_figures(expected.summary, actual.summary, in_order), least))
     if in_order and ours.integers and theirs.integers:
         # Two unrelated labels are 2 apart in their squares.
-        share = _apart(ours.labels, theirs.labels) ** 2 / 2 / (size := expected.summary.size or 1)
-        return Difference(min(max(share, 1 / size), 1.0) * (ours.integers != theirs.integers))
+        wrong = max(_apart(ours.labels, theirs.labels) ** 2 / 2, 1)
+        share = min(wrong / (expected.summary.size or 1), 1.0)
+        return Difference(0.0 if ours.integers == theirs.integers else share)
     is_moved = in_order and ours.places != theirs.places
     if ours.counts[:3] != theirs.counts[:3] or (is_moved and any(ours.counts[:3])):
         return Difference(math.inf, problem="nan")
@@ -268,8 +267,9 @@ def _of_ordinary(expected: Summarised, actual: Summarised, in_order: bool) -> fl
     errors = [whole]
     for part in ours.parts:
         gap = abs(sums.get(part.number, part.sum) - part.sum)
-        allowed = max(NEAR, noise * max(FLOORS, QUIET_BY_CHANCE ** (-1 / max(part.size, 1))))
-        if gap > max(least, allowed * part.level):
+        allowed = max(NEAR, noise * max(FLOORS, QUIET_BY_CHANCE ** (-1 / max(part.nonzero, 1))))
+        may_wake = not part.nonzero and noise > COARSE_FLOOR  # As a ReLU's channel may, in 16 bits.
+        if gap > max(least, allowed * part.level) and not may_wake:
             errors.append(gap / max(part.level, gap))
     return max(errors)
 
