@@ -97,7 +97,9 @@ def _isolate(sides: Sides, limits: Limits, policy: Policy) -> Measurement:
             raise run.crash
         if corrections := isolation.matcher.corrections:
             sides.link(corrections)
-        if not (corrections and sides.loaded):
+        if sides.links.is_on_trial:
+            sides.links = replace(sides.links, is_on_trial=False)
+        elif not (corrections and sides.loaded):
             break
     boundaries = isolation.boundaries
     fixed = frozenset(baseline_slots(each for each in boundaries.values() if each.replaced_as))
