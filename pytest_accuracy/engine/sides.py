@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from functools import cached_property, partial
 from math import prod
@@ -22,6 +22,7 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import squeezed
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.settings import Settings
+from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, Operation
 from pytest_accuracy.traces.changes import LoadWeights
 from pytest_accuracy.traces.runner import Ability, ForwardRunner
 from pytest_accuracy.traces.stored import StoredRunner
@@ -84,6 +85,7 @@ def paired(
         target.survey,
         settings.mapping,
         is_loaded,
+        (partial(_all_operations, baseline), partial(_all_operations, target)),
     )
     if not is_loaded and not links.by_target and any(map(is_saved, target.structure.weights)):
         raise CannotCheck(say("engine.no_weight_to_copy", weights=settings.weights))
@@ -91,6 +93,15 @@ def paired(
         sides = Sides(baseline, target, settings, store, links, names, None if is_loaded else stack)
         sides.link(links.by_target.values())
         yield sides
+
+
+def _all_operations(runner: ForwardRunner, call: Call) -> list[Operation]:
+    """A list that is cut short would mislead, so it is left empty."""
+    if runner.can(Ability.OPERATIONS) and not runner.has_collectives:
+        with suppress(CannotCheck):
+            operations = runner.operations(call, lambda _: False)
+            return operations if len(operations) < MOST_OPERATIONS else []
+    return []
 
 
 def _summarised(runner: ForwardRunner) -> ForwardRunner:

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from math import prod
 
+from pytest_accuracy.engine.pairing.forks import Branch
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import Fusion, Shape, squeezed
 from pytest_accuracy.numerics.values import Value
@@ -54,6 +55,10 @@ class Links:
     """Modules of either side that store their matrix as (in, out)."""
     by_target: dict[Weight, Link] = field(default_factory=dict)
     used: set[Weight] = field(default_factory=set)
+    branches: dict[Module, Branch] = field(default_factory=dict)
+    """For the layers of either side that neither a name nor a value has paired."""
+    is_on_trial: bool = False
+    """Some links are guesses among layers of one shape, which no run has tested yet."""
 
     def __contains__(self, weight: Weight) -> bool:
         return weight in self.by_target or weight in self.used
@@ -63,8 +68,8 @@ class Links:
         self.used.update(link.sources)
 
     def with_links(self, changed: Iterable[Link]) -> Links:
-        result = Links(self.transposed, dict(self.by_target), set(self.used))
-        for link in changed:
+        result = replace(self, by_target={}, used=set())
+        for link in (self.by_target | {link.target: link for link in changed}).values():
             result.add(link)
         return result
 

@@ -2,6 +2,9 @@
 
 In a free run every value after a fault differs. In the isolated run they are equal again, so the
 values that pass through a module can tell which of the baseline's modules it is.
+
+Blocks are paired by the weights that they hold. So while those are on trial only layers with
+weights are paired: a wrong block would hand its layers the very inputs that confirm the guess.
 """
 
 from __future__ import annotations
@@ -9,12 +12,13 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, chain
 from math import prod
 
 import numpy as np
 
 from pytest_accuracy.catalogue.layers import kind_of
+from pytest_accuracy.engine.pairing.forks import Branch, first_input, weight_shapes, where_they_part
 from pytest_accuracy.engine.pairing.links import Link, Links
 from pytest_accuracy.engine.pairing.names import Names, is_telling
 from pytest_accuracy.engine.pairing.slots import TensorMatch, agrees, tensor_matches
@@ -60,10 +64,17 @@ class Matcher:
         self._calls_of: dict[Module, list[Call]] = defaultdict(list)
         for call in calls:
             self._calls_of[call.module].append(call)
+        self._alike: dict[object, list[Call]] = defaultdict(list)
+        for call in calls[1:]:
+            if call.index == 0 and call.module.weights:
+                self._alike[weight_shapes(call.module)].append(call)
         self._taken: set[tuple[Call, int | None]] = set()
         self._visited: set[Module] = set()
         self._cursor = 0
-        has_weights = (int(bool(call.module.weights and not call.children)) for call in calls)
+        has_weights = (
+            bool(call.module.weights) and not any(child.module.weights for child in call.children)
+            for call in calls
+        )
         self._weighted = [0, *accumulate(has_weights)]
         # For each module of a side, the baseline's weights that it holds or stands for.
         self._in_baseline = _contents(baseline, lambda weight: [weight] * (weight in links.used))
@@ -83,7 +94,8 @@ class Matcher:
 
     def leave(self, call: Call, inputs: Arrays, outputs: Arrays) -> CallMatch | None:
         """A layer without weights or a shared name is known only once its output is."""
-        if call in self.call_matches or self._in_target[call.module] or not outputs:
+        is_open = call not in self.call_matches and not self._in_target[call.module]
+        if not (is_open and outputs) or self._links.is_on_trial:
             return self.call_matches.get(call)
         candidates = [
             each
@@ -162,11 +174,16 @@ class Matcher:
         if module in self._names.mapped:
             return self._pick([self._names.mapped[module]], "mapping", inputs)
         if not self._in_target[module]:
-            return self._by_name(call, inputs)
-        own = [link for link in self._links.of(module) if link.target.kind != "constant"]
-        if own and not any(self._in_target[child] for child in module.children):
+            return None if self._links.is_on_trial else self._by_name(call, inputs)
+        is_layer = not any(self._in_target[child] for child in module.children)
+        if module not in self._visited and (is_layer or self._links.is_on_trial):
+            self._follow_data_flow(call, inputs)
+        if is_layer and (own := self._own_links(module)):
             return self._by_own_weights(call, own, inputs)
         return self._by_contents(module, inputs)
+
+    def _own_links(self, module: Module) -> list[Link]:
+        return [link for link in self._links.of(module) if link.target.kind != "constant"]
 
     def _by_name(self, call: Call, inputs: Arrays) -> CallMatch | None:
         scope = self._scope(call)
@@ -192,38 +209,67 @@ class Matcher:
         if link.fusion and link.fusion.part is None:
             calls = [each for owner in owners for each in self._free(owner)[:1]]
             return CallMatch(calls, "fused", link.fusion) if len(calls) == len(owners) else None
-        call_match = self._pick(owners, link.method, inputs, link.fusion)
-        if link.fusion or link.is_certain or call.module in self._visited:
-            return call_match
-        if call_match and self._agree(call_match.call, "input", inputs):
-            return call_match
-        return self._by_data_flow(call, owners[0], inputs) or call_match
+        # A norm that calls its own activation ends at a later step than a plain one.
+        is_block = bool(owners[0].children) != bool(call.module.children) and not link.fusion
+        return self._pick(owners, "contents" if is_block else link.method, inputs, link.fusion)
 
-    def _by_data_flow(self, call: Call, guessed: Module, inputs: Arrays) -> CallMatch | None:
-        """If another layer with the same shapes reads this very input, the guess was wrong, and
-        the two layers' links are swapped.
+    def _follow_data_flow(self, call: Call, inputs: Arrays) -> None:
+        """Of the baseline's layers with these shapes that read this very input, the most alike is
+        the match. If that is not the one that was guessed, the two change places.
         """
-        for other in self._nearby(call):
-            if (
-                other.index == 0
-                and other.module is not guessed
-                and _weight_shapes(other.module) == _weight_shapes(guessed)
-                and self._agree(other, "input", inputs)
-            ):
-                links = self._links.by_target.values()
-                taken = [k for k in links if any(w.owner is other.module for w in k.sources)]
-                if any(link.is_certain or link.fusion for link in taken):
-                    continue
-                changed = self._links.by_role(other.module, call.module, "data flow")
-                if taken:
-                    changed += self._links.by_role(guessed, taken[0].target.owner, "data flow")
-                self._links = self._links.with_links(changed)
-                self.corrections += changed
-                return CallMatch([other], "data flow")
-        return None
+        own = self._own_links(call.module)
+        guessed = {source.owner for link in own for source in link.sources}
+        if len(guessed) != 1 or any(link.is_certain or link.fusion for link in own):
+            return
+        (guess,), scope, branches = guessed, self._scope(call), self._links.branches
+        branch = branches.get(call.module, Branch())
+
+        def preference(other: Call) -> tuple[object, ...]:
+            theirs, ahead = branches.get(other.module, Branch()), other.position - self._cursor
+            is_guess, has_rank = other.module is guess, branch.rank == theirs.rank
+            return branch.likeness(theirs), is_guess, has_rank, ahead >= 0, -abs(ahead)
+
+        alike = [
+            each
+            for each in sorted(self._alike[weight_shapes(guess)], key=preference, reverse=True)
+            if each.module is guess or ((each, None) not in self._taken and scope in each.lineage())
+        ]
+        # After a fault no input agrees, but the guess may still be the wrong one of its fork.
+        read = [first_input(each) for each in self._calls_of[guess][:1]]
+        agreeing = (each for each in alike if self._agree(each, "input", inputs))
+        for other in chain(agreeing, (each for each in alike if first_input(each) in read)):
+            if other.module is guess or self._exchange(guess, other.module):
+                return
+
+    def _exchange(self, guess: Module, other: Module) -> bool:
+        """Gives the links of each of the baseline's two layers to the other one, if it may."""
+        opposite = {guess: other, other: guess}
+        links = [
+            k for k in self._links.by_target.values() if any(w.owner in opposite for w in k.sources)
+        ]
+        if any(k.is_certain or k.fusion or k.target.owner in self._visited for k in links):
+            return False
+        if self._links.is_on_trial and not opposite.keys() <= self._links.branches.keys():
+            return False
+        # Names that both sides use win, so that layers in each other's place show as a fault.
+        ends = where_they_part(each.path for each in opposite)
+        names = {module: end[0] for module, end in zip(opposite, ends, strict=False)}
+        if all(names.get(k.sources[0].owner) in k.target.owner.path.split(".") for k in links):
+            return False
+        changed = []
+        for link in links:
+            weights = {role(each): each for each in opposite[link.sources[0].owner].weights}
+            changed.append(
+                self._links.between(weights[role(link.sources[0])], link.target, "data flow")
+            )
+        self.corrections += filter(None, changed)
+        self._links = self._links.with_links(filter(None, changed))
+        return True
 
     def _by_contents(self, module: Module, inputs: Arrays) -> CallMatch | None:
         """Pairs blocks that hold the same weights. If they are nested, the innermost are paired."""
+        if self._links.is_on_trial:
+            return None
         contents = self._in_target[module]
         if not (holders := self._holders.get(contents, [])):
             return self._by_most_contents(module, inputs)
@@ -309,10 +355,6 @@ def _sizes(call: Call) -> list[int]:
 
 def _last(call: Call) -> Call:
     return _last(call.children[-1]) if call.children else call
-
-
-def _weight_shapes(module: Module) -> object:
-    return {role(weight): weight.value.shape for weight in module.weights}
 
 
 def _contents(

@@ -6,7 +6,6 @@ the outputs agree, since the assignment that makes them agree can hide a wiring 
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
@@ -15,14 +14,13 @@ from functools import partial
 from itertools import chain
 from math import prod
 
+from pytest_accuracy.engine.pairing.forks import where_they_part, word_of
 from pytest_accuracy.engine.pairing.links import Links
 from pytest_accuracy.numerics.layouts import Shape
 from pytest_accuracy.traces.calls import Call
-from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, role
+from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, join, role
 
 MOST_FUSED = 6
-FILLER = {"proj", "linear", "lin", "dense", "to", "w", "layer", "fc"}
-SHORT = {"query": "q", "key": "k", "value": "v", "wq": "q", "wk": "k", "wv": "v"}
 
 
 @dataclass(eq=False)
@@ -42,10 +40,12 @@ class Unit:
         return self.owner if self.name != self.owner.name else self.owner.parent
 
     @property
+    def path(self) -> str:
+        return join(self.family.path if self.family else "", self.name)
+
+    @property
     def word(self) -> str:
-        """The name without what is only convention: "q_proj" and "query" are both "q"."""
-        words = [each for each in re.split(r"[_\W]+", self.name.lower()) if each not in FILLER]
-        return "".join(SHORT.get(each, each) for each in words)
+        return word_of(self.name)
 
 
 def link_by_structure(
@@ -156,16 +156,22 @@ def _nearest(
 
 
 def _by_names(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
-    """Reorders siblings with one input so that "key" matches "k_proj" in any order."""
+    """Reorders layers to which both sides give the same names, within a block or all over. Two that
+    the port uses in each other's place then show as a fault.
+    """
     result = list(sources)
-    siblings = defaultdict(list)
-    for index, unit in enumerate(targets):
-        siblings[unit.source or unit].append(index)
-    for indices in siblings.values():
-        words = {sources[index].word: sources[index] for index in indices}
-        if len(words) == len(indices) and words.keys() == {targets[i].word for i in indices}:
-            for index in indices:
-                result[index] = words[targets[index].word]
+    blocks = defaultdict(list)
+    for index, (source, unit) in enumerate(zip(sources, targets, strict=True)):
+        blocks[source.family, unit.family].append(index)
+    for indices in (*blocks.values(), range(len(targets))):
+        theirs, ours = (
+            list(map(tuple, where_they_part(units[index].path for index in indices)))
+            for units in (sources, targets)
+        )
+        if ours and sorted(set(theirs)) == sorted(ours):
+            named = dict(zip(theirs, indices, strict=True))
+            for index, name in zip(indices, ours, strict=True):
+                result[index] = sources[named[name]]
     return result
 
 

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Callable, Mapping
 from math import prod
 
 import numpy as np
 
+from pytest_accuracy.engine.pairing.forks import Tracer, branches
 from pytest_accuracy.engine.pairing.links import Link, Links
 from pytest_accuracy.engine.pairing.names import Names, is_telling, pair_names
 from pytest_accuracy.engine.pairing.structural import link_by_structure
@@ -24,6 +25,7 @@ def pair_weights(
     survey_target: Callable[[], list[Call]],
     mapping: Mapping[str, str],
     is_loaded: bool,
+    tracers: tuple[Tracer, Tracer] = (lambda _: [], lambda _: []),
 ) -> tuple[Links, Names]:
     """`survey_target` costs a forward pass, so it is called only if names and values fall short."""
     links = Links(_transposed(baseline, baseline_calls) | _transposed(target, []))
@@ -46,8 +48,24 @@ def pair_weights(
         target_calls = survey_target()
         links.transposed |= _transposed(target, target_calls)
         link_by_structure(baseline, baseline_calls, target, target_calls, links, is_loaded)
+        _note_guesses(links, baseline_calls, target_calls, tracers)
     _link_constants(baseline, target, links)
     return links, names
+
+
+def _note_guesses(
+    links: Links,
+    baseline_calls: list[Call],
+    target_calls: list[Call],
+    tracers: tuple[Tracer, Tracer],
+) -> None:
+    guesses = [link for link in links.by_target.values() if link.method == "structure"]
+    alike = Counter((role(k.target), links.shape(k.target)) for k in guesses)
+    links.is_on_trial = max(alike.values(), default=0) > 1
+    paired = {w for k in links.by_target.values() if k.method != "structure" for w in k.sources}
+    sources = {c.module for c in baseline_calls if set(filter(is_saved, c.module.weights)) - paired}
+    links.branches = branches(baseline_calls, sources, tracers[0])
+    links.branches |= branches(target_calls, {k.target.owner for k in guesses}, tracers[1])
 
 
 def _add_if_free(link: Link, links: Links) -> None:
@@ -129,7 +147,16 @@ def _link_siblings(links: Links) -> None:
 
 
 def _link_constants(baseline: Structure, target: Structure, links: Links) -> None:
-    """Pairs what is left, such as tensors that no checkpoint holds: by name, or else by shape."""
+    """Pairs what is left, such as tensors that no checkpoint holds: as their layers are paired, by
+    name, or else by shape.
+    """
+    layers = [
+        (k.sources[0].owner, k.target.owner) for k in links.by_target.values() if not k.fusion
+    ]
+    for layer in dict.fromkeys(layers):
+        for link in links.by_role(*layer, "name"):
+            if link.target.name == link.sources[0].name:
+                _add_if_free(link, links)
     keys: list[Callable[[Weight], object]] = [
         lambda weight: (weight.name, squeezed(weight.value.shape)),
         lambda weight: (weight.kind == "constant", weight.value.shape, weight.value.dtype),

@@ -152,7 +152,9 @@ class LiveRunner(Live, ForwardRunner):
     def survey(self) -> list[Call]:
         # Another runner, since what the other ranks answer will change when weights are loaded.
         other = LiveRunner(self.model, *self._inputs, Store(self.memory_mb / 4))
-        return other.run(Capture(other.store)).calls
+        calls = other.run(Capture(other.store)).calls
+        self.has_collectives = other.has_collectives
+        return calls
 
     def operations(
         self, call: Call, skipped: Callable[[Call], bool], only: re.Pattern[str] | None = None
