@@ -109,6 +109,13 @@ PERTURBATION_ROUNDINGS, PERTURBATION_16_BIT_ROUNDINGS = 64, 2
 """Weights move this far to measure a floor: whatever the target's rounding can flip, flips."""
 PERTURBATIONS = 2
 """The number of random directions in which the weights are moved, each one both ways."""
+PERTURBATIONS_FOR_ROWS = 6
+"""One flipped ReLU may be all of a small row's gradient, so no flip may be missed."""
+SMALL_ROW, GROSS_ROW_ERROR = 0.01, 0.05
+"""A row below this share of the largest is judged alone, for errors that no rounding reaches."""
+SAME_GRADIENT_SHARE, HALVED_GRADIENT_SHARE = 0.01, 0.05
+"""Gradients whose norms are this near without dropout must be this near when it halves its input.
+A backward pass that leaves a dropout out doubles them."""
 LOWEST_FREE_LOSS = 0.1
 """Of its peak. A loss that has fallen far, or that crosses zero, is judged at this size."""
 SMALLEST_CLIPPED_NORM = 1e-3
@@ -124,6 +131,8 @@ INPUT_ROUNDINGS = 6
 """Where terms cancel, the result may move as it would if each input moved by this much."""
 ONE_ELEMENT = 10
 """A single element may be this many times further off than the array as a whole."""
+FEW_IN_A_ROW = 8
+"""A shorter row may be small by chance, as in the tail of a sigmoid."""
 VARIATION = 0.05
 """Two runs further apart than this vary. Atomic additions on an accelerator move far less."""
 KNOWN_GAP_GROWTH = 1.5
@@ -151,6 +160,8 @@ ALPHA = 0.05
 """The chance of a false alarm in one check, over all of its metrics."""
 POWER = 0.8
 """A drop counts as one that the data can show if the test finds it this often."""
+LARGE_DROP = 0.05
+"""Of the baseline's score. A larger drop that the test cannot tell from chance is a warning."""
 SCORE_ROUNDING = 1e-5
 """Two scores this near are the same sum in another order."""
 GOAL_ROUNDING = 2e-7

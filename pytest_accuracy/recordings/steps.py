@@ -54,6 +54,8 @@ class StoredStep(Struct, omit_defaults=True):
     uses: list[StoredUse] = []
     floors: dict[str, tuple[float, float]] = {}
     """Of each gradient: the noise, and the noise with a kink crossed."""
+    fresh_masks: list[StoredDraw] | None = None
+    """The dropouts in backward that draw new masks. An older recording does not say."""
 
 
 class StoredFlow(Struct):
@@ -78,6 +80,8 @@ class Steps(Struct, omit_defaults=True):
     """Of that same pass."""
     with_scaled_dropout: Numbers = {}
     """That pass's outputs, where each dropout halves its input."""
+    gradients_with_scaled_dropout: dict[str, tuple[float, float]] = {}
+    """The norms of its gradients without dropout and with that one, as shares of the whole."""
     drift: list[Any] = []
     """The losses of a run whose weights were moved by one rounding before each step."""
 

@@ -31,7 +31,7 @@ from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.calls import Key
 from pytest_accuracy.traces.runner import ForwardRunner
-from pytest_accuracy.traces.steps import Draw, Floor, Pass, Rule, Step, Use, Values
+from pytest_accuracy.traces.steps import Draw, Floor, Pass, Rule, Shares, Step, Use, Values
 from pytest_accuracy.traces.training import TrainingRunner
 from pytest_accuracy.traces.tree import is_plain
 
@@ -133,6 +133,13 @@ class RecordedTraining(TrainingRunner):
     def with_scaled_dropout(self, step: Step) -> Values:
         return self._scaled
 
+    def gradients_with_scaled_dropout(self, step: Step) -> Shares:
+        return self.recording.content.gradients_with_scaled_dropout
+
+    def fresh_masks(self, step: Step) -> list[Draw] | None:
+        stored = self.recording.content.steps[step.number - 1].fresh_masks
+        return None if stored is None else [Draw(draw.rate, draw.module) for draw in stored]
+
     def drift(self) -> list[float]:
         return self._drift
 
@@ -146,13 +153,18 @@ class RecordedTraining(TrainingRunner):
         return False
 
     def _step(self, number: int, stored: StoredStep) -> Step:
+        passes = stored.passes
+        if stored.fresh_masks is None and self.first_pass:
+            # An older recording also lists the layers that checkpointing ran again in backward.
+            inner = {call.module.path for call in self.first_pass.calls} - {""}
+            passes = [each for each in passes if each.module not in inner]
         return Step(
             number,
             self._values(stored.batch),
             self._values(stored.before),
             self._values(stored.after),
             float(plain.decode(stored.loss)),
-            [self._pass(each) for each in stored.passes],
+            [self._pass(each) for each in passes],
             self._values(stored.raw),
             self._values(stored.gradients),
             {

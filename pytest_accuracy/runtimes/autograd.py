@@ -7,11 +7,14 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
+from unittest.mock import patch
 
 GradientHook = Callable[[Any], Any]
 """Is shown a gradient, and may return another to pass on."""
-OnDropout = Callable[[float, Any], Any]
-"""Stands in for a dropout: is given its rate and its input, which is None inside a kernel."""
+OnDropout = Callable[[float, Any, Callable[[], Any]], Any]
+"""Stands in for a dropout. It is given the rate, the input (None inside a kernel), and a function
+that draws a mask from the generator that the dropout would use."""
+Around = Callable[[], AbstractContextManager[Any]]
 
 
 @dataclass
@@ -73,6 +76,10 @@ class Autograd(ABC):
         """Afterwards the parameters hold the gradients that they held before, if they store any."""
         return nullcontext()
 
+    def around_backward(self, around: Around) -> AbstractContextManager[Any]:
+        """Each backward pass that starts in the block runs inside `around()`."""
+        return nullcontext()
+
     def without_dropout(self, stand_in: OnDropout) -> AbstractContextManager[None]:
         return nullcontext()
 
@@ -82,3 +89,13 @@ class Autograd(ABC):
 
     def without_hand_written_backward(self, module: Any) -> AbstractContextManager[None]:
         return nullcontext()
+
+
+def run_inside(around: Around, owner: Any, name: str) -> AbstractContextManager[Any]:
+    function = getattr(owner, name)
+
+    def wrapped(*args: Any, **kwargs: Any) -> Any:
+        with around():
+            return function(*args, **kwargs)
+
+    return patch.object(owner, name, wrapped)

@@ -10,6 +10,9 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.code import Callee, Definition, Place
 
 Values = dict[str, Value]
+Shares = dict[str, tuple[float, float]]
+"""The norm of each parameter's gradient without dropout, and with each dropout halving its input.
+Both are shares of the whole gradient without dropout."""
 
 
 @dataclass(frozen=True)
@@ -85,6 +88,8 @@ class Step:
     uses: list[Use] = field(default_factory=list)
     functions: list[Definition] = field(default_factory=list)
     """The user's functions that have run outside the model; empty in a recording."""
+    redraws: list[Draw] = field(default_factory=list)
+    """The dropouts that backward asked for, as under checkpointing; empty in a recording."""
 
 
 @dataclass(frozen=True)

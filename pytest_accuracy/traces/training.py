@@ -10,13 +10,13 @@ from typing import Any, Protocol
 
 from pytest_accuracy.errors import CannotChange
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.dtypes import Array, least_precise
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.traces.calls import Key
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Callee, Definition
 from pytest_accuracy.traces.runner import ForwardRunner, Runner
-from pytest_accuracy.traces.steps import Floor, Pass, Step, Values
+from pytest_accuracy.traces.steps import Draw, Floor, Pass, Shares, Step, Values
 from pytest_accuracy.traces.structure import Module, Weight
 
 
@@ -25,6 +25,8 @@ class Guide:
 
     weights: Mapping[str, Value] = MappingProxyType({})
     """To start the step from."""
+    draws_masks = False
+    """Each dropout draws a mask, and the step's `redraws` are only those with a new one."""
 
     def outputs(self, index: int, arrays: dict[str, Array]) -> Mapping[str, Array]:
         """Values to put in the place of the outputs of the step's pass with this index."""
@@ -57,6 +59,12 @@ class TrainingRunner(Runner):
     """How the first step calls the model. It has no outputs."""
     batches: Sequence[Any] = ()
     """With a Value in the place of each array; empty in a recording."""
+
+    @property
+    def precision(self) -> str:
+        """The least precise type that it computes in."""
+        own = self.structure.main_dtype() or "float32"
+        return least_precise(own, self.opening.mixed_precision or own)
 
     def steps(self, store: Store | None = None) -> Generator[Step]:
         """From the first, each time. With a store, the arrays of all steps share its budget."""
@@ -94,6 +102,18 @@ class TrainingRunner(Runner):
 
     def with_scaled_dropout(self, step: Step) -> Values:
         """The first step's outputs when each dropout halves its input; empty if unknown."""
+        raise NotImplementedError
+
+    def gradients_with_scaled_dropout(self, step: Step) -> Shares:
+        """For the first step's first pass; empty if unknown."""
+        raise NotImplementedError
+
+    def fresh_masks(self, step: Step) -> list[Draw] | None:
+        """The dropouts in backward that draw a mask which forward did not; None if unknown."""
+        raise NotImplementedError
+
+    def gradient_noise(self, step: Step, paths: Iterable[str]) -> Mapping[str, Array]:
+        """What rounding does to each element of these gradients."""
         raise NotImplementedError
 
     def drift(self) -> list[float]:

@@ -62,3 +62,29 @@ def test_two_recordings_whose_running_statistics_differ_do_not_pass(project):
     project.edit("port.py", "BatchNorm1d(5)", "BatchNorm1d(5, momentum=0.9)").run(RECORD)
     (cause,) = standing(project.compare("out/replaced", "baselines"))
     assert "running statistic blocks.0.norm" in cause["summary"]
+
+
+def test_a_model_that_lost_precision_fails_its_own_recording(project):
+    start(project, ONE).edit("port.py", '(batch["x"])', '(batch["x"].to(model.head.bias)).float()')
+    project.run(RECORD)
+    project.edit("port.py", "Net().eval()", "Net().eval().bfloat16()")
+    assert "float32" in standing(project.run())[0]["summary"]
+    project.edit("test_it.py", '"port:build"', '"port:build", dtype=Pair(None, "bfloat16")')
+    assert project.run()["verdict"] == "pass"
+
+
+def test_a_step_that_is_newly_under_autocast_fails_its_own_recording(project):
+    start(project, ONE).run(RECORD)
+    project.edit("port.py", "def loss", '@torch.autocast("cpu", torch.bfloat16)\ndef loss')
+    test = project.run()
+    assert (test["verdict"], standing(test)[0]["domain"]) == ("fail", "dtype")
+
+
+def test_new_masks_in_backward_are_found_from_a_recording(project):
+    start(project, ONE).edit("port.py", "self.norm(x)", "nn.functional.dropout(self.norm(x), 0.2)")
+    project.run(RECORD)
+    call = "checkpoint(self.blocks, x, use_reentrant=False, preserve_rng_state=True)"
+    project.edit("port.py", "class Net", "from torch.utils.checkpoint import checkpoint\nclass Net")
+    assert project.edit("port.py", "self.blocks(x)", call).run()["verdict"] == "pass"
+    (cause,) = standing(project.edit("port.py", "state=True", "state=False").run())
+    assert (cause["status"], cause["stage"]) == ("validated", "backward")

@@ -13,6 +13,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import centred, logit_error, relative_error
 from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.thresholds import MASKED
 from pytest_accuracy.results.generation import Continuation, Fork
 from pytest_accuracy.runtimes.decoding.decoder import Decoded, Decoder
 
@@ -116,5 +117,7 @@ def _measure_fork(
     if before.shape == after.shape and 0 <= other < len(before):
         with np.errstate(invalid="ignore"):
             fork.lead = float(before[chosen] - before[other])
-            fork.noise = float(np.where(before == after, 0, np.abs(before - after)).max())
+            # Two masks of different depths are no noise, and would make any lead a near-tie.
+            is_settled = (before == after) | (np.maximum(before, after) <= MASKED)
+            fork.noise = float(np.where(is_settled, 0, np.abs(before - after)).max())
     return relative_error(before, after)

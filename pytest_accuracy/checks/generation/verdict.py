@@ -102,9 +102,9 @@ class Judge:
     def _wrong_cached_step(self, result: Generation, limit: float) -> tuple[PromptRun, int] | None:
         own = max(worst(run.shown.baseline_cache_errors) for run in self.runs)
         if own > limit:
-            result.notes.append(say("generation.baseline_cache_is_off", error=figure(own)))
+            result.warnings.append(say("generation.baseline_cache_is_off", error=figure(own)))
         if not any(run.shown.target_cache_errors for run in self.runs):
-            result.notes.append(say("generation.steps_unseen"))
+            result.warnings.append(say("generation.steps_unseen"))
         wrong = [
             (number, prompt)
             for prompt, run in enumerate(self.runs)
@@ -152,7 +152,9 @@ class Judge:
         result.headline = say("generation.prompts_agree", tokens=tokens, prompts=prompts)
         if forks:
             result.headline += say("generation.but_for", near_ties=count(len(forks), "near-tie"))
-        result.notes += [
+        if self.decoders[0].max_new_tokens > 1 and all(len(run.tokens) == 1 for run in self.runs):
+            result.warnings.append(say("generation.ends_at_once"))
+        result.warnings += [
             say("generation.within_rounding", description=fork.describe()) for fork in forks[:5]
         ]
         result.notes += [

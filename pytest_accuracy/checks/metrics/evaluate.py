@@ -125,7 +125,7 @@ def _judge(
         worse = (m for m, score in outcomes if score.outcome in ("regressed", "not_finite"))
         fallen = next(worse, metrics[0] if not_finite else None)
     if fallen is None and stream.other_labels:
-        result.notes.append(
+        result.warnings.append(
             say("metrics.labels_differ", samples=count(stream.other_labels, "sample"))
         )
     different = [each for each in two_sided if each.gap(stream, each.target).is_fault]

@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import TypeVar
 
 from pytest_accuracy.messages import joined, say
-from pytest_accuracy.numerics.thresholds import ALPHA
+from pytest_accuracy.numerics.thresholds import ALPHA, LARGE_DROP
 from pytest_accuracy.results.check import Divergence, Problem, Symptom
 from pytest_accuracy.results.metrics import Score, Scored, number
 from pytest_accuracy.results.text import count, figure
@@ -21,6 +22,7 @@ _SYMPTOMS = {
 def scored_result(kind: type[Result], scores: list[Score]) -> Result:
     """A metric that fell fails the check, even if another has too few samples to be judged."""
     result = kind(verdict="pass", scores=scores, notes=_notes(scores))
+    result.warnings += (each for score in scores if score.passed for each in _warnings(score))
     if failed := [score for score in scores if score.outcome in _SYMPTOMS]:
         result.verdict = "fail"
         result.headline = _failure(failed[0])
@@ -100,15 +102,19 @@ def _next_actions(score: Score) -> list[str]:
 
 
 def _notes(scores: list[Score]) -> list[str]:
-    notes = []
-    if bare := [s.name for s in scores if s.baseline is not None and s.method is None and s.passed]:
-        names = ", ".join(bare[:5]) + (say("metrics.and_others") if bare[5:] else "")
-        notes.append(say("metrics.bare_numbers", names=names))
-    for score in scores:
-        if score.passed and score.baseline is None and score.goal is None:
-            notes.append(say("metrics.only_reported", name=score.name))
-        if score.passed and score.groups and score.groups[0].p_value <= ALPHA:
-            notes.append(
-                say("metrics.slice_fell", name=score.name, description=score.groups[0].describe())
-            )
-    return notes
+    bare = [s.name for s in scores if s.baseline is not None and s.method is None and s.passed]
+    names = ", ".join(bare[:5]) + (say("metrics.and_others") if bare[5:] else "")
+    return [say("metrics.bare_numbers", names=names)] if bare else []
+
+
+def _warnings(score: Score) -> Iterator[str]:
+    if score.baseline is None and score.goal is None:
+        yield say("metrics.only_reported", name=score.name)
+    if score.groups and score.groups[0].p_value <= ALPHA:
+        yield say("metrics.slice_fell", name=score.name, description=score.groups[0].describe())
+    if score.method and score.baseline is not None and score.outcome == "held":
+        drop = (score.difference or 0) * (1 if score.higher_is_better is False else -1)
+        if drop > score.margin + LARGE_DROP * abs(score.baseline):
+            yield say("metrics.may_be_chance", movement=score.movement())
+        elif score.smallest_drop is None and score.goal is None:
+            yield say("metrics.no_drop_visible", name=score.name)

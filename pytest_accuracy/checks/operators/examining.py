@@ -9,6 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
+import numpy as np
+
 from pytest_accuracy.checks.operators.comparing.pair import OperatorPair
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation, Survey, survey
 from pytest_accuracy.checks.operators.explaining import causes, repro
@@ -26,7 +28,7 @@ from pytest_accuracy.results.operators import Gap as OperatorGap
 from pytest_accuracy.results.text import count
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.code import Place
-from pytest_accuracy.traces.operands import Case
+from pytest_accuracy.traces.operands import Case, is_real
 
 SHRINKING_TRIES = 120
 SHRINKING_TRIES_IF_KNOWN = 12
@@ -62,6 +64,7 @@ class Examination:
     def __init__(self, settings: Settings) -> None:
         self._settings, self._seconds = settings, 0.0
         self._mistakes: set[object] = set()
+        self._known: dict[str, None] = {}
         self._to_explain: list[tuple[Subject, list[Survey], dict[Deviation, OperatorGap]]] = []
         self.result = OperatorParity(verdict="skip")
 
@@ -78,6 +81,7 @@ class Examination:
         for each in surveys:
             cell = each.cell(subject.name, subject.form)
             gaps |= self._judge(subject, each, cell)
+            self.result.warnings += _warnings(subject.name, each)
             self.result.cells.append(cell)
         if gaps:
             self._to_explain.append((subject, surveys, gaps))
@@ -96,7 +100,9 @@ class Examination:
                 known_size=known,
                 status="grown" if has_grown else "known" if known else "new",
             )
-            if gap.status != "known" and (accepted := self._accepted(subject.name, fault)):
+            if gap.status == "known":
+                self._known[subject.name] = None
+            elif accepted := self._accepted(subject.name, fault):
                 self.result.accepted.append(accepted)
                 gap.status, gap.known_size = "known", accepted.allowed
         cell.gaps = list(gaps.values())
@@ -187,6 +193,8 @@ class Examination:
     def conclude(self, title: str) -> OperatorParity:
         result = self.result
         result.notes = list(dict.fromkeys(result.notes))
+        if self._known:
+            result.warnings.append(say("operators.known_gaps", names=", ".join(self._known)))
         statuses = Counter(cell.status for cell in result.cells)
         if statuses["skip"] == len(result.cells):
             result.headline = next((cell.reason for cell in result.cells if cell.reason), title)
@@ -199,6 +207,18 @@ class Examination:
         if result.from_catalogue and result.verdict == "fail":
             result.next_actions.append(say("operators.keep_as_known_gap"))
         return result
+
+
+def _warnings(name: str, survey: Survey) -> Iterator[str]:
+    for result in survey.results:
+        for each in result.overwritten:
+            yield say("operators.in_place_on_one_side", name=name, input=each)
+        for kind in result.expected.returned.unread if result.expected.returned else ():
+            yield say("operators.not_compared", name=name, type=kind)
+        # Generated inputs are meant to give some.
+        outputs = filter(is_real, result.expected.outputs if result.case.family == "given" else ())
+        if not result.mismatches and any(np.isnan(each).any() for each in outputs):
+            yield say("operators.nan_on_both_sides", name=name)
 
 
 @contextmanager

@@ -13,6 +13,7 @@ from pytest_accuracy.checks.training.causes import (
     dropout,
     gradient_handling,
     loss,
+    masks,
     trained_parameters,
     update,
 )
@@ -42,6 +43,8 @@ STEPS_BEYOND = 2
 
 
 def _explain_gradients(fault: TrainingFault) -> list[Finding]:
+    if found := masks.explain(fault):
+        return found
     raw = fault.measured_by(say("training.the_gradients"), raw_gaps)
     if not raw.gap.is_fault and not fault.pair.from_backward:
         return gradient_handling.explain(fault)
@@ -95,7 +98,7 @@ def add_diagnosis(
     if any(each.hypothesis.kind == "batch" and each.status == "validated" for each in findings):
         layerwise = [cause for cause in layerwise if cause.stage != "input"]
     causes = [*layerwise, *conclude(findings)]
-    if all(cause.status == "refuted" for cause in causes):
+    if all(cause.status == "refuted" for cause in [*result.root_causes, *causes]):
         first = next(each for each in result.rungs if each.name == next(iter(run.faults)))
         causes += suspected(STAGES[first.name][0], [_unexplained(first, obstacle.reason)])
     add_causes(result, causes)

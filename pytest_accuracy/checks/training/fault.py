@@ -126,7 +126,7 @@ class TrainingFault(Fault):
                 if any(gap.is_fault for gap in gaps):
                     return gaps
         # A change that leaves less to compare has closed nothing.
-        return gaps if {gap.name for gap in gaps} >= set(self.paths) else []
+        return gaps if {gap.name for gap in gaps} >= set(self.paths) - {""} else []
 
     def about(self, paths: Iterable[str]) -> dict[str, Any]:
         """Fields for a hypothesis: the modules that own these weights, unless that is all."""

@@ -8,7 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from pytest_accuracy.checks.forward.judging import compare_runners
-from pytest_accuracy.engine.conclude import add_causes, suspected, with_count
+from pytest_accuracy.checks.training.result import fail_with
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say, sentences
@@ -19,7 +19,6 @@ from pytest_accuracy.recordings.steps import Steps
 from pytest_accuracy.recordings.storage import load
 from pytest_accuracy.recordings.training import RecordedTraining
 from pytest_accuracy.results.causes import Stage
-from pytest_accuracy.results.check import Divergence, Symptom
 from pytest_accuracy.results.text import count, figure
 from pytest_accuracy.results.training import Curves, Training
 from pytest_accuracy.settings import Settings, Tolerance
@@ -99,11 +98,7 @@ def _fail(result: Training, summary: str, stage: Stage, step: int) -> None:
         evidence=[summary],
         hint=hint,
     )
-    add_causes(result, suspected(stage, [found]))
-    kind = "step1_loss" if stage == "loss" else "later_divergence"
-    result.verdict, result.headline = "fail", with_count(result, result.headline)
-    result.symptoms = [Symptom(kind=kind, evidence=[summary])]
-    result.first_divergence = Divergence(stage=stage, step=step)
+    fail_with(result, stage, found, step)
 
 
 def first_loss_divergence(

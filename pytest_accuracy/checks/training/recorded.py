@@ -13,21 +13,23 @@ from pytest_accuracy.checks.forward.history import between, is_own_past, require
 from pytest_accuracy.checks.training.arguments import Arguments
 from pytest_accuracy.checks.training.judging import judge, judge_live
 from pytest_accuracy.checks.training.of_files import changed_settings, first_loss_divergence
+from pytest_accuracy.checks.training.result import fail_with
+from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.dtypes import least_precise
+from pytest_accuracy.numerics.dtypes import rounding
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.recordings import plain, recorder
 from pytest_accuracy.recordings.folder import Entry
 from pytest_accuracy.recordings.inputs import Inputs
 from pytest_accuracy.recordings.pool import Pool
-from pytest_accuracy.recordings.steps import Steps, StoredFlow
+from pytest_accuracy.recordings.steps import Steps, StoredDraw, StoredFlow
 from pytest_accuracy.recordings.storage import Recording
 from pytest_accuracy.recordings.structure import Files
 from pytest_accuracy.recordings.training import RecordedTraining, store_pass, store_step
 from pytest_accuracy.results.recording import RecordingUse
 from pytest_accuracy.results.training import Training
-from pytest_accuracy.settings import Settings
+from pytest_accuracy.settings import Settings, pick
 from pytest_accuracy.traces.steps import Step
 from pytest_accuracy.traces.training import TrainingRunner
 
@@ -49,11 +51,34 @@ def train(context: Context, arguments: Arguments) -> Training:
     if is_own_past(context, content.forward):
         baseline.files.clear()
     with context.placed(target):
-        result = judge(baseline, arguments.runner(target, settings), settings)
+        runner = arguments.runner(target, settings)
+        result = judge(baseline, runner, settings)
+        if is_own_past(context, content.forward) and not pick(settings.dtype, "target"):
+            _require_precision(result, content.precision, runner.precision)
         use = result.recording = entry.use("compared", "full")
         use.needed_live = baseline.needed_live()
         use.changes = since(content.forward, baseline.structure, target.structure, result, settings)
     return result
+
+
+def _require_precision(result: Training, recorded: str, now: str) -> None:
+    """Limits widen for a coarser type, so the model's own loss of precision would pass."""
+    if rounding(now) <= rounding(recorded):
+        return
+    summary = say("training.lost_precision", now=now, recorded=recorded)
+    hint = say("training.restore_precision", now=now, recorded=recorded)
+    fail_with(
+        result,
+        "forward",
+        Hypothesis(
+            kind="lost_precision",
+            domain="dtype",
+            modules=[""],
+            summary=summary,
+            evidence=[summary],
+            hint=hint,
+        ),
+    )
 
 
 def _record(context: Context, entry: Entry, arguments: Arguments) -> Training:
@@ -92,11 +117,10 @@ def _record_steps(
         calls = live.calls if live else []
         inputs = _inputs(baseline.batches)
         forward = record.outline(context, baseline.structure, calls, baseline.files, inputs, pool)
-    types = baseline.structure.main_dtype() or "float32", baseline.opening.mixed_precision
     content = Steps(
         forward,
         store_pass(baseline.opening, pool),
-        least_precise(*filter(None, types)),
+        baseline.precision,
         len(baseline.batches),
         [store_step(step, pool, files) for step in steps],
     )
@@ -121,7 +145,9 @@ def _record_steps(
 def _add_measures(
     baseline: TrainingRunner, steps: list[Step], content: Steps, pool: Pool, settings: Settings
 ) -> None:
+    fresh = baseline.fresh_masks(next((step for step in steps if step.redraws), steps[0])) or []
     for step, stored in zip(steps, content.steps, strict=True):
+        stored.fresh_masks = [StoredDraw(draw.rate, draw.module) for draw in fresh if step.redraws]
         settings.progress(say("training.measuring_floors", number=step.number))
         if step.raw or step.gradients:
             floors = baseline.floors(step, content.precision)
@@ -133,6 +159,7 @@ def _add_measures(
     if steps[0].passes[0].draws:
         outputs = baseline.with_scaled_dropout(steps[0])
         content.with_scaled_dropout = {name: pool.add(value) for name, value in outputs.items()}
+        content.gradients_with_scaled_dropout = baseline.gradients_with_scaled_dropout(steps[0])
     content.drift = [plain.encode(loss) for loss in baseline.drift()]
 
 

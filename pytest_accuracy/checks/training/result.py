@@ -7,7 +7,8 @@ from collections.abc import Iterator
 
 from pytest_accuracy.checks.training.lockstep import TrainingSides
 from pytest_accuracy.checks.training.run import RunMeasurement
-from pytest_accuracy.engine.conclude import with_count
+from pytest_accuracy.engine.conclude import add_causes, suspected, with_count
+from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage
@@ -42,13 +43,15 @@ def verdict_of(sides: TrainingSides, run: RunMeasurement) -> Training:
         gradient_norm=run.gradient_norm,
         error_maps=list(run.maps(list(sides.matches.links))),
         comparison=run.comparison,
-        notes=list(_notes(sides, run, sorted(run.trained - paired))),
+        notes=list(_notes(sides, run)),
+        accepted=list(run.accepted.values()),
+        warnings=[*run.warnings, *_warnings(run, paired)],
     )
     result.headline = _coverage(result)
     if run.faults:
         result.verdict, result.symptoms = "fail", list(_symptoms(result, run))
         show_causes(result, run)
-    elif not result.compared or not run.has_moved:
+    elif not result.compared or not run.trained & run.changed:
         raise CannotCheck(say("training.nothing_trained"))
     return result
 
@@ -67,22 +70,37 @@ def show_causes(result: Training, run: RunMeasurement) -> None:
         first.source = cause.source
 
 
+def fail_with(result: Training, stage: Stage, cause: Hypothesis, step: int = 1) -> None:
+    """For a fault that is seen without running a stage."""
+    add_causes(result, suspected(stage, [cause]))
+    if result.verdict != "fail":
+        kind = "later_divergence" if stage == "update" else "step1_loss"
+        result.verdict, result.headline = "fail", with_count(result, result.headline)
+        result.symptoms = [Symptom(kind=kind, evidence=[cause.summary])]
+        result.first_divergence = Divergence(stage=stage, step=step)
+
+
 def _coverage(result: Training) -> str:
     steps, total = count(result.steps, "step"), count(result.total, "parameter")
     return say("training.compared", steps=steps, compared=result.compared, total=total)
 
 
-def _notes(sides: TrainingSides, run: RunMeasurement, unpaired: list[str]) -> Iterator[str]:
+def _notes(sides: TrainingSides, run: RunMeasurement) -> Iterator[str]:
     if "dropout" in run.worst:
         yield say("training.dropout_off")
     if sides.from_backward:
         yield say("training.same_updates")
-    if unpaired:
-        yield say("training.unpaired_weights", modules=name_modules(unpaired))
-    if run.broken_at:
-        yield say("training.baseline_loss_not_finite", step=run.broken_at)
     if sides.is_16_bit:
         yield say("training.judged_coarsely", precision=sides.precision)
+
+
+def _warnings(run: RunMeasurement, paired: set[str]) -> Iterator[str]:
+    if unpaired := sorted(run.trained - paired):
+        yield say("training.unpaired_weights", modules=name_modules(unpaired))
+    if unpaired := sorted(run.changed - run.trained - paired):
+        yield say("training.unpaired_buffers", modules=name_modules(unpaired))
+    if run.broken_at:
+        yield say("training.baseline_loss_not_finite", step=run.broken_at)
 
 
 def describe_stage(stage: Rung) -> str:

@@ -12,7 +12,7 @@ from typing import get_args
 import numpy as np
 
 from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides, follow
-from pytest_accuracy.checks.training.stages import Gaps, Judge
+from pytest_accuracy.checks.training.stages import UNUSED_COUNTER, Gaps, Judge
 from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.messages import say
@@ -24,6 +24,7 @@ from pytest_accuracy.numerics.thresholds import (
     LOWEST_FREE_LOSS,
     SUM_ROUNDINGS,
 )
+from pytest_accuracy.results.check import AcceptedGap
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.training import Curves, ErrorMap, Rung, RungName
 from pytest_accuracy.traces.steps import Step
@@ -44,7 +45,10 @@ class RunMeasurement:
     """The first forward pass that is at fault, layer by layer."""
     trained: set[str] = field(default_factory=set)
     """The baseline's paths of the parameters that it trains."""
-    has_moved: bool = False
+    changed: set[str] = field(default_factory=set)
+    """And of all the weights and buffers that its steps change."""
+    accepted: dict[str, AcceptedGap] = field(default_factory=dict)
+    warnings: list[str] = field(default_factory=list)
     first_nan: tuple[int, RungName, str] | None = None
     broken_at: int | None = None
     """The step at which the baseline's own loss is not finite."""
@@ -110,12 +114,15 @@ def run_in_lockstep(
         if gap and run.comparison is None and gap.error > usual:
             index = int(gap.name.partition(":")[0])
             layers = opening if (number, index) == (1, 0) else compare_layers(pair, index)
+            run.warnings += layers.warnings if layers and layers is not opening else []
             run.comparison = layers if layers and layers.verdict == "fail" else None
             usual = 4 * gap.error if math.isfinite(gap.error) else usual
         if run.comparison and "forward" not in run.faults:
             gaps["forward"] = [_layer_gap(run.comparison, gaps["forward"])]
         run.add(number, gaps)
         run.add_to_maps(number, gaps, paths)
+    run.accepted = judge.accepted
+    run.warnings += judge.warnings()
     if run.broken_at and not run.faults:
         raise CannotCheck(say("training.baseline_unusable", step=run.broken_at))
     return run
@@ -137,7 +144,11 @@ def _step_pairs(sides: TrainingSides, run: RunMeasurement) -> Iterator[StepPair]
             run.broken_at = step.number
             return False
         run.trained.update(step.gradients or step.raw)
-        run.has_moved |= any(step.after[p] is not step.before[p] for p in run.trained)
+        run.changed.update(
+            p
+            for p in step.after
+            if step.after[p] is not step.before[p] and not p.endswith(UNUSED_COUNTER)
+        )
         run.loss.baseline.append(step.loss)
         run.gradient_norm.baseline.append(_gradient_norm(step))
         return True

@@ -4,17 +4,21 @@ from __future__ import annotations
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from dataclasses import replace
 
 import numpy as np
 
 from pytest_accuracy.catalogue.optimizers import rule_of
 from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides
+from pytest_accuracy.checks.training.masks import MaskJudge
+from pytest_accuracy.checks.training.rows import with_rows
 from pytest_accuracy.engine.judging.gaps import Gap, floors_allowed, users_limit
-from pytest_accuracy.engine.judging.patterns import allowance
+from pytest_accuracy.engine.judging.patterns import accepting
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float, least_precise, rounding, widen
-from pytest_accuracy.numerics.norms import norm, total_norm
+from pytest_accuracy.numerics.norms import norm
 from pytest_accuracy.numerics.thresholds import (
     CLIPPING_EPS,
     FLOORS,
@@ -29,10 +33,14 @@ from pytest_accuracy.numerics.thresholds import (
     WORST_CONDITION,
 )
 from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.results.check import AcceptedGap
+from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.results.training import RungName
 from pytest_accuracy.traces.steps import Floor, Step, Values
 
 Gaps = dict[RungName, list[Gap]]
+UNUSED_COUNTER = "num_batches_tracked"
+"""Nothing reads it unless momentum is None, and then the running statistics show it."""
 
 
 def read_or_zero(values: Values, path: str, like: Value) -> Array:
@@ -67,6 +75,14 @@ class Judge:
         self._coarse = coarse if sides.is_16_bit else 0.0
         self._rounding = min(rounding(sides.precision), rounding("float32"))
         self._fine = self._count * SUM_ROUNDINGS * self._rounding
+        self._masks = MaskJudge(sides)
+        self._not_finite: dict[str, None] = {}
+        self.accepted: dict[str, AcceptedGap] = {}
+        """By pattern, the gaps that passed only by `accept`."""
+
+    def warnings(self) -> list[str]:
+        both = [say("training.nan_on_both_sides", weights=name_modules(self._not_finite))]
+        return [*self._masks.warnings, *(both if self._not_finite else ())]
 
     def judge(self, pair: StepPair, wanted: Collection[RungName] | None = None) -> Gaps:
         measures: dict[RungName, Callable[[StepPair], Iterable[Gap]]] = {
@@ -83,7 +99,14 @@ class Judge:
             names = [name for name in measures if wanted is None or name in wanted]
             return {name: list(measures[name](pair)) for name in names}
 
-    def _gap(self, name: str, expected: Array, actual: Array, allowed: float) -> Gap:
+    def _gap(
+        self,
+        name: str,
+        expected: Array,
+        actual: Array,
+        allowed: float,
+        optimizer: Sequence[str] = (),
+    ) -> Gap:
         """`allowed` is an absolute distance, since a true zero has no relative error."""
         expected, actual = widen(expected), widen(actual)
         settled = (expected == actual) | (np.isnan(expected) & np.isnan(actual))
@@ -91,11 +114,27 @@ class Judge:
         distance = norm(apart)
         if not math.isfinite(distance):
             return Gap(name, math.inf, self._fine)
-        scale = norm(np.nan_to_num(expected, posinf=0, neginf=0)) or distance or allowed or 1.0
+        size = _finite_norm(expected)
+        scale = size or distance or allowed or 1.0
         limit = users_limit(self._tolerance, expected, actual, distance / scale)
         if limit is None:
             limit = float(allowed) / scale if math.isfinite(allowed) else 0.0
+            if name and size and distance / scale > limit:
+                return self._accepting(Gap(name, distance / scale, limit), optimizer)
         return Gap(name, distance / scale, limit)
+
+    def _accepting(self, gap: Gap, optimizer: Sequence[str]) -> Gap:
+        settings = self._sides.settings
+        if (pattern := accepting(settings, self._sides.names(gap.name), optimizer)) is None:
+            return gap
+        allowed = settings.accept[pattern]
+        gap = replace(gap, limit=gap.limit + allowed)
+        if not gap.is_fault:
+            new = AcceptedGap(pattern=pattern, modules=[], error=0.0, allowed=allowed)
+            known = self.accepted.setdefault(pattern, new)
+            known.modules = list(dict.fromkeys([*known.modules, gap.name]))
+            known.error = max(known.error or 0.0, gap.error)
+        return gap
 
     def _peak(self, stage: str, name: str, size: float) -> float:
         if math.isfinite(size):
@@ -104,8 +143,8 @@ class Judge:
 
     def _paths(self, pair: StepPair) -> list[str]:
         sides = self._sides
-        real = (path for path, value in pair.baseline.before.items() if is_float(value.dtype))
-        return [path for path in real if not sides.ignores(sides.names(path))]
+        paths = (path for path in pair.baseline.before if not path.endswith(UNUSED_COUNTER))
+        return [path for path in paths if not sides.ignores(sides.names(path))]
 
     def _forward(self, pair: StepPair) -> Iterator[Gap]:
         """Only gross errors are decided here; the check asks `compare` about the faint ones."""
@@ -172,8 +211,11 @@ class Judge:
 
     def _gradients(self, pair: StepPair) -> list[Gap]:
         if pair.from_backward:
-            return self.gradient_gaps(pair, pair.baseline.raw, pair.target.raw)
-        return self.gradient_gaps(pair, pair.baseline.gradients, pair.target.gradients)
+            gaps = self.gradient_gaps(pair, pair.baseline.raw, pair.target.raw)
+        else:
+            gaps = self.gradient_gaps(pair, pair.baseline.gradients, pair.target.gradients)
+        # A backward pass that is wrong without dropout needs no other evidence.
+        return gaps if any(gap.is_fault for gap in gaps) else [*gaps, *self._masks.judge(pair)]
 
     def gradient_gaps(self, pair: StepPair, baseline: Values, target: Values) -> list[Gap]:
         """Measuring floors is slow, so it is done only if a gap fails with the latest ones."""
@@ -183,22 +225,22 @@ class Judge:
             paths = [path for path in paths if path in held]
         if not paths:
             return []
-        original, total = pair.original, total_norm(baseline.values())
+        original, total = pair.original, _total(baseline.values())
         share = self._of_loss(pair.baseline) + self._coarse
         if any(original.raw.get(path) is not each for path, each in original.gradients.items()):
-            share += (
-                2 * CLIPPING_EPS / max(total_norm(original.raw.values()), SMALLEST_CLIPPED_NORM)
-            )
+            share += 2 * CLIPPING_EPS / max(_total(original.raw.values()), SMALLEST_CLIPPED_NORM)
         most_noise = max(LARGEST_NOISE_SHARE * self._count / FLOORS, 2 * self._coarse) * total
         # The floors are for the gradients at the optimizer, and these may be from before clipping.
-        usual = total_norm((pair.baseline.gradients or pair.baseline.raw).values())
+        usual = _total((pair.baseline.gradients or pair.baseline.raw).values())
         scale = total / usual if usual else 1.0
 
         def gap(path: str, floor: Floor) -> Gap:
             like = pair.target.before[path]
             expected, actual = (read_or_zero(each, path, like) for each in (baseline, target))
-            size = norm(expected)
-            allowed = (share + allowance(self._sides.settings, self._sides.names(path))) * size
+            if np.isnan(expected).any():
+                self._not_finite[path] = None
+            size = _finite_norm(expected)
+            allowed = share * size
             allowed += self._fine * self._peak("gradients", path, size / (scale or 1)) * scale
             allowed += min(self._count * floor.noise * scale, most_noise)
             return self._gap(path, expected, actual, allowed + KINKS * floor.kink * scale)
@@ -212,7 +254,9 @@ class Judge:
             if self._floors is not None:
                 self._floors[original.number] = floors
             gaps = [gap(path, floors[path]) for path in paths]
-        return gaps
+        if self._sides.is_16_bit or self._tolerance != "auto" or self._sides.accepted_error:
+            return gaps
+        return with_rows(self._sides, pair, gaps, baseline, target)
 
     def _is_trained(self, pair: StepPair, path: str) -> bool:
         steps = (pair.baseline, pair.target)
@@ -222,19 +266,25 @@ class Judge:
         """What the step added on each side, and what storing the result may have rounded off."""
         steps = (pair.baseline, pair.target)
         baseline, target = (update_of(step, path) for step in steps)
+        if not is_float(steps[0].after[path].dtype):
+            return baseline, target, 0.0
         stored = rounding(least_precise(*(step.after[path].dtype for step in steps)))
-        allowed = STORED_WEIGHT_ROUNDINGS * self._count / FLOORS * norm(steps[0].after[path].read())
-        return baseline, target, stored * (allowed + FLOORS_IN_16_BITS * norm(baseline))
+        allowed = (
+            STORED_WEIGHT_ROUNDINGS
+            * self._count
+            / FLOORS
+            * _finite_norm(steps[0].after[path].read())
+        )
+        return baseline, target, stored * (allowed + FLOORS_IN_16_BITS * _finite_norm(baseline))
 
     def _update(self, pair: StepPair) -> Iterator[Gap]:
         for path in (each for each in self._paths(pair) if self._is_trained(pair, each)):
             expected, actual, allowed = self._change(pair, path)
-            size, rule = norm(expected), pair.target.rules.get(path)
+            size, rule = _finite_norm(expected), pair.target.rules.get(path)
             optimizer = [rule_of(rule.optimizer)] if rule else []
-            accepted = allowance(self._sides.settings, self._sides.names(path), optimizer)
-            allowed += (self._count * UPDATE_ROUNDINGS * self._rounding + accepted) * size
+            allowed += self._count * UPDATE_ROUNDINGS * self._rounding * size
             allowed += self._fine * self._peak("update", path, size)
-            yield self._gap(path, expected, actual, allowed)
+            yield self._gap(path, expected, actual, allowed, optimizer)
 
     def _buffers(self, pair: StepPair) -> Iterator[Gap]:
         changes = {
@@ -242,14 +292,17 @@ class Judge:
             for path in self._paths(pair)
             if not self._is_trained(pair, path) and _has_changed(pair, self._sides, path)
         }
-        # A mean near 0 has the rounding error of its terms, whose size the layer's variance shows.
-        sizes: dict[str, float] = defaultdict(float)
-        for path in changes:
-            sizes[path.rpartition(".")[0]] += norm(pair.baseline.after[path].read())
+        sizes = {path: _finite_norm(pair.baseline.after[path].read()) for path in changes}
+        of_layer: dict[str, float] = defaultdict(float)
+        for path, size in sizes.items():
+            of_layer[path.rpartition(".")[0]] += size
         share = self._fine + self._coarse + self._count * self._sides.accepted_error
         for path, (expected, actual, allowed) in changes.items():
-            allowed += share * sizes[path.rpartition(".")[0]]
-            allowed += allowance(self._sides.settings, self._sides.names(path)) * norm(expected)
+            # A mean near 0 has the rounding error of its terms, whose squares the variance shows.
+            others = of_layer[path.rpartition(".")[0]] - sizes[path]
+            others = others if "var" in path else min(others, math.sqrt(abs(others)))
+            if is_float(pair.baseline.after[path].dtype):
+                allowed += share * (sizes[path] + others)
             yield self._gap(path, expected, actual, allowed)
 
     def _state(self, pair: StepPair) -> Iterator[Gap]:
@@ -273,3 +326,12 @@ def _has_changed(pair: StepPair, sides: TrainingSides, path: str) -> bool:
     return target.after[path] is not target.before[path] or any(
         baseline.after[source] is not baseline.before[source] for source in sources
     )
+
+
+def _finite_norm(array: Array) -> float:
+    size = norm(array)
+    return size if math.isfinite(size) else norm(np.nan_to_num(widen(array), posinf=0, neginf=0))
+
+
+def _total(values: Iterable[Value]) -> float:
+    return math.hypot(*(_finite_norm(value.read()) for value in values))

@@ -67,4 +67,5 @@ but_for: ", but for {near_ties}"
 prompts_agree: "{tokens} of {prompts} agree"
 within_rounding: Within rounding, {description}.
 setting_without_effect: "{name} is {target} for the baseline's {baseline}, with no effect here."
+ends_at_once: Every text ends at its first token, so no later step was compared.
 sampling_off: Sampling was turned off, since random draws cannot be compared.

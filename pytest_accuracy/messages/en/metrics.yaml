@@ -107,6 +107,8 @@ bare_numbers: "{names}: two bare numbers, so no test of chance was possible. Giv
   sample to get one."
 and_others: " and others"
 only_reported: "{name} has no baseline and no goal, so it is only reported."
+may_be_chance: "{movement}, which on so few samples may be chance. Add samples to tell."
+no_drop_visible: "{name} has too few samples for any drop to show."
 slice_fell: "{name} held overall, but not in {description}."
 
 # stored/files.py

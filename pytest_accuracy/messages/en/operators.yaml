@@ -10,6 +10,7 @@ a_result: a result
 outputs: ["{number} output", "{number} outputs"]
 gradients: ["{number} gradient", "{number} gradients"]
 shape: shape {shape}
+keys: a dict of {keys}
 
 # examining.py
 in_dtype: "{name} in {dtype}"
@@ -23,8 +24,13 @@ keep_as_known_gap: To keep it as a known gap, copy operators/known-gaps.yaml fro
 compared: "{cases} compared"
 skipped: "{cells} skipped"
 gradients_missing: gradients missing in {cells}
+known_gaps: "Passed with known gaps: {names}."
+in_place_on_one_side: Only one side of {name} overwrites its input {input}.
+not_compared: "{name} returns a {type}, which was not compared."
+nan_on_both_sides: "{name} gives NaN on both sides, so those elements were not compared."
 
 # explaining/causes.py
+after_the_call: "{name} after the call"
 for_inputs: For {description} in {dtype}
 raises: "{inputs}, the target raises {error}"
 backward_raises: "{inputs}, the target's backward pass raises {error}"

@@ -131,6 +131,15 @@ more_smoothing: The target's loss has {amount:.3g} more label smoothing than the
 smooth_labels: Smooth the target's labels as the baseline does.
 smoothing_changed: the smoothing changed by {amount:.3g}
 
+# causes/masks.py
+other_draws: Backward recomputes the forward pass with other random numbers.
+new_masks: In backward, the target draws a new mask for {dropouts}, so its gradients are not those of
+  its forward pass.
+masks_left_out: "The target's backward does not apply the dropouts of its forward pass: with each one
+  halving its input, a gradient's norm is off by {error}."
+keep_masks: Keep each mask for backward, or restore the generator before recomputing, as
+  preserve_rng_state=True does. A dropout with a state of its own must stay outside that part.
+
 # causes/optimizer.py
 weight_decay: weight decay
 coupled_decay: adds its weight decay to the gradient (L2)
@@ -241,6 +250,18 @@ not_layerwise: The step does not call the model as a whole, so its forward pass 
   outputs only. Add a compare test to go layer by layer.
 no_weight_paired: No weight of the target could be paired with the baseline's. Load the same
   weights, or give weights='copy' or a `mapping`.
+other_weights: "The target starts from other weights than the baseline: {weights}."
+weight_error: "{path} is off by {error}."
+load_same_weights: Load the same weights, or give weights='copy'.
+
+# masks.py
+both_redraw: The target's backward draws new dropout masks, and the baseline's does too. If that is
+  checkpointing, both have wrong gradients.
+redraw_unknown: The target's backward draws new dropout masks, and the recording does not say whether
+  the baseline's does. Record it again.
+
+# stages.py
+nan_on_both_sides: The gradient of {weights} has NaN on both sides, so it was not all compared.
 
 # lockstep.py
 training_step: training step {number}
@@ -257,6 +278,9 @@ setting_changed: "{owner}'s {name} was {old!r} and is now {new!r}, from step {st
 
 # recorded.py
 recorded_batch_count: it has {batches} batches, and the target {given}
+lost_precision: The model now computes in {now}, and its recording was made in {recorded}.
+restore_precision: Train it in {recorded}. If {now} is meant, record again, or give the test
+  dtype=Pair(None, {now!r}).
 batch_number: batch {number}
 recording_step: recording step {number}
 measuring_floors: measuring the rounding floors of step {number}
@@ -277,6 +301,7 @@ dropout_off: Dropout was switched off on both sides; its rates were compared ins
 same_updates: The two optimizers are handed different gradients, yet make the same updates. So
   everything between backward and the new weights was judged as a whole.
 unpaired_weights: "The baseline trains weights that have no match in the target: {modules}."
+unpaired_buffers: "The baseline updates buffers that have no match in the target: {modules}."
 baseline_loss_not_finite: The baseline's own loss is not finite at step {step}.
 judged_coarsely: A side computes in {precision}, so gradients are judged coarsely.
 is_off_with_limit: is off by {error} (limit {limit})

@@ -13,12 +13,21 @@ from mindspore.experimental import optim
 from mindspore.graph.api import _pynative_executor
 from mindspore.ops.function import nn_func
 
-from pytest_accuracy.runtimes.autograd import Autograd, GradientHook, Held, OnDropout, OnUpdate
+from pytest_accuracy.runtimes.autograd import (
+    Around,
+    Autograd,
+    GradientHook,
+    Held,
+    OnDropout,
+    OnUpdate,
+    run_inside,
+)
 from pytest_accuracy.runtimes.signatures import defaults_of
 from pytest_accuracy.traces.tree import is_plain
 
 OPTIMIZERS = (ms.nn.Optimizer, optim.Optimizer)
 DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d")
+MINT_DROPOUTS = ("func_dropout_ext_op", "dropout2d_ext_op")
 
 
 class MindSporeAutograd(Autograd):
@@ -105,27 +114,51 @@ class MindSporeAutograd(Autograd):
                 )
             yield
 
+    def around_backward(self, around: Around) -> AbstractContextManager[Any]:
+        return run_inside(around, type(_pynative_executor), "grad")
+
     @contextmanager
     def without_dropout(self, stand_in: OnDropout) -> Iterator[None]:
-        def function(input: Any, p: float = 0.5, training: bool = True, *_: Any, **__: Any) -> Any:
-            return stand_in(p, input) if training else input
+        is_real = False
 
-        def construct(cell: Any, x: Any) -> Any:
+        def drop(rate: float, x: Any, real: Callable[[Any], Any]) -> Any:
+            def mask() -> Any:
+                nonlocal is_real
+                is_real = True  # A layer goes on to a function or a primitive.
+                try:
+                    return real(ms.ops.ones((64, 64) + (1,) * (x.ndim - 2)))
+                finally:
+                    is_real = False
+
+            return real(x) if is_real else stand_in(rate, x, mask)
+
+        def function(
+            real: Any, input: Any, p: float = 0.5, training: bool = True, *args: Any, **kwargs: Any
+        ) -> Any:
+            if not training:
+                return input
+            return drop(p, input, lambda x: real(x, p, training, *args, **kwargs))
+
+        def construct(cell: Any, real: Any, x: Any) -> Any:
             rate = 1 - cell.keep_prob if cell.p is None else cell.p
-            return stand_in(rate, x) if cell.training else x
+            return drop(rate, x, functools.partial(real, cell)) if cell.training else x
 
-        def primitive(operator: Any, x: Any) -> tuple[Any, None]:
-            return stand_in(1 - operator.keep_prob, x), None
+        def primitive(operator: Any, real: Any, x: Any) -> tuple[Any, None]:
+            return drop(1 - operator.keep_prob, x, lambda ones: real(operator, ones)[0]), None
 
+        # A function that was imported by name ends in a primitive, or in one of mint's operators.
+        primitives = (ms.ops.Dropout, ms.ops.Dropout2D, ms.ops.Dropout3D)
+        functions = [(home, name) for home in (ms.ops, ms.mint.nn.functional) for name in DROPOUTS]
+        functions += [(nn_func, name) for name in ("_inner_dropout", *MINT_DROPOUTS)]
+        cells = (getattr(h, n.capitalize(), None) for h in (ms.nn, ms.mint.nn) for n in DROPOUTS)
+        methods: list[tuple[Any, str, Any]] = [(each, "__call__", primitive) for each in primitives]
+        methods += [(cell, "construct", construct) for cell in cells if cell]
         with ExitStack() as stack:
-            stack.enter_context(patch.object(ms.ops.Dropout, "__call__", primitive))
-            for home in (ms.ops, ms.mint.nn.functional):
-                for name in filter(vars(home).__contains__, DROPOUTS):
-                    stack.enter_context(patch.object(home, name, function))
-            stack.enter_context(patch.object(nn_func, "_inner_dropout", function))  # In attention.
-            for home in (ms.nn, ms.mint.nn):
-                for name in filter(vars(home).__contains__, map(str.capitalize, DROPOUTS)):
-                    stack.enter_context(patch.object(getattr(home, name), "construct", construct))
+            for home, name in functions:
+                if real := vars(home).get(name):
+                    stack.enter_context(patch.object(home, name, functools.partial(function, real)))
+            for kind, name, method in methods:
+                stack.enter_context(patch.object(kind, name, _method(method, getattr(kind, name))))
             yield
 
     def hand_written_backward(self, module: Any) -> list[Any]:
@@ -141,6 +174,10 @@ class MindSporeAutograd(Autograd):
         )()
         optimizer(gradients)
         return value
+
+
+def _method(function: Callable[..., Any], real: Any) -> Callable[..., Any]:
+    return lambda self, x: function(self, real, x)
 
 
 def _are_gradients(given: Any) -> bool:

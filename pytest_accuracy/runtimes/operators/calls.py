@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import copy
 import functools
 import inspect
 import os
@@ -14,7 +15,7 @@ from typing import Any
 
 from pytest_accuracy.catalogue.specs import Spec
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.runtimes import functions
+from pytest_accuracy.runtimes import construction, functions
 from pytest_accuracy.runtimes.arrays import is_array
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.live.changing import build_layer
@@ -91,6 +92,13 @@ class Call:
         with suppress(ModelCrashed):
             layer = build_layer(runtime, kind, arguments)
             runtime.set_mode(layer, training)
+            return replace(self, function=layer)
+        return None
+
+    def in_mode(self, runtime: Runtime, training: bool) -> Call | None:
+        """With a copy of its layer in that mode; None if it cannot be copied."""
+        with suppress(Exception), construction.watching():
+            runtime.set_mode(layer := copy.deepcopy(self.function), training)
             return replace(self, function=layer)
         return None
 

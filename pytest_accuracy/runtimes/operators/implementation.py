@@ -16,7 +16,7 @@ from pytest_accuracy.numerics.strides import Strides
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.state import state_restored
-from pytest_accuracy.traces import tree
+from pytest_accuracy.runtimes.operators import results
 from pytest_accuracy.traces.operands import Case, cast, is_real
 from pytest_accuracy.traces.structure import Weight
 
@@ -32,6 +32,10 @@ class Source(NamedTuple):
 class Outcome:
     outputs: list[Array] = field(default_factory=list)
     gradients: dict[str, Array] = field(default_factory=dict)
+    written: dict[str, Array] = field(default_factory=dict)
+    """The new values of the arguments and buffers that the call changed."""
+    returned: results.Returned | None = None
+    """Without its values, which are the outputs."""
     error: Exception | None = None
     """Raised by the backward pass if there are outputs, or else by the forward pass."""
 
@@ -75,8 +79,12 @@ class Implementation:
         try:
             with self._holding(case), self.runtime.dirty_memory(self.is_repeat):
                 with self.runtime.without_gradients():
-                    outputs = [self._array(each) for each in self._outputs(self._tensors(case))]
+                    tensors = self._tensors(case)
+                    returned = self._call(tensors)
+                    outputs = [self._array(each) for each in returned.values]
                 self.runtime.synchronize()
+                outcome.returned = returned._replace(values=[])
+                outcome.written = self._written(case, tensors)
                 outcome.outputs = [self._finished(output) for output in outputs]
                 if not outputs:
                     raise TypeError(say("runtimes.no_result"))
@@ -84,7 +92,7 @@ class Implementation:
                 weights = {
                     place: cast(weigh(_rounded(cotangent(output.shape), case)), output.dtype.name)
                     for place, output in enumerate(outputs)
-                    if is_real(output)
+                    if is_real(output) and self.runtime.is_tensor(returned.values[place])
                 }
                 outcome.gradients = self._gradients(case, weights)
         except Exception as error:
@@ -104,7 +112,7 @@ class Implementation:
         weights = [name for name in wanted if name not in tensors]
 
         def forward(*varying: Any) -> tuple[Any, ...]:
-            outputs = self._outputs(tensors | dict(zip(inputs, varying, strict=True)))
+            outputs = self._call(tensors | dict(zip(inputs, varying, strict=True))).values
             return tuple(outputs[place] for place in cotangents)
 
         found = self.runtime.autograd().gradients(
@@ -120,13 +128,20 @@ class Implementation:
             gradients[name] = gradients[name].reshape(case.operands[name].array.shape)
         return gradients
 
-    def _outputs(self, tensors: Mapping[str, Any]) -> list[Any]:
+    def _call(self, tensors: Mapping[str, Any]) -> results.Returned:
         with (self.runtime.in_float64() if self.is_reference else None) or nullcontext():
             result = self.call(tensors)
-        if isinstance(result, Mapping):
-            result = [result[key] for key in sorted(result, key=str)]
-        kinds = (self.runtime.tensor_class, np.ndarray, np.number, int, float)
-        return list(tree.leaves(result, lambda value: isinstance(value, kinds)).values())
+        return results.read(result, self.runtime)
+
+    def _written(self, case: Case, tensors: Mapping[str, Any]) -> dict[str, Array]:
+        weights = {name: self._live(weight) for name, weight in self.weights.items()}
+        written = {}
+        for name, tensor in {**tensors, **weights}.items():
+            before, now = case.operands[name].array, self._array(tensor)
+            now = now.reshape(before.shape) if name in weights else now
+            if now.tobytes() != before.tobytes():
+                written[name] = self._finished(now)
+        return written
 
     def _array(self, value: Any) -> Array:
         return np.array(self.runtime.to_array(value) if self.runtime.is_tensor(value) else value)

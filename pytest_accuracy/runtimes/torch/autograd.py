@@ -12,12 +12,23 @@ from unittest.mock import MagicMock, patch
 
 import torch
 from torch.optim.optimizer import register_optimizer_step_pre_hook
+from torch.overrides import TorchFunctionMode
 
-from pytest_accuracy.runtimes.autograd import Autograd, GradientHook, Held, OnDropout, OnUpdate
+from pytest_accuracy.runtimes.autograd import (
+    Around,
+    Autograd,
+    GradientHook,
+    Held,
+    OnDropout,
+    OnUpdate,
+    run_inside,
+)
 from pytest_accuracy.runtimes.functions import referenced
 from pytest_accuracy.source.frames import is_users_class
 
 DROPOUTS = ("dropout", "feature_dropout", "alpha_dropout", "feature_alpha_dropout")
+KERNELS = torch._C._VariableFunctions
+ATTENTION = torch._C._nn.scaled_dot_product_attention
 
 
 class TorchAutograd(Autograd):
@@ -37,7 +48,12 @@ class TorchAutograd(Autograd):
         found = [None] * len(sources)
         if live:
             ends, weighting = zip(*live, strict=True)
-            found = list(torch.autograd.grad(ends, sources, weighting, allow_unused=True))
+            if leaves:
+                found = list(torch.autograd.grad(ends, sources, weighting, allow_unused=True))
+            else:  # Reentrant checkpointing refuses `grad`, or hides its weights from it.
+                with self.without_old_gradients(weights):
+                    torch.autograd.backward(ends, weighting)
+                    found = [weight.grad for weight in weights]
         return [
             torch.zeros_like(s) if g is None else g for s, g in zip(sources, found, strict=True)
         ]
@@ -90,36 +106,40 @@ class TorchAutograd(Autograd):
 
         return register_optimizer_step_pre_hook(before)
 
+    def around_backward(self, around: Around) -> AbstractContextManager[Any]:
+        return run_inside(around, torch.autograd, "_engine_run_backward")
+
     @contextmanager
     def without_dropout(self, stand_in: OnDropout) -> Iterator[None]:
-        functional = torch.nn.functional
-        attention = functional.scaled_dot_product_attention
-
         def dropout(input: Any, p: float, train: bool) -> Any:
-            return stand_in(p, input) if train else input
+            return stand_in(p, input, functools.partial(_mask, input)) if train else input
 
         def attend(query: Any, key: Any, value: Any, *args: Any, **kwargs: Any) -> Any:
             kwargs |= dict(zip(("attn_mask", "dropout_p", "is_causal"), args, strict=False))
             rate = kwargs.pop("dropout_p", 0.0)
-            return stand_in(rate, attention(query, key, value, **kwargs))
+            return dropout(ATTENTION(query, key, value, **kwargs), rate, True)
 
         def recurrent(kernel: Any, *args: Any) -> Any:
             at = next(place for place, each in enumerate(args) if isinstance(each, float))
             layers, rate, is_training = args[at - 1 : at + 2]
             for _ in range(layers - 1 if is_training else 0):
-                stand_in(rate, None)
+                stand_in(rate, None, functools.partial(_mask, args[0]))
             return kernel(*args[:at], 0.0, *args[at + 1 :])
 
-        kernels = {name + ending: dropout for name in DROPOUTS for ending in ("", "_")}
-        loops = {
-            name: functools.partial(recurrent, getattr(torch._VF, name))
+        kernels = {name + ending: dropout for name in DROPOUTS for ending in ("", "_")} | {
+            name: functools.partial(recurrent, getattr(KERNELS, name))
             for name in ("lstm", "gru", "rnn_tanh", "rnn_relu")
         }
+        homes = (KERNELS, torch.ops.aten)
+        named = {getattr(home, name): kernels[name] for home in homes for name in kernels}
+        mode = functools.partial(_Replacing, named | {ATTENTION: attend})
         with ExitStack() as stack:
-            for home, names in ((torch._VF, kernels | loops), (torch, kernels)):
-                for name, function in names.items():
-                    stack.enter_context(patch.object(home, name, function))
-            stack.enter_context(patch.object(functional, "scaled_dot_product_attention", attend))
+            # A mode finds a function under any name, but is off inside torch's own functions.
+            for name, function in kernels.items():
+                stack.enter_context(patch.object(torch._VF, name, function))
+            stack.enter_context(patch.object(torch.nn.functional, ATTENTION.__name__, attend))
+            stack.enter_context(mode())
+            stack.enter_context(self.around_backward(mode))
             yield
 
     def hand_written_backward(self, module: Any) -> list[Any]:
@@ -141,6 +161,22 @@ class TorchAutograd(Autograd):
         value.backward()
         optimizer.step()
         return value
+
+
+class _Replacing(TorchFunctionMode):
+    def __init__(self, replacements: dict[Any, Any]) -> None:
+        super().__init__()
+        self._replacements = replacements
+
+    def __torch_function__(
+        self, func: Any, _types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
+    ) -> Any:
+        return self._replacements.get(func, func)(*args, **(kwargs or {}))
+
+
+def _mask(tensor: Any) -> Any:
+    with torch._C.DisableTorchFunction():
+        return KERNELS.dropout(torch.ones(256, device=tensor.device), 0.5, True)
 
 
 def _show(optimizer: Any, scale: float, handler: OnUpdate) -> list[tuple[dict[str, Any], Held]]:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import functools
+import math
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Set
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,6 +20,7 @@ from pytest_accuracy.numerics.thresholds import (
     PERTURBATION_16_BIT_ROUNDINGS,
     PERTURBATION_ROUNDINGS,
     PERTURBATIONS,
+    PERTURBATIONS_FOR_ROWS,
 )
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.arrays import is_array
@@ -35,7 +38,7 @@ from pytest_accuracy.runtimes.training.state import (
 )
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call, End, Key, Slot
-from pytest_accuracy.traces.steps import Floor, Pass, Step, Values
+from pytest_accuracy.traces.steps import Floor, Pass, Shares, Step, Values
 
 
 @contextmanager
@@ -44,7 +47,7 @@ def restored_to(
     weights: Values,
     forward_pass: Pass,
     memory_mb: float,
-    on_dropout: OnDropout = lambda _rate, tensor: tensor,
+    on_dropout: OnDropout = lambda _rate, tensor, _mask: tensor,
 ) -> Iterator[None]:
     """Gives the model the weights and modes that it had in this pass, with dropout off."""
     without_dropout = model.runtime.autograd().without_dropout(on_dropout)
@@ -92,13 +95,7 @@ def with_scaled_dropout(model: Model, step: Step, memory_mb: float) -> Values:
     places of dropouts without their masks. The result is empty if a dropout is inside a kernel, as
     in torch's LSTM.
     """
-    forward_pass, runtime, is_in_reach = step.passes[0], model.runtime, True
-
-    def halve(rate: float, tensor: Any) -> Any:
-        nonlocal is_in_reach
-        is_in_reach &= tensor is not None or not rate
-        return tensor * 0.5 if rate and tensor is not None else tensor
-
+    forward_pass, runtime, halve = step.passes[0], model.runtime, _Halving()
     try:
         with (
             restored_to(model, step.before, forward_pass, memory_mb, halve),
@@ -110,17 +107,50 @@ def with_scaled_dropout(model: Model, step: Step, memory_mb: float) -> Values:
             outputs = tree.leaves(model.to_arrays(output), is_array)
     except ModelCrashed:  # The step runs, so it is only the replay that cannot.
         return {}
-    return {n: Value.of(outputs[n]) for n in forward_pass.outputs if n in outputs and is_in_reach}
+    names = forward_pass.outputs if halve.is_in_reach else ()
+    return {name: Value.of(outputs[name]) for name in names if name in outputs}
+
+
+def gradients_with_scaled_dropout(model: Model, step: Step, memory_mb: float) -> Shares:
+    """Without dropout, a backward pass that forgets the mask is right. With this, it is not."""
+    forward_pass, halve = step.passes[0], _Halving()
+
+    def norms(*on_dropout: OnDropout) -> dict[str, float]:
+        with restored_to(model, step.before, forward_pass, memory_mb, *on_dropout), model.seeded(1):
+            found = parameter_gradients(model, forward_pass, forward_pass.mixed_precision)
+            return {path: norm(gradient) for path, gradient in found.items()}
+
+    plain, halved = norms(), norms(halve)
+    total = math.hypot(*plain.values())
+    is_known = halve.is_in_reach and total > 0 and math.isfinite(total + sum(halved.values()))
+    return {path: (plain[path] / total, halved[path] / total) for path in plain if is_known}
+
+
+class _Halving:
+    is_in_reach = True
+
+    def __call__(self, rate: float, tensor: Any, _mask: Any) -> Any:
+        self.is_in_reach &= tensor is not None or not rate
+        return tensor * 0.5 if rate and tensor is not None else tensor
 
 
 def _called(model: Model, forward_pass: Pass) -> Any:
     return next(model.natives[m] for m in model.structure.modules if m.path == forward_pass.module)
 
 
-def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -> dict[str, Floor]:
+def second_differences(
+    model: Model,
+    step: Step,
+    precision: str,
+    memory_mb: float,
+    keep: Callable[[str, Array], Any],
+    is_thorough: bool = False,
+) -> tuple[list[dict[str, Any]], float]:
     """Perturbs the weights one way and the other, and takes the second difference of the gradients.
 
     The smooth part cancels in that difference, which leaves rounding noise and ReLUs that flip.
+    For each direction this returns what `keep` makes of it, and then the factor that it needs.
+    A thorough measurement takes more directions, and adds the rounding of the loss's gradient.
     """
     passes = [each for each in step.passes if each.cotangents]
     is_coarse = rounding(precision) > rounding("float32")
@@ -133,6 +163,11 @@ def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -
     def gradients(seed: int, sign: int) -> dict[str, Array]:
         generator = np.random.default_rng(seed)
         total: dict[str, Array] = {}
+
+        def blurred(value: Value) -> Value:
+            noise = rounding(precision) * generator.uniform(-1, 1, value.shape)
+            return Value.of(widen(value.read()) + noise * np.abs(value.read()).max(initial=0))
+
         for path, value in step.before.items():
             array = value.read()
             if sign and saved[path].kind == "parameter" and is_float(value.dtype):
@@ -141,22 +176,37 @@ def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -
         for forward_pass in passes:
             set_modes(model, forward_pass.training)
             mixed = forward_pass.mixed_precision or lowered
+            if sign and is_thorough:
+                cotangents = {name: blurred(each) for name, each in forward_pass.cotangents.items()}
+                forward_pass = replace(forward_pass, cotangents=cotangents)
             with model.seeded(step.number):
                 for path, array in parameter_gradients(model, forward_pass, mixed).items():
                     total[path] = total.get(path, 0) + widen(array)
         return total
 
     with restored_to(model, {}, step.passes[0], memory_mb):
-        middle, distances = gradients(0, 0), []
-        for seed in range(PERTURBATIONS):
+        middle, found = gradients(0, 0), []
+        for seed in range(PERTURBATIONS_FOR_ROWS if is_thorough else PERTURBATIONS):
             up, down = gradients(seed, 1), gradients(seed, -1)
-            distances.append({p: norm(up[p] + down[p] - 2 * middle[p]) for p in middle})
+            found.append({p: keep(p, up[p] + down[p] - 2 * middle[p]) for p in middle})
     # The replay knows nothing of clipping or of a loss scale, so it is scaled to what arrived.
     replayed_norm = total_norm(map(Value.of, middle.values()))
     arrived = total_norm((step.gradients or step.raw).values())
-    scale = arrived / replayed_norm if replayed_norm else 0.0
-    found = {path: [scale * each[path] for each in distances] for path in middle}
+    return found, arrived / replayed_norm if replayed_norm else 0.0
+
+
+def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -> dict[str, Floor]:
+    distances, scale = second_differences(model, step, precision, memory_mb, lambda _, d: norm(d))
+    found = {path: [scale * each[path] for each in distances] for path in distances[0]}
     return {p: Floor(min(each), max(each)) for p, each in found.items() if np.isfinite(each).all()}
+
+
+def measure_noise(model: Model, step: Step, paths: Set[str], memory_mb: float) -> dict[str, Array]:
+    def keep(path: str, difference: Array) -> Array | None:
+        return np.abs(difference) if path in paths else None
+
+    found, scale = second_differences(model, step, "float32", memory_mb, keep, is_thorough=True)
+    return {p: scale * np.max([each[p] for each in found], 0) for p in paths if p in found[0]}
 
 
 class GradientTaps(Walk):

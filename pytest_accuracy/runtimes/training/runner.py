@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Iterator, Mapping
+from collections.abc import Callable, Generator, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
@@ -10,7 +10,7 @@ import numpy as np
 
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.dtypes import perturb
+from pytest_accuracy.numerics.dtypes import Array, perturb
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.runner import Live, LiveRunner
@@ -21,9 +21,9 @@ from pytest_accuracy.runtimes.training.trainer import Trainer, training
 from pytest_accuracy.traces.calls import Key
 from pytest_accuracy.traces.code import Definition
 from pytest_accuracy.traces.runner import ForwardRunner
-from pytest_accuracy.traces.steps import Floor, Pass, Step, Values
+from pytest_accuracy.traces.steps import Draw, Floor, Pass, Shares, Step, Values
 from pytest_accuracy.traces.structure import Module
-from pytest_accuracy.traces.training import TrainingRunner
+from pytest_accuracy.traces.training import Guide, TrainingRunner
 
 
 class LiveTraining(Live, TrainingRunner):
@@ -39,6 +39,7 @@ class LiveTraining(Live, TrainingRunner):
             model.describe()  # As the optimizer's factory and the step function have set it up.
         super().__init__(model, memory_mb)
         self._scaled: Values | None = None
+        self._shares: Shares | None = None
 
     def training(self) -> AbstractContextManager[Trainer]:
         return training(self.model, self._recipe, self.memory_mb)
@@ -55,10 +56,16 @@ class LiveTraining(Live, TrainingRunner):
         self._trained |= trained_tensors(self.model).keys() & self.model.followed
 
     def floors(self, step: Step, precision: str) -> Mapping[str, Floor]:
+        return self._replayed(replay.measure_floors, step, precision)
+
+    def gradient_noise(self, step: Step, paths: Iterable[str]) -> Mapping[str, Array]:
+        return self._replayed(replay.measure_noise, step, set(paths))
+
+    def _replayed(self, measure: Callable[..., Any], step: Step, *args: Any) -> Any:
         try:
             with flags_set(self.model, self.opening.training, {*self._trained, *step.raw}):
-                return replay.measure_floors(self.model, step, precision, self.memory_mb)
-        except ModelCrashed:  # Without floors the limits are only tighter.
+                return measure(self.model, step, *args, self.memory_mb)
+        except ModelCrashed:  # The step runs, so it is only the replay that cannot.
             return {}
 
     @contextmanager
@@ -95,6 +102,20 @@ class LiveTraining(Live, TrainingRunner):
         if self._scaled is None or self.side == "target":  # An experiment may change the target.
             self._scaled = replay.with_scaled_dropout(self.model, step, self.memory_mb)
         return self._scaled
+
+    def gradients_with_scaled_dropout(self, step: Step) -> Shares:
+        if self._shares is None or self.side == "target":
+            measure, is_known = replay.gradients_with_scaled_dropout, step.passes[0].cotangents
+            self._shares = self._replayed(measure, step) if is_known else {}
+        return self._shares
+
+    def fresh_masks(self, step: Step) -> list[Draw]:
+        if not step.redraws:
+            return []
+        guide = Guide()
+        guide.draws_masks = True
+        with self.training() as trainer:
+            return trainer.step(step.number, guide).redraws
 
     def drift(self) -> list[float]:
         generator, losses = np.random.default_rng(0), []

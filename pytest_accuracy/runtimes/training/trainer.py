@@ -55,6 +55,7 @@ class Trainer:
         shared = RecipeState(recipe)
         with (
             crashes_reported(model.side, say("runtimes.while_optimizer_built"), model.runtime),
+            model.seeded(0),
             model.runtime.eagerly(),
             construction.watching(),
             profiled(self.uses),

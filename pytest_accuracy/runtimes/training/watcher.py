@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from typing import TYPE_CHECKING, Any
 
@@ -12,7 +12,7 @@ import numpy as np
 
 from pytest_accuracy import deadlines
 from pytest_accuracy.catalogue import optimizers
-from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.norms import norm
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes import construction
@@ -49,6 +49,8 @@ class StepWatcher:
         self._uses = UseCollector(self._model, store)
         self._states: dict[str, Callable[[], dict[str, Any]]] = {}
         self._updates: Counter[str] = Counter()
+        self._backwards = 0
+        self._masks: set[bytes] = set()
 
     def where(self) -> str | None:
         return self._stack[-1].path if self._stack else None
@@ -61,10 +63,21 @@ class StepWatcher:
                 stack.enter_context(self._autograd.hooked(tensor, hook))
             stack.enter_context(self._runtime.intercept_calls(self._on_call))
             stack.enter_context(self._autograd.without_dropout(self._on_dropout))
+            stack.enter_context(self._autograd.around_backward(self._in_backward))
             optimizer = self._trainer.optimizer
             stack.enter_context(self._autograd.intercept_updates(optimizer, self._on_update))
             stack.enter_context(profiled(self._uses))
             yield
+
+    @contextmanager
+    def _in_backward(self) -> Iterator[None]:
+        depth = len(self._stack)
+        self._backwards += 1
+        try:
+            yield
+        finally:
+            self._backwards -= 1
+        del self._stack[depth:]  # Checkpointing ends a recomputation with an exception.
 
     def finish(self) -> None:
         step, trainer = self._step, self._trainer
@@ -91,7 +104,9 @@ class StepWatcher:
         # An exception leaves the stack as it is, to say where it was raised.
         depth = len(self._stack)
         self._stack.append(module)
-        if depth:
+        if self._backwards:
+            output = self._recomputed(module, proceed(args, kwargs))
+        elif depth:
             output = proceed(args, kwargs)
         else:
             with profiled(None):
@@ -114,9 +129,19 @@ class StepWatcher:
             arrays = {name: runtime.to_array(tensor) for name, tensor in tensors.items()}
             forward_pass.outputs = {name: self._store.keep(array) for name, array in arrays.items()}
             given = self._guide.outputs(index, arrays)
+        return self._tapped(index, output, given)
 
+    def _recomputed(self, module: Module, output: Any) -> Any:
+        """This is no new pass. One that ran without gradients gets its cotangents only now."""
+        for index, each in reversed(list(enumerate(self._step.passes))):
+            if each.module == module.path and not each.cotangents:
+                is_same = each.outputs.keys() == tree.leaves(output, self._is_real).keys()
+                return self._tapped(index, output, {}) if is_same else output
+        return output
+
+    def _tapped(self, index: int, output: Any, given: Mapping[str, Array]) -> Any:
         def tapped(name: str, tensor: Any) -> Any:
-            value = runtime.like(tensor, given[name]) if name in given else None
+            value = self._runtime.like(tensor, given[name]) if name in given else None
             hook = functools.partial(self._on_cotangent, index, name)
             return self._autograd.tap(tensor, hook, value)
 
@@ -125,10 +150,17 @@ class StepWatcher:
     def _is_real(self, value: Any) -> bool:
         return self._runtime.is_tensor(value) and is_float(self._runtime.dtype_of(value))
 
-    def _on_dropout(self, rate: float, tensor: Any) -> Any:
-        if rate and self._stack:
-            place = next(map(place_of, user_frames()), None)
-            self._step.passes[-1].draws.append(Draw(round(rate, 6), self._stack[-1].path, place))
+    def _on_dropout(self, rate: float, tensor: Any, draw_mask: Callable[[], Any]) -> Any:
+        if not rate:
+            return tensor
+        draw = Draw(round(rate, 6), self.where() or "", next(map(place_of, user_frames()), None))
+        mask = self._runtime.to_array(draw_mask()).tobytes() if self._guide.draws_masks else None
+        if self._backwards:
+            self._step.redraws += [] if mask in self._masks else [draw]
+        else:
+            self._masks |= {mask} if mask else set()
+            if self._stack:
+                self._step.passes[-1].draws.append(draw)
         return tensor
 
     @our_own_code()

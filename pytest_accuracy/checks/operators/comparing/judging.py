@@ -10,13 +10,17 @@ from typing import NamedTuple
 import ml_dtypes
 import numpy as np
 
+from pytest_accuracy.checks.training.rows import row_norms
 from pytest_accuracy.engine.judging.gaps import excess_of_elements, floors_allowed, is_elementwise
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_16_bit, is_float, rounding, widen
 from pytest_accuracy.numerics.thresholds import (
+    FEW_IN_A_ROW,
     FLOORS,
+    GROSS_ROW_ERROR,
     INPUT_ROUNDINGS,
     ONE_ELEMENT,
     OPERATOR_FLOORS_IN_16_BITS,
+    SMALL_ROW,
 )
 from pytest_accuracy.results.operators import GapKind, Nearer, Part
 from pytest_accuracy.settings import Tolerance
@@ -186,12 +190,27 @@ class ArrayPair:
         own_scale = np.maximum(self.magnitude, min(scale / root, 1.0))
         floor = np.maximum(np.maximum(unit * own_scale, noise), least)
         allowed = ONE_ELEMENT * np.maximum(floors * floor, slope)
+        hidden = self._in_small_rows(floors * np.maximum(np.maximum(noise, spread.slope), least))
+        own_scale = np.where(hidden, self.magnitude, own_scale)
+        allowed = np.where(hidden, GROSS_ROW_ERROR * own_scale, allowed)
         errors = np.where(self.gap > allowed, self.gap / np.maximum(own_scale, least), 0)
         if not errors.any():
             return None
         worst = int(errors.argmax())
         own_limit = _ratio(float(allowed.flat[worst]), float(own_scale.flat[worst]))
         return self._at(errors, "values", min(float(errors.flat[worst]), 1.0), own_limit)
+
+    def _in_small_rows(self, noise: Array) -> Array:
+        """The elements of the rows and columns that are far off, and too small for that to show."""
+        found = np.zeros(self.gap.shape, bool)
+        for axis, length in enumerate(self.gap.shape):
+            if self.gap.size >= FEW_IN_A_ROW * length:
+                sizes, errors, floors = (
+                    row_norms(a, axis) for a in (self.magnitude, self.gap, noise)
+                )
+                is_small = (sizes > 0) & (sizes < SMALL_ROW * sizes.max())
+                found |= is_small & (errors > GROSS_ROW_ERROR * sizes + ONE_ELEMENT * floors)
+        return found & (self.magnitude > 0)
 
     def _at(
         self, badness: Array, kind: GapKind, size: float, limit: float, side: Nearer | None = None

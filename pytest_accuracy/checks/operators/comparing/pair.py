@@ -32,8 +32,23 @@ def _other_shape(key: ResultKey, kind: GapKind, first: Array, second: Array) -> 
     return Mismatch(key, kind, 1.0, one, other)
 
 
+def _other_form(expected: Outcome, actual: Outcome) -> tuple[str, str] | None:
+    """Each side's words for what differs around the values. A tuple may stand for a dict."""
+    old, new = expected.returned, actual.returned
+    if len(expected.outputs) != len(actual.outputs) or not (old and new):
+        one, other = (say("operators.outputs", number=len(s.outputs)) for s in (expected, actual))
+    elif old.form != new.form:
+        one, other = (f"({', '.join(each.form)})" for each in (old, new))
+    elif old.keys and new.keys and old.keys != new.keys:
+        one, other = (say("operators.keys", keys=", ".join(each.keys)) for each in (old, new))
+    else:
+        return None
+    return one, other
+
+
 def _arrays_of(outcome: Outcome) -> Arrays:
     outputs = {ResultKey("output", str(place)): each for place, each in enumerate(outcome.outputs)}
+    outputs |= {ResultKey("output", name): each for name, each in outcome.written.items()}
     return outputs | {ResultKey("gradient", name): each for name, each in outcome.gradients.items()}
 
 
@@ -54,6 +69,9 @@ class Expectation:
         return _variation(self.outcome, self._baseline.run(self._case)) is None
 
     def spread(self, key: ResultKey) -> Spread:
+        if key not in self.arrays:  # Only the target writes to this argument.
+            return Spread(*[np.zeros(())] * 3)
+
         def largest(gaps: list[Array]) -> Array:
             return np.fmax.reduce([np.zeros(widen(self.arrays[key]).shape), *gaps])
 
@@ -136,6 +154,8 @@ class CaseResult:
     distances: list[Distances] = field(default_factory=list)
     has_gradients: bool = False
     has_other_zeros: bool = False
+    overwritten: list[str] = field(default_factory=list)
+    """The inputs that only one side overwrites with its output."""
 
     def worst(self, part: Part, kind: GapKind | None = None) -> Mismatch | None:
         found = [m for m in self.mismatches if m.key.part == part and kind in (None, m.kind)]
@@ -201,10 +221,21 @@ class OperatorPair:
             error = first_line(outcome.error)
             yield Mismatch(ResultKey(part, ""), "raises", 1.0, say("operators.a_result"), error)
             return
+        if part == "output":
+            for name in sorted(expectation.outcome.written.keys() ^ outcome.written.keys()):
+                key, unchanged = ResultKey(part, name), case.operands[name].array
+                writer = outcome if name in outcome.written else expectation.outcome
+                if any(each.tobytes() == writer.written[name].tobytes() for each in writer.outputs):
+                    result.overwritten.append(name)  # One side merely works in place.
+                    del (got if writer is outcome else wanted)[key]
+                else:
+                    (wanted if writer is outcome else got)[key] = unchanged
+            if texts := _other_form(expectation.outcome, outcome):
+                yield Mismatch(ResultKey(part, ""), "shape", 1.0, *texts)
+                return
         if wanted.keys() != got.keys():
-            kind = "operators.outputs" if part == "output" else "operators.gradients"
-            counts = say(kind, number=len(wanted)), say(kind, number=len(got))
-            yield Mismatch(ResultKey(part, ""), "shape", 1.0, *counts)
+            one, other = (say("operators.gradients", number=len(each)) for each in (wanted, got))
+            yield Mismatch(ResultKey(part, ""), "shape", 1.0, one, other)
             return
         for key, expected in wanted.items():
             actual, dtype = got[key], expected.dtype.name

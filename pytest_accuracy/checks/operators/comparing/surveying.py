@@ -45,6 +45,8 @@ class Survey:
     """One for each case that the baseline accepted."""
     reason: str | None = None
     """Why nothing, or no gradient, was compared."""
+    lacks_backward: bool = False
+    """The baseline has gradients, and the target no kernel for them."""
     crash: tuple[Side, Exception] | None = None
     """A side raised on every case, for another reason than a missing kernel."""
 
@@ -82,6 +84,7 @@ def survey(pair: OperatorPair, dtype: str, cases: Iterable[Case]) -> Survey:
         if error and (missing := pair.target.missing_kernel(error)):
             if result.actual.outputs:
                 found.reason = say("operators.gradients_incomplete", missing=missing)
+                found.lacks_backward = True
                 result.mismatches = [m for m in result.mismatches if m.key.part == "output"]
             elif not found.results:
                 return Survey(dtype, reason=missing)

@@ -32,6 +32,8 @@ def example(result: CaseResult, mismatch: Mismatch) -> str:
     if key.part == "gradient":
         part = say("operators.gradient_of", name=key.name)
         array = result.expected.gradients.get(key.name)
+    elif key.name in case.operands:
+        part, array = say("operators.after_the_call", name=key.name), case.operands[key.name].array
     elif key.name:
         named = say("operators.output_named", name=key.name)
         part = named if outputs[1:] else say("common.the_output")

@@ -195,7 +195,10 @@ def _for_layers(call: Call, baseline: Implementation, target: Implementation) ->
     kind = layers.kind_of(layer)
 
     def built(name: str | None, settings: dict[str, Any], like: Module) -> Implementation | None:
-        if (other := call.with_layer(target.runtime, name, settings, like.training)) is None:
+        return paired(call.with_layer(target.runtime, name, settings, like.training))
+
+    def paired(other: Call | None) -> Implementation | None:
+        if other is None:
             return None
         new = other.implement(target.runtime)
         with suppress(CannotCheck):  # It may have other weights now.
@@ -209,7 +212,8 @@ def _for_layers(call: Call, baseline: Implementation, target: Implementation) ->
     for change in changes:
         if new := built(None, layer.settings | change, layer):
             yield _setting(change, layer.settings, new)
-    if match.training != layer.training and (new := built(None, layer.settings, match)):
+    is_other_mode = match.training != layer.training
+    if is_other_mode and (new := paired(call.in_mode(target.runtime, match.training))):
         modes = ("eval", "training")
         advice = say(
             "operators.one_mode", baseline=modes[match.training], target=modes[layer.training]

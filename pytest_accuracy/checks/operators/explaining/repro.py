@@ -28,7 +28,7 @@ def flat(result):
         result = [result[key] for key in sorted(result, key=str)]
     if isinstance(result, (tuple, list)):
         return [leaf for each in result for leaf in flat(each)]
-    return [] if result is None else [result]
+    return [] if isinstance(result, (str, type(None))) else [result]
 
 
 def weighting(shape):
@@ -58,6 +58,8 @@ def script(pair: OperatorPair, result: CaseResult, mismatch: Mismatch, summary: 
     has_words = pair.baseline.runtime.script_words and pair.target.runtime.script_words
     if not (baseline and target and has_words) or size > MOST_ELEMENTS_IN_A_SCRIPT:
         return None
+    if not _can_show(result, mismatch):
+        return None
     return SCRIPT.format(
         summary=textwrap.fill(
             " ".join(summary.split()), 98, initial_indent="# ", subsequent_indent="# "
@@ -67,6 +69,16 @@ def script(pair: OperatorPair, result: CaseResult, mismatch: Mismatch, summary: 
         target=_side(pair.target, target, result, mismatch),
         check=_check(mismatch),
     )
+
+
+def _can_show(result: CaseResult, mismatch: Mismatch) -> bool:
+    """A script looks only at the tensors that are returned, and at their gradients."""
+    sides = [each for each in (result.expected, result.actual) if each and each.returned]
+    if not all(each.returned and each.returned.is_plain for each in sides):
+        return False
+    if mismatch.key.part == "gradient" or mismatch.kind == "raises":
+        return True
+    return mismatch.key.name.isdigit() or len({len(each.outputs) for each in sides}) > 1
 
 
 def _literal(operand: Operand) -> str:

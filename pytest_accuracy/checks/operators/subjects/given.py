@@ -64,8 +64,8 @@ def examine(
     examination = Examination(settings)
     notes = examination.result.notes
     notes += [say("operators.crashing_inputs_skipped", name=name, family=each) for each in spared]
-    if by_side:
-        notes.append(say("operators.sided_inputs_left_out"))
+    if any(is_real(as_array(inputs[each])) for each in by_side):
+        examination.result.warnings.append(say("operators.sided_inputs_left_out"))
 
     def prepared(cases: Iterable[Case]) -> Iterator[Case]:
         for case in cases:
@@ -87,6 +87,11 @@ def examine(
         doing = say("operators.in_operator", name=name, runtime=runtimes[side].name)
         with crashes_reported(side, doing, runtimes[side]):
             raise error
+    # Of the four dtypes that a Spec tries unasked, some usually lack a backward kernel.
+    if not any(result.has_gradients for survey in surveys for result in survey.results):
+        examination.result.warnings += [s.reason for s in surveys if s.lacks_backward and s.reason][
+            :1
+        ]
     title = say(
         "operators.title", subject=name, target=target.runtime.name, baseline=baseline.runtime.name
     )

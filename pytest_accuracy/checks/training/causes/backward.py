@@ -71,7 +71,7 @@ def _explain_at(fault: TrainingFault, flow: GradientFlow, faulty: list[Slot]) ->
     pairs = dict.fromkeys((flow.call_matches[each].call.module, each.module) for each in scopes)
     functions = edits.module_functions(fault, modules)
     guesses = edits.edits(fault, functions, sources, context, **about)
-    findings = fault.prove(_hand_written(fault, modules, context, about), guesses, list(pairs))
+    findings = fault.prove(hand_written(fault, modules, context, about), guesses, list(pairs))
     if math.isinf(gaps[0].error) and not is_proven(findings):
         findings += _source_of_nan(fault, functions, context, about)
     owner = scopes[0].module
@@ -131,7 +131,7 @@ def _own_modules(scope: Call, paired: Container[Call]) -> Iterator[Module]:
             yield from _own_modules(child, paired)
 
 
-def _hand_written(
+def hand_written(
     fault: TrainingFault, modules: list[Module], context: str, about: dict[str, Any]
 ) -> Iterator[Hypothesis]:
     functions = {m: found for m in modules if (found := fault.target.hand_written_backward(m))}
