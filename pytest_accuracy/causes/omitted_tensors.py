@@ -38,7 +38,7 @@ def _passed(fault: LayerFault, name: str, source: str, value: Value) -> Hypothes
         domain="model",
         summary=say(kind, type=call.module.type, name=name, baseline=source, shape=shape),
         hint=say("causes.pass_tensor", name=name),
-        changes=[PassArguments(call, {name: value}, label=label)],
+        changes=[PassArguments(call, {name: value}, label=label, is_fix=False)],
         places=[each.site for each in handing if each.site][::-1],
         values=[Values(name=name, baseline=say("causes.a_tensor", shape=shape), target="None")],
     )

@@ -8,10 +8,10 @@ from typing import Any, TypeVar
 
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.forward.judging import compare_sides
-from pytest_accuracy.engine.conclude import BEST_FIRST, divergence_of, ranked
+from pytest_accuracy.engine.conclude import divergence_of, ranked
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.causes import BEST_FIRST, RootCause
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.runtimes.arrays import Inputs
@@ -80,6 +80,6 @@ def adopt(result: Check, comparison: Comparison) -> list[RootCause]:
 
 def set_causes(result: Check, causes: Sequence[RootCause]) -> None:
     """`causes` come in the order of the data's flow. Proven ones are ranked first."""
-    result.root_causes = ranked(sorted(causes, key=lambda each: BEST_FIRST.index(each.status)))
+    result.root_causes = ranked(sorted(causes, key=lambda each: BEST_FIRST.index(each.standing)))
     if first := next((each for each in causes if each.status != "refuted"), None):
         result.first_divergence = divergence_of(first)

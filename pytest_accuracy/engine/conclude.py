@@ -14,17 +14,22 @@ from msgspec import structs
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.causes import Experiment, Fix, RootCause, Stage, Status, shorten
+from pytest_accuracy.results.causes import (
+    BEST_FIRST,
+    Experiment,
+    Fix,
+    RootCause,
+    Stage,
+    shorten,
+)
 from pytest_accuracy.results.check import Check, Divergence
 from pytest_accuracy.results.text import count
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.source.files import Sources
-from pytest_accuracy.traces.changes import SubstituteResults
 from pytest_accuracy.traces.code import Place
 
 MOST_SHOWN = 6
 MOST_RANKED = 12
-BEST_FIRST: tuple[Status, ...] = ("validated", "suspected", "refuted")
 Group = list[Finding]
 
 
@@ -63,7 +68,7 @@ def grouped(findings: Iterable[Finding]) -> list[Group]:
     return [
         sorted(
             [each for each in group if each.status != "refuted"] or group,
-            key=lambda each: (BEST_FIRST.index(each.status), math.isfinite(each.fault.gap.error)),
+            key=lambda each: (BEST_FIRST.index(each.standing), math.isfinite(each.fault.gap.error)),
         )
         for group in groups.values()
     ]
@@ -123,6 +128,7 @@ def _root_cause(group: Group) -> RootCause:
     has_triage = first.status == "validated" or hypothesis.is_certain
     cause = RootCause(
         status=first.status,
+        proof=first.proof,
         confidence=_confidence(first),
         domain=hypothesis.domain,
         stage=hypothesis.stage or first.fault.stage,
@@ -133,8 +139,10 @@ def _root_cause(group: Group) -> RootCause:
         operator=hypothesis.operator,
         source=sources.name(places[0]) if places else None,
         sources=list(dict.fromkeys(map(sources.name, places))),
+        baseline_source=hypothesis.baseline_place and sources.name(hypothesis.baseline_place),
         excerpt=sources.excerpt(places[0]) if places else None,
         summary=shorten(hypothesis.summary),
+        computation=hypothesis.computation,
         values=list(hypothesis.values),
         evidence=list(dict.fromkeys([*hypothesis.evidence, *measured])),
         checks=list(dict.fromkeys([*hypothesis.checks, *checks])) or [say("engine.not_tested")],
@@ -189,11 +197,10 @@ def _confidence(finding: Finding) -> float:
         return 0.02
     if hypothesis.confidence is not None:
         return hypothesis.confidence
-    if finding.status == "suspected":
+    if finding.proof is None:
         return 0.1 if hypothesis.kind == "unexplained" else 0.3 if after is None else 0.5
     fall = math.log10(before / after.error) if before and after and after.error else 2
-    is_substitution = any(isinstance(each, SubstituteResults) for each in hypothesis.changes)
-    return round((0.8 if is_substitution else 0.9) + 0.04 * min(max(fall, 0), 2), 2)
+    return round((0.9 if finding.proof == "fix" else 0.7) + 0.04 * min(max(fall, 0), 2), 2)
 
 
 def _signature(hypothesis: Hypothesis, sources: Sources) -> str:

@@ -16,6 +16,7 @@ from pytest_accuracy.results.causes import (
     Domain,
     Edit,
     Experiment,
+    Proof,
     Stage,
     Status,
     TriageStep,
@@ -59,6 +60,8 @@ class Hypothesis:
     target_modules: Sequence[str] | None = None
     """Or the paths of the modules that it is about, on each side."""
     places: Sequence[Place] = ()
+    baseline_place: Place | None = None
+    computation: Values | None = None
     operator: str | None = None
     values: Sequence[Values] = ()
     evidence: Sequence[str] = ()
@@ -192,6 +195,12 @@ class Finding:
     """In the experiment; None where none ran."""
     earlier: Sequence[Experiment] = ()
     """Guesses that were tried before it, where they are worth showing."""
+    proof: Proof | None = None
+    """Set if its changes closed the gap."""
+
+    @property
+    def standing(self) -> str:
+        return "located" if self.proof == "place" else self.status
 
 
 def once_per_fault(compute: Callable[[AnyFault], T]) -> Callable[[AnyFault], T]:

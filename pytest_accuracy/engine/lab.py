@@ -60,7 +60,7 @@ def diagnose(
         if is_outermost:
             state.deadline = None
             state.seconds_spent += time.monotonic() - began
-    if lab.too_slow and not any(cause.status == "validated" for cause in result.root_causes):
+    if lab.too_slow and not any(cause.proof for cause in result.root_causes):
         slow = count(lab.too_slow, "experiment")
         state.stopped = state.stopped or say("engine.experiments_stopped", experiments=slow)
     result.files |= lab.files | state.files

@@ -1,7 +1,8 @@
 """The one experiment loop. It alone says that a cause is validated.
 
 A cause is validated when its changes were made, the fault was measured again, and it was then
-within its limit, with nothing else made wrong.
+within its limit, with nothing else made wrong. If a change is not the fix that the user is told to
+make, closing the gap proves only the place, and the cause stays suspected.
 """
 
 from __future__ import annotations
@@ -51,7 +52,15 @@ def closes(gap: Gap | None) -> bool:
 
 
 def is_proven(findings: Iterable[Finding]) -> bool:
-    return any(each.status == "validated" for each in findings)
+    """Whether an experiment closed the gap, with a fix or without."""
+    return any(each.proof for each in findings)
+
+
+def proven(hypothesis: Hypothesis, fault: Fault, after: Gap | None) -> Finding:
+    """For a hypothesis whose changes closed the gap."""
+    if all(change.is_fix for change in hypothesis.changes):
+        return Finding(hypothesis, fault, "validated", after, proof="fix")
+    return Finding(hypothesis, fault, "suspected", after, proof="place")
 
 
 def changes_of(hypotheses: Iterable[Hypothesis]) -> list[Change]:
@@ -67,7 +76,7 @@ def _among_differences(fault: Fault, alone: dict[Hypothesis, Gap | None]) -> lis
     if not needed:  # One of them may do harm, and so hide that the others close the gap.
         enough = [each for each in testable if closes(alone[each])][:1]
         needed, after = _together(fault, enough or _harmless(fault, alone))
-    return [Finding(each, fault, "validated", after) for each in needed]
+    return [proven(each, fault, after) for each in needed]
 
 
 def _together(fault: Fault, hypotheses: list[Hypothesis]) -> tuple[list[Hypothesis], Gap | None]:
@@ -96,7 +105,7 @@ def _by_guessing(
         fault.held = before
     tested.held = before
     needed, after = _fewest(tested, held, [guess], after)
-    return [Finding(each, fault, "validated", after) for each in (guess, *needed)]
+    return [proven(each, fault, after) for each in (guess, *needed)]
 
 
 def _ends_search(fault: Fault, guess: Hypothesis) -> bool:

@@ -145,5 +145,5 @@ def _next_cause(tests: list[TestResult]) -> str | None:
     if test is None:
         return None
     for cause in test.standing_causes[:1]:
-        return f"{cause.summary} ({', '.join(filter(None, [cause.status, cause.source]))})"
+        return f"{cause.summary} ({', '.join(filter(None, [cause.standing, cause.source]))})"
     return f"{test.nodeid}: {test.headline}"

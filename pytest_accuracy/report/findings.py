@@ -57,6 +57,8 @@ def evidence(cause: RootCause, files: Mapping[str, str], t: Labels) -> list[b.Se
         facts[t("Output error from this alone")] = cause.output_gap
     if cause.target_modules and cause.target_modules != cause.modules:
         facts[t("In the target")] = b.Name(name_modules(cause.target_modules))
+    if cause.baseline_source and not cause.computation:
+        facts[t("The baseline's line")] = b.Name(cause.baseline_source)
     if len(places := sources(cause)) > 1:
         facts[t("Every line")] = b.Name(", ".join(places))
     blocks: list[b.Block] = [b.Facts(facts)]

@@ -68,7 +68,7 @@ def _overview(report: Report, t: Labels) -> list[b.Block]:
     rows = [
         [
             len(group.nodeids),
-            overview.badge(group.cause.status, t),
+            overview.badge(group.cause.standing, t),
             group.cause.summary,
             b.Name(", ".join(group.sources[:3])),
             group.cause.fix.hint if group.cause.fix else None,
@@ -114,12 +114,16 @@ def _cause(cause: RootCause, t: Labels) -> b.Section:
     places = {
         t("Layers"): name_modules(cause.modules),
         t("Source"): cause.source,
+        t("The baseline's line"): cause.baseline_source,
         t("Repro script"): cause.repro,
     }
     facts: dict[str, b.Cell] = {label: b.Name(text) for label, text in places.items() if text}
     if cause.fix:
         facts[t("Fix")] = cause.fix.hint
     blocks: list[b.Block] = [b.Text(cause.summary), b.Facts(facts)]
+    if both := cause.computation:
+        sides = {t("Baseline"): both.baseline, t("Target"): both.target}
+        blocks.append(b.Facts({side: b.Name(text) for side, text in sides.items()}))
     if excerpt := cause.excerpt:
         lines = (
             f"{'>' if number == excerpt.line else ' '} {number:4}  {line}"
@@ -128,7 +132,7 @@ def _cause(cause: RootCause, t: Labels) -> b.Section:
         blocks.append(b.Code("\n".join(lines)))
     values = [[b.Name(v.name), b.Name(v.baseline), b.Name(v.target)] for v in cause.values]
     blocks += [b.Table(["", t("Baseline"), t("Target")], values), *findings.evidence(cause, {}, t)]
-    return b.Section(f"{cause.rank}. {t(cause.status)}, {t(cause.domain)}", blocks)
+    return b.Section(f"{cause.rank}. {t(cause.standing)}, {t(cause.domain)}", blocks)
 
 
 def to_markdown(blocks: Sequence[b.Block], t: Labels, level: int = 1) -> str:

@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 
 from pytest_accuracy.report.blocks import Badge, Tone
 from pytest_accuracy.report.labels import Labels
-from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.causes import BEST_FIRST, RootCause
 from pytest_accuracy.results.check import Divergence, Verdict
 from pytest_accuracy.results.report import Report, TestResult
 
 VERDICTS: tuple[Verdict, ...] = ("fail", "error", "pass", "skip")
-STATUSES = ("validated", "suspected", "refuted")
 TONES: dict[str, Tone] = {
-    "fail": "bad", "error": "warn", "pass": "good", "validated": "good", "suspected": "warn",
+    "fail": "bad", "error": "warn", "pass": "good", "validated": "good", "located": "warn",
+    "suspected": "warn",
 }  # fmt: skip
 
 
@@ -31,13 +31,13 @@ def shared_causes(tests: list[TestResult]) -> list[SharedCause]:
     """The best proven first, then the most widespread. Refuted ones are left out."""
     found = [(cause, test) for test in tests for cause in test.standing_causes]
     groups: dict[str, SharedCause] = {}
-    for cause, test in sorted(found, key=lambda pair: STATUSES.index(pair[0].status)):
+    for cause, test in sorted(found, key=lambda pair: BEST_FIRST.index(pair[0].standing)):
         group = groups.setdefault(cause.key, SharedCause(cause))
         group.nodeids.append(test.nodeid)
         group.sources = list(dict.fromkeys([*group.sources, *sources(cause)]))
     return sorted(
         groups.values(),
-        key=lambda g: (STATUSES.index(g.cause.status), -len(g.nodeids), g.cause.rank),
+        key=lambda g: (BEST_FIRST.index(g.cause.standing), -len(g.nodeids), g.cause.rank),
     )
 
 

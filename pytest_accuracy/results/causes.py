@@ -9,12 +9,14 @@ from msgspec import Struct
 # JSON has no NaN or Inf, so a figure that is not finite is read back as None.
 Figure = float | None
 Status = Literal["validated", "suspected", "refuted"]
+Proof = Literal["fix", "place"]
 Domain = Literal[
     "data", "config", "model", "checkpoint", "dtype", "api_parameters", "device_placement",
     "framework",
 ]  # fmt: skip
 Stage = Literal["input", "weights", "forward", "loss", "backward", "update", "decode", "metric"]
 LONGEST_SUMMARY = 240
+BEST_FIRST = ("validated", "located", "suspected", "refuted")
 
 
 class Excerpt(Struct, kw_only=True):
@@ -85,6 +87,8 @@ class Fix(Struct, kw_only=True):
 class RootCause(Struct, kw_only=True):
     rank: int = 0
     status: Status
+    proof: Proof | None = None
+    """What an experiment showed: that the fix works, or only where the fault is."""
     confidence: float
     domain: Domain
     stage: Stage
@@ -97,8 +101,11 @@ class RootCause(Struct, kw_only=True):
     operator: str | None = None
     source: str | None = None
     sources: list[str] = []
+    baseline_source: str | None = None
     excerpt: Excerpt | None = None
     summary: str
+    computation: Values | None = None
+    """What each side computes from the last values that agree, in the users' own names."""
     values: list[Values] = []
     evidence: list[str] = []
     checks: list[str] = []
@@ -109,6 +116,11 @@ class RootCause(Struct, kw_only=True):
     repro: str | None = None
     """A key of the check's `files`."""
     fix: Fix | None = None
+
+    @property
+    def standing(self) -> str:
+        """The status as it is shown: one of `BEST_FIRST`."""
+        return "located" if self.proof == "place" else self.status
 
     @property
     def key(self) -> str:

@@ -81,7 +81,14 @@ def describe(check: Check) -> str:
 
 
 def _describe_cause(cause: RootCause) -> list[str]:
-    place = [cause.status, cause.domain, name_modules(cause.modules), cause.source]
-    body = [cause.summary, *cause.checks[:1]]
+    source = cause.source
+    if source and cause.baseline_source not in (None, source):
+        source = say("results.against", target=source, baseline=cause.baseline_source)
+    place = [cause.standing, cause.domain, name_modules(cause.modules), source]
+    body = [cause.summary]
+    if both := cause.computation:
+        body += [say("results.baseline_computes", code=both.baseline)]
+        body += [say("results.target_computes", code=both.target)]
+    body += cause.checks[:1]
     body += [say("results.fix_hint", hint=cause.fix.hint)] if cause.fix else []
     return [f"  {cause.rank}. {'  '.join(filter(None, place))}", *(f"     {line}" for line in body)]

@@ -7,7 +7,7 @@ edits that fix mode writes, so a report cannot advise anything other than what w
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
 from pytest_accuracy.numerics.values import Value
@@ -28,6 +28,10 @@ class Change:
 
     side: Side = "target"
     """Only a switch is ever changed for the baseline, to show that the target is the exact one."""
+
+    is_fix: bool = True
+    """It is what the user is told to do. Otherwise it only locates a fault, as when it puts the
+    baseline's values or the baseline's function in the place of the target's."""
 
     is_local: ClassVar[bool] = False
     """It has a meaning only in a rerun of one segment, not in a run of the whole model."""
@@ -133,12 +137,14 @@ class CallLayer(Change):
 
     module: Module
     slot: Slot
+    is_fix: bool = field(default=False, kw_only=True)
     is_local = True
 
 
 @dataclass(frozen=True, eq=False)
 class SwapOutputs(Change):
     names: tuple[str, str]
+    is_fix: bool = field(default=False, kw_only=True)
     is_local = True
 
 
@@ -162,6 +168,7 @@ class SkipOperations(OperationChange):
 class SubstituteResults(OperationChange):
     values: Mapping[tuple[int, str], Value]
     """By the operation's position and the name of its result."""
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

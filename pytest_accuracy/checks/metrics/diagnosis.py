@@ -107,7 +107,7 @@ class Drop:
         if result.comparison and result.comparison.verdict == "pass":
             result.notes.append(say("metrics.layers_agree"))
             # A validated stage has brought the score back in the target's own dtype.
-            if all(each.status != "validated" for each in around):
+            if not any(each.proof for each in around):
                 causes += suspected("forward", self._precision())
         if all(each.status == "refuted" for each in causes):
             result.next_actions.append(say("metrics.drop_unexplained"))

@@ -95,7 +95,7 @@ def add_diagnosis(
                 for found in rounds:
                     findings += found
     result.experiments_run = lab.experiments
-    if any(each.hypothesis.kind == "batch" and each.status == "validated" for each in findings):
+    if any(each.hypothesis.kind == "batch" and each.proof for each in findings):
         layerwise = [cause for cause in layerwise if cause.stage != "input"]
     causes = [*layerwise, *conclude(findings)]
     if all(cause.status == "refuted" for cause in [*result.root_causes, *causes]):
@@ -127,7 +127,7 @@ def _search(diagnosis: Diagnosis, skipped: set[RungName]) -> Generator[list[Find
             found = [each for each in _explain(stage, fault) if each.hypothesis.key not in known]
             yield found
             known |= {each.hypothesis.key for each in found if each.status != "refuted"}
-            proven = [each for each in found if each.status == "validated"]
+            proven = [each for each in found if each.proof]
             stack.enter_context(fault.target.changed(changes_of(f.hypothesis for f in proven)))
             # A loss that is fixed only in its gradient still returns the wrong value.
             if stage == "loss" and any(each.fault.subject != fault.subject for each in proven):

@@ -46,7 +46,7 @@ def _annotations(report: Report) -> Iterator[Annotation]:
     repeats: list[Annotation] = []
     for group in shared_causes(list(blocking.values())):
         cause, first = group.cause, blocking[group.nodeids[0]]
-        title = f"accuracy: {cause.status} {cause.domain}"
+        title = f"accuracy: {cause.standing} {cause.domain}"
         lines = [cause.summary, *cause.checks[:1]]
         if cause.fix:
             lines.append(say("results.fix_hint", hint=cause.fix.hint))

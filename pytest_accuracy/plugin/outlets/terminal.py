@@ -36,7 +36,7 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
     groups = shared_causes(blocking) if len(blocking) > 1 else []
     for group in groups[:MOST_CAUSES]:
         cause = group.cause
-        parts = [count(len(group.nodeids), "test"), cause.status, cause.domain, cause.source]
+        parts = [count(len(group.nodeids), "test"), cause.standing, cause.domain, cause.source]
         terminal.line(printable("  " + "  ".join(filter(None, parts))), bold=True)
         terminal.line(printable(f"     {cause.summary}"))
     if groups[MOST_CAUSES:]:

@@ -114,7 +114,12 @@ def finding_of(
     ]
     fault = _Shown(lab=lab, stage=stage_of(shown), gap=gap, sentence=sentence)
     return Finding(
-        hypothesis, fault, "validated" if fix else "suspected", fix and fix.after, failed
+        hypothesis,
+        fault,
+        fix.status if fix else "suspected",
+        fix and fix.after,
+        failed,
+        fix and fix.proof,
     )
 
 

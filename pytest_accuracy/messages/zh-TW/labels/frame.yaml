@@ -118,7 +118,9 @@ skip: 略過
 baseline: 基準
 target: 目標
 validated: 已驗證
+located: 已定位
 suspected: 疑似
+The baseline's line: 基準端對應的程式行
 refuted: 已排除
 gap closed: 差距消除
 gap still open: 差距仍在
