@@ -116,10 +116,10 @@ def finding_of(
     return Finding(
         hypothesis,
         fault,
-        fix.status if fix else "suspected",
+        "validated" if fix else "suspected",
         fix and fix.after,
         failed,
-        fix and fix.proof,
+        "fix" if fix else None,
     )
 
 
