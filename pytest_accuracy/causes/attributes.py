@@ -65,11 +65,15 @@ def _is_count(value: Any) -> bool:
 
 
 def baseline_numbers(operations: Iterable[Operation], module: Module) -> list[float]:
-    """With their inverses and squares: a scale may be a divisor, or shared by two factors."""
     found = [*module.settings.values()]
     for operation in operations:
         found += operation.scalars.values()
         found += [v.read().item() for v in operation.inputs.values() if v.shape == ()]
+    return with_inverses(found)
+
+
+def with_inverses(found: Iterable[object]) -> list[float]:
+    """The floats, their inverses and squares: a scale may divide, or be shared by two factors."""
     plain = [each for each in found if isinstance(each, float) and not math.isnan(each)]
     scales = [each for each in plain if 1e-3 < each < 1e3]
     derived = [each**power for power in (-1, 2, -2) for each in scales]

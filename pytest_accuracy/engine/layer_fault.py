@@ -5,10 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
+from pytest_accuracy.engine.downstream import left_wrong
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.limits import Limit
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.segment import Rerun, Segment
@@ -19,8 +21,6 @@ from pytest_accuracy.traces.calls import INDEXES, Operation
 from pytest_accuracy.traces.changes import Change, CheckIndices, EditSource, LoadWeights
 from pytest_accuracy.traces.runner import SEED, Ability, ForwardRunner
 from pytest_accuracy.traces.structure import Module, join
-
-MOST_OTHER_LAYERS = 2
 
 
 @dataclass(eq=False, kw_only=True)
@@ -149,22 +149,26 @@ class LayerFault(Fault):
         )
 
     def spoils_others(self, changes: Sequence[Change]) -> bool:
-        """A constant can be right for one iteration or layer, and wrong for the others."""
-        if self._is_proven(changes) or not any(isinstance(each, EditSource) for each in changes):
+        """An edit can be right for one iteration or layer, and wrong for the others."""
+        is_edit = all(isinstance(each, EditSource) and each.is_fix for each in changes)
+        if self._is_proven(changes) or not is_edit:
             return False
-        scope, measurement = self.segment.scope, self.measurement
-        others = (call for call in measurement.call_matches if call is not scope)
-        alike = [call for call in others if call.module.type == scope.module.type]
-        ends = (b for call in alike[:MOST_OTHER_LAYERS] for b in measurement.at(call, "output")[:1])
-        segments = [self.segment, *(Segment.ending_at(measurement, end) for end in ends)]
+        whole = [
+            each for each in (*self.held, *changes, *self.guards(changes)) if not each.is_local
+        ]
+        check = partial(left_wrong, self.measurement, whole, self.boundaries)
+        return (
+            self.lab.experiment(self.subject, lambda: not check(), self.seconds, cost=0) is not True
+        )
 
-        def check() -> bool:
-            with self.target.changed([*self.held, *changes, *self.guards(changes)]):
-                return any(segment.spoils_others() for segment in segments)
-
-        spoils = self.lab.experiment(self.subject, check, self.seconds, cost=0)
-        # If shapes differ further on, the target crashes there with or without the edit.
-        return measurement.free.crash is None if spoils is None else spoils
+    @property
+    def boundaries(self) -> list[Boundary]:
+        """The wrong tensors that it stands for."""
+        measurement, segment = self.measurement, self.segment
+        joined = (
+            each for each in measurement.faults if measurement.scope_of(each) is segment.scope
+        )
+        return list(joined) if segment.is_joined else [self.boundary]
 
     def located(self, hypothesis: Hypothesis) -> tuple[list[str], list[str]]:
         scope, module = self.segment.scope.module, hypothesis.module

@@ -24,6 +24,9 @@ class Segment:
     """The target's call that is repeated."""
     is_free: bool = False
     """Run the scope's children too, and replace nothing."""
+    is_joined: bool = False
+    """Run the scope's children too, and replace a tensor only while the run is on course. A step
+    that has moved across a layer is then one fault, and not one before the layer and one after."""
 
     @classmethod
     def ending_at(cls, measurement: Measurement, boundary: Boundary) -> Segment:
@@ -48,7 +51,7 @@ class Segment:
         """Whether this call is judged on its own, so that its code is not in the segment."""
         outputs, isolates = self.measurement.at(call, "output"), self.measurement.sides.isolates
         is_replaced = bool(outputs) and all(each.replaced_as or not isolates for each in outputs)
-        if self.boundary.slot.is_written:  # Any call may be the one that writes it.
+        if self.boundary.slot.is_written or self.is_joined:  # Any call may write it.
             return False
         return is_replaced and not self.is_free and call not in self.boundary.slot.call.lineage()
 
@@ -74,20 +77,30 @@ class Segment:
         """Under the changes that the target has now."""
         return Rerun(self, seed, traced)
 
-    def spoils_others(self) -> bool:
-        """Whether, as the target now is, a tensor of the scope that was right has become wrong."""
-        rerun = _ToTheEnd(self)
-        rerun.run.without_crash()
-        return rerun.is_spoilt
-
     def baseline_operations(self) -> list[Operation]:
+        trace, cut_out = self.measurement.sides.baseline.operations, self._cut_out_of_baseline()
+        return [op for call in self.baseline_calls for op in trace(call, cut_out.__contains__)]
+
+    def rerun_baseline(self) -> None:
+        for call in self.baseline_calls:
+            skipping = _Skipping(self._cut_out_of_baseline())
+            self.measurement.sides.baseline.repeat(call, skipping).without_crash()
+
+    def _cut_out_of_baseline(self) -> set[Call]:
         matches = self.measurement.call_matches
         judged = (call for call in self.scope.walk() if call in matches and self.is_cut_out(call))
         cut_out = {each for call in judged for each in matches[call].calls}
         # The port may compute outside a block what the baseline computes within it.
-        cut_out -= set(self.boundary.match.slots[0].call.lineage())
-        trace = self.measurement.sides.baseline.operations
-        return [op for call in self.baseline_calls for op in trace(call, cut_out.__contains__)]
+        return cut_out - set(self.boundary.match.slots[0].call.lineage())
+
+
+class _Skipping(Observer):
+    def __init__(self, calls: set[Call]) -> None:
+        super().__init__()
+        self._calls = calls
+
+    def skips(self, call: Call) -> bool:
+        return call in self._calls
 
 
 class Rerun(Observer):
@@ -98,6 +111,7 @@ class Rerun(Observer):
 
     def __init__(self, segment: Segment, seed: int = SEED, traced: bool = False) -> None:
         self._segment, self._measurement = segment, segment.measurement
+        self._off_course: set[Call] = set()
         super().__init__(self._measurement.sides.store if traced else None)
         self.run = self._measurement.sides.target.repeat(segment.scope, self, seed)
 
@@ -109,7 +123,22 @@ class Rerun(Observer):
         if (call, end) == watched[:2] and watched.name in tensors:
             self.result = tensors[watched.name].array.copy()
             raise Stop
+        if self._segment.is_joined and not self._is_on_course(call, end, tensors):
+            return {}
         return self._replacements(call, end, tensors)
+
+    def _is_on_course(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> bool:
+        """Whether this is the scope's child, or inside one, that was given the right inputs."""
+        if end == "input" and call.parent is self._segment.scope:
+            limits, given = self._measurement.limits, self._measurement.at(call, end)
+            errors = (
+                limits.distance(each.match, tensors[each.slot.name].array, slices=False).error
+                for each in given
+                if each.replaced_as and each.slot.name in tensors
+            )
+            if max(errors, default=0) > limits.near:
+                self._off_course.add(call)
+        return self._off_course.isdisjoint(call.lineage())
 
     def _replacements(self, call: Call, end: End, names: Iterable[str]) -> dict[str, Replacement]:
         if self._segment.is_free or (call is self._segment.scope and end == "input"):
@@ -120,17 +149,3 @@ class Rerun(Observer):
             for each in found
             if each and each.replaced_as and each.distance.differs
         }
-
-
-class _ToTheEnd(Rerun):
-    """Goes on past the wrong tensor, and checks the tensors that were right."""
-
-    is_spoilt = False
-
-    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
-        for boundary in self._measurement.at(call, end):
-            if boundary.state == "ok" and (tensor := tensors.get(boundary.slot.name)):
-                limits = self._measurement.limits
-                found = limits.distance(boundary.match, tensor.array, slices=False)
-                self.is_spoilt |= found.error > limits.near
-        return self._replacements(call, end, tensors)

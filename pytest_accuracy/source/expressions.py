@@ -13,6 +13,8 @@ from pytest_accuracy.source.files import File, Splice
 
 def replace(file: File, node: ast.expr, text: str) -> Splice:
     wanted = File(file.path, text.encode())
+    if isinstance(wanted.tree.body[0], ast.Assign):  # It keeps the result of a bare call.
+        return file.replacing(node, text)
     old, new = _differing_part(node, cast(ast.Expr, wanted.tree.body[0]).value)
     text = _as_written(file, old, wanted, new)
     if "\n" in file.quote(old) and file.quote(old).count("#") > text.count("#"):

@@ -105,6 +105,23 @@ class File:
             chain.pop()
         return list(chain)
 
+    def node_of(self, function: Definition) -> Function | ast.Lambda | None:
+        if function.name != "<lambda>":
+            return next((e for e in self.nesting(function)[-1:] if isinstance(e, Function)), None)
+        found = self.lambdas_at(function.line, self.tree)
+        if start := function.start:
+            spans = ((each, span_of(each.body)) for each in found)
+            found = [each for each, span in spans if span[:2] <= start <= span[2:]][-1:]
+        return found[0] if len(found) == 1 else None
+
+    def lambdas_at(self, line: int, within: ast.AST) -> list[ast.Lambda]:
+        found = (e for e in ast.walk(within) if isinstance(e, ast.Lambda) and e.lineno == line)
+        return sorted(found, key=span_of)
+
+    def lineage(self, node: ast.AST) -> list[ast.AST]:
+        """The node, and each one around it."""
+        return [node, *(self.lineage(self.parents[node]) if node in self.parents else ())]
+
     def quote(self, node: ast.expr, splices: Iterable[Splice] = ()) -> str:
         return self._joined(*self.extent(node), splices)
 

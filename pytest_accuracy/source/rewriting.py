@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import ast
 import copy
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from types import CodeType
-from typing import cast
+from typing import Any
 
 from pytest_accuracy.errors import NoSafeEdit
 from pytest_accuracy.messages import say
@@ -14,7 +14,7 @@ from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.source import eval_mode, expressions
 from pytest_accuracy.source.arguments import with_arguments
 from pytest_accuracy.source.files import File, Splice
-from pytest_accuracy.source.syntax import Function
+from pytest_accuracy.source.syntax import Function, replaced, start_of
 from pytest_accuracy.traces.code import Definition
 
 
@@ -33,21 +33,40 @@ def recompile(file: File, function: Definition, edits: Sequence[Edit]) -> CodeTy
     """The code that this function would have after `rewrite`. Raises NoSafeEdit or SyntaxError."""
     for edit in edits:
         _imports(file, edit)  # The caller binds the names, but only if the file could have them.
-    chain = file.nesting(function)
-    if not chain:
+    splices = [splice for each in edits for splice in _splices(file, each)]
+    return _compiled(file, function, lambda holder: file.parse_spliced(holder, splices))
+
+
+def transformed(file: File, function: Definition, transform: Callable[[Any], ast.AST]) -> CodeType:
+    """The function's code, after `transform` has made a new syntax tree from its own."""
+    node = file.node_of(function)
+    return _compiled(file, function, lambda holder: replaced(holder, {node: transform(node)}))
+
+
+def _compiled(file: File, function: Definition, change: Callable[[ast.stmt], ast.stmt]) -> CodeType:
+    """Compiles what is around the function too, for its closure, `super()` and private names."""
+    node = file.node_of(function)
+    if node is None:
         raise NoSafeEdit(say("source.changed_since_import", path=file.path))
-    outermost = next(at for at, each in enumerate(chain) if isinstance(each, Function))
-    tree = file.parse_spliced(chain[outermost], [s for each in edits for s in _splices(file, each)])
-    for owner in reversed(chain[:outermost]):  # For `super()` and private names.
+    around = [each for each in file.lineage(node)[::-1] if isinstance(each, ast.stmt)]
+    holder = next((each for each in around if isinstance(each, Function)), around[-1])
+    tree = change(holder)
+    for owner in (
+        each for each in around[: around.index(holder)][::-1] if type(each) is ast.ClassDef
+    ):
         inner, tree = tree, copy.copy(owner)
-        cast(ast.ClassDef, tree).body = [inner]
+        tree.body = [inner]
     flags = annotations.compiler_flag  # type: ignore[attr-defined,unused-ignore]
-    pending = [compile(ast.Module([tree], []), file.path, "exec", flags, True)]
-    for code in pending:
-        if (code.co_name, code.co_firstlineno) == (function.name, function.line):
-            return code
-        pending += [each for each in code.co_consts if isinstance(each, CodeType)]
-    raise NoSafeEdit(say("source.changed_since_import", path=file.path))
+    module = ast.fix_missing_locations(ast.Module([tree], []))
+    codes = [compile(module, file.path, "exec", flags, True)]
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    alike = [c for c in codes if (c.co_name, c.co_firstlineno) == (function.name, function.line)]
+    lambdas = file.lambdas_at(function.line, holder)
+    index = lambdas.index(node) if isinstance(node, ast.Lambda) else 0
+    if index >= len(alike):
+        raise NoSafeEdit(say("source.changed_since_import", path=file.path))
+    return sorted(alike, key=lambda code: start_of(code) or (0, 0))[index]
 
 
 def _splices(file: File, edit: Edit) -> list[Splice]:

@@ -3,11 +3,43 @@
 from __future__ import annotations
 
 import ast
+import copy
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from types import CodeType
+from typing import Any
 
 PLAIN = ast.Constant | ast.UnaryOp | ast.Tuple
 Function = ast.FunctionDef | ast.AsyncFunctionDef
+
+
+def parsed(text: str) -> ast.expr:
+    return ast.parse(text, mode="eval").body
+
+
+def replaced(root: Any, new: Mapping[Any, ast.AST]) -> Any:
+    """A tree with some nodes replaced. It shares every part that stays with the old one."""
+    if isinstance(root, list):
+        items = [replaced(each, new) for each in root]
+        return root if all(a is b for a, b in zip(items, root, strict=True)) else items
+    if not isinstance(root, ast.AST) or root in new:
+        return new[root] if isinstance(root, ast.AST) else root
+    fields = {name: replaced(child, new) for name, child in ast.iter_fields(root)}
+    if all(child is getattr(root, name) for name, child in fields.items()):
+        return root
+    result = copy.copy(root)
+    vars(result).update(fields)
+    return result
+
+
+def size_of(node: ast.AST) -> int:
+    return sum(isinstance(each, ast.expr) for each in ast.walk(node))
+
+
+def start_of(code: CodeType) -> tuple[int, int] | None:
+    """The line and column of its first expression. Python 3.10 does not know columns."""
+    positions: Iterable[Any] = getattr(code, "co_positions", list)()
+    return min(((line, column) for line, _, column, end in positions if end), default=None)
 
 
 def defaults_in(function: Function) -> dict[str, ast.expr]:
@@ -29,8 +61,10 @@ def parameter_names(function: Function) -> list[str]:
     return [each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
 
 
-def callee_name(call: ast.Call) -> str:
-    return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
+def callee_name(call: ast.expr) -> str:
+    """It is empty for an expression that is no call."""
+    function = getattr(call, "func", None)
+    return getattr(function, "attr", None) or getattr(function, "id", "")
 
 
 def has_unpacking(call: ast.Call) -> bool:

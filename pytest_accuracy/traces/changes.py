@@ -14,8 +14,9 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.settings import Side
-from pytest_accuracy.traces.calls import Call, Slot
+from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.code import Callee, Definition, Place
+from pytest_accuracy.traces.expressions import Step
 from pytest_accuracy.traces.structure import Module, Weight
 
 
@@ -92,6 +93,15 @@ class EditSource(Change):
     function: Definition
 
 
+@dataclass(frozen=True, eq=False)
+class SubstituteValues(Change):
+    """Each of these expressions gives another value, the time that it made this step."""
+
+    values: Mapping[Step, Value]
+    is_fix: bool = field(default=False, kw_only=True)
+    is_local = True
+
+
 # Settings of the process
 
 
@@ -132,16 +142,6 @@ class PassArguments(Change):
 
 
 @dataclass(frozen=True, eq=False)
-class CallLayer(Change):
-    """Passes a tensor through a layer that the model has and does not call."""
-
-    module: Module
-    slot: Slot
-    is_fix: bool = field(default=False, kw_only=True)
-    is_local = True
-
-
-@dataclass(frozen=True, eq=False)
 class SwapOutputs(Change):
     names: tuple[str, str]
     is_fix: bool = field(default=False, kw_only=True)
@@ -162,13 +162,6 @@ class CheckIndices(OperationChange):
 @dataclass(frozen=True, eq=False)
 class SkipOperations(OperationChange):
     positions: Set[int]
-
-
-@dataclass(frozen=True, eq=False)
-class SubstituteResults(OperationChange):
-    values: Mapping[tuple[int, str], Value]
-    """By the operation's position and the name of its result."""
-    is_fix: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)

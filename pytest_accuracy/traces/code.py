@@ -19,6 +19,8 @@ class Definition(NamedTuple):
     line: int
     name: str
     last_line: int
+    start: tuple[int, int] | None = None
+    """For a lambda, a line and a column in its body, since one line may have several."""
 
 
 @dataclass(frozen=True)

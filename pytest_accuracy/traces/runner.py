@@ -27,6 +27,7 @@ from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.calls import SELECTS, Call, End, Operation, Slot, Trace
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
+from pytest_accuracy.traces.expressions import Computation
 from pytest_accuracy.traces.structure import Module, Structure
 from pytest_accuracy.traces.switches import Switch
 
@@ -231,6 +232,10 @@ class Runner:
         self, function: Definition, statement: ast.stmt, run: Callable[[], object]
     ) -> Scope | None:
         """None if the function cannot be edited in memory. `run` must reach the statement."""
+        return None
+
+    def computation(self, run: Callable[[], object], sources: Any) -> Computation | None:
+        """The expressions that `run` evaluates in the user's code. Their nodes are of `sources`."""
         return None
 
     def switches(self) -> list[Switch]:

@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 import ast
-import copy
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
 from pytest_accuracy.causes import repro
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
-from pytest_accuracy.messages import joined, say
+from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.results.causes import Domain, Values
 from pytest_accuracy.source.files import File, Sources, Written
 from pytest_accuracy.source.mutations import Mutation
-from pytest_accuracy.source.syntax import callee_name, is_literal
+from pytest_accuracy.source.syntax import callee_name, is_literal, replaced
 from pytest_accuracy.traces.changes import EditSource
 from pytest_accuracy.traces.code import Definition, Place
+from pytest_accuracy.traces.expressions import Site
 from pytest_accuracy.traces.runner import Scope
 
 MOVES_DATA = (
@@ -25,6 +26,9 @@ MOVES_DATA = (
     "unsqueeze", "expand_dims", "narrow",
 )  # fmt: skip
 """Their arguments are the model's wiring, not an operator's settings."""
+BINDS_TIGHTLY = (
+    ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.Attribute | ast.Subscript
+) | ast.Starred
 IN_16_BITS = re.compile(r"float16|half")
 IMPORTED = "__import__('mindspore')."
 """How a mutation reaches a module that the file may not import."""
@@ -48,21 +52,24 @@ def statement_in(
     return Statement(function, file, node, scope) if file and scope else None
 
 
-def edit_hypothesis(sources: Sources, statement: Statement, mutation: Mutation) -> Hypothesis:
+def edit_hypothesis(
+    sources: Sources, statement: Statement | Site, mutation: Mutation
+) -> Hypothesis:
     """Its summary has no full stop, since the caller goes on with what was measured."""
-    file, old, call = statement.file, mutation.old, mutation.call
+    file, old, call = sources.file(statement.function.file), mutation.old, mutation.call
+    assert file is not None
     if mutation.kind == "argument" and call and callee_name(call) not in MOVES_DATA:
-        return _other_argument(sources, statement, mutation, call)
+        return _other_argument(sources, statement.function, file, mutation, call)
     before = " ".join(file.quote(old).split())
     after, imports = _spelled(mutation.new)
     is_atom = isinstance(mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
-    is_whole = any(getattr(each, "value", None) is old for each in file.enclosing(old.lineno))
+    is_whole = not isinstance(file.parents.get(old), BINDS_TIGHTLY)
     text = after if is_atom or is_whole or is_literal(mutation.new) else f"({after})"
     edit = sources.replacement(Written(file, old), text, imports)
     # A line may have `2` in several places, so a short expression is shown in its context.
     if len(before) <= 2 and isinstance(parent := file.parents.get(old), ast.expr):
         before = ast.unparse(parent)
-        after = ast.unparse(copy.deepcopy(parent, {id(old): mutation.new}))
+        after = ast.unparse(replaced(parent, {old: mutation.new}))
     removes_downcast = IN_16_BITS.search(before) and not IN_16_BITS.search(after)
     domain: Domain = "dtype" if removes_downcast else "model"
     context = _context(file, old)
@@ -79,9 +86,25 @@ def edit_hypothesis(sources: Sources, statement: Statement, mutation: Mutation) 
     )
 
 
+def together(parts: Sequence[Hypothesis]) -> Hypothesis:
+    """Edits that mend one mistake on several lines."""
+    if len(parts) == 1:
+        return parts[0]
+    return replace(
+        parts[0],
+        mistake=tuple(each.key for each in parts),
+        hint=sentences(*dict.fromkeys(each.hint for each in parts)),
+        changes=[change for each in parts for change in each.changes],
+        places=[place for each in parts for place in each.places],
+        values=[value for each in parts for value in each.values],
+    )
+
+
 def _spelled(node: ast.expr) -> tuple[str, list[str]]:
     """As people would write it, and the imports that this takes."""
     text = ast.unparse(node)
+    if isinstance(node, ast.NamedExpr):  # In the place of a whole statement, it is an assignment.
+        text = f"{ast.unparse(node.target)} = {ast.unparse(node.value)}"
     if f"{IMPORTED}mint." in text:
         return text.replace(IMPORTED, ""), ["from mindspore import mint"]
     return text.replace(IMPORTED, "mindspore."), ["import mindspore"] * (IMPORTED in text)
@@ -100,6 +123,8 @@ def _mistake_in_words(mutation: Mutation) -> str | None:
         "sign": say("causes.sign_flipped"),
         "variable": say("causes.wrong_operand"),
         "sibling": say("causes.wrong_sibling"),
+        "shared": say("causes.changed_in_place"),
+        "dropped": say("causes.result_dropped"),
     }.get(mutation.kind)
 
 
@@ -111,20 +136,20 @@ def _context(file: File, node: ast.expr) -> str:
 
 
 def _other_argument(
-    sources: Sources, statement: Statement, mutation: Mutation, call: ast.Call
+    sources: Sources, function: Definition, file: File, mutation: Mutation, call: ast.Call
 ) -> Hypothesis:
     callee, name, (old, new) = callee_name(call), mutation.parameter, mutation.values
     kind = "causes.function_default" if mutation.is_default else "causes.function_argument"
     fields = {"arguments": {name: new}, "parameters": list(mutation.parameters)}
-    edit = sources.edit(statement.file, call, action="set_arguments", **fields)
+    edit = sources.edit(file, call, action="set_arguments", **fields)
     return Hypothesis(
         kind="function_argument",
         mistake=(callee, name, old, new),
         domain="api_parameters",
         summary=say(kind, callee=callee, name=name, old=old, new=new),
         hint=say("causes.pass_value", name=name, new=new, callee=callee),
-        changes=[EditSource(statement.function, label=f"{name}={new}", edits=[edit])],
-        places=[Place(statement.file.path, mutation.old.lineno)],
+        changes=[EditSource(function, label=f"{name}={new}", edits=[edit])],
+        places=[Place(file.path, mutation.old.lineno)],
         operator=callee,
         values=[Values(name=name, baseline=new, target=old, is_default=mutation.is_default)],
         triage=repro.closed_by_arguments(f"{name}={new}"),

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from math import prod
@@ -15,7 +14,7 @@ from pytest_accuracy.engine.hypothesis import once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.numerics.difference import is_near, mask_pattern, masked_positions
-from pytest_accuracy.numerics.dtypes import Array, is_float
+from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.numerics.values import Value, raw_bytes
 from pytest_accuracy.traces.calls import Operation
@@ -125,23 +124,6 @@ class Matching:
         is_boolean = "bool" in (expected.dtype.name, actual.dtype.name)
         return np.array_equal(left, right) or (is_boolean and np.array_equal(left, ~right))
 
-    def candidates(self, result: Result) -> list[Result]:
-        """The baseline's values that could stand here: those that the target never computes.
-
-        The match of the operation's own input counts too, since the step may be one too many.
-        """
-        shape, is_real = result.value.shape, is_float(result.value.dtype)
-        operands = result.operation.inputs.values()
-        inputs = {self.target.fingerprint(value) for value in operands if value.shape == shape}
-        alike = (each.value for each in self.target.results if each.value.shape == shape)
-        made = [value.read() for value in alike if self.target.fingerprint(value) not in inputs]
-        found: dict[Fingerprint, Result] = {}
-        for each in self.baseline.results:
-            value = each.value
-            if regroups(value.shape, shape) and is_float(value.dtype) == is_real:
-                found.setdefault((shape, *self.baseline.fingerprint(value)[1:]), each)
-        return [r for r in found.values() if not any(self.is_match(r.value, a) for a in made)]
-
     def _walk_back(self) -> list[Result]:
         found: dict[Result, None] = {}
         pending: list[tuple[Value, Operation | None]] = [(self.wrong, None)]
@@ -179,12 +161,6 @@ class Matching:
                 found[result.operation] = None
                 pending += [(each, result.operation) for each in result.operation.inputs.values()]
         return sorted(found, key=lambda each: each.position)
-
-    def readers(self, result: Result) -> Iterator[Operation]:
-        for other in self.suspects:
-            inputs = other.operation.inputs.values()
-            if any(self.target.maker(value, other.operation) is result for value in inputs):
-                yield other.operation
 
 
 def _hidden(array: Array) -> Array | None:

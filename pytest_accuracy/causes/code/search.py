@@ -1,135 +1,213 @@
-"""From a wrong segment to its line: an edit that closes the gap, or else the line alone."""
+"""From a wrong value to its cause in the code: an edit that closes the gap, or else the line."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+import ast
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from functools import cached_property, partial
+from math import prod
 
-from pytest_accuracy.causes import randomness
-from pytest_accuracy.causes.code import routing
-from pytest_accuracy.causes.code.lines import (
-    describe_line,
-    guilty_line,
-    own_function,
-    places_of,
-    with_baselines_steps,
-)
-from pytest_accuracy.causes.code.matching import matchings
-from pytest_accuracy.causes.code.repairs import repairs
-from pytest_accuracy.causes.code.substitution import substituting
-from pytest_accuracy.causes.registry import register
-from pytest_accuracy.engine.hypothesis import Fault, Hypothesis, once_per_fault
-from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.causes import repro
+from pytest_accuracy.causes.code.conditions import Condition, deciding
+from pytest_accuracy.causes.code.cuts import Cut, CutSearch
+from pytest_accuracy.causes.code.difference import Difference, WrongValue
+from pytest_accuracy.causes.code.edits import brief, edit_hypothesis, together
+from pytest_accuracy.causes.code.proposals import Proposals
+from pytest_accuracy.causes.code.rearranging import Edits
+from pytest_accuracy.causes.code.repairs import Repairs
+from pytest_accuracy.causes.code.wording import Wording
+from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say, sentences
-from pytest_accuracy.numerics.values import Value
-from pytest_accuracy.traces.calls import Operation
+from pytest_accuracy.results.causes import LONGEST_SUMMARY
+from pytest_accuracy.results.text import figure
+from pytest_accuracy.source.mutations import Mutation
 from pytest_accuracy.traces.changes import EditSource
-from pytest_accuracy.traces.code import Definition, Place
+from pytest_accuracy.traces.expressions import Step
+
+# Each try is a run, so a large computation gets fewer. Counted, not timed, to be repeatable.
+ELEMENTS_TO_SPEND = 3e8
+FEWEST_TRIES, MOST_TRIES = 24, 160
+WORDED_BY_STEPS = ("derived", "reordered")
 
 
-@register("guess", order=20, only=LayerFault, most=None)
-def known_edits(fault: LayerFault) -> Iterator[Hypothesis]:
-    """The edits that fixed other faults. If an input of the segment was not replaced, the edited
-    code may have made it, so they are tried in the enclosing call too.
-    """
-    proven = (each.hypothesis for each in fault.lab.findings if each.status == "validated")
-    edits = {id(h.changes): h for h in proven if any(isinstance(c, EditSource) for c in h.changes)}
-    reach: LayerFault | None = fault
-    while reach and edits:
-        yield from (replace(each, seen_as=reach) for each in edits.values())
-        scope = reach.segment.scope
-        replaced = [each for each in fault.measurement.at(scope, "input") if each.replaced_as]
-        reach = reach.enclosing() if len(replaced) < len(scope.inputs) else None
+def explain(code: WrongValue) -> Iterator[Hypothesis]:
+    """Guesses for `prove`: the edits, and last the place alone. There are none without source."""
+    if search := Search.of(code):
+        yield from search.edits()
+        yield from search.places()
 
 
-@register("guess", order=21, only=LayerFault)
-def as_in_earlier_layers(fault: LayerFault) -> Iterator[Hypothesis]:
-    """A line that no edit fixes is searched for in two repeats of a block, not in all of them."""
-    earlier = [
-        each.hypothesis
-        for each in fault.lab.findings
-        if each.status != "refuted" and _code_of(each.fault) == _code_of(fault)
-    ]
-    if len(earlier) >= 2 and {each.key for each in earlier} == {earlier[0].key}:
-        yield from (replace(each, changes=()) for each in earlier[:1] if each.kind == "code")
+class Search:
+    def __init__(self, difference: Difference) -> None:
+        self.difference, self._fault = difference, difference.fault
+        made = (step.value for step in difference.computation.steps if not step.origin)
+        elements = sum(prod(value.shape) for value in made if value)
+        self._most = int(max(min(ELEMENTS_TO_SPEND / (elements + 1), MOST_TRIES), FEWEST_TRIES))
+        self._cut_search = CutSearch(difference, self._most)
+
+    @classmethod
+    def of(cls, code: WrongValue) -> Search | None:
+        difference = Difference.of(code)
+        return cls(difference) if difference else None
+
+    @cached_property
+    def cuts(self) -> list[Cut]:
+        return self._cut_search.cuts()
+
+    @cached_property
+    def wording(self) -> Wording:
+        return Wording(self.difference, self.cuts[0])
+
+    @cached_property
+    def _repairs(self) -> Repairs:
+        relation = self.wording.relation
+        return Repairs(
+            self.difference, relation.kind if relation else "", self.wording.baseline_steps
+        )
+
+    @cached_property
+    def _proposals(self) -> Proposals:
+        # With many faults in one model, each later one gets fewer.
+        searched = {f.hypothesis.key for f in self._fault.lab.findings if is_in_code(f.hypothesis)}
+        most = max(self._most // (len(searched) + 1), FEWEST_TRIES)
+        return Proposals(self.difference, self.cuts, self._repairs, most)
+
+    @cached_property
+    def _condition(self) -> Condition | None:
+        return deciding(self.difference, list(self.cuts[0]))
+
+    @cached_property
+    def _facts(self) -> list[str]:
+        return self.wording.facts()
+
+    def edits(self) -> Iterator[Hypothesis]:
+        if not any(each.hypothesis.key == self.line.key for each in self._fault.lab.findings):
+            yield from self._hypotheses(self._all_edits())  # Otherwise all have been tried.
+
+    def reorderings(self) -> Iterator[Hypothesis]:
+        return self._hypotheses(self._proposals.reorderings())
+
+    def _all_edits(self) -> Iterator[Edits]:
+        yield from self._proposals.small()
+        if condition := self._condition:
+            yield from ([(condition.step, each)] for each in condition.mutations())
+        else:
+            yield from self._proposals.large()
+
+    def _hypotheses(self, proposals: Iterable[Edits]) -> Iterator[Hypothesis]:
+        seen = set()
+        for edits in proposals:
+            key = frozenset((each.old, ast.dump(each.new)) for _, each in edits)
+            if key not in seen and all(ast.dump(m.old) != ast.dump(m.new) for _, m in edits):
+                seen.add(key)
+                yield self._edited(edits)
+
+    def _edited(self, edits: Edits) -> Hypothesis:
+        found, line = together([self._one_edit(*each) for each in edits]), self.line
+        kind = edits[0][1].kind
+        opening = say("common.full_stop", text=found.summary)
+        if kind in WORDED_BY_STEPS:
+            opening = say("causes.steps_reordered") if kind == "reordered" else self._opening
+        elif kind == "if":
+            opening = self._skipped
+        return replace(
+            found,
+            summary=_as_many_as_fit(opening, self._facts if found.domain == "model" else []),
+            computation=line.computation,
+            baseline_place=line.baseline_place,
+            evidence=line.evidence,
+            seen_as=self._fault,
+        )
+
+    def _one_edit(self, step: Step, mutation: Mutation) -> Hypothesis:
+        assert step.site is not None
+        found = edit_hypothesis(self._fault.sources, step.site, mutation)
+        return (
+            replace(found, repro=partial(self._repro, step, mutation)) if found.operator else found
+        )
+
+    def _repro(self, step: Step, mutation: Mutation) -> str | None:
+        scope = self._repairs.scope(step)
+        if not (found := scope and mutation.call and scope.arguments(mutation.call)):
+            return None
+        callee, args, kwargs = found
+        named = dict(zip(mutation.parameters, args, strict=False))
+        new = {mutation.parameter: ast.literal_eval(mutation.values[1])}
+        is_positional = mutation.parameter in named
+        fixed = (tuple((named | new).values()), kwargs) if is_positional else (args, kwargs | new)
+        return repro.of_call(self._fault.target, callee, [(args, kwargs), fixed])
+
+    @cached_property
+    def _opening(self) -> str:
+        code = self.difference.code
+        if code.wrong.shape != code.right.shape:
+            shapes = say("causes.shapes_differ", target=code.wrong.shape, baseline=code.right.shape)
+            return sentences(self.wording.steps(), shapes)
+        where = brief(ast.unparse(self.wording.step.node))
+        error = figure(self._fault.gap.error)
+        return self.wording.steps() or say("causes.values_diverge", error=error, code=where)
+
+    @property
+    def _skipped(self) -> str:
+        assert self._condition is not None
+        kind = "causes.branch_taken" if self._condition.held else "causes.branch_skipped"
+        return say(kind, condition=brief(ast.unparse(self._condition.step.node), 80))
+
+    @cached_property
+    def _blamed(self) -> list[Step]:
+        """The cut's steps, and those before them that are wrong too and on other lines."""
+        region, cut = self.difference.target, sorted(self.cuts[0], key=lambda each: each.position)
+        earlier = [each for each in region.before(cut) if each in region and not each.origin]
+        # With two faults, or one that nothing in the baseline matches, only the end closes the gap.
+        is_at_the_end = self.cuts[0] is self._cut_search.last
+        steps = [*earlier, *cut] if is_at_the_end else [*cut, *earlier[::-1]]
+        return list({each.place: each for each in steps if each.place}.values())
+
+    @cached_property
+    def line(self) -> Hypothesis:
+        """What is known without an edit."""
+        places, theirs = [s.place for s in self._blamed if s.place][:4], self.wording.baseline_place
+        at = say("common.at_place", places=self._fault.sources.name(theirs)) if theirs else ""
+        computation = self.wording.computation
+        return Hypothesis(
+            kind="code",
+            mistake=tuple(places[:1]),
+            domain="model",
+            summary=_as_many_as_fit(self._opening, self._facts),
+            hint=say("causes.compute_as_baseline" if computation else "causes.compare_line", at=at),
+            places=places,
+            baseline_place=theirs,
+            computation=computation,
+            evidence=self._facts,
+            seen_as=self._fault,
+        )
+
+    def places(self) -> Iterator[Hypothesis]:
+        """No edit closes the gap. The baseline's values, or another branch, can still locate it."""
+        line = self.line
+        if (condition := self._condition) and (place := condition.step.place):
+            yield replace(
+                line,
+                kind="condition",
+                mistake=(place,),
+                summary=_as_many_as_fit(self._skipped, [self._opening, *self._facts]),
+                hint=say("causes.mend_condition"),
+                changes=[condition.change],
+                places=[place],
+            )
+        # Replacing the wrong value itself proves a place only if its line's inputs agree.
+        if self.cuts[0] is not self._cut_search.last or len(self._blamed) == 1:
+            yield replace(line, changes=[self._cut_search.change(self.cuts[0])])
+        yield replace(line, evidence=[*line.evidence, say("causes.only_wrong_tensor_replaced")])
 
 
-def _code_of(fault: Fault) -> object:
-    """Equal for the same segment of every repeat of a block."""
-    assert isinstance(fault, LayerFault)
-    call, end, name = fault.boundary.slot
-    return (
-        fault.segment.scope.module.type,
-        call.module.type,
-        end == "input" and call.site,
-        end,
-        name,
-    )
+def is_in_code(hypothesis: Hypothesis) -> bool:
+    return hypothesis.kind == "code" or any(isinstance(c, EditSource) for c in hypothesis.changes)
 
 
-@once_per_fault
-def _routed(fault: LayerFault) -> Hypothesis | None:
-    matching = matchings(fault)[-1]
-    found = routing.found_in(matching, places_of(matching.fault, matching, None))
-    return found and replace(found, seen_as=matching.fault)
-
-
-@register("guess", order=50, only=LayerFault, most=None)
-def edits(fault: LayerFault) -> Iterator[Hypothesis]:
-    if not matchings(fault):
-        return
-    if (routed := _routed(fault)) and (routed.changes or routed.kind == "layer_order"):
-        yield routed
-    line = guilty_line(fault)
-    matching, found, fit, located = line.matching, line.blame, line.fit, describe_line(line)
-    if any(each.hypothesis.key == located.key for each in fault.lab.findings):
-        return  # Every edit of this line has been tried.
-    suspects = [*(found.results if found else ()), *matching.suspects]
-    operations = [line.not_finite[0]] if line.not_finite else []
-    operations += [each.operation for each in suspects]
-    sites = [site for operation in operations for site in _sites(operation)]
-    if function := own_function(fault):
-        sites += [(place, function) for place in places_of(matching.fault, matching, None)]
-    last = matching.baseline.maker(Value.of(fault.expected))
-    wanted = [*(found.swaps.values() if found else ()), last]
-    words = [result.operation.word for result in wanted if result]
-    why = line.not_finite[1] if line.not_finite else fit.sentence if fit else None
-    random = randomness.observed(fault)
-    for edit in repairs(matching, sites, fit.relation.kind if fit else "", words):
-        parts = [edit.summary, *([why] if why and edit.domain == "model" else [])]
-        said = (say("common.full_stop", text=each) for each in parts)
-        domain = "config" if random else "data" if located.domain == "data" else edit.domain
-        summary = sentences(*said, random.summary if random else None)
-        yield replace(edit, summary=summary, domain=domain, evidence=located.evidence)
-
-
-@register("guess", order=70, only=LayerFault)
-def located_lines(fault: LayerFault) -> Iterator[Hypothesis]:
-    """No edit closes the gap. Putting the baseline's values on a line can still locate it."""
-    random = randomness.observed(fault)
-    line = guilty_line(fault) if matchings(fault) else None
-    located = line and with_baselines_steps(line, describe_line(line))
-    if not (line and located) or (random and not located.places):
-        yield from filter(None, [random])
-        return
-    located = replace(located, evidence=[*located.evidence, *(random.evidence if random else ())])
-    found, fit = line.blame, line.fit
-    if found and found.change and not found.is_circular:
-        yield replace(located, changes=[found.change])
-    if fit and fit.result and fit.relation.undone is not None:
-        label = say("causes.relation_undone", undo=fit.relation.undo)
-        undone = {fit.result: Value.of(fit.relation.undone)}
-        yield replace(located, changes=[substituting(undone, label)])
-    if (routed := _routed(fault)) and routed.kind == "layer_left_out":
-        yield replace(routed, changes=())
-    unproven = say("causes.only_wrong_tensor_replaced")
-    yield replace(located, evidence=[*located.evidence, unproven])
-
-
-def _sites(operation: Operation) -> Iterator[tuple[Place, Definition]]:
-    """The operation's line and those that called it, each with the function that holds it."""
-    for depth, place in enumerate(operation.places[:3]):
-        # A comprehension has code of its own, inside the function that can be edited.
-        named = (each for each in operation.functions[depth:] if not each.name.startswith("<"))
-        yield from ((place, each) for each in islice(named, 1))
+def _as_many_as_fit(opening: str, more: Iterable[str]) -> str:
+    for sentence in more:
+        if len(opening) + len(sentence) < LONGEST_SUMMARY:
+            opening = sentences(opening, sentence)
+    return opening

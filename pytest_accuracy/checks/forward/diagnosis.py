@@ -9,14 +9,17 @@ from functools import partial
 from typing import NamedTuple
 
 from pytest_accuracy.causes import weights
+from pytest_accuracy.causes.code.layers import known_edits
 from pytest_accuracy.causes.code.matching import module_within
-from pytest_accuracy.causes.code.search import known_edits
 from pytest_accuracy.causes.investigation import fault_at, investigate
+from pytest_accuracy.checks.forward.confirming import can_fix_whole_model, confirmed
+from pytest_accuracy.checks.forward.joining import explained
 from pytest_accuracy.checks.forward.result import show_causes, verdict_of
 from pytest_accuracy.engine.conclude import add_causes, conclude, grouped
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.outputs import Mismatch
 from pytest_accuracy.engine.judging.patterns import accepting, matches
@@ -140,8 +143,11 @@ def _explain(
     result: Comparison, measurement: Measurement, investigate: Investigate, lab: Lab
 ) -> None:
     faults = [fault_at(lab, measurement, each) for each in measurement.faults]
-    found = [_investigated(each, investigate) for each in faults or _whole_model(lab, measurement)]
-    findings = [each for fault in found for each in _with_later_edits(fault)]
+    each_alone = partial(_investigated, investigate=investigate)
+    found = list(explained(faults or _whole_model(lab, measurement), each_alone))
+    findings = confirmed(
+        lab, measurement, [each for own in found for each in _with_later_edits(own)]
+    )
     findings += _weights_further_on(lab, measurement)
     for group in grouped(each for each in findings if each.status != "refuted"):
         _name_inner_module(group)
@@ -169,7 +175,7 @@ def _investigated(fault: LayerFault, investigate: Investigate) -> list[Finding]:
 def _with_later_edits(findings: list[Finding]) -> list[Finding]:
     """A later fault's edit may fix an earlier one too."""
     fault = findings[0].fault if findings else None
-    if not isinstance(fault, LayerFault) or is_proven(findings):
+    if not isinstance(fault, LayerFault) or any(each.proof == "fix" for each in findings):
         return findings
     return prove(fault, guesses=known_edits(fault)) or findings
 
@@ -239,10 +245,9 @@ def _output_error(
         return measurement.output_error(measurement.free)
     if not measurement.sides.isolates:
         return None
-    applied = list(filter(_can_fix_whole_model, findings))
+    applied = list(filter(can_fix_whole_model, findings))
     changes = dict.fromkeys(changes_of(each.hypothesis for each in applied))
-    subtracted = {each.boundary for each in _layer_faults(f for f in findings if f not in applied)}
-    subtracted -= {each.boundary for each in _layer_faults(left)}
+    subtracted = _boundaries(each for each in findings if each not in applied) - _boundaries(left)
     target, corrected = measurement.sides.target, [*subtracted, *measurement.having("accepted")]
 
     def run() -> float:
@@ -257,10 +262,8 @@ def _output_error(
     return None
 
 
-def _can_fix_whole_model(finding: Finding) -> bool:
-    changes = finding.hypothesis.changes
-    is_global = not any(each.is_local or each.side == "baseline" for each in changes)
-    return finding.status == "validated" and is_global
+def _boundaries(findings: Iterable[Finding]) -> set[Boundary]:
+    return {boundary for each in _layer_faults(findings) for boundary in each.boundaries}
 
 
 def _layer_faults(findings: Iterable[Finding]) -> list[LayerFault]:

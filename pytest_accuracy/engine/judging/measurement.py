@@ -160,6 +160,10 @@ class Measurement:
         """The free run, except for what the user has accepted or ignores."""
         return self.free_run(())
 
+    @property
+    def with_faults_replaced(self) -> FreeRun:
+        return self._run((), self.having("fault", "accepted", "ignored", "untrusted"), ())
+
     def free_run(
         self,
         corrected: Collection[Boundary],

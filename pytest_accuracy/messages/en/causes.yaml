@@ -60,64 +60,72 @@ swapped: they are swapped
 sign_flipped: the sign is flipped
 wrong_operand: the wrong operand
 wrong_sibling: the wrong layer or weight
+changed_in_place: the tensor is shared, and is changed in place before it is used again
+result_dropped: the call returns a new tensor, and its result is dropped
 in_call_of: "In the call of {callee}, "
 function_argument: "{callee} is called with {name}={old}; the baseline computes {name}={new}"
 function_default: "{callee} is called with {name}={old} by default; the baseline computes
   {name}={new}"
 pass_value: Pass {name}={new} to {callee}.
 
-# code/lines.py
-here: here
-in_code: in `{code}`
-at_or_before_code: at or before `{code}`
-first_wrong_value: The first wrong value is made {where}. {sentence}.
-baseline_is_finite: "{sentence}; the baseline has none there."
-compare_line: Compare this line with the baseline's{at}.
-unmatched_values: "{suspects} of the segment's {total} values lead to the wrong tensor
-  and have no match in the baseline."
-only_baseline_runs: Only the baseline runs {names}{at}.
-two_shapes: "{target} against the baseline's {baseline}"
-shapes_diverge: "The shapes diverge {where}: the {end} of {type} is {shapes}."
-last_operations: ": the target's last operation is {target}, and the baseline's is {baseline}"
-values_diverge: The values diverge by {error} {where}{steps}.
-first_not_finite: "{name} makes the first {value}, from {operands}"
-value_range: values from {min:.3g} to {max:.3g}
+# code/attention.py
+attends_too_much: The target attends to {positions}, which the baseline masks.
+attends_too_little: The target masks {positions}, to which the baseline attends.
+keys_where: the keys where `{name}` is {value}
+the_next_key: the next position
+later_keys: later positions
+keys_exactly_back: the key that is {number} positions back
+keys_far_back: keys that are {number} or more positions back
+keys_far_away: keys that are {number} or more positions away
+some_keys: "{number} positions (the first is key {key} of query {query})"
 
-# code/relations.py
-value_is: "{subject} is {words}"
-its_value: Its value
-input_of: The input of {operation}
-extra_function: the baseline's with an extra {extra} applied
-remove_function: remove the {extra}
-other_function: "{target} of the value to which the baseline applies {baseline}"
-another_function: another function
-use_function: use {name}
+# code/conditions.py
+condition_true: this condition true
+condition_false: this condition false
+
+# code/cuts.py
+baselines_values: the baseline's values here
+
+# code/layers.py
 output_of: "{layer}'s output"
 fed_to: "{layer}'s input"
 the_input: the input `{name}`
 the_weight: the weight {name}
+tensor_diverges: The {end} of {type} diverges by {error}.
+baseline_is_finite: "{sentence}; the baseline has none there."
+first_not_finite: "{name} makes the first {value}, from {operands}"
+value_range: values from {min:.3g} to {max:.3g}
 
 # code/routing.py
 outputs_swapped: "The outputs {names} are swapped: each is the baseline's other one."
 return_in_order: Return them in the baseline's order.
 outputs_exchanged: the two exchanged
-layer_applied: "{type} applied"
-layer_skipped: "A layer is missing or skipped: the baseline applies {name} to this very value, and
-  the target passes it on as it is."
-call_built_layer: "Call {name} here: the target builds it, but never calls it."
-call_matching_layer: Call the layer that matches {name} here.
-is_layers_input: The target's tensor is the baseline's input of {path}.
 layer_order: "The layers run in another order: the baseline feeds {first} into {then}, and the
   target calls them the other way round."
 call_before: Call {first} before {then}.
 each_is_right: Each of them is right when it is given the baseline's input.
 
 # code/search.py
-relation_undone: this relation undone ({undo})
+values_diverge: The values diverge by {error} at or before `{code}`.
+shapes_differ: The shape becomes {target}, against the baseline's {baseline}.
+branch_skipped: "`{condition}` is false here, so the target skips a step that it needs."
+branch_taken: "`{condition}` is true here, so the target takes a branch that it should not."
+mend_condition: Change the condition, or the value that it tests, so that it has the other outcome
+  for these inputs.
+compute_as_baseline: Compute this value as the baseline does{at}. No edit was found that does so.
+compare_line: Compare this line with the baseline's{at}.
 only_wrong_tensor_replaced: Only the wrong tensor itself could be replaced, which proves nothing.
 
-# code/substitution.py
-baselines_values: the baseline's values on this line
+# code/wording.py
+its_value_is: The value is {words}.
+other_steps: The baseline runs {baseline} where the target runs {target}.
+steps_missing: "A step is missing: only the baseline runs {names}."
+steps_extra: "There is an extra step: only the target runs {names}."
+steps_reordered: The same steps run in another order.
+other_operands: The same steps run with other operands or arguments.
+input_unused: The baseline's value depends on `{name}`, and the target's does not.
+wrong_only_where: It is wrong only where `{name}` is {value}.
+wrong_only_at: It is wrong only at `[{index}]`.
 
 # configs.py
 config_differs: "{type} has {target}; the baseline's config has {baseline}."

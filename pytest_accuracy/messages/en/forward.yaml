@@ -40,6 +40,10 @@ eager_mode: eager mode
 the_target: the target
 
 # diagnosis.py
+fix_is_not_enough: With {change} this layer is right on its own, but in a run of the whole model
+  the {end} of {module} is wrong.
+look_beyond_fix: That change alone is not the fix. Compare this layer's code and its caller's with
+  the baseline's.
 gap_has_grown: The gap has grown past the accepted {allowed}.
 
 # downcasts.py

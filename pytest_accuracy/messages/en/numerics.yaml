@@ -3,7 +3,7 @@ rounded_through: the baseline's rounded through {name}
 keep_dtype: keep it in {dtype}
 function_missing: missing the {name} that the baseline applies
 apply_function: apply {name} to it
-scaled_by_row: scaled by another factor in each row, as when a normalisation is missing
+scaled_by_row: scaled by another factor in each row
 normalise_rows: normalise each row as the baseline does
 scaled: "scaled: {factor} times the baseline's"
 subtract_number: subtract {size:.6g}

@@ -18,6 +18,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.expressions.listening import substituted
 from pytest_accuracy.runtimes.live.editing import edited
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.state import attributes_set
@@ -30,6 +31,7 @@ from pytest_accuracy.traces.changes import (
     SetArguments,
     SetAttributes,
     SetModes,
+    SubstituteValues,
     SwitchOff,
     UseDeterministicKernels,
 )
@@ -168,3 +170,8 @@ def _parts(model: Model, module: Module, built: Model) -> dict[str, Any]:
 def _edit_source(change: EditSource, model: Model) -> AbstractContextManager[Any]:
     alike = (each for each in model.changes_of(EditSource) if each.function == change.function)
     return edited(model, change.function, [edit for each in alike for edit in each.edits])
+
+
+@apply.register
+def _substitute_values(_: SubstituteValues, model: Model) -> AbstractContextManager[Any]:
+    return substituted(model, model.changes_of(SubstituteValues))

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 import gc
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
-from types import FunctionType
+from types import CodeType, FunctionType
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -16,16 +16,32 @@ from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.rewriting import recompile
 from pytest_accuracy.traces.code import Definition
 
-_owners: WeakKeyDictionary[Model, dict[Definition, list[FunctionType]]] = WeakKeyDictionary()
+_owners: WeakKeyDictionary[Model, dict[int, list[FunctionType]]] = WeakKeyDictionary()
 
 
 def functions_of(model: Model, definition: Definition) -> list[FunctionType]:
     """The live functions with this definition. Finding them scans the heap, so they are kept."""
+    find_functions(model, [definition])
+    return _owners[model][id(model.codes[definition])]
+
+
+def find_functions(model: Model, definitions: Iterable[Definition]) -> None:
+    """One scan serves them all."""
     known = _owners.setdefault(model, {})
-    if definition not in known:
-        holders = gc.get_referrers(model.codes[definition])
-        known[definition] = [each for each in holders if isinstance(each, FunctionType)]
-    return known[definition]
+    if new := {id(model.codes[each]) for each in definitions} - known.keys():
+        known |= {key: [] for key in new}
+        for function in [each for each in gc.get_objects() if type(each) is FunctionType]:
+            if id(function.__code__) in new:
+                known[id(function.__code__)].append(function)
+
+
+@contextmanager
+def with_code(functions: Iterable[FunctionType], code: CodeType) -> Iterator[None]:
+    with ExitStack() as stack:
+        for function in functions:
+            stack.callback(setattr, function, "__code__", function.__code__)
+            function.__code__ = code
+        yield
 
 
 @contextmanager
@@ -53,7 +69,5 @@ def edited(
         for name in added.keys() - namespace.keys():
             stack.callback(namespace.pop, name)
             namespace[name] = added[name]
-        for function in functions:
-            stack.callback(setattr, function, "__code__", function.__code__)
-            function.__code__ = code
+        stack.enter_context(with_code(functions, code))
         yield

@@ -28,7 +28,6 @@ from pytest_accuracy.traces.changes import (
     OperationChange,
     ReplaceOperator,
     SkipOperations,
-    SubstituteResults,
     WidenOperations,
     WidenOperator,
     ZeroUnwrittenMemory,
@@ -62,9 +61,6 @@ class ChangedKernels:
                 require_range(runtime, kernel)
             case SkipOperations() if position in change.positions:
                 return self._first(arguments)
-            case SubstituteResults():
-                substitute = partial(self._substitute, change, position)
-                return tree.rebuild(kernel.run(arguments), runtime.is_tensor, substitute)
             case WidenOperations(dtype="float32") if position >= change.start:
                 result = run_in_float32(runtime, kernel)
                 if kernel.is_view or not change.rounded:
@@ -120,11 +116,6 @@ class ChangedKernels:
 
     def _first(self, values: Any) -> Any:
         return next(iter(tree.leaves(values, self._runtime.is_tensor).values()))
-
-    def _substitute(self, change: SubstituteResults, position: int, name: str, tensor: Any) -> Any:
-        if (value := change.values.get((position, name))) is None:
-            return tensor
-        return self._runtime.like(tensor, value.read().reshape(tuple(tensor.shape)))
 
     def _round(self, change: WidenOperations, _name: str, tensor: Any) -> Any:
         if self._runtime.dtype_of(tensor) != "float32":

@@ -28,6 +28,7 @@ from pytest_accuracy.runtimes.live.state import Snapshot, Writes, state_restored
 from pytest_accuracy.settings import Side
 from pytest_accuracy.source.files import Sources
 from pytest_accuracy.source.frames import is_users_class
+from pytest_accuracy.source.syntax import start_of
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.changes import Change, LoadWeights
@@ -79,7 +80,8 @@ class Model:
         if (found := self._definitions.get(key := (code.co_filename, code))) is None:
             lines = [line for _, _, line in code.co_lines() if line]
             first, file = code.co_firstlineno, os.path.abspath(code.co_filename)
-            found = Definition(file, first, code.co_name, max(lines, default=first))
+            start = start_of(code) if code.co_name == "<lambda>" else None
+            found = Definition(file, first, code.co_name, max(lines, default=first), start)
             self._definitions[key] = found
             self.codes.setdefault(found, code)
         return found

@@ -7,8 +7,6 @@ from functools import cached_property
 from typing import Any
 
 from pytest_accuracy import deadlines
-from pytest_accuracy.errors import CannotChange
-from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.base import Kernel
@@ -19,7 +17,7 @@ from pytest_accuracy.runtimes.live.walk import ENTRY, Tensors, Walk
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, End, Operation, word_of
-from pytest_accuracy.traces.changes import CallLayer, SwapOutputs
+from pytest_accuracy.traces.changes import SwapOutputs
 from pytest_accuracy.traces.runner import Observer, Replacement
 from pytest_accuracy.traces.structure import Module
 
@@ -86,17 +84,9 @@ class Observed(Walk):
         return new
 
     def _rerouted(self, call: Call, end: End, tensors: Tensors) -> dict[str, Any]:
-        new = {}
-        for change in self.model.changes:
-            if isinstance(change, CallLayer) and change.slot[:2] == (call, end):
-                layer, name = self.model.natives[change.module], change.slot.name
-                try:
-                    new[name] = layer(tensors[name])
-                except Exception as error:
-                    raise CannotChange(
-                        say("runtimes.refuses_tensor", path=change.module.path)
-                    ) from error
-            elif isinstance(change, SwapOutputs) and (call.parent, end) == (None, "output"):
+        new: dict[str, Any] = {}
+        if (call.parent, end) == (None, "output"):
+            for change in self.model.changes_of(SwapOutputs):
                 new |= zip(change.names, map(tensors.get, change.names[::-1]), strict=True)
         return new
 

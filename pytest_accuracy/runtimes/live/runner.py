@@ -22,6 +22,7 @@ from pytest_accuracy.numerics.slices import SliceFloors, has_small_slices
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.casting import cast
+from pytest_accuracy.runtimes.expressions.computation import LiveComputation
 from pytest_accuracy.runtimes.live import floors
 from pytest_accuracy.runtimes.live.changing import changed
 from pytest_accuracy.runtimes.live.compiled import CompiledCalls
@@ -33,9 +34,11 @@ from pytest_accuracy.runtimes.live.observed import Observed
 from pytest_accuracy.runtimes.live.scope import LiveScope
 from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.runtimes.live.walk import Walk
+from pytest_accuracy.source.files import Sources
 from pytest_accuracy.traces.calls import Call, End, Operation, Slot, Trace
 from pytest_accuracy.traces.changes import BreakTies, Change
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
+from pytest_accuracy.traces.expressions import Computation
 from pytest_accuracy.traces.runner import (
     SEED,
     Ability,
@@ -93,6 +96,10 @@ class Live(Runner):
         if not functions_of(self.model, function):
             return None
         return LiveScope(self.model, function, statement, run)
+
+    def computation(self, run: Callable[[], object], sources: Sources) -> Computation | None:
+        is_training = not isinstance(self, ForwardRunner)
+        return LiveComputation(self.model, run, sources, Store(self.memory_mb / 4), is_training)
 
     def switches(self) -> list[Switch]:
         return [each for each in self.model.runtime.shortcuts(self.device or "cpu") if each.is_on]

@@ -1,0 +1,125 @@
+"""Tells whether one side's value is among the other side's, in any layout."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable
+from functools import cached_property
+
+import numpy as np
+
+from pytest_accuracy.numerics.difference import is_near, masked_positions
+from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+from pytest_accuracy.numerics.layouts import regroups, squeezed
+from pytest_accuracy.numerics.masks import is_same_mask, marked
+from pytest_accuracy.numerics.values import Value
+
+LARGEST_MASK = 1 << 22
+QUANTILES = np.linspace(0.02, 0.98, 25)
+
+
+class Contents:
+    """What an array holds, apart from the order."""
+
+    def __init__(self, value: Value) -> None:
+        self.value, self.size = value, math.prod(value.shape)
+
+    def unmasked(self) -> Array:
+        """With 0 for each value that would swamp the others."""
+        array = widen(self.value.read())
+        return np.where(np.isfinite(array) & ~masked_positions(array), array, 0)
+
+    @cached_property
+    def total(self) -> float:
+        return float(np.abs(self.unmasked()).sum())
+
+    @cached_property
+    def quantiles(self) -> Array:
+        array = self.unmasked().reshape(-1)
+        return np.quantile(array[:: max(array.size // 4099, 1)], QUANTILES)
+
+    @cached_property
+    def mask(self) -> Array | None:
+        return marked(self.value.read()) if 2 < self.size <= LARGEST_MASK else None
+
+    @cached_property
+    def constant(self) -> float | None:
+        array = self.value.read()
+        is_constant = (
+            array.size and array.flat[0] == array.flat[-1] and (array == array.flat[0]).all()
+        )
+        return float(widen(array.flat[:1])[0]) if is_constant else None
+
+
+class Agreement:
+    """Two values agree if they are nearly equal once rearranged, or are masks of one meaning."""
+
+    def __init__(self, tolerance: float) -> None:
+        self.tolerance = tolerance
+        self._contents: dict[Value, Contents] = {}
+
+    def contents(self, value: Value) -> Contents:
+        if value not in self._contents:
+            self._contents[value] = Contents(value)
+        return self._contents[value]
+
+    def is_equal(self, expected: Value, actual: object) -> bool:
+        """In shape and in order too."""
+        if not isinstance(actual, Value) or expected.shape != actual.shape:
+            return False
+        return expected is actual or is_near(expected.read(), actual.read(), self.tolerance)
+
+    def is_in_order(self, expected: Value, actual: Value) -> bool:
+        """Equal, but for axes of size 1 or neighbouring axes that are merged."""
+        if not regroups(expected.shape, actual.shape):
+            return False
+        return is_near(expected.read().reshape(actual.shape), actual.read(), self.tolerance)
+
+    def is_rearranged(self, expected: Value, actual: Value) -> bool:
+        one, other = self.contents(expected), self.contents(actual)
+        if expected is actual:
+            return True
+        if one.size != other.size or not one.size:
+            return False
+        if not math.isclose(one.total, other.total, rel_tol=max(10 * self.tolerance, 1e-4)):
+            return False
+        if self.is_in_order(expected, actual):
+            return True
+        # Masks and indices hold the same few values in any order.
+        if one.mask is not None or not (is_float(expected.dtype) and is_float(actual.dtype)):
+            return False
+        sorted_ = (np.sort(widen(each.read()), None) for each in (expected, actual))
+        return is_near(next(sorted_), next(sorted_), self.tolerance)
+
+
+class Known:
+    """One side's values."""
+
+    def __init__(self, agreement: Agreement, values: Iterable[Value]) -> None:
+        self._agreement = agreement
+        self._all = [agreement.contents(each) for each in dict.fromkeys(values)]
+        self._by_size: dict[int, list[Value]] = defaultdict(list)
+        for each in self._all:
+            self._by_size[each.size].append(each.value)
+        self._has: dict[Value, bool] = {}
+
+    def has(self, value: Value) -> bool:
+        if value not in self._has:
+            self._has[value] = self._search(self._agreement.contents(value))
+        return self._has[value]
+
+    def has_exactly(self, value: Value) -> bool:
+        alike = self._by_size[math.prod(value.shape)]
+        shaped = (each for each in alike if squeezed(each.shape) == squeezed(value.shape))
+        return any(self._agreement.is_in_order(each, value) for each in shaped)
+
+    def _search(self, own: Contents) -> bool:
+        if any(self._agreement.is_rearranged(each, own.value) for each in self._by_size[own.size]):
+            return True
+        small = (each for each in self._all if each.size <= LARGEST_MASK)
+        if own.constant is not None:
+            return any(each.constant == own.constant for each in small)
+        if own.mask is None:
+            return not own.size
+        return any(each.mask is not None and is_same_mask(each.mask, own.mask) for each in small)

@@ -1,0 +1,123 @@
+"""For one of the target's steps, the baseline's values that it was likeliest meant to have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice, permutations
+
+import numpy as np
+
+from pytest_accuracy.causes.code.agreement import Contents
+from pytest_accuracy.causes.code.difference import Difference
+from pytest_accuracy.numerics.dtypes import Array, is_float
+from pytest_accuracy.numerics.layouts import HIGHEST_RANK, Shape, regroups, squeezed
+from pytest_accuracy.numerics.masks import fitted
+from pytest_accuracy.numerics.norms import correlation
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.traces.expressions import Step
+
+MOST_CANDIDATES = 4
+MOST_LAYOUTS = 4
+
+
+@dataclass(frozen=True, eq=False)
+class Wanted:
+    value: Value
+    """In the layout of the target's step."""
+    source: Step | None
+    """The baseline's step that has it."""
+
+
+def candidates(difference: Difference, step: Step) -> list[Wanted]:
+    assert step.value is not None
+    agreement = difference.agreement
+    own = agreement.contents(step.value)
+    if not own.size:
+        return []
+    with np.errstate(all="ignore"):
+        scored = list(_masks(difference, own) if own.mask is not None else ())
+        scored += _arranged(difference, own)
+    found: list[Wanted] = []
+    for _, array, source in sorted(scored, key=lambda each: each[0]):
+        value = Value.of(array)
+        if not any(agreement.is_equal(value, v) for v in (own.value, *(w.value for w in found))):
+            found.append(Wanted(value, source))
+        if len(found) == MOST_CANDIDATES:
+            break
+    return [*found, *islice(_of_other_shapes(difference, step), 2)]
+
+
+def _arranged(difference: Difference, own: Contents) -> Iterator[tuple[float, Array, Step]]:
+    """A faulty value keeps its correlation with the right one, or else at least its spread."""
+    agreement, shape = difference.agreement, own.value.shape
+    spreads = {}
+    for source in difference.wanted:
+        theirs = source.value and agreement.contents(source.value)
+        if (
+            theirs
+            and theirs.size == own.size
+            and is_float(theirs.value.dtype) == is_float(own.value.dtype)
+        ):
+            scale = np.abs(theirs.quantiles).sum() + np.abs(own.quantiles).sum()
+            spreads[source, theirs] = np.abs(theirs.quantiles - own.quantiles).sum() / (scale or 1)
+    actual, is_suspect = own.unmasked(), not difference.in_baseline.has(own.value)
+    for (source, theirs), spread in spreads.items():
+        is_agreed = difference.in_target.has(theirs.value)
+        forms = zip(
+            _layouts(theirs.value.read(), shape), _layouts(theirs.unmasked(), shape), strict=True
+        )
+        for array, unmasked in islice(forms, MOST_LAYOUTS):
+            is_other_shape = squeezed(theirs.value.shape) != squeezed(shape)
+            likeness = abs(np.nan_to_num(correlation(unmasked, actual)))
+            # A value that the target has already is wanted again only if a step is one too many.
+            penalty = 0.05 * is_other_shape + 0.1 * is_agreed * (1 if is_suspect else 3)
+            yield float(1 - likeness + spread + penalty), array, source
+
+
+def _layouts(array: Array, shape: Shape) -> Iterator[Array]:
+    """Reshaped, or with its axes in another order before or after a reshape."""
+    if regroups(array.shape, shape):
+        yield array.reshape(shape)
+    array, wanted = array.squeeze(), squeezed(shape)
+    if max(array.ndim, len(wanted)) > HIGHEST_RANK - 1:
+        return
+    if array.ndim >= len(wanted):
+        for axes in _orders(array.ndim):
+            moved = array.transpose(axes)
+            if moved.shape == wanted or (
+                array.ndim > len(wanted) and regroups(moved.shape, wanted)
+            ):
+                yield moved.reshape(shape)
+    else:
+        for axes in _orders(len(wanted)):
+            if regroups(array.shape, split := tuple(wanted[axis] for axis in axes)):
+                yield array.reshape(split).transpose(np.argsort(axes)).reshape(shape)
+
+
+def _orders(rank: int) -> list[Shape]:
+    """Those that move the fewest axes come first."""
+    orders = list(permutations(range(rank)))[1:]
+    return sorted(orders, key=lambda axes: sum(at != axis for at, axis in enumerate(axes)))
+
+
+def _masks(difference: Difference, own: Contents) -> Iterator[tuple[float, Array, Step]]:
+    """Each of the baseline's masks, with the shape and the two values of the target's."""
+    array = own.value.read()
+    for source in difference.wanted:
+        pattern = difference.agreement.contents(source.value).mask if source.value else None
+        for form in () if pattern is None else fitted(pattern, array.shape):
+            for upper in (form, ~form):
+                share = float((upper != own.mask).mean())
+                yield share - 1, np.where(upper, array.max(), array.min()), source
+
+
+def _of_other_shapes(difference: Difference, step: Step) -> Iterator[Wanted]:
+    """If the wrong value has the wrong shape, so may the step that is to blame."""
+    if step.value and difference.code.wrong.shape != difference.code.right.shape:
+        own = step.value
+        for source in difference.wanted:
+            if (theirs := source.value) and not difference.in_target.has(theirs):
+                is_alike = len(theirs.shape) == len(own.shape) and theirs.dtype == own.dtype
+                if is_alike and theirs.shape != own.shape and theirs.shape[:1] == own.shape[:1]:
+                    yield Wanted(theirs, source)

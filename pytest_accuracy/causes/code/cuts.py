@@ -1,0 +1,118 @@
+"""Finds the target's earliest steps that close the gap once they have the baseline's values.
+
+Such a set of steps is a cut. All that follows it is right, so the fault lies at it or before it.
+"""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from itertools import islice, product
+
+from pytest_accuracy.causes.code.candidates import Wanted, candidates
+from pytest_accuracy.causes.code.difference import Difference
+from pytest_accuracy.engine.prove import closes
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.traces.changes import SubstituteValues
+from pytest_accuracy.traces.expressions import Step
+
+Cut = dict[Step, Wanted]
+MOST_AT_A_JOIN = 20
+MOST_AMONG_AGREED = 30
+
+
+class CutSearch:
+    def __init__(self, difference: Difference, most: int) -> None:
+        self._difference, self._region, self._left = difference, difference.target, most
+        self._candidates = cache(partial(candidates, difference))
+        self._changes: dict[frozenset[tuple[Step, Wanted]], SubstituteValues] = {}
+        source = next((each.end for each in difference.baselines), None)
+        self.last: Cut = {self._region.end: Wanted(Value.of(difference.code.right), source)}
+
+    def change(self, cut: Cut) -> SubstituteValues:
+        if (key := frozenset(cut.items())) not in self._changes:
+            values = {step: wanted.value for step, wanted in cut.items()}
+            self._changes[key] = SubstituteValues(values, label=say("causes.baselines_values"))
+        return self._changes[key]
+
+    def cuts(self) -> list[Cut]:
+        """The one to blame first. The last is always the wrong value itself."""
+        earliest = self._narrowed(self.last, {})
+        found = [*self._among_agreed(earliest), earliest, self.last]
+        return [cut for at, cut in enumerate(found) if cut not in found[:at]]
+
+    def _closes(self, cut: Cut) -> bool:
+        is_new = frozenset(cut.items()) not in self._changes
+        if is_new and self._left <= 0:
+            return False
+        self._left -= is_new
+        return closes(self._difference.fault.attempt([self.change(cut)], is_guess=True))
+
+    def _narrowed(self, cut: Cut, held: Cut) -> Cut:
+        """`cut` and `held` close the gap together."""
+        cut = next((each for each in self._earlier(cut) if self._closes(held | each)), cut)
+        split = (each for step in cut for each in self._branches(step, cut))
+        if (branches := next((each for each in split if self._closes(held | each)), None)) is None:
+            return cut
+        for step in list(branches):
+            own = {step: branches.pop(step)}
+            branches |= self._narrowed(own, held | branches)
+        return branches
+
+    def _earlier(self, cut: Cut) -> Iterator[Cut]:
+        """A helper may be wrong each time that it runs, so all its steps are replaced together."""
+        makers, by_site = {step.maker for step in cut}, defaultdict(list)
+        for step in self._region.before(cut):
+            if step in self._region and step.maker not in makers and _is_replaceable(step):
+                by_site[step.site].append(step)
+        for steps in sorted(by_site.values(), key=lambda each: self._region.depths[each[0]]):
+            options = {step: found for step in steps if (found := self._candidates(step))}
+            ranks = 1 if not steps[0].origin and self._region.moved_from(steps[0]) else 2
+            for rank in range(ranks if options else 0):
+                yield {step: found[min(rank, len(found) - 1)] for step, found in options.items()}
+
+    def _branches(self, step: Step, cut: Cut) -> Iterator[Cut]:
+        """Where the step joins values that are each wrong, as the queries and the keys may be."""
+        joined = [step]
+        while len(joined) == 1:
+            joined = [each for each in joined[0].inputs() if each in self._region]
+        steps = [each for each in joined if each.site and self._candidates(each)][:3]
+        others = {each: wanted for each, wanted in cut.items() if each is not step}
+        # One of them may be right, and only computed in another way than the baseline's.
+        options = [[*self._candidates(each)[:3], None] for each in steps]
+        choices = sorted(product(*(range(len(each)) for each in options)), key=sum)
+        chosen = (
+            {s: w for s, o, at in zip(steps, options, c, strict=True) if (w := o[at])}
+            for c in choices
+        )
+        return islice((others | each for each in chosen if len(each) > 1), MOST_AT_A_JOIN)
+
+    def _among_agreed(self, cut: Cut) -> list[Cut]:
+        """A step may be missing after a value that agrees, or have put it in the wrong order."""
+        if len(cut) > 1:
+            return []
+        agreed = [step for step in self._region.before(cut) if step not in self._region]
+        tries = islice(self._in_turn(agreed[::-1]), MOST_AMONG_AGREED)
+        if (first := next((each for each in tries if self._closes(each)), None)) is None:
+            return []
+        found = [first]
+        for step in islice(filter(_is_replaceable, self._region.moves(next(iter(first)))), 6):
+            found += islice(filter(self._closes, self._in_turn([step])), 1)
+        known = self._difference.in_baseline
+        moved = [c for c in found[1:] for s in c if s.value and not known.has_exactly(s.value)]
+        is_move = self._difference.agreement.is_rearranged
+        moved = [c for c in moved for s, w in c.items() if s.value and is_move(s.value, w.value)]
+        moved = [c for c in moved for step in c if self._region.moved_from(step)]
+        return [*moved[::-1], *found]
+
+    def _in_turn(self, steps: Iterable[Step]) -> Iterator[Cut]:
+        options = {step: self._candidates(step) for step in steps if step.site}
+        for rank in range(max(map(len, options.values()), default=0)):
+            yield from ({step: found[rank]} for step, found in options.items() if found[rank:])
+
+
+def _is_replaceable(step: Step) -> bool:
+    """A value is replaced where it is made. An item of a tuple is replaced where it is used."""
+    return step.site is not None and (step.origin is None or step.origin.site is None)

@@ -1,0 +1,146 @@
+"""The edits to try for a fault, with the smallest and the best founded first."""
+
+from __future__ import annotations
+
+import ast
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, partial
+from itertools import islice
+
+from pytest_accuracy.causes.code.candidates import Wanted
+from pytest_accuracy.causes.code.constants import solved_constants
+from pytest_accuracy.causes.code.cuts import Cut
+from pytest_accuracy.causes.code.difference import Difference
+from pytest_accuracy.causes.code.reach import Reach
+from pytest_accuracy.causes.code.rearranging import Edits, reordered, slips
+from pytest_accuracy.causes.code.repairs import Repairs, Tier, statements_of
+from pytest_accuracy.causes.code.shortcuts import shortcuts, with_one_more_argument
+from pytest_accuracy.causes.code.spelling import Speller
+from pytest_accuracy.source.mutations import Mutation, Mutator
+from pytest_accuracy.source.syntax import replaced
+from pytest_accuracy.traces.expressions import Step
+
+Source = Callable[[Step, Wanted], Iterable[Edits]]
+MOST_CUTS = 4
+MOST_SPOTS = 4
+MOST_FROM_A_SOURCE = 12
+LONGEST_EDIT = 320
+"""In characters. A longer one would be harder to read than the two computations."""
+
+
+class Proposals:
+    def __init__(
+        self, difference: Difference, cuts: list[Cut], repairs: Repairs, most: int
+    ) -> None:
+        """`most` bounds the blind edits, each of which takes a run."""
+        self._difference, self._repairs, self._most = difference, repairs, most
+        self._cuts = [*cuts[:-1][: MOST_CUTS - 1], cuts[-1]]
+        self._reach = cache(partial(Reach, difference))
+        self._suspects = difference.target.before(
+            {step for cut in cuts[:-1] or cuts for step in cut}
+        )
+
+    def small(self) -> Iterator[Edits]:
+        """Those that keep the user's own code."""
+        for source in (self._mutated, self._solved, self._reordered):
+            yield from self._at_cuts(source)
+        yield from slips(self._difference, self._suspects)
+
+    def large(self) -> Iterator[Edits]:
+        yield from self._blind(Mutator.likely)
+        derived = [*self._at_cuts(self._derived), *self._at_cuts(self._usual)]
+        yield from sorted(derived, key=_growth)
+        yield from self._blind(Mutator.unlikely)
+
+    def reorderings(self) -> Iterator[Edits]:
+        return self._at_cuts(self._reordered)
+
+    def _at_cuts(self, source: Source) -> Iterator[Edits]:
+        """Each step of a cut needs an edit. Lines that are alike give theirs in the same order."""
+        for cut in self._cuts:
+            firsts = {step.site: step for step in reversed(cut)}.values()
+            each_step = [islice(source(step, cut[step]), MOST_FROM_A_SOURCE) for step in firsts]
+            for together in zip(*each_step, strict=False):
+                edits = {
+                    mutation.old: (step, mutation) for each in together for step, mutation in each
+                }
+                yield sorted(edits.values(), key=lambda each: each[0].position)
+
+    def _spots(self, step: Step) -> list[Step]:
+        """Where the step's value can be written over: at it, and where it is handed on."""
+        region = self._difference.target
+        later = (s for s in region.steps if s.maker is step.maker and s.position > step.position)
+        return [each for each in (step, *later) if each.is_editable][:MOST_SPOTS]
+
+    def _mutated(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
+        for spot in self._spots(step)[:1]:
+            gives = partial(self._reach(spot).gives, wanted=wanted.value)
+            for each in self._repairs.of_expression(spot):
+                if gives(replaced(spot.node, {each.old: each.new})):
+                    yield [(spot, each)]
+
+    def _solved(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
+        for spot in self._spots(step)[:1]:
+            parts = {each.node: each for each in spot.parts()}
+            for each in solved_constants(self._reach(spot), wanted.value):
+                origin = parts[each.old].origin if each.old in parts else None
+                if origin and origin.is_editable and origin.frame == spot.frame:
+                    yield [(origin, Mutation(origin.node, each.new, each.kind))]
+                yield [(spot, each)]
+
+    def _reordered(self, step: Step, _wanted: Wanted) -> Iterator[Edits]:
+        return (edits for spot in self._spots(step) for edits in reordered(spot))
+
+    def _derived(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
+        is_same, value = self._difference.agreement.is_rearranged, wanted.value
+        alike = [s for s in self._difference.wanted if s.value and is_same(s.value, value)]
+        # The first of the source's steps with this value, and the first of the operations.
+        sources = list({each.frame < 0: each for each in reversed(alike)}.values())[::-1]
+        for spot in self._spots(step):
+            speller = Speller(self._reach(spot))
+            for source in sources or filter(None, [wanted.source]):
+                new = speller.expression(_outermost(self._difference, source), value)
+                if new and len(ast.unparse(new)) <= LONGEST_EDIT:
+                    yield [(spot, Mutation(spot.node, new, "derived"))]
+
+    def _usual(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
+        for spot in self._spots(step)[:2]:
+            reach, scope = self._reach(spot), self._repairs.scope(spot)
+            forms = list(shortcuts(reach, wanted.value))
+            if scope and isinstance(spot.node, ast.Call):
+                defaults, numbers = scope.signature(spot.node) or {}, self._repairs.clues.numbers
+                forms += with_one_more_argument(reach, defaults, numbers)
+            found = (new for new in forms if reach.gives(new, wanted.value))
+            yield from ([(spot, Mutation(spot.node, new, "derived"))] for new in islice(found, 2))
+
+    def _blind(self, tier: Tier) -> Iterator[Edits]:
+        """The same edit is also made at once in statements that differ only in their names."""
+        alike = defaultdict(list)
+        for step in statements_of(self._difference, self._suspects):
+            assert step.site is not None
+            alike[tuple(type(each) for each in ast.walk(step.site.statement))].append(step)
+
+        def edits() -> Iterator[Edits]:
+            for steps in alike.values():
+                found = [[(s, each) for each in self._repairs.of_statement(s, tier)] for s in steps]
+                yield from map(list, zip(*found, strict=False)) if found[1:] else ()
+                yield from ([each] for own in found for each in own)
+
+        return islice(edits(), self._most)
+
+
+def _outermost(difference: Difference, source: Step) -> Step:
+    """The last call that returned the step's value: a layer or helper that the target may have."""
+    steps = (step for region in difference.baselines for step in region.steps)
+    calls = [step for step in steps if step.maker is source and isinstance(step.node, ast.Call)]
+    return calls[-1] if calls else source
+
+
+def _growth(edits: Edits) -> int:
+    """How much code is new."""
+    total = 0
+    for _, mutation in edits:
+        old = set(ast.walk(mutation.old))
+        total += sum(isinstance(n, ast.expr) and n not in old for n in ast.walk(mutation.new))
+    return total

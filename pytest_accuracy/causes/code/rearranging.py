@@ -1,0 +1,91 @@
+"""Edits that keep the target's own steps, and change only how they are put together."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+
+from pytest_accuracy.causes.code.difference import Difference
+from pytest_accuracy.causes.code.reach import method
+from pytest_accuracy.source.mutations import Mutation
+from pytest_accuracy.source.syntax import replaced
+from pytest_accuracy.traces.expressions import Step
+
+Edits = list[tuple[Step, Mutation]]
+"""They are made together. Each step is one in the statement that its mutation changes."""
+FARTHEST = 3
+
+
+def reordered(step: Step) -> Iterator[Edits]:
+    """Exchanges the step with each of the few that lead to it, also on earlier lines."""
+    for subject in _subjects(step):
+        earlier: Step | None = subject
+        for _ in range(FARTHEST):
+            earlier = earlier and _written(earlier)
+            if earlier is None or earlier.frame != step.frame or not _subjects(earlier):
+                break
+            for source in _subjects(earlier):
+                first = replaced(step.node, {subject.node: source.node})
+                between = replaced(subject.node, {earlier.node: first})
+                second = Mutation(
+                    step.node, replaced(earlier.node, {source.node: between}), "reordered"
+                )
+                apart = [(earlier, Mutation(earlier.node, first, "reordered"))]
+                yield [*(apart if between is subject.node else ()), (step, second)]
+            earlier = _subjects(earlier)[0]
+
+
+def _subjects(step: Step) -> list[Step]:
+    """The tensors that it acts on: a call's first one, and either of an operator's."""
+    if not step.is_editable or not isinstance(step.node, ast.Call | ast.BinOp | ast.Subscript):
+        return []
+    found = [each for each in step.arguments() if each.is_editable]
+    return found if isinstance(step.node, ast.BinOp) else found[:1]
+
+
+def _written(step: Step) -> Step | None:
+    """For a variable, the expression that gave it its value."""
+    return step.origin if isinstance(step.node, ast.Name) else step
+
+
+def slips(difference: Difference, steps: list[Step]) -> Iterator[Edits]:
+    """Names that are unpacked in the wrong order, a missing copy, and a result that is dropped."""
+    everything, frames = difference.computation.steps, {each.frame for each in steps}
+    for step in steps:
+        yield from _exchanged_names(step)
+        if step.overwritten and isinstance(step.node, ast.Name):
+            yield from _copied(step, everything)
+    for step in everything:
+        if step.frame in frames and step.site and step.site.is_outermost and not step.origin:
+            yield from _kept(step)
+
+
+def _exchanged_names(step: Step) -> Iterator[Edits]:
+    item = step.origin
+    for whole in item.operands.values() if item and not item.site else ():
+        for target in getattr(whole.site and whole.site.statement, "targets", ()):
+            for one, other in combinations(getattr(target, "elts", ())[:4], 2):
+                yield [
+                    (whole, Mutation(target, replaced(target, {one: other, other: one}), "swap"))
+                ]
+
+
+def _copied(step: Step, everything: Sequence[Step]) -> Iterator[Edits]:
+    name = ast.unparse(step.node)
+    for each in reversed(everything[: step.position]):
+        targets = getattr(each.site and each.site.statement, "targets", ())
+        is_bound = each.frame == step.frame and name in map(ast.unparse, targets)
+        if is_bound and each.value and isinstance(each.node, ast.Name | ast.Attribute):
+            for copy in ("clone", "copy"):
+                yield [(each, Mutation(each.node, method(each.node, copy), "shared"))]
+            return
+
+
+def _kept(step: Step) -> Iterator[Edits]:
+    assert step.site is not None
+    if step.value and isinstance(step.site.statement, ast.Expr) and isinstance(step.node, ast.Call):
+        for subject in _subjects(step):
+            if isinstance(subject.node, ast.Name):
+                target = ast.Name(subject.node.id, ast.Store())
+                yield [(step, Mutation(step.node, ast.NamedExpr(target, step.node), "dropped"))]

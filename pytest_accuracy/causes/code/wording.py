@@ -1,0 +1,205 @@
+"""Says in sentences how the two computations differ."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from pytest_accuracy.catalogue.spellings import only_arranges, usual_name
+from pytest_accuracy.causes.code.attention import wrongly_attended
+from pytest_accuracy.causes.code.cuts import Cut
+from pytest_accuracy.causes.code.difference import Difference, Region
+from pytest_accuracy.causes.code.rendering import rendered
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+from pytest_accuracy.numerics.masks import marked
+from pytest_accuracy.numerics.relations import Relation, relate
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.results.causes import Values
+from pytest_accuracy.source.syntax import callee_name
+from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.expressions import Step
+
+OPERATORS = {
+    ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide",
+    ast.MatMult: "matmul", ast.Pow: "pow",
+}  # fmt: skip
+MOST_KNOWN = 16
+
+
+class Wording:
+    """For the first step of a cut."""
+
+    def __init__(self, difference: Difference, cut: Cut) -> None:
+        self._difference = difference
+        self.step = min(cut, key=lambda each: each.position)
+        self._wanted = cut[self.step]
+
+    @cached_property
+    def _baseline(self) -> tuple[Region, Step] | None:
+        """Its source's step with the wanted value, or else its operation."""
+        source, is_same = self._wanted.source, self._difference.agreement.is_rearranged
+        for region in self._difference.baselines if source and source.value else ():
+            for step in (*region.steps, *region.agreed):
+                if step.value and source and source.value and is_same(step.value, source.value):
+                    return region, step
+        return None
+
+    @cached_property
+    def _nodes(self) -> tuple[ast.expr, ast.expr] | None:
+        if self._baseline is None:
+            return None
+        return rendered(*self._baseline, self._targets_name), self._target_node
+
+    @cached_property
+    def _target_node(self) -> ast.expr:
+        return rendered(self._difference.target, self.step, lambda _step: None)
+
+    def _targets_name(self, theirs: Step) -> ast.expr | None:
+        """One value has one name in both computations."""
+        region, agreement = self._difference.target, self._difference.agreement
+        agreed = [each for each in region.before([self.step]) if each not in region]
+        is_same = agreement.is_rearranged if theirs.frame < 0 else agreement.is_equal
+        same = (
+            s.node for s in agreed if s.value and theirs.value and is_same(s.value, theirs.value)
+        )
+        return next(same, None)
+
+    @property
+    def computation(self) -> Values | None:
+        if self._nodes is None:
+            return None
+        baseline, target = map(ast.unparse, self._nodes)
+        return Values(name="", baseline=baseline, target=target) if baseline != target else None
+
+    @property
+    def baseline_place(self) -> Place | None:
+        if self._baseline is None:
+            return None
+        region, step = self._baseline
+        return step.maker.place if step.maker in region else step.place
+
+    @property
+    def baseline_steps(self) -> list[Step]:
+        return self._baseline[0].before([self._baseline[1]])[::-1] if self._baseline else []
+
+    @cached_property
+    def relation(self) -> Relation | None:
+        """Between the wrong value and the right one. It is evidence, and never the advice."""
+        assert self.step.value is not None
+        known = [(n, v) for n, v in self._difference.code.known.items() if is_float(v.dtype)]
+        arrays = {name: value.read() for name, value in known[:MOST_KNOWN]}
+        tolerance = self._difference.agreement.tolerance
+        return relate(self._wanted.value.read(), self.step.value.read(), tolerance, arrays)
+
+    def facts(self) -> list[str]:
+        """The most telling first."""
+        attended = wrongly_attended(self._difference, self._masks)
+        words = self.relation and not attended and self.relation.words
+        found = [attended, say("causes.its_value_is", words=words) if words else None]
+        found += [self._unused_input(), None if attended else self._extent()]
+        return [each for each in found if each]
+
+    def steps(self) -> str | None:
+        if self._nodes is None or self.computation is None:
+            return None
+        theirs, ours = (list(_words(each)) for each in self._nodes)
+        missing, extra = (
+            ", ".join(list(Counter(a) - Counter(b))[:4])
+            for a, b in ((theirs, ours), (ours, theirs))
+        )
+        if missing and extra:
+            return say("causes.other_steps", baseline=missing, target=extra)
+        if missing:
+            return say("causes.steps_missing", names=missing)
+        if extra:
+            return say("causes.steps_extra", names=extra)
+        return say("causes.steps_reordered" if theirs != ours else "causes.other_operands")
+
+    @cached_property
+    def _masks(self) -> dict[str, Array]:
+        """The tensors of two values that either side names, with the target's names first."""
+        steps = (*self._difference.computation.steps, *self._difference.baseline_steps)
+        named = (each for each in steps if isinstance(each.node, ast.Name) and each.frame >= 0)
+        found: dict[str, Array] = {}
+        for step in named:
+            if step.value and self._difference.agreement.contents(step.value).mask is not None:
+                found.setdefault(ast.unparse(step.node), step.value.read())
+        return found
+
+    def _unused_input(self) -> str | None:
+        """An input of the baseline's steps, such as a mask, that the target's do not depend on."""
+        difference = self._difference
+        used = [each.value for each in _sources(self.step)]
+        for step in self.baseline_steps:
+            if (
+                step.value
+                and not step.inputs()
+                and isinstance(step.node, ast.Name)
+                and step.frame >= 0
+            ):
+                is_same = difference.agreement.is_rearranged
+                is_used = any(each and is_same(each, step.value) for each in used)
+                is_mask = difference.agreement.contents(step.value).mask is not None
+                has_mask = any(
+                    v and difference.agreement.contents(v).mask is not None for v in used
+                )
+                if (
+                    not is_used
+                    and (difference.in_target.has(step.value) or is_mask)
+                    and not (is_mask and has_mask)
+                ):
+                    return say("causes.input_unused", name=step.node.id)
+        return None
+
+    def _extent(self) -> str | None:
+        """Where the wrong elements are, if they keep to a part of the tensor."""
+        own: Value | None = self.step.value
+        if own is None or own.shape != self._wanted.value.shape or len(own.shape) < 2:
+            return None
+        right, wrong = widen(self._wanted.value.read()), widen(own.read())
+        typical = np.median(np.abs(right))
+        with np.errstate(invalid="ignore"):
+            limit = 100 * self._difference.agreement.tolerance * (np.abs(right) + typical)
+            is_off = np.abs(wrong - right) > limit
+        if not is_off.any():
+            return None
+        for name, mask in self._masks.items():
+            if (
+                mask.ndim > 1
+                and mask.shape == is_off.shape[: mask.ndim]
+                and marked(mask) is not None
+            ):
+                values = np.unique(mask[is_off.reshape(*mask.shape, -1).any(-1)])
+                if len(values) == 1:
+                    return say("causes.wrong_only_where", name=name, value=values[0].item())
+        for axis, indices in enumerate(map(np.unique, np.nonzero(is_off))):
+            first, last = int(indices[0]), int(indices[-1])
+            is_clear = is_off.sum() >= max(4, is_off.size * len(indices) / own.shape[axis] / 4)
+            if is_clear and len(indices) == last - first + 1 < own.shape[axis]:
+                index = first if first == last else f"{first}:{last + 1}"
+                return say("causes.wrong_only_at", index=", ".join([*":" * axis, str(index)]))
+        return None
+
+
+def _sources(step: Step) -> list[Step]:
+    found = {step: None}
+    for each in (pending := [step]):
+        new = [one for one in each.inputs() if one not in found]
+        found |= dict.fromkeys(new)
+        pending += new
+    return list(found)
+
+
+def _words(node: ast.AST) -> Iterator[str]:
+    """The functions and operators that do more than arrange values, in the order that they run."""
+    for child in ast.iter_child_nodes(node):
+        yield from _words(child)
+    if isinstance(node, ast.BinOp) and type(node.op) in OPERATORS:
+        yield OPERATORS[type(node.op)]
+    elif isinstance(node, ast.Call) and (name := callee_name(node)) and not only_arranges(name):
+        yield usual_name(name)

@@ -1,0 +1,53 @@
+"""Keeps a cause validated only if its fix, made in the whole model, leaves nothing wrong."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from functools import partial
+
+from pytest_accuracy.engine.conclude import grouped
+from pytest_accuracy.engine.downstream import left_wrong
+from pytest_accuracy.engine.hypothesis import Finding
+from pytest_accuracy.engine.judging.isolation import Boundary
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.engine.prove import changes_of
+from pytest_accuracy.messages import say
+
+
+def confirmed(lab: Lab, measurement: Measurement, findings: list[Finding]) -> list[Finding]:
+    """One run clears all the fixes at once. Only if it fails is each one run alone."""
+    fixes = list(filter(can_fix_whole_model, findings))
+    if not fixes or not _left_wrong(lab, measurement, fixes):
+        return findings
+    doubted: dict[Finding, Boundary] = {}
+    for group in grouped(fixes):
+        faults = {each.fault for each in group}  # One fault may need several fixes.
+        if wrong := _left_wrong(lab, measurement, [f for f in fixes if f.fault in faults]):
+            doubted |= dict.fromkeys(group, wrong)
+    return [_suspected(each, doubted[each]) if each in doubted else each for each in findings]
+
+
+def can_fix_whole_model(finding: Finding) -> bool:
+    changes = finding.hypothesis.changes
+    is_global = not any(each.is_local or each.side == "baseline" for each in changes)
+    return finding.status == "validated" and is_global
+
+
+def _left_wrong(lab: Lab, measurement: Measurement, fixes: list[Finding]) -> Boundary | None:
+    changes = list(dict.fromkeys(changes_of(each.hypothesis for each in fixes)))
+    faults = (each.fault for each in fixes if isinstance(each.fault, LayerFault))
+    run = partial(left_wrong, measurement, changes, [b for f in faults for b in f.boundaries])
+    with lab.contained():
+        return lab.experiment(say("common.the_output"), run, measurement.sides.target.seconds, 0)
+    return None
+
+
+def _suspected(finding: Finding, wrong: Boundary) -> Finding:
+    hypothesis, module = finding.hypothesis, wrong.match.slots[0].call.module.path
+    module, change = module or say("common.the_model"), hypothesis.change
+    doubt = say("forward.fix_is_not_enough", change=change, end=wrong.slot.end, module=module)
+    hint = say("forward.look_beyond_fix")
+    hypothesis = replace(hypothesis, checks=[doubt], hint=hint, changes=())
+    return replace(finding, hypothesis=hypothesis, status="suspected", proof=None, after=None)

@@ -1,0 +1,47 @@
+"""Holds a fix to a run of the whole model, since one layer can be made right by a wrong change."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Sequence
+
+from pytest_accuracy.engine.judging.free_run import FreeRun
+from pytest_accuracy.engine.judging.isolation import Boundary
+from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.traces.changes import Change
+
+ROOM = 3
+"""A tensor may be this many times as far off as with the baseline's values in the fix's place."""
+
+
+def left_wrong(
+    measurement: Measurement, changes: Sequence[Change], mended: Collection[Boundary]
+) -> Boundary | None:
+    """The first tensor that these changes leave wrong or make wrong, in a free run.
+
+    Each fault that they are not meant to mend is given the baseline's value, so that it hides
+    nothing. What is off even with all faults treated so is not held against them.
+    """
+    slots = {each.slot for each in mended}
+    others = [each for each in measurement.faults if each.slot not in slots]
+    waived = measurement.having("accepted", "ignored", "untrusted")
+    run = FreeRun(measurement.boundaries.values(), measurement.limits, (), [*others, *waived])
+    with measurement.sides.target.changed(changes):
+        run.of(measurement.sides.target)
+    best = measurement.with_faults_replaced
+    for boundary in measurement.boundaries.values():
+        key, is_output = boundary.slot.key, boundary.is_final and boundary.state != "ignored"
+        if key in best.distances and (
+            is_output or boundary.slot in slots or boundary.state == "ok"
+        ):
+            error = run.distances[key].error if key in run.distances else math.inf
+            # An inner tensor carries the rounding of all before it, which its limit leaves out.
+            is_over = (
+                not measurement.holds(boundary, run)
+                if is_output
+                else error > measurement.limits.near
+            )
+            usual = best.distances[key].error
+            if is_over and not error <= ROOM * usual:
+                return boundary
+    return None

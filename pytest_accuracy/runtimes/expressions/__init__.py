@@ -1,0 +1,1 @@
+"""Traces the expressions of the user's code, replaces their values, and evaluates new ones."""
