@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import os
 import pkgutil
 from collections.abc import Callable, Iterable, Iterator
@@ -52,9 +53,9 @@ def differences(fault: Fault) -> Iterator[Hypothesis]:
         yield from kind.hypotheses(fault)
 
 
-def guesses(fault: Fault) -> Iterator[Hypothesis]:
+def guesses(fault: Fault, before: float = math.inf) -> Iterator[Hypothesis]:
     if fault.can_experiment:
-        for kind in _kinds_for(fault, "guess"):
+        for kind in (each for each in _kinds_for(fault, "guess") if each.order < before):
             yield from islice(kind.hypotheses(fault), kind.most)
 
 

@@ -29,6 +29,7 @@ def left_wrong(
     with measurement.sides.target.changed(changes):
         run.of(measurement.sides.target)
     best = measurement.with_faults_replaced
+    has_unreplaced_faults = not all(each.replaced_as or each.is_final for each in others)
     for boundary in measurement.boundaries.values():
         key, is_output = boundary.slot.key, boundary.is_final and boundary.state != "ignored"
         if key in best.distances and (
@@ -42,6 +43,8 @@ def left_wrong(
                 else error > measurement.limits.near
             )
             usual = best.distances[key].error
+            if is_output and usual > measurement.limits.near and not has_unreplaced_faults:
+                usual = 0  # Nothing but these faults can be behind that error.
             if is_over and not error <= ROOM * usual:
                 return boundary
     return None

@@ -30,6 +30,8 @@ class LayerFault(Fault):
     target: ForwardRunner
     inner_module: str | None = None
     """The relative path of a baseline's module that the port writes as a plain function."""
+    made_in: Module | None = None
+    """The baseline's module that makes an input, if the cause is in the making of that input."""
 
     @classmethod
     def of(cls, lab: Lab, segment: Segment, gap: Gap | None = None) -> LayerFault:
@@ -180,6 +182,8 @@ class LayerFault(Fault):
         elif self.inner_module and hypothesis.stage in (None, "forward"):
             wanted = {join(each.path, self.inner_module) for each in blamed}
             blamed += [each for outer in blamed for each in outer.walk() if each.path in wanted]
+        if self.made_in and hypothesis.seen_as:
+            blamed = [self.made_in, *blamed]
         return [each.path for each in blamed], [(module or scope).path]
 
     def running_modules(self) -> Iterable[Module]:

@@ -67,3 +67,46 @@ class Fusion:
         """For each row of the plain concatenation, its place in the fused layer."""
         group = np.concatenate([np.arange(size) * self.groups // size for size in self.sizes])
         return np.argsort(np.argsort(group, kind="stable"))
+
+
+def arrangements(array: Array, shape: Shape, interleaves: bool = True) -> Iterator[Array]:
+    """Reshaped, or with its axes in another order before or after a reshape.
+
+    Without `interleaves`, axes that share one in the other shape must keep their order.
+    """
+    if regroups(array.shape, shape):
+        yield array.reshape(shape)
+    array, wanted = array.squeeze(), squeezed(shape)
+    split, merged = sorted((wanted, array.shape), key=len, reverse=True)
+    if array.ndim == len(wanted):
+        split, merged = array.shape, wanted
+    for axes in orders(len(split))[1:]:
+        moved = tuple(split[axis] for axis in axes)
+        ends = {*accumulate(merged, mul)}
+        inside = (at for at, end in enumerate(accumulate(moved[:-1], mul)) if end not in ends)
+        fits = moved == merged or (len(moved) > len(merged) and regroups(moved, merged))
+        if fits and (interleaves or all(axes[at] < axes[at + 1] for at in inside)):
+            if array.ndim >= len(wanted):
+                yield array.transpose(axes).reshape(shape)
+            else:
+                yield array.reshape(moved).transpose(np.argsort(axes)).reshape(shape)
+
+
+def orders(rank: int) -> list[Shape]:
+    """Of the axes. Those that move the fewest come first."""
+    found = permutations(range(rank)) if rank < HIGHEST_RANK else [tuple(range(rank))]
+    return sorted(found, key=lambda axes: sum(at != axis for at, axis in enumerate(axes)))
+
+
+def without_repeats(array: Array, only_broadcasts: bool = False) -> Array:
+    """With one copy of what is repeated along an axis, as a rotary table repeats its angles."""
+    for axis, size in enumerate(array.shape):
+        parts = np.moveaxis(array, axis, 0)
+        options = [(parts[:1], parts)]
+        if size % 2 == 0 and size > 2 and not only_broadcasts:
+            options += [(parts[: size // 2], parts[size // 2 :]), (parts[::2], parts[1::2])]
+        for one, rest in options if array.size else ():
+            if one.flat[-1] == rest.flat[-1] and (one == rest).all():
+                array = np.moveaxis(one, 0, axis)
+                break
+    return array

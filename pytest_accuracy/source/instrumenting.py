@@ -12,7 +12,7 @@ from pytest_accuracy.traces.expressions import ASSIGN, Site
 
 LISTENER = "<the listener of pytest-accuracy>"
 """A constant in the new code, for the caller to replace with an object that has `report`."""
-NO_VALUE = ast.Constant | ast.Starred | ast.Slice | ast.Yield | ast.YieldFrom | ast.Await
+NO_VALUE = ast.Starred | ast.Slice | ast.Yield | ast.YieldFrom | ast.Await
 LEFT_ALONE = ast.JoinedStr | ast.pattern | ast.arguments | ast.ClassDef
 NOT_RUN = ("annotation", "returns", "decorator_list", "type_params")
 
@@ -51,9 +51,9 @@ class Instrumenter:
         new = self._copy(node)
         if not isinstance(node, ast.expr) or isinstance(node, NO_VALUE) or not _is_read(node):
             return [new]
-        return [
-            self._reported(new, node, self._statement, isinstance(parent, ast.stmt | ast.Lambda))
-        ]
+        is_outermost = isinstance(parent, ast.stmt | ast.Lambda)
+        call = parent if isinstance(parent, ast.Call) and parent.func is node else None
+        return [self._reported(new, node, self._statement, is_outermost=is_outermost, call=call)]
 
     def _with_write(self, node: ast.stmt) -> list[ast.stmt]:
         """Around `x += y` or `x[i] = y`, it reports `x` as it was and as it has become."""
@@ -83,20 +83,17 @@ class Instrumenter:
         return [ast.copy_location(first_report, node), new, ast.copy_location(last_report, node)]
 
     def _reported(
-        self,
-        code: ast.expr,
-        node: ast.expr,
-        statement: ast.stmt,
-        is_outermost: bool = False,
-        is_write: bool = False,
+        self, code: ast.expr, node: ast.expr, statement: ast.stmt, **facts: Any
     ) -> ast.expr:
         number = len(self.sites)
-        self.sites.append(Site(self._function, number, node, statement, is_outermost, is_write))
+        self.sites.append(Site(self._function, number, node, statement, **facts))
         method = ast.Attribute(ast.Constant(LISTENER), "report", ast.Load())
         return ast.copy_location(ast.Call(method, [ast.Constant(number), code], []), node)
 
 
 def _is_read(node: ast.expr) -> bool:
+    if isinstance(node, ast.Constant):
+        return isinstance(node.value, int | float)
     has_slice = isinstance(node, ast.Tuple) and any(isinstance(e, ast.Slice) for e in node.elts)
     return isinstance(getattr(node, "ctx", ast.Load()), ast.Load) and not has_slice
 

@@ -7,7 +7,7 @@ they are traced in the same way for any framework, for NumPy and for plain numbe
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal, Protocol
 
@@ -34,6 +34,8 @@ class Site:
     """No other expression takes its value."""
     is_write: bool = False
     """It stands for a statement such as `x += y`, so its node is not in the file."""
+    call: ast.Call | None = None
+    """The call whose function it names."""
 
 
 @dataclass(eq=False)
@@ -54,8 +56,14 @@ class Step:
     plain: Any = UNKNOWN
     role: Role = ""
     layer: Module | None = None
+    defaults: Mapping[str, Any] = field(default_factory=dict)
+    """For a layer or a function of the user's, each parameter in order, with its plain default."""
+    owner: Module | None = None
+    """The module whose code is running."""
+    caller: Step | None = None
+    """The step that named the function in which this one runs."""
     operands: dict[ast.AST, Step] = field(default_factory=dict)
-    """By their nodes. A literal has no step."""
+    """By their nodes. A string and None have no step."""
     origin: Step | None = None
     """If it only hands a value on, as a variable or a call of a helper does, the step before."""
     items: list[Step] = field(default_factory=list)
@@ -114,8 +122,8 @@ class Computation(Protocol):
     def functions_named(self, step: Step, name: str) -> list[str]:
         """Source text for the libraries' functions of this name, the most usual first."""
 
-    def evaluate(self, step: Step, node: ast.expr) -> Any:
+    def evaluate(self, step: Step, node: ast.expr, known: Iterable[Step] = ()) -> Any:
         """What another expression would give there: a Value, a plain value, or UNKNOWN.
 
-        Parts that it shares with the statement keep the values that they had.
+        Parts that it shares with the statement, or with `known` steps, keep their values.
         """

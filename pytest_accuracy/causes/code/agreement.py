@@ -10,8 +10,8 @@ from functools import cached_property
 import numpy as np
 
 from pytest_accuracy.numerics.difference import is_near, masked_positions
-from pytest_accuracy.numerics.dtypes import Array, is_float, widen
-from pytest_accuracy.numerics.layouts import regroups, squeezed
+from pytest_accuracy.numerics.dtypes import Array, widen
+from pytest_accuracy.numerics.layouts import arrangements, regroups, squeezed, without_repeats
 from pytest_accuracy.numerics.masks import is_same_mask, marked
 from pytest_accuracy.numerics.values import Value
 
@@ -27,8 +27,15 @@ class Contents:
 
     def unmasked(self) -> Array:
         """With 0 for each value that would swamp the others."""
-        array = widen(self.value.read())
+        array = self.value.read()
+        array = widen(array.real + array.imag if array.dtype.kind == "c" else array)
         return np.where(np.isfinite(array) & ~masked_positions(array), array, 0)
+
+    @cached_property
+    def core(self) -> Value:
+        """The other side may hold only this much, and broadcast it or use it twice."""
+        array = without_repeats(self.value.read())
+        return self.value if array.size == self.size else Value.of(array)
 
     @cached_property
     def total(self) -> float:
@@ -77,20 +84,27 @@ class Agreement:
         return is_near(expected.read().reshape(actual.shape), actual.read(), self.tolerance)
 
     def is_rearranged(self, expected: Value, actual: Value) -> bool:
+        """Equal after a transpose and a reshape."""
+        if expected is actual or not self._may_be_shuffled(expected, actual):
+            return expected is actual
+        own, contents = actual.read(), self.contents(actual)
+        if contents.mask is not None:  # The transpose of a causal mask is another mask.
+            return self.is_in_order(expected, actual)
+        forms = arrangements(expected.read(), own.shape, interleaves=False)
+        return any(is_near(each, own, self.tolerance) for each in forms)
+
+    def is_shuffled(self, expected: Value, actual: Value) -> bool:
+        """The same numbers, in any order."""
+        if not self._may_be_shuffled(expected, actual):
+            return False
+        one, other = (np.sort(widen(each.read()), None) for each in (expected, actual))
+        return is_near(one, other, self.tolerance)
+
+    def _may_be_shuffled(self, expected: Value, actual: Value) -> bool:
         one, other = self.contents(expected), self.contents(actual)
-        if expected is actual:
-            return True
         if one.size != other.size or not one.size:
             return False
-        if not math.isclose(one.total, other.total, rel_tol=max(10 * self.tolerance, 1e-4)):
-            return False
-        if self.is_in_order(expected, actual):
-            return True
-        # Masks and indices hold the same few values in any order.
-        if one.mask is not None or not (is_float(expected.dtype) and is_float(actual.dtype)):
-            return False
-        sorted_ = (np.sort(widen(each.read()), None) for each in (expected, actual))
-        return is_near(next(sorted_), next(sorted_), self.tolerance)
+        return math.isclose(one.total, other.total, rel_tol=max(10 * self.tolerance, 1e-4))
 
 
 class Known:
@@ -116,6 +130,9 @@ class Known:
 
     def _search(self, own: Contents) -> bool:
         if any(self._agreement.is_rearranged(each, own.value) for each in self._by_size[own.size]):
+            return True
+        array = without_repeats(own.value.read(), only_broadcasts=True)
+        if 1 < array.size < own.size and self.has(Value.of(array)):
             return True
         small = (each for each in self._all if each.size <= LARGEST_MASK)
         if own.constant is not None:

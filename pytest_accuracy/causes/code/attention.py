@@ -75,9 +75,11 @@ def _without_weight(scores: Array) -> Array:
 def _positions(wrong: Array, masks: dict[str, Array]) -> str:
     *leading, queries, keys = np.nonzero(wrong)
     for name, mask in masks.items():
-        fits = leading and mask.shape == (wrong.shape[0], wrong.shape[-1])
-        if fits and len(values := np.unique(mask[leading[0], keys])) == 1:
-            return say("causes.keys_where", name=name, value=values[0].item())
+        rows, heads = mask.reshape(-1, mask.shape[-1]), len(wrong) // len(mask)
+        if leading and heads and rows.shape == (len(wrong) / heads, wrong.shape[-1]):
+            values = np.unique(rows[leading[0] // heads, keys])
+            if len(values) == 1:
+                return say("causes.keys_where", name=name, value=values[0].item())
     # With a cache, the queries are the last positions.
     back = queries + max(wrong.shape[-1] - wrong.shape[-2], 0) - keys
     if wrong.shape[-2] > 1:

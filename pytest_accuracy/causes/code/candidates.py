@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import islice, permutations
+from itertools import islice
 
 import numpy as np
 
 from pytest_accuracy.causes.code.agreement import Contents
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.numerics.dtypes import Array, is_float
-from pytest_accuracy.numerics.layouts import HIGHEST_RANK, Shape, regroups, squeezed
+from pytest_accuracy.numerics.layouts import arrangements, squeezed
 from pytest_accuracy.numerics.masks import fitted
 from pytest_accuracy.numerics.norms import correlation
 from pytest_accuracy.numerics.values import Value
@@ -54,6 +54,8 @@ def _arranged(difference: Difference, own: Contents) -> Iterator[tuple[float, Ar
     spreads = {}
     for source in difference.wanted:
         theirs = source.value and agreement.contents(source.value)
+        if theirs and theirs.size > own.size:
+            theirs = agreement.contents(theirs.core)
         if (
             theirs
             and theirs.size == own.size
@@ -65,7 +67,9 @@ def _arranged(difference: Difference, own: Contents) -> Iterator[tuple[float, Ar
     for (source, theirs), spread in spreads.items():
         is_agreed = difference.in_target.has(theirs.value)
         forms = zip(
-            _layouts(theirs.value.read(), shape), _layouts(theirs.unmasked(), shape), strict=True
+            arrangements(theirs.value.read(), shape),
+            arrangements(theirs.unmasked(), shape),
+            strict=True,
         )
         for array, unmasked in islice(forms, MOST_LAYOUTS):
             is_other_shape = squeezed(theirs.value.shape) != squeezed(shape)
@@ -73,32 +77,6 @@ def _arranged(difference: Difference, own: Contents) -> Iterator[tuple[float, Ar
             # A value that the target has already is wanted again only if a step is one too many.
             penalty = 0.05 * is_other_shape + 0.1 * is_agreed * (1 if is_suspect else 3)
             yield float(1 - likeness + spread + penalty), array, source
-
-
-def _layouts(array: Array, shape: Shape) -> Iterator[Array]:
-    """Reshaped, or with its axes in another order before or after a reshape."""
-    if regroups(array.shape, shape):
-        yield array.reshape(shape)
-    array, wanted = array.squeeze(), squeezed(shape)
-    if max(array.ndim, len(wanted)) > HIGHEST_RANK - 1:
-        return
-    if array.ndim >= len(wanted):
-        for axes in _orders(array.ndim):
-            moved = array.transpose(axes)
-            if moved.shape == wanted or (
-                array.ndim > len(wanted) and regroups(moved.shape, wanted)
-            ):
-                yield moved.reshape(shape)
-    else:
-        for axes in _orders(len(wanted)):
-            if regroups(array.shape, split := tuple(wanted[axis] for axis in axes)):
-                yield array.reshape(split).transpose(np.argsort(axes)).reshape(shape)
-
-
-def _orders(rank: int) -> list[Shape]:
-    """Those that move the fewest axes come first."""
-    orders = list(permutations(range(rank)))[1:]
-    return sorted(orders, key=lambda axes: sum(at != axis for at, axis in enumerate(axes)))
 
 
 def _masks(difference: Difference, own: Contents) -> Iterator[tuple[float, Array, Step]]:

@@ -53,25 +53,37 @@ class CutSearch:
     def _narrowed(self, cut: Cut, held: Cut) -> Cut:
         """`cut` and `held` close the gap together."""
         cut = next((each for each in self._earlier(cut) if self._closes(held | each)), cut)
-        split = (each for step in cut for each in self._branches(step, cut))
-        if (branches := next((each for each in split if self._closes(held | each)), None)) is None:
-            return cut
-        for step in list(branches):
-            own = {step: branches.pop(step)}
-            branches |= self._narrowed(own, held | branches)
-        return branches
+        if len({step.site for step in cut}) == 1:
+            split = (each for step in cut for each in self._branches(step, cut))
+            cut = next((each for each in split if self._closes(held | each)), cut)
+        if len({step.site for step in cut}) > 1:
+            cut = dict(cut)
+            for step in list(cut):
+                own = {step: cut.pop(step)}
+                cut |= self._narrowed(own, held | cut)
+        return cut
 
     def _earlier(self, cut: Cut) -> Iterator[Cut]:
-        """A helper may be wrong each time that it runs, so all its steps are replaced together."""
-        makers, by_site = {step.maker for step in cut}, defaultdict(list)
-        for step in self._region.before(cut):
-            if step in self._region and step.maker not in makers and _is_replaceable(step):
-                by_site[step.site].append(step)
-        for steps in sorted(by_site.values(), key=lambda each: self._region.depths[each[0]]):
-            options = {step: found for step in steps if (found := self._candidates(step))}
-            ranks = 1 if not steps[0].origin and self._region.moved_from(steps[0]) else 2
-            for rank in range(ranks if options else 0):
-                yield {step: found[min(rank, len(found) - 1)] for step, found in options.items()}
+        """A helper may be wrong each time that it runs, so all its steps are replaced together.
+
+        So are the values that one statement makes, such as a cosine and a sine.
+        """
+        region, makers = self._region, {step.maker for step in cut}
+        steps = [s for s in region.before(cut) if s in region and s.maker not in makers]
+        inner = {part for step in steps if not step.origin for part in step.arguments()}
+        groups: dict[object, list[Step]] = defaultdict(list)
+        for step in filter(_is_replaceable, steps):
+            groups[step.site].append(step)
+        for step in (each for each in steps if each.site and not each.origin and each not in inner):
+            groups[step.site and step.site.statement].append(step)
+        for key, group in sorted(groups.items(), key=lambda each: region.depths[each[1][0]]):
+            options = {step: found for step in group if (found := self._candidates(step))}
+            is_move = not group[0].origin and region.moved_from(group[0])
+            if options and (key is group[0].site or len({step.site for step in options}) > 1):
+                for rank in range(1 if is_move else 2):
+                    yield {
+                        step: found[min(rank, len(found) - 1)] for step, found in options.items()
+                    }
 
     def _branches(self, step: Step, cut: Cut) -> Iterator[Cut]:
         """Where the step joins values that are each wrong, as the queries and the keys may be."""
@@ -102,7 +114,7 @@ class CutSearch:
             found += islice(filter(self._closes, self._in_turn([step])), 1)
         known = self._difference.in_baseline
         moved = [c for c in found[1:] for s in c if s.value and not known.has_exactly(s.value)]
-        is_move = self._difference.agreement.is_rearranged
+        is_move = self._difference.agreement.is_shuffled
         moved = [c for c in moved for s, w in c.items() if s.value and is_move(s.value, w.value)]
         moved = [c for c in moved for step in c if self._region.moved_from(step)]
         return [*moved[::-1], *found]

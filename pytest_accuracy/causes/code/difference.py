@@ -34,6 +34,8 @@ class WrongValue:
     target_operations: Sequence[Operation] = ()
     known: Mapping[str, Value] = field(default_factory=dict)
     """More of the baseline's values, each by a name for a sentence."""
+    inputs: Mapping[str, Value] = field(default_factory=dict)
+    """The model's own, to say where a difference lies."""
     numbers: Sequence[float] = ()
     """More numbers that the baseline computes with."""
 
@@ -96,7 +98,7 @@ class Region:
 
     def moved_from(self, step: Step) -> Step | None:
         """The step whose value this one only hands on or rearranges."""
-        own, same = step.value, self._agreement.is_rearranged
+        own, same = step.value, self._agreement.is_shuffled
         return next((e for e in step.inputs() if own and e.value and same(e.value, own)), None)
 
     def moves(self, step: Step) -> Iterator[Step]:
@@ -116,6 +118,7 @@ class Difference:
         graphs = [traced.steps if traced else [], steps_of(code.baseline_operations)]
         self.baseline_steps = [step for graph in graphs for step in graph]
         known = [*_values(self.baseline_steps), *code.known.values()]
+        known += [self.agreement.contents(each).core for each in dict.fromkeys(known)]
         self.in_baseline = Known(self.agreement, known)
         self.in_target = Known(self.agreement, _values(computation.steps))
         self.target = self._region(end, self.in_baseline)
@@ -142,7 +145,9 @@ class Difference:
         weights = {w.value for each in structures for w in each.weights if w.kind == "parameter"}
 
         def agrees(step: Step) -> bool:
-            return step.value is None or step.value in weights or other.has(step.value)
+            if step.value is None or step.value in weights or other.has(step.value):
+                return True
+            return other is self.in_target and other.has(self.agreement.contents(step.value).core)
 
         return Region(end, agrees, self.agreement)
 

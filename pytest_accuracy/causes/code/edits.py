@@ -29,7 +29,7 @@ MOVES_DATA = (
 BINDS_TIGHTLY = (
     ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.Attribute | ast.Subscript
 ) | ast.Starred
-IN_16_BITS = re.compile(r"float16|half")
+IN_16_BITS = re.compile(r"float16|\.half\b")
 IMPORTED = "__import__('mindspore')."
 """How a mutation reaches a module that the file may not import."""
 
@@ -93,7 +93,7 @@ def together(parts: Sequence[Hypothesis]) -> Hypothesis:
     return replace(
         parts[0],
         mistake=tuple(each.key for each in parts),
-        hint=sentences(*dict.fromkeys(each.hint for each in parts)),
+        hint=sentences(*(say("causes.on_line", line=h.places[0].line, hint=h.hint) for h in parts)),
         changes=[change for each in parts for change in each.changes],
         places=[place for each in parts for place in each.places],
         values=[value for each in parts for value in each.values],
@@ -124,6 +124,8 @@ def _mistake_in_words(mutation: Mutation) -> str | None:
         "variable": say("causes.wrong_operand"),
         "sibling": say("causes.wrong_sibling"),
         "shared": say("causes.changed_in_place"),
+        "omitted": say("causes.tensor_not_passed"),
+        "scrambled": say("causes.reshape_for_transpose"),
         "dropped": say("causes.result_dropped"),
     }.get(mutation.kind)
 
@@ -132,7 +134,8 @@ def _context(file: File, node: ast.expr) -> str:
     statement = file.enclosing(node.lineno)[-1]
     calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
     around = [call for call in calls if node is not call.func and node in list(ast.walk(call))[1:]]
-    return say("causes.in_call_of", callee=callee_name(around[-1])) if around else ""
+    callee = callee_name(around[-1]) if around else ""
+    return say("causes.in_call_of", callee=callee) if callee else ""
 
 
 def _other_argument(

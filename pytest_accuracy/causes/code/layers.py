@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.causes import randomness
+from pytest_accuracy.causes import randomness, registry
 from pytest_accuracy.causes.attributes import baseline_numbers
 from pytest_accuracy.causes.code import routing
 from pytest_accuracy.causes.code.difference import WrongValue
@@ -17,6 +19,7 @@ from pytest_accuracy.causes.code.search import Search
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.dtypes import widen
 from pytest_accuracy.numerics.values import Value
@@ -26,6 +29,8 @@ from pytest_accuracy.traces.changes import EditSource
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.runner import Ability
 
+SEARCHES = 40
+"""Guesses from this order on trace the code, and look into enclosing calls themselves."""
 PREPROCESSING = ("flipped", "per_channel", "scaled", "affine", "shifted", "transposed")
 
 
@@ -79,6 +84,7 @@ def search_in(fault: LayerFault) -> Search | None:
         baseline_operations=fault.baseline_operations,
         target_operations=fault.traced().operations,
         known=_known(fault),
+        inputs=fault.measurement.calls[0].inputs,
         numbers=baseline_numbers(fault.baseline_operations, module),
     )
     return Search.of(code)
@@ -96,6 +102,27 @@ def _known(fault: LayerFault) -> dict[str, Value]:
                 if value not in named.values():
                     named[say(kind, layer=call.module.name)] = value
     return named
+
+
+@register("guess", order=45, only=LayerFault, most=None)
+def settings_further_out(fault: LayerFault) -> Iterator[Hypothesis]:
+    """An input that could not be replaced, such as a rotary table, has settings behind it too."""
+    for outer in (each.fault for each in matchings(fault)[1:][-1:]):
+        found = chain(registry.differences(outer), registry.guesses(outer, before=SEARCHES))
+        yield from (replace(each, seen_as=outer) for each in found if each.changes)
+
+
+@register("guess", order=49, only=LayerFault, most=None)
+def omitted_arguments(fault: LayerFault) -> Iterator[Hypothesis]:
+    """If the baseline's layer is given a tensor that the target's is not, look at its caller."""
+    call = fault.segment.scope
+    has_fewer = len(set(call.inputs.values())) < len(
+        set(fault.segment.baseline_call.inputs.values())
+    )
+    outer = fault.enclosing() if has_fewer and None in call.options.values() else None
+    with suppress(ModelCrashed):  # The enclosing call may not run out of its context.
+        if search := outer and search_in(outer):
+            yield from search.other_arguments()
 
 
 @register("guess", order=50, only=LayerFault, most=None)

@@ -38,6 +38,7 @@ def steps_of(operations: Sequence[Operation]) -> list[Step]:
         for name, value in operation.outputs.items():
             own = ast.Subscript(node, ast.Constant(int(name))) if name.isdigit() else node
             step = Step(own, len(steps), place=operation.place, value=value, frame=-1)
+            step.owner = operation.module
             step.operands = {each.node: each for each in operands.values()}
             made[operation, name] = step
             steps.append(step)

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import islice
 
+from pytest_accuracy.causes.code.callers import other_arguments
 from pytest_accuracy.causes.code.candidates import Wanted
 from pytest_accuracy.causes.code.constants import solved_constants
 from pytest_accuracy.causes.code.cuts import Cut
@@ -43,9 +44,13 @@ class Proposals:
 
     def small(self) -> Iterator[Edits]:
         """Those that keep the user's own code."""
-        for source in (self._mutated, self._solved, self._reordered):
-            yield from self._at_cuts(source)
+        solved = list(self._at_cuts(self._solved))
+        yield from (edits for edits in solved if edits[0][1].kind == "argument")
+        yield from self._at_cuts(self._mutated)
+        yield from solved
+        yield from self._at_cuts(self._reordered)
         yield from slips(self._difference, self._suspects)
+        yield from islice(other_arguments(self._difference, self._suspects), self._most)
 
     def large(self) -> Iterator[Edits]:
         yield from self._blind(Mutator.likely)
@@ -82,12 +87,7 @@ class Proposals:
 
     def _solved(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
         for spot in self._spots(step)[:1]:
-            parts = {each.node: each for each in spot.parts()}
-            for each in solved_constants(self._reach(spot), wanted.value):
-                origin = parts[each.old].origin if each.old in parts else None
-                if origin and origin.is_editable and origin.frame == spot.frame:
-                    yield [(origin, Mutation(origin.node, each.new, each.kind))]
-                yield [(spot, each)]
+            yield from solved_constants(self._reach(spot), wanted.value)
 
     def _reordered(self, step: Step, _wanted: Wanted) -> Iterator[Edits]:
         return (edits for spot in self._spots(step) for edits in reordered(spot))
@@ -107,10 +107,10 @@ class Proposals:
     def _usual(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
         for spot in self._spots(step)[:2]:
             reach, scope = self._reach(spot), self._repairs.scope(spot)
-            forms = list(shortcuts(reach, wanted.value))
+            numbers = self._repairs.clues.numbers
+            forms = list(shortcuts(reach, wanted.value, numbers))
             if scope and isinstance(spot.node, ast.Call):
-                defaults, numbers = scope.signature(spot.node) or {}, self._repairs.clues.numbers
-                forms += with_one_more_argument(reach, defaults, numbers)
+                forms += with_one_more_argument(reach, scope.signature(spot.node) or {}, numbers)
             found = (new for new in forms if reach.gives(new, wanted.value))
             yield from ([(spot, Mutation(spot.node, new, "derived"))] for new in islice(found, 2))
 

@@ -7,17 +7,20 @@ import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
 from functools import cached_property
-from itertools import permutations
+from itertools import islice
 from typing import Any
 
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.numerics.difference import is_near
-from pytest_accuracy.numerics.layouts import HIGHEST_RANK, Shape, regroups, squeezed
+from pytest_accuracy.numerics.layouts import Shape, orders, regroups, squeezed
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.source.mutations import literal
-from pytest_accuracy.source.syntax import parsed, replaced, size_of
+from pytest_accuracy.source.syntax import is_literal, parsed, replaced, size_of
 from pytest_accuracy.traces.expressions import UNKNOWN, Step
 from pytest_accuracy.traces.structure import Module
+
+MOST_SUSPECTS = 24
+MOST_VARIABLES = 12
 
 
 def call(function: str, args: Sequence[ast.expr], named: Mapping[str, ast.expr]) -> ast.expr:
@@ -45,7 +48,7 @@ class Reach:
     def __init__(self, difference: Difference, step: Step) -> None:
         self.step, self.agreement = step, difference.agreement
         self.matches = difference.fault.matches
-        self._computation = difference.computation
+        self._difference, self._computation = difference, difference.computation
         self._values: dict[str, Any] = {}
 
     @cached_property
@@ -66,6 +69,55 @@ class Reach:
     def callables(self) -> Mapping[str, Module | None]:
         return self._computation.callables(self.step)
 
+    @cached_property
+    def _earlier(self) -> list[Step]:
+        return [part for step in self.suspects for part in step.parts()]
+
+    @cached_property
+    def suspects(self) -> list[Step]:
+        """The step, and the nearest of those before it that compute something wrong."""
+        region = self._difference.target
+        own = [s for s in region.before([self.step]) if s in region and s.is_editable]
+        return list(dict.fromkeys([self.step, *own[::-1][:MOST_SUSPECTS]]))
+
+    def with_replaced(self, new: Mapping[ast.AST, ast.expr]) -> ast.expr:
+        """The step's expression, with changes in it or in the earlier ones that it depends on."""
+        suspects, done = set(self.suspects), dict[Step, ast.expr]()
+
+        def rebuilt(step: Step) -> ast.expr:
+            if step not in done:
+                origin = step.origin if step.origin in suspects or not step.value else None
+                if step.node in new:
+                    done[step] = new[step.node]
+                elif origin and (changed := rebuilt(origin)) is not origin.node:
+                    done[step] = changed
+                else:
+                    operands = {node: rebuilt(each) for node, each in step.operands.items()}
+                    done[step] = replaced(step.node, operands)
+            return done[step]
+
+        return rebuilt(self.step)
+
+    def variables(self) -> list[ast.Name]:
+        return [node for node, _ in self.tensors if isinstance(node, ast.Name)][:MOST_VARIABLES]
+
+    def masks(self) -> Iterator[ast.expr]:
+        """Where each mask marks and where it does not, with the axes that it may lack."""
+        for index in ("", "[:, None, None]", "[:, None]", "[..., None]"):
+            for node, value in self.tensors:
+                is_named = isinstance(node, ast.Name | ast.Attribute)
+                if is_named and self.agreement.contents(value).mask is not None:
+                    forms = ("{}", "~{}") if value.dtype == "bool" else ("{}", "{} == 0", "{} != 0")
+                    yield from (parsed(each.format(ast.unparse(node) + index)) for each in forms)
+
+    def spare_tensors(self, parameter: str) -> list[ast.expr]:
+        """What a call may have forgotten to pass, with the likeliest names first."""
+        given = self.step.site and self.step.site.call
+        passed = set(map(ast.unparse, given.args)) if given else set()
+        unused = [each for each in self.variables() if each.id not in passed]
+        unused.sort(key=lambda each: -SequenceMatcher(None, parameter, each.id).ratio())
+        return [*unused, *islice(self.masks(), 2 * MOST_VARIABLES)]
+
     def functions(self, name: str) -> list[str]:
         return self._computation.functions_named(self.step, name)
 
@@ -74,7 +126,7 @@ class Reach:
 
     def value(self, node: ast.expr) -> Any:
         if (text := ast.unparse(node)) not in self._values:
-            self._values[text] = self._computation.evaluate(self.step, node)
+            self._values[text] = self._computation.evaluate(self.step, node, self._earlier)
         return self._values[text]
 
     def gives(self, node: ast.expr, wanted: Any) -> bool:
@@ -95,7 +147,7 @@ class Reach:
         """`node`, whose value this is, with the transposes and reshapes that give `wanted`."""
         if self.agreement.is_equal(wanted, value):
             return node
-        if not self.agreement.is_rearranged(wanted, value):
+        if not self.agreement.is_shuffled(wanted, value):
             return None
         found = next(
             (each for each in self._views(node, value, wanted) if self.gives(each, wanted)), None
@@ -106,20 +158,20 @@ class Reach:
 
     def _views(self, node: ast.expr, value: Value, wanted: Value) -> Iterator[ast.expr]:
         have, want, tolerance = value.read(), wanted.read(), self.agreement.tolerance
-        for axes in _orders(have.ndim):
+        for axes in orders(have.ndim):
             moved = have.transpose(axes)
             if regroups(moved.shape, want.shape) and is_near(
                 want, moved.reshape(want.shape), tolerance
             ):
-                for each in _transposed(node, axes):
+                for each in transposed(node, axes):
                     yield self._reshaped(each, moved.shape, want.shape)
-        for axes in _orders(want.ndim)[1:]:
+        for axes in orders(want.ndim)[1:]:
             moved = want.transpose(axes)
             if regroups(have.shape, moved.shape) and is_near(
                 moved, have.reshape(moved.shape), tolerance
             ):
                 back = tuple(sorted(range(len(axes)), key=axes.__getitem__))
-                yield from _transposed(self._reshaped(node, have.shape, moved.shape), back)
+                yield from transposed(self._reshaped(node, have.shape, moved.shape), back)
 
     def _reshaped(self, node: ast.expr, have: Shape, want: Shape) -> ast.expr:
         if have == want:
@@ -141,9 +193,7 @@ class Reach:
     def number(self, wanted: Any, name: str = "") -> ast.expr:
         """The target's name for a plain value, if it has one. `name` is the baseline's."""
         if type(wanted) in (int, float) and abs(wanted) not in (0, 1, math.inf):
-            equal = [
-                n for n, v in self._held if _is_same(v, wanted) and not isinstance(n, ast.Constant)
-            ]
+            equal = [n for n, v in self._held if _is_same(v, wanted) and not is_literal(n)]
             found = equal or list(self._from_sizes(wanted))
             if found:
                 return max(found, key=lambda e: SequenceMatcher(None, name, ast.unparse(e)).ratio())
@@ -152,7 +202,8 @@ class Reach:
         return literal(wanted)
 
     def _from_sizes(self, wanted: float) -> Iterable[ast.expr]:
-        sizes = [(node, value) for node, value in self._held if type(value) is int and value > 1]
+        named = (each for each in self._held if not is_literal(each[0]))
+        sizes = [(node, value) for node, value in named if type(value) is int and value > 1]
         for node, value in self.tensors:
             if isinstance(node, ast.Name):
                 rank = len(value.shape)
@@ -172,12 +223,7 @@ def _is_same(one: Any, other: Any) -> bool:
     return type(one) is type(other) and one == other
 
 
-def _orders(rank: int) -> list[Shape]:
-    orders = list(permutations(range(rank))) if rank < HIGHEST_RANK else [tuple(range(rank))]
-    return sorted(orders, key=lambda axes: sum(at != axis for at, axis in enumerate(axes)))
-
-
-def _transposed(node: ast.expr, axes: Shape) -> list[ast.expr]:
+def transposed(node: ast.expr, axes: Shape) -> list[ast.expr]:
     moved = [axis for at, axis in enumerate(axes) if at != axis]
     if len(moved) > 2:
         return [method(node, name, axes) for name in ("permute", "transpose")]

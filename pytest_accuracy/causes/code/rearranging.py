@@ -7,9 +7,10 @@ from collections.abc import Iterator, Sequence
 from itertools import combinations
 
 from pytest_accuracy.causes.code.difference import Difference
-from pytest_accuracy.causes.code.reach import method
+from pytest_accuracy.causes.code.reach import method, transposed
+from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.source.mutations import Mutation
-from pytest_accuracy.source.syntax import replaced
+from pytest_accuracy.source.syntax import callee_name, replaced
 from pytest_accuracy.traces.expressions import Step
 
 Edits = list[tuple[Step, Mutation]]
@@ -50,8 +51,11 @@ def _written(step: Step) -> Step | None:
 
 
 def slips(difference: Difference, steps: list[Step]) -> Iterator[Edits]:
-    """Names that are unpacked in the wrong order, a missing copy, and a result that is dropped."""
+    """A reshape for a transpose, names unpacked in another order, a lost copy or result."""
     everything, frames = difference.computation.steps, {each.frame for each in steps}
+    transposes = {step.node: (step, found) for step in steps if (found := _as_transpose(step))}
+    if transposes:  # One may undo the other, so all are mended at once.
+        yield list(transposes.values())
     for step in steps:
         yield from _exchanged_names(step)
         if step.overwritten and isinstance(step.node, ast.Name):
@@ -59,6 +63,22 @@ def slips(difference: Difference, steps: list[Step]) -> Iterator[Edits]:
     for step in everything:
         if step.frame in frames and step.site and step.site.is_outermost and not step.origin:
             yield from _kept(step)
+
+
+def _as_transpose(step: Step) -> Mutation | None:
+    """For a reshape to the same sizes in another order."""
+    if callee_name(step.node) not in ("reshape", "view") or not _subjects(step):
+        return None
+    subject = _subjects(step)[0]
+    have, want = (each.value.shape if each.value else () for each in (subject, step))
+    if sorted(have) != sorted(want) or regroups(have, want):
+        return None
+    left: list[int | None] = list(have)
+    axes = []
+    for at, size in enumerate(want):
+        axes.append(at if left[at] == size else left.index(size))
+        left[axes[-1]] = None
+    return Mutation(step.node, transposed(subject.node, tuple(axes))[0], "scrambled")
 
 
 def _exchanged_names(step: Step) -> Iterator[Edits]:

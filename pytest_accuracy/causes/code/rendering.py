@@ -26,7 +26,10 @@ def _in_its_best_frame(region: Region, step: Step) -> Step:
     if step not in region or step.maker not in region:
         return step
     calls = (each for each in region.steps if each.maker is step.maker and each.origin)
-    options = [step.maker, *(each for each in calls if isinstance(each.node, ast.Call))]
+    options = [
+        step.maker,
+        *(each for each in calls if isinstance(each.node, ast.Call) or not each.site),
+    ]
     found = (each for each in options if not _is_given_a_difference(region, each))
     return next(found, options[-1])
 
@@ -50,12 +53,14 @@ def _inlined(
     region: Region, step: Step, depth: int, rename: Callable[[Step], ast.expr | None]
 ) -> ast.expr:
     is_operation = step.frame < 0
-    if step.value and step not in region and step in region.agreed:
+    if step.value and step not in region and (name := rename(step)):
+        return name
+    if is_operation and step.value and not step.inputs():
         return rename(step) or step.node
     if is_operation and only_arranges(callee_name(step.node)) and (inputs := step.inputs()):
         return _inlined(region, inputs[0], depth, rename)
     if isinstance(step.node, ast.Name):
-        origin = step.origin if step in region else None
+        origin = step.origin if step in region or is_operation else None
         is_near = origin is not None and origin.frame == step.frame and depth > 1
         if origin is None or not is_near:
             return ast.Name("…") if is_operation and origin else step.node

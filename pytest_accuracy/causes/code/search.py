@@ -6,9 +6,11 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from math import prod
 
 from pytest_accuracy.causes import repro
+from pytest_accuracy.causes.code.callers import other_arguments
 from pytest_accuracy.causes.code.conditions import Condition, deciding
 from pytest_accuracy.causes.code.cuts import Cut, CutSearch
 from pytest_accuracy.causes.code.difference import Difference, WrongValue
@@ -87,6 +89,10 @@ class Search:
 
     def reorderings(self) -> Iterator[Hypothesis]:
         return self._hypotheses(self._proposals.reorderings())
+
+    def other_arguments(self) -> Iterator[Hypothesis]:
+        found = other_arguments(self.difference, [self.difference.target.end.maker])
+        return self._hypotheses(islice(found, self._most))
 
     def _all_edits(self) -> Iterator[Edits]:
         yield from self._proposals.small()

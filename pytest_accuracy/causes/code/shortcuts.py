@@ -5,26 +5,24 @@ from __future__ import annotations
 import ast
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.causes.code.constants import solve
 from pytest_accuracy.causes.code.reach import Reach, call, method
 from pytest_accuracy.numerics.difference import masked_positions
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.masks import marked
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.source.mutations import literal
-from pytest_accuracy.source.syntax import argument, parsed
+from pytest_accuracy.source.syntax import argument
 
-MOST_VARIABLES = 12
+MOST_LAYERS = 12
 ACTIVATIONS = ("relu", "gelu", "silu", "sigmoid", "tanh", "exp", "log", "abs", "sqrt")
 
 
-def shortcuts(reach: Reach, wanted: Value) -> Iterator[ast.expr]:
-    """Each is still to be evaluated."""
+def shortcuts(reach: Reach, wanted: Value, numbers: Sequence[float]) -> Iterator[ast.expr]:
+    """Each is still to be evaluated. `numbers` are those that the baseline computes with."""
     step = reach.step
     assert step.value is not None
     for each in (*(e for e in step.arguments() if e.is_editable), step):
@@ -36,7 +34,7 @@ def shortcuts(reach: Reach, wanted: Value) -> Iterator[ast.expr]:
     yield from _masked(reach, wanted)
     yield from _with_a_band(reach, wanted)
     if is_float(wanted.dtype):
-        yield from _with_one_more_step(reach, wanted)
+        yield from _with_one_more_step(reach, wanted, numbers)
 
 
 def with_one_more_argument(
@@ -47,22 +45,8 @@ def with_one_more_argument(
     assert isinstance(node, ast.Call)
     for name, default in defaults.items():
         if default is None and not argument(node, list(defaults), name):
-            for value in (*_masks(reach), *_variables(reach), *map(reach.number, numbers[:6])):
+            for value in (*reach.spare_tensors(name), *map(reach.number, numbers[:6])):
                 yield ast.Call(node.func, node.args, [*node.keywords, ast.keyword(name, value)])
-
-
-def _variables(reach: Reach) -> list[ast.Name]:
-    return [node for node, _ in reach.tensors if isinstance(node, ast.Name)][:MOST_VARIABLES]
-
-
-def _masks(reach: Reach) -> Iterator[ast.expr]:
-    """Where each mask within reach marks, and where it does not, with the axes that it may lack."""
-    for node, value in reach.tensors:
-        if isinstance(node, ast.Name | ast.Attribute) and marked(value.read()) is not None:
-            for index in ("", "[:, None]", "[:, None, None]", "[..., None]"):
-                text = ast.unparse(node) + index
-                forms = ("{}", "~{}") if value.dtype == "bool" else ("{}", "{} == 0", "{} != 0")
-                yield from (parsed(each.format(text)) for each in forms)
 
 
 def _repeated(reach: Reach, node: ast.expr, value: Value, wanted: Value) -> Iterator[ast.expr]:
@@ -86,7 +70,7 @@ def _masked(reach: Reach, wanted: Value) -> Iterator[ast.expr]:
     ):
         return
     fill = literal(-math.inf if is_hidden else 0.0)
-    yield from (method(node, "masked_fill", [mask, fill]) for mask in _masks(reach))
+    yield from (method(node, "masked_fill", [mask, fill]) for mask in reach.masks())
     for name in reach.functions("ones_like")[:1]:
         future = method(method(call(name, [node], {}), "triu", [1]), "bool")
         yield method(node, "masked_fill", [future, fill])
@@ -109,18 +93,18 @@ def _with_a_band(reach: Reach, wanted: Value) -> Iterator[ast.expr]:
         yield method(node, "masked_fill", [band, literal(fill)])
 
 
-def _with_one_more_step(reach: Reach, wanted: Value) -> Iterator[ast.expr]:
+def _with_one_more_step(
+    reach: Reach, wanted: Value, numbers: Sequence[float]
+) -> Iterator[ast.expr]:
     node = reach.step.node
-    for other in _variables(reach):
+    for other in reach.variables():
         yield from (ast.BinOp(node, each(), other) for each in (ast.Add, ast.Mult, ast.Sub))
     for name in ACTIVATIONS:
         yield from (call(each, [node], {}) for each in reach.functions(name)[:1])
     layers = (name for name, layer in reach.callables.items() if layer and name.count(".") == 1)
-    yield from (call(name, [node], {}) for name in list(layers)[:MOST_VARIABLES])
+    yield from (call(name, [node], {}) for name in list(layers)[:MOST_LAYERS])
     for axis in range(len(wanted.shape)):
         yield method(node, "flip", [(axis,)])
-    for operator, start in ((ast.Mult(), 1.0), (ast.Add(), 0.0)):
-        number = solve(reach, partial(ast.BinOp, node, operator), start, wanted)
-        # A factor near 1 would fit a faint fault of any kind.
-        if number is not None and abs(number - start) > 0.01:
-            yield ast.BinOp(node, operator, reach.number(number))
+    # Not a fitted number, which would make up for a wrong constant instead of mending it.
+    for operator in (ast.Mult(), ast.Add()):
+        yield from (ast.BinOp(node, operator, reach.number(each)) for each in numbers)

@@ -14,7 +14,7 @@ from typing import Any
 
 from pytest_accuracy.catalogue.spellings import function_names, keyword_names, only_arranges
 from pytest_accuracy.causes.code.reach import Reach, call, method, without_views
-from pytest_accuracy.source.syntax import callee_name, replaced, size_of
+from pytest_accuracy.source.syntax import callee_name, is_literal, replaced, size_of
 from pytest_accuracy.traces.expressions import UNKNOWN, Step
 
 MOST_STEPS = 240
@@ -37,7 +37,13 @@ class Speller:
         arranged = reach.arranged(node, step.value, wanted)
         # The steps may work as well in the target's layout as in the baseline's.
         plain = without_views(arranged or node)
-        return plain if reach.gives(plain, wanted) else arranged
+        if reach.gives(plain, wanted):
+            return plain
+        # The target may rely on broadcasting where the baseline has a row for each sample.
+        is_repeated = (
+            len(step.value.shape) <= len(wanted.shape) + 1 and step.value.shape != wanted.shape
+        )
+        return arranged or (node if is_repeated else None)
 
     def _spell(self, step: Step) -> ast.expr | None:
         if step not in self._spelled:
@@ -87,6 +93,8 @@ class Speller:
     def _plain(self, step: Step) -> ast.expr:
         """A size or a setting is named, so that the edit is right for other inputs too."""
         reach, name = self._reach, ast.unparse(step.node).rpartition(".")[2]
+        if is_literal(step.node):
+            return step.node
         if named := reach.named(step.plain, name):
             return named
         has_names = any(each.role != "namespace" for each in step.operands.values())

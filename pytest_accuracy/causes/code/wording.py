@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -23,6 +23,7 @@ from pytest_accuracy.results.causes import Values
 from pytest_accuracy.source.syntax import callee_name
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.expressions import Step
+from pytest_accuracy.traces.structure import Module
 
 OPERATORS = {
     ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide",
@@ -42,10 +43,14 @@ class Wording:
     @cached_property
     def _baseline(self) -> tuple[Region, Step] | None:
         """Its source's step with the wanted value, or else its operation."""
-        source, is_same = self._wanted.source, self._difference.agreement.is_rearranged
-        for region in self._difference.baselines if source and source.value else ():
-            for step in (*region.steps, *region.agreed):
-                if step.value and source and source.value and is_same(step.value, source.value):
+        wanted, is_same = (
+            self._wanted.source and self._wanted.source.value,
+            self._difference.agreement.is_rearranged,
+        )
+        for region in self._difference.baselines if wanted else ():
+            moved = [each for step in region.agreed for each in region.moves(step)]
+            for step in (*region.steps, *moved):
+                if step.value and wanted and is_same(step.value, wanted):
                     return region, step
         return None
 
@@ -60,14 +65,20 @@ class Wording:
         return rendered(self._difference.target, self.step, lambda _step: None)
 
     def _targets_name(self, theirs: Step) -> ast.expr | None:
-        """One value has one name in both computations."""
-        region, agreement = self._difference.target, self._difference.agreement
-        agreed = [each for each in region.before([self.step]) if each not in region]
-        is_same = agreement.is_rearranged if theirs.frame < 0 else agreement.is_equal
-        same = (
-            s.node for s in agreed if s.value and theirs.value and is_same(s.value, theirs.value)
-        )
-        return next(same, None)
+        """One value has one name in both computations. An operation has no names of its own."""
+        difference, value = self._difference, theirs.value
+        steps = [
+            each for each in difference.target.before([self.step]) if each not in difference.target
+        ]
+        is_same: Callable[[Value, Value], bool] = difference.agreement.is_equal
+        if theirs.frame < 0:
+            weights = difference.fault.baseline.structure.weights
+            if weight := next((each for each in weights if each.value is value), None):
+                return ast.Name(weight.name)
+            steps += [*difference.computation.steps[::-1], *difference.baseline_steps]
+            is_same = difference.agreement.is_rearranged
+        named = (s for s in steps if s.frame >= 0 and isinstance(s.node, ast.Name | ast.Attribute))
+        return next((s.node for s in named if s.value and value and is_same(s.value, value)), None)
 
     @property
     def computation(self) -> Values | None:
@@ -82,6 +93,11 @@ class Wording:
             return None
         region, step = self._baseline
         return step.maker.place if step.maker in region else step.place
+
+    @property
+    def baseline_module(self) -> Module | None:
+        """The one in whose code the wanted value is made."""
+        return self._baseline[1].maker.owner if self._baseline else None
 
     @property
     def baseline_steps(self) -> list[Step]:
@@ -125,7 +141,8 @@ class Wording:
         """The tensors of two values that either side names, with the target's names first."""
         steps = (*self._difference.computation.steps, *self._difference.baseline_steps)
         named = (each for each in steps if isinstance(each.node, ast.Name) and each.frame >= 0)
-        found: dict[str, Array] = {}
+        inputs = self._difference.code.inputs.items()
+        found = {name: value.read() for name, value in inputs if marked(value.read()) is not None}
         for step in named:
             if step.value and self._difference.agreement.contents(step.value).mask is not None:
                 found.setdefault(ast.unparse(step.node), step.value.read())

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from pytest_accuracy.causes import weights
-from pytest_accuracy.causes.code.layers import known_edits
+from pytest_accuracy.causes.code.layers import known_edits, search_in
 from pytest_accuracy.causes.code.matching import module_within
 from pytest_accuracy.causes.investigation import fault_at, investigate
 from pytest_accuracy.checks.forward.confirming import can_fix_whole_model, confirmed
@@ -161,7 +161,7 @@ def _explain(
 
 def _investigated(fault: LayerFault, investigate: Investigate) -> list[Finding]:
     findings = investigate(fault)
-    if not is_proven(findings) and (later := _where_shapes_meet(fault)):
+    if not any(each.proof == "fix" for each in findings) and (later := _where_shapes_meet(fault)):
         beyond = investigate(later)
         findings = beyond if is_proven(beyond) else findings
     if entry := _entry_for(fault.lab.settings, findings):
@@ -223,6 +223,14 @@ def _name_inner_module(group: list[Finding]) -> None:
         return
     with fault.lab.contained():
         fault.lab.require_time()
+        outer = hypothesis.seen_as
+        if isinstance(outer, LayerFault) and outer.segment.scope is not fault.segment.scope:
+            search = search_in(outer)
+            if (
+                module := search and search.wording.baseline_module
+            ) and module not in fault.matches.values():
+                for each in _layer_faults(group):
+                    each.made_in = module
         is_in_code = hypothesis.stage in (None, "forward")
         if is_in_code and hypothesis.module in (None, fault.segment.scope.module):
             inner = module_within(fault)

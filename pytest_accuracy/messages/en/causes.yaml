@@ -61,6 +61,9 @@ sign_flipped: the sign is flipped
 wrong_operand: the wrong operand
 wrong_sibling: the wrong layer or weight
 changed_in_place: the tensor is shared, and is changed in place before it is used again
+on_line: "Line {line}: {hint}"
+tensor_not_passed: a tensor that the baseline uses is not passed
+reshape_for_transpose: a reshape keeps the order of the elements, so it cannot transpose axes
 result_dropped: the call returns a new tensor, and its result is dropped
 in_call_of: "In the call of {callee}, "
 function_argument: "{callee} is called with {name}={old}; the baseline computes {name}={new}"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import warnings
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from functools import cache
 from types import ModuleType
@@ -123,23 +123,28 @@ class LiveComputation:
 
         return sorted(found, key=unusual)
 
-    def evaluate(self, step: Step, node: ast.expr) -> Any:
+    def evaluate(self, step: Step, node: ast.expr, known: Iterable[Step] = ()) -> Any:
         deadlines.check()
         moment, kept = self._tracer.moments[step], self._tracer.kept
-        shared = [e for e in ast.walk(node) if e in moment.steps and moment.steps[e] in kept]
-        stand_ins = {each: ast.Name(f"_{at}", ast.Load()) for at, each in enumerate(shared)}
+        steps = {each.node: each for each in known} | moment.steps
+        held = {
+            e: steps[e] for e in ast.walk(node) if e in steps and not isinstance(e, ast.Constant)
+        }
+        values = {
+            e: kept.get(s, s.plain) for e, s in held.items() if s in kept or _is_number(s.plain)
+        }
+        stand_ins = {each: ast.Name(f"_{at}", ast.Load()) for at, each in enumerate(values)}
         node = replaced(node, stand_ins)
-        known = moment.variables | {n.id: kept[moment.steps[e]] for e, n in stand_ins.items()}
+        variables = moment.variables | {stand_ins[each].id: v for each, v in values.items()}
         used = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
         names = {name: moment.globals[name] for name in used & moment.globals.keys()}
-        names |= {name: _thawed(known[name]) for name in used & known.keys()}
+        names |= {name: _thawed(variables[name]) for name in used & variables.keys()}
+        has_tensors = any(isinstance(variables.get(name), Kept) for name in used)
         try:
             result = self._run(ast.unparse(node), names)
-            if is_array(result) or isinstance(result, np.generic | float):
-                is_plain = isinstance(result, float) and not any(
-                    isinstance(known.get(name), Kept) for name in used
-                )
-                return result if is_plain else Value.of(as_array(result).copy())
+            is_computed = isinstance(result, np.number) or (type(result) is float and has_tensors)
+            if is_array(result) or is_computed:
+                return Value.of(as_array(result).copy())
         except Exception:  # Most new expressions are guesses.
             with suppress(Exception):
                 self._model.runtime.synchronize()
@@ -171,6 +176,10 @@ class LiveComputation:
             result = eval(text, names)
             runtime.synchronize()
             return result
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
 
 
 def _thawed(value: Any) -> Any:

@@ -8,6 +8,7 @@ import weakref
 from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from traceback import walk_stack
 from types import FrameType, ModuleType
 from typing import Any, NamedTuple
 
@@ -20,15 +21,16 @@ from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.expressions.listening import maker_like
 from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.signatures import defaults_of
 from pytest_accuracy.source.frames import is_foreign
-from pytest_accuracy.source.syntax import callee_name
+from pytest_accuracy.source.syntax import argument, callee_name
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.expressions import UNKNOWN, Role, Site, Step
+from pytest_accuracy.traces.structure import Module
 
 MOST_STEPS = 40_000
 MOST_ITEMS = 64
-MOST_PASSED = 24
 
 
 class Kept(NamedTuple):
@@ -52,8 +54,8 @@ class _Frame:
     number: int
     native: FrameType
     """Held, so that its id is not used again."""
-    passed: list[Step]
-    """What its callers had evaluated and not used when it began, which includes its arguments."""
+    owner: Module | None = None
+    caller: Step | None = None
     waiting: dict[ast.AST, Step] = field(default_factory=dict)
     """The operands of expressions that are not finished."""
     bound: dict[str, Step] = field(default_factory=dict)
@@ -88,10 +90,20 @@ class Tracer:
         self._seen.clear()
 
     def _frame(self, native: FrameType) -> _Frame:
-        if id(native) not in self._frames:
-            passed = [s for s in self.steps[-MOST_PASSED:] if s.plain is not UNKNOWN]
-            self._frames[id(native)] = _Frame(len(self._frames), native, passed)
-        return self._frames[id(native)]
+        if (frame := self._frames.get(id(native))) is not None:
+            return frame
+        frame = self._frames[id(native)] = _Frame(len(self._frames), native)
+        frame.owner = self._model.modules_by_id.get(id(native.f_locals.get("self")))
+        callers = (self._frames.get(id(each)) for each, _ in walk_stack(native.f_back))
+        if outer := next(filter(None, callers), None):
+            frame.owner = frame.owner or outer.owner
+            named = [each for each in outer.waiting.values() if each.site and each.site.call]
+            if named and (caller := named[-1]).site and caller.site.call:
+                frame.caller = caller
+                for name in caller.defaults:
+                    given = argument(caller.site.call, list(caller.defaults), name)
+                    frame.bound |= {name: outer.waiting[given]} if given in outer.waiting else {}
+        return frame
 
     def _add(self, site: Site, result: Any, frame: _Frame) -> None:
         if frame.moment is None:
@@ -99,6 +111,7 @@ class Tracer:
             frame.moment = Moment(frame.native.f_globals, variables)
         node, place = site.node, Place(site.function.file, site.node.lineno)
         step = Step(node, len(self.steps), site, place, frame.number, self._counts[site])
+        step.owner, step.caller = frame.owner, frame.caller
         self._counts[site] += 1
         self.steps.append(step)
         self.moments[step] = frame.moment
@@ -119,8 +132,9 @@ class Tracer:
             self._link(step, result)
         elif tree.is_plain(result):
             step.plain = tuple(result) if isinstance(result, tuple | list) else result
-            if isinstance(step.node, ast.Name):
-                step.origin = _plain_origin(step, frame)
+            if isinstance(step.node, ast.Name) and (bound := frame.bound.get(step.node.id)):
+                is_same = type(bound.plain) is type(step.plain) and bound.plain == step.plain
+                step.origin = bound if is_same else None
         elif isinstance(result, tuple | list) and len(result) <= MOST_ITEMS:
             for index, item in enumerate(result):
                 if self._is_data(item):
@@ -134,6 +148,9 @@ class Tracer:
             step.role = "layer" if step.layer else role_of(result)
             if step.role == "dtype":
                 step.plain = str(result).lower().rpartition(".")[2]
+            elif step.site and step.site.call and step.role != "library":
+                method = getattr(result, self._model.runtime.forward_method, result)
+                step.defaults = _defaults_of(method)
 
     def _is_data(self, value: Any) -> bool:
         if isinstance(value, np.ndarray | np.generic):
@@ -219,7 +236,9 @@ def _is_from_data(step: Step) -> bool:
 
 def _item_of(whole: Step, index: int, position: int) -> Step:
     node = ast.Subscript(whole.node, ast.Constant(index), ast.Load())
-    return Step(node, position, None, whole.place, whole.frame, operands={whole.node: whole})
+    item = Step(node, position, None, whole.place, whole.frame, operands={whole.node: whole})
+    item.owner, item.caller = whole.owner, whole.caller
+    return item
 
 
 def _bind(target: ast.expr, step: Step, bound: dict[str, Step]) -> None:
@@ -235,13 +254,7 @@ def _bind(target: ast.expr, step: Step, bound: dict[str, Step]) -> None:
             _bind(name, part, bound)
 
 
-def _plain_origin(step: Step, frame: _Frame) -> Step | None:
-    def is_equal(other: Step) -> bool:
-        return type(other.plain) is type(step.plain) and other.plain == step.plain
-
-    assert isinstance(step.node, ast.Name)
-    if bound := frame.bound.get(step.node.id):
-        return bound if is_equal(bound) else None
-    code = frame.native.f_code
-    is_parameter = step.node.id in code.co_varnames[: code.co_argcount + code.co_kwonlyargcount]
-    return next(filter(is_equal, reversed(frame.passed)), None) if is_parameter else None
+def _defaults_of(function: Any) -> dict[str, Any]:
+    if not inspect.isfunction(getattr(function, "__func__", function)):
+        return {}
+    return {n: v if tree.is_plain(v) else UNKNOWN for n, v in defaults_of(function).items()}
