@@ -28,6 +28,6 @@ keywords:
 # They change a tensor's shape, dtype or place in memory, and none of its values.
 only_arrange: [
   reshape, view, view_as, swapaxes, transpose, permute, t, T, mT, unsqueeze, expand_dims, squeeze,
-  flatten, unflatten, contiguous, clone, copy, detach, expand, broadcast_to, astype, to, type_as,
+  flatten, unflatten, contiguous, clone, copy, detach, astype, to, type_as,
   float, to_copy, cast, unsafe_view, asarray, as_tensor, alias,
 ]

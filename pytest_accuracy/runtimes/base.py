@@ -157,6 +157,10 @@ class Runtime(ABC):
             found = getattr(found, part, None)
         return found
 
+    def defaults_of_kernel(self, name: str, is_method: bool) -> dict[str, Any]:
+        """For a compiled function, which has no signature: each parameter's default, or `...`."""
+        return {}
+
     def mode_call(self, training: bool) -> str:
         """Source text for the method call that sets a model's mode."""
         return "train()" if training else "eval()"

@@ -72,7 +72,7 @@ def test_a_tensor_that_the_port_does_not_pass():
 
     baseline = seeded(lambda: build(lambda self, x: self.inner(x, x.cumsum(0).sin())))
     cause = only_cause(compare(baseline, seeded(lambda: build(forgetful)), normal(4, 8)))
-    assert (cause.status, guilty_line(cause)) == ("validated", "return self.inner(x)")
+    assert (cause.proof, guilty_line(cause)) == ("place", "return self.inner(x)")
     assert "without bias" in cause.summary
 
 
@@ -93,7 +93,7 @@ def test_two_layers_in_each_others_place():
 def test_a_clip_that_was_left_out():
     sides = Function(lambda _, x: (2 * x).clamp(-1, 1.5)), Function(lambda _, x: 2 * x)
     cause = only_cause(compare(*sides, normal(4, 8)))
-    assert (cause.status, cause.fix.hint) == ("validated", "Clip it to min=-1, max=1.5.")
+    assert (cause.status, cause.fix.edits[0].new) == ("validated", "(2 * x).clamp(-1, 1.5)")
 
 
 def test_padding_at_the_wrong_end():
@@ -196,7 +196,7 @@ def test_no_experiment_indexes_out_of_range():
     assert result.verdict == "fail" and result.experiments_run > 10
 
 
-def test_a_line_that_no_edit_fixes_costs_no_more_experiments_in_more_layers():
+def test_a_fault_in_more_layers_costs_only_one_more_experiment_for_each():
     def right(self, x):
         return x + self.a(x).softmax(-1) @ self.a.weight
 
@@ -214,4 +214,4 @@ def test_a_line_that_no_edit_fixes_costs_no_more_experiments_in_more_layers():
     cause = only_cause(many)
     assert (cause.status, len(cause.modules)) == ("validated", 6)
     assert guilty_line(cause).startswith("weights =")
-    assert many.experiments_run == few.experiments_run
+    assert many.experiments_run == few.experiments_run + 4

@@ -32,6 +32,10 @@ def wrongly_attended(difference: Difference, masks: dict[str, Array]) -> str | N
     return None
 
 
+def plainly(value: np.generic) -> str:
+    return str(value) if isinstance(value, np.bool_) else f"{value.item():g}"
+
+
 def _hidden_pairs(difference: Difference) -> Iterator[tuple[Array, Array]]:
     """What the baseline hides and what the target does: in a wrong mask, or in a softmax."""
     code = difference.code
@@ -79,7 +83,7 @@ def _positions(wrong: Array, masks: dict[str, Array]) -> str:
         if leading and heads and rows.shape == (len(wrong) / heads, wrong.shape[-1]):
             values = np.unique(rows[leading[0] // heads, keys])
             if len(values) == 1:
-                return say("causes.keys_where", name=name, value=values[0].item())
+                return say("causes.keys_where", name=name, value=plainly(values[0]))
     # With a cache, the queries are the last positions.
     back = queries + max(wrong.shape[-1] - wrong.shape[-2], 0) - keys
     if wrong.shape[-2] > 1:

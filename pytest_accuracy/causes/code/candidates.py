@@ -73,7 +73,8 @@ def _arranged(difference: Difference, own: Contents) -> Iterator[tuple[float, Ar
         )
         for array, unmasked in islice(forms, MOST_LAYOUTS):
             is_other_shape = squeezed(theirs.value.shape) != squeezed(shape)
-            likeness = abs(np.nan_to_num(correlation(unmasked, actual)))
+            likeness = np.nan_to_num(correlation(unmasked, actual))
+            likeness = max(likeness, -likeness - 0.2)  # A sign may be flipped.
             # A value that the target has already is wanted again only if a step is one too many.
             penalty = 0.05 * is_other_shape + 0.1 * is_agreed * (1 if is_suspect else 3)
             yield float(1 - likeness + spread + penalty), array, source

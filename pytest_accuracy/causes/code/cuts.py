@@ -29,7 +29,10 @@ class CutSearch:
         self._candidates = cache(partial(candidates, difference))
         self._changes: dict[frozenset[tuple[Step, Wanted]], SubstituteValues] = {}
         source = next((each.end for each in difference.baselines), None)
-        self.last: Cut = {self._region.end: Wanted(Value.of(difference.code.right), source)}
+        end = self._region.end
+        while end.origin and end.origin.site and end.origin in self._region:
+            end = end.origin
+        self.last: Cut = {end: Wanted(Value.of(difference.code.right), source)}
 
     def change(self, cut: Cut) -> SubstituteValues:
         if (key := frozenset(cut.items())) not in self._changes:
@@ -40,7 +43,10 @@ class CutSearch:
     def cuts(self) -> list[Cut]:
         """The one to blame first. The last is always the wrong value itself."""
         earliest = self._narrowed(self.last, {})
-        found = [*self._among_agreed(earliest), earliest, self.last]
+        # A step that is missing after a value is missing where that value is used.
+        makers, agreed = {step.maker for step in earliest}, self._among_agreed(earliest)
+        same = [cut for cut in agreed if all(step.maker in makers for step in cut)]
+        found = [*(cut for cut in agreed if cut not in same), earliest, *same, self.last]
         return [cut for at, cut in enumerate(found) if cut not in found[:at]]
 
     def _closes(self, cut: Cut) -> bool:
@@ -80,6 +86,7 @@ class CutSearch:
             options = {step: found for step in group if (found := self._candidates(step))}
             is_move = not group[0].origin and region.moved_from(group[0])
             if options and (key is group[0].site or len({step.site for step in options}) > 1):
+                yield from [_in_order(options)] if len(options) > 1 else []
                 for rank in range(1 if is_move else 2):
                     yield {
                         step: found[min(rank, len(found) - 1)] for step, found in options.items()
@@ -123,6 +130,15 @@ class CutSearch:
         options = {step: self._candidates(step) for step in steps if step.site}
         for rank in range(max(map(len, options.values()), default=0)):
             yield from ({step: found[rank]} for step, found in options.items() if found[rank:])
+
+
+def _in_order(options: dict[Step, list[Wanted]]) -> Cut:
+    """Each step with another of the baseline's values, as early as each side makes them."""
+    cut: Cut = {}
+    for step, found in options.items():
+        free = [e for e in found if e.source not in {taken.source for taken in cut.values()}]
+        cut[step] = min(free or found, key=lambda each: each.source.position if each.source else 0)
+    return cut
 
 
 def _is_replaceable(step: Step) -> bool:

@@ -90,10 +90,13 @@ def together(parts: Sequence[Hypothesis]) -> Hypothesis:
     """Edits that mend one mistake on several lines."""
     if len(parts) == 1:
         return parts[0]
+    hints = [each.hint for each in parts]
+    if len({each.places[0] for each in parts}) > 1:
+        hints = [say("causes.on_line", line=each.places[0].line, hint=each.hint) for each in parts]
     return replace(
         parts[0],
         mistake=tuple(each.key for each in parts),
-        hint=sentences(*(say("causes.on_line", line=h.places[0].line, hint=h.hint) for h in parts)),
+        hint=sentences(*hints),
         changes=[change for each in parts for change in each.changes],
         places=[place for each in parts for place in each.places],
         values=[value for each in parts for value in each.values],
@@ -103,6 +106,8 @@ def together(parts: Sequence[Hypothesis]) -> Hypothesis:
 def _spelled(node: ast.expr) -> tuple[str, list[str]]:
     """As people would write it, and the imports that this takes."""
     text = ast.unparse(node)
+    if isinstance(getattr(node, "ctx", None), ast.Store):
+        text = text.removeprefix("(").removesuffix(")") if isinstance(node, ast.Tuple) else text
     if isinstance(node, ast.NamedExpr):  # In the place of a whole statement, it is an assignment.
         text = f"{ast.unparse(node.target)} = {ast.unparse(node.value)}"
     if f"{IMPORTED}mint." in text:

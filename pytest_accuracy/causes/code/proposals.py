@@ -26,6 +26,7 @@ Source = Callable[[Step, Wanted], Iterable[Edits]]
 MOST_CUTS = 4
 MOST_SPOTS = 4
 MOST_FROM_A_SOURCE = 12
+ANOTHER_LINE = 12
 LONGEST_EDIT = 320
 """In characters. A longer one would be harder to read than the two computations."""
 
@@ -55,7 +56,7 @@ class Proposals:
     def large(self) -> Iterator[Edits]:
         yield from self._blind(Mutator.likely)
         derived = [*self._at_cuts(self._derived), *self._at_cuts(self._usual)]
-        yield from sorted(derived, key=_growth)
+        yield from sorted(derived, key=self._cost)
         yield from self._blind(Mutator.unlikely)
 
     def reorderings(self) -> Iterator[Edits]:
@@ -71,6 +72,15 @@ class Proposals:
                     mutation.old: (step, mutation) for each in together for step, mutation in each
                 }
                 yield sorted(edits.values(), key=lambda each: each[0].position)
+
+    def _cost(self, edits: Edits) -> int:
+        """How much code is new. An edit on another line than the one to blame counts for more."""
+        blamed, total = {step.place for step in self._cuts[0]}, 0
+        for step, mutation in edits:
+            old = set(ast.walk(mutation.old))
+            total += sum(isinstance(n, ast.expr) and n not in old for n in ast.walk(mutation.new))
+            total += ANOTHER_LINE * (step.place not in blamed)
+        return total
 
     def _spots(self, step: Step) -> list[Step]:
         """Where the step's value can be written over: at it, and where it is handed on."""
@@ -97,12 +107,13 @@ class Proposals:
         alike = [s for s in self._difference.wanted if s.value and is_same(s.value, value)]
         # The first of the source's steps with this value, and the first of the operations.
         sources = list({each.frame < 0: each for each in reversed(alike)}.values())[::-1]
+        sources = [
+            _outermost(self._difference, s) for s in sources or filter(None, [wanted.source])
+        ]
         for spot in self._spots(step):
-            speller = Speller(self._reach(spot))
-            for source in sources or filter(None, [wanted.source]):
-                new = speller.expression(_outermost(self._difference, source), value)
-                if new and len(ast.unparse(new)) <= LONGEST_EDIT:
-                    yield [(spot, Mutation(spot.node, new, "derived"))]
+            found = map(partial(Speller(self._reach(spot)).expression, wanted=value), sources)
+            short = (new for new in found if new and len(ast.unparse(new)) <= LONGEST_EDIT)
+            yield from ([(spot, Mutation(spot.node, new, "derived"))] for new in islice(short, 1))
 
     def _usual(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
         for spot in self._spots(step)[:2]:
@@ -135,12 +146,3 @@ def _outermost(difference: Difference, source: Step) -> Step:
     steps = (step for region in difference.baselines for step in region.steps)
     calls = [step for step in steps if step.maker is source and isinstance(step.node, ast.Call)]
     return calls[-1] if calls else source
-
-
-def _growth(edits: Edits) -> int:
-    """How much code is new."""
-    total = 0
-    for _, mutation in edits:
-        old = set(ast.walk(mutation.old))
-        total += sum(isinstance(n, ast.expr) and n not in old for n in ast.walk(mutation.new))
-    return total

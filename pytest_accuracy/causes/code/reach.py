@@ -6,7 +6,7 @@ import ast
 import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from difflib import SequenceMatcher
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import islice
 from typing import Any
 
@@ -196,10 +196,16 @@ class Reach:
             equal = [n for n, v in self._held if _is_same(v, wanted) and not is_literal(n)]
             found = equal or list(self._from_sizes(wanted))
             if found:
-                return max(found, key=lambda e: SequenceMatcher(None, name, ast.unparse(e)).ratio())
+                return max(found, key=partial(self._aptness, name))
         if isinstance(wanted, tuple) and all(type(each) is int for each in wanted):
             return ast.Tuple([self.number(each) if each > 2 else literal(each) for each in wanted])
         return literal(wanted)
+
+    def _aptness(self, name: str, node: ast.expr) -> tuple[float, int, float]:
+        """Much the same name as the baseline's, or else the most of what the statement has now."""
+        likeness = SequenceMatcher(None, name, ast.unparse(node).rpartition(".")[2]).ratio()
+        is_written = any(node is each.node for each in self.step.parts())
+        return likeness * (likeness > 0.7), size_of(node) * is_written, likeness
 
     def _from_sizes(self, wanted: float) -> Iterable[ast.expr]:
         named = (each for each in self._held if not is_literal(each[0]))

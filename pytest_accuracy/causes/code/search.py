@@ -166,7 +166,7 @@ class Search:
         region, cut = self.difference.target, sorted(self.cuts[0], key=lambda each: each.position)
         earlier = [each for each in region.before(cut) if each in region and not each.origin]
         # With two faults, or one that nothing in the baseline matches, only the end closes the gap.
-        is_at_the_end = self.cuts[0] is self._cut_search.last
+        is_at_the_end = self.cuts[0] == self._cut_search.last
         steps = [*earlier, *cut] if is_at_the_end else [*cut, *earlier[::-1]]
         return list({each.place: each for each in steps if each.place}.values())
 
@@ -203,7 +203,7 @@ class Search:
                 places=[place],
             )
         # Replacing the wrong value itself proves a place only if its line's inputs agree.
-        if self.cuts[0] is not self._cut_search.last or len(self._blamed) == 1:
+        if self.cuts[0] != self._cut_search.last or len(self._blamed) == 1:
             yield replace(line, changes=[self._cut_search.change(self.cuts[0])])
         yield replace(line, evidence=[*line.evidence, say("causes.only_wrong_tensor_replaced")])
 

@@ -20,6 +20,7 @@ from pytest_accuracy.traces.expressions import UNKNOWN, Step
 MOST_STEPS = 240
 MOST_FORMS = 40
 MOST_LAYERS = 10
+AXES, LARGEST_AXIS = ("dim", "dims"), 4
 WHERE_AND_HOW = ("device", "dtype", "inplace", "requires_grad")
 """Keywords that seldom change a value."""
 
@@ -142,6 +143,9 @@ class Speller:
         if None in arguments or None in keywords.values():
             return
         given: list[Any] = arguments
+        if step.frame < 0:  # An operation has only numbers, where the source had names.
+            given = list(map(self._with_names, given))
+            keywords = {n: v if n in AXES else self._with_names(v) for n, v in keywords.items()}
         if callee and callee.role in ("layer", "own"):
             yield from (call(each, given, keywords) for each in self._callables(callee, name))
             return
@@ -150,6 +154,13 @@ class Speller:
             functions = [call(f, args, named) for f in self._reach.functions(each)[:2]]
             methods = [method(args[0], each, args[1:], named)] if is_method else []
             yield from (methods + functions) if owner or step.frame < 0 else (functions + methods)
+
+    def _with_names(self, node: Any) -> ast.expr:
+        value = ast.literal_eval(node) if is_literal(node) else None
+        is_size = isinstance(value, list) or (type(value) is int and value > LARGEST_AXIS)
+        if is_size or type(value) is float:
+            return self._reach.number(tuple(value) if isinstance(value, list) else value)
+        return node
 
     def _callables(self, callee: Step, name: str) -> Iterable[str]:
         """The target's layers, or its own functions, with the likeliest first."""

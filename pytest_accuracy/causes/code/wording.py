@@ -4,31 +4,25 @@ from __future__ import annotations
 
 import ast
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
-from pytest_accuracy.catalogue.spellings import only_arranges, usual_name
-from pytest_accuracy.causes.code.attention import wrongly_attended
+from pytest_accuracy.causes.code.attention import plainly, wrongly_attended
 from pytest_accuracy.causes.code.cuts import Cut
 from pytest_accuracy.causes.code.difference import Difference, Region
-from pytest_accuracy.causes.code.rendering import rendered
+from pytest_accuracy.causes.code.rendering import Rendering
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float, widen
 from pytest_accuracy.numerics.masks import marked
 from pytest_accuracy.numerics.relations import Relation, relate
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results.causes import Values
-from pytest_accuracy.source.syntax import callee_name
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.expressions import Step
 from pytest_accuracy.traces.structure import Module
 
-OPERATORS = {
-    ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide",
-    ast.MatMult: "matmul", ast.Pow: "pow",
-}  # fmt: skip
 MOST_KNOWN = 16
 
 
@@ -55,21 +49,16 @@ class Wording:
         return None
 
     @cached_property
-    def _nodes(self) -> tuple[ast.expr, ast.expr] | None:
+    def _renderings(self) -> tuple[Rendering, Rendering] | None:
         if self._baseline is None:
             return None
-        return rendered(*self._baseline, self._targets_name), self._target_node
-
-    @cached_property
-    def _target_node(self) -> ast.expr:
-        return rendered(self._difference.target, self.step, lambda _step: None)
+        own = Rendering(self._difference.target, self.step, lambda _step: None)
+        return Rendering(*self._baseline, self._targets_name), own
 
     def _targets_name(self, theirs: Step) -> ast.expr | None:
         """One value has one name in both computations. An operation has no names of its own."""
         difference, value = self._difference, theirs.value
-        steps = [
-            each for each in difference.target.before([self.step]) if each not in difference.target
-        ]
+        steps = difference.target.before([self.step])
         is_same: Callable[[Value, Value], bool] = difference.agreement.is_equal
         if theirs.frame < 0:
             weights = difference.fault.baseline.structure.weights
@@ -82,9 +71,9 @@ class Wording:
 
     @property
     def computation(self) -> Values | None:
-        if self._nodes is None:
+        if self._renderings is None:
             return None
-        baseline, target = map(ast.unparse, self._nodes)
+        baseline, target = map(str, self._renderings)
         return Values(name="", baseline=baseline, target=target) if baseline != target else None
 
     @property
@@ -121,9 +110,9 @@ class Wording:
         return [each for each in found if each]
 
     def steps(self) -> str | None:
-        if self._nodes is None or self.computation is None:
+        if self._renderings is None or self.computation is None:
             return None
-        theirs, ours = (list(_words(each)) for each in self._nodes)
+        theirs, ours = (each.words(self._difference.fault.matches) for each in self._renderings)
         missing, extra = (
             ", ".join(list(Counter(a) - Counter(b))[:4])
             for a, b in ((theirs, ours), (ours, theirs))
@@ -139,37 +128,39 @@ class Wording:
     @cached_property
     def _masks(self) -> dict[str, Array]:
         """The tensors of two values that either side names, with the target's names first."""
-        steps = (*self._difference.computation.steps, *self._difference.baseline_steps)
+        own, known = self._difference.computation.steps, self._difference.in_baseline
+        right = (
+            each for each in own if each.value and self._is_mask(each) and known.has(each.value)
+        )
+        steps = (*right, *self._difference.baseline_steps)
         named = (each for each in steps if isinstance(each.node, ast.Name) and each.frame >= 0)
         inputs = self._difference.code.inputs.items()
         found = {name: value.read() for name, value in inputs if marked(value.read()) is not None}
         for step in named:
-            if step.value and self._difference.agreement.contents(step.value).mask is not None:
+            if step.value and self._is_mask(step):
                 found.setdefault(ast.unparse(step.node), step.value.read())
         return found
 
+    def _is_mask(self, step: Step) -> bool:
+        contents = self._difference.agreement.contents
+        return step.value is not None and contents(step.value).mask is not None
+
     def _unused_input(self) -> str | None:
         """An input of the baseline's steps, such as a mask, that the target's do not depend on."""
-        difference = self._difference
-        used = [each.value for each in _sources(self.step)]
+        used, is_same = _sources(self.step), self._difference.agreement.is_rearranged
         for step in self.baseline_steps:
             if (
                 step.value
-                and not step.inputs()
-                and isinstance(step.node, ast.Name)
                 and step.frame >= 0
+                and isinstance(step.node, ast.Name)
+                and not step.inputs()
             ):
-                is_same = difference.agreement.is_rearranged
-                is_used = any(each and is_same(each, step.value) for each in used)
-                is_mask = difference.agreement.contents(step.value).mask is not None
-                has_mask = any(
-                    v and difference.agreement.contents(v).mask is not None for v in used
-                )
-                if (
-                    not is_used
-                    and (difference.in_target.has(step.value) or is_mask)
-                    and not (is_mask and has_mask)
-                ):
+                if self._is_mask(step):  # The target may have it in any form.
+                    is_unused = not any(map(self._is_mask, used))
+                else:
+                    is_unused = self._difference.in_target.has(step.value)
+                    is_unused &= not any(e.value and is_same(e.value, step.value) for e in used)
+                if is_unused:
                     return say("causes.input_unused", name=step.node.id)
         return None
 
@@ -193,7 +184,7 @@ class Wording:
             ):
                 values = np.unique(mask[is_off.reshape(*mask.shape, -1).any(-1)])
                 if len(values) == 1:
-                    return say("causes.wrong_only_where", name=name, value=values[0].item())
+                    return say("causes.wrong_only_where", name=name, value=plainly(values[0]))
         for axis, indices in enumerate(map(np.unique, np.nonzero(is_off))):
             first, last = int(indices[0]), int(indices[-1])
             is_clear = is_off.sum() >= max(4, is_off.size * len(indices) / own.shape[axis] / 4)
@@ -210,13 +201,3 @@ def _sources(step: Step) -> list[Step]:
         found |= dict.fromkeys(new)
         pending += new
     return list(found)
-
-
-def _words(node: ast.AST) -> Iterator[str]:
-    """The functions and operators that do more than arrange values, in the order that they run."""
-    for child in ast.iter_child_nodes(node):
-        yield from _words(child)
-    if isinstance(node, ast.BinOp) and type(node.op) in OPERATORS:
-        yield OPERATORS[type(node.op)]
-    elif isinstance(node, ast.Call) and (name := callee_name(node)) and not only_arranges(name):
-        yield usual_name(name)

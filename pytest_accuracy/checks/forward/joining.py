@@ -19,6 +19,7 @@ from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.traces.runner import Ability
 
+MOST_CALLS = 4
 CANCELS = 1.25
 """Faults belong together if mending the earlier ones makes the last this many times as large."""
 
@@ -47,7 +48,11 @@ def explained(
 def _joined(faults: list[LayerFault]) -> LayerFault | None:
     first, last = faults[0], faults[-1]
     calls = {each.boundary.slot[:2] for each in faults}
-    if len(calls) < 2 or type(first) is not LayerFault or first.boundary.slot.end != "input":
+    if (
+        not 1 < len(calls) <= MOST_CALLS
+        or type(first) is not LayerFault
+        or first.boundary.slot.end != "input"
+    ):
         return None
     if not (last.can_experiment and last.baseline.can(Ability.TENSORS)):
         return None

@@ -135,7 +135,7 @@ class LiveScope:
         try:
             parameters = list(inspect.signature(callee).parameters.values())[is_method:]
         except ValueError:
-            return {}
+            return self._runtime.defaults_of_kernel(callee_name(call), is_method)
         named = (each for each in parameters if each.kind not in VARIADIC)
         return {each.name: each.default if is_plain(each.default) else UNKNOWN for each in named}
 

@@ -116,6 +116,16 @@ class TorchRuntime(Runtime):
         layers = [module._modules] if isinstance(module._modules, dict) else []  # Not if scripted.
         return [vars(module), module._buffers, module._parameters, *layers]
 
+    def defaults_of_kernel(self, name: str, is_method: bool) -> dict[str, Any]:
+        schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
+        usual = [each for each in schemas if not any(a.is_out for a in each.arguments)]
+        if len(usual) != 1:  # With several overloads, the parameters depend on the arguments.
+            return {}
+        given = usual[0].arguments[is_method:]
+        return {
+            each.name: each.default_value if each.has_default_value() else ... for each in given
+        }
+
     def place(self, module: Any) -> AbstractContextManager[None]:
         return devices.placed(module, self.device)
 

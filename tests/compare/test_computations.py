@@ -1,0 +1,297 @@
+"""Faults in code: both computations are shown, and the edit is derived from the baseline's.
+
+Each port is written to a file, so that the advised edit can be typed in and run without the plugin.
+"""
+
+import importlib.util
+import itertools
+import textwrap
+
+import mindspore
+import numpy as np
+import pytest
+import torch
+
+from pytest_accuracy.results.text import describe
+from pytest_accuracy.source.rewriting import rewrite
+from tests.compare.checking import compare, guilty_line, normal, only_cause, standing
+
+IN_TORCH = """
+import math
+import torch
+import torch.nn.functional as F
+from torch import nn
+
+class Net(nn.Module):
+    def __init__(self):
+        super().__init__()
+        torch.manual_seed(0)
+        self.a, self.b, self.norm = nn.Linear(8, 8), nn.Linear(8, 8), nn.LayerNorm(8)
+        nn.init.uniform_(self.norm.weight, 0.5, 1.5)
+        self.window = 3
+
+    def forward(self, x, mask):
+{body}
+{more}
+"""
+IN_MINDSPORE = """
+from mindspore import nn, ops
+
+class Net(nn.Cell):
+    def __init__(self):
+        super().__init__()
+        self.a, self.b = nn.Dense(8, 8), nn.Dense(8, 8)
+        self.norm = nn.LayerNorm((8,), epsilon=1e-5)
+
+    def construct(self, x, mask):
+{body}
+{more}
+"""
+numbers = itertools.count()
+
+
+def inputs(batch=3, length=7):
+    mask = np.arange(length) < length - 2 * (np.arange(batch) % 2)[:, None]
+    return normal(batch, length, 8, seed=length), mask
+
+
+def load(path):
+    spec = importlib.util.spec_from_file_location(f"port{next(numbers)}", path)
+    module = importlib.util.module_from_spec(spec)
+    spec.loader.exec_module(module)
+    net = module.Net()
+    return net.eval() if isinstance(net, torch.nn.Module) else net
+
+
+def plainly(net, given):
+    if isinstance(net, torch.nn.Module):
+        return net(*map(torch.from_numpy, given)).detach().numpy()
+    return net(*map(mindspore.Tensor, given)).asnumpy()
+
+
+@pytest.fixture
+def sides(tmp_path):
+    class Sides:
+        def compare(self, right, wrong, frame=IN_TORCH, more=("", "")):
+            self.paths = [tmp_path / "baseline.py", tmp_path / "port.py"]
+            for path, text, body, extra in zip(
+                self.paths, (IN_TORCH, frame), (right, wrong), more, strict=True
+            ):
+                body = textwrap.indent(textwrap.dedent(body).strip(), " " * 8)
+                path.write_text(text.format(body=body, more=textwrap.dedent(extra)))
+            self.result = compare(*map(load, self.paths), *inputs(), weights="copy")
+            return self.result
+
+        def cause(self, *args, **kwargs):
+            return only_cause(self.compare(*args, **kwargs))
+
+        def mend(self, *args, **kwargs):
+            """The edit must hold for other sizes too, so it may not have this input's in it."""
+            cause = self.cause(*args, **kwargs)
+            assert (cause.status, cause.proof) == ("validated", "fix"), describe(self.result)
+            mended = tmp_path / "mended.py"
+            mended.write_bytes(rewrite("port.py", self.paths[1].read_bytes(), cause.fix.edits))
+            baseline, port = load(self.paths[0]), load(mended)
+            if not isinstance(port, torch.nn.Module):
+                for own, theirs in zip(port.get_parameters(), baseline.parameters(), strict=True):
+                    own.set_data(mindspore.Tensor(theirs.detach().numpy()))
+            for given in (inputs(), inputs(2, 10)):
+                np.testing.assert_allclose(
+                    plainly(port, given), plainly(baseline, given), atol=2e-5
+                )
+            return cause
+
+    return Sides()
+
+
+def test_two_steps_in_another_order(sides):
+    choose = "logits = self.a(x)\nchosen = logits.topk(2, -1).indices\n"
+    cause = sides.mend(
+        choose + "shares = torch.softmax(logits, -1)\nreturn torch.gather(shares, -1, chosen)",
+        choose + "return logits.gather(-1, chosen).softmax(-1)",
+    )
+    assert cause.summary.startswith("The same steps run in another order.")
+    assert cause.baseline_source.endswith("baseline.py:19")
+    assert describe(sides.result).splitlines()[4:6] == [
+        "       baseline:  torch.gather(torch.softmax(logits, -1), -1, chosen)",
+        "       target:    logits.gather(-1, chosen).softmax(-1)",
+    ]
+
+
+def test_steps_in_another_order_on_two_lines(sides):
+    cause = sides.mend(
+        "h = self.a(x).cumsum(1)\nh = h.tanh()\nreturn self.b(h)",
+        "h = self.a(x).tanh()\nh = h.cumsum(1)\nreturn self.b(h)",
+    )
+    assert len(cause.fix.edits) == len(cause.sources) == 2
+
+
+def test_a_step_that_has_moved_across_a_layer_is_one_cause(sides):
+    turn = "def turn(x):\n    return x * torch.arange(8).cos() + x.flip(-1) * torch.arange(8).sin()"
+    cause = sides.mend(
+        "return self.b(turn(self.norm(self.a(x))))",
+        "return self.b(self.norm(turn(self.a(x))))",
+        more=(turn, turn),
+    )
+    assert cause.fix.edits[0].new == "turn(self.norm(self.a(x)))"
+
+
+def test_missing_steps_are_spelled_in_the_targets_framework(sides):
+    cause = sides.mend(
+        """
+        keep = mask.unsqueeze(-1).to(x.dtype)
+        return self.b((self.a(x) * keep).sum(dim=1) / keep.sum(dim=1).clamp(min=1e-9))
+        """,
+        "hidden = self.a(x)\npooled = hidden.mean(1)\nreturn self.b(pooled)",
+        IN_MINDSPORE,
+    )
+    assert guilty_line(cause) == "pooled = hidden.mean(1)"
+    assert "depends on `mask`, and the target's does not" in cause.summary
+
+
+def test_a_size_in_an_edit_is_named(sides):
+    sides.mend(
+        "n = x.size(1)\nreturn self.a(x) * (torch.arange(n) / n).cos()[:, None]",
+        "return self.a(x) * ops.arange(1, x.shape[1] + 1).astype(x.dtype).cos()[:, None]",
+        IN_MINDSPORE,
+    )
+
+
+def test_a_constant_is_solved_for_where_the_baseline_has_no_such_number(sides):
+    cause = sides.mend(
+        "h = self.a(x)\nreturn F.scaled_dot_product_attention(h / 5, h, h, scale=1.0)",
+        "h = self.a(x)\nheat = 23\nreturn (h @ h.mT / heat).softmax(-1) @ h",
+    )
+    assert [(edit.old, edit.new) for edit in cause.fix.edits] == [("23", "5")]
+
+
+def test_a_wrong_default_is_followed_to_the_call(sides):
+    ramp = "def ramp(n, shift=1):\n    return (torch.arange(n) / (n - shift)).exp()"
+    cause = sides.mend(
+        "return self.a(x) * math.e ** (torch.arange(8) / 8)",
+        "return self.a(x) * ramp(8)",
+        more=("", ramp),
+    )
+    assert cause.fix.hint == "Pass shift=0 to ramp."
+
+
+def test_a_skipped_step_is_followed_to_its_condition(sides):
+    cause = sides.mend(
+        "return self.a(x * mask[..., None])",
+        "if len(x) > 3 and mask is not None:\n    x = x * mask[..., None]\nreturn self.a(x)",
+    )
+    assert guilty_line(cause).startswith("if len(x) > 3")
+    assert "It is wrong only where `mask` is False." in cause.evidence
+
+
+def test_a_condition_that_no_edit_mends_is_located(sides):
+    cause = sides.cause(
+        "return self.a(x.flip(1))", "if self.training:\n    x = x.flip(1)\nreturn self.a(x)"
+    )
+    assert (cause.status, cause.proof, cause.fix.edits) == ("suspected", "place", [])
+    assert guilty_line(cause) == "if self.training:"
+    assert "1. located" in describe(sides.result)
+
+
+def test_a_result_that_is_dropped(sides):
+    cause = sides.mend(
+        "return self.b(self.a(x).clamp(max=0.2))",
+        "h = self.a(x)\nh.clamp(max=0.2)\nreturn self.b(h)",
+    )
+    assert cause.fix.edits[0].new == "h = h.clamp(max=0.2)"
+
+
+def test_a_tensor_that_is_changed_in_place_before_it_is_used_again(sides):
+    cause = sides.mend(
+        "h = self.a(x)\nreturn self.b(h * 2 + h.sin())",
+        "h = self.a(x)\nskip = h\nh *= 2\nreturn self.b(h + skip.sin())",
+    )
+    assert cause.fix.edits[0].new == "h.clone()"
+
+
+def test_a_reshape_in_place_of_a_transpose_and_the_one_that_undoes_it(sides):
+    cause = sides.mend(
+        "return self.b(self.a(x).cumsum(1))",
+        """
+        batch, length, _ = x.shape
+        steps = self.a(x).reshape(length, batch, 8)
+        return self.b(steps.cumsum(0).reshape(batch, length, 8))
+        """,
+    )
+    assert len(cause.fix.edits) == 2
+
+
+ATTEND = "h, i = self.a(x), torch.arange(x.shape[1])\n{}\nreturn self.b(mixed)"
+FUSED = "mixed = F.scaled_dot_product_attention(h, h, h, {})"
+BY_HAND = "{}\nmixed = (h @ h.mT / 8**0.5 + bias[:, : len(i)]).softmax(-1) @ h"
+CAUSAL = "bias = torch.full((len(i), len(i) + 1), -1e9).triu({})"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong", "positions", "line"),
+    [
+        ("attn_mask=mask[:, None]", FUSED.format(""), "the keys where `mask` is False", "mixed ="),
+        ("is_causal=True", FUSED.format(""), "later positions", "mixed ="),
+        ("is_causal=True", BY_HAND.format(CAUSAL.format(2)), "the next position", "bias ="),
+        (
+            "attn_mask=(i <= i[:, None]) & (i > i[:, None] - self.window)",
+            BY_HAND.format(CAUSAL.format(1)),
+            "keys that are 3 or more positions back",
+            "bias =",
+        ),
+    ],
+    ids=["padding", "causal", "off-by-one", "window"],
+)
+def test_a_mask_is_compared_by_its_meaning(sides, right, wrong, positions, line):
+    cause = sides.mend(ATTEND.format(FUSED.format(right)), ATTEND.format(wrong))
+    said = f"The target attends to {positions}, which the baseline masks."
+    assert said in [*cause.evidence] and guilty_line(cause).startswith(line)
+
+
+def test_heads_that_are_tiled_where_a_fused_function_repeats_each(sides):
+    split = "q = self.a(x).reshape(len(x), -1, 4, 2).swapaxes(1, 2)\nk = q[:, :2] * 2\n"
+    cause = sides.mend(
+        split + "return F.scaled_dot_product_attention(q, k, k + 1, enable_gqa=True)",
+        split + "return ops.softmax(q @ wide(k).swapaxes(2, 3) / 2**0.5, -1) @ wide(k + 1)",
+        IN_MINDSPORE,
+        more=("", "def wide(heads):\n    return ops.tile(heads, (1, 2, 1, 1))"),
+    )
+    assert cause.fix.edits[0].new.startswith("ops.repeat_interleave(heads, ")
+
+
+def test_a_line_that_cannot_be_spelled_is_located_and_not_validated(sides):
+    cause = sides.cause(
+        "import scipy.special as special\nh = self.a(x).detach()\n"
+        "return self.b(2 * torch.from_numpy(special.dawsn(h.numpy())))",
+        "h = self.a(x)\nbent = h.atan().sin()\nreturn self.b(2 * bent)",
+    )
+    assert (cause.status, cause.proof, cause.fix.edits) == ("suspected", "place", [])
+    assert guilty_line(cause) == "bent = h.atan().sin()"
+    assert "dawsn" in cause.computation.baseline and cause.computation.target == "h.atan().sin()"
+    assert sides.result.remaining_gap is None
+
+
+def test_an_edit_that_spoils_another_use_of_its_helper_is_not_advised(sides):
+    helper = "def squash(x):\n    return x.tanh()"
+    sides.mend(
+        "return self.b(squash(self.a(x.sin()))) + squash(x)",
+        "return self.b(squash(self.a(squash(x)))) + squash(x)",
+        more=(helper, helper),
+    )
+
+
+def test_two_faults_in_one_function_add_up(sides):
+    result = sides.compare(
+        "return self.norm(self.b(self.a(x).softmax(-1)).sin())",
+        "return self.norm(self.b(self.a(x).softmax(0)).cos())",
+    )
+    assert [cause.status for cause in standing(result)] == ["validated"] * 2
+    assert result.remaining_gap < 1e-6
+
+
+def test_tracing_leaves_the_users_functions_as_they_were(sides):
+    sides.compare("return self.a(x).sin()", "return self.a(x).cos()")
+    baseline, port = map(load, sides.paths)
+    codes = [type(net).forward.__code__ for net in (baseline, port)]
+    assert only_cause(compare(baseline, port, *inputs())).computation
+    assert codes == [type(net).forward.__code__ for net in (baseline, port)]
