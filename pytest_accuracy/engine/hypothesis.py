@@ -90,7 +90,7 @@ class Hypothesis:
 
     @property
     def edits(self) -> list[Edit]:
-        return [edit for change in self.changes for edit in change.edits]
+        return [edit for change in self.changes if change.is_fix for edit in change.edits]
 
 
 @dataclass(eq=False, kw_only=True)

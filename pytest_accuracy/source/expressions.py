@@ -11,7 +11,22 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.source.files import File, Splice
 
 
-def replace(file: File, node: ast.expr, text: str) -> Splice:
+def replace(file: File, node: ast.expr, text: str) -> list[Splice]:
+    """The splices go around the largest part that stays, since another edit may lie in that."""
+    whole = _replace(file, node, text)
+    parts = [each for each in ast.walk(node) if isinstance(each, ast.expr)]
+    for part in sorted(parts, key=lambda each: -len(file.quote(each))):
+        (start, end), (before, kept, after) = (
+            file.extent(part),
+            whole.text.partition(file.quote(part)),
+        )
+        if kept and whole.start <= start and end <= whole.end:
+            pieces = Splice(whole.start, start, before), Splice(end, whole.end, after)
+            return [each for each in pieces if each.text or each.start < each.end]
+    return [whole]
+
+
+def _replace(file: File, node: ast.expr, text: str) -> Splice:
     wanted = File(file.path, text.encode())
     if isinstance(wanted.tree.body[0], ast.Assign):  # It keeps the result of a bare call.
         return file.replacing(node, text)

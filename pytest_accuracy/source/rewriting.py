@@ -75,7 +75,7 @@ def _splices(file: File, edit: Edit) -> list[Splice]:
         return with_arguments(file, node, edit.arguments, edit.parameters)
     if edit.action == "set_eval_mode":
         return eval_mode.switch(file, node, edit.new)
-    return [expressions.replace(file, node, edit.new)]
+    return expressions.replace(file, node, edit.new)
 
 
 def _imports(file: File, edit: Edit) -> list[Splice]:

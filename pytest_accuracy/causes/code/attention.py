@@ -82,7 +82,8 @@ def _positions(wrong: Array, masks: dict[str, Array]) -> str:
         rows, heads = mask.reshape(-1, mask.shape[-1]), len(wrong) // len(mask)
         if leading and heads and rows.shape == (len(wrong) / heads, wrong.shape[-1]):
             values = np.unique(rows[leading[0] // heads, keys])
-            if len(values) == 1:
+            reached = {*zip(leading[0] // heads, keys, strict=True)}
+            if len(values) == 1 and len(reached) == (rows == values[0]).sum():
                 return say("causes.keys_where", name=name, value=plainly(values[0]))
     # With a cache, the queries are the last positions.
     back = queries + max(wrong.shape[-1] - wrong.shape[-2], 0) - keys

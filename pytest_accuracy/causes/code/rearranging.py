@@ -53,12 +53,13 @@ def _written(step: Step) -> Step | None:
 def slips(difference: Difference, steps: list[Step]) -> Iterator[Edits]:
     """A reshape for a transpose, names unpacked in another order, a lost copy or result."""
     everything, frames = difference.computation.steps, {each.frame for each in steps}
-    transposes = {step.node: (step, found) for step in steps if (found := _as_transpose(step))}
+    wrong = difference.target.before([difference.target.end])
+    transposes = {step.node: (step, found) for step in wrong if (found := _as_transpose(step))}
     if transposes:  # One may undo the other, so all are mended at once.
         yield list(transposes.values())
     for step in steps:
         yield from _exchanged_names(step)
-        if step.overwritten and isinstance(step.node, ast.Name):
+        if step.value and isinstance(step.node, ast.Name):
             yield from _copied(step, everything)
     for step in everything:
         if step.frame in frames and step.site and step.site.is_outermost and not step.origin:
@@ -92,14 +93,22 @@ def _exchanged_names(step: Step) -> Iterator[Edits]:
 
 
 def _copied(step: Step, everything: Sequence[Step]) -> Iterator[Edits]:
+    """For a variable whose tensor is no longer what it was when it was assigned."""
     name = ast.unparse(step.node)
     for each in reversed(everything[: step.position]):
         targets = getattr(each.site and each.site.statement, "targets", ())
         is_bound = each.frame == step.frame and name in map(ast.unparse, targets)
         if is_bound and each.value and isinstance(each.node, ast.Name | ast.Attribute):
-            for copy in ("clone", "copy"):
+            for copy in ("clone", "copy") if _is_changed(each, step) else ():
                 yield [(each, Mutation(each.node, method(each.node, copy), "shared"))]
             return
+
+
+def _is_changed(assigned: Step, used: Step) -> bool:
+    assert assigned.site is not None
+    written = getattr(assigned.site.statement, "value", None)
+    branches = (written.body, written.orelse) if isinstance(written, ast.IfExp) else (written,)
+    return assigned.node in branches and assigned.value is not used.value
 
 
 def _kept(step: Step) -> Iterator[Edits]:
