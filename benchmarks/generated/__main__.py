@@ -9,6 +9,7 @@ import os
 import sys
 import time
 from collections import Counter
+from dataclasses import replace
 
 import mindspore
 
@@ -42,23 +43,25 @@ def show(outcome: Outcome) -> None:
     print(outcome.judgement.text, end="\n\n", flush=True)
 
 
-def run(seeds: range, shrinks: bool) -> int:
-    verdicts, findings, seconds = Counter(), Counter(), 0.0
-    for seed in seeds:
+def run(programs: list[Program], shrinks: bool) -> int:
+    verdicts, findings, advice, seconds = Counter(), Counter(), Counter(), 0.0
+    for program in programs:
         started = time.perf_counter()
-        outcome = score(draw(seed))
+        outcome = score(program)
+        advice.update(filter(None, [outcome.advice]))
         seconds += time.perf_counter() - started
         verdicts[outcome.truth, outcome.judgement.verdict] += 1
         if outcome.finding:
             findings[outcome.finding] += 1
-            print(f"seed {seed}: {outcome.finding}: {summary(outcome.program)}", flush=True)
+            print(f"seed {program.seed}: {outcome.finding}: {summary(outcome.program)}", flush=True)
             if shrinks:
                 show(shrink(outcome))
-    print(f"\n{len(seeds)} pairs, {seconds / len(seeds):.2f} s each")
+    print(f"\n{len(programs)} pairs, {seconds / len(programs):.2f} s each")
     for truth in sorted({truth for truth, _ in verdicts}):
         row = {verdict: count for (t, verdict), count in sorted(verdicts.items()) if t == truth}
         details = ", ".join(f"{count} {verdict}" for verdict, count in row.items())
         print(f"{sum(row.values()):6} {truth} ({details})")
+    print("diagnosed:", ", ".join(f"{count} {what}" for what, count in advice.most_common()))
     print(", ".join(f"{finding}: {findings[finding]}" for finding in FINDINGS))
     return int(bool(findings))
 
@@ -75,15 +78,19 @@ def main() -> int:
     parser.add_argument("--seeds", type=seed_range, default="0:2000", metavar="FIRST:END")
     parser.add_argument("--show", type=int, metavar="SEED", help="print one pair and its verdict")
     parser.add_argument("--no-shrink", action="store_true", help="leave findings as they are drawn")
+    parser.add_argument("--edits", action="store_true", help="only faulty pairs, each diagnosed")
     options = parser.parse_args()
     os.environ["PYTEST_ACCURACY_RAISE_BUGS"] = "1"
     # MindSpore's threads spin between tiny operations, which makes them many times slower.
     mindspore.runtime.launch_blocking()
     # Each of the plugin's collections would walk all that the two frameworks have imported.
     gc.freeze()
+    programs = list(map(draw, options.seeds if options.show is None else [options.show]))
+    if options.edits:
+        programs = [replace(program, diagnosed=True) for program in programs if program.faults]
     if options.show is None:
-        return run(options.seeds, not options.no_shrink)
-    outcome = score(draw(options.show))
+        return run(programs, not options.no_shrink)
+    outcome = score(programs[0])
     show(shrink(outcome) if outcome.finding and not options.no_shrink else outcome)
     return int(bool(outcome.finding))
 

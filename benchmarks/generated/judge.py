@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import traceback
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,9 +15,10 @@ from benchmarks.generated.truth import Limit, differ
 from pytest_accuracy import Accuracy, AccuracyError
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.recordings.folder import RecordingFolder
+from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.settings import Settings
 
-DIAGNOSIS_SECONDS = 2.0
+DIAGNOSIS_SECONDS = 20.0
 UNCHANGED = Limit(1e-6, 0)
 
 
@@ -25,6 +27,7 @@ class Judgement:
     verdict: str
     """The plugin's, or `exception`, or `altered` if a passing check left a model changed."""
     text: str = ""
+    causes: Sequence[RootCause] = ()
 
 
 def judge(pair: Pair) -> Judgement:
@@ -33,7 +36,7 @@ def judge(pair: Pair) -> Judgement:
     try:
         _compare(pair, built)
     except AccuracyError as error:
-        return Judgement(error.result.verdict, str(error))
+        return Judgement(error.result.verdict, str(error), error.result.root_causes)
     except Exception:
         return Judgement("exception", traceback.format_exc(-6))
     if pair.program.calls == 1:

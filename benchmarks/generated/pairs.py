@@ -23,9 +23,14 @@ class Pair:
     folder: Path
     modules: dict[tuple[str, str], ModuleType] = field(default_factory=dict)
 
+    mended: str | None = None
+    """The target's source with advised edits typed in."""
+
     def builder(self, side: str, framework: str) -> Callable[[], Any]:
         if (side, framework) not in self.modules:
             source = module_source(self.program, side, framework)
+            if self.mended and (side, framework) == ("target", self.program.target_framework):
+                source = self.mended
             name = f"{side}_{hashlib.sha256(source.encode()).hexdigest()[:12]}"
             path = self.folder / f"{name}.py"
             path.write_text(source)
@@ -45,9 +50,9 @@ class Pair:
 
 
 @contextmanager
-def written(program: Program) -> Iterator[Pair]:
+def written(program: Program, mended: str | None = None) -> Iterator[Pair]:
     with TemporaryDirectory() as folder:
-        pair = Pair(program, Path(folder))
+        pair = Pair(program, Path(folder), mended=mended)
         try:
             yield pair
         finally:

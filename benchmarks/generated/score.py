@@ -5,13 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 
+from benchmarks.generated.edits import advice
 from benchmarks.generated.judge import Judgement, judge
 from benchmarks.generated.pairs import Pair, written
 from benchmarks.generated.programs import Program
 from benchmarks.generated.truth import truth_of
 
 Judge = Callable[[Pair], Judgement]
-FINDINGS = ("false pass", "false alarm", "exception", "altered")
+FINDINGS = ("false pass", "false alarm", "exception", "altered", "wrong edit")
 
 
 @dataclass(frozen=True)
@@ -19,12 +20,16 @@ class Outcome:
     program: Program
     truth: str
     judgement: Judgement
+    advice: str | None = None
+    """For a material fault that was diagnosed."""
 
     @property
     def finding(self) -> str | None:
         verdict = self.judgement.verdict
         if verdict in ("exception", "altered"):
             return verdict
+        if self.advice == "not mended":
+            return "wrong edit"
         if self.truth == "material" and verdict in ("pass", "skip"):
             return "false pass"
         return "false alarm" if self.truth == "right" and verdict != "pass" else None
@@ -33,8 +38,11 @@ class Outcome:
 def score(program: Program, judge: Judge = judge) -> Outcome:
     with written(program) as pair:
         truth = truth_of(program, pair.builder)
-        is_dropped = truth.startswith("dropped")
-        return Outcome(program, truth, Judgement("not judged") if is_dropped else judge(pair))
+        judgement = Judgement("not judged") if truth.startswith("dropped") else judge(pair)
+        has_advice = program.diagnosed and (truth, judgement.verdict) == ("material", "fail")
+        return Outcome(
+            program, truth, judgement, advice(pair, judgement.causes) if has_advice else None
+        )
 
 
 def shrink(outcome: Outcome, judge: Judge = judge) -> Outcome:

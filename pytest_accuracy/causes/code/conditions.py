@@ -48,8 +48,10 @@ class Condition:
 
 def deciding(difference: Difference, blamed: list[Step]) -> Condition | None:
     """An `if` around the blamed steps is not tried: its other branch would only avoid them."""
+    steps = difference.computation.steps
+    frames = {step.frame for step in steps if step.value or step.layer}  # Not a logger's, say.
     tests = {
-        s.site: s for s in difference.computation.steps if _is_test(s) and not _holds(s, blamed)
+        s.site: s for s in steps if s.frame in frames and _is_test(s) and not _holds(s, blamed)
     }
     nearest = sorted(tests.values(), key=lambda step: abs(step.position - blamed[0].position))
     for step in islice(nearest, MOST_CONDITIONS):

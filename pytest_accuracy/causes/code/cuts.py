@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, partial
 from itertools import islice, product
 
-from pytest_accuracy.causes.code.candidates import Wanted, candidates
+from pytest_accuracy.causes.code.candidates import MOST_CANDIDATES, Wanted, candidates
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.engine.prove import closes
 from pytest_accuracy.messages import say
@@ -21,6 +21,8 @@ from pytest_accuracy.traces.expressions import Step
 Cut = dict[Step, Wanted]
 MOST_AT_A_JOIN = 20
 MOST_AMONG_AGREED = 30
+MOST_MOVES = 10
+MOST_MASKS = 6
 
 
 class CutSearch:
@@ -40,9 +42,14 @@ class CutSearch:
             self._changes[key] = SubstituteValues(values, label=say("causes.baselines_values"))
         return self._changes[key]
 
-    def cuts(self) -> list[Cut]:
+    def cuts(self, attends_otherwise: bool) -> list[Cut]:
         """The one to blame first. The last is always the wrong value itself."""
-        earliest = self._narrowed(self.last, {})
+        masks = [step for step in self._region.before(self.last)[::-1] if self._is_mask(step)]
+        # A wrong mask is quick to find, and the steps that use it are then of no interest.
+        suspect = self._in_turn(masks, 1) if attends_otherwise else ()
+        start = next(filter(self._closes, islice(suspect, MOST_MASKS)), self.last)
+        earliest = self._narrowed(start, {})
+        self._left = max(self._left, MOST_AMONG_AGREED + MOST_MOVES)
         # A step that is missing after a value is missing where that value is used.
         makers, agreed = {step.maker for step in earliest}, self._among_agreed(earliest)
         same = [cut for cut in agreed if all(step.maker in makers for step in cut)]
@@ -110,26 +117,30 @@ class CutSearch:
 
     def _among_agreed(self, cut: Cut) -> list[Cut]:
         """A step may be missing after a value that agrees, or have put it in the wrong order."""
-        if len(cut) > 1:
-            return []
-        agreed = [step for step in self._region.before(cut) if step not in self._region]
-        tries = islice(self._in_turn(agreed[::-1]), MOST_AMONG_AGREED)
-        if (first := next((each for each in tries if self._closes(each)), None)) is None:
-            return []
-        found = [first]
-        for step in islice(filter(_is_replaceable, self._region.moves(next(iter(first)))), 6):
-            found += islice(filter(self._closes, self._in_turn([step])), 1)
-        known = self._difference.in_baseline
-        moved = [c for c in found[1:] for s in c if s.value and not known.has_exactly(s.value)]
-        is_move = self._difference.agreement.is_shuffled
-        moved = [c for c in moved for s, w in c.items() if s.value and is_move(s.value, w.value)]
-        moved = [c for c in moved for step in c if self._region.moved_from(step)]
-        return [*moved[::-1], *found]
+        agreed = [step for step in self._region.before(cut)[::-1] if step not in self._region]
+        agreed.sort(key=lambda step: self._is_mask(step) != any(map(self._is_mask, cut)))
+        tries = islice(self._in_turn(agreed), MOST_AMONG_AGREED * (len(cut) == 1))
+        found = list(islice(filter(self._closes, tries), 1))
+        for use in found[0] if found else ():
+            for step in islice(filter(_is_replaceable, self._region.moves(use)), MOST_MOVES):
+                found += islice(filter(self._closes, self._in_turn([step])), 1)
+        at_fault = [each for each in found[:0:-1] if self._is_to_blame(*next(iter(each.items())))]
+        return [*at_fault, *found]
 
-    def _in_turn(self, steps: Iterable[Step]) -> Iterator[Cut]:
-        options = {step: self._candidates(step) for step in steps if step.site}
-        for rank in range(max(map(len, options.values()), default=0)):
-            yield from ({step: found[rank]} for step, found in options.items() if found[rank:])
+    def _is_to_blame(self, step: Step, wanted: Wanted) -> bool:
+        """Whether a step whose value agrees builds a wrong mask, or mixes up an order."""
+        agreement, own = self._difference.agreement, step.value
+        if own is None or agreement.is_mask(own):
+            return bool(step.operands)
+        is_moved = self._region.moved_from(step) and agreement.is_shuffled(own, wanted.value)
+        return bool(is_moved) and not self._difference.in_baseline.has_exactly(own)
+
+    def _in_turn(self, steps: Iterable[Step], ranks: int = MOST_CANDIDATES) -> Iterator[Cut]:
+        for rank, step in product(range(ranks), [each for each in steps if each.site]):
+            yield from ({step: each} for each in self._candidates(step)[rank : rank + 1])
+
+    def _is_mask(self, step: Step) -> bool:
+        return self._difference.agreement.is_mask(step.value)
 
 
 def _in_order(options: dict[Step, list[Wanted]]) -> Cut:

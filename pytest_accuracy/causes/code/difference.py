@@ -97,9 +97,10 @@ class Region:
         return depths
 
     def moved_from(self, step: Step) -> Step | None:
-        """The step whose value this one only hands on or rearranges."""
-        own, same = step.value, self._agreement.is_shuffled
-        return next((e for e in step.inputs() if own and e.value and same(e.value, own)), None)
+        """The step whose value this one only hands on or rearranges, or whose mask it takes."""
+        own, tests = step.value, (self._agreement.is_shuffled, self._agreement.is_same_mask)
+        inputs = ((each, test) for test in tests for each in step.inputs())
+        return next((e for e, same in inputs if own and e.value and same(e.value, own)), None)
 
     def moves(self, step: Step) -> Iterator[Step]:
         """The step, and the earlier ones that hold the same numbers."""

@@ -106,7 +106,7 @@ class Reach:
         for index in ("", "[:, None, None]", "[:, None]", "[..., None]"):
             for node, value in self.tensors:
                 is_named = isinstance(node, ast.Name | ast.Attribute)
-                if is_named and self.agreement.contents(value).mask is not None:
+                if is_named and self.agreement.is_mask(value):
                     forms = ("{}", "~{}") if value.dtype == "bool" else ("{}", "{} == 0", "{} != 0")
                     yield from (parsed(each.format(ast.unparse(node) + index)) for each in forms)
 

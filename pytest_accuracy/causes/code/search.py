@@ -10,6 +10,7 @@ from itertools import islice
 from math import prod
 
 from pytest_accuracy.causes import repro
+from pytest_accuracy.causes.code.attention import wrongly_attended
 from pytest_accuracy.causes.code.callers import other_arguments
 from pytest_accuracy.causes.code.conditions import Condition, deciding
 from pytest_accuracy.causes.code.cuts import Cut, CutSearch
@@ -55,7 +56,7 @@ class Search:
 
     @cached_property
     def cuts(self) -> list[Cut]:
-        return self._cut_search.cuts()
+        return self._cut_search.cuts(wrongly_attended(self.difference, {}) is not None)
 
     @cached_property
     def wording(self) -> Wording:
@@ -150,6 +151,8 @@ class Search:
         if code.wrong.shape != code.right.shape:
             shapes = say("causes.shapes_differ", target=code.wrong.shape, baseline=code.right.shape)
             return sentences(self.wording.steps(), shapes)
+        if self.wording.attended:
+            return self.wording.attended
         where = brief(ast.unparse(self.wording.step.node))
         error = figure(self._fault.gap.error)
         return self.wording.steps() or say("causes.values_diverge", error=error, code=where)
@@ -214,6 +217,6 @@ def is_in_code(hypothesis: Hypothesis) -> bool:
 
 def _as_many_as_fit(opening: str, more: Iterable[str]) -> str:
     for sentence in more:
-        if len(opening) + len(sentence) < LONGEST_SUMMARY:
+        if sentence not in opening and len(opening) + len(sentence) < LONGEST_SUMMARY:
             opening = sentences(opening, sentence)
     return opening

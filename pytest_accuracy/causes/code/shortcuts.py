@@ -90,7 +90,7 @@ def _with_a_band(reach: Reach, wanted: Value) -> Iterator[ast.expr]:
         if own.dtype == bool:
             yield ast.BinOp(node, ast.BitOr(), band)
             yield ast.BinOp(node, ast.BitAnd(), ast.UnaryOp(ast.Invert(), band))
-        yield method(node, "masked_fill", [band, literal(fill)])
+        yield method(node, "masked_fill", [band, reach.number(fill)])
 
 
 def _with_one_more_step(

@@ -101,9 +101,13 @@ class Wording:
         tolerance = self._difference.agreement.tolerance
         return relate(self._wanted.value.read(), self.step.value.read(), tolerance, arrays)
 
+    @cached_property
+    def attended(self) -> str | None:
+        return wrongly_attended(self._difference, self._masks)
+
     def facts(self) -> list[str]:
         """The most telling first."""
-        attended = wrongly_attended(self._difference, self._masks)
+        attended = self.attended
         words = self.relation and not attended and self.relation.words
         found = [attended, say("causes.its_value_is", words=words) if words else None]
         found += [self._unused_input(), None if attended else self._extent()]
@@ -142,8 +146,7 @@ class Wording:
         return found
 
     def _is_mask(self, step: Step) -> bool:
-        contents = self._difference.agreement.contents
-        return step.value is not None and contents(step.value).mask is not None
+        return self._difference.agreement.is_mask(step.value)
 
     def _unused_input(self) -> str | None:
         """An input of the baseline's steps, such as a mask, that the target's do not depend on."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import sys
 import threading
 from collections import Counter
@@ -29,6 +30,9 @@ from pytest_accuracy.traces.expressions import Site
 Listener = Callable[[Site, Any, FrameType], Any]
 """Is given an expression's value, and returns the one to go on with."""
 
+PLUMBING = re.compile(r"__(?!call__|init__)\w+__")
+"""Such as a config's `__getattribute__`, which runs for our own code too."""
+
 _state = threading.local()
 _codes: WeakKeyDictionary[File, dict[Definition, CodeType | None]] = WeakKeyDictionary()
 
@@ -55,7 +59,7 @@ def functions_run(model: Model, run: Callable[[], object]) -> list[Definition]:
 
     def note(frame: FrameType, event: str, _argument: object) -> None:
         if event == "call" and frame.f_code not in codes:
-            codes[frame.f_code] = is_users(frame)
+            codes[frame.f_code] = is_users(frame) and not PLUMBING.match(frame.f_code.co_name)
 
     if sys.getprofile() is None:
         sys.setprofile(note)
