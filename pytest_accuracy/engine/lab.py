@@ -103,7 +103,7 @@ class Lab:
         """The number of experiments that were stopped."""
         self.findings: list[Finding] = []
         self.files: dict[str, str] = {}
-        self._deadline = deadline
+        self._deadline, self._seconds = deadline, seconds
         # A low budget may cut a diagnosis short, but it must not change a verdict.
         self._most = max(settings.experiments, 0 if deadline else Settings.experiments)
         self._out_of_time = say("engine.out_of_time", seconds=seconds)
@@ -113,6 +113,13 @@ class Lab:
             self._deadline.is_served = True
             self.settings.diagnosis.stopped = self.settings.diagnosis.stopped or self._out_of_time
             raise BudgetSpent(self._out_of_time)
+
+    def has_time_to_search(self) -> bool:
+        """A long search ends early, so that there is time left to prove what it has located."""
+        if self._deadline and self._deadline.at - time.monotonic() < self._seconds / 4:
+            self.settings.diagnosis.stopped = self.settings.diagnosis.stopped or self._out_of_time
+            return False
+        return True
 
     def experiment(
         self, subject: str, run: Callable[[], T], seconds: float = 0.0, cost: int = 1

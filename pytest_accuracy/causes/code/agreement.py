@@ -103,10 +103,6 @@ class Agreement:
     def is_mask(self, value: Value | None) -> bool:
         return value is not None and self.contents(value).mask is not None
 
-    def is_same_mask(self, one: Value, other: Value) -> bool:
-        first, second = (self.contents(each).mask for each in (one, other))
-        return first is not None and second is not None and is_same_mask(first, second)
-
     def _may_be_shuffled(self, expected: Value, actual: Value) -> bool:
         one, other = self.contents(expected), self.contents(actual)
         if one.size != other.size or not one.size:

@@ -21,8 +21,7 @@ from pytest_accuracy.traces.expressions import Step
 Cut = dict[Step, Wanted]
 MOST_AT_A_JOIN = 20
 MOST_AMONG_AGREED = 30
-MOST_MOVES = 10
-MOST_MASKS = 6
+MOST_MOVES = 12
 
 
 class CutSearch:
@@ -46,10 +45,10 @@ class CutSearch:
         """The one to blame first. The last is always the wrong value itself."""
         masks = [step for step in self._region.before(self.last)[::-1] if self._is_mask(step)]
         # A wrong mask is quick to find, and the steps that use it are then of no interest.
-        suspect = self._in_turn(masks, 1) if attends_otherwise else ()
-        start = next(filter(self._closes, islice(suspect, MOST_MASKS)), self.last)
+        suspect = self._in_turn(masks[:2]) if attends_otherwise else ()
+        start = next(filter(self._closes, suspect), self.last)
         earliest = self._narrowed(start, {})
-        self._left = max(self._left, MOST_AMONG_AGREED + MOST_MOVES)
+        self._left = max(self._left, MOST_AMONG_AGREED + 2 * MOST_MOVES)
         # A step that is missing after a value is missing where that value is used.
         makers, agreed = {step.maker for step in earliest}, self._among_agreed(earliest)
         same = [cut for cut in agreed if all(step.maker in makers for step in cut)]
@@ -122,7 +121,8 @@ class CutSearch:
         tries = islice(self._in_turn(agreed), MOST_AMONG_AGREED * (len(cut) == 1))
         found = list(islice(filter(self._closes, tries), 1))
         for use in found[0] if found else ():
-            for step in islice(filter(_is_replaceable, self._region.moves(use)), MOST_MOVES):
+            steps = {each.site: each for each in filter(_is_replaceable, self._region.moves(use))}
+            for step in islice(steps.values(), MOST_MOVES):
                 found += islice(filter(self._closes, self._in_turn([step])), 1)
         at_fault = [each for each in found[:0:-1] if self._is_to_blame(*next(iter(each.items())))]
         return [*at_fault, *found]
@@ -135,8 +135,8 @@ class CutSearch:
         is_moved = self._region.moved_from(step) and agreement.is_shuffled(own, wanted.value)
         return bool(is_moved) and not self._difference.in_baseline.has_exactly(own)
 
-    def _in_turn(self, steps: Iterable[Step], ranks: int = MOST_CANDIDATES) -> Iterator[Cut]:
-        for rank, step in product(range(ranks), [each for each in steps if each.site]):
+    def _in_turn(self, steps: Iterable[Step]) -> Iterator[Cut]:
+        for rank, step in product(range(MOST_CANDIDATES), [each for each in steps if each.site]):
             yield from ({step: each} for each in self._candidates(step)[rank : rank + 1])
 
     def _is_mask(self, step: Step) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import chain
 
 from pytest_accuracy.causes.code.agreement import Agreement, Known
 from pytest_accuracy.causes.code.operation_steps import steps_of
@@ -97,10 +98,13 @@ class Region:
         return depths
 
     def moved_from(self, step: Step) -> Step | None:
-        """The step whose value this one only hands on or rearranges, or whose mask it takes."""
-        own, tests = step.value, (self._agreement.is_shuffled, self._agreement.is_same_mask)
-        inputs = ((each, test) for test in tests for each in step.inputs())
-        return next((e for e, same in inputs if own and e.value and same(e.value, own)), None)
+        """The step whose value this one only hands on or rearranges, or whose mask it builds on."""
+        agreement, own, inputs = self._agreement, step.value, step.inputs()
+        same = (e for e in inputs if own and e.value and agreement.is_shuffled(e.value, own))
+        masks = (
+            each for each in inputs if agreement.is_mask(own) and agreement.is_mask(each.value)
+        )
+        return next(chain(same, masks), None)
 
     def moves(self, step: Step) -> Iterator[Step]:
         """The step, and the earlier ones that hold the same numbers."""

@@ -104,12 +104,15 @@ def _known(fault: LayerFault) -> dict[str, Value]:
     return named
 
 
-@register("guess", order=45, only=LayerFault, most=None)
+@register("guess", order=45, only=LayerFault)
 def settings_further_out(fault: LayerFault) -> Iterator[Hypothesis]:
     """An input that could not be replaced, such as a rotary table, has settings behind it too."""
-    for outer in (each.fault for each in matchings(fault)[1:][-1:]):
+    for matching in matchings(fault)[1:][-1:]:
+        outer = matching.fault
+        makers = {each.operation.module for each in matching.suspects} - {*fault.modules}
         found = chain(registry.differences(outer), registry.guesses(outer, before=SEARCHES))
-        yield from (replace(each, seen_as=outer) for each in found if each.changes)
+        own = (each for each in found if each.changes and each.module in (None, *makers))
+        yield from (replace(each, seen_as=outer) for each in own)
 
 
 @register("guess", order=49, only=LayerFault, most=None)

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, takewhile
 from math import prod
 
 from pytest_accuracy.causes import repro
@@ -29,7 +29,7 @@ from pytest_accuracy.traces.changes import EditSource
 from pytest_accuracy.traces.expressions import Step
 
 # Each try is a run, so a large computation gets fewer. Counted, not timed, to be repeatable.
-ELEMENTS_TO_SPEND = 3e8
+ELEMENTS_TO_SPEND, STEPS_TO_SPEND = 3e8, 2e5
 FEWEST_TRIES, MOST_TRIES = 24, 160
 WORDED_BY_STEPS = ("derived", "reordered")
 
@@ -46,7 +46,9 @@ class Search:
         self.difference, self._fault = difference, difference.fault
         made = (step.value for step in difference.computation.steps if not step.origin)
         elements = sum(prod(value.shape) for value in made if value)
-        self._most = int(max(min(ELEMENTS_TO_SPEND / (elements + 1), MOST_TRIES), FEWEST_TRIES))
+        steps = len(difference.computation.steps)
+        affordable = ELEMENTS_TO_SPEND / (elements + 1), STEPS_TO_SPEND / steps
+        self._most = int(max(min(*affordable, MOST_TRIES), FEWEST_TRIES))
         self._cut_search = CutSearch(difference, self._most)
 
     @classmethod
@@ -104,7 +106,7 @@ class Search:
 
     def _hypotheses(self, proposals: Iterable[Edits]) -> Iterator[Hypothesis]:
         seen = set()
-        for edits in proposals:
+        for edits in takewhile(lambda _: self._fault.lab.has_time_to_search(), proposals):
             key = frozenset((each.old, ast.dump(each.new)) for _, each in edits)
             if key not in seen and all(ast.dump(m.old) != ast.dump(m.new) for _, m in edits):
                 seen.add(key)

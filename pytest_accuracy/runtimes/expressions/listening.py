@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import sys
 import threading
@@ -123,7 +124,12 @@ def substituted(model: Model, changes: Iterable[SubstituteValues]) -> Iterator[N
     def substitute(site: Site, own: Any, _frame: FrameType) -> Any:
         value = values.get((site.function, site.number, counts[site]))
         counts[site] += 1
-        return own if value is None else maker_like(own)(value.read())
+        if value is None:
+            return own
+        new = maker_like(own)(value.read())
+        if site.is_write and isinstance(site.node, ast.Call):  # After `x[i] = y`, nothing is bound.
+            own[...] = new
+        return new
 
     with listening(model, model.sources, (key[0] for key in values), substitute):
         yield
