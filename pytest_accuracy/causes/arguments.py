@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 from pytest_accuracy.catalogue import layers
 from pytest_accuracy.catalogue.layers import describe
 from pytest_accuracy.causes import repro
+from pytest_accuracy.causes.attributes import that_close
+from pytest_accuracy.causes.built.search import Search, as_written, effects_of, if_affordable
 from pytest_accuracy.causes.registry import register
+from pytest_accuracy.causes.side_effects import is_editable
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
-from pytest_accuracy.messages import say
-from pytest_accuracy.results.causes import Values
+from pytest_accuracy.engine.pairing.links import Link
+from pytest_accuracy.engine.prove import closes
+from pytest_accuracy.messages import joined, say
+from pytest_accuracy.numerics.values import Value
+from pytest_accuracy.results.causes import Edit, Values
 from pytest_accuracy.results.text import source_text
+from pytest_accuracy.source import origins
 from pytest_accuracy.source.files import Written
 from pytest_accuracy.source.origins import ArgumentChange, change_arguments, takes_value_from
-from pytest_accuracy.traces.changes import SetArguments, spell_arguments
-from pytest_accuracy.traces.structure import Module
+from pytest_accuracy.traces.changes import EditConstruction, SetArguments, spell_arguments
+from pytest_accuracy.traces.structure import Module, role
 
 
 @register("difference", order=4)
@@ -28,18 +37,28 @@ def differences(fault: Fault) -> Iterator[Hypothesis]:
             if baseline.builtin and (other := _other_layer(fault, baseline, target)):
                 yield other
             continue
+        is_fused = any(link.fusion for link in _links(fault, target))
         for name, values in layers.differing_arguments(baseline, target).items():
+            if is_fused and name.startswith("out_"):
+                continue
             spelled = layers.spell(kind, target, name, values[0])
             new = {n: v for n, v in spelled.items() if layers.simplest(target.settings.get(n)) != v}
             if new.keys() == {"p"} and target.settings.get("p") is None:
                 # MindSpore's Dropout takes the share to keep as its first argument.
                 new = {"keep_prob": round(1 - values[0], 12)}
             if new:
-                yield _other_arguments(fault, baseline, target, new, name, values)
+                found = _other_arguments(fault, baseline, target, new, name, values)
+                yield _with_edit(
+                    fault, _about_bias(fault, found, baseline, values) if name == "bias" else found
+                )
 
 
 @register("guess", order=34, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
+    return (_with_edit(fault, each) for each in that_close(fault, _other_values(fault)))
+
+
+def _other_values(fault: LayerFault) -> Iterator[Hypothesis]:
     """For an argument that the catalogue does not know: each of the baseline's values in turn."""
     for baseline, target in _layers(fault):
         known = dict(baseline.settings)
@@ -108,17 +127,9 @@ def _other_arguments(
     if name:
         wanted = say("causes.has_value", name=name, value=source_text(values[0]))
 
-    def differing(module: Module) -> object:
-        """Equal for a layer with the same wrong argument that does not show on these inputs."""
-        match = fault.matches.get(module)
-        return (match and layers.differing_arguments(match, module)) or module
-
     def is_unaffected(other: Module) -> bool:
-        if differing(other) == differing(target):
+        if _differing(fault, other) == _differing(fault, target):
             return True
-        if written.constant:
-            code = fault.target.code_of(other)
-            return not takes_value_from(fault.sources, other, code, written.constant)
         return not _is_built_alike(other, target) or new.items() <= other.settings.items()
 
     return Hypothesis(
@@ -134,7 +145,7 @@ def _other_arguments(
             wanted=wanted,
         ),
         hint=say("causes.pass_argument", arguments=arguments, type=target.type),
-        changes=[SetArguments(target, new, spare_weights=baseline, edits=written.edits)],
+        changes=[SetArguments(target, new, spare_weights=baseline, edits=written.at_call)],
         module=target,
         places=written.places or target.built_at[:1],
         operator=layers.kind_of(target).lower(),
@@ -148,6 +159,101 @@ def _other_arguments(
         triage=repro.closed_by_arguments(arguments),
         repro=lambda: repro.of_layer(fault, target, new) if isinstance(fault, LayerFault) else None,
     )
+
+
+def _differing(fault: Fault, module: Module) -> object:
+    """Equal for a layer with the same wrong argument that does not show on these inputs."""
+    match = fault.matches.get(module)
+    return (match and layers.differing_arguments(match, module)) or module
+
+
+def _links(fault: Fault, layer: Module) -> list[Link]:
+    return fault.sides.links.of(layer) if isinstance(fault, LayerFault) else []
+
+
+def _about_bias(
+    fault: Fault, found: Hypothesis, baseline: Module, values: tuple[Any, Any]
+) -> Hypothesis:
+    """This argument is a weight that only one side has. A fused layer lacks all its parts'."""
+    (change,) = found.changes
+    assert isinstance(change, SetArguments)
+    target, arguments = change.module, spell_arguments(change.values)
+    owners = [baseline]
+    for link in (each for each in _links(fault, target)[:1] if each.fusion):
+        owners = [source.owner for source in link.sources]
+        biases = [w for each in owners for w in each.weights if role(w) == ("", "bias")]
+        if link.fusion and len(biases) == len(owners):
+            fused = Value.of(link.fusion.apply([each.value.read() for each in biases], 0))
+            spare = replace(baseline, weights=[replace(biases[0], value=fused)])
+            change = replace(change, spare_weights=spare)
+    names = joined("common.and", (each.name or each.type for each in owners))
+    old = spell_arguments({name: target.settings.get(name) for name in change.values})
+    old += say("causes.default_never_set") if found.values[0].is_default else ""
+    kind = "causes.bias_missing" if values[0] else "causes.bias_extra"
+    hint = (
+        say("causes.add_bias", arguments=arguments, type=target.type) if values[0] else found.hint
+    )
+    built = origins.lines_that_build(fault.sources, target)
+    return replace(
+        found,
+        summary=say(kind, type=target.type, arguments=old, names=names),
+        hint=hint,
+        changes=[change],
+        places=list(dict.fromkeys([*built[:-1], *found.places])),
+    )
+
+
+def _with_edit(fault: Fault, found: Hypothesis) -> Hypothesis:
+    """`found` edits the call. Where that only names the value, the better edit is of the literal,
+    unless that is used for more.
+    """
+    (change,) = found.changes
+    assert isinstance(change, SetArguments)
+    target, search = change.module, Search(fault, change.module)
+    constant = _where_written(fault, target, dict(change.values)).constant
+    new = source_text(next(iter(change.values.values())))
+
+    def mends(built: EditConstruction) -> bool:
+        is_set = any(each.module is target for each in effects_of(built, SetArguments))
+        return is_set and closes(fault.attempt([built]))
+
+    with if_affordable():
+        if _gains_a_weight(fault, change) and closes(fault.attempt([change])):
+            return found if _loads_it(fault, search, change) else _edits(found, change, [])
+        if constant and isinstance(fault, LayerFault) and closes(fault.attempt([change])):
+            if search.reaches(constant):
+                repair = search.repair((target.type, new), [as_written(constant, new)], mends)
+                if repair is None:
+                    return replace(found, places=found.places[::-1])
+                return replace(found, changes=[repair.change], is_unaffected=lambda _: True)
+    if constant is None or not is_editable(fault, constant):
+        return found
+    for other in fault.running_modules():
+        if _differing(fault, other) != _differing(fault, target):
+            if takes_value_from(fault.sources, other, fault.target.code_of(other), constant):
+                return replace(found, places=found.places[::-1])
+    found = _edits(found, change, [fault.sources.replacement(constant, new)])
+    return replace(found, is_unaffected=lambda _: True)
+
+
+def _edits(found: Hypothesis, change: SetArguments, edits: list[Edit]) -> Hypothesis:
+    return replace(found, changes=[replace(change, edits=edits)])
+
+
+def _gains_a_weight(fault: Fault, change: SetArguments) -> bool:
+    """One that the user's own code must load."""
+    is_loaded = isinstance(fault, LayerFault) and fault.sides.settings.weights == "check"
+    return is_loaded and True in (change.values.get("bias"), change.values.get("has_bias"))
+
+
+def _loads_it(fault: Fault, search: Search, change: SetArguments) -> bool:
+    """Whether the edit alone is enough, as far as building again can tell."""
+    if not (change.edits and (build := search.build) and build.by_factory):
+        return True
+    file = change.module.built_at[0].file
+    rebuilt = partial(fault.target.rebuilt, build, file, change.edits[0])
+    built = fault.lab.experiment(fault.subject, rebuilt)
+    return built is not None and closes(fault.attempt([built]))
 
 
 def _is_built_alike(one: Module, other: Module) -> bool:

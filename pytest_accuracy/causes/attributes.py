@@ -1,26 +1,36 @@
-"""A setting of the user's own module: an attribute, or an argument that its caller passes."""
+"""A setting of the user's own module, which it keeps as an attribute."""
 
 from __future__ import annotations
 
 import ast
 import math
+import re
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from itertools import islice
 from typing import Any
 
 from pytest_accuracy.catalogue.layers import simplest
+from pytest_accuracy.causes.built.attributes import edits_for, gives
+from pytest_accuracy.causes.built.search import Repair, Search, if_affordable, known_repair
 from pytest_accuracy.causes.registry import register
+from pytest_accuracy.causes.side_effects import is_editable
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.engine.prove import closes
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.source import origins
+from pytest_accuracy.source.files import Written
+from pytest_accuracy.source.frames import can_be_blamed
 from pytest_accuracy.source.syntax import is_literal
-from pytest_accuracy.traces.calls import Call, Operation
-from pytest_accuracy.traces.changes import PassArguments, SetAttributes
+from pytest_accuracy.traces.calls import Operation
+from pytest_accuracy.traces.changes import SetAttributes
 from pytest_accuracy.traces.structure import Module
 
 LARGEST_COUNT = 64  # Of heads, say. A width in its place could ask for all the memory.
+MOST_GUESSES = 80
 
 
 @register("difference", order=5)
@@ -28,19 +38,15 @@ def differences(fault: Fault) -> Iterator[Hypothesis]:
     for baseline, target in (pair for pair in fault.pairs if not pair[1].builtin):
         for name, value in target.settings.items():
             if differ(value, wanted := baseline.settings.get(name, value)):
-                yield attribute(fault, target, name, wanted)
-
-
-@register("difference", order=6, only=LayerFault)
-def of_the_call(fault: LayerFault) -> Iterator[Hypothesis]:
-    call, match = fault.segment.scope, fault.segment.baseline_call
-    for name, value in call.options.items():
-        if differ(value, match.options.get(name, value)):
-            yield _option(call, name, match.options[name])
+                yield with_edit(fault, attribute(fault, target, name, wanted))
 
 
 @register("guess", order=33, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
+    return (with_edit(fault, each) for each in that_close(fault, _other_values(fault)))
+
+
+def _other_values(fault: LayerFault) -> Iterator[Hypothesis]:
     """The baseline may have the setting under another name, or only as a number in its code."""
     baseline = fault.segment.baseline_call.module
     numbers = baseline_numbers(fault.baseline_operations, baseline)
@@ -83,49 +89,77 @@ def differ(one: Any, other: Any) -> bool:
 
 
 def attribute(fault: Fault, target: Module, name: str, wanted: Any, words: str = "") -> Hypothesis:
-    """`words` completes "the baseline ...", if it has no setting of the same name."""
-    value, sources = target.settings[name], fault.sources
+    """It has no edit yet. `words` completes "the baseline ...", if that has no such setting."""
+    value = target.settings[name]
     old, new = source_text(value), source_text(wanted)
-    written = origins.assignment(sources, fault.target.code_of(target), name)
-    origin = written and origins.origin_of(sources, written, target.built_at, [value])
+    chain = _where_written(fault, target, name)
+    places = dict.fromkeys(each.place for each in chain[::-1])
     words = words or say("causes.has_value", name=name, value=new)
     summary = say("causes.attribute_differs", type=target.type, name=name, value=old, words=words)
     if isinstance(value, float) and isinstance(wanted, float) and 1e-3 < wanted < 1e3:
         summary = say("causes.scale_factor", summary=summary, factor=value / wanted)
     # One wrong formula may stand for another right value in each layer.
-    is_formula = origin is not None and isinstance(origin.node, ast.BinOp | ast.IfExp)
-    edits = [sources.replacement(origin, new)] if origin and is_literal(origin.node) else []
-
-    def is_unaffected(other: Module) -> bool:
-        if origin is None or fault.matches.get(other, other).settings.get(name) == wanted:
-            return True
-        return not origins.takes_value_from(sources, other, fault.target.code_of(other), origin)
-
+    is_formula = bool(chain) and isinstance(chain[-1].node, ast.BinOp | ast.IfExp)
     return Hypothesis(
         kind="attribute",
         mistake=(name, value) if is_formula else (name, value, wanted),
         domain="api_parameters",
         summary=say("common.full_stop", text=summary),
         hint=say("causes.set_value", name=name, value=new),
-        changes=[SetAttributes(target, {name: wanted}, edits=edits)],
+        changes=[SetAttributes(target, {name: wanted})],
         module=target,
-        places=[each.place for each in (origin, written) if each] or target.built_at[:1],
+        places=[each for each in places if can_be_blamed(each.file)] or target.built_at[:1],
         values=[Values(name=name, baseline=new, target=old)],
-        is_unaffected=is_unaffected,
     )
 
 
-def _option(call: Call, name: str, wanted: Any) -> Hypothesis:
-    old, new = source_text(call.options[name]), source_text(wanted)
-    is_default, layer = name not in call.passed, call.module.type
-    kind = "causes.call_default_differs" if is_default else "causes.call_argument_differs"
-    return Hypothesis(
-        kind="call_argument",
-        mistake=(name, call.options[name], wanted),
-        domain="api_parameters",
-        summary=say(kind, type=layer, name=name, target=old, baseline=new),
-        hint=say("causes.pass_in_call", name=name, value=new),
-        changes=[PassArguments(call, {name: wanted})],
-        places=[call.site] if call.site else [],
-        values=[Values(name=name, baseline=new, target=old, is_default=is_default)],
-    )
+def _where_written(fault: Fault, target: Module, name: str) -> list[Written]:
+    """From the constructor's assignment to where the value comes from."""
+    chain = origins.formula(fault.sources, fault.target.code_of(target), name)
+    values = [target.settings[name]]
+    return chain + [
+        origins.origin_of(fault.sources, w, target.built_at, values) for w in chain[-1:]
+    ]
+
+
+def with_edit(fault: Fault, found: Hypothesis) -> Hypothesis:
+    """Adds the edit that gives the attribute its value, if there is one that changes no more.
+
+    Where the module can be built again, the experiment is then that edit itself.
+    """
+    (change,) = found.changes
+    assert isinstance(change, SetAttributes)
+    target, ((name, wanted),) = change.module, change.values.items()
+    chain, search = _where_written(fault, target, name), Search(fault, target)
+    literal = chain[-1] if chain and is_literal(chain[-1].node) else None
+    mends = gives(target, name, lambda value: not differ(value, wanted))
+    with if_affordable():
+        after = fault.attempt(found.changes) if isinstance(fault, LayerFault) else None
+        if after and after.error == fault.gap.error and not known_repair(fault, mends):
+            return found  # No code reads it.
+        if after and search.build and (literal is None or search.reaches(literal)):
+            edits = edits_for(fault, search, target, name, wanted)
+            repair = search.repair((target.type, name), edits, mends)
+            return _repaired(found, repair) if repair else found
+    if literal is None or origins.feeds_more(name, chain[0]) or not is_editable(fault, literal):
+        return found
+    for other in fault.running_modules():
+        is_right_with_it = fault.matches.get(other, other).settings.get(name) == wanted
+        if other is not target and not is_right_with_it:
+            code = fault.target.code_of(other)
+            if origins.takes_value_from(fault.sources, other, code, literal):
+                return found
+    edit = fault.sources.replacement(literal, source_text(wanted))
+    return replace(found, changes=[replace(change, edits=[edit])])
+
+
+def _repaired(found: Hypothesis, repair: Repair) -> Hypothesis:
+    is_plain = repair.after == found.values[0].baseline and not re.search("[a-df-z]", repair.before)
+    hint, changes = found.hint if is_plain else repair.hint, [repair.change]
+    return replace(found, mistake=repair.key, hint=hint, changes=changes, places=repair.places)
+
+
+def that_close(fault: LayerFault, guesses: Iterable[Hypothesis]) -> Iterator[Hypothesis]:
+    """Only these are worth the search for an edit."""
+    tried = islice(guesses, MOST_GUESSES)
+    return (each for each in tried if closes(fault.attempt(each.changes, is_guess=True)))

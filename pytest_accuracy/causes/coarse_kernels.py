@@ -4,16 +4,22 @@ from __future__ import annotations
 
 import ast
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+from weakref import WeakKeyDictionary
 
 from pytest_accuracy.catalogue.operators import mint_function
 from pytest_accuracy.causes import repro
-from pytest_accuracy.causes.code.matching import MOVES, Result, matchings
+from pytest_accuracy.causes.code.matching import MOVES, matchings
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.judging.moved_steps import repeats
+from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import closes
-from pytest_accuracy.messages import say
+from pytest_accuracy.engine.segment import Segment
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.dtypes import is_float, rounding, widen
 from pytest_accuracy.numerics.thresholds import NEAR
 from pytest_accuracy.results.causes import Edit, TriageStep
@@ -24,60 +30,108 @@ from pytest_accuracy.traces.changes import Change, ReplaceOperator, WidenOperato
 from pytest_accuracy.traces.runner import Runner
 
 COARSE_KERNEL = 8  # Roundings. A good kernel is within one or two.
-LARGEST_KERNEL_GAP = 0.05
+MOST_LAYERS_TRIED = 8
+_fine: WeakKeyDictionary[Lab, set[str]] = WeakKeyDictionary()
+"""The kernels that a diagnosis has measured, and found to be within rounding."""
 
 
-@register("guess", order=41, only=LayerFault)
+class Kernel(NamedTuple):
+    operation: Operation
+    error: float
+    """Its own distance from its result in float64."""
+    widened: WidenOperator
+
+
+# Before any guess at the port, since a number or a clip may make up for a kernel by chance.
+@register("guess", order=25, only=LayerFault)
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
-    if fault.error > LARGEST_KERNEL_GAP or fault.sides.share_kernels:
+    if fault.sides.share_kernels or fault.boundary.has_other_shape:
         return
-    for matching in matchings(fault):
-        # A kernel's own result may be near enough to match, and the steps after it magnify that.
-        others = (each for each in matching.target.results if each.operation.word not in MOVES)
-        suspects: dict[str, Result] = {}
-        for each in (*matching.suspects, *(others if fault.error <= NEAR else ())):
-            suspects.setdefault(each.operation.name, each)
-        for result in (each for each in suspects.values() if is_float(each.value.dtype)):
-            operation, dtype = result.operation, result.value.dtype
-            label = say("causes.in_float64", operation=operation.word)
-            change = WidenOperator(operation.name, dtype, label=label)
-            if closes(matching.fault.attempt([change])):
-                error = max(matching.fault.rerun([change]).run.kernel_errors, default=0)
-                if error > COARSE_KERNEL * rounding(dtype):
-                    yield _hypothesis(matching.fault, result, error, change)
+    for reach in [each.fault for each in matchings(fault)] or [fault]:
+        coarse = list(_coarse_kernels(reach))
+        if coarse and _closes(reach, coarse):
+            for kernel in sorted(coarse, key=lambda each: each.error):
+                if (others := [k for k in coarse if k is not kernel]) and _closes(reach, others):
+                    coarse = others
+            yield _hypothesis(reach, coarse)
 
 
-def _hypothesis(fault: LayerFault, result: Result, error: float, widened: Change) -> Hypothesis:
-    framework, operation = fault.target.structure.framework, result.operation
-    word, dtype = operation.word, result.value.dtype
-    alike = (each.error for each in fault.measurement.faults if each.error < 10 * fault.error)
-    worst = max(alike, default=fault.error)
-    digit = 10.0 ** math.floor(math.log10(worst))
-    allowed = f"{math.ceil(1.3 * worst / digit) * digit:.0e}"  # Some room for other inputs.
+def _closes(fault: LayerFault, kernels: Sequence[Kernel]) -> bool:
+    return closes(fault.attempt([each.widened for each in kernels]))
+
+
+def _coarse_kernels(fault: LayerFault) -> Iterator[Kernel]:
+    """Every kernel is measured, since its own result may look right and a later step magnify it."""
+    fine = _fine.setdefault(fault.lab, set())
+    for name, operation in {op.name: op for op in fault.traced().operations[::-1]}.items():
+        dtype = next(iter(operation.outputs.values())).dtype
+        computes = is_float(dtype) and operation.inputs and operation.word not in MOVES
+        # A kernel is seldom behind a gross fault, so those share one measurement of each.
+        if not computes or (name in fine and not fault.error <= NEAR):
+            continue
+        widened = WidenOperator(
+            name, dtype, label=say("causes.in_float64", operation=operation.word)
+        )
+        rerun = fault.lab.experiment(fault.subject, partial(fault.rerun, [widened]), fault.seconds)
+        error = max(rerun.run.kernel_errors, default=0.0) if rerun else 0.0
+        if error > COARSE_KERNEL * rounding(dtype):
+            yield Kernel(operation, error, widened)
+        else:
+            fine.add(name)
+
+
+def _allowance(fault: LayerFault, kernels: Sequence[Kernel]) -> str:
+    """For `accept`: the largest error that these kernels cause anywhere in the model."""
+    larger = (each for each in fault.measurement.faults if fault.error < each.error < math.inf)
+    # Of the repeats of a block, the one with the largest error stands for all.
+    worst = [max(group, key=lambda each: each.error) for group in set(repeats(larger).values())]
+    worst.sort(key=lambda each: -each.error)
+    segments = (Segment.ending_at(fault.measurement, each) for each in worst[:MOST_LAYERS_TRIED])
+    others = (LayerFault.of(fault.lab, each) for each in segments)
+    error = next((each.error for each in others if _closes(each, kernels)), fault.error)
+    digit = 10.0 ** math.floor(math.log10(error))
+    # With some room for other inputs.
+    return f"{math.ceil(1.3 * error / digit) * digit:.0e}".replace("e-0", "e-")
+
+
+def _hypothesis(fault: LayerFault, kernels: Sequence[Kernel]) -> Hypothesis:
+    """It goes by the coarsest kernel."""
+    framework, first = fault.target.structure.framework, max(kernels, key=lambda each: each.error)
+    operation, dtype = first.operation, first.widened.dtype
+    words = sorted({each.operation.word for each in kernels})
     mint, replaced = _mint_step(fault, operation)
-    hint = say("causes.accept_kernel", operation=word, allowed=allowed.replace("e-0", "e-"))
-    shown = say("causes.kernel_error", name=operation.name, error=figure(error))
+    shown = [
+        say("causes.kernel_error", name=each.operation.name, error=figure(each.error))
+        for each in sorted(kernels, key=lambda each: -each.error)
+    ]
+    if replaced:
+        hint = say("causes.use_mint", function=mint_function(operation.word))
+    elif math.isfinite(fault.error):
+        allowed = _allowance(fault, kernels)
+        entries = ", ".join(f'"{word}": {allowed}' for word in words)
+        hint = say("causes.accept_kernel", entries=entries)
+    else:
+        hint = say("causes.avoid_kernel", operation=operation.word)
     return Hypothesis(
         kind="coarse_kernel",
-        mistake=(framework, word),
+        mistake=(framework, *words),
         domain="framework",
         summary=say(
             "causes.coarse_kernel",
+            number=len(words),
             framework=framework,
             dtype=dtype,
-            operation=word,
-            error=figure(error),
+            operation=joined("common.and", words),
+            error=figure(first.error),
             rounding=figure(rounding(dtype)),
         ),
-        hint=say("causes.use_mint", function=mint_function(word))
-        if mint.outcome == "closed"
-        else hint,
-        changes=[replaced or widened],
+        hint=hint,
+        changes=[replaced] if replaced else [each.widened for each in kernels],
         seen_as=fault,
         places=operation.places[:1] or operation.module.built_at[:1],
-        operator=word,
-        evidence=[shown],
-        triage=repro.of_kernel(shown, mint),
+        operator=operation.word,
+        evidence=shown,
+        triage=repro.of_kernel(shown[0], mint),
         repro=lambda: _repro(fault.target, operation),
     )
 

@@ -6,6 +6,7 @@ import math
 from functools import partial
 
 from pytest_accuracy.causes import inputs, registry
+from pytest_accuracy.causes.built import converters
 from pytest_accuracy.causes.inputs import InputFault
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.isolation import Boundary
@@ -30,6 +31,8 @@ def investigate(fault: LayerFault) -> list[Finding]:
     otherwise = partial(unexplained, fault)
     if isinstance(fault, InputFault):
         return prove(fault, inputs.differences(fault), otherwise=otherwise)
+    if converted := converters.findings(fault):
+        return list(converted)
     return prove(fault, registry.differences(fault), registry.guesses(fault), otherwise)
 
 

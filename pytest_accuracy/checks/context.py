@@ -168,7 +168,7 @@ class Context:
             factory = resolve(given)
             if not callable(factory):
                 raise CannotCheck(say("checks.not_a_factory", side=side, given=given))
-            built = factory if registry.of_model(factory) else factory()
+            built = factory if registry.of_model(factory) else construction.from_factory(factory)
         if built is None:
             raise CannotCheck(say("checks.factory_returned_none", side=side))
         return built

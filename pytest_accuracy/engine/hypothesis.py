@@ -23,6 +23,7 @@ from pytest_accuracy.results.causes import (
     Values,
 )
 from pytest_accuracy.results.text import figure
+from pytest_accuracy.source.frames import can_be_blamed
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.runner import Runner
@@ -78,6 +79,9 @@ class Hypothesis:
     """For a cause that is weighed from evidence and cannot be tested."""
     seen_as: Fault | None = None
     """The same fault in a larger segment, if the changes act outside the fault's own."""
+
+    def __post_init__(self) -> None:
+        self.places = [each for each in self.places if can_be_blamed(each.file)]
 
     @property
     def key(self) -> tuple[object, ...]:

@@ -6,7 +6,7 @@ import math
 import os
 import re
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -79,6 +79,11 @@ def pytest_addoption(parser: pytest.Parser) -> None:
         parser.addini(f"accuracy_{name}", text, type=COUNT_TYPE, default=None)
     for name, text in LISTS.items():
         parser.addini(f"accuracy_{name}", text, type="linelist")
+    parser.addini(
+        "accuracy_framework_code",
+        "Files that count as a framework's, so that their callers get the blame: a pattern a line.",
+        type="linelist",
+    )
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -96,6 +101,12 @@ def pytest_configure(config: pytest.Config) -> None:
     _diagnosis_seconds(config)
     if _configured(config):
         default_settings(config)
+    if patterns := config.getini("accuracy_framework_code"):
+        from pytest_accuracy.source.frames import framework_code
+
+        stack = ExitStack()
+        stack.enter_context(framework_code(patterns))
+        config.add_cleanup(stack.close)
 
 
 def folder_of(config: pytest.Config, name: str, flag: str | None) -> Path:

@@ -5,10 +5,13 @@ from __future__ import annotations
 import os
 import sys
 import sysconfig
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from fnmatch import fnmatchcase
 from functools import cache
 from importlib.metadata import entry_points
-from types import FrameType
+from inspect import CO_VARARGS, CO_VARKEYWORDS
+from types import CodeType, FrameType
 
 from pytest_accuracy.traces.code import Place
 
@@ -17,9 +20,15 @@ FOREIGN_PACKAGES = (
     "pytest_accuracy", "torch", "torch_npu", "mindspore", "numpy", "_pytest", "pluggy", "xdist",
     "execnet",
 )  # fmt: skip
+HELPER_LIBRARIES = (
+    "typing_extensions", "wrapt", "decorator", "deprecated", "six", "typeguard", "beartype",
+    "jaxtyping", "einops", "opt_einsum", "scipy", "functorch", "tqdm",
+)  # fmt: skip
+"""A model's code runs through these, but they hold none of it."""
 RUNTIMES = "pytest_accuracy.runtimes"
 """The entry point group of the adapters."""
 _STANDARD_LIBRARY = sysconfig.get_path("stdlib")
+_framework_code: list[str] = []
 
 
 @cache
@@ -48,11 +57,49 @@ def is_users_class(kind: type) -> bool:
     return not is_foreign(kind.__module__)
 
 
+@contextmanager
+def framework_code(patterns: Sequence[str]) -> Iterator[None]:
+    """For the block, files that match count as a framework's. A pattern may name a folder.
+
+    It holds for the process, since models are built in fixtures, before any check has settings.
+    """
+    before = list(_framework_code)
+    _framework_code[:] = [each.strip("/").removeprefix("./") for each in patterns]
+    can_be_blamed.cache_clear()
+    try:
+        yield
+    finally:
+        _framework_code[:] = before
+        can_be_blamed.cache_clear()
+
+
+@cache
+def can_be_blamed(file: str) -> bool:
+    path = os.path.abspath(file).replace(os.sep, "/")
+    package = path.rpartition("-packages/")[2].partition("/")[0].removesuffix(".py")
+    patterns = (f"*/{each}{inside}" for each in _framework_code for inside in ("", "/*"))
+    is_frameworks = any(fnmatchcase(f"/{path}", each) for each in patterns)
+    return not (is_frameworks or is_foreign(package) or package in HELPER_LIBRARIES)
+
+
+def _only_hands_on(code: CodeType) -> bool:
+    """An installed library's decorator, or a `__call__` that passes all on to the real one."""
+    takes_anything = code.co_flags & CO_VARARGS and code.co_flags & CO_VARKEYWORDS
+    is_wrapper = code.co_name == "__call__" or not code.co_argcount or "wrap" in code.co_name
+    return bool(takes_anything) and is_wrapper and "-packages" in code.co_filename
+
+
+def is_model_code(frame: FrameType) -> bool:
+    """Whether a cause may point at this frame's line."""
+    code = frame.f_code
+    return is_users(frame) and can_be_blamed(code.co_filename) and not _only_hands_on(code)
+
+
 def user_frames(frame: FrameType | None = None, within: str | None = None) -> Iterator[FrameType]:
     """From the innermost outwards; with `within`, only as far as a function of that name."""
     frame = frame or sys._getframe(1)
     while frame is not None and frame.f_code.co_name != within:
-        if is_users(frame):
+        if is_model_code(frame):
             yield frame
         frame = frame.f_back
 

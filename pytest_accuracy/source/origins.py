@@ -12,6 +12,7 @@ from pytest_accuracy.source.files import File, Sources, Written
 from pytest_accuracy.source.syntax import (
     Function,
     argument,
+    callee_name,
     defaults_in,
     field_name,
     has_unpacking,
@@ -23,6 +24,8 @@ from pytest_accuracy.source.syntax import (
 from pytest_accuracy.traces.code import ModuleCode, Place
 from pytest_accuracy.traces.structure import Module
 
+WRAPPERS = ("Tensor", "tensor", "as_tensor", "from_numpy", "Parameter", "Buffer")
+
 
 @dataclass(frozen=True)
 class ArgumentChange:
@@ -33,6 +36,8 @@ class ArgumentChange:
     is_written: bool
     constant: Written | None = None
     """Set where the edit is of a literal elsewhere, which other calls may read too."""
+    at_call: Sequence[Edit] = ()
+    """The edit of the call itself, which leaves such a literal as it is."""
 
 
 def change_arguments(
@@ -48,13 +53,13 @@ def change_arguments(
     given = [Written(file, node) for name in texts if (node := argument(call, parameters, name))]
     origins = [origin_of(sources, each, callers, values) for each in given[:1]]
     places = list(dict.fromkeys(each.place for each in (*origins, *given[:1])))
+    edit = sources.edit(file, call, action="set_arguments", arguments=texts, parameters=parameters)
+    at_call = [edit] if texts and not has_unpacking(call) else []
     for origin in origins:
         if len(texts) == 1 and origin.node is not given[0].node and is_literal(origin.node):
-            return ArgumentChange(
-                places, [sources.replacement(origin, next(iter(texts.values())))], True, origin
-            )
-    edit = sources.edit(file, call, action="set_arguments", arguments=texts, parameters=parameters)
-    return ArgumentChange(places, [edit] if texts and not has_unpacking(call) else [], bool(given))
+            edit = sources.replacement(origin, next(iter(texts.values())))
+            return ArgumentChange(places, [edit], True, origin, at_call)
+    return ArgumentChange(places, at_call, bool(given), at_call=at_call)
 
 
 def assignment(sources: Sources, code: ModuleCode, attribute: str) -> Written | None:
@@ -65,6 +70,64 @@ def assignment(sources: Sources, code: ModuleCode, attribute: str) -> Written | 
         if file and function and (found := list(values_assigned(function, attribute))):
             return Written(file, max(found, key=lambda node: node.lineno))
     return None
+
+
+def formula(sources: Sources, code: ModuleCode, attribute: str) -> list[Written]:
+    """From the assignment to the expression that computes the value, through local variables, and
+    through methods and functions that return just one thing.
+    """
+    chain = [written] if (written := assignment(sources, code, attribute)) else []
+    for each in chain:
+        inner = _returned(sources, code, each) or _local(each)
+        if inner and all(inner.node is not other.node for other in chain):
+            chain.append(inner)
+    return chain
+
+
+def _local(written: Written) -> Written | None:
+    """Also inside a call that only wraps it, such as `Tensor(table, float32)`."""
+    node, function = written.node, written.file.function_at(written.node.lineno)
+    if isinstance(node, ast.Call) and node.args and callee_name(node) in WRAPPERS:
+        node = node.args[0]
+    body = function.body if function and isinstance(node, ast.Name) else []
+    bound = [value for each in body for value in values_bound(each, ast.unparse(node))]
+    earlier = [each for each in bound if each.lineno < node.lineno]
+    return Written(written.file, earlier[0]) if len(earlier) == 1 else None
+
+
+def _returned(sources: Sources, code: ModuleCode, written: Written) -> Written | None:
+    if not isinstance(call := written.node, ast.Call):
+        return None
+    name, file = callee_name(call), written.file
+    found = [each for each in file.tree.body if isinstance(each, Function) and each.name == name]
+    if isinstance(call.func, ast.Attribute):
+        is_own = ast.unparse(call.func.value) == "self"
+        method = next((each for each in code.methods if is_own and each.name == name), None)
+        if method is None or (home := sources.file(method.file)) is None:
+            return None
+        file, found = home, [each for each in [home.function_at(method.last_line)] if each]
+    returns = [n.value for each in found for n in ast.walk(each) if isinstance(n, ast.Return)]
+    return Written(file, returns[0]) if len(returns) == 1 and returns[0] else None
+
+
+def feeds_more(attribute: str, written: Written) -> bool:
+    """Whether the constructor computes something else from this attribute, or from its variable."""
+    function = written.file.function_at(written.node.lineno)
+    same = {f"self.{attribute}"} | (
+        {written.node.id} if isinstance(written.node, ast.Name) else set()
+    )
+    nodes = ast.walk(function) if function else ()
+    read = (each for each in nodes if isinstance(getattr(each, "ctx", None), ast.Load))
+    return any(each is not written.node and ast.unparse(each) in same for each in read)
+
+
+def lines_that_build(sources: Sources, module: Module) -> list[Place]:
+    """The line that builds a layer, after those that call it there from its owner's constructor."""
+    for count, place in enumerate(module.built_at, 1):
+        file = sources.file(place.file)
+        if file and (function := file.function_at(place.line)) and function.name == "__init__":
+            return module.built_at[:count][::-1]
+    return module.built_at[:1]
 
 
 def takes_value_from(sources: Sources, module: Module, code: ModuleCode, origin: Written) -> bool:

@@ -29,6 +29,14 @@ def parameter_names(function: Function) -> list[str]:
     return [each.arg for each in (*spec.posonlyargs, *spec.args, *spec.kwonlyargs)]
 
 
+def unused_parameters(function: Function) -> list[str]:
+    used = {node.id for node in ast.walk(function) if isinstance(node, ast.Name)}
+    if "locals" in used:
+        return []
+    left = (name for name in parameter_names(function) if name not in used)
+    return [name for name in left if name not in ("self", "device", "dtype") and name[0] != "_"]
+
+
 def callee_name(call: ast.Call) -> str:
     return getattr(call.func, "attr", None) or getattr(call.func, "id", "")
 

@@ -27,7 +27,7 @@ class Change:
     """The same change in the user's source, where it can be written there."""
 
     side: Side = "target"
-    """Only a switch is ever changed for the baseline, to show that the target is the exact one."""
+    """The baseline is changed only to show what it has that the target lacks, such as a switch."""
 
     is_fix: bool = True
     """It is what the user is told to do. Otherwise it only locates a fault, as when it puts the
@@ -90,6 +90,23 @@ class EditSource(Change):
     """Runs a function as it would be with `edits` written. The file is not touched."""
 
     function: Definition
+
+
+@dataclass(frozen=True, eq=False)
+class EditConstruction(Change):
+    """The model as it is built with its one edit written. `Runner.rebuilt` makes these."""
+
+    file: str
+    effects: Sequence[Change]
+    """All that is otherwise in the model that was built so: attributes, buffers, arguments."""
+
+
+@dataclass(frozen=True, eq=False)
+class BypassLayer(Change):
+    """Makes a layer return its first input."""
+
+    module: Module
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 # Settings of the process

@@ -22,12 +22,14 @@ from pytest_accuracy.numerics.choices import Choice
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
+from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import SELECTS, Call, End, Operation, Slot, Trace
-from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.changes import Change, EditConstruction
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
-from pytest_accuracy.traces.structure import Module, Structure
+from pytest_accuracy.traces.structure import Module, Structure, Weight
 from pytest_accuracy.traces.switches import Switch
 
 SEED = 0
@@ -222,6 +224,20 @@ class Runner:
 
     def code_of(self, module: Module) -> ModuleCode:
         return ModuleCode()
+
+    def build_of(self, module: Module, alone: bool = False) -> Build | None:
+        """Builds the module again, with as much around it as it can, or else `alone`."""
+        return None
+
+    def history_of(self, weight: Weight) -> Build | None:
+        """Runs the factory again, to see on which lines this weight gets its values."""
+        return None
+
+    def rebuilt(
+        self, build: Build, file: str = "", edit: Edit | None = None, only: Module | None = None
+    ) -> EditConstruction:
+        """Repeats a build, or `only` one of its smaller parts, with an edit in this file."""
+        raise CannotChange(say("traces.cannot_change", side=self.side))
 
     def find(self, name: str) -> Callee | None:
         """The class or function with this dotted name below the framework, such as "nn.ReLU"."""

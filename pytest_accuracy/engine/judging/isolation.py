@@ -49,6 +49,8 @@ class Boundary:
     """The dtype in which the baseline's value took its place; None where it was left as it is."""
     is_free: bool = False
     """The policy leaves it as it is, here or where this very tensor was first seen."""
+    is_shared: bool = False
+    """The caller uses this tensor elsewhere too, and it is right there."""
     follows_other_shape: bool = False
     """It comes after a tensor of another shape, which could not be replaced."""
     limit: Limit = field(default_factory=lambda: Limit(0.0))
@@ -71,16 +73,22 @@ class Boundary:
     def is_final(self) -> bool:
         return self.slot.is_final
 
-    def replacement(self, array: Array, in_place: bool = True) -> Replacement:
-        # The caller may use a wrong input again, as a residual, and that would be a second fault.
+    @property
+    def is_overwritten(self) -> bool:
+        """The caller may use a wrong input again, as a residual, which would be a second fault."""
         is_wrong_input = self.slot.end == "input" and self.actual is not None
-        return Replacement(array, self.replaced_as, in_place and is_wrong_input)
+        return is_wrong_input and self.replaced_as is not None and not self.is_shared
+
+    def replacement(self, array: Array, in_place: bool = True) -> Replacement:
+        return Replacement(array, self.replaced_as, in_place and self.is_overwritten)
 
 
 @dataclass(frozen=True)
 class Policy:
     free: Set[Key] = frozenset()
     """Boundaries that are compared but not replaced."""
+    shared: Set[Key] = frozenset()
+    """Wrong inputs that are replaced only for the callee, not for whoever else holds them."""
     force_shapes: bool = False
     """Also replace an output of another shape, so that the layers after it can be compared."""
     gentle: bool = False
@@ -192,7 +200,8 @@ class Isolation(Observer):
             # A stray 16-bit tensor would round what it is given, and the next layer be blamed.
             is_stray = rounding(dtype) > max(rounding(usual), rounding(match.dtype))
             dtype = usual if is_stray and not self._policy.gentle else dtype
-            boundary = replace(boundary, replaced_as=dtype)
+            is_shared = slot.key in self._policy.shared
+            boundary = replace(boundary, replaced_as=dtype, is_shared=is_shared)
         self.boundaries[slot] = boundary
         return boundary
 

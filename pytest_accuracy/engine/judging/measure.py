@@ -9,7 +9,7 @@ from pytest_accuracy.engine.judging.inherited import judge_without_isolation
 from pytest_accuracy.engine.judging.isolation import Boundary, Isolation, Policy
 from pytest_accuracy.engine.judging.limits import Limits, precision_of
 from pytest_accuracy.engine.judging.measurement import Measurement, baseline_slots, judge
-from pytest_accuracy.engine.judging.moved_steps import MovedSteps
+from pytest_accuracy.engine.judging.moved_steps import MovedSteps, repeats
 from pytest_accuracy.engine.judging.outputs import OutputJudge, names_of
 from pytest_accuracy.engine.judging.padding import find_padding, mask_named
 from pytest_accuracy.engine.judging.patterns import enclosing, require_matches
@@ -21,6 +21,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.traces.calls import Call, Key
 
 MOST_ISOLATED_RUNS = 8
+MOST_SHARED_INPUTS = 3
 
 
 def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement:
@@ -70,11 +71,27 @@ def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurem
         if (better := _next_policy(found, policy, known_to_agree)) == policy:
             break
         found = _judged(_isolate(sides, limits, policy := better))
+    found = _without_writing_through(found, policy)
     # Once the shapes differ, a crash further on is that fault's doing.
     crash = found.free.crash or found.crash
     if crash and not any(each.has_other_shape for each in found.faults):
         raise crash
     return with_side_calls(_checked(found, policy))
+
+
+def _without_writing_through(found: Measurement, policy: Policy) -> Measurement:
+    """A wrong input is mended in place, since a residual connection may hold it too. But it may be
+    wrong for the callee alone, and mending it then spoils the rest. Fewer faults tell which it is.
+    """
+    overwritten = (each for each in found.faults if each.is_overwritten and each.slot.call.parent)
+    for group in list(dict.fromkeys(repeats(overwritten).values()))[:MOST_SHARED_INPUTS]:
+        keys, first = {each.slot.key for each in group}, min(each.order for each in group)
+        if any(each.order > first and each.slot.key not in keys for each in found.faults):
+            tried = replace(policy, shared=policy.shared | keys)
+            other = _judged(_isolate(found.sides, found.limits, tried))
+            if not other.crash and 0 < len(other.faults) < len(found.faults):
+                found, policy = other, tried
+    return found
 
 
 def _ignorable(found: Measurement) -> Iterator[str]:

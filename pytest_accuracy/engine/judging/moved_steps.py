@@ -34,13 +34,13 @@ class MovedSteps:
         ]
         harmless += filter(self._found.is_absorbed, gross)
         harmless += filter(self._marks_the_other_places, gross)
-        self._peers = _alike(gross)
+        self._peers = repeats(gross)
         if harmless := harmless + [each for each in gross if self._dies_out(each, free)]:
             return harmless
         # A real fault nearby may hide that a step is harmless, so each group is tried on its own.
         reshaped = {each.order for each in gross if each.has_other_shape}
         firsts = (each for each in gross if not {each.order, each.order - 1} <= reshaped)
-        for group in list(dict.fromkeys(_alike(firsts).values()))[:MOST_SOLO_RUNS]:
+        for group in list(dict.fromkeys(repeats(firsts).values()))[:MOST_SOLO_RUNS]:
             run = self._found.free_run(set(faults) - group)
             harmless += [each for each in group if self._dies_out(each, run)]
         return harmless
@@ -110,7 +110,7 @@ def _has_zero_weight(module: Module) -> bool:
     return any(not weight.value.read().any() for weight in factors)
 
 
-def _alike(boundaries: Iterable[Boundary]) -> dict[Boundary, frozenset[Boundary]]:
+def repeats(boundaries: Iterable[Boundary]) -> dict[Boundary, frozenset[Boundary]]:
     """For each, those at the same place in every repeat of a block."""
     groups = defaultdict(list)
     for boundary in boundaries:

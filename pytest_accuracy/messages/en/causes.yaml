@@ -9,12 +9,28 @@ argument_differs: "{target_type} has {arguments}{remark}; the baseline's {baseli
 pass_argument: Pass {arguments} to {type}.
 other_layer: The target has {target} where the baseline has {baseline}.
 use_layer: Use {name}({arguments}).
+bias_missing: "{type} has no bias ({arguments}); the baseline has one in {names}."
+bias_extra: "{type} has a bias ({arguments}); the baseline has none in {names}."
+add_bias: Pass {arguments} to {type}, and load the baseline's bias into it.
 
 # attributes.py
 computes_with: computes with {number:.6g}
 attribute_differs: "{type} has {name}={value}; the baseline {words}"
 scale_factor: "{summary}: a scale factor of {factor:.4g} between them"
 set_value: Set {name} to {value}.
+
+# built/
+built_should_be: "`{before}` should be `{after}`"
+write_in_constructor: Write `{after}` for `{before}`.
+code_for: "`{after}` for `{before}`"
+argument_never_used:
+  - Its constructor never uses the argument {names}.
+  - Its constructor never uses the arguments {names}.
+tables_computed_wrongly: "{type} computes {names} wrongly when it is built: {words}."
+converted_wrongly: "The checkpoint is converted wrongly for {weights}: {words}."
+weight_is: "{path} is {words}."
+
+# call_arguments.py
 call_argument_differs: "{type} is called with {name}={target}; the baseline's with
   {name}={baseline}."
 call_default_differs: "{type} is called with {name}={target} by default; the baseline's with
@@ -37,10 +53,14 @@ use_stable_formula: Use the baseline's form, such as subtracting the mean or the
 
 # coarse_kernels.py
 in_float64: "{operation} in float64"
-accept_kernel: 'To allow it, add accept={{"{operation}": {allowed}}} to the marker.'
+accept_kernel: 'To allow it, add accept={{{entries}}} to the marker.'
+avoid_kernel: Compute {operation} in a wider type, or from other operators.
 kernel_error: "{name} alone is {error} from its own float64 result."
-coarse_kernel: "{framework}'s {dtype} {operation} kernel is coarser than rounding: {error} from
-  float64, where one rounding is {rounding}. The port's code is right."
+coarse_kernel:
+  - "{framework}'s {dtype} {operation} kernel is coarser than rounding: {error} from float64, where
+    one rounding is {rounding}. The port's code is right."
+  - "{framework}'s {dtype} {operation} kernels are coarser than rounding: up to {error} from
+    float64, where one rounding is {rounding}. The port's code is right."
 use_mint: Use mindspore.{function} instead.
 no_mint_function: It has no `mint` equivalent.
 mint_did_not_run: "{function} did not run in its place on this device; try it where it has a
@@ -190,6 +210,16 @@ pass_tensor: Pass {name} in this call, as the baseline does.
 baselines_tensor_as: the baseline's {baseline} as {name}
 a_tensor: a tensor of shape {shape}
 
+# one_sided_weights.py
+only_baseline_has: Only the baseline has {what}; the target has nothing in its place.
+only_target_has: Only the target has {what}; the baseline has nothing in its place.
+weight_of_shape: the weight {names}, of shape {shape}
+layer_of_type: the layer {name} ({type})
+set_to_neutral: the {side}'s {names} set to {neutral}
+layer_bypassed: the {side}'s {name} left out
+remove_extra: Remove {name}, or find the baseline's counterpart and give it in `mapping`.
+add_missing: Give {type} its own {name}, load the baseline's into it, and use it as the baseline does.
+
 # randomness.py
 draws_random_numbers: ": {name} draws random numbers, as in training"
 target_varies: The target varies by {spread} between two runs and the baseline does not{source}.
@@ -228,11 +258,13 @@ same_checkpoint: Check that both sides load the same checkpoint.
 rows_permuted: "fused or split wrongly: the rows of {parts} are permuted, in another order"
 join_in_order: Join the parts in the order in which the code splits them.
 when_converting: When converting, {undo}.
+so_converted: "{names} converted so"
+load_as_it_is: Load the baseline's {path} as it is.
 part_number: part {part}
 weight_misplaced: "swapped or misplaced: the baseline's {other} is loaded in place of {own}"
 correct_name_mapping: Correct the name mapping of the checkpoint's converter.
 weight_element: "{target:.4g} for the baseline's {baseline:.4g} at {index}"
-buffer_differs: "a buffer that no checkpoint holds, and it is computed differently: {element}"
+buffer_differs: "computed differently when the model is built: {words}"
 all_equal: all {value:g}
 unrelated_values: unrelated values
 weight_not_loaded: "not loaded: still as initialised ({state}), not the baseline's {path}"

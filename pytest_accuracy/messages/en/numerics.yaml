@@ -43,6 +43,22 @@ channels_shifted: shifted by another amount in each channel of axis {axis}
 channels_scaled_and_shifted: scaled and shifted by another amount in each channel of axis {axis}
 use_baselines_scale: use the baseline's scale and bias, or its mean and std
 
+# permutations.py
+rows: rows
+columns: columns
+halves_interleaved: "the baseline's permuted: in each of {groups} groups of {size} {rows}, the two
+  halves are interleaved"
+pairs_separated: "the baseline's permuted: in each of {groups} groups of {size} {rows}, the even ones
+  come first and then the odd ones"
+regroup: reshape its {rows} to {shape}, and swap the last two of those axes
+blocks_permuted: "the baseline's permuted: its {blocks} blocks of {rows} are in the order {order}"
+reorder_blocks: split its {rows} into {blocks} blocks, and join those in the order {order}
+parts_by_group: "the baseline's permuted: the {rows} of its {parts} parts alternate, in {groups}
+  groups"
+groups_by_part: "the baseline's permuted: its {parts} parts are in one piece each, where the
+  baseline's {rows} alternate in {groups} groups"
+regroup_parts: reshape its {rows} to {shape}, and swap the first two of those axes
+
 # values.py
 cannot_spill: "Cannot write captured tensors to {folder}: {reason}. Free some space, set TMPDIR,
   raise accuracy_memory_mb, or use smaller inputs."

@@ -25,6 +25,8 @@ output_of: the output of {path}
 # live/changing.py
 switch_is_fixed: "{name} cannot be changed in a running process."
 determinism_is_fixed: "{framework} cannot change that in a running process."
+built_otherwise: "{type} comes out with other layers when it is built again."
+build_writes_files: "{name} may write a file, so it is not run again."
 when_built: when a {type} was built
 other_size: With these arguments, {path} has another size.
 

@@ -18,12 +18,15 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.live.build_editing import edited_anywhere
 from pytest_accuracy.runtimes.live.editing import edited
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.state import attributes_set
 from pytest_accuracy.runtimes.signatures import constructor_defaults
 from pytest_accuracy.traces.changes import (
+    BypassLayer,
     Change,
+    EditConstruction,
     EditSource,
     IgnoreMixedPrecision,
     LoadWeights,
@@ -40,6 +43,8 @@ from pytest_accuracy.traces.structure import Module, Weight, role
 @contextmanager
 def changed(model: Model, changes: Sequence[Change], memory_mb: float) -> Iterator[None]:
     """Raises CannotCheck if the model or its framework refuses one of them."""
+    built = (each for each in changes if isinstance(each, EditConstruction))
+    changes = [*(effect for each in dict.fromkeys(built) for effect in each.effects), *changes]
     with ExitStack() as stack:
         stack.callback(setattr, model, "changes", model.changes)
         model.changes += tuple(changes)
@@ -60,6 +65,18 @@ def apply(change: Change, model: Model) -> AbstractContextManager[Any]:
 def _set_attributes(change: SetAttributes, model: Model) -> AbstractContextManager[Any]:
     native = model.natives[change.module]
     return attributes_set(vars(native)[change.config] if change.config else native, change.values)
+
+
+@apply.register
+def _edit_construction(change: EditConstruction, model: Model) -> AbstractContextManager[Any]:
+    """`forward` may run the edited function too, or read the edited constant."""
+    return edited_anywhere(model, change.file, change.edits[0])
+
+
+@apply.register
+def _bypass_layer(change: BypassLayer, model: Model) -> AbstractContextManager[Any]:
+    parts = {model.runtime.forward_method: lambda first, *_, **__: first}
+    return attributes_set(model.natives[change.module], parts)
 
 
 @apply.register(SetModes)

@@ -16,7 +16,7 @@ from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.arrays import is_array
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.signatures import constructor_defaults, defaults_of
-from pytest_accuracy.source.frames import is_foreign, is_users_class
+from pytest_accuracy.source.frames import can_be_blamed, is_foreign, is_users_class
 from pytest_accuracy.traces.code import Callee, Config, Definition, ModuleCode
 from pytest_accuracy.traces.structure import Module, Structure, Weight, WeightKind, join
 from pytest_accuracy.traces.tree import is_plain
@@ -133,6 +133,7 @@ def describe_code(
     helpers: list[Any] = [each for each in named if inspect.isfunction(each)]
     written = [each for each in methods if not each.__name__.startswith("__")]
     written += [each for each in helpers if not is_foreign(each.__module__)]
+    written = [each for each in written if can_be_blamed(each.__code__.co_filename)]
     is_users = is_users_class(type(native))
     return ModuleCode(
         callee,

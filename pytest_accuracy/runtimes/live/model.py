@@ -50,6 +50,8 @@ class Model:
         self.natives: dict[Module, Any] = {}
         self.tensors: dict[Weight, Any] = {}
         self.codes: dict[Definition, CodeType] = {}
+        self.namespaces: dict[str, dict[str, Any]] = {}
+        """The globals of each file that has run while the model was built again."""
         self.callees: dict[Callee, Any] = {}
         self.templates: WeakKeyDictionary[Call, Any] = WeakKeyDictionary()
         self.followed: set[str] = set()

@@ -20,6 +20,7 @@ from pytest_accuracy.numerics import thresholds
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
 from pytest_accuracy.numerics.slices import SliceFloors, has_small_slices
 from pytest_accuracy.numerics.values import Store, Value
+from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.casting import cast
 from pytest_accuracy.runtimes.live import floors
@@ -30,11 +31,13 @@ from pytest_accuracy.runtimes.live.devices import DeviceWatch
 from pytest_accuracy.runtimes.live.editing import functions_of
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.observed import Observed
+from pytest_accuracy.runtimes.live.rebuilding import Rebuilder
 from pytest_accuracy.runtimes.live.scope import LiveScope
 from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.runtimes.live.walk import Walk
+from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import Call, End, Operation, Slot, Trace
-from pytest_accuracy.traces.changes import BreakTies, Change
+from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
 from pytest_accuracy.traces.runner import (
     SEED,
@@ -51,7 +54,7 @@ from pytest_accuracy.traces.runner import (
     Seen,
     as_first_run,
 )
-from pytest_accuracy.traces.structure import Module
+from pytest_accuracy.traces.structure import Module, Weight
 from pytest_accuracy.traces.switches import Switch
 
 
@@ -65,6 +68,7 @@ class Live(Runner):
         self.model, self.memory_mb, self.device = model, memory_mb, model.device
         self.files = model.source_files()
         self._code: dict[Module, ModuleCode] = {}
+        self._rebuilder = Rebuilder(model)
 
     def environment(self, inputs: Iterable[Value] = ()) -> Environment:
         return self.model.environment(inputs)
@@ -82,6 +86,17 @@ class Live(Runner):
             callee = model.callee(type(native))
             self._code[module] = describe_code(model.runtime, native, callee, model.definition)
         return self._code[module]
+
+    def build_of(self, module: Module, alone: bool = False) -> Build | None:
+        return self._rebuilder.build_of(module, alone)
+
+    def history_of(self, weight: Weight) -> Build | None:
+        return self._rebuilder.history_of(weight)
+
+    def rebuilt(
+        self, build: Build, file: str = "", edit: Edit | None = None, only: Module | None = None
+    ) -> EditConstruction:
+        return self._rebuilder.rebuilt(build, file, edit, only)
 
     def find(self, name: str) -> Callee | None:
         found = self.model.runtime.find(name)

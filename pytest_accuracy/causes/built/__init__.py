@@ -1,0 +1,1 @@
+"""Wrong values that are made when the model is built, and the edits that mend them."""

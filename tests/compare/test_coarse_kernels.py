@@ -1,0 +1,78 @@
+"""A right port on a coarse kernel gets one cause, in the framework, and a line that allows it."""
+
+import math
+
+import mindspore as ms
+import numpy as np
+import pytest
+import torch
+from mindspore import nn as mnn
+from mindspore import ops
+
+from tests.compare.checking import Function, compare, normal, only_cause
+
+X = normal(16, 32)
+
+
+def gelu_new(f, x):
+    return 0.5 * x * (1.0 + f.tanh(math.sqrt(2.0 / math.pi) * (x + 0.044715 * x * x * x)))
+
+
+def in_layers(*formulas):
+    class Layer(mnn.Cell):
+        def __init__(self, formula):
+            super().__init__()
+            self.formula = formula
+
+        def construct(self, x):
+            return self.formula(ops, x)
+
+    class Port(mnn.Cell):
+        def __init__(self):
+            super().__init__()
+            self.layers = mnn.CellList([Layer(each) for each in formulas])
+
+        def construct(self, x):
+            return [layer(x) for layer in self.layers]
+
+    layers = [Function(lambda _, x, formula=each: formula(torch, x)) for each in formulas]
+    baseline = Function(
+        lambda self, x: [layer(x) for layer in self.layers], layers=torch.nn.ModuleList(layers)
+    )
+    return baseline, Port
+
+
+@pytest.mark.parametrize(
+    ("formulas", "x", "kernels"),
+    [
+        ([gelu_new], 4 * X, {"tanh"}),
+        ([gelu_new], -3 - abs(X) / 2, {"tanh"}),
+        ([lambda f, x: 1 - f.tanh(x)], 4.5 + abs(X) / 2, {"tanh"}),
+        ([lambda f, x: f.tanh(x), lambda f, x: 1 - f.tanh(3 + x.abs() / 8)], 8 * X, {"tanh"}),
+        (
+            [lambda f, x: f.tanh(x) + f.exp(x - 20 * x.abs() / x.abs().max()).clamp(0, 2)],
+            10 * X,
+            {"tanh"},
+        ),
+        (
+            [lambda f, x: f.tanh(x[0]) + 1e-9 * f.exp(x[1])],
+            np.stack([8 * X, 20 + X / 2]),
+            {"exp", "tanh"},
+        ),
+    ],
+    ids=["gelu", "cancelling", "gross", "two sizes", "in a sum", "two kernels"],
+)
+def test_the_printed_line_makes_the_test_pass(formulas, x, kernels):
+    sides = in_layers(*formulas)
+    cause = only_cause(compare(*sides, x))
+    assert (cause.status, cause.domain) == ("validated", "framework"), cause.summary
+    accept = eval(cause.fix.hint.partition("accept=")[2].partition(" to ")[0])
+    assert set(accept) == kernels
+    assert compare(*sides, x, accept=accept).verdict == "pass"
+
+
+def test_accepting_a_kernel_does_not_let_a_wrong_formula_through():
+    def mistyped(f, x):
+        return gelu_new(f, x) * (1.0001 if f is ms.ops else 1)
+
+    assert compare(*in_layers(mistyped), 4 * X, accept={"tanh": 1e-3}).verdict == "fail"
