@@ -186,7 +186,7 @@ def _about_bias(
             fused = Value.of(link.fusion.apply([each.value.read() for each in biases], 0))
             spare = replace(baseline, weights=[replace(biases[0], value=fused)])
             change = replace(change, spare_weights=spare)
-    names = joined("common.and", (each.name or each.type for each in owners))
+    names = joined("common.and", ", ".join(m.name or m.type for m in owners).rsplit(", ", 1))
     old = spell_arguments({name: target.settings.get(name) for name in change.values})
     old += say("causes.default_never_set") if found.values[0].is_default else ""
     kind = "causes.bias_missing" if values[0] else "causes.bias_extra"
@@ -212,6 +212,7 @@ def _with_edit(fault: Fault, found: Hypothesis) -> Hypothesis:
     target, search = change.module, Search(fault, change.module)
     constant = _where_written(fault, target, dict(change.values)).constant
     new = source_text(next(iter(change.values.values())))
+    at_call = replace(found, places=found.places[::-1])
 
     def mends(built: EditConstruction) -> bool:
         is_set = any(each.module is target for each in effects_of(built, SetArguments))
@@ -220,18 +221,18 @@ def _with_edit(fault: Fault, found: Hypothesis) -> Hypothesis:
     with if_affordable():
         if _gains_a_weight(fault, change) and closes(fault.attempt([change])):
             return found if _loads_it(fault, search, change) else _edits(found, change, [])
-        if constant and isinstance(fault, LayerFault) and closes(fault.attempt([change])):
-            if search.reaches(constant):
-                repair = search.repair((target.type, new), [as_written(constant, new)], mends)
-                if repair is None:
-                    return replace(found, places=found.places[::-1])
-                return replace(found, changes=[repair.change], is_unaffected=lambda _: True)
+        if constant and search.reaches(constant) and closes(fault.attempt([change])):
+            repair = search.repair((target.type, new), [as_written(constant, new)], mends)
+            if repair is None:
+                return at_call
+            return replace(found, changes=[repair.change], is_unaffected=lambda _: True)
     if constant is None or not is_editable(fault, constant):
         return found
-    for other in fault.running_modules():
-        if _differing(fault, other) != _differing(fault, target):
-            if takes_value_from(fault.sources, other, fault.target.code_of(other), constant):
-                return replace(found, places=found.places[::-1])
+    others = (
+        m for m in fault.running_modules() if _differing(fault, m) != _differing(fault, target)
+    )
+    if any(takes_value_from(fault.sources, m, fault.target.code_of(m), constant) for m in others):
+        return at_call
     found = _edits(found, change, [fault.sources.replacement(constant, new)])
     return replace(found, is_unaffected=lambda _: True)
 

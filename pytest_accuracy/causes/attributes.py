@@ -7,12 +7,13 @@ import math
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Any
 
 from pytest_accuracy.catalogue.layers import simplest
 from pytest_accuracy.causes.built.attributes import edits_for, gives
 from pytest_accuracy.causes.built.search import Repair, Search, if_affordable, known_repair
+from pytest_accuracy.causes.reaches import reaches
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.causes.side_effects import is_editable
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
@@ -30,7 +31,7 @@ from pytest_accuracy.traces.changes import SetAttributes
 from pytest_accuracy.traces.structure import Module
 
 LARGEST_COUNT = 64  # Of heads, say. A width in its place could ask for all the memory.
-MOST_GUESSES = 80
+MOST_GUESSES, MOST_GUESSES_FURTHER_OUT = 80, 16
 
 
 @register("difference", order=5)
@@ -66,16 +67,45 @@ def _other_values(fault: LayerFault) -> Iterator[Hypothesis]:
                     yield attribute(fault, target, name, wanted, words)
 
 
+@register("guess", order=37, only=LayerFault)
+def further_out(fault: LayerFault) -> Iterator[Hypothesis]:
+    """A number in a module that made one of the segment's inputs, and has no match of its own."""
+    for inner, reach in pairwise(reaches(fault)):
+        guesses = islice(_numbers_of_callers(inner, reach), MOST_GUESSES_FURTHER_OUT)
+        for found in that_close(reach, guesses):
+            yield replace(with_edit(reach, found), seen_as=reach)
+
+
+def _numbers_of_callers(inner: LayerFault, fault: LayerFault) -> Iterator[Hypothesis]:
+    call, paired = fault.segment.baseline_call, fault.measurement.paired_baseline_calls
+    holders = dict.fromkeys([*(c.module for c in call.children if c not in paired), call.module])
+    known = [
+        (m, name, value) for m in holders if not m.builtin for name, value in m.settings.items()
+    ]
+    for target in (m for m in fault.modules if not m.builtin and m not in inner.modules):
+        for name, value in target.settings.items():
+            for holder, other, wanted in known:
+                are_floats = type(value) is type(wanted) is float and other not in target.settings
+                if (are_floats or (other == name and _is_count(wanted))) and differ(value, wanted):
+                    words = say("causes.has_value", name=other, value=source_text(wanted))
+                    found = attribute(fault, target, name, wanted, words)
+                    yield replace(found, modules=[holder.path], target_modules=[target.path])
+
+
 def _is_count(value: Any) -> bool:
     return type(value) is int and abs(value) <= LARGEST_COUNT
 
 
 def baseline_numbers(operations: Iterable[Operation], module: Module) -> list[float]:
-    """With their inverses and squares: a scale may be a divisor, or shared by two factors."""
     found = [*module.settings.values()]
     for operation in operations:
         found += operation.scalars.values()
         found += [v.read().item() for v in operation.inputs.values() if v.shape == ()]
+    return with_inverses(found)
+
+
+def with_inverses(found: Iterable[object]) -> list[float]:
+    """The floats, their inverses and squares: a scale may divide, or be shared by two factors."""
     plain = [each for each in found if isinstance(each, float) and not math.isnan(each)]
     scales = [each for each in plain if 1e-3 < each < 1e3]
     derived = [each**power for power in (-1, 2, -2) for each in scales]

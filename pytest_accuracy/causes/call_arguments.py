@@ -18,7 +18,13 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.source.files import File, Written
-from pytest_accuracy.source.syntax import argument, has_unpacking, values_bound
+from pytest_accuracy.source.syntax import (
+    Function,
+    argument,
+    has_unpacking,
+    unused_parameters,
+    values_bound,
+)
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.changes import EditSource, PassArguments
 from pytest_accuracy.traces.code import Definition
@@ -136,13 +142,16 @@ def _at_call(
     fault: LayerFault, plain: Hypothesis, passing: Passing, wanted: Any
 ) -> Iterator[Hypothesis]:
     given, caller, name = passing.given, passing.caller, passing.name
-    if isinstance(given, ast.Attribute) and ast.unparse(given.value) == "self":
-        if given.attr in caller.module.settings:
-            found = with_edit(fault, attribute(fault, caller.module, given.attr, wanted))
-            yield from [replace(found, places=[*found.places, *plain.places])] * bool(found.edits)
+    owner, _, setting = (ast.unparse(given) if given else "").partition(".")
+    if owner == "self" and setting in caller.module.settings:
+        found = with_edit(fault, attribute(fault, caller.module, setting, wanted))
+        if found.edits:
+            yield replace(found, places=[*found.places, *plain.places])
     # The caller may have the right value at hand, and only fail to pass it on.
     at_hand = {**caller.options, **{f"self.{n}": v for n, v in caller.module.settings.items()}}
-    named = [n for n, v in at_hand.items() if name in n and not differ(v, wanted)]
+    function = passing.file.node_of(passing.function)
+    unused = unused_parameters(function) if isinstance(function, Function) else []
+    named = [n for n, v in at_hand.items() if (name in n or n in unused) and not differ(v, wanted)]
     for text in (*named[:2], source_text(wanted)):
         if given:
             edit = fault.sources.replacement(Written(passing.file, given), text)

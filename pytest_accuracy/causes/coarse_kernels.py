@@ -7,7 +7,6 @@ import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
-from weakref import WeakKeyDictionary
 
 from pytest_accuracy.catalogue.operators import mint_function
 from pytest_accuracy.causes import repro
@@ -15,7 +14,6 @@ from pytest_accuracy.causes.code.matching import MOVES, matchings
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.judging.moved_steps import repeats
-from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import closes
 from pytest_accuracy.engine.segment import Segment
@@ -31,8 +29,6 @@ from pytest_accuracy.traces.runner import Runner
 
 COARSE_KERNEL = 8  # Roundings. A good kernel is within one or two.
 MOST_LAYERS_TRIED = 8
-_fine: WeakKeyDictionary[Lab, set[str]] = WeakKeyDictionary()
-"""The kernels that a diagnosis has measured, and found to be within rounding."""
 
 
 class Kernel(NamedTuple):
@@ -62,7 +58,7 @@ def _closes(fault: LayerFault, kernels: Sequence[Kernel]) -> bool:
 
 def _coarse_kernels(fault: LayerFault) -> Iterator[Kernel]:
     """Every kernel is measured, since its own result may look right and a later step magnify it."""
-    fine = _fine.setdefault(fault.lab, set())
+    fine: set[str] = fault.lab.remembered.setdefault(_coarse_kernels, set())
     for name, operation in {op.name: op for op in fault.traced().operations[::-1]}.items():
         dtype = next(iter(operation.outputs.values())).dtype
         computes = is_float(dtype) and operation.inputs and operation.word not in MOVES

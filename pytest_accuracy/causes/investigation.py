@@ -32,7 +32,7 @@ def investigate(fault: LayerFault) -> list[Finding]:
     if isinstance(fault, InputFault):
         return prove(fault, inputs.differences(fault), otherwise=otherwise)
     if converted := converters.findings(fault):
-        return list(converted)
+        return converted
     return prove(fault, registry.differences(fault), registry.guesses(fault), otherwise)
 
 

@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_accuracy.deadlines import Deadline, Expired, enforced
 from pytest_accuracy.errors import CannotCheck, OurBug
@@ -103,6 +103,8 @@ class Lab:
         """The number of experiments that were stopped."""
         self.findings: list[Finding] = []
         self.files: dict[str, str] = {}
+        self.remembered: dict[object, Any] = {}
+        """For work that all its faults share."""
         self._deadline = deadline
         # A low budget may cut a diagnosis short, but it must not change a verdict.
         self._most = max(settings.experiments, 0 if deadline else Settings.experiments)

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from pytest_accuracy.source import lambdas, origins
+from pytest_accuracy.source import origins
 from pytest_accuracy.source.files import File, Sources, Written
 from pytest_accuracy.source.syntax import (
     Function,
@@ -71,13 +71,9 @@ class Slicer:
         return steps
 
     def _code(self, run: FunctionRun) -> tuple[File, Function | ast.Lambda] | None:
-        if (file := self._sources.file(run.function.file)) is None:
-            return None
-        if run.function.name == lambdas.NAME:
-            found = lambdas.written_at(file, run.function.line)[run.index :]
-            return (file, found[0]) if found else None
-        inner = file.nesting(run.function)[-1:]
-        return (file, inner[0]) if inner and isinstance(inner[0], Function) else None
+        file = self._sources.file(run.function.file)
+        node = file.node_of(run.function) if file else None
+        return (file, node) if file and node else None
 
     def _assigned(self, runs: list[FunctionRun], name: str) -> Iterator[Step]:
         for run in runs[::-1]:
@@ -135,12 +131,13 @@ class Slicer:
             return
         names = parameter_names(function)
         names = names[names[0] in ("self", "cls") :]
-        calls = [each for each in ast.walk(code[1]) if _is_call_at(each, run.called_at)]
-        owners = [each.name for each in file.nesting(run.function)[-2:]]  # type: ignore[attr-defined]
+        calls = (each for each in ast.walk(code[1]) if isinstance(each, ast.Call))
+        there = [each for each in calls if _is_call_at(each, run.called_at)]
+        owners = [getattr(each, "name", "") for each in file.nesting(run.function)[-2:]]
         owners += [run.builds.type] if run.builds and function.name == "__init__" else []
-        named = [each for each in calls if callee_name(each) in owners]  # type: ignore[arg-type]
-        for call in named or calls[-1:] if name in names else ():
-            if given := argument(call, names, name):  # type: ignore[arg-type]
+        named = [each for each in there if callee_name(each) in owners]
+        for call in named or there[-1:] if name in names else ():
+            if given := argument(call, names, name):
                 yield Written(code[0], given), run.caller
             elif default := defaults_in(function).get(name):
                 yield Written(file, default), None
@@ -156,8 +153,8 @@ class Slicer:
                 yield from ((each, callee) for each in _that_ran(file, values, callee))
 
 
-def _is_call_at(node: ast.AST, line: int) -> bool:
-    return isinstance(node, ast.Call) and line in (node.lineno, node.func.end_lineno)
+def _is_call_at(node: ast.Call, line: int) -> bool:
+    return line in (node.lineno, node.func.end_lineno)
 
 
 def _that_ran(file: File, values: Iterable[ast.expr], run: FunctionRun) -> list[Written]:
@@ -169,12 +166,10 @@ def _that_ran(file: File, values: Iterable[ast.expr], run: FunctionRun) -> list[
 def _updates(function: Function, target: str) -> Iterator[ast.expr]:
     """What `target *= ...` and `target[...] = ...` put into it."""
     for node in ast.walk(function):
-        if (
-            isinstance(node, ast.AugAssign) and ast.unparse(node.target).split("[")[0] == target
-        ) or (
-            isinstance(node, ast.Assign) and ast.unparse(node.targets[0]).startswith(f"{target}[")
-        ):
-            yield node.value
+        if isinstance(node, ast.AugAssign):
+            yield from [node.value] * (ast.unparse(node.target).split("[")[0] == target)
+        elif isinstance(node, ast.Assign):
+            yield from [node.value] * ast.unparse(node.targets[0]).startswith(f"{target}[")
 
 
 def _sets_own(written: Written) -> bool:

@@ -18,8 +18,6 @@ class FunctionRun:
     caller: FunctionRun | None
     called_at: int
     """The caller's line."""
-    index: int = 0
-    """For a lambda, which of those on its line it is."""
     builds: Module | None = None
     """The module that is its `self`."""
     lines: set[int] = field(default_factory=set)

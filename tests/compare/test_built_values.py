@@ -142,7 +142,7 @@ SHARED = """
             self.scale = scale
 
         def forward(self, x):
-            return x * self.scale
+            return (x * self.scale).sin()
 
     def build():
         wide, eps = 3.0, 1e-2

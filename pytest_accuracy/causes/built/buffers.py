@@ -14,7 +14,7 @@ from pytest_accuracy.causes.built import candidates
 from pytest_accuracy.causes.built.attributes import gives
 from pytest_accuracy.causes.built.candidates import Candidate
 from pytest_accuracy.causes.built.search import Repair, Search, effects_of, if_affordable
-from pytest_accuracy.causes.code.matching import matchings
+from pytest_accuracy.causes.reaches import reaches
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.weights import weight_error
@@ -125,7 +125,7 @@ def _gives_the_baselines(links: Sequence[Link], change: EditConstruction) -> boo
 def _ignored_arguments(
     fault: Fault, search: Search, module: Module, steps: Sequence[Step], baseline: Mapping[str, Any]
 ) -> list[str]:
-    """Where their values are known, only those that the baseline computes with and this does not."""
+    """Where their values are known, only those that the baseline alone computes with."""
     runs = (
         [run for run in search.build.runs if run.builds is module] if steps and search.build else []
     )
@@ -165,7 +165,7 @@ def _guesses(fault: LayerFault, with_formulas: bool) -> Iterator[Hypothesis]:
         return
     theirs = _unpaired_tables(fault, fault.baseline.structure.modules)
     holders = {w.owner.type: w.owner for w in theirs if is_float(w.value.dtype)}
-    for reach in [each.fault for each in matchings(fault)] or [fault]:
+    for reach in reaches(fault):
         tables = _unpaired_tables(reach, reach.modules)
         for module in dict.fromkeys(each.owner for each in tables):
             names = [each.name for each in tables if each.owner is module]

@@ -17,12 +17,14 @@ from pytest_accuracy.source.files import Written
 from pytest_accuracy.source.mutations import LARGEST_AXIS, Clues, Mutator
 from pytest_accuracy.source.slices import Step
 from pytest_accuracy.source.syntax import is_literal, unused_parameters
+from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.structure import Module
 
 JOINS = ["stack", "concatenate", "cat"]
 """Functions that are mixed up where a table is put together."""
 MOST_OF_A_KIND = 24
 SIZES_DIFFER_BY = 16
+VARIABLE = ast.Name | ast.Attribute | ast.Subscript
 SMALL_WORDS = {"self", "config", "cfg", "args", "num", "n"}
 
 
@@ -49,9 +51,10 @@ def baseline_numbers(fault: Fault, modules: Iterable[Module]) -> dict[str, Any]:
             build = fault.lab.experiment(
                 fault.subject, partial(fault.baseline.build_of, module, True)
             )
-        named = [module.settings, *(run.numbers for run in (build.runs if build else ()))]
+        named: list[Mapping[str, Any]] = [module.settings]
+        named += [run.numbers for run in (build.runs if build else ())]
         named += [config.values for config in code.configs]
-        for place in (*code.constructors, *module.built_at[:1]):
+        for place in [Place(c.file, c.line) for c in code.constructors] + module.built_at[:1]:
             file = fault.sources.file(place.file)
             around = file.enclosing(place.line)[-1:] if file else []
             nodes = (node for each in around for node in ast.walk(each))
@@ -67,9 +70,8 @@ def _numbers_in(step: Step) -> Iterator[tuple[ast.expr, Any]]:
     for node in ast.walk(step.written.node):
         if isinstance(node, ast.Constant) and type(node.value) in (int, float):
             yield node, node.value
-        elif isinstance(node, ast.Name | ast.Attribute | ast.Subscript):
-            if (value := known.get(ast.unparse(node))) is not None:
-                yield node, value
+        elif isinstance(node, VARIABLE) and (value := known.get(ast.unparse(node))) is not None:
+            yield node, value
 
 
 def numbers_used(steps: Sequence[Step]) -> set[Any]:
@@ -87,6 +89,11 @@ def _could_be(old: Any, new: Any) -> bool:
     return old != new and not is_huge and (_is_setting(old) or not _is_setting(new) or new < 1000)
 
 
+def _unused(step: Step) -> list[str]:
+    around = step.written.file.function_at(step.written.node.lineno)
+    return unused_parameters(around) if around else []
+
+
 def other_variables(
     steps: Sequence[Step], name: str, baseline: Mapping[str, Any] | None, related: bool
 ) -> Iterator[Candidate]:
@@ -97,8 +104,7 @@ def other_variables(
     """
 
     def of_step(step: Step) -> Iterator[Candidate]:
-        function = step.written.file.function_at(step.written.node.lineno)
-        unused = unused_parameters(function) if function else []
+        unused = _unused(step)
         for other, value in step.run.numbers.items() if step.run else ():
             namesakes = [each for each, number in (baseline or {}).items() if number == value]
             is_related = other in unused or bool(words_of(other) & words_of(f"{name} {namesakes}"))
@@ -109,10 +115,8 @@ def other_variables(
                         yield Candidate(step, node, other)
 
     def rank(candidate: Candidate) -> tuple[bool, int]:
-        file, line = candidate.step.written.file, candidate.old.lineno
-        unused = unused_parameters(function) if (function := file.function_at(line)) else []
         shared = words_of(candidate.new) & words_of(ast.unparse(candidate.old))
-        return candidate.new not in unused, -len(shared)
+        return candidate.new not in _unused(candidate.step), -len(shared)
 
     found = sorted((each for step in steps for each in of_step(step)), key=rank)
     return islice(found, MOST_OF_A_KIND)

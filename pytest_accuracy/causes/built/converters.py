@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
-from weakref import WeakKeyDictionary
 
 from pytest_accuracy.causes.built import candidates
 from pytest_accuracy.causes.built.candidates import Candidate
@@ -15,7 +14,6 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.engine.judging.measurement import Measurement
-from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link, loading
 from pytest_accuracy.engine.prove import closes, prove
@@ -29,13 +27,12 @@ from pytest_accuracy.traces.structure import Weight
 
 MOST_FOLLOWED = 3
 MOST_EDITS = 40
-_histories: WeakKeyDictionary[Lab, dict[str, Build | None]] = WeakKeyDictionary()
-_findings: WeakKeyDictionary[Lab, list[Finding]] = WeakKeyDictionary()
 
 
 def history_of(fault: Fault, weight: Weight) -> Build | None:
     """Each takes a run of the factory, so one weight stands for those of all repeats of a block."""
-    known, key = _histories.setdefault(fault.lab, {}), LAYER_NUMBER.sub("*", weight.path)
+    known: dict[str, Build | None] = fault.lab.remembered.setdefault(history_of, {})
+    key = LAYER_NUMBER.sub("*", weight.path)
     if key not in known and len(known) < MOST_FOLLOWED and isinstance(fault, LayerFault):
         with if_affordable():
             known[key] = fault.lab.experiment(
@@ -62,26 +59,32 @@ def findings(fault: LayerFault) -> list[Finding]:
     """A port may change weights on purpose, as in folding a norm, and then loading the baseline's
     mends nothing. If one edit of the converter mends the whole model, it explains every fault.
     """
-    if fault.lab not in _findings:
-        _findings[fault.lab] = []
-        saved = [k for k in fault.sides.differing_weights if k.target.kind != "constant"]
-        if saved and fault.can_experiment and fault.sides.isolates:
-            with fault.lab.contained(), if_affordable():
-                output = WrongOutput(
-                    lab=fault.lab,
-                    stage="weights",
-                    subject=say("common.the_output"),
-                    baseline=fault.baseline,
-                    target=fault.target,
-                    seconds=fault.seconds,
-                    measurement=fault.measurement,
-                )
-                gap = output.attempt([])
-                if gap and gap.is_fault and not closes(output.attempt([loading(saved)])):
-                    output.gap = gap
-                    guesses = _guesses(fault, output, [link.target for link in saved])
-                    _findings[fault.lab] = prove(output, guesses=guesses)
-    return _findings[fault.lab]
+    remembered = fault.lab.remembered
+    if findings not in remembered:
+        remembered[findings] = []
+        with fault.lab.contained(), if_affordable():
+            remembered[findings] = _search(fault)
+    return list(remembered[findings])
+
+
+def _search(fault: LayerFault) -> list[Finding]:
+    saved = [link for link in fault.sides.differing_weights if link.target.kind != "constant"]
+    if not (saved and fault.can_experiment and fault.sides.isolates):
+        return []
+    output = WrongOutput(
+        lab=fault.lab,
+        stage="weights",
+        subject=say("common.the_output"),
+        baseline=fault.baseline,
+        target=fault.target,
+        seconds=fault.seconds,
+        measurement=fault.measurement,
+    )
+    gap = output.attempt([])
+    if gap is None or closes(gap) or closes(output.attempt([loading(saved)])):
+        return []
+    output.gap = gap
+    return prove(output, guesses=_guesses(fault, output, [link.target for link in saved]))
 
 
 def _guesses(fault: LayerFault, output: WrongOutput, weights: list[Weight]) -> Iterator[Hypothesis]:
@@ -155,4 +158,4 @@ def _hypothesis(fault: LayerFault, repair: Repair) -> Hypothesis:
 
 def _permutation(link: Link) -> str | None:
     found = row_order(link.expected(), link.target.value.read())
-    return found and say("causes.weight_is", path=link.target.path, words=found.words)
+    return say("causes.weight_is", path=link.target.path, words=found.words) if found else None

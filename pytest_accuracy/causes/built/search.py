@@ -10,13 +10,12 @@ from functools import cached_property, partial
 from itertools import islice
 from math import prod
 from typing import TypeVar
-from weakref import WeakKeyDictionary
 
 from pytest_accuracy.causes.built.candidates import Candidate
 from pytest_accuracy.causes.code.edits import brief
 from pytest_accuracy.causes.side_effects import does_harm, is_editable
 from pytest_accuracy.engine.hypothesis import Fault
-from pytest_accuracy.engine.lab import BudgetSpent, Lab
+from pytest_accuracy.engine.lab import BudgetSpent
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -66,7 +65,8 @@ class _Memory:
     failed: Counter[object] = field(default_factory=Counter)
 
 
-_memories: WeakKeyDictionary[Lab, _Memory] = WeakKeyDictionary()
+def _memory_of(fault: Fault) -> _Memory:
+    return fault.lab.remembered.setdefault(_Memory, _Memory())
 
 
 def if_affordable() -> AbstractContextManager[None]:
@@ -79,7 +79,7 @@ def effects_of(change: EditConstruction, kind: type[Effect]) -> Iterator[Effect]
 
 
 def known_repair(fault: Fault, mends: Mends) -> Repair | None:
-    repairs = _memories.setdefault(fault.lab, _Memory()).repairs
+    repairs = _memory_of(fault).repairs
     return next((each for each in repairs if mends(each.change)), None)
 
 
@@ -88,7 +88,7 @@ class Search:
 
     def __init__(self, fault: Fault, module: Module) -> None:
         self._fault, self._module = fault, module
-        self._memory = _memories.setdefault(fault.lab, _Memory())
+        self._memory = _memory_of(fault)
 
     @cached_property
     def build(self) -> Build | None:
@@ -130,7 +130,8 @@ class Search:
 
     def _that_mend(self, candidates: Iterable[Candidate], mends: Mends) -> Iterator[Repair]:
         assert self.build is not None
-        fault, left, seen = self._fault, ELEMENTS_TO_SPEND, set()
+        fault, left = self._fault, ELEMENTS_TO_SPEND
+        seen: set[object] = set()
         for candidate in candidates:
             written, key = candidate.written, (candidate.old, candidate.new)
             if key in seen or not is_editable(fault, written):

@@ -14,9 +14,8 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.runtimes.live.editing import edited, functions_of
 from pytest_accuracy.runtimes.live.model import Model
-from pytest_accuracy.source import lambdas
-from pytest_accuracy.source.files import File, first_line
-from pytest_accuracy.source.rewriting import rewrite
+from pytest_accuracy.source.expressions import replace
+from pytest_accuracy.source.files import File
 from pytest_accuracy.source.syntax import Function, callee_name, defaults_in, is_literal
 
 
@@ -38,45 +37,29 @@ def edited_anywhere(model: Model, path: str, edit: Edit) -> Iterator[None]:
 def _blocks(model: Model, file: File, edit: Edit) -> Iterator[AbstractContextManager[Any]]:
     """Each function around the edit is changed, since the outer one may make the inner anew."""
     node, namespace = file.find(edit.span), model.namespaces.get(file.path, {})
-    inner: ast.AST = node
-    while (outer := file.parents[inner]) is not file.tree:
-        if isinstance(outer, ast.Lambda):
-            yield from _in_lambda(model, file, outer, edit)
-        elif isinstance(outer, Function):
-            place = file.path, first_line(outer), outer.name
-            for definition in [each for each in model.codes if each[:3] == place]:
-                functions = functions_of(model, definition)
-                if inner in outer.body and functions:
-                    yield edited(model, definition, [edit])
-                for name in (n for n, default in defaults_in(outer).items() if default is node):
-                    yield from (_with_default(each, name, _value(edit)) for each in functions)
-        elif isinstance(outer, ast.ClassDef) and (name := _name_given(inner)):
-            if getattr(inner, "value", None) is node and (kind := namespace.get(outer.name)):
-                yield _set(kind, name, _value(edit))
-                if dataclasses.is_dataclass(kind) and isinstance(inner, ast.AnnAssign):
-                    yield _with_default(vars(kind).get("__init__"), name, _value(edit))
-        inner = outer
-    if (name := _name_given(inner)) in namespace and _is_only_read_later(file, inner, name):
-        statement = ast.parse(rewrite(file.path, file.spliced(()), [edit])).body
-        value = statement[file.tree.body.index(inner)].value  # type: ignore[attr-defined,arg-type]
+    around = file.lineage(node)
+    known = (each for each in model.codes if each.file == file.path and each.line <= edit.line)
+    for definition in [each for each in known if file.node_of(each) in around]:
+        function, functions = file.node_of(definition), functions_of(model, definition)
+        defaults = defaults_in(function) if isinstance(function, Function) else {}
+        for name in (name for name, default in defaults.items() if default is node):
+            yield from (_with_default(each, name, _value(edit)) for each in functions)
+        if functions and function and function.args not in around:
+            yield edited(model, definition, [edit])
+    statement, top = around[1], around[-2]
+    if isinstance(top, ast.ClassDef) and statement in top.body and top.name in namespace:
+        kind, name = namespace[top.name], _name_given(statement)
+        yield from [_set(kind, name, _value(edit))] if name else ()
+        if dataclasses.is_dataclass(kind) and isinstance(statement, ast.AnnAssign):
+            yield _with_default(vars(kind).get("__init__"), name, _value(edit))
+    is_in_a_lambda = any(isinstance(each, ast.Lambda) for each in around)
+    name = "" if is_in_a_lambda else _name_given(top)
+    if name in namespace and _is_only_read_later(file, top, name):
+        value = file.quote(top.value, [replace(file, node, edit.new)])  # type: ignore[attr-defined]
         try:
-            new = eval(compile(ast.Expression(value), file.path, "eval"), namespace)
+            yield _item_set(namespace, name, eval(f"({value})", namespace))
         except Exception as error:
             raise CannotChange(str(error)) from error
-        yield _item_set(namespace, name, new)
-
-
-def _in_lambda(
-    model: Model, file: File, node: ast.Lambda, edit: Edit
-) -> Iterator[AbstractContextManager[Any]]:
-    index = lambdas.written_at(file, node.lineno).index(node)
-    for definition, code in list(model.codes.items()):
-        is_there = definition[:3] == (file.path, node.lineno, lambdas.NAME)
-        if is_there and lambdas.index_of(file, code) == index:
-            content = rewrite(file.path, file.spliced(()), [edit])
-            for new in lambdas.compiled_at(file.path, content, node.lineno)[index : index + 1]:
-                if new.co_freevars == code.co_freevars:
-                    yield from (_set(f, "__code__", new) for f in functions_of(model, definition))
 
 
 def _value(edit: Edit) -> Any:

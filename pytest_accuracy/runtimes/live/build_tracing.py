@@ -18,7 +18,6 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.live.model import Model
-from pytest_accuracy.source import lambdas
 from pytest_accuracy.source.frames import is_users
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.building import FunctionRun, LineRun
@@ -107,10 +106,6 @@ class BuildTracer:
         run = self._open[frame] = FunctionRun(self._model.definition(frame.f_code), caller, line)
         if caller:
             caller.callees.append(run)
-        if run.function.name == lambdas.NAME and (
-            file := self._model.sources.file(run.function.file)
-        ):
-            run.index = lambdas.index_of(file, frame.f_code)
         return run
 
     def _look_for_weight(self, ran: LineRun, variables: list[Any]) -> None:

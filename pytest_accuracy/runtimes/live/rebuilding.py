@@ -202,7 +202,7 @@ def _contents(value: Any) -> dict[str, str]:
     """Equal for the same attribute of two builds, such as a number, a config or a function."""
 
     def is_leaf(each: Any) -> bool:
-        return isinstance(each, tree.SCALARS + (np.generic,)) or is_array(each) or callable(each)
+        return isinstance(each, (*tree.SCALARS, np.generic)) or is_array(each) or callable(each)
 
     def text(leaf: Any) -> str:
         if is_array(leaf):
