@@ -13,7 +13,7 @@ from typing import Any
 from pytest_accuracy.catalogue.layers import simplest
 from pytest_accuracy.causes.built.attributes import edits_for, gives
 from pytest_accuracy.causes.built.search import Repair, Search, if_affordable, known_repair
-from pytest_accuracy.causes.reaches import reaches
+from pytest_accuracy.causes.reaches import baseline_modules, reaches
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.causes.side_effects import is_editable
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
@@ -77,8 +77,7 @@ def further_out(fault: LayerFault) -> Iterator[Hypothesis]:
 
 
 def _numbers_of_callers(inner: LayerFault, fault: LayerFault) -> Iterator[Hypothesis]:
-    call, paired = fault.segment.baseline_call, fault.measurement.paired_baseline_calls
-    holders = dict.fromkeys([*(c.module for c in call.children if c not in paired), call.module])
+    holders = baseline_modules(fault)[::-1]
     known = [
         (m, name, value) for m in holders if not m.builtin for name, value in m.settings.items()
     ]

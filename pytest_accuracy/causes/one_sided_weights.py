@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 
 import numpy as np
 
+from pytest_accuracy.causes.reaches import baseline_modules
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
@@ -34,13 +35,7 @@ def others(fault: LayerFault) -> Iterator[Hypothesis]:
 
 def _unpaired(fault: LayerFault, side: Side) -> dict[Module, list[Weight]]:
     """For each module of the segment that has some."""
-    modules: Iterable[Module] = fault.modules
-    if side == "baseline":
-        paired = fault.measurement.paired_baseline_calls
-        calls = list(fault.segment.baseline_calls)
-        for call in calls:
-            calls += [each for each in call.children if each not in paired]
-        modules = (call.module for call in calls)
+    modules = baseline_modules(fault) if side == "baseline" else fault.modules
     links = fault.sides.links
     found = {m: [w for w in m.weights if is_saved(w) and w not in links] for m in modules}
     return {module: weights for module, weights in found.items() if weights}

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pytest_accuracy.engine.hypothesis import once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.traces.structure import Module
 
 
 @once_per_fault
@@ -15,3 +16,11 @@ def reaches(fault: LayerFault) -> list[LayerFault]:
     replaced = [each for each in fault.measurement.at(scope, "input") if each.replaced_as]
     outer = fault.enclosing() if len(replaced) < len(scope.inputs) else None
     return [fault, *(reaches(outer) if outer else ())]
+
+
+def baseline_modules(fault: LayerFault) -> list[Module]:
+    """Those whose code is in the segment: its own, and those inside that have no match."""
+    calls = list(fault.segment.baseline_calls)
+    for call in calls:
+        calls += [c for c in call.children if c not in fault.measurement.paired_baseline_calls]
+    return list(dict.fromkeys(call.module for call in calls))

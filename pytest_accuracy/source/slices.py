@@ -83,7 +83,13 @@ class Slicer:
 
     def _behind(self, step: Step) -> Iterator[tuple[Written, FunctionRun | None]]:
         file, run = step.written.file, step.run
-        for node in ast.walk(step.written.node):
+        pending: list[ast.AST] = [step.written.node]
+        for node in pending:
+            # Of a config, only the one field is read.
+            if run and isinstance(node, ast.expr) and (field := self._configured(node, run)):
+                yield field, None
+                continue
+            pending += ast.iter_child_nodes(node)
             if isinstance(node, ast.Name):
                 yield from self._bound(file, node.id, run)
             elif run is None:
@@ -93,17 +99,15 @@ class Slicer:
             elif isinstance(node, ast.Attribute) and ast.unparse(node.value) == "self":
                 own = [each for each in self._build.runs if each.builds is run.builds is not None]
                 yield from ((each.written, each.run) for each in self._assigned(own, node.attr))
-            elif isinstance(node, ast.Attribute | ast.Subscript):
-                yield from ((each, None) for each in self._configured(node, run))
 
-    def _configured(self, node: ast.expr, run: FunctionRun) -> list[Written]:
-        name, value = field_name(node), run.numbers.get(ast.unparse(node))
-        if name is None or value is None:
-            return []
+    def _configured(self, node: ast.expr, run: FunctionRun) -> Written | None:
+        name = field_name(node)
+        value = run.numbers.get(ast.unparse(node)) if name else None
+        if name is None or value is None or ast.unparse(node) == f"self.{name}":
+            return None
         files = [each.function.file for each in run.lineage()]
         files += run.config_files
-        found = origins.configured(self._sources, name, [value], files)
-        return [found] if found else []
+        return origins.configured(self._sources, name, [value], files)
 
     def _bound(
         self, file: File, name: str, run: FunctionRun | None

@@ -135,6 +135,52 @@ def test_a_table_that_the_baseline_does_not_hold_is_followed_too(sides):
     assert sides.typed_in(result) == [("90.0", "40.0")]
 
 
+HANDED_ON = """
+    class Waves(nn.Module):
+        def __init__(self, factor):
+            super().__init__()
+            self.gain = 0.1 * math.log(factor) + 1
+
+        def forward(self, x):
+            return torch.arange(8).cos() * self.gain
+
+    class Layer(nn.Module):
+        def forward(self, x, waves):
+            return x * waves
+
+    class Net(nn.Module):
+        def __init__(self):
+            super().__init__()
+            self.waves, self.layer = Waves(4.0), Layer()
+
+        def forward(self, x):
+            return self.layer(x, self.waves(x))
+
+    build = Net
+"""
+
+
+def test_a_number_is_followed_into_a_module_that_has_no_match(sides):
+    other_form = (
+        ("Waves", "Table"),
+        ("self.waves", "self.table"),
+        ("self.gain", "self.size"),
+        (
+            "def forward(self, x):\n        return torch.arange(8)",
+            "def forward(self):\n        return torch.arange(9)",
+        ),
+        ("self.table(x)", "self.table()"),
+        ("x * waves", "x * waves[:8]"),
+    )
+    result = sides.compare(
+        HANDED_ON,
+        *other_form,
+        ("0.1 * math.log(factor) + 1", "(0.1 * math.log(factor) + 1) * factor"),
+    )
+    assert "self.size = " in guilty_line(only_cause(result))
+    assert sides.typed_in(result)[0][1] == "0.1 * math.log(factor) + 1"
+
+
 SHARED = """
     class Scale(nn.Module):
         def __init__(self, scale):

@@ -165,10 +165,14 @@ def _guesses(fault: LayerFault, with_formulas: bool) -> Iterator[Hypothesis]:
         return
     theirs = _unpaired_tables(fault, fault.baseline.structure.modules)
     holders = {w.owner.type: w.owner for w in theirs if is_float(w.value.dtype)}
+    searched: set[Module] = set()
     for reach in reaches(fault):
         tables = _unpaired_tables(reach, reach.modules)
         for module in dict.fromkeys(each.owner for each in tables):
             names = [each.name for each in tables if each.owner is module]
+            if module in searched:
+                continue
+            searched.add(module)
             search = Search(reach, module)
             found = {s.written.node: s for name in names for s in search.steps_to(name)}
             steps, name = list(found.values()), " ".join(names)

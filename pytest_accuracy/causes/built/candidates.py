@@ -111,7 +111,8 @@ def other_variables(
             if is_related == related and (namesakes or baseline is None):
                 for node, old in _numbers_in(step):
                     is_worth_it = not is_literal(node) or (related and _is_setting(old))
-                    if is_worth_it and _could_be(old, value):
+                    is_count = type(old) is int and old < 100 and type(value) is float
+                    if is_worth_it and not is_count and _could_be(old, value):
                         yield Candidate(step, node, other)
 
     def rank(candidate: Candidate) -> tuple[bool, int]:
@@ -123,15 +124,16 @@ def other_variables(
 
 
 def other_literals(steps: Sequence[Step], baseline: Mapping[str, Any]) -> Iterator[Candidate]:
-    """One of the baseline's numbers that the target's formula lacks, for one that it has alone."""
+    """One of the baseline's numbers for a literal. Those that only one side has come first."""
     used, found = numbers_used(steps), []
     for step in steps:
         near = " ".join(step.written.file.lines(*[step.written.node.lineno] * 2))
         for node, old in _numbers_in(step):
             for name, new in baseline.items() if is_literal(node) and _is_setting(old) else ():
-                if new not in used and _is_setting(new) and _could_be(old, new) and old * new > 0:
+                if _is_setting(new) and _could_be(old, new) and old * new > 0:
                     is_named = bool(words_of(name) & words_of(near))
-                    rank = old in baseline.values(), not is_named, abs(math.log(new / old))
+                    is_likely = old not in baseline.values(), new not in used, is_named
+                    rank = -sum(is_likely), abs(math.log(new / old))
                     found.append((rank, Candidate(step, node, source_text(new))))
     ranked = (each for _, each in sorted(found, key=lambda pair: pair[0]))
     return islice(dict.fromkeys(ranked), MOST_OF_A_KIND)
