@@ -9,7 +9,7 @@ average-pool-for-max-pool: fail validated other_layer pool port.py:48
 batchnorm-eps: fail validated argument bn port.py:11
 batchnorm-left-training: fail validated mode blocks.2.bn1 -
 batchnorm-momentum-read-the-other-way: fail validated argument bn port.py:11
-bias-never-loaded: fail validated weight_not_loaded layers.2.up -
+bias-never-loaded: fail validated weight_not_loaded layers.2.up port.py:41
 causal-mask-leaks-one-token: fail validated function_argument layers.0.attn port.py:59
 causal-padding-on-the-right: fail validated code_swap blocks.0.convolution port.py:28
 channels-reversed: fail validated code_removal - port.py:54
@@ -48,11 +48,11 @@ gradients-not-clipped: fail validated gradient_handling - -
 group-norm-with-one-group: fail validated argument blocks.0.convolution.norm port.py:22
 half-step-residual-taken-whole: fail validated code_factor blocks.0 port.py:55
 hand-written-loss-summed: fail validated code_removal - port.py:94
-head-not-tied: fail validated weight_untied lm_head -
+head-not-tied: fail validated weight_untied lm_head port.py:97
 heads-merged-without-transpose: fail validated code_transpose layers.0.attention port.py:32
 interpolate-corners: fail validated function_argument head port.py:38
-kernel-height-and-width-swapped: fail validated weight_transposed blocks.1.conv2 -
-key-and-value-split-the-other-way: fail validated weight_swapped blocks.0.attention -
+kernel-height-and-width-swapped: fail validated weight_transposed blocks.1.conv2 port.py:84
+key-and-value-split-the-other-way: fail validated weight_swapped blocks.0.attention port.py:119
 label-smoothing-left-out: fail validated function_argument - port.py:90
 labels-and-logits-both-uncut: fail validated labels - port.py:123
 labels-not-shifted: fail validated labels - port.py:123
@@ -65,7 +65,7 @@ learning-rate-a-tenth: fail validated learning_rate - port.py:87
 logarithm-in-base-ten: fail validated code_function - port.py:75
 loss-scale-never-undone: fail validated gradient_handling - -
 loss-summed: fail validated function_argument - port.py:90
-lstm-gates-in-another-order: fail validated weight_reordered_0 lstm -
+lstm-gates-in-another-order: fail validated weight_reordered_0 lstm port.py:120
 mask-ignored-in-one-layer: fail validated code_branch layers.2.attention port.py:29
 mask-one-frame-too-long: fail validated code_comparison blocks.0.attention port.py:78
 nan-from-a-root-at-zero: fail validated code_guard - port.py:55
@@ -91,18 +91,18 @@ rmsprop-starts-at-one: fail validated optimizer_rule - port.py:87
 rotary-angles-in-float16: fail validated narrowing_cast rotary port.py:32
 rotary-base: fail validated weight_computed rotary port.py:28
 rotary-interleaved: fail validated code layers.0.attn port.py:37
-running-statistics-never-loaded: fail validated weight_not_loaded bn -
+running-statistics-never-loaded: fail validated weight_not_loaded bn port.py:11
 schedule-never-stepped: fail validated schedule - port.py:117
 schedule-parts-late: fail validated function_argument - port.py:118
 sgd-does-not-decay-norms: fail validated optimizer_argument norm port.py:84
 shared-heads-tiled: fail validated code layers.0.attn port.py:42
-sinusoids-joined-not-interleaved: fail validated weight_reordered_1 - port.py:69
+sinusoids-joined-not-interleaved: fail validated weight_computed - port.py:68
 softmax-axis: fail validated function_argument layers.0.attention port.py:30
 speech-right-padded-inside-then-cut: pass
 speech-right: pass
-square-weight-transposed: fail validated weight_transposed layers.1.attention.out -
+square-weight-transposed: fail validated weight_transposed layers.1.attention.out port.py:80
 standard-deviation-over-n: fail validated function_argument - port.py:84
 three-faults-in-one-step: fail validated function_argument - port.py:90
-weights-saved-as-float16: fail validated weight_rounded_float16 words -
-weights-swapped: fail validated weight_swapped layers.0.norm1 -
+weights-saved-as-float16: fail validated weight_rounded_float16 words port.py:78
+weights-swapped: fail validated weight_swapped layers.0.norm1 port.py:79
 zero-times-infinity: fail validated code_constant layers.0.attention port.py:29

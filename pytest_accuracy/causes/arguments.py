@@ -283,17 +283,22 @@ def _other_layer(fault: Fault, baseline: Module, target: Module) -> Hypothesis |
     arguments = {n: v for n, v in arguments.items() if wanted.defaults.get(n, v) != v}
     new, edits = f"{wanted.name}({spell_arguments(arguments)})", []
     file, calls = fault.sources.constructor_calls(target)
-    if file and calls and not target.weights:
+    # New weights would have other names, which the user's loader does not know.
+    is_loaded = not isinstance(fault, LayerFault) or fault.sides.settings.weights == "check"
+    alike = (each for each in fault.running_modules() if _is_built_alike(each, target))
+    suits_all = all(fault.matches.get(each, baseline).type == baseline.type for each in alike)
+    if file and len(calls) == 1 and suits_all and not (target.weights and is_loaded):
         namespace, dot, callee = file.quote(calls[0].func).rpartition(".")
         if dot and callee == target.type:
             edits = [fault.sources.replacement(Written(file, calls[0]), f"{namespace}.{new}")]
+    change = SetArguments(target, arguments, wanted, baseline, label=new)
     return Hypothesis(
         kind="other_layer",
         mistake=(target.type, baseline.type),
         domain="model",
         summary=say("causes.other_layer", target=describe(target), baseline=describe(baseline)),
         hint=say("causes.use_layer", name=name, arguments=spell_arguments(arguments)),
-        changes=[SetArguments(target, arguments, wanted, baseline, label=new, edits=edits)],
+        changes=[replace(change, edits=edits, is_fix=bool(edits))],
         module=target,
         places=target.built_at[:1],
         values=[Values(name="layer", baseline=baseline.type, target=target.type)],

@@ -67,7 +67,7 @@ def _other_values(fault: LayerFault) -> Iterator[Hypothesis]:
                     yield attribute(fault, target, name, wanted, words)
 
 
-@register("guess", order=37, only=LayerFault)
+@register("guess", order=34, only=LayerFault)
 def further_out(fault: LayerFault) -> Iterator[Hypothesis]:
     """A number in a module that made one of the segment's inputs, and has no match of its own."""
     for inner, reach in pairwise(reaches(fault)):

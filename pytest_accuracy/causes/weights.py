@@ -153,8 +153,6 @@ def _mistake_of(link: Link, baseline: Structure, target: Structure, links: Links
             "computed" if is_computed else "changed", words, say("causes.same_checkpoint")
         )
     expected, actual = link.expected(), link.target.value.read()
-    if tie := _tie(link, baseline, target, links):
-        return tie
     exact = row_order(expected, actual)
     relation = relate(expected, actual, 1e-6)
     relation = exact if exact and (not relation or relation.kind != "flipped") else relation
@@ -162,6 +160,8 @@ def _mistake_of(link: Link, baseline: Structure, target: Structure, links: Links
         is_telling = relation and relation.kind not in FITTED
         words = relation.words if relation and is_telling else _element(expected, actual)
         return Mistake("computed", say("causes.buffer_differs", words=words), "")
+    if tie := _tie(link, baseline, target, links):
+        return tie
     if relation and link.fusion and relation.kind.startswith(("reordered", "rolled")) and not exact:
         parts = ", ".join(each.owner.name for each in link.sources)
         words = say("causes.rows_permuted", parts=parts)

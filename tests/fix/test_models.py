@@ -81,8 +81,8 @@ def test_a_constant_that_a_right_layer_needs_is_kept(port):
     constant = {"top": "EPS = 1e-2", "more": "self.last = nn.LayerNorm(8, eps=EPS)"}
     forward = "self.last(self.down(self.norm(self.up(x))))"
     port.of_torch(constant | {"forward": forward}, norm="nn.LayerNorm(16, eps=EPS)").run(*FIX)
-    assert "EPS = 1e-2" in port.source
-    assert port.fix["status"] == "refused" and " last" in port.fix["reason"]
+    assert "EPS = 1e-2" in port.source and "nn.LayerNorm(16, eps=1e-5)" in port.source
+    assert port.fix["verification"]["outcome"] == "zero-gap"
 
 
 def test_one_mistake_in_two_models_is_one_fix(port):

@@ -40,6 +40,7 @@ def edits_for(
     baseline |= {name: wanted} if are_numbers else {}
     yield from candidates.other_variables(steps, name, baseline, related=True)
     yield from (Candidate(s, s.written.node, text) for s in same if is_literal(s.written.node))
+    yield from islice(candidates.one_operand(same), MOST_SMALL_EDITS // 4)
     yield from candidates.other_literals(steps, baseline)
     if are_numbers and value and wanted:
         formulas = [each for each in same if isinstance(each.written.node, ast.BinOp)]

@@ -14,7 +14,7 @@ from pytest_accuracy.causes.built import candidates
 from pytest_accuracy.causes.built.attributes import gives
 from pytest_accuracy.causes.built.candidates import Candidate
 from pytest_accuracy.causes.built.search import Repair, Search, effects_of, if_affordable
-from pytest_accuracy.causes.reaches import reaches
+from pytest_accuracy.causes.code.matching import matchings
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.weights import weight_error
@@ -36,7 +36,8 @@ from pytest_accuracy.traces.structure import Module, Weight
 
 ROUNDING_OF_A_TABLE = 1e-5
 """One side may compute it in float64. A smaller difference is not worth a search."""
-MOST_BLIND_EDITS = 40
+MOST_BLIND_NUMBERS, MOST_BLIND_EDITS = 8, 24
+"""For a table that may well be right, so that the search must not cost much."""
 
 
 def followed(fault: Fault, links: Sequence[Link], found: Hypothesis) -> Hypothesis | None:
@@ -164,40 +165,46 @@ def _guesses(fault: LayerFault, with_formulas: bool) -> Iterator[Hypothesis]:
     if not _unpaired_tables(fault, fault.target.structure.modules):
         return
     theirs = _unpaired_tables(fault, fault.baseline.structure.modules)
-    holders = {w.owner.type: w.owner for w in theirs if is_float(w.value.dtype)}
-    searched: set[Module] = set()
-    for reach in reaches(fault):
-        tables = _unpaired_tables(reach, reach.modules)
-        for module in dict.fromkeys(each.owner for each in tables):
-            names = [each.name for each in tables if each.owner is module]
-            if module in searched:
-                continue
-            searched.add(module)
-            search = Search(reach, module)
-            found = {s.written.node: s for name in names for s in search.steps_to(name)}
-            steps, name = list(found.values()), " ".join(names)
-            near = [*holders.values(), reach.segment.baseline_call.module]
-            baseline = candidates.baseline_numbers(reach, near if steps else [])
-            edits = _other_numbers(steps, name, baseline)
-            if with_formulas:
-                edits = islice(
-                    _other_formulas(reach, search, steps, name, baseline), MOST_BLIND_EDITS
-                )
-            key = module.type, name, with_formulas
-            if repair := search.repair(key, edits, partial(_closes, reach)):
-                yield _of_tables(reach, module, repair, list(holders.values()))
+    holders = list({w.owner.type: w.owner for w in theirs if is_float(w.value.dtype)}.values())
+    for module, (reach, tables) in _suspect_tables(fault).items():
+        search, name = Search(reach, module), " ".join(each.name for each in tables)
+        found = {s.written.node: s for each in tables for s in search.steps_to(each.name)}
+        steps, near = list(found.values()), [*holders, reach.segment.baseline_call.module]
+        baseline = candidates.baseline_numbers(reach, near if steps else [])
+        edits = islice(_other_numbers(steps, name, baseline), MOST_BLIND_NUMBERS)
+        if with_formulas:
+            edits = islice(_other_formulas(reach, search, steps, name, baseline), MOST_BLIND_EDITS)
+        key = module.type, name, with_formulas
+        if repair := search.repair(key, edits, partial(_closes, reach, module)):
+            yield _of_tables(reach, module, repair, holders)
 
 
-def _closes(fault: LayerFault, change: EditConstruction) -> bool:
-    return bool(change.effects) and closes(fault.attempt([change], is_guess=True))
+def _suspect_tables(fault: LayerFault) -> dict[Module, tuple[LayerFault, list[Weight]]]:
+    """Those that are read on the way from the last values that agree to the wrong one."""
+    found: dict[Module, tuple[LayerFault, list[Weight]]] = {}
+    for matching in matchings(fault):
+        read = {value for each in matching.suspects for value in each.operation.inputs.values()}
+        for table in _unpaired_tables(fault, matching.fault.modules):
+            reach, tables = found.get(table.owner, (matching.fault, []))
+            if table.value in read and table not in tables:
+                found[table.owner] = reach, [*tables, table]
+    return found
+
+
+def _changed_tables(change: EditConstruction, module: Module) -> list[str]:
+    changed = (weight for each in effects_of(change, LoadWeights) for weight in each.values)
+    return [each.name for each in changed if each.owner is module]
+
+
+def _closes(fault: LayerFault, module: Module, change: EditConstruction) -> bool:
+    return bool(_changed_tables(change, module)) and closes(fault.attempt([change], is_guess=True))
 
 
 def _of_tables(
     fault: LayerFault, module: Module, repair: Repair, holders: list[Module]
 ) -> Hypothesis:
     """`holders` are the baseline's modules with tables that the target lacks."""
-    changed = (w for each in effects_of(repair.change, LoadWeights) for w in each.values)
-    names = [each.name for each in changed if each.owner is module] or [module.name]
+    names = _changed_tables(repair.change, module)
     summary = say(
         "causes.tables_computed_wrongly",
         type=module.type,

@@ -150,6 +150,16 @@ def handed_down(steps: Sequence[Step], value: Any) -> list[Step]:
     return [*same][::-1]
 
 
+def one_operand(steps: Sequence[Step]) -> Iterator[Candidate]:
+    """Without a factor or a term. A variable alone comes before a formula alone."""
+    for step in steps:
+        for node in (each for each in ast.walk(step.written.node) if isinstance(each, ast.BinOp)):
+            for kept in sorted((node.right, node.left), key=lambda each: type(each) is ast.BinOp):
+                is_whole = node is step.written.node
+                if not is_literal(kept):
+                    yield Candidate(step, node, ast.unparse(kept) if is_whole else _bracketed(kept))
+
+
 def with_factors(steps: Sequence[Step], ratio: float) -> Iterator[Candidate]:
     """The formula times or over a variable, where that is just what it is off by."""
     for step in steps:

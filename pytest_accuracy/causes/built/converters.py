@@ -112,11 +112,8 @@ def _guesses(fault: LayerFault, output: WrongOutput, weights: list[Weight]) -> I
 
 def _of_counts(steps: Sequence[Step]) -> Iterator[Candidate]:
     """One operand alone, for a count that is computed from two others."""
-    for step in steps:
-        known = step.run.numbers if step.run else {}
-        for node in (each for each in ast.walk(step.written.node) if isinstance(each, ast.BinOp)):
-            operands = (ast.unparse(each) for each in (node.right, node.left))
-            yield from (Candidate(step, node, each) for each in operands if each in known)
+    found = candidates.one_operand(steps)
+    return (each for each in found if each.step.run and each.new in each.step.run.numbers)
 
 
 def _with_scaled_terms(steps: Sequence[Step]) -> Iterator[Candidate]:

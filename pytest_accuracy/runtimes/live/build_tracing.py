@@ -125,8 +125,11 @@ class BuildTracer:
         if np.prod(value.shape) != self._values.size or getattr(value, "is_meta", False):
             return False
         array = as_array(value)
-        is_real = array.dtype.kind in "fV"
-        return is_real and np.array_equal(array.astype(self._values.dtype).ravel(), self._values)
+        if array.dtype.kind not in "fV":
+            return False
+        dtype = self._values.dtype
+        starts_alike = np.array_equal(array.flat[:4].astype(dtype), self._values[:4])
+        return starts_alike and np.array_equal(array.astype(dtype).ravel(), self._values)
 
 
 def _note_numbers(run: FunctionRun, frame: FrameType) -> None:
