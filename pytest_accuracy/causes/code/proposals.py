@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 from itertools import islice
 
+from pytest_accuracy.causes.code.callers import other_arguments
 from pytest_accuracy.causes.code.candidates import Wanted
 from pytest_accuracy.causes.code.constants import solved_constants
 from pytest_accuracy.causes.code.cuts import Cut
@@ -25,6 +26,7 @@ Source = Callable[[Step, Wanted], Iterable[Edits]]
 MOST_CUTS = 4
 MOST_SPOTS = 4
 MOST_FROM_A_SOURCE = 12
+ANOTHER_LINE = 12
 LONGEST_EDIT = 320
 """In characters. A longer one would be harder to read than the two computations."""
 
@@ -43,14 +45,18 @@ class Proposals:
 
     def small(self) -> Iterator[Edits]:
         """Those that keep the user's own code."""
-        for source in (self._mutated, self._solved, self._reordered):
-            yield from self._at_cuts(source)
+        solved = list(self._at_cuts(self._solved))
+        yield from (edits for edits in solved if edits[0][1].kind == "argument")
+        yield from self._at_cuts(self._mutated)
+        yield from solved
+        yield from self._at_cuts(self._reordered)
         yield from slips(self._difference, self._suspects)
+        yield from islice(other_arguments(self._difference, self._suspects), self._most)
 
     def large(self) -> Iterator[Edits]:
         yield from self._blind(Mutator.likely)
         derived = [*self._at_cuts(self._derived), *self._at_cuts(self._usual)]
-        yield from sorted(derived, key=_growth)
+        yield from sorted(derived, key=self._cost)
         yield from self._blind(Mutator.unlikely)
 
     def reorderings(self) -> Iterator[Edits]:
@@ -67,6 +73,15 @@ class Proposals:
                 }
                 yield sorted(edits.values(), key=lambda each: each[0].position)
 
+    def _cost(self, edits: Edits) -> int:
+        """How much code is new. An edit on another line than the one to blame counts for more."""
+        blamed, total = {step.place for step in self._cuts[0]}, 0
+        for step, mutation in edits:
+            old = set(ast.walk(mutation.old))
+            total += sum(isinstance(n, ast.expr) and n not in old for n in ast.walk(mutation.new))
+            total += ANOTHER_LINE * (step.place not in blamed)
+        return total
+
     def _spots(self, step: Step) -> list[Step]:
         """Where the step's value can be written over: at it, and where it is handed on."""
         region = self._difference.target
@@ -82,12 +97,7 @@ class Proposals:
 
     def _solved(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
         for spot in self._spots(step)[:1]:
-            parts = {each.node: each for each in spot.parts()}
-            for each in solved_constants(self._reach(spot), wanted.value):
-                origin = parts[each.old].origin if each.old in parts else None
-                if origin and origin.is_editable and origin.frame == spot.frame:
-                    yield [(origin, Mutation(origin.node, each.new, each.kind))]
-                yield [(spot, each)]
+            yield from solved_constants(self._reach(spot), wanted.value)
 
     def _reordered(self, step: Step, _wanted: Wanted) -> Iterator[Edits]:
         return (edits for spot in self._spots(step) for edits in reordered(spot))
@@ -97,20 +107,21 @@ class Proposals:
         alike = [s for s in self._difference.wanted if s.value and is_same(s.value, value)]
         # The first of the source's steps with this value, and the first of the operations.
         sources = list({each.frame < 0: each for each in reversed(alike)}.values())[::-1]
+        sources = [
+            _outermost(self._difference, s) for s in sources or filter(None, [wanted.source])
+        ]
         for spot in self._spots(step):
-            speller = Speller(self._reach(spot))
-            for source in sources or filter(None, [wanted.source]):
-                new = speller.expression(_outermost(self._difference, source), value)
-                if new and len(ast.unparse(new)) <= LONGEST_EDIT:
-                    yield [(spot, Mutation(spot.node, new, "derived"))]
+            found = map(partial(Speller(self._reach(spot)).expression, wanted=value), sources)
+            short = (new for new in found if new and len(ast.unparse(new)) <= LONGEST_EDIT)
+            yield from ([(spot, Mutation(spot.node, new, "derived"))] for new in islice(short, 1))
 
     def _usual(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
         for spot in self._spots(step)[:2]:
             reach, scope = self._reach(spot), self._repairs.scope(spot)
-            forms = list(shortcuts(reach, wanted.value))
+            numbers = self._repairs.clues.numbers
+            forms = list(shortcuts(reach, wanted.value, numbers))
             if scope and isinstance(spot.node, ast.Call):
-                defaults, numbers = scope.signature(spot.node) or {}, self._repairs.clues.numbers
-                forms += with_one_more_argument(reach, defaults, numbers)
+                forms += with_one_more_argument(reach, scope.signature(spot.node) or {}, numbers)
             found = (new for new in forms if reach.gives(new, wanted.value))
             yield from ([(spot, Mutation(spot.node, new, "derived"))] for new in islice(found, 2))
 
@@ -135,12 +146,3 @@ def _outermost(difference: Difference, source: Step) -> Step:
     steps = (step for region in difference.baselines for step in region.steps)
     calls = [step for step in steps if step.maker is source and isinstance(step.node, ast.Call)]
     return calls[-1] if calls else source
-
-
-def _growth(edits: Edits) -> int:
-    """How much code is new."""
-    total = 0
-    for _, mutation in edits:
-        old = set(ast.walk(mutation.old))
-        total += sum(isinstance(n, ast.expr) and n not in old for n in ast.walk(mutation.new))
-    return total

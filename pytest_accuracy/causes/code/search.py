@@ -6,9 +6,11 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
+from itertools import islice
 from math import prod
 
 from pytest_accuracy.causes import repro
+from pytest_accuracy.causes.code.callers import other_arguments
 from pytest_accuracy.causes.code.conditions import Condition, deciding
 from pytest_accuracy.causes.code.cuts import Cut, CutSearch
 from pytest_accuracy.causes.code.difference import Difference, WrongValue
@@ -88,6 +90,10 @@ class Search:
     def reorderings(self) -> Iterator[Hypothesis]:
         return self._hypotheses(self._proposals.reorderings())
 
+    def other_arguments(self) -> Iterator[Hypothesis]:
+        found = other_arguments(self.difference, [self.difference.target.end.maker])
+        return self._hypotheses(islice(found, self._most))
+
     def _all_edits(self) -> Iterator[Edits]:
         yield from self._proposals.small()
         if condition := self._condition:
@@ -160,7 +166,7 @@ class Search:
         region, cut = self.difference.target, sorted(self.cuts[0], key=lambda each: each.position)
         earlier = [each for each in region.before(cut) if each in region and not each.origin]
         # With two faults, or one that nothing in the baseline matches, only the end closes the gap.
-        is_at_the_end = self.cuts[0] is self._cut_search.last
+        is_at_the_end = self.cuts[0] == self._cut_search.last
         steps = [*earlier, *cut] if is_at_the_end else [*cut, *earlier[::-1]]
         return list({each.place: each for each in steps if each.place}.values())
 
@@ -197,7 +203,7 @@ class Search:
                 places=[place],
             )
         # Replacing the wrong value itself proves a place only if its line's inputs agree.
-        if self.cuts[0] is not self._cut_search.last or len(self._blamed) == 1:
+        if self.cuts[0] != self._cut_search.last or len(self._blamed) == 1:
             yield replace(line, changes=[self._cut_search.change(self.cuts[0])])
         yield replace(line, evidence=[*line.evidence, say("causes.only_wrong_tensor_replaced")])
 

@@ -14,12 +14,13 @@ from typing import Any
 
 from pytest_accuracy.catalogue.spellings import function_names, keyword_names, only_arranges
 from pytest_accuracy.causes.code.reach import Reach, call, method, without_views
-from pytest_accuracy.source.syntax import callee_name, replaced, size_of
+from pytest_accuracy.source.syntax import callee_name, is_literal, replaced, size_of
 from pytest_accuracy.traces.expressions import UNKNOWN, Step
 
 MOST_STEPS = 240
 MOST_FORMS = 40
 MOST_LAYERS = 10
+AXES, LARGEST_AXIS = ("dim", "dims"), 4
 WHERE_AND_HOW = ("device", "dtype", "inplace", "requires_grad")
 """Keywords that seldom change a value."""
 
@@ -37,7 +38,13 @@ class Speller:
         arranged = reach.arranged(node, step.value, wanted)
         # The steps may work as well in the target's layout as in the baseline's.
         plain = without_views(arranged or node)
-        return plain if reach.gives(plain, wanted) else arranged
+        if reach.gives(plain, wanted):
+            return plain
+        # The target may rely on broadcasting where the baseline has a row for each sample.
+        is_repeated = (
+            len(step.value.shape) <= len(wanted.shape) + 1 and step.value.shape != wanted.shape
+        )
+        return arranged or (node if is_repeated else None)
 
     def _spell(self, step: Step) -> ast.expr | None:
         if step not in self._spelled:
@@ -87,6 +94,8 @@ class Speller:
     def _plain(self, step: Step) -> ast.expr:
         """A size or a setting is named, so that the edit is right for other inputs too."""
         reach, name = self._reach, ast.unparse(step.node).rpartition(".")[2]
+        if is_literal(step.node):
+            return step.node
         if named := reach.named(step.plain, name):
             return named
         has_names = any(each.role != "namespace" for each in step.operands.values())
@@ -134,6 +143,9 @@ class Speller:
         if None in arguments or None in keywords.values():
             return
         given: list[Any] = arguments
+        if step.frame < 0:  # An operation has only numbers, where the source had names.
+            given = list(map(self._with_names, given))
+            keywords = {n: v if n in AXES else self._with_names(v) for n, v in keywords.items()}
         if callee and callee.role in ("layer", "own"):
             yield from (call(each, given, keywords) for each in self._callables(callee, name))
             return
@@ -142,6 +154,13 @@ class Speller:
             functions = [call(f, args, named) for f in self._reach.functions(each)[:2]]
             methods = [method(args[0], each, args[1:], named)] if is_method else []
             yield from (methods + functions) if owner or step.frame < 0 else (functions + methods)
+
+    def _with_names(self, node: Any) -> ast.expr:
+        value = ast.literal_eval(node) if is_literal(node) else None
+        is_size = isinstance(value, list) or (type(value) is int and value > LARGEST_AXIS)
+        if is_size or type(value) is float:
+            return self._reach.number(tuple(value) if isinstance(value, list) else value)
+        return node
 
     def _callables(self, callee: Step, name: str) -> Iterable[str]:
         """The target's layers, or its own functions, with the likeliest first."""
