@@ -55,7 +55,7 @@ def _blocks(model: Model, file: File, edit: Edit) -> Iterator[AbstractContextMan
     is_in_a_lambda = any(isinstance(each, ast.Lambda) for each in around)
     name = "" if is_in_a_lambda else _name_given(top)
     if name in namespace and _is_only_read_later(file, top, name):
-        value = file.quote(top.value, [replace(file, node, edit.new)])  # type: ignore[attr-defined]
+        value = file.quote(top.value, replace(file, node, edit.new))  # type: ignore[attr-defined]
         try:
             yield _item_set(namespace, name, eval(f"({value})", namespace))
         except Exception as error:
