@@ -118,7 +118,7 @@ def _passing(fault: LayerFault, call: Call, name: str) -> Passing | None:
 
 def _calls_of_variables(file: File, line: int) -> list[ast.Call]:
     """Such as `layer(x)` in a loop, or `self.layers[0](x)`."""
-    calls = (n for n in ast.walk(file.enclosing(line)[-1]) if isinstance(n, ast.Call))
+    calls = (n for s in file.enclosing(line)[-1:] for n in ast.walk(s) if isinstance(n, ast.Call))
     return [n for n in calls if n.lineno == line and isinstance(n.func, ast.Name | ast.Subscript)]
 
 

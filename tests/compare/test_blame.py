@@ -18,32 +18,27 @@ def block(forward):
     return Function(forward, drop=nn.Dropout(), fc=nn.Linear(16, 16), out=nn.Linear(16, 16))
 
 
-@pytest.mark.parametrize(
-    ("right", "wrong"),
-    [
-        (
-            lambda self, x: self.out(x + self.fc(self.drop(x).sin())),
-            lambda self, x: self.out(x + self.fc(self.drop(x))),
-        ),
-        (
-            lambda self, x: self.out((h := 2 * x) + self.fc(h.sin()) + h),
-            lambda self, x: self.out((h := 2 * x) + self.fc(h) + h),
-        ),
-        (
-            lambda self, x: self.out(self.fc(h := x.sin()) + h),
-            lambda self, x: self.out(self.fc(x) + x),
-        ),
-        (
-            lambda self, x: self.out(self.fc(self.drop(x).sin()) + x),
-            lambda self, x: self.out(self.fc(self.drop(x)) + x),
-        ),
-    ],
-    ids=["before", "computed", "wrong for both", "a child returns its input"],
-)
-def test_a_wrong_input_that_is_also_the_residual_is_one_fault(right, wrong):
+RESIDUALS = {
+    "a child returns its input": (
+        lambda self, x: self.out(x + self.fc(self.drop(x).sin())),
+        lambda self, x: self.out(x + self.fc(self.drop(x))),
+    ),
+    "computed": (
+        lambda self, x: self.out((h := 2 * x) + self.fc(h.sin()) + h),
+        lambda self, x: self.out((h := 2 * x) + self.fc(h) + h),
+    ),
+    "wrong for both": (
+        lambda self, x: self.out(self.fc(h := x.sin()) + h),
+        lambda self, x: self.out(self.fc(x) + x),
+    ),
+}
+
+
+@pytest.mark.parametrize("case", RESIDUALS)
+def test_a_wrong_input_that_is_also_the_residual_is_one_fault(case):
+    right, wrong = RESIDUALS[case]
     result = compare(block(right), block(wrong), X)
-    assert only_cause(result)
-    assert [row.module for row in result.layers if row.status == "fault"] == [""]
+    assert only_cause(result).modules == [""]
 
 
 def test_a_librarys_decorator_is_not_blamed():

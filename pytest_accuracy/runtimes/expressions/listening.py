@@ -20,7 +20,7 @@ from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.live.editing import find_functions, functions_of, with_code
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.files import File, Sources
-from pytest_accuracy.source.frames import is_users
+from pytest_accuracy.source.frames import is_model_code
 from pytest_accuracy.source.instrumenting import LISTENER, Instrumenter
 from pytest_accuracy.source.rewriting import transformed
 from pytest_accuracy.traces.changes import EditSource, SubstituteValues
@@ -59,7 +59,7 @@ def functions_run(model: Model, run: Callable[[], object]) -> list[Definition]:
 
     def note(frame: FrameType, event: str, _argument: object) -> None:
         if event == "call" and frame.f_code not in codes:
-            codes[frame.f_code] = is_users(frame) and not PLUMBING.match(frame.f_code.co_name)
+            codes[frame.f_code] = is_model_code(frame) and not PLUMBING.match(frame.f_code.co_name)
 
     if sys.getprofile() is None:
         sys.setprofile(note)

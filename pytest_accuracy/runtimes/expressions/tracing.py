@@ -255,6 +255,7 @@ def _bind(target: ast.expr, step: Step, bound: dict[str, Step]) -> None:
 
 
 def _defaults_of(function: Any) -> dict[str, Any]:
-    if not inspect.isfunction(getattr(function, "__func__", function)):
+    # A decorator may wrap a built-in function, which has no signature.
+    if not inspect.isfunction(inspect.unwrap(getattr(function, "__func__", function))):
         return {}
     return {n: v if tree.is_plain(v) else UNKNOWN for n, v in defaults_of(function).items()}
