@@ -40,5 +40,6 @@ zoo: $(VENV)/installed
 
 benchmarks: $(VENV)/installed
 	$(BIN)/python -m benchmarks.generated --seeds 0:2000
+	$(BIN)/python -m benchmarks.generated --seeds 0:300 --edits
 	$(BIN)/pip install --quiet -c requirements-dev.txt -r benchmarks/speed/requirements.txt
 	$(BIN)/python benchmarks/speed/run.py

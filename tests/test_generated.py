@@ -1,9 +1,11 @@
 """On generated pairs of models, the verdict is the one that plain runs in float64 give."""
 
+from dataclasses import replace
+
 import mindspore  # noqa: F401  (at collection, for tests/conftest.py)
 import pytest
 
-from benchmarks.generated.judge import Judgement
+from benchmarks.generated.judge import Judgement, judge
 from benchmarks.generated.programs import Block, Program, draw
 from benchmarks.generated.score import score, shrink
 
@@ -47,3 +49,23 @@ def test_a_fault_that_stays_at_padded_positions_is_immaterial(padding, truth):
     # Under a causal mask, no real position can see padding on its right.
     block = Block("attention", 1, features=("causal",), faults=("no_padding_mask",))
     assert score(Program(0, (block, MODEL), padding=padding), always("pass")).truth == truth
+
+
+def test_each_validated_edit_mends_its_pair():
+    faulty = (program for program in map(draw, range(100, 130)) if program.faults)
+    small = [p for p in faulty if p.target_framework == "torch" and len(p.blocks) == 2]
+    advice = [score(replace(program, diagnosed=True)).advice for program in small]
+    assert "mended" in advice and "not mended" not in advice
+
+
+def test_an_edit_that_does_not_mend_is_noticed():
+    def with_idle_edits(pair):
+        judgement = judge(pair)
+        for edit in (each for cause in judgement.causes for each in cause.fix.edits):
+            edit.new, edit.arguments = edit.old, {}
+        return judgement
+
+    block = Block("attention", 1, features=("causal",), faults=("sees_one_ahead",))
+    program = Program(0, (block, Block("model", 0)), diagnosed=True)
+    assert score(program).advice == "mended"
+    assert score(program, with_idle_edits).finding == "wrong edit"
