@@ -128,10 +128,13 @@ class CutSearch:
         return [*at_fault, *found]
 
     def _is_to_blame(self, step: Step, wanted: Wanted) -> bool:
-        """Whether a step whose value agrees builds a wrong mask, or mixes up an order."""
+        """Whether a step whose value agrees is to blame, and not the one that uses it."""
         agreement, own = self._difference.agreement, step.value
         if own is None or agreement.is_mask(own):
             return bool(step.operands)
+        uses = (each for each in self._difference.computation.steps if each.origin is step)
+        if len({each.site for each in uses}) > 1:  # Mended where it is made, it is right for all.
+            return True
         is_moved = self._region.moved_from(step) and agreement.is_shuffled(own, wanted.value)
         return bool(is_moved) and not self._difference.in_baseline.has_exactly(own)
 

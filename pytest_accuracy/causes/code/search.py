@@ -208,7 +208,9 @@ class Search:
                 places=[place],
             )
         # Replacing the wrong value itself proves a place only if its line's inputs agree.
-        if self.cuts[0] != self._cut_search.last or len(self._blamed) == 1:
+        code = self.difference.code  # And another shape may be the port's own choice.
+        is_on_one_line = len(self._blamed) == 1 and code.wrong.shape == code.right.shape
+        if self.cuts[0] != self._cut_search.last or is_on_one_line:
             yield replace(line, changes=[self._cut_search.change(self.cuts[0])])
         yield replace(line, evidence=[*line.evidence, say("causes.only_wrong_tensor_replaced")])
 
