@@ -25,7 +25,7 @@ from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, Operation
 from pytest_accuracy.traces.changes import LoadWeights
 from pytest_accuracy.traces.runner import Ability, ForwardRunner
-from pytest_accuracy.traces.stored import StoredRunner
+from pytest_accuracy.traces.stored import SummarisedRunner
 from pytest_accuracy.traces.structure import Structure, Weight, is_saved, role
 
 
@@ -76,7 +76,7 @@ def paired(
     if not (baseline.can(Ability.TENSORS) and target.can(Ability.TENSORS)):
         if getattr(settings.tolerance, "rtol", None) is not None:
             raise CannotCheck(say("engine.tolerance_needs_tensors"))
-        baseline, target = _summarised(baseline), _summarised(target)
+        baseline, target = SummarisedRunner(baseline, store), SummarisedRunner(target, store)
     is_loaded = settings.weights == "check"
     links, names = pair_weights(
         baseline.structure,
@@ -102,12 +102,6 @@ def _all_operations(runner: ForwardRunner, call: Call) -> list[Operation]:
             operations = runner.operations(call, lambda _: False)
             return operations if len(operations) < MOST_OPERATIONS else []
     return []
-
-
-def _summarised(runner: ForwardRunner) -> ForwardRunner:
-    """A summary can be compared only with another summary."""
-    environment = runner.environment(runner.calls[0].inputs.values())
-    return StoredRunner(runner.side, runner.trace.summarised(), environment)
 
 
 def random_weights(structure: Structure, kept: Collection[Weight] = ()) -> LoadWeights:

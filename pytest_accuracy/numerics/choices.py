@@ -48,11 +48,14 @@ class Choice:
     def is_tied(self, scores: Array, indices: Array, others: Array, limit: float) -> bool:
         """Whether two choices from these scores take the same values, but for rounding."""
         one, other = self.taken(scores, indices), self.taken(scores, others)
-        finite = np.abs(scores[np.isfinite(scores) & (scores > MASKED)])
-        typical = float(np.median(finite)) if finite.size else 0.0
-        with np.errstate(invalid="ignore"):
-            is_near = np.abs(one - other) <= limit * (np.abs(one) + typical)
-        return bool((is_near | (one == other)).all())
+        return bool(_are_near(one, other, scores, limit).all())
+
+    def has_tie(self, scores: Array, indices: Array, limit: float) -> bool:
+        """Whether another rounding of these scores could give another choice."""
+        rows, chosen = self._rows(scores, indices)
+        assert chosen is not None
+        best = self.sign * np.sort(self.sign * rows)[:, ::-1][:, : chosen.shape[1] + 1]
+        return bool(_are_near(best[:, :-1], best[:, 1:], scores, limit).any())
 
     def ranks(self, scores: Array, indices: Array) -> Array:
         """One for each score, without ties. The first that was chosen has the highest."""
@@ -80,3 +83,10 @@ class Choice:
         if chosen.shape[:-1] != rows.shape[:-1]:
             return rows, None
         return rows.reshape(-1, rows.shape[-1]), chosen.reshape(-1, chosen.shape[-1])
+
+
+def _are_near(one: Array, other: Array, scores: Array, limit: float) -> Array:
+    finite = np.abs(scores[np.isfinite(scores) & (scores > MASKED)])
+    typical = float(np.median(finite)) if finite.size else 0.0
+    with np.errstate(invalid="ignore"):
+        return np.asarray((np.abs(one - other) <= limit * (np.abs(one) + typical)) | (one == other))

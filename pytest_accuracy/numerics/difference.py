@@ -164,6 +164,10 @@ def is_near(expected: Array, actual: Array, limit: float) -> bool:
     return plausible and relative_error(expected, actual) <= limit
 
 
+def zeroed_at(array: Array, places: Array) -> Array:
+    return np.where(places, np.zeros((), array.dtype), array)
+
+
 def mask_pattern(array: Array) -> Array | None:
     """For an array of just two values, where it has the larger one."""
     if array.size == 0 or array.dtype.kind == "c" or len(set(array.flat[:16].tolist())) > 2:

@@ -20,6 +20,12 @@ def norm(array: Array) -> float:
     return math.sqrt(dot(array, array))
 
 
+def row_norms(array: Array, axis: int) -> Array:
+    """One for each index along the axis, in a shape that broadcasts against the array."""
+    others = tuple(each for each in range(array.ndim) if each != axis)
+    return np.sqrt(np.square(array).sum(others, keepdims=True))
+
+
 def correlation(one: Array, other: Array) -> float:
     """Of their first 100,000 elements."""
     x, y = (widen(each.flat[:100_000]) for each in (one, other))

@@ -121,6 +121,8 @@ class Summarised(Value):
 
     summary: Summary
     digest: str | None = None
+    whole: Value | None = None
+    """The tensor itself, unless the summary was read from a file."""
 
     @classmethod
     def standing_for(
@@ -144,7 +146,12 @@ def summarised(value: Value) -> Summarised:
     array = value.read()
     with np.errstate(all="ignore"):
         summary = _summary(widen(array) if array.dtype.kind == "c" else array)
-    return Summarised.standing_for(value.shape, value.dtype, summary, digest_of(array))
+    found = Summarised.standing_for(value.shape, value.dtype, summary, digest_of(array))
+    return replace(found, whole=value)
+
+
+def whole_of(value: Value) -> Value | None:
+    return value.whole if isinstance(value, Summarised) else None
 
 
 def _summary(array: Array) -> Summary:
@@ -156,7 +163,9 @@ def _summary(array: Array) -> Summary:
         details, ordinary = _without_special_values(real)
         # Every format has the same figures, which leave out a mask only if there is no NaN.
         if details.is_mask and not details.counts[0]:
-            shown = np.where(real <= MASKED, 0, real) if details.counts[1] else ordinary
+            shown = (
+                np.where(np.less_equal(real, MASKED), 0, real) if details.counts[1] else ordinary
+            )
     exponent = math.frexp(max(ordinary.max(initial=0), -ordinary.min(initial=0)))[1]
     if abs(exponent) > LARGEST_EXPONENT:
         ordinary = np.ldexp(ordinary, -exponent)

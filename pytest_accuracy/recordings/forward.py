@@ -40,6 +40,8 @@ class StoredSlot(Struct, omit_defaults=True):
     """The floors of its rows and channels: with all other tensors fixed, and in a free run."""
     padded: Index | None = None
     """The value that says which of its elements stand at padded positions."""
+    unpadded: Index | None = None
+    """In the compact form: its summary with zeros at those."""
 
 
 class StoredOperation(Struct, omit_defaults=True):
@@ -84,6 +86,8 @@ class Forward(Struct, omit_defaults=True):
     """The digest of each of the project's files that built or ran the model."""
     mask: str | None = None
     """The input by which the padded positions were found."""
+    ties: list[tuple[Index, Index]] = []
+    """In the compact form: the scores and the ranks of each choice that has a tie."""
 
     def results(self) -> Any:
         """Without line numbers, floors and operations, which move while the results stay."""
@@ -114,7 +118,12 @@ def restore_trace(recording: Recording[Forward], root: Path) -> Trace:
     content, values = recording.content, recording.values
     with decoding(recording.path):
         structure = restore_structure(content.structure, values)
-        trace = Trace(structure, [], padding=Padding(content.mask, {}) if content.mask else None)
+        trace = Trace(
+            structure, [], padding=Padding(content.mask, {}, {}) if content.mask else None
+        )
+        trace.ties = [(values[scores], values[ranks]) for scores, ranks in content.ties]
+        if any(scores.shape != ranks.shape for scores, ranks in trace.ties):
+            raise ValueError(content.ties)
         counts: dict[Module, int] = {}
         for stored in content.calls:
             module = structure.modules[stored.module]
@@ -153,3 +162,5 @@ def _fill(call: Call, stored: StoredCall, values: list[Value], trace: Trace) -> 
                 places = values[slot.padded].read().astype(bool)
                 np.broadcast_to(places, values[slot.value].shape)  # Refuses one that does not fit.
                 trace.padding.places[key] = places
+                if slot.unpadded is not None:
+                    trace.padding.unpadded[key] = values[slot.unpadded]

@@ -69,6 +69,10 @@ class Pool(Store):
                 self._weights.add(reference.data)
         return self._numbers[value]
 
+    def add_whole(self, array: Array) -> int:
+        """Also in the compact form."""
+        return self._numbers[self.keep(array)]
+
     def keep(self, array: Array) -> Value:
         reference = self._refer(array)
         if reference.data not in self._data:

@@ -4,10 +4,18 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Set
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
+import numpy as np
+
+from pytest_accuracy.errors import ModelCrashed
+from pytest_accuracy.numerics.difference import zeroed_at
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.slices import has_slices
+from pytest_accuracy.numerics.summaries import summarised
+from pytest_accuracy.numerics.thresholds import FLOORS, NEAR, TIE
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.forward import Forward, StoredCall, StoredOperation
@@ -27,6 +35,8 @@ from pytest_accuracy.traces.changes import ZeroUnwrittenMemory
 from pytest_accuracy.traces.runner import ForwardRunner, Observer, Replacement, Seen, as_first_run
 
 MOST_PLACES = 4
+MOST_SCORES = 50_000
+WIDEST_TIE = TIE * NEAR / FLOORS
 Measure = Callable[[Slot, Set[Slot]], float | None]
 
 
@@ -62,7 +72,21 @@ def add_padding(live: ForwardRunner, content: Forward, padding: Padding, pool: P
     for slot in slots_in_order(live.calls[0]):
         if (places := padding.places.get(slot.key)) is not None:
             stored = content.calls[slot.call.position].slots(slot.end)[slot.name]
-            stored.padded = pool.add(Value.of(places))
+            stored.padded = pool.add_whole(places)
+            if pool.is_compact:
+                real = summarised(Value.of(zeroed_at(slot.value.read(), places)))
+                # The pool holds on to what it is given, and the tensors would double the memory.
+                stored.unpadded = pool.add(replace(real, whole=None))
+
+
+def add_ties(live: ForwardRunner, content: Forward, pool: Pool) -> None:
+    """For the compact form, which has no operations to read the choices from."""
+    with suppress(ModelCrashed):  # A kernel may not run when it is watched.
+        for choice, value, indices in live.chosen():
+            scores = value.read()
+            if scores.size <= MOST_SCORES and choice.has_tie(scores, indices, WIDEST_TIE):
+                ranks = choice.ranks(scores, indices).astype(np.int32)
+                content.ties.append((pool.add_whole(scores), pool.add_whole(ranks)))
 
 
 def add_operations(live: ForwardRunner, calls: list[StoredCall], pool: Pool, files: Files) -> None:

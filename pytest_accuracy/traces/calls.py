@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal, NamedTuple
 
 from pytest_accuracy.numerics.dtypes import Array
@@ -159,6 +159,8 @@ class Padding(NamedTuple):
     """The name of the input."""
     places: dict[Key, Array]
     """Each is boolean, and broadcasts to its tensor's shape."""
+    unpadded: dict[Key, Value]
+    """In a compact recording: the summary of each of those tensors with zeros at these places."""
 
 
 class Floors(NamedTuple):
@@ -185,18 +187,28 @@ class Trace:
     """Only a recording has them, since a live model measures each one when it is needed."""
     padding: Padding | None = None
     """Likewise."""
+    ties: list[tuple[Value, Value]] = field(default_factory=list)
+    """A compact recording has no operations. It has those of their `choices` that hold a tie."""
 
     @property
     def has_summaries(self) -> bool:
         return any(isinstance(slot.value, Summarised) for slot in slots_in_order(self.calls[0]))
 
-    def summarised(self) -> Trace:
-        """A copy with a summary in the place of each tensor and each weight."""
+    def summarised(self, structure: Structure | None = None) -> Trace:
+        """A copy with a summary in the place of each tensor and each weight. `structure` is that
+        of an earlier copy, which this one then shares.
+        """
         values = [slot.value for slot in slots_in_order(self.calls[0])]
-        values += [weight.value for weight in self.structure.weights]
-        summaries = {id(value): summarised(value) for value in dict.fromkeys(values)}
         # The memo of a deep copy says what stands for an object that is copied already.
-        return Trace(*copy.deepcopy((self.structure, self.calls), summaries), self.floors)
+        memo: dict[int, object] = {}
+        if structure:
+            memo = dict(zip(map(id, self.structure.modules), structure.modules, strict=True))
+            memo[id(self.structure)] = structure
+        else:
+            values += [weight.value for weight in self.structure.weights]
+        memo |= {id(value): summarised(value) for value in dict.fromkeys(values)}
+        structure, calls = copy.deepcopy((self.structure, self.calls), memo)
+        return replace(self, structure=structure, calls=calls)
 
 
 CASTS = ("_to_copy", "Cast")

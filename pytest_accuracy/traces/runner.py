@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -45,6 +45,8 @@ class Ability(Enum):
     ISOLATE = auto()
     """It can go on with the other side's value in the place of its own."""
     CHANGE = auto()
+    BREAK_TIES = auto()
+    """It can apply `BreakTies`, even if no other change."""
     WIDEN = auto()
     """It can run in another dtype."""
 
@@ -264,6 +266,11 @@ class ForwardRunner(Runner):
     def calls(self) -> list[Call]:
         return self.trace.calls
 
+    @property
+    def whole(self) -> ForwardRunner:
+        """Where it shows summaries of another runner's tensors, that runner."""
+        return self
+
     def run(self, observer: Observer) -> Run:
         raise NotImplementedError
 
@@ -287,15 +294,17 @@ class ForwardRunner(Runner):
     @cached_property
     def choices(self) -> list[tuple[Value, Value]]:
         """The scores of each top-k, sort and argmax, with their ranks as it chose."""
-        found = []
+        return [(scores, Value.of(c.ranks(scores.read(), at))) for c, scores, at in self.chosen()]
+
+    def chosen(self) -> Iterator[tuple[Choice, Value, Array]]:
+        """Each top-k, sort and argmax, with its scores and the indices that it gave."""
         for operation in self.operations(self.calls[0], lambda _call: False, only=SELECTS):
             scores = next(iter(operation.inputs.values()), None)
             indices = next((v for v in operation.outputs.values() if "int" in v.dtype), None)
-            if scores and indices and scores.dtype in ("float32", "float64"):
-                arrays = scores.read(), indices.read()
-                if choice := Choice.of(*arrays):
-                    found.append((scores, Value.of(choice.ranks(*arrays))))
-        return found
+            if not (scores and indices and scores.dtype in ("float32", "float64")):
+                continue
+            if choice := Choice.of(scores.read(), indices.read()):
+                yield choice, scores, indices.read()
 
     def floor(self, slot: Slot, fixed: Set[Slot]) -> float:
         """The relative error that rounding alone leaves in the segment that ends at this slot."""

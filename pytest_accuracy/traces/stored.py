@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import math
 import re
-from collections.abc import Iterable, Iterator, Set
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator, Sequence, Set
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
 
 from msgspec import structs
 
@@ -16,7 +17,9 @@ from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.calls import Call, End, Slot, Trace, scopes_of, slots_in_order, slots_of
-from pytest_accuracy.traces.runner import Ability, ForwardRunner, Observer, Run
+from pytest_accuracy.traces.changes import BreakTies, Change
+from pytest_accuracy.traces.runner import Ability, Capture, ForwardRunner, Observer, Run
+from pytest_accuracy.traces.structure import Module
 from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
 
 
@@ -44,6 +47,8 @@ class StoredRunner(ForwardRunner):
         """The modules whose floor had to be estimated from the recorded ones."""
         has = {Ability.TENSORS: not trace.has_summaries, Ability.FLOORS: bool(trace.floors)}
         self.abilities = frozenset(ability for ability in has if has[ability])
+        if trace.ties:
+            self.choices = trace.ties
 
     @property
     def trace(self) -> Trace:
@@ -129,6 +134,42 @@ class StoredRunner(ForwardRunner):
         gain = max(free / math.hypot(own, *map(recorded, before)), 1.0)
         self.estimated[slot.call.module.path] = None
         return max(own, min(free, gain * math.hypot(own, *loose)))
+
+
+class SummarisedRunner(StoredRunner):
+    """Stands for a runner whose other side has summaries, which compare only with summaries."""
+
+    def __init__(self, whole: ForwardRunner, store: Store) -> None:
+        environment = whole.environment(whole.calls[0].inputs.values())
+        super().__init__(whole.side, whole.trace.summarised(), environment)
+        self.abilities |= whole.abilities & {Ability.BREAK_TIES}
+        self._whole, self._store = whole, store
+        self._ties: list[Module] = []
+
+    @property
+    def whole(self) -> ForwardRunner:
+        return self._whole
+
+    def run(self, observer: Observer) -> Run:
+        return replace(super().run(observer), ties=self._ties)
+
+    @contextmanager
+    def changed(self, changes: Sequence[Change]) -> Iterator[None]:
+        """Under `BreakTies` it shows the summaries of another run."""
+        whole, before = self._whole, (self._trace, self._ties)
+        if not (changes and all(isinstance(each, BreakTies) for each in changes)):
+            with super().changed(changes):
+                yield
+            return
+        with whole.changed(changes):
+            run = whole.run(Capture(self._store))
+        if run.ties and not run.crash:
+            self._trace = Trace(whole.structure, run.calls).summarised(self.structure)
+            self._ties = [self.structure.modules[each.position] for each in run.ties]
+        try:
+            yield
+        finally:
+            self._trace, self._ties = before
 
 
 def _floats(call: Call, end: End) -> list[Slot]:

@@ -62,13 +62,17 @@ def forward(
     manifest = entry.manifest(results, form, environment=environment, about=about)
 
     def fill() -> tuple[Forward, Pool]:
+        if content.mask and (padding := find_padding(live, content.mask, settings)):
+            recorder.add_padding(live, content, padding, pool)
+            if pool.is_compact:  # A full recording has a floor for each row.
+                live.leave_out_of_floors(padding)
         settings.progress(say("forward.measuring_floors"))
         recorder.add_floors(live, content.calls, only_free=pool.is_compact)
-        if not pool.is_compact:
+        if pool.is_compact:
+            recorder.add_ties(live, content, pool)
+        else:
             settings.progress(say("forward.tracing_operations"))
             recorder.add_operations(live, content.calls, pool, files)
-            if content.mask and (padding := find_padding(live, content.mask, settings)):
-                recorder.add_padding(live, content, padding, pool)
         return content, pool
 
     return entry.record(manifest, Forward, fill, lambda old, new: _moved(old, new, settings))

@@ -8,6 +8,7 @@ from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.patterns import allowance
 from pytest_accuracy.numerics.dtypes import Array, rounding, widen
+from pytest_accuracy.numerics.norms import row_norms
 from pytest_accuracy.numerics.thresholds import FLOORS, GROSS_ROW_ERROR, SMALL_ROW, SUM_ROUNDINGS
 from pytest_accuracy.traces.steps import Values
 
@@ -50,9 +51,3 @@ def with_rows(
         noise = sides.target.gradient_noise(pair.target, suspects) if suspects else {}
         faults = {path: gap for path in noise if (gap := of_rows(path, noise[path])).is_fault}
     return [faults.get(gap.name, gap) for gap in gaps]
-
-
-def row_norms(array: Array, axis: int) -> Array:
-    """One for each index along the axis, in a shape that broadcasts against the array."""
-    others = tuple(each for each in range(array.ndim) if each != axis)
-    return np.sqrt(np.square(array).sum(others, keepdims=True))

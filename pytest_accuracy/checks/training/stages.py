@@ -16,7 +16,7 @@ from pytest_accuracy.checks.training.rows import with_rows
 from pytest_accuracy.engine.judging.gaps import Gap, floors_allowed, users_limit
 from pytest_accuracy.engine.judging.patterns import accepting
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.difference import difference
 from pytest_accuracy.numerics.dtypes import Array, is_float, least_precise, rounding, widen
 from pytest_accuracy.numerics.norms import norm
 from pytest_accuracy.numerics.thresholds import (
@@ -153,7 +153,7 @@ class Judge:
             if not self._sides.ignores((name, baseline_name)):
                 expected = pair.baseline.passes[index].outputs[baseline_name].read()
                 actual = pair.target.passes[index].outputs[name].read()
-                yield Gap(f"{index}:{name}", relative_error(expected, actual), limit)
+                yield Gap(f"{index}:{name}", difference(expected, actual, masks=False).error, limit)
 
     def _dropout(self, pair: StepPair) -> Iterator[Gap]:
         baseline, target = rates_drawn(pair.baseline), rates_drawn(pair.target)
@@ -168,7 +168,7 @@ class Judge:
         baseline = sides.baseline.with_scaled_dropout(pair.original)
         target = sides.target.with_scaled_dropout(pair.target)
         errors = [
-            relative_error(baseline[baseline_name].read(), target[name].read())
+            difference(baseline[baseline_name].read(), target[name].read(), masks=False).error
             for (index, name), baseline_name in pair.outputs.items()
             if index == 0 and name in target and baseline_name in baseline
             if not sides.ignores((name, baseline_name))

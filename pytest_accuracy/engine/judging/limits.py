@@ -83,7 +83,7 @@ class Limits:
         # A mask is a means to an end. What the model returns is numbers, however low they are.
         measure = partial(distance, self.tolerance, expected, masks=not match.slots[0].is_final)
         found = measure(actual)
-        if found.error and found.problem != "shape" and (padded := self._padded(match)) is not None:
+        if found.error and found.problem != "shape" and (padded := self.padded(match)) is not None:
             actual = np.where(padded, expected.astype(actual.dtype), actual)
             found = replace(measure(actual), with_padding=found.error)
         is_judged = found.allowed is None and not is_16_bit(self.precision)
@@ -96,7 +96,7 @@ class Limits:
             return replace(found, slices=self._suspect_slices(match, expected, actual))
         return found
 
-    def _padded(self, match: TensorMatch) -> Array | None:
+    def padded(self, match: TensorMatch) -> Array | None:
         places = self.padding.places if self.padding else {}
         if not all(slot.key in places for slot in match.slots):
             return None

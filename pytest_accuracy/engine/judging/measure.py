@@ -15,6 +15,7 @@ from pytest_accuracy.engine.judging.padding import find_padding, mask_named
 from pytest_accuracy.engine.judging.patterns import enclosing, require_matches
 from pytest_accuracy.engine.judging.scratch import is_scratch
 from pytest_accuracy.engine.judging.side_calls import with_side_calls
+from pytest_accuracy.engine.judging.summarised_parts import has_whole_target, with_parts_summarised
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -61,7 +62,7 @@ def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurem
         limits = replace(limits, target_precision=mixed)
         found = _isolate(sides, limits, policy)
     if not sides.isolates:
-        return _checked(_without_harmless_ends(judge_without_isolation(found)), policy)
+        return _checked(_carried(found, mask), policy)
     found = _judged(found)
     if mask and found.fails and (padding := find_padding(baseline, mask, sides.settings)):
         limits = replace(limits, padding=padding)
@@ -75,6 +76,22 @@ def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurem
     if crash and not any(each.has_other_shape for each in found.faults):
         raise crash
     return with_side_calls(_checked(found, policy))
+
+
+def _carried(found: Measurement, mask: str | None) -> Measurement:
+    """For a run that could not be isolated."""
+
+    def judged(found: Measurement) -> Measurement:
+        return _without_harmless_ends(judge_without_isolation(with_parts_summarised(found)))
+
+    result, sides = judged(found), found.sides
+    if mask and has_whole_target(found):
+        padding = find_padding(sides.baseline, mask, sides.settings)
+        if padding and padding.unpadded:
+            # Large values at padded positions could also hide a fault at the real ones.
+            real = judged(replace(found, limits=replace(found.limits, padding=padding)))
+            return real if real.fails or result.fails else result
+    return result
 
 
 def _ignorable(found: Measurement) -> Iterator[str]:

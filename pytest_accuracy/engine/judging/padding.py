@@ -69,7 +69,7 @@ def find_padding(baseline: ForwardRunner, name: str, settings: Settings) -> Padd
         for each, found in zip(moved, (usual, inverted), strict=True)
     ]
     places = inverted if leaks[1] < leaks[0] and USUAL_NAME not in name else usual
-    return Padding(name, places) if places else None
+    return Padding(name, places, {}) if places else None
 
 
 def _places(baseline: ForwardRunner, by_padding: _Moved, by_the_rest: _Moved) -> dict[Key, Array]:

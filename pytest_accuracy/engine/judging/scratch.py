@@ -16,6 +16,8 @@ def is_scratch(runner: ForwardRunner, root: Call, argument: Effect, near: float)
     That holds if the tensor is returned, if an in-place layer is given it, or if it is the first
     argument and later code reads what was written. A cache that is filled is none of these.
     """
+    if runner.whole is not runner:
+        runner, root = runner.whole, runner.whole.calls[0]
     before, after = root.inputs.get(argument.name), root.outputs.get(argument.label)
     if argument.is_returned or not (before and after):
         return argument.is_returned

@@ -38,11 +38,7 @@ def ties_broken(found: Measurement) -> Iterator[Measurement]:
 def _may_have_ties(found: Measurement) -> bool:
     """In 16 bits the floors allow for ties, and the logic is judged in float32."""
     sides = found.sides
-    if not (
-        sides.isolates
-        and sides.target.can(Ability.CHANGE)
-        and sides.baseline.can(Ability.OPERATIONS)
-    ):
+    if not sides.target.can(Ability.BREAK_TIES):
         return False
     is_strict = sides.settings.tolerance == "exact" or is_16_bit(found.limits.precision)
     return not is_strict and found.fails

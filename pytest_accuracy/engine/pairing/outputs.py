@@ -11,7 +11,13 @@ from pytest_accuracy.engine.pairing.slots import TensorMatch, arrange
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.numerics.difference import sampled_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
-from pytest_accuracy.numerics.summaries import Summarised
+from pytest_accuracy.numerics.summaries import (
+    Summarised,
+    estimated_difference,
+    summarised,
+    whole_of,
+)
+from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.calls import Call, Slot
 from pytest_accuracy.traces.effects import Effect, Part, output_with
 from pytest_accuracy.traces.structure import Module, join
@@ -167,7 +173,8 @@ class OutputPairing:
             return match
         if effect.kind == "state":
             return arrange(match, actual, self._near)
-        if not is_cache or isinstance(match.slots[0].value, Summarised):
+        own = self._target.outputs.get(name)
+        if not is_cache or (isinstance(own, Summarised) and not own.whole):
             return None
         windows = (replace(match, window=each) for each in self._windows(name, other))
         return min(windows, key=lambda each: self._error(each, name), default=None)
@@ -182,6 +189,10 @@ class OutputPairing:
         return [(*whole, slice(-size, None)), (*whole, slice(size))]
 
     def _error(self, match: TensorMatch, name: str) -> float:
+        own = self._target.outputs.get(name)
+        if match.window and own and (whole := whole_of(own)):
+            sides = match.slots[0].value, Value.of(match.within(whole.read()))
+            return estimated_difference(summarised(sides[0]), summarised(sides[1]), True).error
         return sampled_error(match.read(), match.within(self._arrays[name]))
 
     def _renamed(self, part: Part) -> tuple[str, ...]:

@@ -59,6 +59,9 @@ def link_by_structure(
     sides = _units(baseline, baseline_calls, links), _units(target, target_calls, links)
     if is_loaded:
         _link_fused_by_value(sides, links)
+    # Over the whole model the shapes may add up, though each side fuses in another block.
+    for block in _blocks_of_other_shapes(sides, links):
+        _link_fused(block, links)
 
     def exact(unit: Unit) -> object:
         return tuple(sorted((part, each.value.shape) for part, each in unit.weights.items()))
@@ -108,6 +111,33 @@ def _units(structure: Structure, calls: list[Call], links: Links) -> list[Unit]:
     for position, unit in enumerate(units):
         unit.position = position
     return units
+
+
+def _blocks_of_other_shapes(
+    sides: tuple[list[Unit], ...], links: Links
+) -> Iterator[tuple[list[Unit], ...]]:
+    """Pairs of families whose matrices are as large in all, and are divided in another way. They
+    go together as their paired layers do, or else in the order of use.
+    """
+    families: tuple[dict[Module | None, list[Unit]], ...] = defaultdict(list), defaultdict(list)
+    for side, units in enumerate(sides):
+        for unit in (each for each in units if len(each.shape) > 1):
+            families[side][unit.family].append(unit)
+    by_size: dict[int, tuple[list[Module | None], ...]] = defaultdict(lambda: ([], []))
+    for side, members in enumerate(families):
+        for family, units in members.items():
+            by_size[sum(prod(unit.shape) for unit in units)][side].append(family)
+    kin = {k.target.owner.parent: k.sources[0].owner.parent for k in links.by_target.values()}
+    for sources, targets in by_size.values():
+        in_order = dict(zip(targets, sources, strict=True)) if len(sources) == len(targets) else {}
+        for target, source in (in_order | {t: kin[t] for t in targets if t in kin}).items():
+            block = families[0][source], families[1][target]
+            counts = [Counter(unit.shape for unit in units) for units in block]
+            if source in sources and counts[0] != counts[1]:
+                yield tuple(
+                    [unit for unit in units if counts[0][unit.shape] != counts[1][unit.shape]]
+                    for units in block
+                )
 
 
 def _is_free(unit: Unit, links: Links) -> bool:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Set
 from contextlib import ExitStack
+from types import MappingProxyType
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.difference import relative_error, zeroed_at
 from pytest_accuracy.numerics.dtypes import Array, is_float, perturb
 from pytest_accuracy.numerics.slices import has_slices, slice_errors
 from pytest_accuracy.numerics.values import Value
@@ -18,7 +19,7 @@ from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.rounding import LowPrecision
 from pytest_accuracy.runtimes.live.walk import Tensors, Walk
 from pytest_accuracy.traces import tree
-from pytest_accuracy.traces.calls import Call, End, Slot
+from pytest_accuracy.traces.calls import Call, End, Key, Slot
 from pytest_accuracy.traces.changes import BreakTies
 from pytest_accuracy.traces.runner import SEED
 
@@ -48,6 +49,8 @@ class Rerun(Walk):
 
     watched: Slot | None = None
     seen: Array | None = None
+    padded: Mapping[Key, Array] = MappingProxyType({})
+    """These elements count as zeros."""
     is_rounding = False
     """It measures the rounding of the model's own dtype, and does so by row and channel too."""
 
@@ -80,7 +83,13 @@ class Rerun(Walk):
         for name in tensors.keys() & call.values(end).keys():
             slot, tensor = Slot(call, end, name), tensors[name]
             first, now = slot.value.read(), self.array(tensor)
-            self.moves.whole[slot] = relative_error(first, now)
+            both = first, now
+            if slot.key in self.padded and first.shape == now.shape:
+                both = (
+                    zeroed_at(first, self.padded[slot.key]),
+                    zeroed_at(now, self.padded[slot.key]),
+                )
+            self.moves.whole[slot] = relative_error(*both)
             if (
                 self.is_rounding
                 and first.shape == now.shape

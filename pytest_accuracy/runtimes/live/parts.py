@@ -12,6 +12,7 @@ from typing import Any
 
 import numpy as np
 
+from pytest_accuracy.numerics.difference import zeroed_at
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import is_array
 from pytest_accuracy.source.frames import is_foreign, is_standard
@@ -55,6 +56,13 @@ class Parts:
 
 def _unwrapped(value: Any) -> Any:
     """An image or a data frame as its array, and an array of text or objects as a list."""
+    if isinstance(value, np.ndarray | np.void) and value.dtype.names:
+        return {name: value[name] for name in value.dtype.names}
+    if isinstance(value, np.ma.MaskedArray):
+        return {
+            "data": zeroed_at(value.data, value.mask),
+            "mask": np.resize(value.mask, value.shape),
+        }
     is_array_like = hasattr(type(value), "__array__") or hasattr(type(value), "__array_interface__")
     if is_array_like and not is_array(value) and not isinstance(value, np.generic):
         value = np.asarray(value)
@@ -94,7 +102,7 @@ def _container(value: Any) -> tuple[Container, Iterable[tuple[Any, Any]]] | None
         return "list", enumerate(value)
     is_cache = "cache" in kind.__name__.lower()
     if isinstance(value, Mapping):
-        return "cache" if is_cache else "dict", value.items()
+        return "cache" if is_cache else "dict", [*value.items(), *_tensors_beside_items(value)]
     if dataclasses.is_dataclass(value) and not isinstance(value, type):
         names = (field.name for field in dataclasses.fields(value))
         items = [(name, getattr(value, name, None)) for name in names]
@@ -102,6 +110,14 @@ def _container(value: Any) -> tuple[Container, Iterable[tuple[Any, Any]]] | None
     if isinstance(value, SimpleNamespace) or _holds_results(value):
         return "cache" if is_cache else "object", tree.attributes_of(value).items()
     return None
+
+
+def _tensors_beside_items(mapping: Mapping[Any, Any]) -> Iterable[tuple[str, Any]]:
+    """A subclass of dict may have attributes, which mostly repeat its items."""
+    items, attributes = set(map(id, mapping.values())), tree.attributes_of(mapping).items()
+    return (
+        (n, v) for n, v in attributes if is_array(v) and id(v) not in items and n not in mapping
+    )
 
 
 def _holds_results(value: Any) -> bool:

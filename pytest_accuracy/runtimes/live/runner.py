@@ -33,7 +33,7 @@ from pytest_accuracy.runtimes.live.observed import Observed
 from pytest_accuracy.runtimes.live.scope import LiveScope
 from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.runtimes.live.walk import Walk
-from pytest_accuracy.traces.calls import Call, End, Operation, Slot, Trace
+from pytest_accuracy.traces.calls import Call, End, Key, Operation, Padding, Slot, Trace
 from pytest_accuracy.traces.changes import BreakTies, Change
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
 from pytest_accuracy.traces.runner import (
@@ -113,6 +113,7 @@ class LiveRunner(Live, ForwardRunner):
         self._collectives = model.runtime.exchanges_class()
         self._reruns: dict[tuple[object, ...], floors.Moves] = {}
         self._files_run: set[str] | None = None
+        self._padded: Mapping[Key, Array] = {}
 
     @cached_property
     def trace(self) -> Trace:
@@ -206,6 +207,11 @@ class LiveRunner(Live, ForwardRunner):
         found = (self._distance(slot, fixed, floors.IN_16_BITS[dtype], seed) for seed in seeds)
         return max((each for each in found if each is not None), default=None)
 
+    def leave_out_of_floors(self, padding: Padding) -> None:
+        """A row that is all masked may be so noisy that its floor would pass a fault elsewhere."""
+        self._padded = padding.places
+        self._reruns.clear()
+
     def value_again(self, slot: Slot, fixed: Set[Slot]) -> Array | None:
         rerun = floors.Rerun(self.model, fixed, 0)
         rerun.watched = slot
@@ -239,6 +245,7 @@ class LiveRunner(Live, ForwardRunner):
         return self._reruns[key]
 
     def _moves(self, rerun: floors.Rerun, scope: Call) -> floors.Moves:
+        rerun.padded = self._padded
         # It may have no float64 kernel, say. What it reached is still good.
         with self._alone(), suppress(ModelCrashed):
             rerun.run(scope)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 import ml_dtypes
 import numpy as np
 
-from pytest_accuracy.checks.training.rows import row_norms
 from pytest_accuracy.engine.judging.gaps import excess_of_elements, floors_allowed, is_elementwise
 from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_16_bit, is_float, rounding, widen
+from pytest_accuracy.numerics.norms import row_norms
 from pytest_accuracy.numerics.thresholds import (
     FEW_IN_A_ROW,
     FLOORS,
