@@ -114,7 +114,12 @@ def finding_of(
     ]
     fault = _Shown(lab=lab, stage=stage_of(shown), gap=gap, sentence=sentence)
     return Finding(
-        hypothesis, fault, "validated" if fix else "suspected", fix and fix.after, failed
+        hypothesis,
+        fault,
+        "validated" if fix else "suspected",
+        fix and fix.after,
+        failed,
+        "fix" if fix else None,
     )
 
 
