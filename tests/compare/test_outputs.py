@@ -43,6 +43,12 @@ class Record:
     done: bool
 
 
+class Results(dict):
+    def __init__(self, items, loss):
+        super().__init__(items)
+        self.loss = loss
+
+
 class LayerCache(Plain):
     pass
 
@@ -71,6 +77,9 @@ VALUES = {
     "list of text": lambda y, bad: (y, ["a", "bc"[bad]]),
     "array of text": lambda y, bad: (y, np.array(["a", "bc"[bad]])),
     "array of objects": lambda y, bad: (y, np.array([None, bad], object)),
+    "array of records": lambda y, bad: (y, np.array([(1, bad)], "i4,f4")),
+    "masked array": lambda y, bad: (y, np.ma.array([0.0, 0.0], mask=[bad, 0])),
+    "attribute of a dict": lambda y, bad: Results({"y": y}, y.sum() + bad),
     "bytes": lambda y, bad: (y, bytes([bad])),
     "set": lambda y, bad: (y, {1, 2 + bad}),
     "enum": lambda y, bad: (y, list(Side)[bad]),

@@ -86,6 +86,13 @@ def test_fused_against_split_weights(sides):
     assert result.compared == result.total
 
 
+def test_each_side_may_fuse_in_another_block():
+    def stack(*blocks):
+        return nn.Sequential(*(build() for build in blocks))
+
+    assert compare(stack(fused, split), stack(split, fused), X, weights="random").verdict == "pass"
+
+
 def test_names_give_the_order_of_a_fused_layer_before_definition_does():
     assert compare(lambda: split("k v q"), fused, X, weights="random").verdict == "pass"
 

@@ -52,13 +52,31 @@ def net(after, **children):
     return seeded(lambda: Function(forward, fc=nn.Linear(8, 8), **children))
 
 
+def wiping(wipes):
+    def forward(self, x):
+        y = self.fc(x)
+        if wipes:
+            x.zero_()
+        return y
+
+    return seeded(lambda: Function(forward, fc=nn.Linear(8, 8)))
+
+
 def with_weight(change):
     model = net(lambda y: y)
     model.fc.weight.data = change(model.fc.weight.data)
     return model
 
 
+def tied(y, other):
+    return torch.stack([y, other], -1).argmax(-1)
+
+
 FAULTS = {
+    "longer_cache": case(lambda y: {"y": y, "cache": y[-3:]}, lambda y: {"y": y, "cache": -y}),
+    "beyond_a_tie": case(lambda y: tied(y, y), lambda y: tied(y, y + 1e-3)),
+    "beside_a_tie": case(lambda y: (tied(y, y), y), lambda y: (tied(y, rounded(y)), y * 1.001)),
+    "input_wiped": (lambda: wiping(False), lambda: wiping(True)),
     "transposed": case(lambda y: y[:4], lambda y: y[:4].T),
     "reshaped": case(lambda y: y, lambda y: y.reshape(4, 16)),
     "square_transposed": case(lambda y: y, lambda y: y.T),
@@ -145,6 +163,8 @@ def both(after):
 
 
 RIGHT = {
+    "longer_cache": case(lambda y: {"y": y, "cache": y[-3:]}, lambda y: {"y": y, "cache": y}),
+    "tie": case(lambda y: tied(y, y), lambda y: tied(y, rounded(y))),
     "mindspore": (lambda: net(lambda y: (y.softmax(-1), y.argmax(-1))), Port),
     "other_fill": (lambda: around(masked), lambda: around(lambda y: masked(y, -1e4))),
     "infinite_fill": (lambda: around(masked), lambda: around(lambda y: masked(y, -INF))),
@@ -171,6 +191,7 @@ RIGHT = {
     "empty": both(lambda y: (y, y[:0])),
 }
 TEST = """\
+import numpy as np
 import pytest
 from pytest_accuracy import Pair
 from tests.recordings.test_compact import {cases} as CASES, X
@@ -180,7 +201,7 @@ def test_it(accuracy, name, request):
     baseline, target = CASES[name]
     if request.config.getoption("accuracy_record"):
         target = baseline
-    accuracy.using(baseline=baseline, target=target, {keywords}).compare(X)
+    accuracy.using(baseline=baseline, target=target, {keywords}).compare({inputs})
 """
 IN_16_BITS = {name: RIGHT[name] for name in ("small_column", "outliers", "few_large_numbers")} | {
     "relu": both(lambda y: (y * 100 - 60).relu()),
@@ -188,8 +209,8 @@ IN_16_BITS = {name: RIGHT[name] for name in ("small_column", "outliers", "few_la
 }
 
 
-def verdicts(project, cases, keywords=""):
-    project.write("test_it.py", TEST.format(cases=cases, keywords=keywords))
+def verdicts(project, cases, keywords="", inputs="X"):
+    project.write("test_it.py", TEST.format(cases=cases, keywords=keywords, inputs=inputs))
     project.run(RECORD, "--accuracy-compact")
     project.run(RECORDED)
     tests = json.loads((project.path / "out/report.json").read_text(encoding="utf-8"))["tests"]
@@ -207,6 +228,30 @@ def test_right_ports_pass(project):
 def test_a_right_port_passes_in_bfloat16(project):
     found = verdicts(project, "IN_16_BITS", "dtype=Pair(None, 'bfloat16')")
     assert found == dict.fromkeys(IN_16_BITS, "pass")
+
+
+def attention(is_fused, scale=1.0):
+    """Under a mask of -1e6, the padded rows of the plain form are mostly rounding."""
+
+    def forward(self, x, attention_mask):
+        y = self.fc(x)
+        allowed = attention_mask.bool()[:, None] & torch.ones(4, 4).tril().bool()
+        if is_fused:
+            return nn.functional.scaled_dot_product_attention(y * scale, y, y, allowed, scale=1)
+        return (y @ y.mT - 1e6 * ~allowed).softmax(-1) @ y
+
+    return seeded(lambda: Function(forward, fc=nn.Linear(8, 8)))
+
+
+PADDED = {
+    "right": (lambda: attention(False), lambda: attention(True)),
+    "faint": (lambda: attention(False), lambda: attention(True, 1.001)),
+}
+
+
+def test_padded_positions_neither_fail_nor_widen_the_limit(project):
+    inputs = "X.reshape(2, 4, 8), np.array([[1, 1, 1, 1], [0, 0, 1, 1]])"
+    assert verdicts(project, "PADDED", inputs=inputs) == {"right": "pass", "faint": "fail"}
 
 
 def summary_of(tensor):

@@ -67,8 +67,7 @@ def test_a_recording_holds_all_that_a_call_returns_and_writes(project, form):
     test = project.run(RECORDED)
     assert [(each["verdict"], each["warnings"]) for each in test["checks"]] == [("pass", [])] * 2
     assert list(verdicts_after(project, WRONG)) == ["fail"] * len(WRONG)
-    if not form:
-        assert list(verdicts_after(project, RIGHT)) == ["pass"] * len(RIGHT)
+    assert list(verdicts_after(project, RIGHT)) == ["pass"] * len(RIGHT)
 
 
 def test_a_model_that_loses_precision_fails_its_own_recording(project):
