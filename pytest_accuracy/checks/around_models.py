@@ -57,9 +57,12 @@ def _paired(baseline: Inputs, target: Inputs) -> tuple[Any, Any]:
     return Pair(baseline.args, target.args), Pair(baseline.kwargs, target.kwargs)
 
 
-def compare_layers(context: Context, baseline: Inputs, target: Inputs) -> Comparison:
+def compare_layers(
+    context: Context, baseline: Inputs, target: Inputs, *, returns_logits: bool = False
+) -> Comparison:
     """Layer by layer, with each side's own arguments."""
     with context.sides(*_paired(baseline, target)) as sides:
+        sides.returns_logits = returns_logits
         return compare_sides(sides)
 
 

@@ -39,6 +39,8 @@ class Sides:
     names: Names
     loaded: ExitStack | None = None
     """Under weights="copy" or "random", it gives the target its own weights back."""
+    returns_logits: bool = False
+    """The check knows that the outputs go into a softmax, where all masks are alike."""
 
     @property
     def isolates(self) -> bool:

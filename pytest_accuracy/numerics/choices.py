@@ -45,10 +45,13 @@ class Choice:
         kept = indices if indices.ndim == scores.ndim else np.expand_dims(indices, self.axis)
         return np.take_along_axis(scores, kept.astype(np.int64), self.axis).reshape(indices.shape)
 
-    def is_tied(self, scores: Array, indices: Array, others: Array, limit: float) -> bool:
-        """Whether two choices from these scores take the same values, but for rounding."""
+    def tied_rows(self, scores: Array, indices: Array, others: Array, limit: float) -> Array:
+        """Where two choices take the same values, but for rounding. It broadcasts to the scores."""
         one, other = self.taken(scores, indices), self.taken(scores, others)
-        return bool(_are_near(one, other, scores, limit).all())
+        is_near = _are_near(one, other, scores, limit)
+        if self.axis is not None and indices.ndim < scores.ndim:
+            return np.expand_dims(is_near, self.axis)
+        return np.asarray(is_near.all(self.axis, keepdims=self.axis is not None))
 
     def has_tie(self, scores: Array, indices: Array, limit: float) -> bool:
         """Whether another rounding of these scores could give another choice."""

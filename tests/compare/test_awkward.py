@@ -181,6 +181,43 @@ def test_padding_hides_no_difference_at_another_place(ends, target):
     assert compare(decoder(False, ends), target(), IDS, MASK).verdict == "fail"
 
 
+def test_padding_is_found_behind_a_layer_that_zeroes_it():
+    def build(ends):
+        def forward(_, x, attention_mask):
+            x = x * attention_mask[..., None]
+            return ends(x + x.mean(1, keepdim=True), attention_mask)
+
+        return Function(forward)
+
+    baseline, inputs = build(lambda y, _: y), (normal(2, 8, 8), MASK)
+    assert compare(baseline, build(lambda y, mask: y * mask[..., None]), *inputs).verdict == "pass"
+    assert compare(baseline, build(lambda y, mask: y * mask[:, None]), *inputs).verdict == "fail"
+
+
+def test_a_tie_is_broken_beside_padding_that_chooses_otherwise():
+    def build(sign, factor):
+        def forward(_, x, attention_mask):
+            x = torch.where(attention_mask[..., None] > 0, x, sign * x)
+            return torch.cat([x, x * factor], -1).argmax(-1)
+
+        return Function(forward)
+
+    result = compare(build(1, 1), build(-1, 1 + 2e-7), normal(2, 8, 3), MASK)
+    assert (result.verdict, len(result.warnings)) == ("pass", 1)
+
+
+def test_an_encoders_mask_hides_nothing_of_the_decoder():
+    def build(last):
+        def forward(_, x, decoder_x, attention_mask):
+            y = decoder_x.cumsum(1) + (x * attention_mask[..., None]).sum(1, keepdim=True)
+            return torch.cat([y[:, :-1], y[:, -1:] * last], 1)
+
+        return Function(forward)
+
+    inputs = normal(2, 8, 4), normal(2, 8, 4, seed=1), np.tile(np.arange(8) < 5, (2, 1))
+    assert compare(build(1), build(2), *inputs).verdict == "fail"
+
+
 def test_a_fault_beside_the_padding_is_the_only_cause():
     target = decoder(True)
     target.layers[1].out.bias.data += 0.1

@@ -169,7 +169,7 @@ def test_a_fault_before_a_fork_is_the_only_one():
         return wrapped(name, forward, first=conv(3), **{each: conv() for each in sorted(names)})
 
     sides = build("a", 2.0, "key", "value"), build("b", 3.0, "wk", "v")
-    assert only_cause(compare(*sides, X, weights="random")).status == "validated"
+    assert "1.5 times" in only_cause(compare(*sides, X, weights="random")).summary
 
 
 def test_names_win_over_what_follows_a_layer():

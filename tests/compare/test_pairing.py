@@ -86,6 +86,19 @@ def test_fused_against_split_weights(sides):
     assert result.compared == result.total
 
 
+def test_numbered_experts_may_run_in_any_order():
+    def mixture(name, order):
+        def forward(self, x):
+            experts = getattr(self, name)
+            rows = x if name == "experts" else x[:, :3]  # The port spares rows that it drops.
+            return sum(experts[number](rows)[:, :3] * (number + 1) for number in order)
+
+        return Function(forward, **{name: nn.ModuleList(nn.Linear(8, 8) for _ in order)})
+
+    sides = mixture("experts", (0, 1, 2)), mixture("specialists", (2, 1, 0))
+    assert compare(*sides, X, weights="random").verdict == "pass"
+
+
 def test_each_side_may_fuse_in_another_block():
     def stack(*blocks):
         return nn.Sequential(*(build() for build in blocks))

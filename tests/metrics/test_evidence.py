@@ -27,16 +27,8 @@ def test_masked_logits_do_not_make_every_other_token_a_near_tie():
     loops = Pair(
         cached_loop, lambda *args, **settings: cached_loop(*args, **settings, banned=banned)
     )
-    accuracy = Accuracy(baseline=masking(-1e9), target=masking(-1e30))
-
-    def verdict(decode, **keywords):
-        check = accuracy.using(**keywords).generate
-        return outcome(check, PROMPT, decode=decode, max_new_tokens=4).verdict
-
-    # A returned -1e9 is a number, so it takes the user's word to allow another one.
-    assert verdict(cached_loop) == "fail"
-    assert verdict(cached_loop, ignore=["head"]) == "pass"
-    assert verdict(loops, ignore=["head"]) == "fail"
+    assert generate(loops, masking(-1e9), masking(-1e30)).verdict == "fail"
+    assert generate(cached_loop, masking(-1e9), masking(-1e30)).verdict == "pass"
 
 
 def test_a_text_that_ends_at_once_has_tried_no_cache():

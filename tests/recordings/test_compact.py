@@ -221,6 +221,16 @@ def test_gross_faults_fail(project):
     assert verdicts(project, "FAULTS") == dict.fromkeys(FAULTS, "fail")
 
 
+NOTHING = {
+    "none": case(lambda y: y, lambda y: None),
+    "no_keys": case(lambda y: {"y": y}, lambda y: {}),
+}
+
+
+def test_a_target_that_returns_nothing_does_not_pass(project):
+    assert verdicts(project, "NOTHING") == dict.fromkeys(NOTHING, "error")
+
+
 def test_right_ports_pass(project):
     assert verdicts(project, "RIGHT") == dict.fromkeys(RIGHT, "pass")
 

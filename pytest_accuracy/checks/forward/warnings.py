@@ -47,7 +47,11 @@ def _outputs(measurement: Measurement) -> Iterator[str]:
                 kind = "warnings.overwritten_unalike" if is_input else "warnings.varies"
                 yield say(kind, names=slot.effect.name if is_input else name)
             continue
-        if is_allowed and not measurement.holds(boundary, measurement.plain):
+        # Without isolation, what is allowed has widened the limits after it.
+        is_widened = not measurement.sides.isolates and boundary.error > measurement.limits.cheap(
+            boundary.match
+        )
+        if is_allowed and (is_widened or not measurement.holds(boundary, measurement.plain)):
             real.append((measurement.free_gap(boundary, measurement.plain).error, name))
         gap = measurement.free.distances.get(boundary.slot.key)
         if gap and not (gap.problem or gap.with_padding) and has_nan(slot.value):

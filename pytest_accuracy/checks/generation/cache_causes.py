@@ -63,7 +63,7 @@ def cache_causes(
         return conclude(found)
     lab.require_time()
     if expected and _are_comparable(expected, step, limit):
-        comparison = compare_layers(context, expected.call, step.call)
+        comparison = compare_layers(context, expected.call, step.call, returns_logits=True)
         # The caches that go in and come out differ because of the fault, and are not its cause.
         proven = (each for each in comparison.root_causes if each.status == "validated")
         comparison.root_causes = [each for each in proven if each.stage != "input"]

@@ -89,8 +89,8 @@ class Judge:
         if all(run.is_bit_exact for run in self.runs):
             return []
         run = max(self.runs, key=lambda each: each.forced_error)
-        inputs = (side.forcing(run.prompt, run.tokens) for side in self.decoders)
-        result.comparison = compare_layers(self.context, *inputs)
+        baseline, target = (side.forcing(run.prompt, run.tokens) for side in self.decoders)
+        result.comparison = compare_layers(self.context, baseline, target, returns_logits=True)
         return adopt(result, result.comparison)
 
     def _cache_limit(self, logits_agree: bool) -> float:

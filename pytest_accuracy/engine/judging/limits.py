@@ -66,6 +66,7 @@ class Limits:
     baseline_precision: str
     target_precision: str
     padding: Padding | None = None
+    returns_logits: bool = False
 
     @property
     def precision(self) -> str:
@@ -81,7 +82,8 @@ class Limits:
         """`expected` stands in for the match's values. Without `slices`, only the whole counts."""
         expected, actual = match.read() if expected is None else expected, match.within(actual)
         # A mask is a means to an end. What the model returns is numbers, however low they are.
-        measure = partial(distance, self.tolerance, expected, masks=not match.slots[0].is_final)
+        masks = not match.slots[0].is_final or (self.returns_logits and self.tolerance == "auto")
+        measure = partial(distance, self.tolerance, expected, masks=masks)
         found = measure(actual)
         if found.error and found.problem != "shape" and (padded := self.padded(match)) is not None:
             actual = np.where(padded, expected.astype(actual.dtype), actual)

@@ -54,7 +54,9 @@ def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurem
     baseline, target = sides.baseline, sides.target
     precision = precision_of(baseline.structure, baseline.calls)
     declared = target.structure.main_dtype() or precision
-    limits = Limits(baseline, sides.settings.tolerance, precision, declared)
+    limits = Limits(
+        baseline, sides.settings.tolerance, precision, declared, None, sides.returns_logits
+    )
     found = _isolate(sides, limits, policy)
     require_matches(sides.settings, list(_ignorable(found)), say("engine.ignorable"))
     mask = mask_named(sides.settings.padding, found)
@@ -186,7 +188,7 @@ def _checked(found: Measurement, policy: Policy) -> Measurement:
         return found
     if found.having("inherited"):
         raise CannotCheck(say("engine.ignored_layer_differs"))
-    has_own_entry = found.sides.isolates or found.calls[0].outputs
+    has_own_entry = found.sides.isolates or found.calls[0].outputs or found.calls[0].effects
     has_values = any(b.state != "ignored" and 0 not in b.match.shape for b in found.finals)
     if not (has_values or found.outputs.texts or found.mismatches):
         if not has_own_entry:

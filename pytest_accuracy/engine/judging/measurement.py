@@ -60,7 +60,7 @@ class Measurement:
 
     def outputs_of(self, call: Call) -> list[Boundary]:
         """A dump has no entry for the model itself, so there its last layer stands in."""
-        if call.parent or call.outputs or self.sides.isolates:
+        if call.parent or call.outputs or call.effects or self.sides.isolates:
             return self.at(call, "output")
         ends = [slot for slot in self.boundaries if slot.end == "output"]
         return self.at(ends[-1].call, "output") if ends else []

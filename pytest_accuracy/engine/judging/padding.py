@@ -2,11 +2,13 @@
 
 The inputs are changed where the mask has one of its values, and then where it has the other. An
 axis holds the positions only if what changed at the padding stayed there. Its length is no proof.
+Where nothing changed, it is the axis that gets shorter with the inputs.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Iterable, Iterator, Mapping, Set
 from itertools import permutations
 
 import numpy as np
@@ -18,12 +20,16 @@ from pytest_accuracy.numerics.difference import mask_pattern, masked_positions
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.layouts import Shape
 from pytest_accuracy.numerics.thresholds import PADDING_MOVES
+from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.settings import Settings
-from pytest_accuracy.traces.calls import Call, End, Key, Padding, Slot, slots_in_order
+from pytest_accuracy.traces.calls import Call, End, Key, Padding, Slot, scopes_of, slots_in_order
 from pytest_accuracy.traces.runner import Ability, ForwardRunner, Observer, Replacement, Seen
 
 USUAL_NAME = "attention_mask"
 MOST_AXES = 3
+OF_DECODER = re.compile(r"decoder|tgt|target|label", re.IGNORECASE)
+"""An encoder's mask says nothing of a decoder's tokens, even where they are as many. No experiment
+on these inputs shows that, since a causal decoder keeps any change at its end to itself."""
 
 
 def input_named(padding: str | None, root: Call) -> str | None:
@@ -68,7 +74,10 @@ def find_padding(baseline: ForwardRunner, name: str, settings: Settings) -> Padd
         len(each.elements.keys() - found.keys())
         for each, found in zip(moved, (usual, inverted), strict=True)
     ]
-    places = inverted if leaks[1] < leaks[0] and USUAL_NAME not in name else usual
+    places = usual
+    if leaks[1] < leaks[0] and USUAL_NAME not in name:
+        places, moved = inverted, moved[::-1]
+    places = _behind_zeros(baseline, name, moved[0], moved[1], places.keys()) | places
     return Padding(name, places, {}) if places else None
 
 
@@ -90,6 +99,60 @@ def _places(baseline: ForwardRunner, by_padding: _Moved, by_the_rest: _Moved) ->
     return found
 
 
+def _behind_zeros(
+    baseline: ForwardRunner, mask: str, by_padding: _Moved, by_the_rest: _Moved, known: Set[Key]
+) -> dict[Key, Array]:
+    """Behind a layer that zeroes the padding nothing moves with it, and a convolution or a
+    recurrence may then fill it from the real positions.
+    """
+    padded, found = by_padding.marks[0], {}
+    settled = known | by_padding.elements.keys()
+    slots = (s for s in slots_in_order(baseline.calls[0]) if scopes_of(s) and s.key not in settled)
+    options = {slot: list(_placed(padded, slot.value.shape)) for slot in slots}
+    if not any(options.values()) or padded.shape[-1] < 3:
+        return {}
+    shapes = _Shortened(baseline, mask, padded.shape).shapes
+    for slot, places in options.items():
+        shorter = list(_placed(padded[..., :-1], shapes.get(slot.key, ())))
+        moved = by_the_rest.where(slot)
+        fitting = [
+            place
+            for place in places
+            if any(_is_cut_from(each, place) for each in shorter)
+            and _holds_results(slot.value, place, moved)
+        ]
+        if len(fitting) == 1 or (fitting and not slot.is_final):
+            found[slot.key] = fitting[0]
+    return found
+
+
+def _holds_results(value: Value, place: Array, moved: Array | None) -> bool:
+    """Whether the real positions hold what is computed from the inputs, unlike a returned mask."""
+    if is_float(value.dtype):
+        # A position that depends on no real input is padding, which then stands elsewhere.
+        return moved is not None and bool((place | moved.any(_ones(place), keepdims=True)).all())
+    # An argmax need not move with its scores.
+    high = mask_pattern(value.read())
+    return moved is not None or high is None or len(np.unique(high == place)) > 1
+
+
+def _ones(place: Array) -> tuple[int, ...]:
+    return tuple(axis for axis, size in enumerate(place.shape) if size == 1)
+
+
+def _is_cut_from(shorter: Array, place: Array) -> bool:
+    if shorter.ndim != place.ndim or _ones(shorter) != _ones(place):
+        return False
+    is_merged = place.ndim - len(_ones(place)) == 1
+    return is_merged or np.array_equal(place[tuple(map(slice, shorter.shape))], shorter)
+
+
+def _inputs_under(mask: str, inputs: Iterable[str]) -> list[str]:
+    names = [name for name in inputs if name != mask]
+    is_decoders = bool(OF_DECODER.search(mask))
+    return [name for name in names if bool(OF_DECODER.search(name)) == is_decoders] or names
+
+
 def _placed(marks: Array, shape: Shape) -> Iterator[Array]:
     """Each way to lay the mask's axes along a tensor's, so that it broadcasts to the tensor."""
 
@@ -108,6 +171,30 @@ def _placed(marks: Array, shape: Shape) -> Iterator[Array]:
         for axes in permutations(range(len(shape)), form.ndim):
             if tuple(shape[axis] for axis in axes) == form.shape:
                 yield along(form, axes)
+
+
+class _Shortened(Observer):
+    """Making one runs the baseline without the last position, as far as it gets."""
+
+    def __init__(self, baseline: ForwardRunner, mask: str, shape: Shape) -> None:
+        super().__init__()
+        self.shapes: dict[Key, Shape] = {}
+        self._mask, self._is_last = mask, np.indices(shape)[-1] == shape[-1] - 1
+        baseline.run(self)
+
+    def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
+        if call.parent is None and end == "input":
+            names = [self._mask, *_inputs_under(self._mask, tensors)]
+            return {name: Replacement(self._cut(tensors[name].array)) for name in names}
+        self.shapes |= {Slot(call, end, n).key: each.array.shape for n, each in tensors.items()}
+        return {}
+
+    def _cut(self, array: Array) -> Array:
+        place = next(_placed(self._is_last, array.shape), np.zeros((), bool))
+        for axis in range(place.ndim):
+            is_last = np.moveaxis(place, axis, 0).reshape(place.shape[axis], -1).all(1)
+            array = array.compress(~is_last, axis) if is_last.any() else array
+        return array.copy()
 
 
 class _Moved(Observer):
@@ -131,7 +218,7 @@ class _Moved(Observer):
 
     def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
         if call.parent is None and end == "input":
-            others = {n: self._other(t.array) for n, t in tensors.items() if n != self._mask}
+            others = {n: self._other(tensors[n].array) for n in _inputs_under(self._mask, tensors)}
             return {name: Replacement(array) for name, array in others.items() if array is not None}
         for name, tensor in tensors.items():
             value = self._values.get(key := Slot(call, end, name).key)

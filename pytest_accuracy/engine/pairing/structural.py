@@ -17,6 +17,7 @@ from math import prod
 from pytest_accuracy.engine.pairing.forks import where_they_part, word_of
 from pytest_accuracy.engine.pairing.links import Links
 from pytest_accuracy.numerics.layouts import Shape
+from pytest_accuracy.results.text import LAYER_NUMBER
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, join, role
 
@@ -157,7 +158,9 @@ def _link_in_order(
             if equal_counts or not sources or not targets:
                 continue
             sources, targets = _nearest(sources, targets, sides, links)
-        for source, unit in zip(_by_names(sources, targets), targets, strict=True):
+        for source, unit in zip(
+            _by_numbers(_by_names(sources, targets), targets), targets, strict=True
+        ):
             for part in unit.weights.keys() & source.weights.keys():
                 if link := links.between(source.weights[part], unit.weights[part], "structure"):
                     links.add(link)
@@ -202,6 +205,22 @@ def _by_names(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
             named = dict(zip(theirs, indices, strict=True))
             for index, name in zip(indices, ours, strict=True):
                 result[index] = sources[named[name]]
+    return result
+
+
+def _by_numbers(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
+    """Reorders layers that both sides number alike, such as experts that run in any order."""
+    result, series = list(sources), defaultdict(list)
+    for index, pair in enumerate(zip(sources, targets, strict=True)):
+        series[tuple(LAYER_NUMBER.sub("*", unit.path) for unit in pair)].append(index)
+    for indices in series.values():
+        theirs, ours = (
+            {tuple(LAYER_NUMBER.findall(units[index].path)): index for index in indices}
+            for units in (sources, targets)
+        )
+        if theirs.keys() == ours.keys() and len(ours) == len(indices):
+            for numbers, index in ours.items():
+                result[index] = sources[theirs[numbers]]
     return result
 
 

@@ -102,21 +102,29 @@ class ChangedKernels:
         own_ranks = choice.ranks(scores, own)
         alike = [each for each in change.scores if regroups(each[0].shape, scores.shape)]
         alike.sort(key=lambda each: -correlation(own_ranks, each[1].read()))
+
+        def choosing_by(ranks: Array) -> Any:
+            first = {next(iter(kernel.arguments)): runtime.like(tensor, choice.sign * ranks)}
+            return kernel.run(kernel.arguments | first)
+
+        options = []
         for values in alike[:MOST_CHOICES_TRIED]:
             theirs, ranks = (each.read().reshape(scores.shape) for each in values)
-            arguments = dict(kernel.arguments)
-            arguments[next(iter(arguments))] = runtime.like(tensor, choice.sign * ranks)
-            indices = indices_in(other := kernel.run(arguments))
-            if indices is None or np.array_equal(indices, own):
+            if (indices := indices_in(choosing_by(ranks))) is None:
+                return result
+            tied = [choice.tied_rows(each, own, indices, change.limit) for each in (scores, theirs)]
+            options.append(np.where(tied[0] & tied[1], ranks, own_ranks))
+            if np.all(tied):
+                del options[:-1]
                 break
-            if all(choice.is_tied(each, own, indices, change.limit) for each in (scores, theirs)):
-                self.broken_ties += 1
-                # The values are still the target's own, so that an error in its scores shows.
-                chosen = runtime.like(tensor, choice.taken(scores, indices))
-                return tree.rebuild(
-                    other, partial(is_float_tensor, runtime), lambda *_, v=chosen: v
-                )
-        return result
+        # Rows that are not tied, such as those at padded positions, keep their own choice.
+        indices = indices_in(other := choosing_by(options[0])) if options else None
+        if indices is None or np.array_equal(indices, own):
+            return result
+        self.broken_ties += 1
+        # The values are still the target's own, so that an error in its scores shows.
+        chosen = runtime.like(tensor, choice.taken(scores, indices))
+        return tree.rebuild(other, partial(is_float_tensor, runtime), lambda *_: chosen)
 
     def _first(self, values: Any) -> Any:
         return next(iter(tree.leaves(values, self._runtime.is_tensor).values()))
