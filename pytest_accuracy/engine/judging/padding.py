@@ -132,8 +132,8 @@ def _holds_results(value: Value, place: Array, moved: Array | None) -> bool:
         # A position that depends on no real input is padding, which then stands elsewhere.
         return moved is not None and bool((place | moved.any(_ones(place), keepdims=True)).all())
     # An argmax need not move with its scores.
-    high = mask_pattern(value.read())
-    return moved is not None or high is None or len(np.unique(high == place)) > 1
+    is_set = value.read() != 0
+    return moved is not None or len(np.unique(is_set == place)) > 1
 
 
 def _ones(place: Array) -> tuple[int, ...]:
