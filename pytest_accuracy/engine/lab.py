@@ -11,7 +11,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_accuracy.deadlines import Deadline, Expired, enforced
 from pytest_accuracy.errors import CannotCheck, OurBug
@@ -103,7 +103,9 @@ class Lab:
         """The number of experiments that were stopped."""
         self.findings: list[Finding] = []
         self.files: dict[str, str] = {}
-        self._deadline = deadline
+        self.remembered: dict[object, Any] = {}
+        """For work that all its faults share."""
+        self._deadline, self._seconds = deadline, seconds
         # A low budget may cut a diagnosis short, but it must not change a verdict.
         self._most = max(settings.experiments, 0 if deadline else Settings.experiments)
         self._out_of_time = say("engine.out_of_time", seconds=seconds)
@@ -113,6 +115,13 @@ class Lab:
             self._deadline.is_served = True
             self.settings.diagnosis.stopped = self.settings.diagnosis.stopped or self._out_of_time
             raise BudgetSpent(self._out_of_time)
+
+    def has_time_to_search(self) -> bool:
+        """A long search ends early, so that there is time left to prove what it has located."""
+        if self._deadline and self._deadline.at - time.monotonic() < self._seconds / 4:
+            self.settings.diagnosis.stopped = self.settings.diagnosis.stopped or self._out_of_time
+            return False
+        return True
 
     def experiment(
         self, subject: str, run: Callable[[], T], seconds: float = 0.0, cost: int = 1
