@@ -70,6 +70,17 @@ def test_a_recording_holds_all_that_a_call_returns_and_writes(project, form):
     assert list(verdicts_after(project, RIGHT)) == ["pass"] * len(RIGHT)
 
 
+def test_state_is_carried_on_with_the_recorded_weights(project):
+    project.start().write("original.py", MODEL).write("port.py", MODEL)
+    project.edit("port.py", "manual_seed(0)", "manual_seed(1)")
+    project.write("test_it.py", TEST.format(models=f'{TWO}, weights="copy"'))
+    for name in ("original.py", "port.py"):
+        project.edit(name, "self.longest = 0", "self.longest, self.seen = 0, []")
+        project.edit(name, "cache[0] = y[0, 0]", "self.seen.append(y.sum()); y = y + self.seen[0]")
+    project.run(RECORD)
+    assert project.run(RECORDED)["verdict"] == "pass"
+
+
 def test_a_model_that_loses_precision_fails_its_own_recording(project):
     project.start(ONE).edit("port.py", "return model", "return model.bfloat16().float()")
     project.edit("port.py", "self.blocks(x)", "self.blocks(x.to(self.head.weight.dtype))")

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
@@ -56,8 +58,7 @@ def _with_recording(
     baseline, target = RecordedRunner(recording, settings.root), context.model("target")
     if is_own := is_own_past(context, recording.content):
         baseline.files.clear()
-    with context.placed(target):
-        result = _against(baseline, target, (args, kwargs), settings)
+    with context.placed(target), _against(baseline, target, (args, kwargs), settings) as result:
         is_same_factory = settings.baseline is not None and settings.baseline == settings.target
         if (is_own or is_same_factory) and settings.dtype is None:
             hold_to_recorded_precision(result, baseline)
@@ -80,19 +81,21 @@ def _record(
         with context.baseline() as model:
             settings = record.for_baseline_alone(context.settings, model)
             baseline = RecordedRunner(recording, settings.root)
-            result = _against(baseline, model, (args, kwargs), settings)
-            sequel.advance(model)
+            with _against(baseline, model, (args, kwargs), settings) as result:
+                sequel.advance(model)
         result.headline = say("common.colon", first=record.AGAINST_ITSELF, second=result.headline)
     result.recording = use
     return result
 
 
+@contextmanager
 def _against(
     baseline: RecordedRunner,
     model: Model,
     inputs: tuple[Args, Kwargs],
     settings: Settings,
-) -> Comparison:
+) -> Iterator[Comparison]:
+    """Within the block, the model still has the weights that it was compared with."""
     if not baseline.can(Ability.TENSORS):
         if settings.weights != "check":
             raise CannotCheck(say("forward.compact_has_no_weights", weights=settings.weights))
@@ -102,6 +105,6 @@ def _against(
     model.enters_at_forward, model.shows_writes = not baseline.calls[0].effects, True
     with paired(baseline, LiveRunner(model, args, kwargs, store), settings, store) as sides:
         result = compare_sides(sides)
-    if model.enters_at_forward and model.overrides_call(model.structure.root):
-        result.warnings.append(say("warnings.own_call_not_stored"))
-    return result
+        if model.enters_at_forward and model.overrides_call(model.structure.root):
+            result.warnings.append(say("warnings.own_call_not_stored"))
+        yield result
