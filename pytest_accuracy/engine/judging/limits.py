@@ -66,6 +66,7 @@ class Limits:
     baseline_precision: str
     target_precision: str
     padding: Padding | None = None
+    returns_logits: bool = False
 
     @property
     def precision(self) -> str:
@@ -81,9 +82,10 @@ class Limits:
         """`expected` stands in for the match's values. Without `slices`, only the whole counts."""
         expected, actual = match.read() if expected is None else expected, match.within(actual)
         # A mask is a means to an end. What the model returns is numbers, however low they are.
-        measure = partial(distance, self.tolerance, expected, masks=not match.slots[0].is_final)
+        masks = not match.slots[0].is_final or (self.returns_logits and self.tolerance == "auto")
+        measure = partial(distance, self.tolerance, expected, masks=masks)
         found = measure(actual)
-        if found.error and found.problem != "shape" and (padded := self._padded(match)) is not None:
+        if found.error and found.problem != "shape" and (padded := self.padded(match)) is not None:
             actual = np.where(padded, expected.astype(actual.dtype), actual)
             found = replace(measure(actual), with_padding=found.error)
         is_judged = found.allowed is None and not is_16_bit(self.precision)
@@ -96,7 +98,7 @@ class Limits:
             return replace(found, slices=self._suspect_slices(match, expected, actual))
         return found
 
-    def _padded(self, match: TensorMatch) -> Array | None:
+    def padded(self, match: TensorMatch) -> Array | None:
         places = self.padding.places if self.padding else {}
         if not all(slot.key in places for slot in match.slots):
             return None

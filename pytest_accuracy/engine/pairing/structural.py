@@ -17,6 +17,7 @@ from math import prod
 from pytest_accuracy.engine.pairing.forks import where_they_part, word_of
 from pytest_accuracy.engine.pairing.links import Links
 from pytest_accuracy.numerics.layouts import Shape
+from pytest_accuracy.results.text import LAYER_NUMBER
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, join, role
 
@@ -59,6 +60,9 @@ def link_by_structure(
     sides = _units(baseline, baseline_calls, links), _units(target, target_calls, links)
     if is_loaded:
         _link_fused_by_value(sides, links)
+    # Over the whole model the shapes may add up, though each side fuses in another block.
+    for block in _blocks_of_other_shapes(sides, links):
+        _link_fused(block, links)
 
     def exact(unit: Unit) -> object:
         return tuple(sorted((part, each.value.shape) for part, each in unit.weights.items()))
@@ -110,6 +114,33 @@ def _units(structure: Structure, calls: list[Call], links: Links) -> list[Unit]:
     return units
 
 
+def _blocks_of_other_shapes(
+    sides: tuple[list[Unit], ...], links: Links
+) -> Iterator[tuple[list[Unit], ...]]:
+    """Pairs of families whose matrices are as large in all, and are divided in another way. They
+    go together as their paired layers do, or else in the order of use.
+    """
+    families: tuple[dict[Module | None, list[Unit]], ...] = defaultdict(list), defaultdict(list)
+    for side, units in enumerate(sides):
+        for unit in (each for each in units if len(each.shape) > 1):
+            families[side][unit.family].append(unit)
+    by_size: dict[int, tuple[list[Module | None], ...]] = defaultdict(lambda: ([], []))
+    for side, members in enumerate(families):
+        for family, units in members.items():
+            by_size[sum(prod(unit.shape) for unit in units)][side].append(family)
+    kin = {k.target.owner.parent: k.sources[0].owner.parent for k in links.by_target.values()}
+    for sources, targets in by_size.values():
+        in_order = dict(zip(targets, sources, strict=True)) if len(sources) == len(targets) else {}
+        for target, source in (in_order | {t: kin[t] for t in targets if t in kin}).items():
+            block = families[0][source], families[1][target]
+            counts = [Counter(unit.shape for unit in units) for units in block]
+            if source in sources and counts[0] != counts[1]:
+                yield tuple(
+                    [unit for unit in units if counts[0][unit.shape] != counts[1][unit.shape]]
+                    for units in block
+                )
+
+
 def _is_free(unit: Unit, links: Links) -> bool:
     return not any(weight in links for weight in unit.weights.values())
 
@@ -127,7 +158,9 @@ def _link_in_order(
             if equal_counts or not sources or not targets:
                 continue
             sources, targets = _nearest(sources, targets, sides, links)
-        for source, unit in zip(_by_names(sources, targets), targets, strict=True):
+        for source, unit in zip(
+            _by_numbers(_by_names(sources, targets), targets), targets, strict=True
+        ):
             for part in unit.weights.keys() & source.weights.keys():
                 if link := links.between(source.weights[part], unit.weights[part], "structure"):
                     links.add(link)
@@ -172,6 +205,22 @@ def _by_names(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
             named = dict(zip(theirs, indices, strict=True))
             for index, name in zip(indices, ours, strict=True):
                 result[index] = sources[named[name]]
+    return result
+
+
+def _by_numbers(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
+    """Reorders layers that both sides number alike, such as experts that run in any order."""
+    result, series = list(sources), defaultdict(list)
+    for index, pair in enumerate(zip(sources, targets, strict=True)):
+        series[tuple(LAYER_NUMBER.sub("*", unit.path) for unit in pair)].append(index)
+    for indices in series.values():
+        theirs, ours = (
+            {tuple(LAYER_NUMBER.findall(units[index].path)): index for index in indices}
+            for units in (sources, targets)
+        )
+        if theirs.keys() == ours.keys() and len(ours) == len(indices):
+            for numbers, index in ours.items():
+                result[index] = sources[theirs[numbers]]
     return result
 
 
