@@ -50,10 +50,8 @@ def differences(fault: InputFault) -> Iterator[Hypothesis]:
         subject, baseline, target = f"{name}{index}", f"{found.expected:.6g}", f"{found.actual:.6g}"
         words = say("causes.ids_differ", share=found.error) if is_ids else words
         words += say("causes.input_element", target=target, baseline=baseline, index=index)
-    hint = say("causes.same_preprocessing")
     if relation:
         words = say("causes.so_ids_differ", words=relation.words) if is_ids else relation.words
-        hint = say("causes.fix_preprocessing", undo=relation.undo)
     label = say("causes.baselines_input", name=name)
     given = {name: Value.of(fault.expected)}
     yield Hypothesis(
@@ -62,8 +60,8 @@ def differences(fault: InputFault) -> Iterator[Hypothesis]:
         domain="data",
         stage="input",
         summary=say("causes.input_differs", name=name, words=words),
-        hint=hint,
-        changes=[PassArguments(boundary.slot.call, given, label=label)],
+        hint=say("causes.same_preprocessing"),
+        changes=[PassArguments(boundary.slot.call, given, label=label, is_fix=False)],
         is_certain=True,
         values=[Values(name=subject, baseline=baseline, target=target)],
     )

@@ -76,6 +76,10 @@ class Autograd(ABC):
         """Afterwards the parameters hold the gradients that they held before, if they store any."""
         return nullcontext()
 
+    def clear_gradients(self, parameters: Sequence[Any]) -> None:
+        """Drops the gradients that the parameters store, if they store any."""
+        return
+
     def around_backward(self, around: Around) -> AbstractContextManager[Any]:
         """Each backward pass that starts in the block runs inside `around()`."""
         return nullcontext()

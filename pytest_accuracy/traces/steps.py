@@ -90,6 +90,8 @@ class Step:
     """The user's functions that have run outside the model; empty in a recording."""
     redraws: list[Draw] = field(default_factory=list)
     """The dropouts that backward asked for, as under checkpointing; empty in a recording."""
+    last_raw: Values = field(default_factory=dict)
+    """Where `raw` is a sum over several backward passes, its last term; empty in a recording."""
 
 
 @dataclass(frozen=True)

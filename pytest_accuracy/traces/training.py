@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Generator, Iterable, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from types import MappingProxyType
@@ -132,10 +132,22 @@ class TrainingRunner(Runner):
 @dataclass(frozen=True, eq=False)
 class UseBatches(Change):
     batches: Sequence[Any]
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 class TrainInTrainingMode(Change):
     """Sets the model to training mode before each step."""
+
+
+class ClearGradients(Change):
+    """Drops the gradients that the parameters hold, after each update."""
+
+
+@dataclass(frozen=True, eq=False)
+class ReplaceGradients(Change):
+    """Gives the optimizer other gradients, made from the target's step."""
+
+    compute: Callable[[Step], Values]
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,6 +167,7 @@ class PassLabels(Change):
     """For each step, and in it for each call of the loss function."""
     rows: int = 0
     """If it is set, the scores of the last position in each of so many rows are dropped."""
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
@@ -183,3 +196,4 @@ class ChangeGradients(Change):
 @dataclass(frozen=True, eq=False)
 class IgnoreHandWrittenBackward(Change):
     modules: Sequence[Module]
+    is_fix: bool = field(default=False, kw_only=True)

@@ -93,7 +93,7 @@ def standing(result):
 
 def only_cause(result, status="validated"):
     causes = standing(result)
-    if [cause.status for cause in causes] != [status]:
+    if [cause.standing for cause in causes] != [status]:
         pytest.fail(str(AccuracyError(result)))
     return causes[0]
 

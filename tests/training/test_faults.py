@@ -37,7 +37,7 @@ def kinds(result):
 def test_batches_in_another_order():
     batches = list(tokens())
     result = train(Pair(batches, [batches[0], batches[2], batches[1]]))
-    cause = only_cause(result)
+    cause = only_cause(result, "located")
     assert (cause.domain, cause.stage, result.first_divergence.step) == ("data", "input", 2)
     assert "baseline's step 3" in cause.summary
 
@@ -155,8 +155,9 @@ def spelled_out(model, batch, smoothing=0.0, mask=True, count=None):
 )
 def test_another_loss(loss, words):
     result = train(loss=Pair(entropy, loss))
-    cause = only_cause(result)
+    (cause,) = standing(result)
     assert words in cause.summary
+    assert cause.proof == ("fix" if cause.fix.edits or loss is weighted else "place")
     assert (cause.stage, kinds(result)) == ("loss", ["step1_loss"])
 
 
@@ -191,7 +192,7 @@ def test_the_term_of_a_small_output_weighs_more():
         return weighing
 
     steps = Pair(stepping({"tags": 1, "size": 1e-2}), stepping({"tags": 1, "size": 3e-2}))
-    cause = only_cause(train(tokens(1), step=steps, baseline=TwoHeads, target=TwoHeads))
+    cause = only_cause(train(tokens(1), step=steps, baseline=TwoHeads, target=TwoHeads), "located")
     assert "the output `size` weighs 3 times as much" in cause.summary
 
 
@@ -205,7 +206,7 @@ def test_accumulation_that_averages_the_means():
         optimizer.step()
         return sum(losses)
 
-    cause = only_cause(train(step=Pair(step, in_halves)))
+    cause = only_cause(train(step=Pair(step, in_halves)), "located")
     assert "unequal token counts (11, 3)" in cause.summary
 
 
@@ -226,7 +227,9 @@ def test_accumulation_over_steps_that_averages_the_means():
         for batch in tokens(2)
         for rows in ([0, 1], [2, 3])
     ]
-    cause = only_cause(train(batches, step=Pair(accumulating(True), accumulating(False))))
+    cause = only_cause(
+        train(batches, step=Pair(accumulating(True), accumulating(False))), "located"
+    )
     assert "unequal token counts (11, 3)" in cause.summary
 
 
@@ -266,7 +269,7 @@ class Squash(nn.Module):
 
 
 def test_a_wrong_hand_written_backward():
-    cause = only_cause(train(target=lambda: Tagger(Squash)))
+    cause = only_cause(train(target=lambda: Tagger(Squash)), "located")
     assert cause.modules == ["act"]
     assert "saved_tensors[0].abs()" in quoted(cause)
 
@@ -291,7 +294,7 @@ def test_a_penalty_in_one_loss_whose_value_is_not_returned():
         optimizer.step()
         return loss
 
-    cause = only_cause(train(step=Pair(penalised, step)))
+    cause = only_cause(train(step=Pair(penalised, step)), "located")
     assert (cause.kind, cause.modules) == ("penalty", ["head"])
 
 
@@ -345,7 +348,8 @@ def by_value(parameters):
     ],
 )
 def test_other_gradients_reach_the_optimizer(theirs, ours, words):
-    assert words in only_cause(train(step=Pair(theirs, ours))).summary
+    status = "located" if "by value" in words else "validated"
+    assert words in only_cause(train(step=Pair(theirs, ours)), status).summary
 
 
 def averaged_late(change, scale=2):
@@ -364,11 +368,11 @@ def averaged_late(change, scale=2):
 
 
 def test_a_scale_is_blamed_only_if_it_is_not_undone():
-    cause = only_cause(train(step=Pair(averaged_late(by_value), handled(by_less))))
+    cause = only_cause(train(step=Pair(averaged_late(by_value), handled(by_less))), "located")
     assert cause.summary.endswith("norm of 0.25; the baseline clips them by value, at 0.05.")
     assert "Backward gives" not in cause.summary
     cause = only_cause(train(step=Pair(handled(by_value), averaged_late(by_value, 1))))
-    assert cause.fix.hint == "Divide the gradients by 2 before clipping or updating."
+    assert cause.summary.startswith("Backward gives 2 times") and cause.fix.edits
 
 
 def test_gradients_that_are_never_cleared_and_then_clipped():
@@ -381,7 +385,7 @@ def test_gradients_handed_to_each_others_parameters():
         embed, head = parameters[0], parameters[3]
         embed.grad, head.grad = head.grad, embed.grad
 
-    cause = only_cause(train(step=Pair(step, handled(swap))))
+    cause = only_cause(train(step=Pair(step, handled(swap))), "located")
     assert (cause.kind, cause.modules) == ("gradient_order", ["embed", "head"])
 
 
@@ -504,7 +508,7 @@ def test_a_warm_up_that_starts_one_step_late():
 
         return factory
 
-    cause = only_cause(train(optimizer=Pair(warming(1), warming(0)), step=scheduled))
+    cause = only_cause(train(optimizer=Pair(warming(1), warming(0)), step=scheduled), "located")
     assert "one step behind" in cause.summary
     assert "LambdaLR" in quoted(cause)
 

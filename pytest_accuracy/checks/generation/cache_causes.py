@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -86,7 +86,10 @@ def _are_comparable(baseline: Step, target: Step, limit: float) -> bool:
 
 @dataclass(frozen=True, eq=False)
 class PassToStep(Change):
+    """The right arguments for one step. The loop that passes the wrong ones stays as it is."""
+
     values: dict[str, Any]
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 @dataclass(eq=False, kw_only=True)

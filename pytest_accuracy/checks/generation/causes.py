@@ -59,7 +59,7 @@ def other_ids(
         domain="data",
         summary=summary,
         hint=say("generation.tokenize_alike"),
-        changes=[Change(label=say("generation.baselines_ids"))],
+        changes=[Change(label=say("generation.baselines_ids"), is_fix=False)],
         is_certain=True,
         values=values,
         evidence=[say("generation.other_ids", differing=len(other), total=len(runs))],

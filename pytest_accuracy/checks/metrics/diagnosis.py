@@ -42,7 +42,7 @@ Borrowed = Literal["inputs", "predict", "labels"]
 SAMPLES_DIAGNOSED = 4
 MOST_FLIPS = 12
 RECOVERED = 0.01
-"""A stage is the validated cause if no more than this share of the lost score remains."""
+"""A stage is the located cause if no more than this share of the lost score remains."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,6 +50,7 @@ class Borrow(Change):
     """Gives the target one stage of the baseline's pipeline."""
 
     stage: Borrowed
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 @dataclass(eq=False, kw_only=True)
@@ -106,7 +107,7 @@ class Drop:
         causes += [each for each in around if each.stage != "input"]
         if result.comparison and result.comparison.verdict == "pass":
             result.notes.append(say("metrics.layers_agree"))
-            # A validated stage has brought the score back in the target's own dtype.
+            # A located stage has brought the score back in the target's own dtype.
             if not any(each.proof for each in around):
                 causes += suspected("forward", self._precision())
         if all(each.status == "refuted" for each in causes):
@@ -317,7 +318,7 @@ class TwoDefinitions:
             domain="config",
             summary=say("metrics.definitions_differ", name=name, actual=actual, expected=expected),
             hint=say("metrics.use_baselines_definition"),
-            changes=[Change(label=say("metrics.baselines_definition"))],
+            changes=[Change(label=say("metrics.baselines_definition"), is_fix=False)],
             is_certain=True,
             places=list(filter(None, [place_in(self.given)])),
             values=[Values(name=name, baseline=expected, target=actual)],

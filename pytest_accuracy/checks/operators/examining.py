@@ -11,7 +11,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pytest_accuracy.checks.operators.comparing.pair import OperatorPair
+from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation, Survey, survey
 from pytest_accuracy.checks.operators.explaining import causes, repro
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
@@ -144,7 +144,8 @@ class Examination:
                     lab.require_time()
                     triage = Triage(lab, subject.pair, surveys, subject.remedies(), self._seconds)
                     for explanation in triage.explain(faults):
-                        self._explain(lab, subject, explanation, gaps, is_known)
+                        spoilt = None if is_known else triage.spoilt(explanation)
+                        self._explain(lab, subject, explanation, gaps, is_known, spoilt)
 
     def _explain(
         self,
@@ -153,6 +154,7 @@ class Examination:
         explanation: Explanation,
         gaps: Mapping[Deviation, OperatorGap],
         is_known: bool,
+        spoilt: CaseResult | None,
     ) -> None:
         tries = SHRINKING_TRIES_IF_KNOWN if is_known else SHRINKING_TRIES
         small, mismatch = shrink(explanation.pair, *explanation.shown.worst(), tries)
@@ -164,8 +166,16 @@ class Examination:
             return
         summary = say("common.colon", first=subject.name, second=example)
         script = repro.script(explanation.pair, small, mismatch, summary)
+        objection = causes.example(spoilt, spoilt.mismatches[0]) if spoilt else ""
         finding = causes.finding_of(
-            lab, subject.name, explanation, small, mismatch, subject.is_frameworks, script
+            lab,
+            subject.name,
+            explanation,
+            small,
+            mismatch,
+            subject.is_frameworks,
+            script,
+            objection,
         )
         if finding.hypothesis.mistake in self._mistakes:
             return

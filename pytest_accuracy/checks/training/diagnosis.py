@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Generator
+import math
+from collections.abc import Callable
 from contextlib import ExitStack, closing
 from itertools import islice
 
@@ -19,6 +20,7 @@ from pytest_accuracy.checks.training.causes import (
 )
 from pytest_accuracy.checks.training.causes.loss_gradient import agrees
 from pytest_accuracy.checks.training.causes.raw_gradients import raw_gaps
+from pytest_accuracy.checks.training.confirmation import Confirmation
 from pytest_accuracy.checks.training.fault import (
     Diagnosis,
     ForwardSidesAt,
@@ -40,6 +42,10 @@ from pytest_accuracy.traces.steps import Step
 MOST_ROUNDS = 8
 STEPS_BEYOND = 2
 """Steps kept after the last fault, so that a schedule can be told from a constant rate."""
+MOST_SPARE_STEPS = 20
+"""Up to this step, all that fit in memory are kept, since a fix must hold in each."""
+BYTES_A_WEIGHT = 12
+"""A step keeps it in float32, with its gradient before and after clipping."""
 
 
 def _explain_gradients(fault: TrainingFault) -> list[Finding]:
@@ -86,14 +92,15 @@ def add_diagnosis(
         skipped |= SPOILS["forward"]
         if any(cause.kind == "mode" for cause in layerwise):
             skipped.add("dropout")
-    findings: list[Finding] = []
+    confirmation = Confirmation(run, is_forward_right=not skipped)
     with lab.contained() as obstacle:
         lab.require_time()
         if steps := _baseline_steps(sides, run):
-            diagnosis = Diagnosis(lab, sides, steps, forward_sides_at, seconds / result.steps)
-            with closing(_search(diagnosis, skipped)) as rounds:
-                for found in rounds:
-                    findings += found
+            stages = [stage for stage in EXPLAINERS if stage not in skipped]
+            seconds_a_step = seconds / result.steps
+            diagnosis = Diagnosis(lab, sides, steps, forward_sides_at, seconds_a_step, stages)
+            _search(diagnosis, confirmation)
+    findings = confirmation.findings()
     result.experiments_run = lab.experiments
     if any(each.hypothesis.kind == "batch" and each.proof for each in findings):
         layerwise = [cause for cause in layerwise if cause.stage != "input"]
@@ -111,33 +118,44 @@ def _baseline_steps(sides: TrainingSides, run: RunMeasurement) -> list[Step]:
     with closing(sides.baseline.steps(Store(sides.settings.memory_mb))) as steps:
         for step in islice(steps, len(run.loss.baseline) if last else 0):
             kept.append(step)
-            if step.number >= last + STEPS_BEYOND and step.raw:
+            size = BYTES_A_WEIGHT * sum(math.prod(each.shape) for each in step.before.values())
+            spare = min(sides.settings.memory_mb * 2**20 // size, MOST_SPARE_STEPS)
+            if step.number >= max(last + STEPS_BEYOND, spare) and step.raw:
                 break
     return kept
 
 
-def _search(diagnosis: Diagnosis, skipped: set[RungName]) -> Generator[list[Finding]]:
-    remaining, known = [stage for stage in EXPLAINERS if stage not in skipped], set()
+def _search(diagnosis: Diagnosis, confirmation: Confirmation) -> None:
+    known: set[object] = set()
     with ExitStack() as stack:
         for _ in range(MOST_ROUNDS):
             diagnosis.lab.require_time()
-            if (earliest := _earliest_fault(diagnosis, remaining)) is None:
+            diagnosis.now = diagnosis.survey(diagnosis.stages)
+            if not diagnosis.now.failures:
                 break
-            stage, fault = earliest
+            stage, failure = next(iter(diagnosis.now.failures.items()))
+            subject = EXPLAINERS[stage][0]
+            fault = diagnosis.fault(STAGES[stage][0], subject, *failure, at_stages(stage))
             found = [each for each in _explain(stage, fault) if each.hypothesis.key not in known]
-            yield found
+            confirmation.add(stage, found)
             known |= {each.hypothesis.key for each in found if each.status != "refuted"}
             proven = [each for each in found if each.proof]
             stack.enter_context(fault.target.changed(changes_of(f.hypothesis for f in proven)))
-            # A loss that is fixed only in its gradient still returns the wrong value.
-            if stage == "loss" and any(each.fault.subject != fault.subject for each in proven):
-                remaining.remove(stage)
-            elif not proven:
-                spoilt = {stage, *SPOILS.get(stage, ())}
-                has_other_passes = len(fault.baseline_step.passes) != len(fault.target_step.passes)
-                if stage == "forward" and has_other_passes:
-                    spoilt.add("loss")  # The target's outputs could not be replaced.
-                remaining = [each for each in remaining if each not in spoilt]
+            spoilt = _spoilt(stage, fault, proven)
+            diagnosis.stages = [each for each in diagnosis.stages if each not in spoilt]
+        confirmation.run(diagnosis)
+
+
+def _spoilt(stage: RungName, fault: TrainingFault, proven: list[Finding]) -> set[RungName]:
+    """The stages that cannot be judged any more."""
+    if proven:
+        # A loss that is fixed only in its gradient still returns the wrong value.
+        is_in_gradient = any(each.fault.subject != fault.subject for each in proven)
+        return {stage} if stage == "loss" and is_in_gradient else set()
+    spoilt = {stage, *SPOILS.get(stage, ())}
+    if stage == "forward" and len(fault.baseline_step.passes) != len(fault.target_step.passes):
+        spoilt.add("loss")  # The target's outputs could not be replaced.
+    return spoilt
 
 
 def _unexplained(stage: Rung, obstacle: str | None) -> Hypothesis:
@@ -155,19 +173,3 @@ def _unexplained(stage: Rung, obstacle: str | None) -> Hypothesis:
 def _explain(stage: RungName, fault: TrainingFault) -> list[Finding]:
     found = batch.explain(fault) if stage in ("forward", "loss", "gradients") else []
     return found if is_proven(found) else EXPLAINERS[stage][1](fault)
-
-
-def _earliest_fault(
-    diagnosis: Diagnosis, stages: list[RungName]
-) -> tuple[RungName, TrainingFault] | None:
-    """Runs the target with every fix so far, and returns the first of these stages that fails."""
-    judge, faults, diagnosis.history = diagnosis.judge(), {}, []
-    with diagnosis.step_pairs() as pairs:
-        for pair in pairs:
-            diagnosis.history.append((pair.baseline.rules, pair.target.rules))
-            for stage, gaps in judge.judge(pair, [s for s in stages if s not in faults]).items():
-                if any(gap.is_fault for gap in gaps):
-                    faults[stage] = diagnosis.fault(
-                        STAGES[stage][0], EXPLAINERS[stage][0], pair, gaps, at_stages(stage)
-                    )
-    return next(((stage, faults[stage]) for stage in stages if stage in faults), None)

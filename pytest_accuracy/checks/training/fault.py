@@ -5,23 +5,26 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from pytest_accuracy.causes import registry
 from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides, follow
-from pytest_accuracy.checks.training.stages import Judge
+from pytest_accuracy.checks.training.stages import Judge, update_of
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.engine.lab import Lab
-from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.engine.prove import changes_of, prove
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.text import figure, name_modules, source_text
 from pytest_accuracy.results.training import RungName
-from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.changes import Change, EditSource
 from pytest_accuracy.traces.steps import Floor, Rule, Step
 from pytest_accuracy.traces.structure import Module
 from pytest_accuracy.traces.training import TrainingRunner
@@ -31,6 +34,20 @@ ForwardSidesAt = Callable[[StepPair, int], AbstractContextManager[Sides | None]]
 Rules = tuple[dict[str, Rule], dict[str, Rule]]
 
 
+class Failure(NamedTuple):
+    """The first step in which a stage fails."""
+
+    pair: StepPair
+    gaps: list[Gap]
+
+
+class Survey(NamedTuple):
+    failures: dict[RungName, Failure]
+    """In the order of the stages."""
+    history: list[Rules]
+    """For each step, the baseline's rules and the target's."""
+
+
 @dataclass
 class Diagnosis:
     """What all the faults of one check share."""
@@ -38,12 +55,44 @@ class Diagnosis:
     lab: Lab
     sides: TrainingSides
     steps: list[Step]
-    """The baseline's steps, up to the last fault and a little beyond."""
+    """The baseline's steps, up to the last fault and beyond."""
     forward_sides_at: ForwardSidesAt
     seconds_a_step: float
-    history: list[Rules] = field(default_factory=list)
-    """For each step, the baseline's rules and the target's."""
+    stages: list[RungName]
+    """Those that can still be judged."""
+    now: Survey = field(default_factory=lambda: Survey({}, []))
+    """With every change that has been proven so far."""
     floors: dict[int, dict[str, Floor]] = field(default_factory=dict)
+    _latest: tuple[object, Survey] | None = None
+
+    @property
+    def history(self) -> list[Rules]:
+        return self.now.history
+
+    def survey(self, stages: Sequence[RungName]) -> Survey:
+        """Runs the target through all the kept steps, with the changes that hold now."""
+        key = frozenset(self.sides.target.changes), frozenset(stages)
+        if self._latest is None or self._latest[0] != key:
+            judge, failures, history = self.judge(), {}, []
+            with self.step_pairs() as pairs:
+                for pair in pairs:
+                    history.append((pair.baseline.rules, pair.target.rules))
+                    judged = judge.judge(pair, [each for each in stages if each not in failures])
+                    for stage, gaps in judged.items():
+                        if any(gap.is_fault for gap in gaps):
+                            failures[stage] = Failure(pair, gaps)
+            self._latest = key, Survey({s: failures[s] for s in stages if s in failures}, history)
+        return self._latest[1]
+
+    def is_baseline_unchanged(self) -> bool:
+        """Whether it still makes the kept steps, as far as it ever repeats itself."""
+        near = self.sides.near
+        with closing(self.sides.baseline.steps()) as steps:
+            return all(
+                is_near(np.array(old.loss), np.array(new.loss), near)
+                and all(is_near(update_of(old, p), update_of(new, p), near) for p in old.raw)
+                for old, new in zip(self.steps, steps, strict=False)
+            )
 
     def step_pairs(self, last: int | None = None) -> closing[Any]:
         """A new run of the target in lockstep with the kept steps."""
@@ -128,6 +177,32 @@ class TrainingFault(Fault):
         # A change that leaves less to compare has closed nothing.
         return gaps if {gap.name for gap in gaps} >= set(self.paths) - {""} else []
 
+    def spoils_others(self, changes: Sequence[Change]) -> bool:
+        """Whether a stage that held fails with them, or this one does in a later step.
+
+        An edit of code that both sides run must not change the baseline either.
+        """
+        diagnosis, before = self.diagnosis, self.diagnosis.now.failures
+
+        files = {each.function.file for each in changes if isinstance(each, EditSource)}
+
+        def survey() -> Survey | None:
+            with self.target.changed([*self.held, *changes]):
+                after = diagnosis.survey(diagnosis.stages)
+            if files & self.baseline.files:
+                with self.target.changed([c for c in changes if isinstance(c, EditSource)]):
+                    return after if diagnosis.is_baseline_unchanged() else None
+            return after
+
+        if not all(change.is_fix for change in changes):
+            return False
+        seconds = diagnosis.seconds_a_step * len(diagnosis.steps)
+        if (after := self.lab.experiment(self.subject, survey, seconds)) is None:
+            return True
+        own = after.failures.get(next(iter(before)))
+        is_only_delayed = own is not None and own.pair.target.number > self.number
+        return is_only_delayed or not after.failures.keys() <= before.keys()
+
     def about(self, paths: Iterable[str]) -> dict[str, Any]:
         """Fields for a hypothesis: the modules that own these weights, unless that is all."""
         paths, links = list(paths), self.sides.matches.links
@@ -167,6 +242,31 @@ class TrainingFault(Fault):
             differences = chain(registry.differences(self), differences)
             guesses = chain(registry.guesses(self), guesses)
         return prove(self, differences, guesses)
+
+    def with_fix(self, findings: list[Finding], guesses: Iterable[Hypothesis]) -> list[Finding]:
+        """A cause that is only located keeps its words, and gets the first guess that fixes it."""
+        located = [each for each in findings if each.proof == "place"]
+        if len(located) != 1:
+            return findings
+        before = self.held
+        self.held = (*before, *changes_of(f.hypothesis for f in findings if f.proof == "fix"))
+        try:
+            fixes = [each for each in prove(self, (), guesses) if each.proof == "fix"]
+        finally:
+            self.held = before
+        if not fixes:
+            return findings
+        cause, fix = located[0].hypothesis, fixes[0].hypothesis
+        fixed = replace(
+            cause,
+            mistake=(*cause.key[1:], *fix.key),
+            hint=fix.hint,
+            changes=fix.changes,
+            places=list(dict.fromkeys([*fix.places, *cause.places])),
+            baseline_place=fix.baseline_place or cause.baseline_place,
+            computation=fix.computation or cause.computation,
+        )
+        return [replace(fixes[0], hypothesis=fixed) if f is located[0] else f for f in findings]
 
     def or_else(self, findings: list[Finding], observation: Hypothesis) -> list[Finding]:
         """Puts the observation first if every finding was refuted, or there is none."""

@@ -7,7 +7,7 @@ before an update. So each stage shows its own error, and rounding errors cannot 
 from __future__ import annotations
 
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -21,7 +21,7 @@ from pytest_accuracy.numerics.dtypes import Array, is_16_bit
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.changes import Change
-from pytest_accuracy.traces.steps import Step, Values
+from pytest_accuracy.traces.steps import Step
 from pytest_accuracy.traces.training import Guide, TrainingRunner
 
 
@@ -70,19 +70,14 @@ class ReweighOutputs(Change):
     """Takes the baseline's step, a pass's index and that gradient, and returns the new one."""
     output: str | None = None
     """The target's output that it is about; None for all."""
-
-
-@dataclass(frozen=True, eq=False)
-class ReplaceGradients(Change):
-    """Gives the optimizer other gradients, made from the target's step."""
-
-    compute: Callable[[Step], Values]
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 @dataclass(frozen=True, eq=False)
 class SetRates(Change):
     rates: Sequence[Mapping[str, float]]
     """For each step, each parameter's learning rate."""
+    is_fix: bool = field(default=False, kw_only=True)
 
 
 @dataclass
@@ -150,8 +145,6 @@ class _Follower(Guide):
 
     def gradients(self, step: Step) -> Mapping[str, Array]:
         baseline = self._baseline
-        if change := self._last(ReplaceGradients):
-            step.gradients |= change.compute(step)
         if self.from_backward:
             return {}
         unused = (p for p in baseline.rules if p in step.gradients and p not in baseline.gradients)

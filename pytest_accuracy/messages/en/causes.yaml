@@ -130,7 +130,6 @@ shape_of: "{name}'s shape"
 input_element: ": {target} for {baseline} at {index}"
 so_ids_differ: "{words}, so its ids differ"
 input_differs: The target's input `{name}` is {words}.
-fix_preprocessing: In the target's preprocessing, {undo}.
 same_preprocessing: Give both sides the same preprocessing and tokenizer.
 baselines_input: the baseline's `{name}`
 

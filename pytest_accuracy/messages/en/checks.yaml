@@ -3,6 +3,8 @@ could_not_run: The check could not run because of {bug}
 
 # around_models.py
 own_weights_unused: Under {setting} the target's own weights were not used.
+not_enough: But that is no proven fix. {objection}
+whole_run_not_made: The whole check could not be run again with it.
 
 # context.py
 cannot_import: "It cannot be imported here: {missing}."

@@ -60,6 +60,16 @@ training_mode: training mode
 extra_stop_gradient: "`{code}` stops a gradient that flows in the baseline"
 missing_stop_gradient: The baseline stops (detaches) the gradient at `{code}`
 root_at_zero: "`{code}` reaches 0, where the slope of a root is infinite"
+too_early: "`{first}` runs before `{second}`, and belongs after it."
+swap_lines: Put `{second}` before `{first}`.
+lines_swapped: these two lines swapped
+
+# causes/gradient_fixes.py
+call_zero_grad: Call optimizer.zero_grad() after each optimizer.step().
+this_clipping: this clipping
+clip_global_norm: Clip the gradients to a global norm of {size:g} just before the optimizer's step.
+clip_by_value: Clip the gradients by value, at {size:g}, just before the optimizer's step.
+clip_each_norm: Clip each gradient to a norm of {size:g} just before the optimizer's step.
 
 # causes/gradient_handling.py
 its_gradients: its gradients
@@ -71,7 +81,10 @@ accumulation: accumulation over {passes} micro-batches
 loss_scale: a loss scale
 not_unscaled: The target uses them without unscaling or averaging them.
 gradients_scaled: Backward gives {scale:.4g} times the baseline's gradients, as from {why}.
-divide_gradients: Divide the gradients by {scale:.4g} before clipping or updating.
+look_for_scale: Look for what scales the target's loss, and for the line that should undo it.
+accumulation_lost: "Gradient accumulation is lost: only the gradients of the last backward pass
+  reach the target's optimizer, and the baseline's gets the sum of all since its last update."
+clear_after_update: Clear the gradients only after an update, not before each micro-batch.
 has_argument: "{function} has {name}={value}."
 gradients_misordered: "The gradients reach the optimizer in another order than its parameters:
   {path} is updated with the gradient of {owner}."
@@ -110,13 +123,11 @@ pass_has_aux: Pass has_aux=True where the function returns more than the loss.
 loss_alone: the loss alone
 term_weight_differs: The term of the loss that uses the output `{output}` weighs {factor:.4g} times
   as much as in the baseline.
-fix_term_weight: Give that term the baseline's weight and reduction.
 term_times: that term times {factor:.4g}
 other_token_count: its mean divides by another count of tokens, as when padding is counted
 summed_loss: the {side}'s reduction is a sum of {times} terms, or it has a loss scale
 see_accumulation: ; see its gradient accumulation
 loss_scaled: "The target's loss is scaled by {factor:.4g}: {why}."
-divide_loss: Divide the target's loss by the count that the baseline divides by.
 loss_times: the loss times {factor:.4g}
 unequal_micro_batches: Gradient accumulation averages the mean losses of micro-batches with unequal
   token counts ({counts}); the baseline weights every token alike.
@@ -128,7 +139,6 @@ mask_labels: Mask those labels, or pass the baseline's ignore_index.
 padding_left_out: those positions left out
 less_smoothing: The target's loss has {amount:.3g} less label smoothing than the baseline's.
 more_smoothing: The target's loss has {amount:.3g} more label smoothing than the baseline's.
-smooth_labels: Smooth the target's labels as the baseline does.
 smoothing_changed: the smoothing changed by {amount:.3g}
 
 # causes/masks.py
@@ -151,7 +161,8 @@ optimizer_argument_differs: "{optimizer} has {name}={old}{remarks}; the baseline
   {name}={new}."
 skips_gamma_beta: It skips names with gamma or beta.
 other_optimizer: The target's optimizer {name} {quirk}, unlike the baseline's {rule}{also}.
-use_optimizer: Use {framework}.{name}{also}.
+use_optimizer: Use {framework}.{name}{also}, and keep the other settings.
+write_call: Write `{call}`.
 unused_parameters: "Unused: {weights}. The baseline's optimizer skips what has no gradient; the
   target's gets zeros, and applies weight decay and momentum."
 leave_unused_out: Leave the unused parameters out of the target's optimizer.
@@ -159,14 +170,12 @@ unused_left_out: the unused parameters left out
 
 # causes/learning_rate.py
 learning_rate_differs: "{name} has the learning rate (lr) {old}{subset}; the baseline's is {new}."
-set_rate: Give the optimizer the learning rate {new}.
 set_rate_of_some: Give these parameters the learning rate {new}.
 rate_in_step: lr in step {number}
 learning_rates: "The {side}'s learning rates: {rates}."
 schedules_diverge: "The learning rate schedules diverge at step {step}: the target's lr is
   {old}{subset}, the baseline's {new}."
 use_baselines_schedule: Give the target the baseline's schedule, and step it as often.
-multiply_rate: Multiply the learning rate{subset} by {ratio}.
 baselines_rate: the baseline's learning rate
 rate_is_constant: The target's never changes.
 rate_ahead: The target's is one step ahead.
@@ -181,13 +190,14 @@ clips_by_value: clips {gradients} by value, at {size:g}
 clips_each_norm: clips {gradients} to a norm of {size:g} tensor by tensor
 rounds_gradients: rounds {gradients} to {dtype}
 accumulates_gradients: adds {gradients} to those of earlier updates, with no zero_grad
+keeps_last_gradients: keeps {gradients} from the last backward pass only
 changes_otherwise: changes {gradients} in some other way
 
 # causes/trained_parameters.py
 parameters_added: "{parameters} added"
 parameters_left_out: "{parameters} left out"
 trains_frozen: The target's optimizer updates {names}, which the baseline keeps frozen.
-freeze: Freeze them, or leave them out of the target's optimizer.
+freeze: Leave them out of the target's optimizer.
 plain_tensor: "A plain tensor in the target, so never trained: {names}. The baseline trains them."
 make_parameter: Make it a Parameter.
 frozen: "Frozen (requires_grad=False), so not updated by the optimizer: {names}. The baseline trains
@@ -195,7 +205,7 @@ frozen: "Frozen (requires_grad=False), so not updated by the optimizer: {names}.
 unfreeze: Set requires_grad on them before the optimizer is built.
 not_in_optimizer: "Missing from the target's optimizer, so not updated: {names}. The baseline trains
   them."
-add_them: Give the optimizer every trainable parameter.
+add_them: Give them to the optimizer too.
 their_update: their update
 update_counts_differ: In step {number} the target's optimizer updates the weights {target}, and the
   baseline's {baseline}. Gradient accumulation differs, or a step was skipped for overflow.
@@ -219,16 +229,19 @@ look_for_other_use: Look for another use of these parameters, in the model or in
 padding_row_trained: The padding row {row} of the target's {type} gets a gradient{remark}; the
   baseline's has padding_idx={row}, and gets none.
 despite_padding_idx: " in spite of padding_idx"
-zero_padding_row: Zero row {row} of the gradient of {path}, or stop it at padded positions.
+zero_padding_row: Zero row {row} of the gradient of {path}.
 no_gradient_for_row: no gradient for row {row}
 l2_penalty: "Only the {side}'s gradients hold {factor:.3g} times the weights: an L2 penalty, or
   weight decay, in its loss."
-same_penalty: Give both sides the same penalty.
+look_for_penalty: Look for a term with these weights in each side's loss.
 weights_added: "{factor:.3g} times the weights added"
 untied: "{paths} are one tied weight in the baseline and separate copies in the target, so each gets
   only its own part of the gradient."
 tie_weights: "Tie them: give both layers the same parameter object."
 gradients_add_up: The sum of their gradients is the baseline's gradient.
+
+# confirmation.py
+free_run_agrees: With every fix made, a free run of {steps} agrees.
 
 # diagnosis.py
 the_outputs: the outputs

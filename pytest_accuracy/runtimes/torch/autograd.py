@@ -86,6 +86,10 @@ class TorchAutograd(Autograd):
                 parameter.grad = None
             yield
 
+    def clear_gradients(self, parameters: Sequence[Any]) -> None:
+        for parameter in parameters:
+            parameter.grad = None
+
     def intercept_updates(self, made: Any, handler: OnUpdate) -> AbstractContextManager[None]:
         seen: list[Any] = []
 

@@ -111,7 +111,10 @@ def _build(model: Model, callee: Callee, inner: Any, /, *args: Any, **kwargs: An
         for path in groups
     }
     kind, first = other or callee, next(iter(wanted.values()))
-    changed = first if other else {name: first[name] for name in values}
+    changed = dict(first) if other else {name: first[name] for name in values}
+    rate = arguments.get("lr", arguments.get("learning_rate"))
+    if other and isinstance(rate, float) and "lr" not in values and not is_grouped:
+        changed["lr"] = rate  # A scheduler has moved the one in `settings`.
     arguments = ({} if other else arguments) | optimizers.spell(kind, changed, first)
     build = partial(inner, as_class=other and model.callees[other])
     # MindSpore's nn optimizers take few settings in a group, and without one they decay by name.

@@ -22,6 +22,7 @@ from pytest_accuracy.runtimes.training.state import (
     follow_rebinding,
     load,
     saved_weights,
+    trained_tensors,
     training_undone,
 )
 from pytest_accuracy.runtimes.training.uses import UseCollector, profiled
@@ -29,7 +30,7 @@ from pytest_accuracy.runtimes.training.watcher import StepWatcher
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import Stop
 from pytest_accuracy.traces.steps import Step, Values, is_value
-from pytest_accuracy.traces.training import Guide, TrainInTrainingMode, UseBatches
+from pytest_accuracy.traces.training import ClearGradients, Guide, TrainInTrainingMode, UseBatches
 
 
 @contextmanager
@@ -48,6 +49,7 @@ class Trainer:
         self.model, self.recipe, self.memory_mb = model, recipe, memory_mb
         self.weights = saved_weights(model)
         self.raw: dict[str, Array] = {}
+        self.last_raw: dict[str, Array] = {}
         self.uses = UseCollector(model, Store(memory_mb / 4))
         """What the optimizer's factory called. Each step adds its functions to `codes`."""
         self.has_optimizer = False
@@ -99,6 +101,8 @@ class Trainer:
             shared.restore()
         follow_rebinding(model)
         watcher.finish()
+        if step.updates and model.changes_of(ClearGradients):
+            model.runtime.autograd().clear_gradients(list(trained_tensors(model).values()))
         step.after = self._read(store)
         return step
 

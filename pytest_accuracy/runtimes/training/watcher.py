@@ -25,9 +25,9 @@ from pytest_accuracy.runtimes.training.uses import UseCollector, profiled
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import Stop
-from pytest_accuracy.traces.steps import Draw, Pass, Rule, Step
+from pytest_accuracy.traces.steps import Draw, Pass, Rule, Step, Values
 from pytest_accuracy.traces.structure import Module
-from pytest_accuracy.traces.training import Guide
+from pytest_accuracy.traces.training import Guide, ReplaceGradients
 
 if TYPE_CHECKING:
     from pytest_accuracy.runtimes.training.trainer import Trainer
@@ -174,6 +174,8 @@ class StepWatcher:
     def _on_raw(self, path: str, gradient: Any) -> Any:
         array, raw = self._runtime.to_array(gradient), self._trainer.raw
         new = self._guide.raw(path, array, path not in raw)
+        if path in raw:
+            self._trainer.last_raw[path] = array.copy()
         raw[path] = raw[path] + array if path in raw else array.copy()
         return None if new is None else self._runtime.like(gradient, new)
 
@@ -194,7 +196,7 @@ class StepWatcher:
                     array = array if each.scale == 1 else array / each.scale
                     is_raw = path in step.raw and np.array_equal(step.raw[path].read(), array)
                     step.gradients[path] = step.raw[path] if is_raw else self._store.keep(array)
-            gradients, rates = self._guide.gradients(step), self._guide.rates()
+            gradients, rates = self._other_gradients(), self._guide.rates()
             for path, each in held.items():
                 if path in gradients:
                     each.gradient = runtime.like(each.parameter, gradients[path] * each.scale)
@@ -202,5 +204,16 @@ class StepWatcher:
                 settings = optimizers.in_torch_terms(name, each.settings)
                 step.rules[path] = Rule(name, settings, callee=callee, built_at=built_at)
 
+    def _other_gradients(self) -> dict[str, Array]:
+        step = self._step
+        replaced: Values = {}
+        for change in self._model.changes_of(ReplaceGradients):
+            replaced |= change.compute(step)
+            step.gradients |= replaced
+        arrays = {path: each.read() for path, each in replaced.items()}
+        return {**arrays, **self._guide.gradients(step)}
+
     def _take_raw(self, paths: list[str]) -> None:
-        self._step.raw |= {path: self._store.keep(self._trainer.raw.pop(path)) for path in paths}
+        keep, raw, last = self._store.keep, self._trainer.raw, self._trainer.last_raw
+        self._step.raw |= {path: keep(raw.pop(path)) for path in paths}
+        self._step.last_raw |= {path: keep(last.pop(path)) for path in paths if path in last}

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from pytest_accuracy.checks.operators.comparing.judging import Mismatch
 from pytest_accuracy.checks.operators.comparing.pair import CaseResult
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation
 from pytest_accuracy.checks.operators.explaining.triage import Explanation, gap_of, stage_of
+from pytest_accuracy.checks.validation import only_located
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.prove import proven
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import Domain, Experiment, TriageStep, Values
 from pytest_accuracy.results.text import count, figure
@@ -75,12 +77,14 @@ def finding_of(
     mismatch: Mismatch,
     is_frameworks: bool,
     script: str | None,
+    objection: str,
 ) -> Finding:
+    """`objection` names a case that was right and is wrong with the remedy, if there is one."""
     shown, fix = explanation.shown, explanation.fix
     domain: Domain = "framework" if is_frameworks else "model"
     if fix and fix.remedy.step == "arguments":
         domain = "api_parameters"
-    elif shown.kind == "dtype":
+    elif shown.kind == "dtype" or (domain == "model" and fix and fix.remedy.target.compute_in):
         domain = "dtype"
     sentence, gap = _where_seen(explanation, mismatch), gap_of(shown)
     alone = say("operators.shown_alone", description=result.case.describe())
@@ -113,14 +117,11 @@ def finding_of(
         if each.after and each is not fix
     ]
     fault = _Shown(lab=lab, stage=stage_of(shown), gap=gap, sentence=sentence)
-    return Finding(
-        hypothesis,
-        fault,
-        "validated" if fix else "suspected",
-        fix and fix.after,
-        failed,
-        "fix" if fix else None,
-    )
+    finding = proven(hypothesis, fault, fix.after) if fix else Finding(hypothesis, fault)
+    # Another function in the place of the user's own shows where the fault is, and not its fix.
+    if fix and (objection or domain == "model"):
+        finding = only_located(finding, objection)
+    return replace(finding, earlier=failed)
 
 
 def _values(mismatch: Mismatch) -> list[Values]:

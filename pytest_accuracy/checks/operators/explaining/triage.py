@@ -95,7 +95,7 @@ class Triage:
         seconds: float,
     ) -> None:
         self._lab, self._pair, self._offered, self._seconds = lab, pair, offered, seconds
-        self._plain = {each.dtype: each.results[0] for each in surveys if each.results}
+        self._results = {each.dtype: each.results for each in surveys if each.results}
         self._reruns: dict[tuple[str, Case], CaseResult] = {}
 
     def explain(self, faults: Sequence[Deviation]) -> list[Explanation]:
@@ -121,6 +121,20 @@ class Triage:
             found.setdefault(key, explanation).faults[fault] = left
         return list(found.values())
 
+    def spoilt(self, explanation: Explanation) -> CaseResult | None:
+        """The first case that was right, and is not with the remedy."""
+        if (fix := explanation.fix) is None:
+            return None
+        dtypes = {fault.dtype for fault in explanation.faults}
+        for dtype in dtypes if fix.remedy.step == "rewrite" else self._results:
+            for before in self._results[dtype]:
+                # On an empty input, a kernel that was not surveyed may end the process.
+                if before.case.family != "empty" and not before.mismatches:
+                    self._lab.require_time()
+                    if (now := self._rerun(fix.remedy, before.case)).mismatches:
+                        return now
+        return None
+
     @staticmethod
     def _group_key(fault: Deviation, found: dict[str, Explanation]) -> str:
         """Joins an unfixed fault to an earlier one that implies it, such as one on plain inputs."""
@@ -143,14 +157,14 @@ class Triage:
             seconds=self._seconds,
             deviation=deviation,
             rerun=self._rerun,
-            plain=self._plain[deviation.dtype],
+            plain=self._results[deviation.dtype][0],
         )
         guesses = (
             Hypothesis(kind="remedy", domain="framework", summary=each.advice, changes=[each])
             for each in remedies
         )
         (finding,) = prove(fault, guesses=guesses, otherwise=_stopped)
-        if finding.status == "validated":
+        if finding.proof:
             return fault.attempts
         tried, reason = {each.remedy for each in fault.attempts}, finding.hypothesis.summary
         return fault.attempts + [Attempt(r, None, reason) for r in remedies if r not in tried]

@@ -72,6 +72,7 @@ def _explain_at(fault: TrainingFault, flow: GradientFlow, faulty: list[Slot]) ->
     functions = edits.module_functions(fault, modules)
     guesses = edits.edits(fault, functions, sources, context, **about)
     findings = fault.prove(hand_written(fault, modules, context, about), guesses, list(pairs))
+    findings = with_backward_edited(fault, findings, modules)
     if math.isinf(gaps[0].error) and not is_proven(findings):
         findings += _source_of_nan(fault, functions, context, about)
     owner = scopes[0].module
@@ -129,6 +130,13 @@ def _own_modules(scope: Call, paired: Container[Call]) -> Iterator[Module]:
     for child in scope.children:
         if child not in paired:
             yield from _own_modules(child, paired)
+
+
+def with_backward_edited(
+    fault: TrainingFault, findings: list[Finding], modules: list[Module]
+) -> list[Finding]:
+    found = (f for m in modules for f in fault.target.hand_written_backward(m).values())
+    return fault.with_fix(findings, edits.edits(fault, dict.fromkeys(found), [edits.mutations]))
 
 
 def hand_written(

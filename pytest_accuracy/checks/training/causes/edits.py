@@ -5,10 +5,10 @@ from __future__ import annotations
 import ast
 import copy
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain, islice
+from itertools import chain, islice, pairwise
 from typing import Any
 
 from pytest_accuracy.causes.code.edits import Statement, brief, edit_hypothesis, statement_in
@@ -16,10 +16,11 @@ from pytest_accuracy.causes.code.repairs import SIMPLE
 from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say, sentences
-from pytest_accuracy.source.files import File
+from pytest_accuracy.source.files import Written
 from pytest_accuracy.source.mutations import Clues, Mutation, Mutator, literal
 from pytest_accuracy.source.syntax import callee_name
-from pytest_accuracy.traces.code import Definition
+from pytest_accuracy.traces.changes import EditSource
+from pytest_accuracy.traces.code import Definition, Place
 from pytest_accuracy.traces.structure import Module
 
 STEPS_TO_SPEND = 160
@@ -35,14 +36,18 @@ WORDS = {
 Source = Callable[[TrainingFault, Statement], Iterable[Mutation]]
 
 
-def mutations(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
-    """The mutations that the forward check tries, and shifting a slice by one."""
+def shifted_slices(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
     for node in (each for each in ast.walk(statement.node) if isinstance(each, ast.Subscript)):
         text = ast.unparse(node)
         for old, new in ((":-1]", "1:]"), ("1:]", ":-1]")):
             if re.search(rf"[\[ ]{re.escape(old)}$", text):
-                yield Mutation(node, _parsed(text.removesuffix(old) + new), "operands")
-    for each in Mutator(statement.node, statement.scope, _clues(fault, statement.file)).likely():
+                yield Mutation(node, parsed(text.removesuffix(old) + new), "operands")
+
+
+def mutations(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
+    """The mutations that the forward check tries, and shifting a slice by one."""
+    yield from shifted_slices(fault, statement)
+    for each in Mutator(statement.node, statement.scope, _clues(fault, statement)).likely():
         # The flags of `backward` only keep the graph alive, and change no gradient.
         if not (each.is_default and each.call and callee_name(each.call) == "backward"):
             yield each
@@ -63,7 +68,7 @@ def stops_added(fault: TrainingFault, statement: Statement) -> Iterator[Mutation
     for node in reversed(nodes):  # The smallest come first.
         is_value = id(node) not in callees and getattr(node, "id", "") != "self"
         if is_value and not statement.scope.is_global(node):
-            yield Mutation(node, _parsed(fault.target.stop_gradient(ast.unparse(node))), "no_stop")
+            yield Mutation(node, parsed(fault.target.stop_gradient(ast.unparse(node))), "no_stop")
 
 
 def dropout_moved(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
@@ -112,11 +117,16 @@ def edits(
     fault: TrainingFault,
     functions: Iterable[Definition],
     sources: Iterable[Source],
-    context: str,
+    context: str = "",
+    at: Sequence[Place] | None = None,
     **fields: Any,
 ) -> Iterator[Hypothesis]:
-    """`context` says what was measured, and `fields` go to each hypothesis."""
+    """`context` says what was measured, and `fields` go to each hypothesis.
+
+    With `at`, only the statements on those lines are edited.
+    """
     statements = [each for function in functions for each in _statements(fault, function)]
+    statements = [s for s in statements if at is None or any(_is_at(s, place) for place in at)]
     candidates = (
         (statement, mutation)
         for source in sources
@@ -136,6 +146,41 @@ def edits(
         yield replace(found, domain="dtype") if edit.domain == "dtype" else found
 
 
+def reordered(
+    fault: TrainingFault, functions: Iterable[Definition], context: str = "", **fields: Any
+) -> Iterator[Hypothesis]:
+    """Two lines in each other's place, as with clipping before unscaling."""
+
+    def shape(node: Any) -> list[str] | None:
+        is_call = isinstance(node, ast.Expr) and isinstance(node.value, ast.Call)
+        return [] if is_call else list(map(ast.dump, getattr(node, "targets", ()))) or None
+
+    for function in functions:
+        statements = sorted(_statements(fault, function), key=lambda each: each.node.lineno)
+        for one, other in pairwise(statements):
+            if shape(one.node) is None or shape(one.node) != shape(other.node):
+                continue
+            both = [Written(s.file, s.node.value) for s in (one, other)]  # type: ignore[attr-defined]
+            texts = [each.file.quote(each.node) for each in both]
+            first, second = (brief(" ".join(text.split())) for text in texts)
+            swap = list(map(fault.sources.replacement, both, texts[::-1]))
+            label = say("training.lines_swapped")
+            yield Hypothesis(
+                kind="code_order",
+                mistake=(both[0].place,),
+                summary=sentences(say("training.too_early", first=first, second=second), context),
+                hint=say("training.swap_lines", first=first, second=second),
+                changes=[EditSource(function, label=label, edits=swap)],
+                places=[each.place for each in both],
+                **fields,
+            )
+
+
+def _is_at(statement: Statement, place: Place) -> bool:
+    node = statement.node
+    return statement.file.path == place.file and node.lineno <= place.line <= (node.end_lineno or 0)
+
+
 def _statements(fault: TrainingFault, function: Definition) -> Iterator[Statement]:
     def run() -> None:
         measure = partial(fault.measure, fault.held)
@@ -148,9 +193,12 @@ def _statements(fault: TrainingFault, function: Definition) -> Iterator[Statemen
 
 
 def step_functions(fault: TrainingFault, likely: str) -> list[Definition]:
-    """The user's functions that ran outside the model. Those whose name is `likely` come first."""
-    latest_first = list(fault.target_step.functions)[::-1]
-    return sorted(latest_first, key=lambda each: not re.search(likely, each.name))
+    """The user's functions that ran outside the model.
+
+    First come those that the baseline does not run, and among them those whose name is `likely`.
+    """
+    latest_first, shared = list(fault.target_step.functions)[::-1], fault.baseline_step.functions
+    return sorted(latest_first, key=lambda each: (each in shared, not re.search(likely, each.name)))
 
 
 def module_functions(fault: TrainingFault, modules: Iterable[Module]) -> list[Definition]:
@@ -160,11 +208,11 @@ def module_functions(fault: TrainingFault, modules: Iterable[Module]) -> list[De
     return list(dict.fromkeys([*forwards, *(method for each in codes for method in each.methods)]))
 
 
-def _parsed(text: str) -> ast.expr:
+def parsed(text: str) -> ast.expr:
     return ast.parse(text, mode="eval").body
 
 
-def _clues(fault: TrainingFault, target_file: File) -> Clues:
+def _clues(fault: TrainingFault, statement: Statement) -> Clues:
     """The numbers that the baseline's calls were given, and those that only its source has."""
 
     def written(tree: ast.AST) -> Iterator[Any]:
@@ -173,8 +221,13 @@ def _clues(fault: TrainingFault, target_file: File) -> Clues:
     own = (path for path in sorted(fault.sides.baseline.files) if "-packages" not in path)
     files = filter(None, map(fault.sources.file, own))
     given = (value for use in fault.baseline_step.uses for value in use.settings.values())
-    usual = set(written(target_file.tree))
+    usual = set(written(statement.file.tree))
     values = chain((v for file in files for v in written(file.tree)), given)
     numbers = sorted(dict.fromkeys(v for v in values if type(v) is float), key=usual.__contains__)
+    # A hand-written backward needs the numbers of its forward.
+    classes = [s for s in statement.file.nesting(statement.function) if isinstance(s, ast.ClassDef)]
+    near = [v for each in classes[-1:] for v in written(each) if type(v) is float]
+    is_backward = statement.function.name in ("backward", "bprop")
+    numbers = list(dict.fromkeys([*(near if is_backward else ()), *numbers]))
     names = [use.name.replace("_", "") for use in fault.baseline_step.uses]
     return Clues(numbers[:MOST_NUMBERS], [], names)

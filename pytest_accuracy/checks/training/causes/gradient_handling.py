@@ -5,8 +5,11 @@ from __future__ import annotations
 import math
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import chain
+from typing import Any
 
 from pytest_accuracy.checks.training.causes import edits
+from pytest_accuracy.checks.training.causes import gradient_fixes as fixes
 from pytest_accuracy.checks.training.causes.call_arguments import other_argument, takes
 from pytest_accuracy.checks.training.causes.raw_gradients import (
     Handling,
@@ -15,7 +18,6 @@ from pytest_accuracy.checks.training.causes.raw_gradients import (
     times,
 )
 from pytest_accuracy.checks.training.fault import TrainingFault
-from pytest_accuracy.checks.training.lockstep import ReplaceGradients
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.prove import is_proven
 from pytest_accuracy.messages import say, sentences
@@ -23,28 +25,41 @@ from pytest_accuracy.numerics.difference import is_near
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results import causes
 from pytest_accuracy.traces.steps import Step, Use, Values
+from pytest_accuracy.traces.training import ReplaceGradients
 
 
 def explain(fault: TrainingFault) -> list[Finding]:
-    if proven := fault.prove((), _in_another_order(fault)):
-        return proven
+    functions = edits.step_functions(fault, "clip|step")
+    if located := fault.prove((), _in_another_order(fault)):
+        return fault.with_fix(located, edits.edits(fault, functions, [fixes.optimizers_order]))
     baseline = _handling(fault, fault.baseline_step, fault.baseline_step.raw)
-    target = _handling(fault, fault.target_step, fault.target_step.raw)
-    if target.kind == "other" and _has_leftovers(fault):
-        target = Handling("leftovers")
+    target = _targets_handling(fault)
     hypothesis = _handled_differently(fault, baseline, target)
     is_other_norm = baseline.kind == "global" and hypothesis.stage == "update"
     if is_other_norm and (
         proven := fault.prove((), _other_norms(fault, baseline, hypothesis.summary))
     ):
         return proven
-    findings = fault.prove([hypothesis]) if baseline.apply else []
-    if not is_proven(findings):
-        functions, context = edits.step_functions(fault, "clip|step"), hypothesis.summary
-        sources = [edits.mutations]
-        guesses = edits.edits(fault, functions, sources, context, domain="config", stage="update")
-        findings = fault.prove((), guesses)
-    return findings if is_proven(findings) else fault.or_else([], hypothesis)
+    context = hypothesis.summary
+    fields: dict[str, Any] = {"domain": "config", "stage": "update"}
+    guesses = chain(
+        edits.reordered(fault, functions, context, **fields),
+        fixes.missing_steps(fault, functions, baseline, target, context, **fields),
+        edits.edits(fault, functions, [fixes.unscaled, edits.mutations], context, **fields),
+    )
+    if baseline.apply and is_proven(located := fault.prove([hypothesis])):
+        return fault.with_fix(located, guesses)
+    return fault.or_else(fault.prove((), guesses), hypothesis)
+
+
+def _targets_handling(fault: TrainingFault) -> Handling:
+    step = fault.target_step
+    handling = _handling(fault, step, step.raw)
+    if handling.kind != "other":
+        return handling
+    if step.last_raw and _handling(fault, step, step.raw | step.last_raw).kind != "other":
+        return Handling("last_only")
+    return Handling("leftovers") if _has_leftovers(fault) else handling
 
 
 def _clips(step: Step) -> list[Use]:
@@ -64,6 +79,7 @@ def _handled_differently(fault: TrainingFault, baseline: Handling, target: Handl
 
     expected, actual = baseline.words(), target.words()
     in_full = target.words(say("training.its_gradients"))
+    label = say("training.handled_as_baseline")
     hypothesis = Hypothesis(
         kind="gradient_handling",
         mistake=(target.kind, baseline.kind),
@@ -71,11 +87,15 @@ def _handled_differently(fault: TrainingFault, baseline: Handling, target: Handl
         stage="update",
         summary=say("training.handling_differs", target=in_full, baseline=expected),
         hint=say("training.handle_as_baseline", handling=expected),
-        changes=[ReplaceGradients(compute, label=say("training.handled_as_baseline"))],
+        changes=[ReplaceGradients(compute, label=label, is_fix=False)],
         places=[use.place for use in _clips(fault.target_step)[:1]],
         values=[causes.Values(name="gradients", baseline=expected, target=actual)],
     )
-    if target.kind == "leftovers":
+    if target.kind == "last_only":
+        hypothesis.summary = say("training.accumulation_lost")
+        hypothesis.hint = say("training.clear_after_update")
+        hypothesis.places = fixes.lines_that_clear(fault)
+    elif target.kind == "leftovers":
         hypothesis.hint = say("training.clear_gradients")
     elif _is_left_scaled(scale, baseline, target):
         passes = len(fault.target_step.passes) * len(fault.diagnosis.window(fault.number))
@@ -85,7 +105,7 @@ def _handled_differently(fault: TrainingFault, baseline: Handling, target: Handl
         rest = say("training.not_unscaled") if actual == expected else hypothesis.summary
         hypothesis.summary = sentences(say("training.gradients_scaled", scale=scale, why=why), rest)
         hypothesis.stage = "backward"
-        hypothesis.hint = say("training.divide_gradients", scale=scale)
+        hypothesis.hint = say("training.look_for_scale")
     return hypothesis
 
 
@@ -146,6 +166,7 @@ def _in_another_order(fault: TrainingFault) -> Iterator[Hypothesis]:
         return {owners[each]: step.gradients[each] for each in owners}
 
     if paths:
+        label = say("training.gradients_reordered")
         yield Hypothesis(
             kind="gradient_order",
             mistake=(),
@@ -153,6 +174,6 @@ def _in_another_order(fault: TrainingFault) -> Iterator[Hypothesis]:
             stage="update",
             summary=say("training.gradients_misordered", path=paths[0], owner=owners[paths[0]]),
             hint=say("training.differentiate_in_order"),
-            changes=[ReplaceGradients(reordered, label=say("training.gradients_reordered"))],
+            changes=[ReplaceGradients(reordered, label=label, is_fix=False)],
             **fault.about(owners),
         )

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 
 from pytest_accuracy.catalogue import optimizers
 from pytest_accuracy.checks.training.causes.call_arguments import other_arguments, where_written
-from pytest_accuracy.checks.training.causes.optimizer import built_at, rates_of
-from pytest_accuracy.checks.training.fault import TrainingFault, name_weights, spelled
+from pytest_accuracy.checks.training.causes.optimizer import built_at, given_rate, rates_of, rebuilt
+from pytest_accuracy.checks.training.fault import TrainingFault, as_written, name_weights, spelled
 from pytest_accuracy.checks.training.lockstep import SetRates
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.prove import closes
@@ -51,19 +51,16 @@ def differences(fault: TrainingFault, kind: Callee, paths: list[str]) -> Iterato
     summary = say("training.learning_rate_differs", name=kind.name, old=old, subset=some, new=new)
     if not is_steady:
         summary = say("training.schedules_diverge", step=step, old=old, subset=some, new=new)
-        summary, hint = sentences(summary, _lag(history)), say("training.use_baselines_schedule")
-    elif len({rate for _, rate in history}) > 1:  # This step's rate is not what the user wrote.
-        hint = say("training.multiply_rate", subset=some, ratio=spelled(ratio))
-    else:
-        hint = say("training.set_rate" if is_all else "training.set_rate_of_some", new=new)
-    latest = [", ".join(map(spelled, rates)) for rates in zip(*history[-6:], strict=True)]
+        summary = sentences(summary, _lag(history))
+    recent = history[max(step - 4, 0) : step + 2]
+    latest = [", ".join(map(spelled, rates)) for rates in zip(*recent or history, strict=True)]
     shown = say("training.rate_in_step", number=fault.number)
     hypothesis = Hypothesis(
         kind="learning_rate" if is_steady else "schedule",
         mistake=(old, new),
         domain="config",
         summary=summary,
-        hint=hint,
+        hint=say("training.use_baselines_schedule"),
         values=[Values(name=shown, baseline=new, target=old)],
         evidence=[
             say("training.learning_rates", side=side, rates=rates)
@@ -71,26 +68,41 @@ def differences(fault: TrainingFault, kind: Callee, paths: list[str]) -> Iterato
         ],
         **fault.about(wrong),
     )
+    name, given = given_rate(fault, kind)
+    rates = [rates_of(baseline) for baseline, _ in fault.diagnosis.history]
+    hypothesis.changes = [SetRates(rates, label=say("training.baselines_rate"))]
+    hypothesis.places = where_written(
+        fault.sources, built_at(fault, kind), kind, {name: 0.0}
+    ).places
+    schedules, is_constant = _schedules(fault.target_step), len({b for _, b in history}) == 1
     is_shared = is_all and not any(_are_apart(target[each], target[path]) for each in wrong)
-    is_written = _locate_rate(fault, hypothesis, kind, ratio if is_steady and is_shared else None)
-    if (schedules := _schedules(fault.target_step)) and not (is_steady and is_written):
+    # Where the step sets the rate by hand, the optimizer's argument changes nothing.
+    if is_steady and is_shared and given and (schedules or not _are_apart(given, target[path])):
+        _set_rate(fault, hypothesis, kind, dict.fromkeys(paths, given * ratio), name)
+    elif is_steady and is_constant and len(wanted := {baseline[each] for each in wrong}) == 1:
+        _set_rate(fault, hypothesis, kind, target | dict.fromkeys(wrong, wanted.pop()))
+        hypothesis.hint = say("training.set_rate_of_some", new=new)
+    elif schedules:
         hypothesis.places = [schedules[0].place, *hypothesis.places]
     yield _by_argument_of_schedule(fault, hypothesis) or hypothesis
 
 
-def _locate_rate(
-    fault: TrainingFault, hypothesis: Hypothesis, kind: Callee, ratio: float | None
-) -> bool:
-    """Adds the lines and the change. Returns whether the optimizer is given a plain number."""
-    name = next(iter(optimizers.spell(kind, {"lr": 1.0}, {})), "lr")
-    given = next((u.settings.get(name) for u in fault.target_step.uses if u.callee == kind), None)
-    wanted = given * ratio if isinstance(given, float) and ratio else None
-    written = where_written(fault.sources, built_at(fault, kind), kind, {name: wanted or 0.0})
-    rates = [rates_of(baseline) for baseline, _ in fault.diagnosis.history]
-    edits = written.edits if wanted else []
-    hypothesis.changes = [SetRates(rates, label=say("training.baselines_rate"), edits=edits)]
-    hypothesis.places = written.places
-    return isinstance(given, float)
+def _set_rate(
+    fault: TrainingFault,
+    hypothesis: Hypothesis,
+    kind: Callee,
+    rates: dict[str, float],
+    argument: str | None = None,
+) -> None:
+    """Builds the optimizer with these rates. `argument` is set where it gives all of them."""
+    rates = {path: as_written(rate) for path, rate in rates.items()}
+    label, edits = say("training.baselines_rate"), []
+    if argument:
+        rate = next(iter(rates.values()))
+        edits = where_written(fault.sources, built_at(fault, kind), kind, {argument: rate}).edits
+        label = f"{argument}={spelled(rate)}"
+        hypothesis.hint = say("training.pass_setting", arguments=label, function=kind.name)
+    hypothesis.changes = [rebuilt(fault, kind, values={"lr": rates}, label=label, edits=edits)]
 
 
 def _by_argument_of_schedule(fault: TrainingFault, general: Hypothesis) -> Hypothesis | None:

@@ -14,6 +14,7 @@ from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.prove import is_proven
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import Stage
+from pytest_accuracy.traces.code import Definition
 from pytest_accuracy.traces.steps import Use
 
 ARGUMENT_KINDS = ("function_argument", "code_argument", "code_constant")
@@ -28,7 +29,9 @@ def explain(fault: TrainingFault, stage: Stage = "loss") -> list[Finding]:
             known.setdefault(each.key, each)
     findings = fault.prove(known.values(), pairs=[])
     if is_proven(findings):
-        return findings
+        places = [p for each in findings if each.proof == "place" for p in each.hypothesis.places]
+        sources, functions = [edits.shifted_slices, edits.mutations], _functions(fault)
+        return fault.with_fix(findings, edits.edits(fault, functions, sources, at=places))
     found = list(relations(fault))
     if found:
         context = found[0].summary
@@ -37,8 +40,8 @@ def explain(fault: TrainingFault, stage: Stage = "loss") -> list[Finding]:
         context = say("training.loss_differs", target=actual, baseline=expected)
     else:
         context = say("training.only_gradient_wrong")
-    # An edit is the better answer, since it is also the fix. But no small edit fixes these two.
-    structural = [each for each in found if each.kind in ("accumulation", "summed_outputs")]
+    # An edit is the better answer, since it is also the fix. But no small edit fixes this one.
+    structural = [each for each in found if each.kind == "accumulation"]
     proven = _by_gradients(fault, structural, stage)
     proven = proven or _by_edit(fault, found, context, stage) or _by_gradients(fault, found, stage)
     if proven:
@@ -57,6 +60,10 @@ def explain(fault: TrainingFault, stage: Stage = "loss") -> list[Finding]:
     return fault.or_else([*proven, *findings], measured)
 
 
+def _functions(fault: TrainingFault) -> list[Definition]:
+    return edits.step_functions(fault, "loss|step")
+
+
 def _names(uses: list[Use]) -> str:
     def name(use: Use) -> str:
         if smoothing := use.settings.get("label_smoothing"):
@@ -70,8 +77,7 @@ def _by_edit(
     fault: TrainingFault, found: list[Relation], context: str, stage: Stage
 ) -> list[Finding]:
     sources = [edits.stops_removed, edits.guards, edits.mutations]
-    functions = edits.step_functions(fault, "loss|step")
-    guesses = edits.edits(fault, functions, sources, context, domain="model", stage=stage)
+    guesses = edits.edits(fault, _functions(fault), sources, context, domain="model", stage=stage)
     proven = fault.prove((), guesses)
     for hypothesis in (each.hypothesis for each in proven):
         if hypothesis.domain == "model" and (found or hypothesis.kind in ARGUMENT_KINDS):

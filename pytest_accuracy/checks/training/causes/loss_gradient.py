@@ -144,7 +144,7 @@ def _term_weight(found: Cotangent, factor: float) -> Relation:
     return Relation(
         "loss_term",
         say("training.term_weight_differs", output=found.baseline_name, factor=1 / factor),
-        say("training.fix_term_weight"),
+        say("training.compare_losses"),
         say("training.term_times", factor=factor),
         lambda _step, _index, old: old * factor,
         output=found.name,
@@ -161,7 +161,7 @@ def _scaled(fault: TrainingFault, factor: float) -> Relation:
     return Relation(
         "loss_scale",
         say("training.loss_scaled", factor=1 / factor, why=why),
-        say("training.divide_loss"),
+        say("training.compare_losses"),
         say("training.loss_times", factor=factor),
         lambda _step, _index, old: old * factor,
     )
@@ -237,7 +237,7 @@ def _smoothed(found: Cotangent, axis: int, fit_limit: float) -> Iterator[Relatio
                 "training.less_smoothing" if amount > 0 else "training.more_smoothing",
                 amount=abs(amount),
             ),
-            say("training.smooth_labels"),
+            say("training.compare_losses"),
             say("training.smoothing_changed", amount=amount),
             corrected,
             output=found.name,

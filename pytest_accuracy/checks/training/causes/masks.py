@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from typing import Any
 
 from pytest_accuracy.causes.code.edits import Statement
 from pytest_accuracy.checks.training.causes import backward, edits
@@ -24,7 +25,7 @@ def explain(fault: TrainingFault) -> list[Finding]:
     modules = [each for each in fault.target.structure.modules if not each.builtin]
     functions = [*edits.module_functions(fault, modules), *edits.step_functions(fault, "step")]
     functions = [each for each in functions if _has_switch(fault, each)]
-    about = {"modules": [""], "target_modules": [""]}
+    about: dict[str, Any] = {"modules": [""], "target_modules": [""]}
     context, known = say("training.other_draws"), []
     fresh = [] if fault.gap.name else fault.target.fresh_masks(fault.target_step) or []
     if fresh:
@@ -36,7 +37,7 @@ def explain(fault: TrainingFault) -> list[Finding]:
     guesses = edits.edits(
         fault, functions, [_generator_kept], context, domain="api_parameters", **about
     )
-    findings = fault.prove(known, guesses)
+    findings = backward.with_backward_edited(fault, fault.prove(known, guesses), modules)
     if fault.gap.name:
         return findings if is_proven(findings) else []
     measured = Hypothesis(

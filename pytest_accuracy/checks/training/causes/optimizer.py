@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator, Mapping
-from typing import Any
+from typing import Any, cast
 
 from pytest_accuracy.catalogue import optimizers
-from pytest_accuracy.checks.training.causes.call_arguments import where_written
+from pytest_accuracy.checks.training.causes.call_arguments import find_call, where_written
 from pytest_accuracy.checks.training.fault import (
     TrainingFault,
     as_written,
@@ -17,7 +18,10 @@ from pytest_accuracy.checks.training.fault import (
 from pytest_accuracy.checks.training.lockstep import SetRates
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say, sentences
-from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.causes import Edit, Values
+from pytest_accuracy.source.frames import is_foreign
+from pytest_accuracy.source.syntax import has_unpacking
+from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Callee, Place
 from pytest_accuracy.traces.steps import Rule
 from pytest_accuracy.traces.training import RebuildOptimizer
@@ -36,6 +40,18 @@ Wanted = dict[str, Any]
 def built_at(fault: TrainingFault, kind: Callee) -> list[Place]:
     noted = next(rule.built_at for rule in fault.target_step.rules.values() if rule.callee == kind)
     return list(noted) or [use.place for use in fault.target_step.uses if use.callee == kind][:1]
+
+
+def given_to(fault: TrainingFault, kind: Callee) -> list[dict[str, Any]]:
+    """The plain arguments of each optimizer of this class."""
+    return [use.settings for use in fault.target_step.uses if use.callee == kind]
+
+
+def given_rate(fault: TrainingFault, kind: Callee) -> tuple[str, float | None]:
+    """The name of its argument for the learning rate, and the value if that is a number."""
+    name = next(iter(optimizers.spell(kind, {"lr": 1.0}, {})), "lr")
+    value = next((each.get(name) for each in given_to(fault, kind)), None)
+    return name, value if isinstance(value, float) else None
 
 
 def rebuilt(fault: TrainingFault, kind: Callee, **fields: Any) -> RebuildOptimizer:
@@ -61,7 +77,7 @@ class Differences:
             for name, value in self._baseline[paths[0]].settings.items()
             if value and name not in target
         }
-        self.is_other_rule = len(rules) > 1 or bool(self._lacking)
+        self.is_other_rule = is_foreign(kind.module) and (len(rules) > 1 or bool(self._lacking))
         """The catalogue or the settings show that the two classes compute different updates."""
 
     def _settings(self) -> Iterator[Hypothesis]:
@@ -85,13 +101,17 @@ class Differences:
         is_all = len(pairs) == 1
         changes = optimizers.spell(kind, {name: wanted[path]}, rule.settings)
         passed = ", ".join(f"{each}={spelled(value)}" for each, value in changes.items())
-        hint = say("training.use_group", name=name, new=new)
-        if is_all and passed:
-            hint = say("training.pass_setting", arguments=passed, function=kind.name)
         written = where_written(fault.sources, self._places, kind, changes)
-        given = (use.settings for use in fault.target_step.uses if use.callee == kind)
-        is_set_in_group = any(differs(each.get(name, found), found) for each in given)
-        is_argument = is_all and not is_set_in_group
+        is_set_in_group = any(
+            differs(each.get(name, found), found) for each in given_to(fault, kind)
+        )
+        # Outside a group, MindSpore's `nn` optimizers skip these names when they decay.
+        is_skipped = name == "weight_decay" and optimizers.name_of(kind).startswith("nn.")
+        skipped = [p for p in wanted if is_skipped and ("gamma" in p or "beta" in p)]
+        is_argument = is_all and not is_set_in_group and not (skipped and wanted[path])
+        hint = say("training.use_group", name=name, new=new)
+        if is_argument and passed:
+            hint = say("training.pass_setting", arguments=passed, function=kind.name)
         edits = written.edits if is_argument else []
         is_default = is_argument and not written.is_written
         usual = optimizers.in_torch_terms(optimizers.name_of(kind), kind.defaults)
@@ -109,11 +129,7 @@ class Differences:
             rule=optimizers.rule_of(rule.optimizer),
             new=new,
         )
-        if (
-            name == "weight_decay"
-            and not found
-            and all("gamma" in p or "beta" in p for p in wanted)
-        ):
+        if not found and len(skipped) == len(wanted):
             summary = sentences(summary, say("training.skips_gamma_beta"))
         values = {name: {path: as_written(value) for path, value in wanted.items()}}
         return Hypothesis(
@@ -145,21 +161,58 @@ class Differences:
         values = self._defaults | self._lacking
         also = "".join(f", {n}={spelled(next(iter(each.values())))}" for n, each in values.items())
         summary = say("training.other_optimizer", name=target, quirk=quirk, rule=rule, also=also)
+        hint, edits = say("training.use_optimizer", framework=framework, name=name, also=also), []
+        if edit := self._as_edit(match, name, values):
+            hint, edits = say("training.write_call", call=edit.new), [edit]
+        label = f"{name}{also}"
+        changes: list[Change] = [
+            rebuilt(fault, self._kind, other_class=match, values=values, label=label, edits=edits)
+        ]
+        rates = [rates_of(rules) for _, rules in fault.diagnosis.history]
+        is_scheduled = any(each != rates_of(self._target) for each in rates if each)
+        if is_scheduled and given_rate(fault, self._kind)[1] is None:
+            changes.append(SetRates(rates))  # The new class does not understand the schedule.
         yield Hypothesis(
             kind="optimizer_rule",
             mistake=(target, baseline),
             domain="api_parameters" if own_rule == rule else "config",
             summary=sentences(summary, context),
-            hint=say("training.use_optimizer", framework=framework, name=name, also=also),
-            changes=[
-                rebuilt(fault, self._kind, other_class=match, values=values, label=f"{name}{also}"),
-                # The new class may not understand the schedule.
-                SetRates([rates_of(rules) for _, rules in fault.diagnosis.history]),
-            ],
+            hint=hint,
+            changes=changes,
             places=self._places[:1],
             operator=own_rule.lower(),
             values=[Values(name="optimizer", baseline=baseline, target=target)],
+            **fault.about(fault.paths),
         )
+
+    def _as_edit(self, match: Callee, name: str, values: dict[str, Wanted]) -> Edit | None:
+        """The call that builds the other class, where one call can say all that is run."""
+        fault, kind, settings = self._fault, self._kind, self._target[self._paths[0]].settings
+        found = find_call(fault.sources, self._places[0], kind.name) if self._places else None
+        rate, given = given_rate(fault, kind)[1], given_to(fault, kind)
+        is_uniform = all(self._target[path].settings == settings for path in self._paths)
+        is_in_group = any(
+            differs(g.get(n, v), v) for g in given for n, v in settings.items() if n != "lr"
+        )
+        has_other_edits = len(self.settings) > len(self._defaults)
+        if not (found and rate and is_uniform) or is_in_group or has_other_edits:
+            return None
+        call = cast(ast.Call, found.node)
+        if not call.args or has_unpacking(call):
+            return None
+        wanted = settings | {n: next(iter(each.values())) for n, each in values.items()}
+        wanted = {n: as_written(value) for n, value in (wanted | {"lr": rate}).items()}
+        arguments = [found.file.quote(call.args[0])] + [
+            f"{n}={spelled(value)}"
+            for n, value in optimizers.spell(match, wanted, wanted).items()
+            if n == "lr" or differs(value, match.defaults[n])
+        ]
+        home, _, _ = f"{fault.target.structure.framework}.{name}".rpartition(".")
+        owner, imports = "optim", [f"from {home.removesuffix('.optim')} import optim"]
+        if isinstance(call.func, ast.Attribute) and kind.module.startswith(home):
+            owner, imports = found.file.quote(call.func.value), []
+        text = f"{owner}.{match.name}({', '.join(arguments)})"
+        return fault.sources.replacement(found, text, imports)
 
     def unused(self) -> Iterator[Hypothesis]:
         fault = self._fault

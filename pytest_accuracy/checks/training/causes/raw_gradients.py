@@ -25,6 +25,7 @@ HANDLINGS = {
     "tensor": "training.clips_each_norm",
     "rounded": "training.rounds_gradients",
     "leftovers": "training.accumulates_gradients",
+    "last_only": "training.keeps_last_gradients",
     "other": "training.changes_otherwise",
 }
 """The message for each kind of Handling."""

@@ -35,13 +35,16 @@ def explain(fault: TrainingFault) -> list[Finding]:
         "training.parameters_added" if missing else "training.parameters_left_out",
         parameters=count(len(paths), "parameter"),
     )
+    members = dict.fromkeys(paths, bool(missing))
+    # A plain tensor is only handed to the optimizer here. It is not made a Parameter.
+    is_fix = fault.sides.matches.plain_tensors.isdisjoint(paths)
     hypothesis = Hypothesis(
         kind="trained_parameters",
         mistake=(bool(missing), *paths),
         domain="config",
         summary=summary,
         hint=hint,
-        changes=[rebuilt(fault, kind, members=dict.fromkeys(paths, bool(missing)), label=label)],
+        changes=[rebuilt(fault, kind, members=members, label=label, is_fix=is_fix)],
         is_certain=True,
         places=built_at(fault, kind)[:1],
         **fault.about(paths),

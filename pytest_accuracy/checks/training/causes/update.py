@@ -16,6 +16,7 @@ from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.norms import fit
 from pytest_accuracy.results.text import figure
+from pytest_accuracy.source.frames import is_foreign
 
 
 def explain(fault: TrainingFault) -> list[Finding]:
@@ -30,9 +31,13 @@ def explain(fault: TrainingFault) -> list[Finding]:
         found = Differences(fault, kind, paths)
         (known if found.is_other_rule else classes).extend(found.other_class(context))
         known += [*found.settings, *learning_rate.differences(fault, kind, paths), *found.unused()]
-    functions = edits.step_functions(fault, "step|construct|update|call|optim")
     about: dict[str, Any] = {"domain": "config"} | fault.about(fault.paths)
-    guesses = chain(classes, edits.edits(fault, functions, [edits.mutations], context, **about))
+    is_own = not all(is_foreign(kind.module) for kind in kinds)
+    functions = edits.step_functions(fault, "" if is_own else "step|construct|update|call|optim")
+    swaps = edits.reordered(fault, functions, context, **about)
+    mutations = edits.edits(fault, functions, [edits.mutations], context, **about)
+    # An optimizer of the user's own is better mended than replaced.
+    guesses = chain(mutations, swaps, classes) if is_own else chain(classes, swaps, mutations)
     measured = Hypothesis(
         kind="unexplained",
         mistake=("update",),
@@ -41,7 +46,10 @@ def explain(fault: TrainingFault) -> list[Finding]:
         places=[place for kind in kinds for place in built_at(fault, kind)[:1]],
         **about,
     )
-    return fault.or_else(fault.prove(known, guesses, pairs=[]), measured)
+    findings = fault.prove(known, guesses, pairs=[])
+    places = [p for each in findings if each.proof == "place" for p in each.hypothesis.places]
+    in_schedule = edits.edits(fault, functions, [edits.mutations], at=places)
+    return fault.or_else(fault.with_fix(findings, chain(swaps, in_schedule)), measured)
 
 
 def _how_it_differs(fault: TrainingFault) -> str:

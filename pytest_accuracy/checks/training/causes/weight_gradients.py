@@ -43,7 +43,9 @@ def explain(fault: TrainingFault) -> list[Finding]:
         places=owners[0].built_at[:1],
         **about,
     )
-    return fault.or_else(fault.prove(known, guesses, fault.owners()), measured)
+    in_step = edits.edits(fault, edits.step_functions(fault, "loss|step"), [edits.mutations])
+    findings = fault.with_fix(fault.prove(known, guesses, fault.owners()), in_step)
+    return fault.or_else(findings, measured)
 
 
 def _gradients(fault: TrainingFault, path: str) -> tuple[Array, Array]:
@@ -88,8 +90,8 @@ def _penalty(fault: TrainingFault) -> Iterator[Hypothesis]:
             mistake=(),
             domain="config",
             summary=say("training.l2_penalty", side=side, factor=abs(factor)),
-            hint=say("training.same_penalty"),
-            changes=[ChangeGradients(weights, plus_weight=factor, label=label)],
+            hint=say("training.look_for_penalty"),
+            changes=[ChangeGradients(weights, plus_weight=factor, label=label, is_fix=False)],
             **fault.about(fault.paths),
         )
 
