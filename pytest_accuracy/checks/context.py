@@ -14,6 +14,7 @@ from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.recordings.folder import RecordingFolder
 from pytest_accuracy.results.check import Check
+from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.runtimes import construction, registry
 from pytest_accuracy.runtimes.crashes import crashes_reported
 from pytest_accuracy.runtimes.live.model import Model
@@ -29,6 +30,12 @@ RECORDED = "recorded"
 def for_side(values: Any, side: Side) -> Any:
     """With each Pair, however deep, replaced by that side's half."""
     return tree.rebuild(values, lambda value: isinstance(value, Pair), lambda _, v: pick(v, side))
+
+
+def _require_weights(target: Model, setting: str) -> None:
+    natives, modules = target.natives, target.structure.modules
+    if frozen := [each.path for each in modules if target.runtime.is_frozen(natives[each])]:
+        raise CannotCheck(say("checks.frozen", modules=name_modules(frozen), setting=setting))
 
 
 @dataclass
@@ -126,6 +133,8 @@ class Context:
     def paired(
         self, models: tuple[Model, Model], args: Args, kwargs: Kwargs
     ) -> AbstractContextManager[Sides]:
+        if self.settings.weights != "check":
+            _require_weights(models[1], self.settings.weights)
         store = Store(self.settings.memory_mb)
         baseline, target = (self.runner(model, args, kwargs, store) for model in models)
         self.settings.progress(say("common.running_baseline"))

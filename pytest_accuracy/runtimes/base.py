@@ -144,6 +144,10 @@ class Runtime(ABC):
         """The dicts in which a forward pass may leave state behind."""
         return [vars(module)]
 
+    def is_frozen(self, module: Any) -> bool:
+        """Whether its weights have become constants of a graph, which cannot be set."""
+        return False
+
     def layer_arguments(
         self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
     ) -> dict[str, Any]:

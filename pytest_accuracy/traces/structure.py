@@ -65,6 +65,11 @@ class Module:
     def name(self) -> str:
         return self.path.rpartition(".")[2]
 
+    @property
+    def is_torchscript(self) -> bool:
+        """It is traced, scripted or frozen, so Python does not see it call its layers."""
+        return (self.builtin or "").startswith("torch.jit")
+
     def lineage(self) -> Iterator[Module]:
         yield self
         yield from self.parent.lineage() if self.parent else ()

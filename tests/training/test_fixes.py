@@ -122,7 +122,7 @@ def test_a_fix_after_which_a_late_step_still_goes_wrong_is_only_located():
         return [{**each, "boost": boost if at == 22 else 1} for at, each in enumerate(tokens(26))]
 
     optimizer = Pair(sgd, lambda model: optim.SGD(model.parameters(), 0.1, 0.8))
-    result = train(Pair(batches(1), batches(20)), optimizer=optimizer, step=late)
+    result = train(Pair(batches(1), batches(3)), optimizer=optimizer, step=late)
     cause = only_cause(result, "located")
     assert "momentum=0.8" in cause.summary
     assert "the loss of the free run is off" in cause.checks[0]

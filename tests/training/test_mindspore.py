@@ -80,7 +80,8 @@ def test_optimizers_that_agree(baseline, target):
     ],
 )
 def test_optimizers_that_do_not(baseline, target, words):
-    assert words in only_cause(against(baseline, target)).summary
+    status = "located" if words == "at step 2" else "validated"  # No other schedule was run.
+    assert words in only_cause(against(baseline, target), status).summary
 
 
 @pytest.mark.parametrize("scale", [None, 128.0])

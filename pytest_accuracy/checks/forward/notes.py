@@ -25,6 +25,9 @@ def notes(measurement: Measurement) -> Iterator[str]:
             w.path for w in sides.links.unpaired(runner.structure) if w.owner not in called
         ]:
             yield say("warnings.one_sided_weights", side=side, weights=name_modules(idle))
+        modules = (each for each in runner.structure.modules if each in called)
+        if scripts := [each.path for each in modules if each.is_torchscript]:
+            yield say("forward.torchscript", side=side, modules=name_modules(scripts))
     moved = [b for b in measurement.having("boundary") if not (b.follows_other_shape or b.is_final)]
     if moved and sides.settings.layers:
         names = name_modules(each.match.slots[0].call.module.path for each in moved)

@@ -195,4 +195,4 @@ def _has_hidden_layers(root: Call) -> bool:
     """A framework's own layer may use a child's weights without calling it."""
     if root.maps_layers:
         return False
-    return bool(root.module.children) and (not root.module.builtin or "Script" in root.module.type)
+    return bool(root.module.children) and not root.module.builtin

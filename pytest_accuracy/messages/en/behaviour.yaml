@@ -6,7 +6,7 @@ low_confidence: Low confidence
 knowledge_gap: Knowledge gap
 teach_facts: Fine-tune on such cases, or put the facts in the prompt.
 vote: Vote over several samples, or fine-tune on such cases.
-unwrap: Unwrap the response, or show the format in worked examples.
+unwrap: Unwrap each response before it is used, as the `unwrap` remedy does.
 list_tools: List the allowed tools in the prompt, or constrain decoding.
 passes_with: With {change}, {passing:g} of the {total:g} pass.
 failure_kind: "{kind} in {number} of {total} failures: {seen}."

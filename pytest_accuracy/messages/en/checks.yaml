@@ -21,6 +21,8 @@ not_a_model: The {side} is a {type}, not a model of {frameworks}. Wrap it in a M
 other_framework: The {side} is a {framework} model, not {asked}.
 same_object: The baseline and the target are the same object, so nothing could differ. Build a model
   for each side.
+frozen: The target has {modules} frozen by TorchScript, so weights={setting!r} cannot load any
+  weights there. Load them before freezing, and leave weights='check'.
 one_model: There is one model and nothing to compare it with. Give the other side, run with
   --accuracy-target=RUNTIME, or record it first with --accuracy-record.
 

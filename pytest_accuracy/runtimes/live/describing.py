@@ -42,7 +42,7 @@ def describe(runtime: Runtime, root: Any) -> Description:
             parent,
             len(modules),
             builtin=None if is_users_class(kind) else kind.__module__,
-            training=bool(native.training),
+            training=bool(getattr(native, "training", False)),  # A frozen module has no mode.
             settings=_settings(runtime, native),
             built_at=construction.built_at(native),
             mixed_precision=runtime.mixed_precision(native),

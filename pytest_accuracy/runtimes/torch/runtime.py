@@ -116,6 +116,9 @@ class TorchRuntime(Runtime):
         layers = [module._modules] if isinstance(module._modules, dict) else []  # Not if scripted.
         return [vars(module), module._buffers, module._parameters, *layers]
 
+    def is_frozen(self, module: Any) -> bool:
+        return isinstance(module, torch.jit.ScriptModule) and not module._c.hasattr("training")
+
     def place(self, module: Any) -> AbstractContextManager[None]:
         return devices.placed(module, self.device)
 

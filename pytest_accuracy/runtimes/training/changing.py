@@ -103,7 +103,11 @@ def _build(model: Model, callee: Callee, inner: Any, /, *args: Any, **kwargs: An
     arguments = bound(model.callees[callee], args, kwargs)
     given = list(arguments.pop(next(iter(arguments))))
     is_grouped = isinstance(given[0], dict)
-    groups = _groups(model, given if is_grouped else [{"params": given}], members)
+    listed = given if is_grouped else [{"params": given}]
+    listed = [group | {"params": _as_list(model, group.get("params", ()))} for group in listed]
+    if not any(id(each) in model.parameter_ids for group in listed for each in group["params"]):
+        return inner(listed if is_grouped else given, **arguments)  # It is the other side's.
+    groups = _groups(model, listed, members)
     now = changes[-1].settings
     wanted = {
         path: dict(now.get(path, next(iter(now.values()))))
@@ -129,6 +133,10 @@ def _build(model: Model, callee: Callee, inner: Any, /, *args: Any, **kwargs: An
         spelt = optimizers.spell(kind, wanted[path], {})
         group |= optimizers.spell(kind, own, wanted[path]) | {n: spelt[n] for n in overridden}
     return build(list(groups.values()), **arguments)
+
+
+def _as_list(model: Model, parameters: Any) -> list[Any]:
+    return [parameters] if model.runtime.is_tensor(parameters) else list(parameters)
 
 
 def _groups(

@@ -9,7 +9,7 @@ from typing import Any
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.state import state_restored
-from pytest_accuracy.traces.structure import Weight
+from pytest_accuracy.traces.structure import Module, Weight
 
 
 def follow_rebinding(model: Model) -> None:
@@ -46,13 +46,17 @@ def load(model: Model, values: Mapping[str, Value]) -> None:
 
 
 def in_training_mode(model: Model) -> list[str]:
-    return [module.path for module in model.structure.modules if model.natives[module].training]
+    return [module.path for module in model.structure.modules if _is_training(model, module)]
+
+
+def _is_training(model: Model, module: Module) -> bool:
+    return getattr(model.natives[module], "training", False)  # A frozen module has no mode.
 
 
 def set_modes(model: Model, training: list[str]) -> None:
     wanted = set(training)
     for module in model.structure.modules:  # A parent sets its children too, so it goes first.
-        if model.natives[module].training != (module.path in wanted):
+        if _is_training(model, module) != (module.path in wanted):
             model.runtime.set_mode(model.natives[module], module.path in wanted)
 
 
