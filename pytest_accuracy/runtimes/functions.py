@@ -6,7 +6,9 @@ import functools
 import inspect
 import linecache
 import os
+import sys
 from collections.abc import Iterator
+from contextlib import contextmanager
 from types import CodeType, ModuleType
 from typing import Any
 
@@ -16,6 +18,25 @@ from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.code import Place
 
 DEEPEST_REFERENCE = 3
+
+
+@contextmanager
+def profiled(function: Any) -> Iterator[None]:
+    """Adds a profile function for the block. None hides the block's calls from all of them."""
+    before = sys.getprofile()
+    if before is not None and not callable(before):  # A profiler in C could not be put back.
+        yield
+        return
+
+    def both(*event: Any) -> None:
+        before(*event)  # type: ignore[misc]
+        function(*event)
+
+    sys.setprofile(both if before and function else function)
+    try:
+        yield
+    finally:
+        sys.setprofile(before)
 
 
 def referenced(function: Any) -> dict[str, Any]:

@@ -2,16 +2,21 @@
 
 from __future__ import annotations
 
+import math
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from pytest_accuracy.checks.around_models import adopt, compare_layers
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.generation.loop_code import LoopCode
 from pytest_accuracy.checks.generation.prompt_run import PromptRun, worst
+from pytest_accuracy.checks.user_functions import Code
+from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.conclude import conclude
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
@@ -20,12 +25,13 @@ from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import logit_error, relative_error
 from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results.causes import RootCause, Values
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.arrays import is_array
-from pytest_accuracy.runtimes.decoding.decoder import Decoder, shape_of_tokens
-from pytest_accuracy.runtimes.decoding.steps import Step, uncached_events
+from pytest_accuracy.runtimes.decoding.decoder import shape_of_tokens
+from pytest_accuracy.runtimes.decoding.steps import Event, Step, uncached_events
 from pytest_accuracy.traces.changes import Change
 
 _POSITION = re.compile(r"pos|offset|start|past_len|index|step")
@@ -35,14 +41,14 @@ def cache_causes(
     lab: Lab,
     result: Generation,
     context: Context,
-    decoders: tuple[Decoder, Decoder],
+    loop: LoopCode,
     run: PromptRun,
     number: int,
     logits_agree: bool,
 ) -> list[RootCause]:
     """For the step with this number: a wrong argument, or else the layer that goes wrong."""
     lab.require_time()
-    (baseline, target), limit = decoders, result.cache_limit or 0.0
+    (baseline, target), limit = loop.decoders, result.cache_limit or 0.0
     if (step := Step.of(target, run.prompt, number)) is None:
         result.notes.append(say("generation.target_unrepeatable"))
         return []
@@ -59,19 +65,31 @@ def cache_causes(
     expected = Step.of(baseline, run.prompt, number) if same_so_far else None
     guesses = list(fault.wrong_arguments(expected))
     # If the uncached logits are wrong too, as with a wrong mask, that may be why the passes differ.
-    if (found := prove(fault, guesses=guesses)) or not logits_agree:
+    found = prove(fault, guesses=guesses)
+    if not logits_agree:
         return conclude(found)
     lab.require_time()
-    if expected and _are_comparable(expected, step, limit):
+    layerwise: list[RootCause] = []
+    if not found and expected and _are_comparable(expected, step, limit):
         comparison = compare_layers(context, expected.call, step.call)
         # The caches that go in and come out differ because of the fault, and are not its cause.
-        proven = (each for each in comparison.root_causes if each.status == "validated")
-        comparison.root_causes = [each for each in proven if each.stage != "input"]
-        if comparison.root_causes:
+        proven = [each for each in comparison.root_causes if each.proof and each.stage != "input"]
+        layerwise = comparison.root_causes = loop.confirmed(proven, is_of_cache=True)
+        if any(each.proof == "fix" for each in layerwise):
             result.comparison = comparison
             return adopt(result, comparison)
     all_tried = all(tuple(each.changes) in fault.tried for each in guesses)
-    return conclude([Finding(fault.wrong_layer(all_tried), fault)])
+    finding, in_code = found[0] if found else Finding(fault.wrong_layer(all_tried), fault), None
+    with lab.contained():
+        if code := fault.wrong_value():
+            in_code = loop.in_step(fault.gap, lambda: fault.error_with({}), code)
+    if in_code and in_code.proof == "fix":
+        return conclude([with_code(finding, in_code)])
+    if layerwise:
+        result.comparison = comparison
+        return adopt(result, comparison)
+    # Without a run that is right to compare with, the search can say no more of the place.
+    return conclude([finding])
 
 
 def _are_comparable(baseline: Step, target: Step, limit: float) -> bool:
@@ -108,10 +126,12 @@ class WrongStep(Fault):
 
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         given = (each.values for each in changes if isinstance(each, PassToStep))
-        logits = self.step.logits_with({n: v for values in given for n, v in values.items()})
-        if logits is None:
-            return None
-        return replace(self.gap, error=logit_error(self._expected, logits))
+        error = self.error_with({n: v for values in given for n, v in values.items()})
+        return replace(self.gap, error=error)
+
+    def error_with(self, arguments: dict[str, Any]) -> float:
+        logits = self.step.logits_with(arguments)
+        return math.inf if logits is None else logit_error(self._expected, logits)
 
     def measured(self) -> list[str]:
         number, error, limit = self.step.number, figure(self.gap.error), figure(self.gap.limit)
@@ -161,12 +181,30 @@ class WrongStep(Fault):
             values=values,
         )
 
-    def wrong_layer(self, all_tried: bool) -> Hypothesis:
-        """The first module whose value at this position differs between the two passes."""
+    @cached_property
+    def _events(self) -> list[tuple[Event, Array]]:
+        """Each value that enters or leaves a module, with the uncached pass's at this position."""
         events = uncached_events(self._decoder.model, self._uncached)
         uncached = {event.key: event.value for event in events}
         shared = (event for event in self.step.events() if event.key in uncached)
-        wrong = next((e for e in shared if _error(uncached[e.key], e.value) > self.gap.limit), None)
+        pairs = ((event, _last_positions(uncached[event.key], event.value)) for event in shared)
+        return [(event, right) for event, right in pairs if right is not None]
+
+    @cached_property
+    def _first_wrong(self) -> tuple[Event, Array] | None:
+        wrong = (e for e in self._events if relative_error(e[1], e[0].value) > self.gap.limit)
+        return next(wrong, None)
+
+    def wrong_value(self) -> Code | None:
+        if self._first_wrong is None:
+            return None
+        event, right = self._first_wrong
+        known = {each.description: Value.of(value) for each, value in self._events}
+        return Code(event.value, right, lambda: self.error_with({}), known=known)
+
+    def wrong_layer(self, all_tried: bool) -> Hypothesis:
+        """The first module whose value at this position differs between the two passes."""
+        wrong = self._first_wrong[0] if self._first_wrong else None
         where = say("generation.first_differ_in", description=wrong.description) if wrong else ""
         place, modules = (wrong.place, [wrong.module]) if wrong else (self.step.caller, [])
         return Hypothesis(
@@ -196,8 +234,7 @@ def _short(value: Any) -> str:
     return text if len(text) <= 40 else f"{text[:18]}…{text[-18:]}"
 
 
-def _error(uncached: Array, cached: Array) -> float:
-    """Compares the cached step with the last positions of the pass; 0 if the shapes do not fit."""
+def _last_positions(uncached: Array, cached: Array) -> Array | None:
     if uncached.ndim != cached.ndim or (np.array(cached.shape) > uncached.shape).any():
-        return 0.0
-    return relative_error(uncached[tuple(slice(-n, None) for n in cached.shape)], cached)
+        return None
+    return uncached[tuple(slice(-n, None) for n in cached.shape)]

@@ -7,8 +7,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
+from pytest_accuracy.checks.generation.loop_code import LoopCode
 from pytest_accuracy.checks.generation.prompt_run import PromptRun, first_difference
 from pytest_accuracy.checks.generation.prompts import Vocabulary, describe_difference
+from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
@@ -155,14 +157,13 @@ def _wrong_tokens(runs: Sequence[PromptRun], decoded: Iterable[list[int]]) -> Ga
     return Gap("", wrong, 0)
 
 
-def other_tokens(
-    lab: Lab, runs: Sequence[PromptRun], decoders: tuple[Decoder, Decoder], models_agree: bool
-) -> list[Finding]:
+def other_tokens(loop: LoopCode, models_agree: bool) -> list[Finding]:
     """Tries each of the baseline's settings, then all of them, on every prompt but the near-ties.
 
     A setting that only delays the divergence is suspected.
     """
-    runs = [each for each in runs if each.fork is None or each.fork.kind == "fault"]
+    lab, decoders = loop.lab, loop.decoders
+    runs = [each for each in loop.runs if each.fork is None or each.fork.kind == "fault"]
     differences = setting_differences(*decoders)
     guesses = [_other_settings({name: pair}) for name, pair in differences.items()]
     if len(differences) > 1:
@@ -182,7 +183,12 @@ def other_tokens(
     for guess in guesses:
         if (after := fault.tried.get(tuple(guess.changes))) and after.error < fault.gap.error:
             return [Finding(guess, fault, after=after)]
-    return found if models_agree else []
+    if not models_agree:
+        return []
+    with lab.contained():
+        in_code = loop.in_choice()
+        return [with_code(each, in_code) for each in found]
+    return found
 
 
 def _other_choice(runs: Sequence[PromptRun], obstacle: str | None) -> Hypothesis:

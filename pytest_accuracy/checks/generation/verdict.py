@@ -15,6 +15,7 @@ from pytest_accuracy.checks.generation.causes import (
     other_tokens,
     setting_differences,
 )
+from pytest_accuracy.checks.generation.loop_code import LoopCode
 from pytest_accuracy.checks.generation.prompt_run import PromptRun, worst
 from pytest_accuracy.checks.generation.prompts import Vocabulary
 from pytest_accuracy.engine.conclude import conclude, suspected, with_count
@@ -62,18 +63,19 @@ class Judge:
             return result
 
         def explain(lab: Lab) -> None:
-            causes = list(layerwise)
+            loop = LoopCode(lab, self.runs, self.decoders, self.vocabularies, limit)
+            causes = list(layerwise) if result.accepted else loop.confirmed(layerwise, False)
             with lab.contained():
                 ids = other_ids(lab, self.runs, self.decoders, self.vocabularies, limit)
                 causes = conclude(ids) + causes
             with lab.contained():
                 if wrong_step:
                     causes += cache_causes(
-                        lab, result, self.context, self.decoders, *wrong_step, logits_agree
+                        lab, result, self.context, loop, *wrong_step, logits_agree
                     )
             with lab.catching():
                 if has_fault:
-                    causes += conclude(other_tokens(lab, self.runs, self.decoders, models_agree))
+                    causes += conclude(other_tokens(loop, models_agree))
             if not any(cause.kind == "decoding_setting" for cause in causes):
                 causes += suspected("decode", sampling)
             set_causes(result, causes)

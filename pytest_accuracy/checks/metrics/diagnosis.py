@@ -19,8 +19,10 @@ from pytest_accuracy.checks.metrics.preprocessing import (
     input_difference,
     traced_values,
 )
+from pytest_accuracy.checks.metrics.stage_code import StageCode
 from pytest_accuracy.checks.metrics.streaming.pipeline import labelled
 from pytest_accuracy.checks.metrics.streaming.stream import BadBatch, Stream, sample_losses
+from pytest_accuracy.checks.validation import with_code, with_edits_confirmed
 from pytest_accuracy.engine.conclude import conclude, suspected
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
@@ -35,6 +37,7 @@ from pytest_accuracy.results.evaluation import Evaluation, Flip
 from pytest_accuracy.results.metrics import number
 from pytest_accuracy.results.text import count
 from pytest_accuracy.runtimes.functions import differing_settings, place_in
+from pytest_accuracy.runtimes.live.runner import Live
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Place
 
@@ -101,7 +104,11 @@ class Drop:
         with lab.contained() as obstacle:
             lab.require_time()
             result.comparison = self._compare_layers(any(c.status != "refuted" for c in causes))
-            causes += adopt(result, result.comparison) if result.comparison else []
+            layerwise = adopt(result, result.comparison) if result.comparison else []
+            if all(each.status == "refuted" for each in around):
+                target = Live(self._target.model, lab.settings.memory_mb)
+                layerwise = with_edits_confirmed(lab, layerwise, target, self._still_lost, seconds)
+            causes += layerwise
         if obstacle.reason:
             result.notes.append(say("metrics.no_layerwise_diagnosis", reason=obstacle.reason))
         causes += [each for each in around if each.stage != "input"]
@@ -160,7 +167,23 @@ class Drop:
         for each in findings:
             if (each.hypothesis.kind, each.status) == ("predict", "refuted"):
                 each.hypothesis.summary = say("metrics.predict_refuted")
-        return findings
+        return [self._with_code(lab, each, seconds) for each in findings]
+
+    def _with_code(self, lab: Lab, finding: Finding, seconds: float) -> Finding:
+        kind, code = finding.hypothesis.kind, StageCode(lab, self.stream, seconds)
+        has_own = self._baseline.preprocess is not self._target.preprocess
+        with lab.contained():
+            if finding.status != "refuted" and kind == "preprocessing" and has_own:
+                return with_code(finding, code.preprocess(self._worst))
+            if finding.status != "refuted" and kind == "predict":
+                return with_code(finding, code.predict(self._worst))
+        return finding
+
+    def _still_lost(self) -> str:
+        lost, losses = sum(each.losses.clip(0).sum() for each in self._worst), self.losses(())
+        if losses.sum() <= RECOVERED * lost:
+            return ""
+        return say("metrics.still_worse", samples=count(int((losses > 0).sum()), "sample"))
 
     def _inputs(self) -> Iterator[Hypothesis]:
         for bad in self._worst:
@@ -328,7 +351,11 @@ class TwoDefinitions:
         fault = _OtherDefinition(
             lab=lab, stage="metric", gap=gap, subject=name, stream=stream, definitions=self
         )
-        return prove(fault, [hypothesis])
+        findings = prove(fault, [hypothesis])
+        with lab.contained():
+            found = StageCode(lab, stream, 0.0).metric(self.baseline, self.target)
+            return [with_code(each, found) for each in findings]
+        return findings
 
 
 @dataclass(eq=False, kw_only=True)

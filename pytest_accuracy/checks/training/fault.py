@@ -5,15 +5,19 @@ from __future__ import annotations
 from collections import deque
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager, closing
-from dataclasses import dataclass, field, replace
-from itertools import chain
+from dataclasses import dataclass, field
+from functools import partial
+from itertools import chain, islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from pytest_accuracy.causes import registry
+from pytest_accuracy.causes.code.difference import WrongValue
+from pytest_accuracy.causes.code.search import Search
 from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides, follow
 from pytest_accuracy.checks.training.stages import Judge, update_of
+from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.engine.lab import Lab
@@ -21,10 +25,12 @@ from pytest_accuracy.engine.prove import changes_of, prove
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import is_near
+from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.text import figure, name_modules, source_text
 from pytest_accuracy.results.training import RungName
 from pytest_accuracy.traces.changes import Change, EditSource
+from pytest_accuracy.traces.runner import Ability
 from pytest_accuracy.traces.steps import Floor, Rule, Step
 from pytest_accuracy.traces.structure import Module
 from pytest_accuracy.traces.training import TrainingRunner
@@ -32,6 +38,8 @@ from pytest_accuracy.traces.training import TrainingRunner
 Measure = Callable[[Judge, StepPair], list[Gap]]
 ForwardSidesAt = Callable[[StepPair, int], AbstractContextManager[Sides | None]]
 Rules = tuple[dict[str, Rule], dict[str, Rule]]
+TRACED_RUNS = 4
+"""Tracing runs each side twice."""
 
 
 class Failure(NamedTuple):
@@ -141,6 +149,8 @@ class TrainingFault(Fault):
     judge: Measure
     replay: Callable[[], list[Gap]] | None = None
     """Measures the fault without running the user's step, where that is possible."""
+    objects_to: Callable[[Survey], bool] = lambda _after: False
+    """Whether a guess that closes the gap is wrong in a way that only this fault knows."""
 
     def __post_init__(self) -> None:
         super().__post_init__()
@@ -189,7 +199,7 @@ class TrainingFault(Fault):
         def survey() -> Survey | None:
             with self.target.changed([*self.held, *changes]):
                 after = diagnosis.survey(diagnosis.stages)
-            if files & self.baseline.files:
+            if files & self.baseline.files and self.baseline.can(Ability.RERUN):
                 with self.target.changed([c for c in changes if isinstance(c, EditSource)]):
                     return after if diagnosis.is_baseline_unchanged() else None
             return after
@@ -201,7 +211,31 @@ class TrainingFault(Fault):
             return True
         own = after.failures.get(next(iter(before)))
         is_only_delayed = own is not None and own.pair.target.number > self.number
-        return is_only_delayed or not after.failures.keys() <= before.keys()
+        return (
+            is_only_delayed or self.objects_to(after) or not after.failures.keys() <= before.keys()
+        )
+
+    def search_in(self, wrong: Array, right: Array) -> Search | None:
+        """For a value that the target's step makes outside the model."""
+
+        def run_target() -> None:
+            with self.diagnosis.step_pairs(self.number) as pairs:
+                deque(pairs, 0)
+
+        def run_baseline() -> None:
+            with closing(self.sides.baseline.steps()) as steps:
+                deque(islice(steps, self.number), 0)
+
+        can_rerun = self.baseline.can(Ability.RERUN)
+        code = WrongValue(
+            fault=self,
+            wrong=wrong,
+            right=right,
+            run_target=run_target,
+            run_baseline=run_baseline if can_rerun else None,
+        )
+        seconds = TRACED_RUNS * self.seconds
+        return self.lab.experiment(self.subject, partial(Search.of, code), seconds, self.cost)
 
     def about(self, paths: Iterable[str]) -> dict[str, Any]:
         """Fields for a hypothesis: the modules that own these weights, unless that is all."""
@@ -254,19 +288,7 @@ class TrainingFault(Fault):
             fixes = [each for each in prove(self, (), guesses) if each.proof == "fix"]
         finally:
             self.held = before
-        if not fixes:
-            return findings
-        cause, fix = located[0].hypothesis, fixes[0].hypothesis
-        fixed = replace(
-            cause,
-            mistake=(*cause.key[1:], *fix.key),
-            hint=fix.hint,
-            changes=fix.changes,
-            places=list(dict.fromkeys([*fix.places, *cause.places])),
-            baseline_place=fix.baseline_place or cause.baseline_place,
-            computation=fix.computation or cause.computation,
-        )
-        return [replace(fixes[0], hypothesis=fixed) if f is located[0] else f for f in findings]
+        return [with_code(f, next(iter(fixes), None)) if f is located[0] else f for f in findings]
 
     def or_else(self, findings: list[Finding], observation: Hypothesis) -> list[Finding]:
         """Puts the observation first if every finding was refuted, or there is none."""

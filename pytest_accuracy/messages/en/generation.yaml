@@ -38,6 +38,13 @@ compare_loops: "Compare what each loop does to the logits: penalties, banned tok
 teacher_forcing_error: The logits' error under teacher forcing is {error}.
 no_setting_explains: The logits agree, and no setting that the test can see explains the difference.
 
+# loop_code.py
+that_choice: that choice
+holds_on_prompts: It holds for every token of {prompts}.
+cache_still_off: The cached logits of prompt {number} are then off by {error}.
+logits_still_off: The logits of prompt {number} are then off by {error}.
+text_still_differs: The text of prompt {number} then differs.
+
 # prompts.py
 bad_prompts: The prompts are {prompts}. Give text, chat messages or token ids.
 sides_tokenizer: The {side}'s tokenizer

@@ -191,6 +191,12 @@ use_baselines_definition: "Compute it as the baseline does: the same averaging, 
   labels."
 baselines_definition: the baseline's definition
 both_definitions_scored: Both definitions scored the target's {predictions}.
+still_worse: The target is still worse on {samples}.
+
+# stage_code.py
+the_inputs: the inputs
+the_predictions: the predictions
+sides_agree_on: Both sides then agree on {samples}.
 
 # preprocessing.py
 one_sided_input: Only the {side} gets {name}.

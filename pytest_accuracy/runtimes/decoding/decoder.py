@@ -21,7 +21,7 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import Inputs, as_array, as_arrays, is_array, main_output
 from pytest_accuracy.runtimes.base import Proceed
 from pytest_accuracy.runtimes.crashes import our_own_code
-from pytest_accuracy.runtimes.functions import place_in
+from pytest_accuracy.runtimes.functions import place_in, profiled
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces.code import Place
 
@@ -76,7 +76,8 @@ class Decoder:
 
         def keep_logits(args: Args, kwargs: Kwargs, go: Proceed) -> Any:
             batch_sizes.add(shape_of_tokens(args, kwargs)[0])
-            output = go(args, kwargs)
+            with profiled(None):  # A trace of the loop leaves out the model's own code.
+                output = go(args, kwargs)
             logits.append(self.last_logits(output))
             return output
 

@@ -119,7 +119,12 @@ def substituted(model: Model, changes: Iterable[SubstituteValues]) -> Iterator[N
     def substitute(site: Site, own: Any, _frame: FrameType) -> Any:
         value = values.get((site.function, site.number, counts[site]))
         counts[site] += 1
-        return own if value is None else maker_like(own)(value.read())
+        if value is None:
+            return own
+        new = maker_like(own)(value.read())
+        if getattr(own, "grad_fn", None) is not None and tuple(own.shape) == value.shape:
+            return model.runtime.autograd().tap(own, lambda _: None, new)  # For `backward()`.
+        return new
 
     with listening(model, model.sources, (key[0] for key in values), substitute):
         yield

@@ -15,6 +15,7 @@ from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.functions import profiled
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.training.changing import with_labels
 from pytest_accuracy.runtimes.training.recipe import Recipe, RecipeState
@@ -25,7 +26,7 @@ from pytest_accuracy.runtimes.training.state import (
     trained_tensors,
     training_undone,
 )
-from pytest_accuracy.runtimes.training.uses import UseCollector, profiled
+from pytest_accuracy.runtimes.training.uses import UseCollector
 from pytest_accuracy.runtimes.training.watcher import StepWatcher
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import Stop

@@ -6,10 +6,7 @@ A profile function sees every Python call with its arguments, however the name w
 from __future__ import annotations
 
 import re
-import sys
 import traceback
-from collections.abc import Iterator
-from contextlib import contextmanager
 from itertools import takewhile
 from types import CodeType, FrameType
 from typing import Any
@@ -26,19 +23,6 @@ BUILT = re.compile(r"\.optim\.|learning_rate_schedule")
 SCHEDULES = "dynamic_lr"
 TRAINER = f"{__package__}.trainer"
 """The frames that called this module belong to the test, not to the training."""
-
-
-@contextmanager
-def profiled(function: Any) -> Iterator[None]:
-    before = sys.getprofile()
-    if before is not None and not callable(before):  # A profiler in C could not be put back.
-        yield
-        return
-    sys.setprofile(function)
-    try:
-        yield
-    finally:
-        sys.setprofile(before)
 
 
 def _caller(frame: FrameType) -> FrameType | None:

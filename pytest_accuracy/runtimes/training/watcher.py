@@ -20,8 +20,9 @@ from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.autograd import Held
 from pytest_accuracy.runtimes.base import Proceed
 from pytest_accuracy.runtimes.crashes import our_own_code
+from pytest_accuracy.runtimes.functions import profiled
 from pytest_accuracy.runtimes.training.state import in_training_mode, trained_tensors
-from pytest_accuracy.runtimes.training.uses import UseCollector, profiled
+from pytest_accuracy.runtimes.training.uses import UseCollector
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import Stop

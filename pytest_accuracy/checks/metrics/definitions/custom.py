@@ -37,12 +37,12 @@ class Custom(Metric):
             # Doubled, so that a batch of one cannot be mistaken for a single number.
             twice = (np.concatenate([part, part]) for part in (predicted.labels, predicted.values))
             try:
-                self._scores_each_sample = self._apply(*twice).ndim > 0
+                self._scores_each_sample = self.apply(*twice).ndim > 0
             except CannotCheck:  # One batch may lack a class. A real fault shows again later.
                 self._scores_each_sample = False
         if not self._scores_each_sample:
             return predicted
-        scores = self._apply(predicted.labels, predicted.values).reshape(-1)
+        scores = self.apply(predicted.labels, predicted.values).reshape(-1)
         if len(scores) != predicted.size:
             given, size = len(scores), predicted.size
             raise CannotCheck(
@@ -66,7 +66,7 @@ class Custom(Metric):
 
         def of(rows: Rows) -> float:
             try:
-                return float(self._apply(labels[rows], values[rows]).mean())
+                return float(self.apply(labels[rows], values[rows]).mean())
             except CannotCheck:
                 if (np.diff(rows) == 1).all():
                     raise
@@ -79,11 +79,11 @@ class Custom(Metric):
         if self._scores_each_sample or batches[0].values.dtype.kind == "f":
             return None
         labels, values = _joined(batches)
-        whole, moves = self._apply(labels, values), []
+        whole, moves = self.apply(labels, values), []
         for row, other in np.random.default_rng(SEED).integers(len(values), size=(PROBES, 2)):
             changed = values.copy()
             changed[row] = values[other]
-            moves.append(abs(float(self._apply(labels, changed) - whole)) * len(values))
+            moves.append(abs(float(self.apply(labels, changed) - whole)) * len(values))
         return float(np.median([move for move in moves if move > 0] or [0.0]))
 
     def measure(self, baseline: Sequence[Any], target: Sequence[Any], size: int) -> Measurement:
@@ -93,7 +93,7 @@ class Custom(Metric):
             measurement.statistic = lambda _rows: 0.0
         return measurement
 
-    def _apply(self, labels: Array, values: Array) -> Values:
+    def apply(self, labels: Array, values: Array) -> Values:
         subject = say("metrics.the_metric", name=self.name)
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Resampling would repeat each a thousand times.

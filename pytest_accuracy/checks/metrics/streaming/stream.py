@@ -24,6 +24,8 @@ from pytest_accuracy.settings import Side
 
 BATCHES_KEPT = 4
 """The worst are kept for each metric, since only the end of the dataset tells which one fell."""
+BYTES_KEPT = 32 * 2**20
+"""The dataset is read once, so its first batches are kept to try a fix on."""
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,14 @@ class BadBatch:
     baseline: SideBatch
     target: SideBatch
     losses: Values
+
+
+@dataclass(frozen=True)
+class KeptBatch:
+    start: int
+    fed: Mapping[Side, SideBatch]
+    predicted: Predicted
+    """The target's."""
 
 
 def sample_losses(
@@ -82,6 +92,8 @@ class Stream:
         self.other_labels = 0
         self.not_finite: dict[Side, int] = dict.fromkeys(pipelines, 0)
         self.worst_batches: dict[Metric, list[BadBatch]] = defaultdict(list)
+        self.first_batches: list[KeptBatch] = []
+        self._bytes = 0
         self._names = classes if isinstance(classes, Mapping) else dict(enumerate(classes or ()))
         self._kept: dict[tuple[Metric, Side], list[Any]] = defaultdict(list)
         self._cells: dict[Side, list[Cells]] = defaultdict(list)
@@ -113,6 +125,10 @@ class Stream:
                 lost = sample_losses(metric, rises, [first, last], kept)
                 self._keep_worst(metric, BadBatch(self.size, fed["baseline"], fed["target"], lost))
         self._add_slices(batches["baseline"], predicted, first)
+        arrays = (each for side in fed.values() for each in side.inputs.arrays().values())
+        self._bytes += last.values.nbytes + sum(each.nbytes for each in arrays)
+        if self._bytes <= BYTES_KEPT:
+            self.first_batches.append(KeptBatch(self.size, fed, last))
         self.size += last.size
 
     def _keep_worst(self, metric: Metric, bad: BadBatch) -> None:

@@ -8,15 +8,16 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_accuracy.checks.training.fault import TrainingFault, as_written, differs, spelled
+from pytest_accuracy.checks.validation import function_around
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.causes import Edit, Stage, Values
+from pytest_accuracy.results.causes import Stage, Values
 from pytest_accuracy.source import origins
 from pytest_accuracy.source.files import Sources, Written
 from pytest_accuracy.source.origins import ArgumentChange
 from pytest_accuracy.source.syntax import callee_name, has_unpacking
 from pytest_accuracy.traces.changes import Change, EditSource
-from pytest_accuracy.traces.code import Callee, Definition, Place
+from pytest_accuracy.traces.code import Callee, Place
 from pytest_accuracy.traces.steps import Use
 from pytest_accuracy.traces.training import CallWith
 
@@ -56,8 +57,9 @@ def other_argument(
     said: dict[str, Any] = {"label": f"{name}={new}", "edits": written.edits}
     change: Change = CallWith(use.callee, {name: as_written(value)}, **said)
     # That changes every call of the function, so the edit itself is run where it can be.
-    if written.edits and not written.constant and (function := _editable(fault, written.edits[0])):
-        change = EditSource(function, **said)
+    for edit in [] if written.constant else written.edits:
+        if function := function_around(fault.lab, edit, fault.target_step.functions):
+            change = EditSource(function, **said)
     return Hypothesis(
         kind="function_argument",
         mistake=(use.name, name, old, new),
@@ -77,17 +79,6 @@ def other_argument(
         operator=use.name,
         values=[Values(name=name, baseline=new, target=old, is_default=not written.is_written)],
     )
-
-
-def _editable(fault: TrainingFault, edit: Edit) -> Definition | None:
-    """The outermost of the step's functions around an edit. An inner one is made anew each time."""
-    around = (
-        each
-        for each in fault.target_step.functions
-        if fault.sources.relative(each.file) == edit.file and not each.name.startswith("<")
-        if each.line <= edit.line <= each.last_line
-    )
-    return min(around, key=lambda each: each.line, default=None)
 
 
 def takes(use: Use, name: str) -> bool:

@@ -18,9 +18,10 @@ from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.source.files import Written
 from pytest_accuracy.source.mutations import Clues, Mutation, Mutator, literal
-from pytest_accuracy.source.syntax import callee_name
+from pytest_accuracy.source.syntax import callee_name, parsed
 from pytest_accuracy.traces.changes import EditSource
 from pytest_accuracy.traces.code import Definition, Place
+from pytest_accuracy.traces.steps import Values
 from pytest_accuracy.traces.structure import Module
 
 STEPS_TO_SPEND = 160
@@ -146,6 +147,21 @@ def edits(
         yield replace(found, domain="dtype") if edit.domain == "dtype" else found
 
 
+def derived(
+    fault: TrainingFault, baseline: Values, target: Values, context: str, **fields: Any
+) -> Iterator[Hypothesis]:
+    """Edits from the difference of the two sides' code for the worst parameter's value."""
+    path = fault.gap.name
+    if path not in baseline or path not in target:
+        return
+    # The same line runs for each parameter, and a value is replaced for one at a time.
+    gaps = [gap for gap in fault.gaps if gap.name == path]
+    one = replace(fault, gaps=gaps, judge=lambda *a: [g for g in fault.judge(*a) if g.name == path])
+    if search := one.search_in(target[path].read(), baseline[path].read()):
+        for each in islice(search.edits(), STEPS_TO_SPEND // fault.cost):
+            yield replace(each, **fields, summary=sentences(each.summary, context), seen_as=None)
+
+
 def reordered(
     fault: TrainingFault, functions: Iterable[Definition], context: str = "", **fields: Any
 ) -> Iterator[Hypothesis]:
@@ -206,10 +222,6 @@ def module_functions(fault: TrainingFault, modules: Iterable[Module]) -> list[De
     codes = [fault.target.code_of(module) for module in modules]
     forwards = [each.forward for each in codes if each.forward]
     return list(dict.fromkeys([*forwards, *(method for each in codes for method in each.methods)]))
-
-
-def parsed(text: str) -> ast.expr:
-    return ast.parse(text, mode="eval").body
 
 
 def _clues(fault: TrainingFault, statement: Statement) -> Clues:

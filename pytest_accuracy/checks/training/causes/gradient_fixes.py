@@ -13,7 +13,7 @@ from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say
 from pytest_accuracy.source.mutations import Mutation
-from pytest_accuracy.source.syntax import Function, argument, callee_name, parameter_names
+from pytest_accuracy.source.syntax import Function, argument, callee_name, parameter_names, parsed
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Definition, Place
 from pytest_accuracy.traces.training import ClearGradients, ReplaceGradients
@@ -44,7 +44,7 @@ def missing_steps(
         if statement.scope.members(ast.Name("ops"))[0] == "mindspore.ops":
             for node in _gradients_passed(statement):
                 text = f"ops.clip_by_global_norm({node.id}, {baseline.size!r})"
-                yield Mutation(node, edits.parsed(text), "clipping")
+                yield Mutation(node, parsed(text), "clipping")
 
     if target.kind == "leftovers":
         yield advice(say("training.call_zero_grad"), ClearGradients(label="`zero_grad()`"))
@@ -64,9 +64,9 @@ def unscaled(fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
     for call in _calls(statement.node):
         if isinstance(call.func, ast.Attribute) and call.func.attr == "backward":
             loss = call.func.value
-            yield Mutation(loss, ast.BinOp(loss, ast.Div(), edits.parsed(scale)), "scale")
+            yield Mutation(loss, ast.BinOp(loss, ast.Div(), parsed(scale)), "scale")
     for node in _gradients_passed(statement):
-        yield Mutation(node, edits.parsed(f"tuple(each / {scale} for each in {node.id})"), "scale")
+        yield Mutation(node, parsed(f"tuple(each / {scale} for each in {node.id})"), "scale")
 
 
 def optimizers_order(_fault: TrainingFault, statement: Statement) -> Iterator[Mutation]:
@@ -77,7 +77,7 @@ def optimizers_order(_fault: TrainingFault, statement: Statement) -> Iterator[Mu
         weights = argument(call, ["fn", "grad_position", "weights"], "weights")
         if weights and callee_name(call) in ("grad", "value_and_grad"):
             for name in names:
-                yield Mutation(weights, edits.parsed(f"{name}.parameters"), "operands")
+                yield Mutation(weights, parsed(f"{name}.parameters"), "operands")
 
 
 def lines_that_clear(fault: TrainingFault) -> list[Place]:

@@ -46,6 +46,9 @@ def explain(fault: TrainingFault) -> list[Finding]:
         edits.reordered(fault, functions, context, **fields),
         fixes.missing_steps(fault, functions, baseline, target, context, **fields),
         edits.edits(fault, functions, [fixes.unscaled, edits.mutations], context, **fields),
+        edits.derived(
+            fault, fault.baseline_step.gradients, fault.target_step.gradients, context, **fields
+        ),
     )
     if baseline.apply and is_proven(located := fault.prove([hypothesis])):
         return fault.with_fix(located, guesses)

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain, islice
 
+import numpy as np
+
+from pytest_accuracy.causes.code.search import Search
 from pytest_accuracy.checks.training.causes import edits, labels
-from pytest_accuracy.checks.training.causes.loss_gradient import Relation, relations
+from pytest_accuracy.checks.training.causes.loss_gradient import Relation, agrees, relations
 from pytest_accuracy.checks.training.causes.raw_gradients import raw_gaps
-from pytest_accuracy.checks.training.fault import TrainingFault
+from pytest_accuracy.checks.training.fault import Survey, TrainingFault
 from pytest_accuracy.checks.training.lockstep import ReweighOutputs
-from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
+from pytest_accuracy.checks.validation import with_code
+from pytest_accuracy.engine.hypothesis import Finding, Hypothesis, once_per_fault
 from pytest_accuracy.engine.prove import is_proven
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import Stage
@@ -27,11 +33,12 @@ def explain(fault: TrainingFault, stage: Stage = "loss") -> list[Finding]:
     for baseline_index, index in labels.paired_losses(baseline, target):
         for each in labels.differences(fault, baseline[baseline_index], target[index]):
             known.setdefault(each.key, each)
+    fault.objects_to = partial(_has_wrong_gradient, fault)
     findings = fault.prove(known.values(), pairs=[])
     if is_proven(findings):
         places = [p for each in findings if each.proof == "place" for p in each.hypothesis.places]
-        sources, functions = [edits.shifted_slices, edits.mutations], _functions(fault)
-        return fault.with_fix(findings, edits.edits(fault, functions, sources, at=places))
+        shifts = edits.edits(fault, _functions(fault), [edits.shifted_slices], at=places)
+        return fault.with_fix(findings, chain(shifts, _derived(fault)))
     found = list(relations(fault))
     if found:
         context = found[0].summary
@@ -43,8 +50,8 @@ def explain(fault: TrainingFault, stage: Stage = "loss") -> list[Finding]:
     # An edit is the better answer, since it is also the fix. But no small edit fixes this one.
     structural = [each for each in found if each.kind == "accumulation"]
     proven = _by_gradients(fault, structural, stage)
-    proven = proven or _by_edit(fault, found, context, stage) or _by_gradients(fault, found, stage)
-    if proven:
+    proven = proven or _by_edit(fault, found, context, stage) or _located(fault, found, stage)
+    if is_proven(proven):
         findings = [replace(each, status="refuted") for each in findings]
     calls = say("training.loss_functions", target=_names(target), baseline=_names(baseline))
     summary = sentences(context, calls)
@@ -73,12 +80,48 @@ def _names(uses: list[Use]) -> str:
     return ", ".join(dict.fromkeys(map(name, uses))) or say("training.no_builtin_loss")
 
 
+def _has_wrong_gradient(fault: TrainingFault, after: Survey) -> bool:
+    """The loss is one number, which a wrong edit can match. Its gradient is many."""
+    failure = after.failures.get("gradients")
+    return failure is not None and not agrees(replace(fault, pair=failure.pair))
+
+
+@once_per_fault
+def _search(fault: TrainingFault) -> Search | None:
+    """None where the loss has the right value, since only values are traced."""
+    wrong, right = np.array(fault.target_step.loss), np.array(fault.baseline_step.loss)
+    return fault.search_in(wrong, right) if fault.stage == "loss" else None
+
+
+def _derived(fault: TrainingFault) -> Iterator[Hypothesis]:
+    if search := _search(fault):
+        yield from islice(search.edits(), edits.STEPS_TO_SPEND // fault.cost)
+
+
+def _unless_traced(fault: TrainingFault, blind: Iterator[Hypothesis]) -> Iterator[Hypothesis]:
+    if not _search(fault):
+        yield from blind
+
+
+def _located(fault: TrainingFault, found: list[Relation], stage: Stage) -> list[Finding]:
+    """A relation says how the loss is wrong, and the trace says where."""
+
+    def places() -> Iterator[Hypothesis]:
+        if search := _search(fault):
+            yield from search.places()
+
+    lines = fault.prove((), places())
+    related = _by_gradients(fault, found, stage)
+    return [with_code(each, next(iter(lines), None)) for each in related] or lines
+
+
 def _by_edit(
     fault: TrainingFault, found: list[Relation], context: str, stage: Stage
 ) -> list[Finding]:
     sources = [edits.stops_removed, edits.guards, edits.mutations]
-    guesses = edits.edits(fault, _functions(fault), sources, context, domain="model", stage=stage)
-    proven = fault.prove((), guesses)
+    derived = (replace(h, summary=sentences(h.summary, context)) for h in _derived(fault))
+    blind = edits.edits(fault, _functions(fault), sources, context, domain="model", stage=stage)
+    proven = fault.prove((), chain(derived, _unless_traced(fault, blind)))
     for hypothesis in (each.hypothesis for each in proven):
         if hypothesis.domain == "model" and (found or hypothesis.kind in ARGUMENT_KINDS):
             hypothesis.domain = found[0].domain if found else "api_parameters"

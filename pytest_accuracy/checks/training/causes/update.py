@@ -36,8 +36,13 @@ def explain(fault: TrainingFault) -> list[Finding]:
     functions = edits.step_functions(fault, "" if is_own else "step|construct|update|call|optim")
     swaps = edits.reordered(fault, functions, context, **about)
     mutations = edits.edits(fault, functions, [edits.mutations], context, **about)
+    derived = edits.derived(
+        fault, fault.baseline_step.after, fault.target_step.after, context, **about
+    )
     # An optimizer of the user's own is better mended than replaced.
-    guesses = chain(mutations, swaps, classes) if is_own else chain(classes, swaps, mutations)
+    guesses = (
+        chain(mutations, derived, swaps, classes) if is_own else chain(classes, swaps, mutations)
+    )
     measured = Hypothesis(
         kind="unexplained",
         mistake=("update",),

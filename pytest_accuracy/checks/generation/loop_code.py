@@ -1,0 +1,127 @@
+"""Searches the target's decoding for an edit, which must then make every prompt right."""
+
+from __future__ import annotations
+
+import ast
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from pytest_accuracy.checks.generation.prompt_run import PromptRun, run_prompt, worst
+from pytest_accuracy.checks.generation.prompts import Vocabulary
+from pytest_accuracy.checks.user_functions import Code, WrongCode
+from pytest_accuracy.checks.validation import with_check, with_edits_confirmed
+from pytest_accuracy.engine.hypothesis import Finding
+from pytest_accuracy.engine.judging.gaps import Gap
+from pytest_accuracy.engine.lab import Lab
+from pytest_accuracy.engine.prove import HARMLESS
+from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.text import count, figure
+from pytest_accuracy.runtimes.decoding.decoder import Decoder
+from pytest_accuracy.runtimes.live.runner import Live
+from pytest_accuracy.source.syntax import callee_name
+
+CHOOSERS = ("argmax", "topk", "max", "argsort")
+
+
+@dataclass
+class LoopCode:
+    lab: Lab
+    runs: Sequence[PromptRun]
+    decoders: tuple[Decoder, Decoder]
+    vocabularies: tuple[Vocabulary, Vocabulary]
+    limit: float
+    """Of logits."""
+
+    def __post_init__(self) -> None:
+        memory = self.lab.settings.memory_mb
+        self._baseline, self._target = (Live(each.model, memory) for each in self.decoders)
+        self._seconds = 2 * sum(run.seconds for run in self.runs)
+
+    def confirmed(self, causes: list[RootCause], is_of_cache: bool) -> list[RootCause]:
+        """For the causes from comparing one pass or one step layer by layer."""
+        objection = partial(self._objection, "cache" if is_of_cache else "logits")
+        return with_edits_confirmed(self.lab, causes, self._target, objection, self._seconds)
+
+    def in_step(self, gap: Gap, error: Callable[[], float], code: Code) -> Finding | None:
+        """For a cached step whose logits have this error."""
+        return self._search("cache", say("generation.that_step"), gap, error, code)
+
+    def in_choice(self) -> Finding | None:
+        """For a loop that chooses another token from the same logits."""
+        run, step = next((r, r.fork.step) for r in self.runs if r.fork and r.fork.kind == "fault")
+        baseline, target = (
+            partial(replace(each, max_new_tokens=step + 1).decode, run.prompt)
+            for each in self.decoders
+        )
+        right, wrong = self._scores(self._baseline, baseline), self._scores(self._target, target)
+        if right is None or wrong is None or right.size != wrong.size:
+            return None
+        code = Code(wrong, right.reshape(wrong.shape), target, baseline)
+        gap = Gap("", relative_error(code.right, wrong), self.limit)
+
+        def error() -> float:
+            return 0.0 if target().tokens == run.tokens[: step + 1] else gap.error
+
+        return self._search("tokens", say("generation.that_choice"), gap, error, code)
+
+    def _scores(self, runner: Live, run: Callable[[], object]) -> Array | None:
+        """What the last token was chosen from: the largest array that went into a late argmax."""
+        computation = runner.computation(run, self.lab.sources)
+        given = [
+            operand.value
+            for step in (computation.steps if computation else ())
+            if isinstance(step.node, ast.Call) and callee_name(step.node) in CHOOSERS
+            for operand in step.arguments()
+            if operand.value
+        ]
+        return max(given[::-1], key=lambda each: math.prod(each.shape)).read() if given else None
+
+    def _search(
+        self, mended: str, subject: str, gap: Gap, error: Callable[[], float], code: Code
+    ) -> Finding | None:
+        fault = WrongCode(
+            lab=self.lab,
+            stage="decode",
+            gap=gap,
+            subject=subject,
+            baseline=self._baseline,
+            target=self._target,
+            seconds=max(run.seconds for run in self.runs),
+            whole_seconds=self._seconds,
+            error=error,
+            objection=partial(self._objection, mended),
+        )
+        found = fault.search(code)
+        if found is None or found.proof != "fix":
+            return found
+        prompts = count(len(self.runs), "prompt")
+        return with_check(found, say("generation.holds_on_prompts", prompts=prompts))
+
+    def _objection(self, mended: str) -> str:
+        """What is wrong of the stage that should be `mended`, or worse of any other."""
+        for number, before in enumerate(self.runs):
+            now = run_prompt(self.decoders, self.vocabularies, (before.prompt, before.prompt))
+            errors = {
+                "logits": (before.forced_error, now.forced_error),
+                "cache": tuple(worst(each.shown.target_cache_errors) for each in (before, now)),
+            }
+            for stage, (old, new) in errors.items():
+                if not new <= max(self.limit, 0 if stage == mended else HARMLESS * old):
+                    kind = (
+                        "generation.cache_still_off"
+                        if stage == "cache"
+                        else "generation.logits_still_off"
+                    )
+                    return say(kind, number=number, error=figure(new))
+            was_right = before.fork is None or before.fork.kind != "fault"
+            must_agree = mended == "tokens" and not (before.fork and was_right)
+            is_unseen = before.shown.target_cache_errors and not now.shown.target_cache_errors
+            has_new_fork = now.fork and (must_agree or (before.fork is None and mended == "cache"))
+            if now.tokens != before.tokens or is_unseen or has_new_fork:
+                return say("generation.text_still_differs", number=number)
+        return ""
