@@ -22,20 +22,19 @@ LOCATED_CONFIDENCE = 0.7
 def only_located(finding: Finding, objection: str = "") -> Finding:
     """`objection` says what was still wrong. The change then proves the place and no more."""
     changes = [replace(each, is_fix=False) for each in finding.hypothesis.changes]
-    located = proven(replace(finding.hypothesis, changes=changes), finding.fault, finding.after)
-    return with_check(located, not_enough(objection)) if objection else located
+    hypothesis = replace(finding.hypothesis, changes=changes)
+    if objection:
+        hypothesis.checks = [_not_enough(hypothesis.change, objection), *hypothesis.checks]
+    return proven(hypothesis, finding.fault, finding.after)
 
 
-def not_enough(objection: str) -> str:
-    return say("checks.not_enough", objection=objection)
+def _not_enough(change: str, objection: str) -> str:
+    return say("checks.not_enough", change=change.removesuffix("."), objection=objection)
 
 
-def with_check(finding: Finding, sentence: str) -> Finding:
-    """Puts the sentence after that of the experiment, where a failing test prints it."""
-    hypothesis, after = finding.hypothesis, finding.after
-    tested = finding.fault.tested(hypothesis.change, after) if after else ""
-    checks = [f"{tested} {sentence}".strip(), *hypothesis.checks]
-    return replace(finding, hypothesis=replace(hypothesis, checks=checks))
+def with_evidence(finding: Finding, sentence: str) -> Finding:
+    evidence = [*finding.hypothesis.evidence, sentence]
+    return replace(finding, hypothesis=replace(finding.hypothesis, evidence=evidence))
 
 
 def with_code(finding: Finding, found: Finding | None) -> Finding:
@@ -95,7 +94,7 @@ def with_edits_confirmed(
     found = None
     with lab.contained():
         found = lab.experiment(say("common.the_model"), run, seconds, cost=0)
-    doubt = not_enough(say("checks.whole_run_not_made") if found is None else found)
+    doubt = say("checks.whole_run_not_made") if found is None else found
     return [_doubted(each, doubt) if found != "" and each in standing else each for each in causes]
 
 
@@ -111,7 +110,7 @@ def function_around(lab: Lab, edit: Edit, functions: Sequence[Definition]) -> De
 
 
 def _doubted(cause: RootCause, doubt: str) -> RootCause:
-    checks = [sentences(*cause.checks[:1], doubt), *cause.checks[1:]]
+    checks = [_not_enough(cause.experiments[-1].change, doubt), *cause.checks]
     return structs.replace(
         cause,
         status="suspected",

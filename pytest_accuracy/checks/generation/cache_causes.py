@@ -74,6 +74,8 @@ def cache_causes(
         comparison = compare_layers(context, expected.call, step.call)
         # The caches that go in and come out differ because of the fault, and are not its cause.
         proven = [each for each in comparison.root_causes if each.proof and each.stage != "input"]
+        # A step that does not use its cache agrees too, which says nothing of the fault.
+        proven = [each for each in proven if each.kind != "condition"]
         layerwise = comparison.root_causes = loop.confirmed(proven, is_of_cache=True)
         if any(each.proof == "fix" for each in layerwise):
             result.comparison = comparison

@@ -11,7 +11,7 @@ from functools import partial
 from pytest_accuracy.checks.generation.prompt_run import PromptRun, run_prompt, worst
 from pytest_accuracy.checks.generation.prompts import Vocabulary
 from pytest_accuracy.checks.user_functions import Code, WrongCode
-from pytest_accuracy.checks.validation import with_check, with_edits_confirmed
+from pytest_accuracy.checks.validation import with_evidence, with_edits_confirmed
 from pytest_accuracy.engine.hypothesis import Finding
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
@@ -100,7 +100,7 @@ class LoopCode:
         if found is None or found.proof != "fix":
             return found
         prompts = count(len(self.runs), "prompt")
-        return with_check(found, say("generation.holds_on_prompts", prompts=prompts))
+        return with_evidence(found, say("generation.holds_on_prompts", prompts=prompts))
 
     def _objection(self, mended: str) -> str:
         """What is wrong of the stage that should be `mended`, or worse of any other."""

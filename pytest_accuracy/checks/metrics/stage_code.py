@@ -17,7 +17,7 @@ from pytest_accuracy.checks.metrics.preprocessing import SAME_VALUE
 from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline
 from pytest_accuracy.checks.metrics.streaming.stream import BadBatch, SideBatch, Stream
 from pytest_accuracy.checks.user_functions import search_in_function
-from pytest_accuracy.checks.validation import with_check
+from pytest_accuracy.checks.validation import with_evidence
 from pytest_accuracy.engine.hypothesis import Fault, Finding
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
@@ -120,7 +120,7 @@ class StageCode:
         found = search_in_function(like, *trial[1:], objection)
         if found is None or found.proof != "fix":
             return found
-        return with_check(found, say("metrics.sides_agree_on", samples=count(size, "sample")))
+        return with_evidence(found, say("metrics.sides_agree_on", samples=count(size, "sample")))
 
 
 def _scores(metric: Metric, predicted: Predicted) -> Array:

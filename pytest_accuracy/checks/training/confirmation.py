@@ -8,7 +8,7 @@ from functools import partial
 from pytest_accuracy.checks.training.fault import Diagnosis
 from pytest_accuracy.checks.training.result import describe_stage
 from pytest_accuracy.checks.training.run import RunMeasurement, run_freely
-from pytest_accuracy.checks.validation import only_located, with_check
+from pytest_accuracy.checks.validation import only_located, with_evidence
 from pytest_accuracy.engine.hypothesis import Finding
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.text import count
@@ -59,4 +59,4 @@ class Confirmation:
         if "run" not in after.worst:
             return finding
         steps = count(len(after.loss.target), "step")
-        return with_check(finding, say("training.free_run_agrees", steps=steps))
+        return with_evidence(finding, say("training.free_run_agrees", steps=steps))

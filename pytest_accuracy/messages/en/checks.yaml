@@ -3,7 +3,7 @@ could_not_run: The check could not run because of {bug}
 
 # around_models.py
 own_weights_unused: Under {setting} the target's own weights were not used.
-not_enough: But that is no proven fix. {objection}
+not_enough: "A change closes this gap, but is no proven fix: {change}. {objection}"
 whole_run_not_made: The whole check could not be run again with it.
 look_near_edit: That change hides the fault for one input only. Look at what reaches this line.
 

@@ -29,6 +29,9 @@ from pytest_accuracy.traces.expressions import Site
 Listener = Callable[[Site, Any, FrameType], Any]
 """Is given an expression's value, and returns the one to go on with."""
 
+LOOKUPS = ("__getattribute__", "__getattr__", "__setattr__")
+"""An edit of one of these would break every reader of the object, this package too."""
+
 _state = threading.local()
 _codes: WeakKeyDictionary[File, dict[Definition, CodeType | None]] = WeakKeyDictionary()
 
@@ -55,7 +58,7 @@ def functions_run(model: Model, run: Callable[[], object]) -> list[Definition]:
 
     def note(frame: FrameType, event: str, _argument: object) -> None:
         if event == "call" and frame.f_code not in codes:
-            codes[frame.f_code] = is_users(frame)
+            codes[frame.f_code] = is_users(frame) and frame.f_code.co_name not in LOOKUPS
 
     if sys.getprofile() is None:
         sys.setprofile(note)
