@@ -46,7 +46,7 @@ def with_code(finding: Finding, found: Finding | None) -> Finding:
         return replace(finding, hypothesis=with_lines(cause, code))
     fixed = replace(
         with_lines(cause, code),
-        mistake=(*cause.key[1:], *code.key),
+        mistake=(*code.places, *code.key),
         hint=code.hint,
         changes=code.changes,
         checks=code.checks,

@@ -311,3 +311,32 @@ def test_a_baseline_left_in_training_mode_cannot_hide_a_drop():
 def test_one_object_on_both_sides_compares_nothing():
     model = classifier()
     assert "same" in refusal(evaluate_with(lambda: model, lambda: model), (X, Y))
+
+
+def recall_of_those_present(labels, scores):
+    present = np.unique(np.concatenate([labels, scores.argmax(1)]))
+    return np.mean([(scores.argmax(1)[labels == each] == each).sum() / 100 for each in present])
+
+
+def test_a_constant_that_fits_only_these_predictions_is_no_fix():
+    def over_all(labels, scores):
+        hits = np.bincount(labels[scores.argmax(1) == labels], minlength=8)
+        return hits.sum() / 100 / 8
+
+    def wider():
+        return torch.nn.Sequential(classifier(), torch.nn.ConstantPad1d((0, 4), -99.0)).eval()
+
+    metrics = {"recall": Pair(recall_of_those_present, over_all)}
+    (cause,) = outcome(evaluate_with(wider, wider), (X, Y), metrics).root_causes
+    assert cause.standing == "located" and not cause.fix.edits
+
+
+def test_a_metric_function_gets_its_edit():
+    def theirs(labels, scores):
+        return scores.argmax(1) == labels
+
+    def ours(labels, scores):
+        return scores.argmin(1) == labels
+
+    (cause,) = outcome(evaluate_with(), (X, Y), {"accuracy": Pair(theirs, ours)}).root_causes
+    assert (cause.status, cause.fix.edits[0].new) == ("validated", "scores.argmax")

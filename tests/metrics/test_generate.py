@@ -200,3 +200,56 @@ def test_a_near_tie_passes_and_a_larger_lead_does_not(third_token):
 )
 def test_misuse_is_an_error(prompts, options, words):
     assert words in refusal(generate_with(), prompts, **options)
+
+
+class Counter:
+    def __init__(self):
+        self.seen = torch.zeros(1, dtype=torch.long)
+
+    def add(self, count):
+        self.seen += count
+
+
+class SharesItsCounter(LanguageModel):
+    def forward(self, ids, cache=None, counter=None):
+        start = counter.seen if counter else 0
+        if counter:
+            counter.add(ids.shape[1])
+        return super().forward(ids, cache, start)
+
+
+def counting_loop(model, ids, max_new_tokens):
+    tokens, cache, counter = [], None, Counter()
+    for _ in range(max_new_tokens):
+        logits, cache = model(ids, cache, counter)
+        ids = logits[:, -1:].argmax(-1)
+        tokens.append(int(ids))
+    return tokens
+
+
+def test_an_edit_that_mends_only_the_first_step_is_passed_over():
+    generate = generate_with(SharesItsCounter)
+    (cause,) = outcome(generate, PROMPTS, decode=Pair(None, counting_loop)).root_causes
+    assert (cause.status, cause.fix.edits[0].new) == ("validated", "counter.seen.clone()")
+
+
+def penalising(model, ids, max_new_tokens):
+    for _ in range(max_new_tokens):
+        scores = model(ids)[0][0, -1]
+        scores = scores - 0.5 * torch.bincount(ids[0], minlength=len(scores))
+        ids = torch.cat([ids, scores.argmax()[None, None]], 1)
+    return ids
+
+
+def rewarding(model, ids, max_new_tokens):
+    for _ in range(max_new_tokens):
+        scores = model(ids)[0][0, -1]
+        scores = scores + 0.5 * torch.bincount(ids[0], minlength=len(scores))  # reward
+        ids = torch.cat([ids, scores.argmax()[None, None]], 1)
+    return ids
+
+
+def test_a_loop_that_chooses_otherwise_gets_its_edit():
+    (cause,) = outcome(generate_with(), PROMPTS, decode=Pair(penalising, rewarding)).root_causes
+    assert (cause.status, cause.kind) == ("validated", "token_choice")
+    assert cause.source.endswith(line_of("reward", __file__))

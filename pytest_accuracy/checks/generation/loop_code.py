@@ -11,7 +11,7 @@ from functools import partial
 from pytest_accuracy.checks.generation.prompt_run import PromptRun, run_prompt, worst
 from pytest_accuracy.checks.generation.prompts import Vocabulary
 from pytest_accuracy.checks.user_functions import Code, WrongCode
-from pytest_accuracy.checks.validation import with_evidence, with_edits_confirmed
+from pytest_accuracy.checks.validation import with_edits_confirmed, with_evidence
 from pytest_accuracy.engine.hypothesis import Finding
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
@@ -106,22 +106,34 @@ class LoopCode:
         """What is wrong of the stage that should be `mended`, or worse of any other."""
         for number, before in enumerate(self.runs):
             now = run_prompt(self.decoders, self.vocabularies, (before.prompt, before.prompt))
-            errors = {
-                "logits": (before.forced_error, now.forced_error),
-                "cache": tuple(worst(each.shown.target_cache_errors) for each in (before, now)),
-            }
-            for stage, (old, new) in errors.items():
-                if not new <= max(self.limit, 0 if stage == mended else HARMLESS * old):
-                    kind = (
-                        "generation.cache_still_off"
-                        if stage == "cache"
-                        else "generation.logits_still_off"
-                    )
-                    return say(kind, number=number, error=figure(new))
-            was_right = before.fork is None or before.fork.kind != "fault"
-            must_agree = mended == "tokens" and not (before.fork and was_right)
-            is_unseen = before.shown.target_cache_errors and not now.shown.target_cache_errors
-            has_new_fork = now.fork and (must_agree or (before.fork is None and mended == "cache"))
-            if now.tokens != before.tokens or is_unseen or has_new_fork:
-                return say("generation.text_still_differs", number=number)
+            objections = (
+                _of_logits(self.limit, mended, before, now),
+                self._of_text(mended, before, now),
+            )
+            if objection := next(filter(None, objections), None):
+                return say("generation.in_prompt", number=number, objection=objection)
         return ""
+
+    def _of_text(self, mended: str, before: PromptRun, now: PromptRun) -> str:
+        is_near_tie = before.fork is not None and before.fork.kind != "fault"
+        must_agree = not is_near_tie if mended == "tokens" else before.fork is None
+        if now.tokens != before.tokens or (now.fork and must_agree and mended != "logits"):
+            return say("generation.text_still_differs")
+        if mended == "tokens" and must_agree:
+            # A penalty that is wrong only for positive logits is right for a model that has none.
+            both = (replace(each, centres_logits=True) for each in self.decoders)
+            if len({tuple(each.decode(before.prompt).tokens) for each in both}) > 1:
+                return say("generation.text_still_differs")
+        return ""
+
+
+def _of_logits(limit: float, mended: str, before: PromptRun, now: PromptRun) -> str:
+    def is_off(stage: str, old: float, new: float) -> bool:
+        return not new <= max(limit, 0 if stage == mended else HARMLESS * old)
+
+    if is_off("logits", before.forced_error, now.forced_error):
+        return say("generation.logits_still_off", error=figure(now.forced_error))
+    old, new = (each.shown.target_cache_errors for each in (before, now))
+    error = math.inf if old and not new else worst(new)
+    is_wrong = is_off("cache", worst(old), error)
+    return say("generation.cache_still_off", error=figure(error)) if is_wrong else ""

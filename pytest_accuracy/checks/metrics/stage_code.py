@@ -98,7 +98,9 @@ class StageCode:
         sizes |= {each.start: len(each.losses) for each in worst}
         return sum(sizes[start] for start in starts)
 
-    def _search(self, stage: Stage, subject: str, trials: Sequence[Trial], size: int) -> Finding | None:
+    def _search(
+        self, stage: Stage, subject: str, trials: Sequence[Trial], size: int
+    ) -> Finding | None:
         def objection() -> str:
             runs = ((right, run) for right, *both in trials for run in both)
             is_right = all(is_near(right, run(), SAME_VALUE) for right, run in runs)

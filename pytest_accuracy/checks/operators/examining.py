@@ -13,10 +13,11 @@ import numpy as np
 
 from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation, Survey, survey
-from pytest_accuracy.checks.operators.explaining import causes, repro
+from pytest_accuracy.checks.operators.explaining import causes, own_code, repro
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
 from pytest_accuracy.checks.operators.explaining.shrinking import shrink
 from pytest_accuracy.checks.operators.explaining.triage import Explanation, Triage
+from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.conclude import conclude, ranked
 from pytest_accuracy.engine.judging.patterns import accepting
 from pytest_accuracy.engine.lab import Lab, diagnose
@@ -145,7 +146,7 @@ class Examination:
                     triage = Triage(lab, subject.pair, surveys, subject.remedies(), self._seconds)
                     for explanation in triage.explain(faults):
                         spoilt = None if is_known else triage.spoilt(explanation)
-                        self._explain(lab, subject, explanation, gaps, is_known, spoilt)
+                        self._explain(lab, subject, explanation, gaps, is_known, spoilt, surveys)
 
     def _explain(
         self,
@@ -155,6 +156,7 @@ class Examination:
         gaps: Mapping[Deviation, OperatorGap],
         is_known: bool,
         spoilt: CaseResult | None,
+        surveys: list[Survey],
     ) -> None:
         tries = SHRINKING_TRIES_IF_KNOWN if is_known else SHRINKING_TRIES
         small, mismatch = shrink(explanation.pair, *explanation.shown.worst(), tries)
@@ -181,6 +183,12 @@ class Examination:
             return
         self._mistakes.add(finding.hypothesis.mistake)
         finding.hypothesis.places = [subject.place] if subject.place else []
+        if finding.proof != "fix" and not subject.is_frameworks:
+            results = [result for each in surveys for result in each.results]
+            with lab.catching():
+                finding = with_code(
+                    finding, own_code.search(lab, explanation, results, self._seconds)
+                )
         (cause,) = conclude([finding])
         self.result.root_causes = ranked([*self.result.root_causes, cause])
         kind = "nan_inf" if explanation.shown.kind == "nan_inf" else "wrong_output"

@@ -41,9 +41,10 @@ no_setting_explains: The logits agree, and no setting that the test can see expl
 # loop_code.py
 that_choice: that choice
 holds_on_prompts: It holds for every token of {prompts}.
-cache_still_off: The cached logits of prompt {number} are then off by {error}.
-logits_still_off: The logits of prompt {number} are then off by {error}.
-text_still_differs: The text of prompt {number} then differs.
+in_prompt: With it, for prompt {number}, {objection}.
+cache_still_off: the cached logits are off by {error}
+logits_still_off: the logits are off by {error}
+text_still_differs: the text differs
 
 # prompts.py
 bad_prompts: The prompts are {prompts}. Give text, chat messages or token ids.
