@@ -13,7 +13,7 @@ from pytest_accuracy.checks.behaviour.exports import add_files
 from pytest_accuracy.checks.behaviour.refinement import refine
 from pytest_accuracy.checks.behaviour.remedies import Resources, choose_remedies
 from pytest_accuracy.checks.behaviour.responder import Responder
-from pytest_accuracy.checks.behaviour.scoring import Scorer, UserCheck, with_evidences
+from pytest_accuracy.checks.behaviour.scoring import Scorer, UserCheck, with_checks
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.metrics.gate import Gate
 from pytest_accuracy.checks.metrics.measurement import of_values
@@ -53,7 +53,7 @@ def behaviour(
     if callable(check):
         name = getattr(check, "__name__", "").strip("<>") or "own"
         own[name], check = check, name
-    loaded = [with_evidences(case, check) for case in read_cases(cases, context.settings.root)]
+    loaded = [with_checks(case, check) for case in read_cases(cases, context.settings.root)]
     if checks and not any(name in checks for case in loaded for name in case.checks):
         raise CannotCheck(say("behaviour.unused_check", name=min(checks)))
     scorer = Scorer(loaded, own)

@@ -55,7 +55,7 @@ def _tags(case: Case) -> Iterable[str]:
 
 
 def _patterns(case: Case, usual_length: float) -> Iterable[str]:
-    yield from (say("behaviour.with_evidence", check=check) for check in case.checks)
+    yield from (say("behaviour.with_check", check=check) for check in case.checks)
     yield from (
         say("behaviour.prompts_with", word=word) for word in _WORD.findall(case.prompt.lower())
     )

@@ -29,7 +29,7 @@ _IMPLIED_BY = {
 }
 
 
-def with_evidences(case: Case, default: str | None) -> Case:
+def with_checks(case: Case, default: str | None) -> Case:
     """A case that names no check gets the default, or those that its fields imply."""
     implied = dict.fromkeys(check for name, check in _IMPLIED_BY.items() if name in case.record)
     checks = case.checks or ((default,) if default else tuple(implied) or ("exact",))
