@@ -202,9 +202,8 @@ def test_a_bug_in_one_part_of_the_diagnosis_keeps_the_verdict_and_the_cause(monk
 def test_faults_in_preprocessing_and_in_the_model_are_both_found():
     evaluate = evaluate_with(lambda: classifier(slope=0.2))
     result = outcome(evaluate, (RAW, Y), preprocess=Pair(normalise, normalise_without_centring))
-    # The baseline's inputs alone do not bring the score back, so that cause is not validated.
     found = [(cause.stage, cause.status) for cause in result.root_causes]
-    assert found == [("forward", "validated"), ("input", "suspected")]
+    assert found == [("input", "validated"), ("forward", "validated")]
 
 
 def test_another_predict_is_a_cause():
@@ -215,13 +214,13 @@ def test_another_predict_is_a_cause():
 
 def test_other_labels_are_a_cause():
     (cause,) = outcome(evaluate_with(), Pair((X, Y), (X, (Y + 1) % 4))).root_causes
-    assert (cause.status, cause.kind) == ("validated", "labels")
+    assert (cause.standing, cause.kind) == ("located", "labels")
 
 
 def test_another_definition_fails_even_where_it_flatters_the_target():
     result = outcome(evaluate_with(), (X, Y), {"f1": Pair("macro_f1", "micro_f1")})
     (cause,) = result.root_causes
-    assert (result.verdict, cause.status, cause.stage) == ("fail", "validated", "metric")
+    assert (result.verdict, cause.standing, cause.stage) == ("fail", "located", "metric")
     assert evaluate_with()((X, Y), {"f1": Pair("accuracy", "micro_f1")}).verdict == "pass"
 
 
@@ -339,4 +338,4 @@ def test_a_metric_function_gets_its_edit():
         return scores.argmin(1) == labels
 
     (cause,) = outcome(evaluate_with(), (X, Y), {"accuracy": Pair(theirs, ours)}).root_causes
-    assert (cause.status, cause.fix.edits[0].new) == ("validated", "scores.argmax")
+    assert (cause.status, cause.fix.edits[0].new) == ("validated", "scores.argmax(1)")

@@ -68,7 +68,7 @@ def test_a_doubled_bos_is_found_before_the_model():
 
     tokenizer = Pair(encode, lambda text: [1, *encode(text)])
     (cause,) = outcome(generate_with(), "hello", tokenizer=tokenizer).root_causes
-    assert (cause.status, cause.stage) == ("validated", "input")
+    assert (cause.standing, cause.stage) == ("located", "input")
     assert cause.summary == "The target's prompt doubles its first token, 1."
 
 
@@ -91,10 +91,10 @@ def test_another_chat_template_is_quoted():
     assert "differ in chat_template" in summary
 
 
-def test_a_forgotten_cache_position_is_proven_at_its_line():
+def test_a_forgotten_cache_position_is_located_at_its_line():
     result = outcome(generate_with(), PROMPTS, decode=Pair(cached_loop, loop_without_start))
     (cause,) = result.root_causes
-    assert (cause.status, cause.kind) == ("validated", "cache_position")
+    assert (cause.standing, cause.kind) == ("located", "cache_position")
     assert "token 1 passes start=0 where 4 is right" in cause.summary
     assert cause.source.endswith(line_of("no start"))
     assert result.continuations[0].fork.kind == "fault"

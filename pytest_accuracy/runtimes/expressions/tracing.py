@@ -130,6 +130,10 @@ class Tracer:
     def _describe(self, step: Step, result: Any, frame: _Frame) -> None:
         if self._is_data(result) or (type(result) is float and _is_from_data(step)):
             self._link(step, result)
+            assigned = frame.bound.get(step.node.id) if isinstance(step.node, ast.Name) else None
+            if assigned and step.origin and assigned.value is not step.value:
+                # It was written to since, so later steps lead back through this name.
+                self._note(result, self.kept[step], step)
         elif tree.is_plain(result):
             step.plain = tuple(result) if isinstance(result, tuple | list) else result
             if isinstance(step.node, ast.Name) and (bound := frame.bound.get(step.node.id)):
