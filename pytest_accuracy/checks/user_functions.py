@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import islice
 
 from pytest_accuracy.causes.code.difference import WrongValue
 from pytest_accuracy.causes.code.search import explain
@@ -41,10 +42,10 @@ class WrongCode(Fault):
         is_fix = all(change.is_fix for change in changes)
         return is_fix and self.lab.experiment(self.subject, objection, self.whole_seconds) != ""
 
-    def search(self, code: Code) -> Finding | None:
+    def search(self, code: Code, most: int | None = None) -> Finding | None:
         """The edit that fixes it, or else its line. None if the value is not made in source."""
-        value = WrongValue(fault=self, **vars(code))
-        return next(iter(prove(self, guesses=explain(value))), None) if self.gap.is_fault else None
+        guesses = islice(explain(WrongValue(fault=self, **vars(code))), most)
+        return next(iter(prove(self, guesses=guesses)), None) if self.gap.is_fault else None
 
 
 @dataclass

@@ -26,6 +26,8 @@ from pytest_accuracy.runtimes.live.runner import Live
 from pytest_accuracy.source.syntax import callee_name
 
 CHOOSERS = ("argmax", "topk", "max", "argsort")
+MOST_BLIND_EDITS = 40
+"""With no right run to trace, every line is suspect, and each try decodes a prompt."""
 
 
 @dataclass
@@ -96,7 +98,7 @@ class LoopCode:
             error=error,
             objection=partial(self._objection, mended),
         )
-        found = fault.search(code)
+        found = fault.search(code, None if code.run_baseline else MOST_BLIND_EDITS)
         if found is None or found.proof != "fix":
             return found
         prompts = count(len(self.runs), "prompt")

@@ -22,11 +22,18 @@ Arguments = dict[str, Any]
 @contextmanager
 def routed(callee: Any, hook: Callable[..., Any]) -> Iterator[None]:
     """Each call of this function or class runs `hook(inner, *args, **kwargs)` instead."""
-    calls = []
+    calls, is_inside = [], False
 
     def counted(inner: Any, *args: Any, **kwargs: Any) -> Any:
+        nonlocal is_inside
+        if is_inside:  # Under a function mode, torch's functions call themselves by name.
+            return inner(*args, **kwargs)
         calls.append(inner)
-        return hook(inner, *args, **kwargs)
+        is_inside = True
+        try:
+            return hook(inner, *args, **kwargs)
+        finally:
+            is_inside = False
 
     with (_class_routed if isinstance(callee, type) else _function_routed)(callee, counted):
         yield

@@ -98,11 +98,6 @@ def _derived(fault: TrainingFault) -> Iterator[Hypothesis]:
         yield from islice(search.edits(), edits.STEPS_TO_SPEND // fault.cost)
 
 
-def _unless_traced(fault: TrainingFault, blind: Iterator[Hypothesis]) -> Iterator[Hypothesis]:
-    if not _search(fault):
-        yield from blind
-
-
 def _located(fault: TrainingFault, found: list[Relation], stage: Stage) -> list[Finding]:
     """A relation says how the loss is wrong, and the trace says where."""
 
@@ -118,10 +113,15 @@ def _located(fault: TrainingFault, found: list[Relation], stage: Stage) -> list[
 def _by_edit(
     fault: TrainingFault, found: list[Relation], context: str, stage: Stage
 ) -> list[Finding]:
-    sources = [edits.stops_removed, edits.guards, edits.mutations]
-    derived = (replace(h, summary=sentences(h.summary, context)) for h in _derived(fault))
-    blind = edits.edits(fault, _functions(fault), sources, context, domain="model", stage=stage)
-    proven = fault.prove((), chain(derived, _unless_traced(fault, blind)))
+    def blind(*sources: edits.Source) -> Iterator[Hypothesis]:
+        return edits.edits(fault, _functions(fault), sources, context, domain="model", stage=stage)
+
+    def guesses() -> Iterator[Hypothesis]:
+        yield from blind(edits.shifted_slices, edits.stops_removed)
+        yield from (replace(h, summary=sentences(h.summary, context)) for h in _derived(fault))
+        yield from blind(edits.guards, *([] if _search(fault) else [edits.mutations]))
+
+    proven = fault.prove((), guesses())
     for hypothesis in (each.hypothesis for each in proven):
         if hypothesis.domain == "model" and (found or hypothesis.kind in ARGUMENT_KINDS):
             hypothesis.domain = found[0].domain if found else "api_parameters"
