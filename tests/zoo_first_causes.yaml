@@ -1,4 +1,4 @@
-accumulation-averages-the-means: fail validated accumulation - port.py:124
+accumulation-averages-the-means: fail suspected accumulation - port.py:124
 activation-before-the-sum: fail validated code_order blocks.0 port.py:28
 adam-betas: fail validated optimizer_argument - port.py:117
 adam-eps: fail validated optimizer_argument - port.py:117
@@ -44,7 +44,7 @@ gelu-default-is-tanh: fail validated argument layers.0.act port.py:42
 gelu-for-silu: fail validated code_function layers.0.mlp port.py:73
 gradient-not-stopped: fail validated code_no_stop layers.0.mlp port.py:73
 gradient-stopped: fail validated code_stop layers.1 port.py:50
-gradients-not-clipped: fail validated gradient_handling - -
+gradients-not-clipped: fail validated gradient_handling - port.py:93
 group-norm-with-one-group: fail validated argument blocks.0.convolution.norm port.py:22
 half-step-residual-taken-whole: fail validated code_factor blocks.0 port.py:55
 hand-written-loss-summed: fail validated code_removal - port.py:94
@@ -54,7 +54,7 @@ interpolate-corners: fail validated function_argument head port.py:38
 kernel-height-and-width-swapped: fail validated weight_transposed blocks.1.conv2 -
 key-and-value-split-the-other-way: fail validated weight_swapped blocks.0.attention -
 label-smoothing-left-out: fail validated function_argument - port.py:90
-labels-and-logits-both-uncut: fail validated labels - port.py:123
+labels-and-logits-both-uncut: fail suspected labels - port.py:123
 labels-not-shifted: fail validated labels - port.py:123
 large-fault-hides-two-small: fail validated code_branch layers.0.attention port.py:28
 layernorm-eps-default: fail validated argument norm port.py:58
@@ -63,14 +63,14 @@ layers-run-in-reverse: fail suspected layer_order - port.py:81
 leaky-relu-default-slope: fail validated argument act port.py:47
 learning-rate-a-tenth: fail validated learning_rate - port.py:87
 logarithm-in-base-ten: fail validated code_function - port.py:75
-loss-scale-never-undone: fail validated gradient_handling - -
+loss-scale-never-undone: fail validated gradient_handling - port.py:127
 loss-summed: fail validated function_argument - port.py:90
 lstm-gates-in-another-order: fail validated weight_reordered_0 lstm -
 mask-ignored-in-one-layer: fail validated code_branch layers.2.attention port.py:29
 mask-one-frame-too-long: fail validated code_comparison blocks.0.attention port.py:78
 nan-from-a-root-at-zero: fail validated code_guard - port.py:55
 nesterov-left-out: fail validated optimizer_argument - port.py:84
-padding-not-ignored: fail validated labels - port.py:123
+padding-not-ignored: fail suspected labels - port.py:123
 padding-row-gets-a-gradient: fail validated padding_row words port.py:56
 parameters-left-out-of-the-optimizer: fail validated trained_parameters head.conv port.py:87
 pool-stride-default-changes-the-shape: fail validated argument subsample.1 port.py:66
@@ -92,7 +92,7 @@ rotary-angles-in-float16: fail validated narrowing_cast rotary port.py:32
 rotary-base: fail validated weight_computed rotary port.py:28
 rotary-interleaved: fail validated code layers.0.attn port.py:37
 running-statistics-never-loaded: fail validated weight_not_loaded bn -
-schedule-never-stepped: fail validated schedule - port.py:117
+schedule-never-stepped: fail suspected schedule - port.py:117
 schedule-parts-late: fail validated function_argument - port.py:118
 sgd-does-not-decay-norms: fail validated optimizer_argument norm port.py:84
 shared-heads-tiled: fail validated code layers.0.attn port.py:42

@@ -23,13 +23,18 @@ from pytest_accuracy.traces.training import CallWith
 
 
 def find_call(sources: Sources, place: Place, name: str) -> Written | None:
-    """The call at this line, or else the file's only one: a layer is built before it is called."""
+    """The call at this line, or else the only one in its function or its file.
+
+    A layer is built before it is called.
+    """
     if (file := sources.file(place.file)) is None:
         return None
     calls = (node for node in ast.walk(file.tree) if isinstance(node, ast.Call))
     named = [call for call in calls if callee_name(call) == name]
     here = [call for call in named if call.lineno <= place.line <= (call.end_lineno or 0)]
-    return Written(file, (here or named)[0]) if len(here or named) == 1 else None
+    function = file.function_at(place.line)
+    found = here or [call for call in named if file.function_at(call.lineno) is function] or named
+    return Written(file, found[0]) if len(found) == 1 else None
 
 
 def where_written(
