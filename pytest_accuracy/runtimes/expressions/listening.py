@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 import sys
 import threading
@@ -20,7 +21,7 @@ from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.live.editing import find_functions, functions_of, with_code
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.files import File, Sources
-from pytest_accuracy.source.frames import is_users
+from pytest_accuracy.source.frames import is_model_code
 from pytest_accuracy.source.instrumenting import LISTENER, Instrumenter
 from pytest_accuracy.source.rewriting import transformed
 from pytest_accuracy.traces.changes import EditSource, SubstituteValues
@@ -59,7 +60,7 @@ def functions_run(model: Model, run: Callable[[], object]) -> list[Definition]:
 
     def note(frame: FrameType, event: str, _argument: object) -> None:
         if event == "call" and frame.f_code not in codes:
-            codes[frame.f_code] = is_users(frame) and not PLUMBING.match(frame.f_code.co_name)
+            codes[frame.f_code] = is_model_code(frame) and not PLUMBING.match(frame.f_code.co_name)
 
     if sys.getprofile() is None:
         sys.setprofile(note)
@@ -126,7 +127,9 @@ def substituted(model: Model, changes: Iterable[SubstituteValues]) -> Iterator[N
         if value is None:
             return own
         new = maker_like(own)(value.read())
-        if getattr(own, "grad_fn", None) is not None and tuple(own.shape) == value.shape:
+        if site.is_write and isinstance(site.node, ast.Call):  # After `x[i] = y`, nothing is bound.
+            own[...] = new
+        elif getattr(own, "grad_fn", None) is not None and tuple(own.shape) == value.shape:
             return model.runtime.autograd().tap(own, lambda _: None, new)  # For `backward()`.
         return new
 
