@@ -11,12 +11,13 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from pytest_accuracy.checks.operators.comparing.pair import OperatorPair
+from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation, Survey, survey
-from pytest_accuracy.checks.operators.explaining import causes, repro
+from pytest_accuracy.checks.operators.explaining import causes, own_code, repro
 from pytest_accuracy.checks.operators.explaining.remedies import Remedy
 from pytest_accuracy.checks.operators.explaining.shrinking import shrink
 from pytest_accuracy.checks.operators.explaining.triage import Explanation, Triage
+from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.conclude import conclude, ranked
 from pytest_accuracy.engine.judging.patterns import accepting
 from pytest_accuracy.engine.lab import Lab, diagnose
@@ -144,7 +145,8 @@ class Examination:
                     lab.require_time()
                     triage = Triage(lab, subject.pair, surveys, subject.remedies(), self._seconds)
                     for explanation in triage.explain(faults):
-                        self._explain(lab, subject, explanation, gaps, is_known)
+                        spoilt = None if is_known else triage.spoilt(explanation)
+                        self._explain(lab, subject, explanation, gaps, is_known, spoilt, surveys)
 
     def _explain(
         self,
@@ -153,6 +155,8 @@ class Examination:
         explanation: Explanation,
         gaps: Mapping[Deviation, OperatorGap],
         is_known: bool,
+        spoilt: CaseResult | None,
+        surveys: list[Survey],
     ) -> None:
         tries = SHRINKING_TRIES_IF_KNOWN if is_known else SHRINKING_TRIES
         small, mismatch = shrink(explanation.pair, *explanation.shown.worst(), tries)
@@ -164,13 +168,27 @@ class Examination:
             return
         summary = say("common.colon", first=subject.name, second=example)
         script = repro.script(explanation.pair, small, mismatch, summary)
+        objection = causes.example(spoilt, spoilt.mismatches[0]) if spoilt else ""
         finding = causes.finding_of(
-            lab, subject.name, explanation, small, mismatch, subject.is_frameworks, script
+            lab,
+            subject.name,
+            explanation,
+            small,
+            mismatch,
+            subject.is_frameworks,
+            script,
+            objection,
         )
         if finding.hypothesis.mistake in self._mistakes:
             return
         self._mistakes.add(finding.hypothesis.mistake)
         finding.hypothesis.places = [subject.place] if subject.place else []
+        if finding.proof != "fix" and not subject.is_frameworks:
+            results = [result for each in surveys for result in each.results]
+            with lab.catching():
+                finding = with_code(
+                    finding, own_code.search(lab, explanation, results, self._seconds)
+                )
         (cause,) = conclude([finding])
         self.result.root_causes = ranked([*self.result.root_causes, cause])
         kind = "nan_inf" if explanation.shown.kind == "nan_inf" else "wrong_output"

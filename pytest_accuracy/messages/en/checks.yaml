@@ -3,6 +3,9 @@ could_not_run: The check could not run because of {bug}
 
 # around_models.py
 own_weights_unused: Under {setting} the target's own weights were not used.
+not_enough: "A change closes this gap, but is no proven fix: {change}. {objection}"
+whole_run_not_made: The whole check could not be run again with it.
+look_near_edit: That change hides the fault for one input only. Look at what reaches this line.
 
 # context.py
 cannot_import: "It cannot be imported here: {missing}."
@@ -19,6 +22,8 @@ not_a_model: The {side} is a {type}, not a model of {frameworks}. Wrap it in a M
 other_framework: The {side} is a {framework} model, not {asked}.
 same_object: The baseline and the target are the same object, so nothing could differ. Build a model
   for each side.
+frozen: The target has {modules} frozen by TorchScript, so weights={setting!r} cannot load any
+  weights there. Load them before freezing, and leave weights='check'.
 one_model: There is one model and nothing to compare it with. Give the other side, run with
   --accuracy-target=RUNTIME, or record it first with --accuracy-record.
 

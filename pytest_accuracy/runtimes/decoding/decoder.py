@@ -21,8 +21,9 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import Inputs, as_array, as_arrays, is_array, main_output
 from pytest_accuracy.runtimes.base import Proceed
 from pytest_accuracy.runtimes.crashes import our_own_code
-from pytest_accuracy.runtimes.functions import place_in
+from pytest_accuracy.runtimes.functions import place_in, profiled
 from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.code import Place
 
 T = TypeVar("T")
@@ -49,6 +50,8 @@ class Decoder:
     """If None, it is the model's `generate`, or else a greedy loop without a cache."""
     given: Mapping[str, Any]
     max_new_tokens: int
+    centres_logits: bool = False
+    """The loop gets logits whose median is 0. That changes no probability, but it does signs."""
 
     def __post_init__(self) -> None:
         native = self.model.native
@@ -76,9 +79,10 @@ class Decoder:
 
         def keep_logits(args: Args, kwargs: Kwargs, go: Proceed) -> Any:
             batch_sizes.add(shape_of_tokens(args, kwargs)[0])
-            output = go(args, kwargs)
+            with profiled(None):  # A trace of the loop leaves out the model's own code.
+                output = go(args, kwargs)
             logits.append(self.last_logits(output))
-            return output
+            return self._centred(output, logits[-1]) if self.centres_logits else output
 
         with self._steps_through(keep_logits, prompt):
             output = self._run_loop(prompt, changes or {})
@@ -115,6 +119,13 @@ class Decoder:
         with our_own_code():  # It runs inside the user's loop.
             logits = main_output(self.model.to_arrays(output))
             return logits.reshape(-1, logits.shape[-1])[-1].copy()
+
+    def _centred(self, output: Any, logits: Array) -> Any:
+        def centred(_name: str, tensor: Any) -> Any:
+            is_logits = len(tensor.shape) == 3 and tensor.shape[-1] == len(logits)
+            return tensor - float(np.median(logits)) if is_logits else tensor
+
+        return tree.rebuild(output, self.model.runtime.is_tensor, centred)
 
     def _opening(self, prompt: list[int]) -> list[int]:
         """The ids that a loop's output may start with, before the new tokens."""

@@ -129,6 +129,8 @@ def substituted(model: Model, changes: Iterable[SubstituteValues]) -> Iterator[N
         new = maker_like(own)(value.read())
         if site.is_write and isinstance(site.node, ast.Call):  # After `x[i] = y`, nothing is bound.
             own[...] = new
+        elif getattr(own, "grad_fn", None) is not None and tuple(own.shape) == value.shape:
+            return model.runtime.autograd().tap(own, lambda _: None, new)  # For `backward()`.
         return new
 
     with listening(model, model.sources, (key[0] for key in values), substitute):

@@ -116,6 +116,9 @@ class TorchRuntime(Runtime):
         layers = [module._modules] if isinstance(module._modules, dict) else []  # Not if scripted.
         return [vars(module), module._buffers, module._parameters, *layers]
 
+    def is_frozen(self, module: Any) -> bool:
+        return isinstance(module, torch.jit.ScriptModule) and not module._c.hasattr("training")
+
     def defaults_of_kernel(self, name: str, is_method: bool) -> dict[str, Any]:
         schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
         usual = [each for each in schemas if not any(a.is_out for a in each.arguments)]

@@ -8,6 +8,7 @@ from dataclasses import replace
 from typing import Any
 
 from pytest_accuracy.checks.training.fault import TrainingFault, as_written, differs, spelled
+from pytest_accuracy.checks.validation import function_around
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage, Values
@@ -15,19 +16,25 @@ from pytest_accuracy.source import origins
 from pytest_accuracy.source.files import Sources, Written
 from pytest_accuracy.source.origins import ArgumentChange
 from pytest_accuracy.source.syntax import callee_name, has_unpacking
+from pytest_accuracy.traces.changes import Change, EditSource
 from pytest_accuracy.traces.code import Callee, Place
 from pytest_accuracy.traces.steps import Use
 from pytest_accuracy.traces.training import CallWith
 
 
 def find_call(sources: Sources, place: Place, name: str) -> Written | None:
-    """The call at this line, or else the file's only one: a layer is built before it is called."""
+    """The call at this line, or else the only one in its function or its file.
+
+    A layer is built before it is called.
+    """
     if (file := sources.file(place.file)) is None:
         return None
     calls = (node for node in ast.walk(file.tree) if isinstance(node, ast.Call))
     named = [call for call in calls if callee_name(call) == name]
     here = [call for call in named if call.lineno <= place.line <= (call.end_lineno or 0)]
-    return Written(file, (here or named)[0]) if len(here or named) == 1 else None
+    function = file.function_at(place.line)
+    found = here or [call for call in named if file.function_at(call.lineno) is function] or named
+    return Written(file, found[0]) if len(found) == 1 else None
 
 
 def where_written(
@@ -52,9 +59,12 @@ def other_argument(
     old, new = spelled(use.settings.get(name)), spelled(value)
     written = where_written(fault.sources, [use.place], use.callee, {name: value})
     default = "" if written.is_written else say("common.by_default")
-    change = CallWith(
-        use.callee, {name: as_written(value)}, label=f"{name}={new}", edits=written.edits
-    )
+    said: dict[str, Any] = {"label": f"{name}={new}", "edits": written.edits}
+    change: Change = CallWith(use.callee, {name: as_written(value)}, **said)
+    # That changes every call of the function, so the edit itself is run where it can be.
+    for edit in [] if written.constant else written.edits:
+        if function := function_around(fault.lab, edit, fault.target_step.functions):
+            change = EditSource(function, **said)
     return Hypothesis(
         kind="function_argument",
         mistake=(use.name, name, old, new),
