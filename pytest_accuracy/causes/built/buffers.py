@@ -82,7 +82,8 @@ def followed(fault: Fault, links: Sequence[Link], found: Hypothesis) -> Hypothes
         words = say(
             "causes.argument_never_used", number=len(ignored), names=joined("common.and", ignored)
         )
-        return replace(found, summary=sentences(found.summary, words))
+        hint = say("causes.use_argument", hint=found.hint, names=joined("common.and", ignored))
+        return replace(found, summary=sentences(found.summary, words), hint=hint)
     return found
 
 

@@ -26,6 +26,7 @@ code_for: "`{after}` for `{before}`"
 argument_never_used:
   - Its constructor never uses the argument {names}.
   - Its constructor never uses the arguments {names}.
+use_argument: "{hint} Check first whether {names} should go into it."
 tables_computed_wrongly: "{type} computes {names} wrongly when it is built: {words}."
 converted_wrongly: "The checkpoint is converted wrongly for {weights}: {words}."
 weight_is: "{path} is {words}."
