@@ -36,8 +36,8 @@ class Guide:
         """Another gradient to send back into that output."""
         return None
 
-    def raw(self, path: str, array: Array, is_first: bool) -> Array | None:
-        """Another gradient for backward to give a parameter."""
+    def raw(self, path: str, array: Array, so_far: Array | None) -> Array | None:
+        """Another gradient for backward to give a parameter, which has `so_far` already."""
         return None
 
     def gradients(self, step: Step) -> Mapping[str, Array]:

@@ -1,5 +1,6 @@
 """Faults that something larger could hide, qualified passes, and what a check leaves behind."""
 
+import copy
 import random
 
 import numpy as np
@@ -8,6 +9,7 @@ import torch
 from torch import nn
 
 from pytest_accuracy import Pair
+from tests.compare.checking import seeded
 from tests.training.models import (
     Tagger,
     normed,
@@ -156,3 +158,32 @@ def test_nothing_is_left_behind(crashes):
     before = state()
     result = train(optimizer=optimizer, step=Pair(step, own_step), baseline=baseline, target=target)
     assert (result.verdict, state()) == ("error" if crashes else "pass", before)
+
+
+@pytest.mark.parametrize("by_hand", [False, True])
+def test_clipping_after_each_part_of_a_batch_is_not_clipping_their_sum(by_hand):
+    def stepper(parts, clips_each):
+        def own_step(model, optimizer, batch):
+            model.zero_grad()
+            losses = [
+                squared(model, part) / parts
+                for part in zip(*(e.chunk(parts) for e in batch), strict=True)
+            ]
+            for loss in losses:
+                loss.backward()
+                if clips_each or loss is losses[-1]:
+                    nn.utils.clip_grad_norm_(model.parameters(), 0.1)
+            for weight in model.parameters() if by_hand else ():
+                weight.data -= 0.01 * weight.grad
+            if not by_hand:
+                optimizer.step()
+            return sum(losses).detach()
+
+        return own_step
+
+    def verdict(clips_each):
+        linear = seeded(lambda: nn.Linear(4, 1))
+        steps = Pair(stepper(1, False), stepper(4, clips_each))
+        return train(points, step=steps, baseline=linear, target=copy.deepcopy(linear)).verdict
+
+    assert (verdict(False), verdict(True)) == ("pass", "fail")

@@ -132,6 +132,8 @@ def _measure(
             return compare_sides(forward_sides) if forward_sides else None
 
     run = run_in_lockstep(sides, opening, compare_layers)
+    if run.updates_by_hand and max(sides.backwards.values(), default=0) > 1:
+        run = run_in_lockstep(sides, opening, compare_layers)  # Now it knows the last backward.
     # A right port may clip or decay inside its optimizer while the baseline does so before it.
     if run.faults.keys() & {"parameters", "gradients"} and holds_from_backward(sides):
         sides.from_backward = True

@@ -6,6 +6,7 @@ before an update. So each stage shows its own error, and rounding errors cannot 
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
@@ -39,6 +40,8 @@ class TrainingSides:
     """The largest gap in the forward pass that the user accepts."""
     from_backward: bool = False
     """Hand over the gradients as backward makes them, not as the optimizer takes them."""
+    backwards: dict[tuple[int, str], int] = field(default_factory=dict)
+    """By step and parameter, how many backward passes the target made when it first ran."""
 
     @property
     def is_16_bit(self) -> bool:
@@ -101,6 +104,7 @@ def follow(sides: TrainingSides, steps: Iterable[Step]) -> Generator[StepPair]:
             baseline = sides.matches.step(original)
             guide = _Follower(sides, baseline)
             target = trainer.step(original.number, guide)
+            sides.backwards.update({**guide.backwards, **sides.backwards})
             yield StepPair(original, baseline, target, guide.matched, guide.from_backward)
 
 
@@ -111,6 +115,7 @@ class _Follower(Guide):
         self._sides, self._baseline, self.weights = sides, baseline, baseline.before
         self._changes = sides.target.changes
         self.matched: dict[tuple[int, str], str] = {}
+        self.backwards: Counter[tuple[int, str]] = Counter()
         self.from_backward = sides.from_backward or bool(baseline.raw and not baseline.rules)
 
     def outputs(self, index: int, arrays: dict[str, Array]) -> Mapping[str, Array]:
@@ -138,10 +143,16 @@ class _Follower(Guide):
     def _last(self, kind: type[Change]) -> Any:
         return next((each for each in reversed(self._changes) if isinstance(each, kind)), None)
 
-    def raw(self, path: str, array: Array, is_first: bool) -> Array | None:
-        if not self.from_backward or path not in self._baseline.raw:
+    def raw(self, path: str, array: Array, so_far: Array | None) -> Array | None:
+        """The last backward pass makes up the baseline's sum. The earlier ones stay as they are,
+        since the step may act on them, as by clipping after each.
+        """
+        self.backwards[key := (self._baseline.number, path)] += 1
+        left = self._sides.backwards.get(key, 1) - self.backwards[key]
+        if not self.from_backward or path not in self._baseline.raw or left > 0:
             return None
-        return self._baseline.raw[path].read() if is_first else np.zeros_like(array)
+        wanted = self._baseline.raw[path].read()
+        return np.zeros_like(array) if left else wanted if so_far is None else wanted - so_far
 
     def gradients(self, step: Step) -> Mapping[str, Array]:
         baseline = self._baseline

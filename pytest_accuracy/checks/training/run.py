@@ -47,6 +47,8 @@ class RunMeasurement:
     """The baseline's paths of the parameters that it trains."""
     changed: set[str] = field(default_factory=set)
     """And of all the weights and buffers that its steps change."""
+    updates_by_hand: bool = False
+    """The baseline has no optimizer."""
     accepted: dict[str, AcceptedGap] = field(default_factory=dict)
     warnings: list[str] = field(default_factory=list)
     first_nan: tuple[int, RungName, str] | None = None
@@ -143,6 +145,7 @@ def _step_pairs(sides: TrainingSides, run: RunMeasurement) -> Iterator[StepPair]
         if not math.isfinite(step.loss):
             run.broken_at = step.number
             return False
+        run.updates_by_hand |= bool(step.raw and not step.rules)
         run.trained.update(step.gradients or step.raw)
         run.changed.update(
             p

@@ -174,7 +174,7 @@ class StepWatcher:
     @our_own_code()
     def _on_raw(self, path: str, gradient: Any) -> Any:
         array, raw = self._runtime.to_array(gradient), self._trainer.raw
-        new = self._guide.raw(path, array, path not in raw)
+        new = self._guide.raw(path, array, raw.get(path))
         if path in raw:
             self._trainer.last_raw[path] = array.copy()
         raw[path] = raw[path] + array if path in raw else array.copy()
