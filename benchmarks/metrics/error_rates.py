@@ -25,8 +25,8 @@ def five_metrics(random):
     return tuple({name: pair[side] for name, pair in pairs.items()} for side in (0, 1))
 
 
-def graded(random, drop=0.0, size=200):
-    shared = random.normal(0.6, 0.2, size)
+def graded(random, drop=0.0, size=200, mean=0.6):
+    shared = random.normal(mean, 0.2, size)
     return shared + random.normal(0, 0.05, size), shared + random.normal(-drop, 0.05, size)
 
 
@@ -39,8 +39,10 @@ def few_graded(random):
 EQUAL = {
     "right or wrong, 3% of 2,000 flip": lambda random: flipped(random, 0.015, 0.015),
     "right or wrong, 10% of 100 flip": lambda random: flipped(random, 0.05, 0.05, 100),
+    "right or wrong, 10% of 20 flip": lambda random: flipped(random, 0.05, 0.05, 20),
     "five metrics at once": five_metrics,
     "graded scores, 200 samples": graded,
+    "graded scores around 0, 200 samples": lambda random: graded(random, mean=0.0),
     "graded scores, 2% of 200 differ": few_graded,
 }
 WORSE = {
@@ -54,9 +56,7 @@ def alarm_rate(draw, trials):
     for _ in range(trials):
         try:
             accuracy.metric("accuracy", Pair(*draw(random)))
-        except AccuracyError as error:
-            if error.result.verdict != "fail":
-                raise
+        except AccuracyError:  # A drop that is too large to pass unconfirmed counts too.
             alarms += 1
     return alarms / trials
 

@@ -8,13 +8,14 @@ from __future__ import annotations
 
 import argparse
 import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -36,7 +37,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         command = commands.add_parser(found.name, help=module.__doc__, description=module.__doc__)
         command.set_defaults(run=module.run, command_line=[PROGRAM, *arguments])
         module.add_arguments(command)
-    options = parser.parse_args(arguments)
+    try:
+        options = parser.parse_args(arguments)
+    finally:
+        show("", end="")  # Flushes the text of --help.
     if isinstance(sys.stdout, io.TextIOWrapper):  # Chinese labels on an ASCII terminal.
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
@@ -51,10 +55,19 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return INTERRUPTED
 
 
+def show(text: str, end: str = "\n", file: TextIO | None = None) -> None:
+    """Prints. If the reader has gone, as `head` does, the command still runs to its exit code."""
+    file = file or sys.stdout
+    try:
+        print(text, end=end, file=file, flush=True)
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), file.fileno())
+
+
 def _print_error(message: str) -> None:
     from pytest_accuracy.report.console import printable
 
-    print(f"{PROGRAM}: {printable(message)}", file=sys.stderr)
+    show(f"{PROGRAM}: {printable(message)}", file=sys.stderr)
 
 
 def _supersede_reports(options: argparse.Namespace) -> None:
@@ -83,5 +96,5 @@ def finish(report: Report, options: argparse.Namespace) -> int:
     run = start_run(options.command_line)
     run.status, run.problems = report.run.status, report.run.problems
     report.run = run
-    print(say("plugin.report_path", path=write_reports(report, options.out, options.lang)))
+    show(say("plugin.report_path", path=write_reports(report, options.out, options.lang)))
     return FAILED if report.blocks else PASSED

@@ -8,7 +8,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pytest_accuracy.cli import add_output_arguments, finish
+from pytest_accuracy.cli import add_output_arguments, finish, show
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 
@@ -73,10 +73,10 @@ def run(options: argparse.Namespace) -> int:
     )
     check = _reader(kind).compare(baseline, target, settings, **_gate(options, kind))
     settle_warnings(check, options.strict)
-    print(printable(f"{check.verdict.upper()} {describe(check)}"))
+    show(printable(f"{check.verdict.upper()} {describe(check)}"))
     for note in check.notes:
         kind = "results.warning" if note in check.warnings else "results.note"
-        print(printable("  " + say(kind, note=note)))
+        show(printable("  " + say(kind, note=note)))
     name = say("cli.against", baseline=baseline, target=target)
     return finish(Report(tests=[summarise(name, [check])]), options)
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_accuracy.cli import add_output_arguments, finish
+from pytest_accuracy.cli import add_output_arguments, finish, show
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 
@@ -81,4 +81,4 @@ def _agrees(question: str) -> bool:
 def _show(text: str) -> None:
     """Labels come from the user's files, and must not reach the terminal as control codes."""
     plain = "".join(c if c.isprintable() or c == "\n" else " " for c in text)
-    print(plain)
+    show(plain)

@@ -5,6 +5,8 @@ from __future__ import annotations
 import argparse
 from typing import Any
 
+from pytest_accuracy.cli import show
+
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print JSON")
@@ -27,7 +29,7 @@ def run(options: argparse.Namespace) -> int:
         },
     }
     if options.json:
-        print(to_json(context).decode(), end="")
+        show(to_json(context).decode(), end="")
     else:
         _print(context, "")
     return 0
@@ -38,7 +40,7 @@ def _print(values: dict[str, Any], indent: str) -> None:
         if value in (None, "", [], {}):
             continue
         if isinstance(value, dict):
-            print(f"{indent}{name}:")
+            show(f"{indent}{name}:")
             _print(value, indent + "  ")
         else:
-            print(f"{indent}{name}: {', '.join(value) if isinstance(value, list) else value}")
+            show(f"{indent}{name}: {', '.join(value) if isinstance(value, list) else value}")

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import textwrap
 
-from pytest_accuracy.cli import FAILED, PASSED
+from pytest_accuracy.cli import FAILED, PASSED, show
 from pytest_accuracy.messages import say
 
 
@@ -19,12 +19,12 @@ def run(options: argparse.Namespace) -> int:
 
     status = PASSED
     for probe in qualify(options.runtime):
-        print(f"{'FAILED' if probe.failure else 'ok':7}{probe.name}", flush=True)
+        show(f"{'FAILED' if probe.failure else 'ok':7}{probe.name}")
         if probe.failure:
-            print(textwrap.indent(probe.failure, " " * 9))
+            show(textwrap.indent(probe.failure, " " * 9))
             status = FAILED
     found = registry.named(options.runtime).environment()
-    print(say("cli.qualified" if status == PASSED else "cli.not_qualified", runtime=found.runtime))
+    show(say("cli.qualified" if status == PASSED else "cli.not_qualified", runtime=found.runtime))
     for name, value in (found.versions | found.switches).items():
-        print(f"  {name}: {value}")
+        show(f"  {name}: {value}")
     return status

@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
-from pytest_accuracy.cli import add_output_arguments, finish
+from pytest_accuracy.cli import add_output_arguments, finish, show
 from pytest_accuracy.messages import say
 
 
@@ -26,5 +26,5 @@ def run(options: argparse.Namespace) -> int:
     report = merge([read_report(path) for path in options.reports])
     if not any(test.verdict != "skip" for test in report.tests) and not report.run.problems:
         report.run.problems.append(say("cli.nothing_compared"))
-    print(printable("\n".join([outcome(report, Labels()).text, *report.run.problems])))
+    show(printable("\n".join([outcome(report, Labels()).text, *report.run.problems])))
     return finish(report, options)

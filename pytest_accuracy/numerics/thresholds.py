@@ -160,8 +160,11 @@ ALPHA = 0.05
 """The chance of a false alarm in one check, over all of its metrics."""
 POWER = 0.8
 """A drop counts as one that the data can show if the test finds it this often."""
-LARGE_DROP = 0.05
-"""Of the baseline's score. A larger drop that the test cannot tell from chance is a warning."""
+NOTABLE_DROP, LARGE_DROP = 0.05, 0.15
+"""Of the size of the baseline's scores. A larger drop that the test cannot tell from chance is a
+warning, or an error. As an error, the first would triple the false alarms on 100 samples."""
+GUESSED_MOVE = 0.5
+"""Of the baseline's score. A larger move is not judged by a direction that is only guessed."""
 SCORE_ROUNDING = 1e-5
 """Two scores this near are the same sum in another order."""
 GOAL_ROUNDING = 2e-7

@@ -59,6 +59,8 @@ class Score(Struct, kw_only=True):
     name: str
     outcome: Outcome
     higher_is_better: bool | None
+    direction_is_guessed: bool = False
+    """Only a part of the name says which way is better."""
     target: Figure
     baseline: Figure = None
     goal: Figure = None
@@ -84,6 +86,14 @@ class Score(Struct, kw_only=True):
     @property
     def passed(self) -> bool:
         return self.outcome in ("held", "improved")
+
+    @property
+    def drop(self) -> float:
+        """How much worse the target is. Without a direction, any move may be a drop."""
+        change = self.difference or 0.0
+        if self.higher_is_better is None:
+            return abs(change)
+        return -change if self.higher_is_better else change
 
     def movement(self) -> str:
         goal = "" if self.goal is None else say("results.with_goal", goal=number(self.goal))

@@ -36,6 +36,12 @@ def count(number: int, noun: str) -> str:
     return say(f"counts.{re.sub('[ -]', '_', noun)}", number=number)
 
 
+def some_of(names: Iterable[str], most: int = 8) -> str:
+    listed = list(names)
+    rest = say("common.and_more", number=len(listed) - most) if listed[most:] else ""
+    return ", ".join(listed[:most]) + rest
+
+
 def name_modules(paths: Iterable[str], most: int = 3) -> str:
     """Folds repeats: "layers.*.act (12 layers)"."""
     groups: dict[str, list[str]] = defaultdict(list)

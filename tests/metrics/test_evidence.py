@@ -47,11 +47,58 @@ def test_steps_that_cannot_be_seen_are_a_warning():
 
 
 @pytest.mark.parametrize(
-    ("scores", "words"), [(flips(0, 0, 3), "too few"), (flips(6, 1, 20), "chance")]
+    ("scores", "words"), [(flips(0, 0, 3), "too few"), (flips(3, 1, 20), "chance")]
 )
 def test_a_score_that_held_on_thin_evidence_is_a_warning(scores, words):
     result = Accuracy().metric("accuracy", scores)
     assert [words in each for each in result.warnings] == [True]
+
+
+LOSSES = np.linspace(1, 2.6, 500)
+
+
+@pytest.mark.parametrize(
+    ("name", "scores"),
+    [
+        ("accuracy", flips(4, 0, 8)),
+        ("accuracy", flips(6, 1, 20)),
+        ("magic", flips(4, 0, 8)),
+        ("loss", Pair(LOSSES, np.where(np.arange(500) < 3, 1e6, LOSSES))),
+        ("loss", Pair(LOSSES / 100, np.where(np.arange(500) < 1, 20, LOSSES / 100))),
+    ],
+)
+def test_a_large_drop_that_the_test_cannot_confirm_is_an_error(name, scores):
+    result = outcome(Accuracy().metric, name, scores)
+    assert (result.verdict, result.scores[0].outcome) == ("error", "too_few_samples")
+    assert "samples that lost most: 0" in result.next_actions[0]
+
+
+def test_one_more_error_in_a_hundred_is_no_large_drop():
+    errors = Pair(np.arange(100) < 2, np.arange(100) < 3)
+    assert Accuracy().metric("error_rate", errors).verdict == "pass"
+
+
+@pytest.mark.parametrize(
+    ("name", "target", "verdict", "is_warned"),
+    [
+        ("negative_log_likelihood", 5.0, "fail", False),
+        ("test_neg_log_loss", 5.0, "pass", False),
+        ("eval_macro_f1", 5.0, "pass", False),
+        ("reconstruction_loss", 0.1, "pass", False),
+        ("accuracy_drop", 5.0, "error", False),
+        ("error_free_share", 0.2, "error", False),
+        ("accuracy_drop", 1.2, "pass", True),
+        ("accuracy_drop", 1.0, "pass", False),
+        ("f1_per_label", 0.1, "fail", True),
+    ],
+)
+def test_a_direction_from_part_of_a_name_is_a_guess(name, target, verdict, is_warned):
+    result = outcome(Accuracy().metric, name, Pair(1.0, target))
+    assert (result.verdict, bool(result.warnings)) == (verdict, is_warned)
+
+
+def test_a_stated_direction_is_no_guess():
+    assert Accuracy().metric("accuracy_drop", Pair(5, 1), higher_is_better=False).warnings == []
 
 
 def test_a_score_that_held_on_enough_samples_has_no_warning():

@@ -155,3 +155,15 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(tmp_path, name):
         except CannotCheck:
             refused += 1
     assert refused >= 50
+
+
+@pytest.mark.parametrize("optimizer", ["Adam", "AdamWeightDecay", "Momentum", "SGD", "RMSProp"])
+def test_the_optimizers_state_in_a_ckpt_is_left_out_and_named(project, optimizer):
+    net = ms.nn.SequentialCell(ms.nn.Dense(3, 4), ms.nn.Dense(4, 2))
+    options = {"momentum": 0.9} if optimizer == "Momentum" else {}
+    rule = getattr(ms.nn, optimizer)(net.trainable_params(), learning_rate=0.1, **options)
+    ms.save_checkpoint(net, "a.ckpt")
+    ms.save_checkpoint(ms.nn.TrainOneStepCell(net, rule), "b.ckpt", append_dict={"epoch_num": 2})
+    check = project.compare("a.ckpt", "b.ckpt")["checks"][0]
+    assert (check["verdict"], check["headline"]) == ("pass", "4 of 4 tensors compared")
+    assert "global_step" in check["notes"][0]

@@ -125,3 +125,17 @@ def test_a_dump_with_any_value_spoilt_is_read_or_refused(tmp_path):
         except CannotCheck:
             refused += 1
     assert refused > 50
+
+
+def test_megatrons_micro_steps_and_the_stacks_of_older_versions_are_read(project):
+    for side, slope in (("a", 0.1), ("b", 0.2)):
+        dump(folder := project.path / side, "mindspore", slope=slope)
+        parents = json.loads((folder / "construct.json").read_text())
+        parents = {name: [parent, 0] for name, parent in parents.items()}
+        (folder / "construct.json").write_text(
+            json.dumps(parents | {"megatron_micro_step_number": 1})
+        )
+        (names, frames) = json.loads((folder / "stack.json").read_text())["0"]
+        (folder / "stack.json").write_text(json.dumps(dict.fromkeys(parents) | {names[0]: frames}))
+    found = [(cause["modules"], cause["source"]) for cause in standing(project.compare("a", "b"))]
+    assert found == [(["block.act"], "net.py:7")]

@@ -33,7 +33,8 @@ recognises = is_checkpoint
 
 
 def compare(baseline: Path, target: Path, settings: Settings) -> Comparison:
-    expected, actual = both = read_checkpoint(baseline), read_checkpoint(target)
+    state: set[str] = set()
+    expected, actual = both = read_checkpoint(baseline, state), read_checkpoint(target, state)
     links, _ = pair_weights(expected, [], actual, list, settings.mapping, is_loaded=True)
     ignored = _ignored([*expected.weights, *actual.weights], settings)
     judged = [k for k in links.by_target.values() if ignored.isdisjoint([k.target, *k.sources])]
@@ -55,6 +56,9 @@ def compare(baseline: Path, target: Path, settings: Settings) -> Comparison:
         baseline=_environment(baseline, expected),
         target=_environment(target, actual),
     )
+    if state:
+        heads = sorted({name.partition(".")[0] for name in state})
+        result.notes.append(say("recordings.training_state", names=", ".join(heads)))
     total = count(result.total, "tensor")
     result.headline = say("forward.compared", compared=result.compared, total=total)
     add_causes(result, causes)

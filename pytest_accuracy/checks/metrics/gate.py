@@ -17,7 +17,13 @@ from pytest_accuracy.checks.metrics.measurement import Measurement, Values
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.statistics import Change, holm, sign_test
-from pytest_accuracy.numerics.thresholds import ALPHA, GOAL_ROUNDING, SCORE_ROUNDING
+from pytest_accuracy.numerics.thresholds import (
+    ALPHA,
+    GOAL_ROUNDING,
+    GUESSED_MOVE,
+    LARGE_DROP,
+    SCORE_ROUNDING,
+)
 from pytest_accuracy.results.metrics import Group, Outcome, Score
 
 MOST_SAMPLES_NAMED = 50
@@ -67,8 +73,12 @@ class Gate:
                         )
                     )
 
+    def stated_direction(self, name: str) -> bool | None:
+        stated: bool | None = _look_up(self.higher_is_better, name)
+        return stated
+
     def direction(self, name: str, known: bool | None = None) -> bool | None:
-        choices = (_look_up(self.higher_is_better, name), known, direction.higher_is_better(name))
+        choices = (self.stated_direction(name), known, direction.higher_is_better(name))
         return next((choice for choice in choices if choice is not None), None)
 
     def judge(self, measurements: Sequence[Measurement]) -> list[Score]:
@@ -92,7 +102,10 @@ class Gate:
             if change := changes.get(index):
                 score.method, score.interval = change.method, change.interval
                 score.p_value = p_worse
-                _add_sensitivity(score, change, ALPHA / len(changes))
+                scale = measurements[index].scale(score.higher_is_better)
+                _add_sensitivity(score, change, ALPHA / len(changes), scale)
+            if score.passed and _outruns_a_guess(score):
+                score.outcome = "no_direction"
         return scores
 
     def _describe(self, measurement: Measurement) -> Score:
@@ -112,6 +125,11 @@ class Gate:
             goal=None if goal is None else float(goal),
             margin=float(_look_up(self.margin, name) or 0),
             samples=measurement.size,
+        )
+        score.direction_is_guessed = (
+            score.higher_is_better is not None
+            and (self.stated_direction(name), measurement.higher_is_better) == (None, None)
+            and not direction.is_known(name)
         )
         losses = measurement.losses(score.higher_is_better is not False)
         score.worse, score.better = int((losses > 0).sum()), int((losses < 0).sum())
@@ -167,11 +185,17 @@ def _outcome(score: Score, surely_worse: bool, surely_better: bool) -> Outcome:
     return "improved" if surely_better and drop < -noise else "held"
 
 
-def _add_sensitivity(score: Score, change: Change, alpha: float) -> None:
+def _outruns_a_guess(score: Score) -> bool:
+    most = max(score.margin, GUESSED_MOVE * abs(score.baseline or 0))
+    return score.direction_is_guessed and abs(score.difference or 0) > most
+
+
+def _add_sensitivity(score: Score, change: Change, alpha: float, scale: float) -> None:
     smallest = change.sensitivity.smallest_drop(alpha)
     # With a handful of samples the test cannot reject at all, so a seen drop must not pass.
     cannot_fail = math.isinf(smallest) and score.worse > score.better
-    if score.outcome == "held" and (0 < score.margin < smallest or cannot_fail):
+    is_large = score.drop > score.margin + LARGE_DROP * scale
+    if score.outcome == "held" and (0 < score.margin < smallest or cannot_fail or is_large):
         drop = score.margin or abs(score.difference or 0)
         score.outcome = "too_few_samples"
         score.samples_needed = change.sensitivity.samples_needed(drop, alpha) if drop else None

@@ -52,6 +52,17 @@ class Measurement:
             return statistics.unpaired(self.target - self.baseline, self.errors, self.size)
         return None
 
+    def scale(self, higher_is_better: bool | None) -> float:
+        """What a drop is large against. The baseline's value alone may lie near zero."""
+        value = abs(self.baseline or 0)
+        if self.samples is not None and self.statistic is None:
+            if not np.isin(np.concatenate(self.samples), (0, 1)).all():
+                return float(np.abs(self.samples[0]).mean())
+        elif not higher_is_better:
+            return value
+        # A share that is right or wrong: from 2 errors in 100 to 3 is a small step.
+        return max(value, 1 - value)
+
     def losses(self, higher_is_better: bool) -> Values:
         """How much worse the target is on each sample, with rounding left out."""
         if self.samples is None:

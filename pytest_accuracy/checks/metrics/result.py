@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from typing import TypeVar
 
 from pytest_accuracy.messages import joined, say
-from pytest_accuracy.numerics.thresholds import ALPHA, LARGE_DROP
+from pytest_accuracy.numerics.thresholds import ALPHA, NOTABLE_DROP, SCORE_ROUNDING
 from pytest_accuracy.results.check import Divergence, Problem, Symptom
 from pytest_accuracy.results.metrics import Score, Scored, number
-from pytest_accuracy.results.text import count, figure
+from pytest_accuracy.results.text import count, figure, some_of
 
 Result = TypeVar("Result", bound=Scored)
 _SYMPTOMS = {
@@ -23,6 +23,12 @@ def scored_result(kind: type[Result], scores: list[Score]) -> Result:
     """A metric that fell fails the check, even if another has too few samples to be judged."""
     result = kind(verdict="pass", scores=scores, notes=_notes(scores))
     result.warnings += (each for score in scores if score.passed for each in _warnings(score))
+    if guessed := [score for score in scores if _rests_on_a_guess(score)]:
+        ways = (
+            say("metrics.higher" if s.higher_is_better else "metrics.lower", name=s.name)
+            for s in guessed
+        )
+        result.warnings.append(say("metrics.direction_guessed", ways=some_of(ways)))
     if failed := [score for score in scores if score.outcome in _SYMPTOMS]:
         result.verdict = "fail"
         result.headline = _failure(failed[0])
@@ -36,6 +42,7 @@ def scored_result(kind: type[Result], scores: list[Score]) -> Result:
     elif undecided := [score for score in scores if not score.passed]:
         result.verdict, result.headline = "error", _problem(undecided[0])
         result.problem = Problem(message=result.headline)
+        result.next_actions = _next_actions(undecided[0])
     elif len(scores) == 1:
         result.headline = joined(
             "common.semicolon", [scores[0].movement(), scores[0].sensitivity()]
@@ -73,9 +80,19 @@ def _failure(score: Score) -> str:
 
 def _problem(score: Score) -> str:
     if score.outcome == "no_direction":
-        return say("metrics.direction_unknown", movement=score.movement())
+        is_guess = score.direction_is_guessed
+        kind = "metrics.too_far_to_guess" if is_guess else "metrics.direction_unknown"
+        return say(kind, movement=score.movement())
     needed = score.samples_needed
     advice = say("metrics.use_samples", needed=needed) if needed else say("metrics.add_samples")
+    if not score.margin and score.smallest_drop is not None:
+        flips = say("results.worse_and_better", worse=score.worse, better=score.better)
+        return say(
+            "metrics.large_drop_unconfirmed",
+            movement=score.movement(),
+            evidence=flips if score.worse else score.sensitivity(),
+            advice=advice,
+        )
     if not score.margin:
         return say(
             "metrics.too_little_to_judge",
@@ -103,8 +120,14 @@ def _next_actions(score: Score) -> list[str]:
 
 def _notes(scores: list[Score]) -> list[str]:
     bare = [s.name for s in scores if s.baseline is not None and s.method is None and s.passed]
-    names = ", ".join(bare[:5]) + (say("metrics.and_others") if bare[5:] else "")
-    return [say("metrics.bare_numbers", names=names)] if bare else []
+    return [say("metrics.bare_numbers", names=some_of(bare))] if bare else []
+
+
+def _rests_on_a_guess(score: Score) -> bool:
+    """A score that did not move is judged alike whichever way is better."""
+    has_moved = abs(score.difference or 0) > SCORE_ROUNDING * abs(score.baseline or 0)
+    matters = has_moved or score.goal is not None
+    return score.direction_is_guessed and matters and score.outcome != "no_direction"
 
 
 def _warnings(score: Score) -> Iterator[str]:
@@ -113,8 +136,7 @@ def _warnings(score: Score) -> Iterator[str]:
     if score.groups and score.groups[0].p_value <= ALPHA:
         yield say("metrics.slice_fell", name=score.name, description=score.groups[0].describe())
     if score.method and score.baseline is not None and score.outcome == "held":
-        drop = (score.difference or 0) * (1 if score.higher_is_better is False else -1)
-        if drop > score.margin + LARGE_DROP * abs(score.baseline):
+        if score.drop > score.margin + NOTABLE_DROP * abs(score.baseline):
             yield say("metrics.may_be_chance", movement=score.movement())
         elif score.smallest_drop is None and score.goal is None:
             yield say("metrics.no_drop_visible", name=score.name)

@@ -95,7 +95,16 @@ beyond_margin: ", beyond the margin of {margin}"
 fell: "{name} fell from {baseline} to {target}{beyond_margin}"
 rose: "{name} rose from {baseline} to {target}{beyond_margin}"
 direction_unknown: "{movement}, and its name does not tell which way is better. Say so with
-  higher_is_better."
+  --higher-is-better or --lower-is-better (in a test, higher_is_better=)."
+too_far_to_guess: "{movement}, which is too far to judge by a direction guessed from part of its
+  name. Say which way is better with --higher-is-better or --lower-is-better (in a test,
+  higher_is_better=)."
+higher: higher is better for {name}
+lower: lower is better for {name}
+direction_guessed: "Guessed from part of the name: {ways}. Say so with --higher-is-better or
+  --lower-is-better (in a test, higher_is_better=)."
+large_drop_unconfirmed: "{movement} is too large a drop to pass, and the test cannot tell it from
+  chance ({evidence}). {advice}."
 use_samples: Use about {needed:,} samples
 add_samples: Add samples
 too_little_to_judge: "Too little data to judge {movement}: {sensitivity}. {advice}."
@@ -105,7 +114,6 @@ compare_worst_samples: "Run accuracy.compare on the samples that lost most: {wor
 give_sample_scores: Give {name} for each sample, to test for chance and see which ones lost.
 bare_numbers: "{names}: two bare numbers, so no test of chance was possible. Give a score for each
   sample to get one."
-and_others: " and others"
 only_reported: "{name} has no baseline and no goal, so it is only reported."
 may_be_chance: "{movement}, which on so few samples may be chance. Add samples to tell."
 no_drop_visible: "{name} has too few samples for any drop to show."

@@ -11,6 +11,7 @@ last_bits_differ: Its values differ in their last bits.
 # foreign/checkpoints.py
 in_two_shards: "{name} is in two shards of {path}. Merge the shards first."
 listed_in_no_shard: The index of {path} lists {name}, which no shard holds.
+training_state: "Not compared, since it is the state of training and no weight: {names}."
 no_tensor: "{path} holds no tensor, so nothing can be compared."
 needs_torch: Only torch reads {path}. {error}
 archive_too_large: "{path} unpacks to over {times} times its size. Use numpy.savez."

@@ -16,7 +16,7 @@ from pytest_accuracy.files.names import natural_order
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
-from pytest_accuracy.recordings.foreign.ckpt import read_ckpt
+from pytest_accuracy.recordings.foreign.ckpt import read_ckpt, training_state
 from pytest_accuracy.recordings.foreign.outline import Outline
 from pytest_accuracy.recordings.manifest import TENSOR_FILE
 from pytest_accuracy.recordings.tensor_files import read_tensors, reading
@@ -41,7 +41,8 @@ def is_checkpoint(path: Path) -> bool:
     return path.suffix.lower() in SUFFIXES or path.name.endswith(INDEX)
 
 
-def read_checkpoint(path: Path) -> Structure:
+def read_checkpoint(path: Path, left_out: set[str] | None = None) -> Structure:
+    """The model's weights. The names of the training state beside them are added to `left_out`."""
     values: dict[str, Value] = {}
     files, promised = _files(path)
     for file in files:
@@ -53,7 +54,10 @@ def read_checkpoint(path: Path) -> Structure:
         raise CannotCheck(say("recordings.listed_in_no_shard", path=path, name=min(lacking)))
     if not values:
         raise CannotCheck(say("recordings.no_tensor", path=path))
-    outline, weights = Outline(), _unwrapped(values)
+    state = training_state(values) if files[0].suffix.lower() == ".ckpt" else set()
+    if left_out is not None:
+        left_out |= state
+    outline, weights = Outline(), _unwrapped({n: v for n, v in values.items() if n not in state})
     # safetensors sorts by name, so the order of definition is known in no format.
     for name in sorted(weights, key=natural_order):
         owner, _, own_name = name.rpartition(".")

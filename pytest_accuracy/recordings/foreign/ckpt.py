@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from math import prod
 from pathlib import Path
 
@@ -22,6 +23,27 @@ VALUE_TAG, VALUE_TENSOR = 1, 2
 TENSOR_DIMS, TENSOR_TYPE, TENSOR_CONTENT = 1, 2, 3
 CHECKSUM_MARK, CHECKSUM_SIZE = b"crc_num", 10
 Header = tuple[tuple[int, ...], str]
+# What MindSpore's optimizers keep for each weight, and what a run keeps once.
+OPTIMIZER_SLOT = re.compile(
+    r"moments?[12]?|(adam|lamb)_[mv]|vhat|accum(_update)?|accu_grads|stat|prev|step_size|ax_?|"
+    r"mean_(grad|square)|(max_)?exp_(avg|inf)\w*|momentum_buf\w*"
+)
+RUN_STATE = re.compile(
+    r"global_step|(epoch|step)_num|learning_rate(_group_\d+)?|momentum|beta[12]_power|\w+_step|"
+    r"scale_sense|loss_scale"
+)
+
+
+def training_state(values: Mapping[str, Value]) -> set[str]:
+    """ModelCheckpoint saves it among the weights: "moment1.fc.weight" beside "fc.weight"."""
+
+    def is_slot(name: str) -> bool:
+        slot, _, weight = name.partition(".")
+        has_weight = weight in values and values[weight].shape == values[name].shape
+        return has_weight and bool(OPTIMIZER_SLOT.fullmatch(slot))
+
+    once = {name for name in values if RUN_STATE.fullmatch(name) and len(values[name].shape) < 2}
+    return once.union(filter(is_slot, values))
 
 
 def read_ckpt(path: Path) -> dict[str, Value]:

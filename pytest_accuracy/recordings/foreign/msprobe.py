@@ -76,7 +76,9 @@ class _Dump:
         sites = dict(self._sites())
         calls: dict[str | None, Call] = {None: Call(self._outline.module(""), 0, 0, None)}
         for key in (each for each in parents if each in self._entries):
-            call = calls[key] = self._call(key, calls.get(parents[key], calls[None]), len(calls))
+            # Under Megatron and MindSpeed the entry is [parent, micro step].
+            parent = parents[key][0] if isinstance(parents[key], list) else parents[key]
+            call = calls[key] = self._call(key, calls.get(parent, calls[None]), len(calls))
             call.site = sites.get(key)
         structure = self._outline.structure(self._framework)
         trace = Trace(structure, list(calls.values()))
@@ -132,8 +134,10 @@ class _Dump:
         return read_json(path) if path.exists() else {}
 
     def _sites(self) -> Iterator[tuple[str, Place]]:
-        for keys, frames in self._companion("stack.json").values():
-            places = (FRAME.match(frame) for frame in frames)
+        for name, entry in self._companion("stack.json").items():
+            # Calls share a stack from version 8.1 on. Before, each had its own under its name.
+            keys, frames = entry if name.isdecimal() else ([name], entry)
+            places = (FRAME.match(frame) for frame in frames or ())
             if own := next((each for each in places if each and not FOREIGN.search(each[1])), None):
                 yield from ((key, Place(own[1], int(own[2]))) for key in keys)
 
