@@ -89,6 +89,22 @@ def add_output_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--lang", choices=LANGUAGES, default="en", help="the reports' language")
 
 
+def add_column_argument(parser: argparse.ArgumentParser, other_roles: str = "") -> None:
+    parser.add_argument(
+        "--column",
+        action="append",
+        default=[],
+        metavar="NAME=ROLE",
+        help=f"what a column holds: {other_roles}step, epoch, loss, eval_loss or skip",
+    )
+
+
+def stated_columns(options: argparse.Namespace) -> dict[str, str] | None:
+    if wrong := [entry for entry in options.column if "=" not in entry]:
+        raise CannotCheck(say("cli.bad_column", entry=wrong[0]))
+    return dict(entry.rsplit("=", 1) for entry in options.column) or None
+
+
 def finish(report: Report, options: argparse.Namespace) -> int:
     """Writes the reports of a command, prints their path, and returns its exit code."""
     from pytest_accuracy.report import start_run, write_reports

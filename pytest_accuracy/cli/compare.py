@@ -8,9 +8,15 @@ from pathlib import Path
 from types import ModuleType
 from typing import Any
 
-from pytest_accuracy.cli import add_output_arguments, finish, show
+from pytest_accuracy.cli import (
+    add_column_argument,
+    add_output_arguments,
+    finish,
+    show,
+    stated_columns,
+)
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import say, sentences
 
 # Each module has `recognises(path)` and `compare(a, b, settings)`. Any JSON, YAML or CSV file may
 # hold metrics, so every other kind is asked first.
@@ -42,6 +48,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--tolerance", default="auto", help="for tensors: auto, exact, or RTOL,ATOL"
     )
     parser.add_argument("--strict", action="store_true", help="fail a pass that has warnings")
+    add_column_argument(parser, "id, task, label, prediction, metric, slice or skip; in a log ")
+    parser.add_argument(
+        "--until", type=float, metavar="STEP", help="for logs: the last step to judge"
+    )
     gate = parser.add_argument_group("metric files")
     gate.add_argument("--margin", metavar="[NAME=]DROP", help="a drop to allow", **repeatable)
     gate.add_argument("--goal", metavar="[NAME=]VALUE", help="a value to reach", **repeatable)
@@ -65,13 +75,22 @@ def run(options: argparse.Namespace) -> int:
             raise CannotCheck(say("cli.no_such_path", path=path))
     if baseline.samefile(target):
         raise CannotCheck(say("cli.same_path", baseline=baseline))
-    kind = options.kind or _kind_of(baseline, target)
+    columns = stated_columns(options)
+    kind = options.kind or _kind_of(baseline, target, columns)
     settings = Settings(
         ignore=options.ignore,
         mapping=_mapping(options.mapping),
         tolerance=_tolerance(options.tolerance),
     )
-    check = _reader(kind).compare(baseline, target, settings, **_gate(options, kind))
+    own = _gate(options, kind)
+    for name, flag, value, kinds in (
+        ("columns", "--column", columns, ("logs", "metrics")),
+        ("until", "--until", options.until, ("logs",)),
+    ):
+        if value is not None and kind not in kinds:
+            raise CannotCheck(say("cli.not_for_this_kind", flag=flag, kind=kind))
+        own |= {} if value is None else {name: value}
+    check = _reader(kind).compare(baseline, target, settings, **own)
     settle_warnings(check, options.strict)
     show(printable(f"{check.verdict.upper()} {describe(check)}"))
     for note in check.notes:
@@ -81,25 +100,42 @@ def run(options: argparse.Namespace) -> int:
     return finish(Report(tests=[summarise(name, [check])]), options)
 
 
-def _kind_of(baseline: Path, target: Path) -> str:
-    from pytest_accuracy.checks.metrics.stored.files import is_one_row
+def _kind_of(baseline: Path, target: Path, columns: dict[str, str] | None) -> str:
+    from pytest_accuracy.checks.metrics.stored.document import is_summary
 
     # A row of results often names its epoch, and read as a log only its loss would be judged.
-    if is_one_row(baseline) and is_one_row(target):
+    if is_summary(baseline) and is_summary(target):
         return "metrics"
+
+    def recognises(kind: str, path: Path) -> bool:
+        stated = [columns] if columns and kind == "logs" else []
+        return bool(_reader(kind).recognises(path, *stated))
+
     before, after = (
-        next((kind for kind in KINDS if _reader(kind).recognises(path)), None)
+        next((kind for kind in KINDS if recognises(kind, path)), None)
         for path in (baseline, target)
     )
     if before is None or after is None:
-        raise CannotCheck(
-            say("cli.unknown_kind", path=target if before else baseline, kinds=", ".join(KINDS))
-        )
+        raise _unknown_kind(target if before else baseline)
     if before != after:
         raise CannotCheck(
             say("cli.two_kinds", baseline=baseline, before=before, target=target, after=after)
         )
     return before
+
+
+def _unknown_kind(path: Path) -> CannotCheck:
+    """Any text may be a log, so that reader knows best what is wrong."""
+    from pytest_accuracy.checks.finetuning.logs.files import read_log
+
+    reason = ""
+    try:
+        read_log(path)
+    except CannotCheck as error:
+        reason = str(error)
+    return CannotCheck(
+        sentences(reason, say("cli.unknown_kind", path=path, kinds=", ".join(KINDS)))
+    )
 
 
 def _mapping(entries: list[str]) -> dict[str, str]:

@@ -7,7 +7,13 @@ import sys
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from pytest_accuracy.cli import add_output_arguments, finish, show
+from pytest_accuracy.cli import (
+    add_column_argument,
+    add_output_arguments,
+    finish,
+    show,
+    stated_columns,
+)
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 
@@ -24,6 +30,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
         "--fix", action="store_true", help="offer the first advice as a new configuration version"
     )
     parser.add_argument("--yes", action="store_true", help="with --fix: write it without asking")
+    add_column_argument(parser)
     add_output_arguments(parser)
 
 
@@ -38,7 +45,12 @@ def run(options: argparse.Namespace) -> int:
         raise CannotCheck(say("cli.yes_without_fix"))
     path = options.path
     result = finetune(
-        Context(Settings()), path, version=options.version, metric=options.metric, goal=options.goal
+        Context(Settings()),
+        path,
+        version=options.version,
+        metric=options.metric,
+        goal=options.goal,
+        columns=stated_columns(options),
     )
     _show(describe(result))
     if options.fix:

@@ -11,7 +11,7 @@ import json
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -65,6 +65,29 @@ def read_lines(path: Path) -> Iterator[tuple[int, str]]:
                     say("files.line_too_long", path=path, number=number, most=LONGEST_LINE)
                 )
             yield number, line
+
+
+def count_lines(path: Path) -> int:
+    with _opened(path) as file:
+        return 1 + sum(block.count("\n") for block in iter(lambda: file.read(2**20), ""))
+
+
+def is_json_lines(path: Path) -> bool:
+    """Many programs write one record a line to a file that they call .json."""
+    if path.suffix.lower() != ".json":
+        return path.suffix.lower() in (".jsonl", ".ndjson")
+    with _opened(path) as file:
+        first, second = (file.readline(LONGEST_LINE).rstrip() for _ in range(2))
+    return first[:1] + first[-1:] + second[:1] == "{}{"
+
+
+def leaves(record: Mapping[Any, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
+    """The values of nested mappings, under their keys joined by "/"."""
+    for key, value in record.items():
+        if isinstance(value, dict):
+            yield from leaves(value, f"{prefix}{key}/")
+        else:
+            yield f"{prefix}{key}", value
 
 
 def read_json(path: Path) -> Any:
@@ -160,17 +183,24 @@ def _bound_yaml(events: Iterator[Any], path: Path) -> None:
             raise CannotCheck(say("files.too_many_values", path=path, most=MOST_YAML_VALUES))
 
 
-def read_csv(path: Path) -> Iterator[tuple[int, dict[str, str]]]:
+def column_name(text: str) -> str:
+    return "_".join(text.lower().split())
+
+
+def read_csv(path: Path, unnamed: str = "") -> Iterator[tuple[int, dict[str, str]]]:
     """Streams (line number, cells by column), past title rows and empty rows.
 
     Commas, semicolons or tabs separate. Column names come in lower case with `_` for spaces, so
     "Eval Loss" is "eval_loss". Cells are stripped text; `parse_number` reads one as a number.
+    A first column without a name, as pandas writes its index, is called `unnamed` or left out.
     """
     try:
         separator, header_line = _find_header(path)
         rows = _rows(path, separator)
         header = next((cells for number, cells in rows if number == header_line), [])
-        names = ["_".join(cell.lower().split()) for cell in header]
+        names = list(map(column_name, header))
+        if names and not names[0] and unnamed not in names:
+            names[0] = unnamed
         if twice := [name for name, times in Counter(names).items() if name and times > 1]:
             raise CannotCheck(say("files.column_repeated", path=path, name=twice[0]))
         for number, cells in rows:
@@ -236,6 +266,8 @@ def parse_number(value: object, place: str) -> float | None:
         raise CannotCheck(say("files.ambiguous_comma", place=place, text=text))
     if re.fullmatch(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?", digits):
         digits = digits.replace(",", "")
+    if re.fullmatch(r"[+-]?[1-9]\d{0,2}(\.\d{3})+,\d+", digits):
+        digits = digits.replace(".", "")
     try:
         return float(digits.replace(",", ".")) / (100 if text.endswith("%") else 1)
     except ValueError:

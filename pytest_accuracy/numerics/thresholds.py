@@ -165,6 +165,14 @@ NOTABLE_DROP, LARGE_DROP = 0.05, 0.15
 warning, or an error. As an error, the first would triple the false alarms on 100 samples."""
 GUESSED_MOVE = 0.5
 """Of the baseline's score. A larger move is not judged by a direction that is only guessed."""
+FEW_TASKS, MOST_TASKS = 30, 300
+"""Up to the first, rows with short names are tasks. Beyond the second, they are samples."""
+OTHER_UNIT = 10
+"""A score that improves by this factor, across 1, may be a share against a percentage."""
+FEWEST_RIGHT = 0.05
+"""Predictions that equal fewer of their labels are written in another form than the labels."""
+LIKE_LABELS = 0.3
+"""Cohen's kappa, above which a column looks like predictions of another."""
 SCORE_ROUNDING = 1e-5
 """Two scores this near are the same sum in another order."""
 GOAL_ROUNDING = 2e-7
@@ -178,6 +186,8 @@ RANDOM_OUTPUT = 0.01
 
 FIRST_LOSS_SHARE, LOSS_SHARE = 0.005, 0.01
 """The first step's limit is tighter, since rounding has had no time to grow."""
+LEAST_OVERLAP, ENOUGH_POINTS = 0.5, 10
+"""A pass needs this share of the longer run, and of the sparser log's points or else so many."""
 LOWEST_LOSS_LEVEL = 0.05
 """Of the largest loss. A limit that shrank with a loss near zero would allow nothing."""
 SCATTER_SIGMAS = 5
@@ -233,6 +243,13 @@ STILL_FALLING, LEAST_FALL = 0.6, 0.01
 """A converging loss falls less in its second half: below this share of the first half's fall."""
 SHAPE_SIGMAS = 6
 """If the training loss moves by less, batch noise hides its shape and the evaluation's is used."""
+AT_CHANCE, AT_CHANCE_UNAIDED, MOST_GUESSED_CLASSES = 0.03, 0.01, 20
+"""An evaluation loss this near that of guessing shows no learning. With neither the classes nor an
+accuracy to go by it must be nearer, and the classes that it implies few."""
+ABOVE_GUESSING = 1.2
+"""An accuracy this many times that of guessing shows learning, whatever the loss."""
+STRAIGHT_DECAY = 0.05
+"""Logged rates whose slopes are this alike decay linearly, and can be traced back to step 0."""
 GOOD_SCORE = 0.9
 """With no goal, a model that scores this well may have had little left to learn."""
 LORA_RATES, FULL_RATES, PREFERENCE_SLOWER = (5e-5, 2e-4, 1e-3), (5e-6, 2e-5, 2e-4), 20

@@ -81,12 +81,17 @@ class Refinement(Struct, kw_only=True):
     held_out: Trial | None = None
     """The best of them on the other half; None if none gained anything."""
     gain: Score | None = None
+    validated: str | None = None
+    """A remedy that was proven on the failures of its kind, in both halves."""
 
     @property
     def helps(self) -> bool:
         return self.gain is not None and self.gain.outcome == "improved"
 
     def describe(self) -> str:
+        chosen = self.held_out.remedy if self.held_out else self.validated
+        if self.validated and chosen == self.validated and not self.helps:
+            return say("results.remedy_validated", remedy=self.validated)
         if self.held_out is None:
             tried = ", ".join(trial.remedy for trial in self.trials)
             return say("results.no_remedy_helps", remedies=tried)

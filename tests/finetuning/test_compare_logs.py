@@ -117,7 +117,7 @@ def test_on_other_batches_the_evaluation_loss_may_differ_a_little(tmp_path):
 
 def test_a_score_that_only_one_side_logged_is_named(tmp_path):
     result = evaluated(tmp_path, lambda step: {"eval_f1": 0.9}, lambda step: {})
-    assert result.notes == ["Not compared, for lack of a common step: eval_f1."]
+    assert result.warnings == ["Not compared, for lack of a common step: eval_f1."]
 
 
 def test_a_nan_after_the_baseline_ended_fails(tmp_path):

@@ -104,7 +104,7 @@ def test_the_newest_checkpoint_is_chosen_by_number(tmp_path):
 def test_a_rerun_replaces_the_steps_that_it_repeats(tmp_path):
     rows = [{"current_steps": step, "loss": n} for n, step in enumerate([1, 2, 3, 2, 3, 4])]
     log = read_log(write(tmp_path / "trainer_log.jsonl", rows))
-    assert (log["loss"].values.tolist(), log.restarted) == ([0, 3, 4, 5], True)
+    assert (log["loss"].values.tolist(), log.replaced.tolist()) == ([0, 3, 4, 5], [1, 2])
 
 
 def spoiled(steps, **values):

@@ -1,15 +1,12 @@
 import json
 import random
-from contextlib import suppress
 from types import SimpleNamespace
 
 import pytest
 
 from pytest_accuracy import Accuracy, Pair
-from pytest_accuracy.checks.metrics.stored.files import read_metrics
 from pytest_accuracy.cli import compare as command
 from pytest_accuracy.cli import main
-from pytest_accuracy.errors import CannotCheck
 from tests.metrics.outcomes import outcome, refusal
 
 metric = Accuracy().metric
@@ -153,7 +150,7 @@ def test_harness_runs_with_other_prompts_are_suspected(tmp_path):
         ("a.yaml", "f1: 0.9o", "f1: 0.9", "is not a number"),
         ("a.csv", "id,f1\na,1\nb,0", "id,f1\na,1\nc,0", "only one side has 2 ids"),
         ("a.csv", "id,f1\na,1\na,0", "id,f1\na,1\nb,0", "line 3 repeats the sample a"),
-        ("a.csv", "id,f1\na,1\nb,\nc,1", "id,f1\na,1", "line 3 has no number for f1"),
+        ("a.csv", "id,f1\na,1\nb,\nc,1", "id,f1\na,1\nb,1\nc,1", "line 3 has no number for f1"),
         ("a.csv", "epoch,f1\n1,0.5\n2,0.6", "epoch,f1\n1,0.5", "those are not samples"),
     ],
 )
@@ -171,8 +168,7 @@ def test_damaged_files_are_read_or_refused(tmp_path):
         start = draw.randrange(len(text))
         path = tmp_path / name
         path.write_text(text[:start] + draw.choice(pieces) + text[start + draw.randrange(5) :])
-        with suppress(CannotCheck):
-            read += bool(read_metrics(path).values)
+        read += outcome(metric, "run", Pair(path, path)).verdict == "pass"
     assert 100 < read < 420
 
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from pytest_accuracy.checks.behaviour.cases import Case, read_cases
 from pytest_accuracy.checks.behaviour.clusters import find_clusters
-from pytest_accuracy.checks.behaviour.diagnosis import classify, explain, resample
+from pytest_accuracy.checks.behaviour.diagnosis import classify, explain, reconcile, resample
 from pytest_accuracy.checks.behaviour.exports import add_files
 from pytest_accuracy.checks.behaviour.refinement import refine
 from pytest_accuracy.checks.behaviour.remedies import Resources, choose_remedies
@@ -95,12 +95,14 @@ def behaviour(
             resample(failures, responders["target"], scorer, resamples)
             if resamples and any(each.kind == "undetermined" for each in result.failures):
                 result.notes.append(say("behaviour.no_temperature"))
-        result.root_causes = explain(lab, failures, scorer)
+        result.root_causes = explain(lab, failures, responses["target"], scorer)
         with lab.contained():
             lab.require_time()
             context.settings.progress(say("behaviour.trying_remedies"))
             resources = Resources(responders["target"], responses["target"], answers)
             result.refinement = found = refine(to_try, resources, scorer)
+            if found:
+                reconcile(result.root_causes, found)
             if found and found.held_out and found.helps:
                 result.next_actions.append(
                     say("behaviour.adopt_remedy", remedy=found.held_out.remedy)

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+
+from msgspec.structs import replace
 
 from pytest_accuracy.checks.behaviour.built_in_checks import called_tools
 from pytest_accuracy.checks.behaviour.cases import Case
@@ -17,8 +19,8 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
-from pytest_accuracy.messages import say
-from pytest_accuracy.results.behaviour import Failure, FailureKind
+from pytest_accuracy.messages import capitalized, joined, say
+from pytest_accuracy.results.behaviour import Failure, FailureKind, Refinement
 from pytest_accuracy.results.causes import Domain, RootCause
 from pytest_accuracy.traces.changes import Change
 
@@ -66,39 +68,78 @@ def _invented(case: Case, response: str) -> list[str]:
     return []
 
 
-_ADVICE: dict[FailureKind, tuple[Domain, str, str]] = {
-    "knowledge_gap": ("model", say("behaviour.knowledge_gap"), say("behaviour.teach_facts")),
-    "low_confidence": ("model", say("behaviour.low_confidence"), say("behaviour.vote")),
-    "format_habit": ("config", say("behaviour.format_habit"), say("behaviour.unwrap")),
-    "invented_tool": ("config", say("behaviour.invented_tool"), say("behaviour.list_tools")),
+# The domain, the title, and each piece of advice under the remedy that tries it, if one does.
+_ADVICE: dict[FailureKind, tuple[Domain, str, dict[str, str]]] = {
+    "knowledge_gap": ("model", say("behaviour.knowledge_gap"), {"": say("behaviour.teach_facts")}),
+    "low_confidence": (
+        "model",
+        say("behaviour.low_confidence"),
+        {"majority_vote": say("behaviour.vote"), "": say("behaviour.fine_tune")},
+    ),
+    "format_habit": (
+        "config",
+        say("behaviour.format_habit"),
+        {"unwrap": say("behaviour.unwrap"), "worked_examples": say("behaviour.show_format")},
+    ),
+    "invented_tool": (
+        "config",
+        say("behaviour.invented_tool"),
+        {"list_tools": say("behaviour.list_tools"), "": say("behaviour.constrain")},
+    ),
 }
+
+
+def _hint(kind: FailureKind, useless: Collection[str] = ()) -> str:
+    advice = [text for remedy, text in _ADVICE[kind][2].items() if remedy not in useless]
+    either = joined("behaviour.either", advice or [say("behaviour.fine_tune")])
+    return say("common.full_stop", text=capitalized(either))
+
+
+def reconcile(causes: Sequence[RootCause], refinement: Refinement) -> None:
+    """The causes advise nothing that was tried in vain, and the trials deny no validated fix."""
+    trials = [*refinement.trials, *filter(None, [refinement.held_out])]
+    useless = {trial.remedy for trial in trials if trial.after <= trial.before}
+    kinds = {str(kind): kind for kind in _ADVICE}
+    for cause in causes:
+        is_validated = cause.status == "validated"
+        if is_validated:
+            refinement.validated = "unwrap"
+        if cause.fix and cause.kind in kinds:
+            hint = _hint(kinds[cause.kind], useless - {"unwrap"} if is_validated else useless)
+            cause.fix = replace(cause.fix, hint=hint)
 
 
 @dataclass(eq=False, kw_only=True)
 class _Wrapped(Fault):
-    """Its error is the number of these responses that fail."""
+    """Its error counts these failures, and the right responses that a fix breaks."""
 
     scorer: Scorer
     failures: Mapping[Case, Failure]
+    right: Mapping[Case, str]
 
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         # Unlike `Scorer.habit`, a fix cannot know the expected answer.
-        bare = {case: unwrap(each.response, case.prompt) for case, each in self.failures.items()}
+        responses = {case: each.response for case, each in self.failures.items()} | dict(self.right)
+        bare = {case: unwrap(response, case.prompt) for case, response in responses.items()}
         return Gap("", sum(bool(self.scorer.fault(*each)) for each in bare.items()), 0)
 
     def tested(self, change: str, after: Gap) -> str:
         total = self.gap.error
-        return say("behaviour.passes_with", change=change, passing=total - after.error, total=total)
+        return say(
+            "behaviour.passes_with", change=change, passing=max(total - after.error, 0), total=total
+        )
 
 
-def explain(lab: Lab, failures: Mapping[Case, Failure], scorer: Scorer) -> list[RootCause]:
+def explain(
+    lab: Lab, failures: Mapping[Case, Failure], responses: Mapping[Case, str], scorer: Scorer
+) -> list[RootCause]:
     """One cause for each kind of failure, the commonest first."""
     findings = []
     kinds = Counter(failure.kind for failure in failures.values() if failure.kind in _ADVICE)
     for kind, number in kinds.most_common():
         members = {case: each for case, each in failures.items() if each.kind == kind}
         seen, checks = _observed(kind, list(members.values()))
-        domain, title, hint = _ADVICE[kind]
+        domain, title, _ = _ADVICE[kind]
         total = len(failures)
         hypothesis = Hypothesis(
             kind=kind,
@@ -106,7 +147,7 @@ def explain(lab: Lab, failures: Mapping[Case, Failure], scorer: Scorer) -> list[
             summary=say(
                 "behaviour.failure_kind", kind=title, number=number, total=total, seen=seen
             ),
-            hint=hint,
+            hint=_hint(kind),
             is_certain=True,
             evidence=[f"{f.id}: {f.response[:80]!r} {f.reason}" for f in members.values()][:5],
             checks=checks,
@@ -121,6 +162,7 @@ def explain(lab: Lab, failures: Mapping[Case, Failure], scorer: Scorer) -> list[
             seconds=number / 10,
             scorer=scorer,
             failures=members,
+            right={case: text for case, text in responses.items() if case not in failures},
         )
         # If resampling used up the time, what was observed until then still stands.
         findings += prove(fault, [hypothesis]) or [Finding(hypothesis, fault)]

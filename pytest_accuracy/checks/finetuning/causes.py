@@ -83,11 +83,17 @@ def _excess(value: float | None, bound: float, direction: int, factor: float) ->
     return min(max(beyond / math.log(factor), 0.0), 1.0)
 
 
-def _setting(run: Run, name: str, usual: Range) -> Text:
+def _setting(run: Run, name: str, usual: Range, harm: int, seen: list[Text]) -> list[Text]:
+    """A setting leads the evidence only if it is unusual in the harmful direction."""
     value = run.config.batch if name == "batch_size" else run.config.number(name)
     if value is None:
-        return bilingual("causes.unknown_setting", setting=name)
-    return bilingual("causes.setting", setting=name, value=value, low=usual.low, high=usual.high)
+        return [*seen, bilingual("causes.unknown_setting", setting=name)]
+    stated = bilingual(
+        f"causes.{run.config.inferred.get(name, 'stated')}", setting=name, value=value
+    )
+    if (value > usual.high) if harm > 0 else (value < usual.low):
+        return [bilingual("causes.unusual", setting=stated, low=usual.low, high=usual.high), *seen]
+    return [*seen, bilingual("causes.not_unusual", setting=stated)]
 
 
 def _first_evidence(found: Signs, *kinds: str) -> list[Text]:
@@ -98,7 +104,7 @@ def _instability(run: Run, found: Signs) -> Iterator[Cause]:
     rate, rates = run.config.number("learning_rate"), learning_rates(run.config)
     seen = _first_evidence(found, *sorted(BROKEN), "loss_flat", "run_variance", "below_target")
     too_high = _excess(rate, rates.high / 2, 1, 10)
-    evidence = [_setting(run, "learning_rate", rates), *seen]
+    evidence = _setting(run, "learning_rate", rates, 1, seen)
     if found.keys() & BROKEN:
         weight = 0.6 + 0.35 * too_high - 0.3 * _excess(rate, rates.usual, -1, 4)
         yield Cause("high_learning_rate", weight, "config", evidence)
@@ -113,7 +119,7 @@ def _instability(run: Run, found: Signs) -> Iterator[Cause]:
         batch = run.config.batch
         if batch is None or batch < BATCH.usual:
             weight = 0.3 + 0.45 * _excess(batch, BATCH.low, -1, 4)
-            evidence = [_setting(run, "batch_size", BATCH), *seen]
+            evidence = _setting(run, "batch_size", BATCH, -1, seen)
             yield Cause("small_batch", weight, "config", evidence)
     if "nan_inf" in found:
         yield Cause("overflow", 0.5, "dtype", _first_evidence(found, "nan_inf"))
@@ -128,7 +134,7 @@ def _overfitting(run: Run, found: Signs) -> Iterator[Cause]:
         return
     config, sign = run.config, found["overfitting"]
     epochs, rank, dropout = map(config.number, ("epochs", "lora_r", "lora_dropout"))
-    evidence = [_setting(run, "epochs", EPOCHS), sign.evidence[0]]
+    evidence = _setting(run, "epochs", EPOCHS, 1, sign.evidence[:1])
     weight = 0.4 + 0.3 * _excess(epochs, EPOCHS.usual, 1, 3)
     if sign.step is not None and run.descent:
         wasted = max(0.0, 1 - sign.step / (run.descent.loss.steps[-1] or 1))
@@ -137,13 +143,13 @@ def _overfitting(run: Run, found: Signs) -> Iterator[Cause]:
     yield Cause("too_many_epochs", weight, "config", evidence)
     if rank and rank > RANK.usual:
         weight = 0.3 + 0.4 * _excess(rank, RANK.high, 1, 4)
-        evidence = [_setting(run, "lora_r", RANK), sign.evidence[0]]
+        evidence = _setting(run, "lora_r", RANK, 1, sign.evidence[:1])
         yield Cause("high_rank", weight, "config", evidence)
     if dropout is None or dropout < DROPOUT.usual:
         name, usual = "lora_dropout", DROPOUT
         if not rank and dropout is None:
             name, usual = "weight_decay", WEIGHT_DECAY
-        evidence = [_setting(run, name, usual), sign.evidence[0]]
+        evidence = _setting(run, name, usual, -1, sign.evidence[:1])
         yield Cause("little_regularisation", 0.55 if dropout == 0 else 0.28, "config", evidence)
 
 
@@ -160,16 +166,24 @@ def _underfitting(run: Run, found: Signs) -> Iterator[Cause]:
 
     if (rate or 0) <= rates.high:
         weight = (0.5 if flat else 0.35) * base + 0.55 * _excess(rate, 2 * rates.low, -1, 8)
-        evidence = [_setting(run, "learning_rate", rates), *seen]
+        evidence = _setting(run, "learning_rate", rates, -1, seen)
         yield Cause("low_learning_rate", min(weight, 0.95), "config", evidence)
     weight = (0.5 if falling and not flat else 0.15) * base
     weight += 0.25 * _excess(epochs, EPOCHS.usual, -1, 3)
     weight -= 0.2 * _excess(epochs, EPOCHS.high, 1, 2)
-    yield Cause("too_few_epochs", weight, "config", [_setting(run, "epochs", EPOCHS), *seen])
+    # More epochs help a loss that is still falling. Otherwise only their number can be at fault.
+    if run.descent and falling and seen:
+        first, second = run.descent.halves
+        unfinished = [bilingual("training.still_falling", first=first, second=second), *seen]
+        yield Cause(
+            "too_few_epochs", weight, "config", _setting(run, "epochs", EPOCHS, -1, unfinished)
+        )
+    elif epochs is None or epochs < EPOCHS.usual:
+        yield Cause("too_few_epochs", weight, "config", _setting(run, "epochs", EPOCHS, -1, seen))
     if rank and rank <= RANK.low:
         weight = (0.1 if falling or flat else 0.35) * base
         weight += 0.4 * _excess(rank, RANK.low, -1, 4)
-        yield Cause("low_rank", weight, "config", [_setting(run, "lora_r", RANK), *seen])
+        yield Cause("low_rank", weight, "config", _setting(run, "lora_r", RANK, -1, seen))
 
 
 def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:

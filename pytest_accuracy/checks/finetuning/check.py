@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
 
@@ -19,18 +20,23 @@ def finetune(
     version: str | None = None,
     metric: str | None = None,
     goal: float | None = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Finetuning:
     """Diagnoses a task folder, a Trainer's output folder or one log, and fails on any symptom.
 
-    `metric` and `goal` take the place of the success criteria in task.yaml.
+    `metric` and `goal` take the place of the success criteria in task.yaml. `columns` gives the
+    role of a log's column, where its name does not.
     """
     # Imported here, so that a test run without this check does not load them.
     from pytest_accuracy.checks.finetuning.diagnosis import diagnose_run
+    from pytest_accuracy.checks.finetuning.logs.names import Naming
     from pytest_accuracy.checks.finetuning.metric_names import metric_name
     from pytest_accuracy.checks.finetuning.reading.fields import finite_number
     from pytest_accuracy.checks.finetuning.reading.folder import read_run
 
-    run = read_run(Path(path), None if version is None else str(version))
+    naming = Naming(columns)
+    run = read_run(Path(path), None if version is None else str(version), naming)
+    naming.require_matches()
     if metric is not None:
         # The task's threshold was set for its own metric.
         if run.task.metric not in (None, metric_name(metric)):

@@ -26,12 +26,14 @@ from pytest_accuracy.checks.finetuning.symptoms import (
     performance,
     training,
 )
+from pytest_accuracy.checks.finetuning.symptoms.chance import evaluation_improved
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Signs
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.thresholds import FEWEST_LOSSES
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.finetuning import (
@@ -98,8 +100,9 @@ def _result(
     if run.log and run.path.is_dir():
         file = run.log.path.relative_to(run.path).as_posix()
         remarks.append(bilingual("common.log_used", file=file))
-    if run.log and run.log.restarted:
+    if run.log and len(run.log.replaced):
         remarks.append(bilingual("common.restarted"))
+    remarks += [run.log.account()] if run.log else []
     not_checked = []
     for lack, kinds in missing.items():
         checks, reason = listing(map(_named, kinds)), bilingual(f"missing.{lack}")
@@ -148,6 +151,13 @@ def _refuse_empty_pass(run: Run, ran: int) -> None:
         )
     if not ran:
         raise CannotCheck(say("finetuning.nothing_to_diagnose", path=run.path))
+    # Finding no NaN in a few evaluations says nothing of whether the model learned.
+    has_only_a_log = run.log and not (
+        run.descent or run.scores.class_f1 or run.train or run.meets_goal
+    )
+    is_reward = len(run.series("loss")) >= FEWEST_LOSSES  # A loss below zero has no descent.
+    if has_only_a_log and not (is_reward or evaluation_improved(run) or training.does_well(run)):
+        raise CannotCheck(say("finetuning.learning_not_shown", path=run.path))
 
 
 def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:

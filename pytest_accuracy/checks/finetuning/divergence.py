@@ -122,8 +122,11 @@ def evaluation_gap(pair: Aligned, scatter_share: float) -> Onset | None:
         limit = scale * (SCORE_GAP_ON_OTHER_BATCHES if scatter_share else SCORE_GAP)
     # Early scores move fast and by chance. What counts is where the runs end up.
     closing = slice(-max(1, len(pair.steps) // 3), None)
-    ends_near = abs(pair.gap[-1]) <= ONE_POINT * limit[-1]
-    if ends_near and abs(pair.gap[closing].mean()) <= limit[closing].mean():
+    # A score on the training batches is as noisy as they are.
+    by_chance = SCATTER_SIGMAS * noise(pair.baseline) * pair.name.startswith("train_")
+    ends_near = abs(pair.gap[-1]) <= max(ONE_POINT * limit[-1], ONE_POINT * by_chance)
+    most = max(limit[closing].mean(), by_chance / math.sqrt(len(limit[closing])))
+    if ends_near and abs(pair.gap[closing].mean()) <= most:
         return None
     return _shape(pair, np.abs(pair.gap) > limit)
 

@@ -17,7 +17,7 @@ ERROR_RATES = {"wer", "cer"}
 # Only a relative change of these means anything.
 UNBOUNDED = {"loss", "perplexity", "mse", "mae", "rmse"}
 # Logged beside the scores, and no measure of the model.
-COUNTERS = {"num", "tokens", "samples", "steps", "len", "length", "epoch", "mem", "memory"}
+COUNTERS = {"num", "tokens", "samples", "step", "steps", "len", "length", "epoch", "mem", "memory"}
 # What a run is judged by when it names no metric, best first.
 USUAL = ("macro_f1", "f1", "weighted_f1", "micro_f1", "accuracy", "exact_match", "rougel",
          "rouge_l", "bleu", "wer", "cer", "matthews_correlation", "pearson", "mse")  # fmt: skip

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -15,12 +16,20 @@ from pytest_accuracy.checks.finetuning.divergence import (
     gap_beyond,
     loss_gap,
 )
-from pytest_accuracy.checks.finetuning.logs.files import is_surely_log, read_log
+from pytest_accuracy.checks.finetuning.logs.files import is_log, is_surely_log, read_log
 from pytest_accuracy.checks.finetuning.logs.log import Floats, Log, Series
+from pytest_accuracy.checks.finetuning.logs.names import ROLES, Naming, is_held_out, is_loss
+from pytest_accuracy.checks.finetuning.logs.tables import SeveralRuns
 from pytest_accuracy.checks.finetuning.metric_names import COUNTERS, direction, words
+from pytest_accuracy.checks.finetuning.overlap import (
+    differing_unjudged,
+    require_enough_in_common,
+    reservations,
+)
 from pytest_accuracy.checks.finetuning.phrases import bilingual, english, finding, listing
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.judging.patterns import is_ignored, require_matches
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -32,27 +41,61 @@ from pytest_accuracy.settings import Settings, Tolerance
 MOST_CHARTED = 4
 
 
-def recognises(path: Path) -> bool:
+def recognises(path: Path, columns: Mapping[str, str] | None = None) -> bool:
     """Whether this is a training log, or a folder with one."""
+    stated = {name: role for name, role in (columns or {}).items() if role in ROLES}
+    if stated != (columns or {}):
+        return False
     try:
-        log = read_log(path)
+        return is_log(path, Naming(stated))
+    except SeveralRuns:
+        return True
     except CannotCheck:
         # A damaged file of such a name still counts as a log, so that `compare` says what is wrong.
         return is_surely_log(path)
-    # Scores of single rows may have a loss too, but no steps and no learning rate.
-    return log.unit != "entry" or bool(log["learning_rate"] or log["epoch"])
 
 
-def compare(baseline: Path, target: Path, settings: Settings) -> Finetuning:
-    return compare_curves(read_log(baseline), read_log(target), settings)
+def compare(
+    baseline: Path,
+    target: Path,
+    settings: Settings,
+    columns: Mapping[str, str] | None = None,
+    until: float | None = None,
+) -> Finetuning:
+    naming = Naming(columns)
+    logs = read_log(baseline, naming), read_log(target, naming)
+    naming.require_matches()
+    require_matches(
+        settings,
+        [name for log in logs for name in (*log.series, *log.sources.values(), *log.skipped)],
+        "metric",
+    )
+    accounts = list(dict.fromkeys(log.account().en for log in logs))
+    remarks = [log.account() for log in logs][: len(accounts)]
+    for log in logs:
+        log.series = {
+            name: series if until is None else series.where(series.steps <= until)
+            for name, series in log.series.items()
+            if not is_ignored(settings, [name, log.sources.get(name, name)])
+        }
+    result = compare_curves(*logs, settings)
+    result.remarks += remarks
+    result.notes += accounts
+    return result
 
 
 def compare_curves(baseline: Log, target: Log, settings: Settings) -> Finetuning:
     tolerance = settings.tolerance
     if isinstance(tolerance, Tolerance) and tolerance.floors is not None:
         raise CannotCheck(say("finetuning.needs_rtol"))
-    pairs = [pair for name in _compared(baseline) if (pair := _align(baseline, target, name))]
-    if not pairs or not pairs[0].name.endswith("loss") or baseline.unit != target.unit:
+    names = _compared(baseline)
+    pairs = [pair for name in names if (pair := _align(baseline, target, name))]
+    if (
+        not pairs
+        or pairs[0].name != names[0]
+        or not is_loss(names[0])
+        or baseline.unit != target.unit
+    ):
         raise CannotCheck(
             say(
                 "finetuning.no_common_point",
@@ -62,7 +105,10 @@ def compare_curves(baseline: Log, target: Log, settings: Settings) -> Finetuning
             )
         )
     diverged = _first_gap(pairs, tolerance) or _unmatched_nan(target, pairs)
-    remarks = _remarks(baseline, target, pairs, tolerance)
+    if diverged is None:
+        require_enough_in_common(baseline, target, pairs[0])
+    doubts = reservations(baseline, target, pairs, dict.fromkeys(names + _compared(target)))
+    remarks = _remarks(baseline, target, pairs, tolerance) + doubts
     charted = [pair.name for pair in pairs[:MOST_CHARTED] + ([diverged[0]] if diverged else [])]
     result = Finetuning(
         verdict="pass",
@@ -76,11 +122,12 @@ def compare_curves(baseline: Log, target: Log, settings: Settings) -> Finetuning
         step_unit=baseline.unit,
         remarks=remarks,
         notes=english(remarks),
+        warnings=english(doubts),
     )
     if diverged is None:
         return result
     pair, onset = diverged
-    only_evaluation = pairs[0].name == "loss" and pair.name != "loss"
+    only_evaluation = pairs[0].name == "loss" and not _is_training_loss(pair.name)
     result = _failed(result, baseline, target, pair, onset, only_evaluation)
 
     def explain(_lab: Lab) -> None:
@@ -92,9 +139,17 @@ def compare_curves(baseline: Log, target: Log, settings: Settings) -> Finetuning
 
 
 def _compared(log: Log) -> list[str]:
-    """The losses, then whatever else was evaluated."""
-    scores = [n for n in log.series if n.startswith("eval_") and not COUNTERS & set(words(n))]
-    return [name for name in dict.fromkeys(["loss", "eval_loss", *scores]) if log[name]]
+    """The losses, then every score."""
+    is_score = (
+        n for n in log.series if is_held_out(n) or (n.startswith("train_") and not is_loss(n))
+    )
+    scores = [name for name in is_score if not COUNTERS & set(words(name))]
+    names = ["loss", *log.further_losses, "eval_loss", *scores]
+    return [name for name in dict.fromkeys(names) if log[name]]
+
+
+def _is_training_loss(name: str) -> bool:
+    return is_loss(name) and not is_held_out(name)
 
 
 def _values(log: Log, name: str) -> Series:
@@ -106,7 +161,7 @@ def _values(log: Log, name: str) -> Series:
 def _align(baseline: Log, target: Log, name: str) -> Aligned | None:
     expected, actual = _values(baseline, name), _values(target, name)
     # A score may be undefined at first, as a correlation is while every answer is the same.
-    expected = expected if name.endswith("loss") else expected.finite()
+    expected = expected if is_loss(name) else expected.finite()
     steps, left, right = np.intersect1d(expected.steps, actual.steps, return_indices=True)
     if not np.isfinite(expected.values[left]).all():
         raise CannotCheck(say("finetuning.baseline_not_finite", name=name, path=baseline.path))
@@ -117,7 +172,7 @@ def _first_gap(pairs: list[Aligned], tolerance: str | Tolerance) -> tuple[Aligne
     for pair in pairs:
         if tolerance != "auto":
             onset = gap_beyond(pair, tolerance)
-        elif pair is pairs[0]:
+        elif pair is pairs[0] or _is_training_loss(pair.name):
             onset = loss_gap(pair)
         else:
             onset = evaluation_gap(pair, pairs[0].scatter_share)
@@ -134,7 +189,7 @@ def _broken_steps(log: Log, name: str) -> Floats:
 def _unmatched_nan(target: Log, pairs: list[Aligned]) -> tuple[Aligned, Onset] | None:
     """A NaN loss fails at any step, even one that the baseline did not log."""
     for pair in pairs:
-        if pair.name.endswith("loss") and len(step := _broken_steps(target, pair.name)[:1]):
+        if is_loss(pair.name) and len(step := _broken_steps(target, pair.name)[:1]):
             nearest = np.interp(step, pair.steps, pair.baseline)
             return Aligned(pair.name, step, nearest, np.array([np.nan])), Onset("sudden", 0)
     return None
@@ -145,9 +200,6 @@ def _remarks(
 ) -> list[Text]:
     expected, actual = baseline["loss"].steps, target["loss"].steps
     remarks = []
-    if len(expected) and len(actual) and expected[-1] != actual[-1]:
-        ends = {"baseline": baseline.when(expected[-1]), "target": target.when(actual[-1])}
-        remarks.append(bilingual("divergence.lengths", **ends))
     if min(len(expected), len(actual)) > 1 and np.median(np.diff(expected)) != np.median(
         np.diff(actual)
     ):
@@ -155,9 +207,8 @@ def _remarks(
     if tolerance == "auto" and pairs[0].scatter_share:
         remarks.append(bilingual("divergence.other_batches", share=pairs[0].scatter_share))
     remarks += [_both_values(baseline, pair, -1) for pair in pairs[1:MOST_CHARTED]]
-    unmatched = dict.fromkeys(_compared(baseline) + _compared(target))
-    if names := [name for name in unmatched if all(name != pair.name for pair in pairs)]:
-        remarks.append(bilingual("divergence.unmatched", names=listing(names)))
+    if names := differing_unjudged(baseline, target, {*_compared(baseline), *_compared(target)}):
+        remarks.append(bilingual("divergence.unjudged", names=listing(names)))
     return remarks
 
 
@@ -192,8 +243,8 @@ def _failed(
         if baseline.unit == "step" and step > 1:
             evidence.append(bilingual("divergence.late_first", when=when))
     findings = [finding("symptom", kind, evidence)]
-    if pair.name.endswith("loss") and len(broken := _broken_steps(target, pair.name)):
-        key = "training.nan_loss" if pair.name == "loss" else "training.nan_evaluation"
+    if is_loss(pair.name) and len(broken := _broken_steps(target, pair.name)):
+        key = "training.nan_loss" if _is_training_loss(pair.name) else "training.nan_evaluation"
         text = bilingual(key, count=len(broken), when=baseline.when(broken[0]))
         findings.append(finding("symptom", "nan_inf", [text]))
     actions = [bilingual(f"divergence.next_{topic}")]

@@ -77,6 +77,10 @@ class Gate:
         stated: bool | None = _look_up(self.higher_is_better, name)
         return stated
 
+    def names_direction_of(self, name: str) -> bool:
+        """Then the user takes it for a metric, whatever it is called."""
+        return isinstance(self.higher_is_better, Mapping) and name in self.higher_is_better
+
     def direction(self, name: str, known: bool | None = None) -> bool | None:
         choices = (self.stated_direction(name), known, direction.higher_is_better(name))
         return next((choice for choice in choices if choice is not None), None)

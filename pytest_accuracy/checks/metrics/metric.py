@@ -32,24 +32,30 @@ def metric(
     goal: Limit = None,
     higher_is_better: Direction = None,
     slices: Any = None,
+    columns: Mapping[str, str] | None = None,
 ) -> Metrics:
     """Fails if the target's score is worse by more than chance and by more than `margin`.
 
     `value` is a Pair, or one value to hold against `goal` or its recording. A value is a number,
     an array with a score for each sample, a dictionary of several such metrics, or in a Pair the
-    path of a metric file. `slices` gives each sample's slice, or several by name.
+    path of a metric file. `slices` gives each sample's slice, or several by name. `columns` gives
+    the role of a file's column, where the file leaves it in doubt.
     """
     if not isinstance(name, str):
         raise CannotCheck(say("metrics.name_first"))
     gate = Gate(margin=margin, goal=goal, higher_is_better=higher_is_better)
     recording = None
+    halves = (value.baseline, value.target) if isinstance(value, Pair) else (None,)
+    are_files = all(isinstance(half, str | os.PathLike) for half in halves)
+    if columns is not None and not are_files:
+        raise CannotCheck(say("metrics.columns_without_files"))
     if not isinstance(value, Pair):
         after = _by_name(name, value)
         before, recording = _recorded(context, name, after, has_goal=goal is not None)
-    elif all(isinstance(half, str | os.PathLike) for half in (value.baseline, value.target)):
+    elif are_files:
         # The marker's `ignore` names modules, not metrics.
         settings = context.settings.using(ignore=())
-        return of_files.compare(Path(value.baseline), Path(value.target), settings, gate)
+        return of_files.compare(Path(value.baseline), Path(value.target), settings, gate, columns)
     else:
         before, after = _by_name(name, value.baseline), _by_name(name, value.target)
         given = [{key for key, v in side.items() if v is not None} for side in (before, after)]

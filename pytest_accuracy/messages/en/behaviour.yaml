@@ -4,10 +4,14 @@ invented_tool: Invented tool
 format_habit: Format habit
 low_confidence: Low confidence
 knowledge_gap: Knowledge gap
-teach_facts: Fine-tune on such cases, or put the facts in the prompt.
-vote: Vote over several samples, or fine-tune on such cases.
-unwrap: Unwrap the response, or show the format in worked examples.
-list_tools: List the allowed tools in the prompt, or constrain decoding.
+teach_facts: fine-tune on such cases, or put the facts in the prompt
+vote: vote over several samples
+fine_tune: fine-tune on such cases
+unwrap: unwrap the response
+show_format: show the format in worked examples
+list_tools: list the allowed tools in the prompt
+constrain: constrain decoding
+either: "{first}, or {second}"
 passes_with: With {change}, {passing:g} of the {total:g} pass.
 failure_kind: "{kind} in {number} of {total} failures: {seen}."
 wrapping_removed: the wrapping taken off

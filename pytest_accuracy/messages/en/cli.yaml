@@ -1,5 +1,6 @@
 # __init__.py
 interrupted: interrupted.
+bad_column: --column {entry} must be NAME=ROLE, as in y=label.
 
 # compare.py
 no_such_path: "{path} does not exist. Check the path."
@@ -12,6 +13,7 @@ bad_mapping: --mapping {entry} must be BASELINE=TARGET, as in blocks.*=body.*.
 bad_tolerance: --tolerance {text} must be auto, exact, or as in 1e-3,1e-5.
 only_for_metrics: A margin, a goal or a direction is for metrics, and these files are of the kind
   {kind}. Leave it out, or add --kind metrics.
+not_for_this_kind: "{flag} does not apply to files of the kind {kind}. Leave it out, or give --kind."
 bad_number: "{flag} {entry} must be as in 0.01, or accuracy=0.01."
 
 # diagnose.py

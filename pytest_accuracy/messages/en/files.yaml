@@ -37,3 +37,8 @@ key_repeated: this key is given twice
 no_such_field: no such field
 field_too_long: a field is longer than its message
 endless_number: a number does not end
+
+# roles.py
+bad_columns: "columns={given!r} must be a dictionary from a column's name to its role."
+unknown_role: "The column {name} cannot have the role {role!r} here. Give one of {roles}."
+unknown_column: "No column is named {name}. The names are {names}."

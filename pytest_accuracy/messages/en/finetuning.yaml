@@ -29,16 +29,33 @@ goal_unchecked: "{path} has no value for {metric}, so its goal of {goal:g} can't
   {advice}"
 nothing_to_diagnose: "{path} holds nothing to diagnose: no check found its evidence. Add a training
   log with 3 or more losses, the data, or a score and a goal."
+learning_not_shown: "{path} does not show that the run learned: it has fewer than 3 training losses,
+  and its evaluation does not improve. Log the training loss more often, or give a --goal."
 no_symptom: no symptom
 goal_not_checked: goal {goal:.4g} not checked
 checks_run: "{ran} of {total} checks ran"
 
 # logs/files.py
-no_loss: No training loss was found in {path}. Give trainer_state.json, JSON Lines, a CSV with a
-  `loss` column, TensorBoard events, or the console output of the Trainer, MindSpore, MindFormers or
-  Megatron.
+no_loss: No training loss was found in {path}. A log needs lines, keys or a column that are named
+  for it, as in "step 10 loss 0.5". If it has another name, give that with --column NAME=loss (in a
+  test, columns=).
 too_many_files: "{folder} holds over {most_files:,} files. Give one run's folder."
-at_row: "{path}, row {number}"
+
+# logs/tables.py
+several_runs: "{path} holds several runs ({runs}). Export one, or choose it as with --column
+  '{column}=loss' (in a test, columns=)."
+
+# logs/building.py
+one_step: "All {losses} losses of {path} fall on step {step:g}, so they make no curve. Log the step
+  with each, or name the column that counts with --column NAME=step (in a test, columns=)."
+
+# overlap.py
+too_few_common: The logs share only {common} of their {baseline} and {target} points, which is too
+  few for a pass. Log both runs more often, and at the same steps.
+ends_too_early: The baseline ends at {baseline} and the target at {target}, so most of the longer run
+  would go unchecked. To judge only the start, add --until {until:.10g}.
+several_passes: "The steps of {path} start again, and the {losses} losses before that differ from the
+  baseline's. Keep one run to a file, or log the epoch or a global step with each loss."
 
 # logs/tensorboard.py
 bad_event_file: "{path} is damaged, or is not a TensorBoard event file. Copy it again."

@@ -63,6 +63,7 @@ scores_not_flat: "{subject} has the shape {shape}. Give one score for each sampl
 
 # metric.py
 name_first: "accuracy.metric takes a name first: metric('f1', Pair(0.91, 0.90))."
+columns_without_files: columns= is for a Pair of files. Leave it out.
 one_sided_value: Only one side has a value for {name}. Give it for both.
 empty_dictionary: "{name} is an empty dictionary, so nothing would be compared."
 
@@ -70,6 +71,10 @@ empty_dictionary: "{name} is an empty dictionary, so nothing would be compared."
 all_ignored: Every metric of {baseline} is ignored, so nothing was compared.
 metric_missing: "{target} lacks {missing}, which {baseline} has. It has {present}. Measure the same
   metrics, or ignore those."
+differs_unjudged: "Not judged, though it differs between the files: {names}."
+other_units: "{movement}: one file may hold shares and the other percentages. Write both in one
+  unit, or confirm the gain with --higher-is-better or --lower-is-better (in a test,
+  higher_is_better=)."
 unpaired_test: Summaries allow only an unpaired test, which misses small drops. Keep the samples
   files of --log_samples beside the results to get a paired one.
 other_prompts: "{differing} of {total} samples had other prompts; the first is {first}."
@@ -119,24 +124,57 @@ may_be_chance: "{movement}, which on so few samples may be chance. Add samples t
 no_drop_visible: "{name} has too few samples for any drop to show."
 slice_fell: "{name} held overall, but not in {description}."
 
-# stored/files.py
-not_a_metric_file: "{path} is not a metric file. Give one of {suffixes}."
+# stored/document.py, stored/table.py
+not_a_metric_file: "{path} is not a metric file. Give one of {suffixes}, or lines of name = value."
 at_entry: "{path}, entry {entry}"
-no_metric_in_file: "{path} holds no metric. Give names with numbers, such as accuracy: 0.9."
 at_named_entry: "{path}, {name}, entry {entry}"
 not_a_record: "{place} is not a record of names and values. Correct it."
 too_many_rows: "{path} has more than the limit of {most_rows:,} rows. Split it."
+
+# stored/reading.py, stored/two_files.py
+read_values: Read as named numbers.
+read_harness: Read as a file of lm-evaluation-harness.
+read_labels: "Labels: {names}."
+read_predictions: "Predictions: {names}."
+read_metrics: "Metrics: {names}."
+read_slices: "Slices: {names}."
+read_skipped: "Skipped: {names}."
+no_metric_in_file: "{path} holds no metric among its names ({names}). Give names with numbers, such
+  as accuracy: 0.9, or say what a column holds with --column NAME=metric, label or prediction (in a
+  test, columns=)."
+
+# stored/two_tables.py
+read_samples: Read {rows:,} rows as samples, paired by {key}.
+read_tasks: Read {rows:,} rows as tasks, each judged alone and paired by {key}.
+position: position
+the_row: the row {name}
 rows_are_not_samples: "{path} has one row for each {column}, and those are not samples. Keep only
-  the row to compare."
+  the row to compare, or judge each row with --column {column}=task (in a test, columns=)."
+history_differs: "Not compared, since it is a history by step, though it differs: {names}."
 metric_without_name: "{place} has no name for its metric. Give it one."
-metric_repeated: "{place} gives {name} a second time. Keep one row for each metric."
+metric_repeated: "{place} gives {name} a second time. Keep one row for each metric, or name all the
+  columns that tell the rows apart with --column NAME=task (in a test, columns=)."
 sample_without_score: "{place} has no number for {name}. Score every sample."
+rows_unscored: "{name} has no value on either side in {rows:,} of the rows, which were left out."
+labels_moved: The labels in {name} differ between the files, with rows paired by {key}. Score the
+  same samples, or name the column that identifies them with --column NAME=id (in a test, columns=).
+likely_answers: "{prediction} looks like predictions of {label}, but the names do not say so. Confirm
+  it with --column {label}=label --column {prediction}=prediction, or give them other roles (in a
+  test, columns=)."
+unclear_column: "{name} differs between the files, and it is not clear what it holds. Say what the
+  columns ({columns}) are with --column NAME=label, prediction, metric or skip (in a test, columns=).
+  Predictions must be written as their labels are."
+unknown_column_differs: "Not judged, though it differs and may be a score: {names}. Give it a role
+  with --column NAME=metric or skip (in a test, columns=)."
+samples_or_tasks: "{name} got worse in the row {row}, and it is not clear whether the rows, paired by
+  {keys}, are samples to average or tasks to judge one by one. Say so with --column {key}=id or
+  --column {key}=task (in a test, columns=)."
 
 # stored/lm_eval.py
 bad_lm_eval_sample: "{place} lacks doc_id or metrics. Log the samples again."
 
 # stored/metric_file.py
-sample_repeated: "{place} repeats the sample {sample}. Give each an id of its own."
+sample_repeated: "{place} repeats the sample {name}. Give each an id of its own."
 sample_ids_differ: "{name} has {baseline} samples for the baseline and {target} for the target, and
   only one side has {ids}, such as {example}. Score the same samples."
 

@@ -3,6 +3,8 @@ cluster: "{pattern}: {failed} of {cases} fail, against {other_failed} of {other_
   {p_value})"
 remedy_result: "{before} -> {after} of {cases} ({fixed} fixed, {broken} broken)"
 no_remedy_helps: no remedy helps; tried {remedies}
+remedy_validated: remedy {remedy} fixes its failures and breaks no case; it takes more such cases
+  to measure its gain on held-out ones
 remedy_helps: "remedy {remedy} helps: {result}"
 gain_within_chance: "remedy {remedy} did best, but its gain is within chance: {result}"
 held_out: "{result} on held-out cases"

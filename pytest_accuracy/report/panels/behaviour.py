@@ -89,7 +89,10 @@ def _trials(trials: list[Trial], title: str, t: Labels) -> b.Table:
 def _remedies(refinement: Refinement, t: Labels) -> b.Section:
     blocks: list[b.Block] = [_trials(refinement.trials, t("On the half that chooses"), t)]
     if refinement.held_out is None or refinement.gain is None:
-        return b.Section(t("Remedies"), [b.Text(t("No remedy helps.")), *blocks])
+        outcome = t("No remedy helps.")
+        if refinement.validated:
+            outcome = t("The validated fix has no case to fix in this half.")
+        return b.Section(t("Remedies"), [b.Text(outcome), *blocks])
     helps = b.Badge(t("helps"), "good") if refinement.helps else b.Badge(t("within chance"), "warn")
     blocks = [
         b.Facts({t("Best remedy"): b.Name(refinement.held_out.remedy), t("Outcome"): helps}),

@@ -26,6 +26,7 @@ class Gain:
     amount: float
     metric: str
     basis: Text
+    of_checkpoint: bool = False
 
     @property
     def text(self) -> Text:
@@ -96,7 +97,7 @@ def _from_checkpoint(run: Run) -> Gain | None:
     if 0 < lead < CLEAR_LEAD * scatter:
         basis = bilingual("gains.maybe_luck", basis=basis, scatter=scatter)
     metric = "eval_loss" if point.metric == "loss" else point.metric
-    return Gain(lead, metric, basis)
+    return Gain(lead, metric, basis, of_checkpoint=True)
 
 
 def _from_word_model(run: Run) -> Gain | None:

@@ -13,7 +13,7 @@ from pytest_accuracy.checks.finetuning.advice.gains import best_checkpoint, esti
 from pytest_accuracy.checks.finetuning.causes import LIKELY, Cause
 from pytest_accuracy.checks.finetuning.curves import rate_spent
 from pytest_accuracy.checks.finetuning.lineage import show
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import bilingual, listing, sentences
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.formats import describe_format, usual_format
 from pytest_accuracy.checks.finetuning.symptoms.performance import most_confused
@@ -42,6 +42,8 @@ class Remedy:
     difficulty: Difficulty
     steps: list[Text]
     change: dict[str, Setting] = field(default_factory=dict)
+    keeps_best: bool = True
+    """False if it ends at another point than the best checkpoint, whose score it cannot claim."""
 
 
 def advise(run: Run, found: Signs, causes: list[Cause]) -> list[Advice]:
@@ -51,15 +53,16 @@ def advise(run: Run, found: Signs, causes: list[Cause]) -> list[Advice]:
         # A gain is that of fixing the fault, so it is not credited to an unlikely cause of it.
         gain = estimate_gain(run, found, cause) if not place or cause.weight > LIKELY else None
         for remedy in REMEDIES[cause.kind](run, found, cause):
+            own = None if gain and gain.of_checkpoint and not remedy.keeps_best else gain
             advice = Advice(
                 remedy=remedy.kind,
                 cause=cause.kind,
                 title=bilingual(f"remedies.{remedy.kind}"),
                 steps=remedy.steps,
                 difficulty=remedy.difficulty,
-                gain=gain.amount if gain else None,
-                gain_metric=gain.metric if gain else None,
-                gain_basis=gain.text if gain else bilingual("gains.unknown"),
+                gain=own.amount if own else None,
+                gain_metric=own.metric if own else None,
+                gain_basis=own.text if own else bilingual("gains.unknown"),
                 change=remedy.change,
             )
             effort = DIFFICULTIES.index(remedy.difficulty)
@@ -78,7 +81,7 @@ def _by_hand(kind: str, difficulty: Difficulty, **values: object) -> Remedy:
 def _set(run: Run, kind: str, setting: str, value: float) -> Remedy:
     new = round(value) if setting in WHOLE_NUMBERS and value >= 1 else float(f"{value:.2g}")
     old = run.config.number(setting)
-    key = "remedies.set" if old is None else "remedies.change"
+    key = "remedies.set" if old is None or setting in run.config.inferred else "remedies.change"
     step = bilingual(key, setting=setting, old=show(old), new=show(new))
     return Remedy(kind, "low", [step], {setting: new})
 
@@ -122,6 +125,13 @@ def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if not new or new >= (epochs or math.inf):
         return [stopping]
     shorter = _set(run, "fewer_epochs", "epochs", new)
+    if point and log and run.descent:
+        best = (epochs or 0) * point.step / (run.descent.loss.steps[-1] or 1)
+        shorter.keeps_best = new == max(1, round(best))
+        if new > max(1, round(best)) and cause.better_before is None:
+            shorter.steps[0] = sentences(
+                [shorter.steps[0], bilingual("remedies.same_rates", new=new, best=best)]
+            )
     shorter.steps += stopping.steps[1:]
     return [shorter, stopping]
 

@@ -1,90 +1,139 @@
-"""Logs of one record a line: the Trainer's console, MindSpore, MindFormers and Megatron.
+"""Logs of printed lines. Any line counts that names a loss or an evaluation's score.
 
 Lines of any other kind are passed over, since these files hold whatever else the job printed.
 """
 
 from __future__ import annotations
 
-import math
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
+import numpy as np
+
+from pytest_accuracy.checks.finetuning.logs.lines import NUMBER, Values, cleaned, read_line
 from pytest_accuracy.checks.finetuning.logs.log import Record
+from pytest_accuracy.checks.finetuning.logs.names import CLOCKS, STEPS, Naming, is_held_out, is_loss
+from pytest_accuracy.checks.metrics.direction import is_known
 from pytest_accuracy.files.documents import read_lines
-from pytest_accuracy.messages import say
 
-# No record is this long, and the bound keeps the patterns below quick.
-LONGEST_RECORD = 4000
-NUMBER = r"[-+]?(?:\d+(?:\.\d*)?|\.\d+)(?:e[-+]?\d+)?|nan\b|[-+]?inf(?:inity)?\b"
-QUOTED_PAIR = re.compile(
-    rf"""["']([\w/ .@-]{{1,60}})["']\s*:\s*(?:np\.float\d+\(|["'])?({NUMBER})["')]?\s*[,}}]""", re.I
-)
-# "loss: 1.2", "loss is 1.2", "loss=1.2", "step:[  40/ 500]", "Step 40".
-BARE_PAIR = re.compile(
-    r"\b((?:(?:train|training|eval|val|valid|validation|test|grad|global|learning) )?"
-    rf"[a-z][\w/]{{0,40}})(?:\s*[:=]| is|(?<=step)|(?<=epoch)|(?<=iter))\s*\[?\s*({NUMBER})",
-    re.I,
-)
-MEGATRON_STEP = re.compile(r"\biteration\s+(\d+)")
-MEGATRON_FIELD = re.compile(rf"\s*([^:]+):\s*({NUMBER})\s*", re.I)
-PROGRESS_BAR = re.compile(r"\| *(\d+)/(\d+) \[")
-# "Loading checkpoint shards: 50%|". The Trainer's own bar has no title.
-TITLED_BAR = re.compile(r"[^\W\d]\S{0,40}: +\d+%\|")
-
-Values = dict[str, object]
+_BAR = re.compile(r"\d+%\|[^|]*\| *(\d+)/(\d+) \[[^\]]*\]")
+_CELL = re.compile(rf"{NUMBER}%?|(\d+)/\d+|[\d.]+[a-z]{{1,2}}|\d+(:\d\d)+|no log|", re.I)
 
 
-def read_console(path: Path) -> Iterator[Record]:
-    position: Values = {}
-    bar_total = None
+def read_console(path: Path, naming: Naming) -> Iterator[Record]:
+    steps = _steps_from_bars(path)
+    last_of_bar: Record | None = None
+    for number, values, is_bar in _records(path, naming):
+        if number in steps and not any(naming(key) in STEPS for key in values):
+            values["step"] = steps[number]
+        # A bar is drawn again and again at one place, at first with the loss of the step before.
+        if last_of_bar and not (
+            is_bar and _place(last_of_bar[1], naming) == _place(values, naming)
+        ):
+            yield last_of_bar
+        last_of_bar = (number, values) if is_bar else None
+        if not is_bar:
+            yield number, values
+    if last_of_bar:
+        yield last_of_bar
+
+
+def _place(values: Mapping[str, object], naming: Naming) -> Values:
+    return {key: value for key, value in values.items() if naming(key) in CLOCKS}
+
+
+def _records(path: Path, naming: Naming) -> Iterator[tuple[int, Values, bool]]:
+    epoch: Values = {}
+    step: Values = {}
+    header: list[str] = []
     for number, whole_line in read_lines(path):
-        line = whole_line[-LONGEST_RECORD:]
-        # The Trainer prints no step, but its progress bar does. Evaluation has bars of its own.
-        if (bar := PROGRESS_BAR.search(line)) and not TITLED_BAR.search(line):
-            bar_total = bar_total or bar[2]
-            if bar[2] == bar_total:
-                position = {"step": float(bar[1])}
-            line = line[bar.end() :].partition("]")[2]
-        values = _values(line)
-        # Evaluation belongs to the last training step. A mean loss between steps belongs to none.
-        if "loss" in values and not bar_total:
-            own: Values = {key: values[key] for key in ("step", "epoch") if key in values}
-            if position and not own and "nan_steps" not in values:
-                continue
-            position = own or position
-        if values:
-            yield say("common.at_line", path=path, line=number), position | values
+        line = cleaned(whole_line)
+        # What is printed while a bar is shown lands behind it, and has nothing to do with it.
+        if (bar := _BAR.search(line)) and "loss" in line[bar.end() :].lower():
+            line, bar = line[bar.end() :], None
+        values = _row_of_table(line, header) or read_line(line)
+        names = {name: key for key in values if (name := naming(key))}
+        header = header if values else _header(line, naming) or header
+        if "epoch" in names and names["epoch"] != "epochs":
+            epoch = {"epoch": values[names["epoch"]]}
+        if "nan_steps" in names or any(
+            is_loss(n) or (is_held_out(n) and is_known(n)) for n in names
+        ):
+            if not any(not is_held_out(name) for name in names if is_loss(name)):
+                values.pop("position", None)  # It counts the evaluation's batches.
+            has_step = any(naming(key) in STEPS for key in values)
+            yield (
+                number,
+                values | ({} if has_step else step) | ({} if "epoch" in names else epoch),
+                bool(bar),
+            )
+            step = {}
+        elif len(re.findall(r"[^\W\d]{2,}", line)) <= 2 and names.keys() & STEPS[:-1]:
+            step = _place(values, naming)  # A heading, with the loss on the lines below.
 
 
-def _values(line: str) -> Values:
-    if "loss is NAN or INF" in line:
-        # MindSpore raises in place of printing the loss. Its traceback quotes the source as well.
-        return {} if "raise " in line else _bare_pairs(line) | {"nan_steps": 1.0}
-    if "|" in line and (step := MEGATRON_STEP.search(line)):
-        return _megatron(line) | {"step": float(step[1])}
-    if "{" in line and (pairs := QUOTED_PAIR.findall(line)):
-        prefix = "eval_" if "Eval result" in line else ""
-        return {prefix + key: float(value) for key, value in pairs}
-    if "loss" not in line.lower():
+def _cells(line: str) -> list[str]:
+    line = line.strip("|│ ")
+    separator = next((mark for mark in ("|", "│", "\t", ";", ",") if mark in line), None)
+    return [cell.strip() for cell in line.split(separator)]
+
+
+def _header(line: str, naming: Naming) -> list[str]:
+    """The names above a printed table."""
+    if len(line) > 400 or "loss" not in line.lower():
+        return []
+    for cells in (re.split(r" {2,}", line.lstrip("# ")), _cells(line.lstrip("# "))):
+        names = [naming(cell) or "" for cell in cells]
+        if any(map(is_loss, names)) and any(name in CLOCKS for name in names):
+            return cells
+    return []
+
+
+def _row_of_table(line: str, header: list[str]) -> Values:
+    if not header:
         return {}
-    values = _bare_pairs(line)
-    if "overflow cond" in line:
-        values["overflow_cond"] = "overflow cond: True" in line
-    return values
-
-
-def _bare_pairs(line: str) -> Values:
-    return {key.lower(): float(value) for key, value in BARE_PAIR.findall(line)}
-
-
-def _megatron(line: str) -> Values:
-    if " on test set" in line:
+    cells = _cells(re.split(r": +\d+%", line)[0])
+    found = [_CELL.fullmatch(cell) for cell in cells]
+    if len(cells) != len(header) or not all(found) or not any(cells):
         return {}
-    prefix = "eval " if "validation loss" in line else ""
-    fields = (MEGATRON_FIELD.fullmatch(part) for part in line.split("|"))
-    values: Values = {prefix + field[1]: float(field[2]) for field in fields if field}
-    # The loss is left out when every iteration since the last line was skipped.
-    if values.get("number of nan iterations"):
-        values.setdefault("lm loss", math.nan)
-    return values
+    return {key: cell[1] or cell[0] for key, cell in zip(header, found, strict=True) if cell}
+
+
+def _steps_from_bars(path: Path) -> dict[int, float]:
+    """The Trainer prints no step beside its loss, but its progress bar has it. By line number."""
+    lines: list[int] = []
+    before: list[tuple[int, int]] = []
+    after: list[tuple[int, int] | None] = []
+    last = None
+    for number, line in read_lines(path):
+        if "%|" in line and (bar := _BAR.search(cleaned(line))):
+            last = int(bar[1]), int(bar[2])
+            if after and after[-1] is None:
+                after[-1] = last
+        if last and "'loss':" in line:
+            lines.append(number)
+            before.append(last)
+            after.append(None)
+    if not lines:
+        return {}
+    # Evaluation and loading have bars of their own.
+    total = Counter(bar[1] for bar in before).most_common(1)[0][0]
+    drawn, redrawn = (
+        np.array([bar[0] if bar and bar[1] == total else np.nan for bar in bars])
+        for bars in (before, after)
+    )
+    # A bar lags behind a fast run, until printing the loss draws it anew.
+    intervals = np.diff(redrawn)
+    if (
+        len(lines) > 1
+        and (intervals > 0).all()
+        and (redrawn[:-1] < drawn[1:] + (drawn[1:] < redrawn[1:])).all()
+    ):
+        return dict(zip(lines, redrawn.tolist(), strict=True))
+    # Where the two streams were buffered apart, the bars say nothing of the losses.
+    is_in_step = 2 * (np.diff(drawn) > 0).sum() >= len(lines) - 1
+    return {
+        n: step for n, step in zip(lines, drawn.tolist(), strict=True) if is_in_step and step >= 0
+    }

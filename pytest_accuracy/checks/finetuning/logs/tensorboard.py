@@ -33,7 +33,7 @@ def read_events(path: Path) -> Iterator[Record]:
                 fields = dict(_fields(_bytes(value)))
                 if (scalar := _scalar(fields)) is not None:
                     tag = _bytes(fields.get(VALUE_TAG)).decode(errors="replace")
-                    yield str(path), {prefix + tag: scalar, "step": event.get(EVENT_STEP, 0)}
+                    yield 0, {prefix + tag: scalar, "step": event.get(EVENT_STEP, 0)}
     except OSError as error:
         raise CannotCheck(say("common.cannot_read", path=path, reason=error.strerror)) from None
     except ValueError:

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from pytest_accuracy.checks.finetuning.logs.log import Log
+import numpy as np
+
+from pytest_accuracy.checks.finetuning.logs.log import Log, Series
 from pytest_accuracy.checks.finetuning.reading.fields import Fields
+from pytest_accuracy.numerics.thresholds import STRAIGHT_DECAY
 
 # Only these are ever read, so a token or a password beside them can't reach a report.
 SPELLINGS = {
@@ -41,6 +44,8 @@ def keys_of(setting: str) -> list[str]:
 @dataclass
 class Config:
     values: dict[str, object] = field(default_factory=dict)
+    inferred: dict[str, str] = field(default_factory=dict)
+    """How a setting was worked out that no file states, as a key of finetuning/causes.yaml."""
 
     def number(self, setting: str) -> float | None:
         value = self.values.get(setting)
@@ -65,7 +70,26 @@ class Config:
             for setting, name in logged.items()
             if log and (series := log[name].finite())
         }
-        return Config(peaks | self.values)
+        inferred = {}
+        if log and "learning_rate" in peaks and "learning_rate" not in self.values:
+            rate, how = _rate_as_set(log["learning_rate"].finite())
+            peaks["learning_rate"] = float(f"{rate:.3g}")
+            inferred = {"learning_rate": how} if how else {}
+        return Config(peaks | self.values, inferred)
+
+
+def _rate_as_set(rates: Series) -> tuple[float, str | None]:
+    """A log shows the schedule only at its logged steps, and the peak may lie before them."""
+    steps, values = rates.steps, rates.values
+    top = float(values.max())
+    if (values == top).sum() > 1:
+        return top, None
+    if values.argmax() > 0 or len(values) < 2:
+        return top, "highest"
+    slopes = np.diff(values) / np.diff(steps)
+    if len(values) > 2 and np.allclose(slopes, slopes[0], rtol=STRAIGHT_DECAY, atol=0):
+        return float(f"{top - slopes[0] * steps[0]:.2g}"), "extrapolated"
+    return top, "at_least"
 
 
 def read_config(sources: Iterable[Fields]) -> Config:

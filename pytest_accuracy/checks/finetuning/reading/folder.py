@@ -11,11 +11,13 @@ from itertools import islice
 from pathlib import Path
 
 from pytest_accuracy.checks.finetuning.logs.files import first_log, log_files, read_log
+from pytest_accuracy.checks.finetuning.logs.names import Naming
 from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.reading.config import read_config
 from pytest_accuracy.checks.finetuning.reading.fields import Fields, as_text, read_fields
 from pytest_accuracy.checks.finetuning.reading.rows import Split, read_split
 from pytest_accuracy.checks.finetuning.reading.scores import read_scores
+from pytest_accuracy.checks.finetuning.reading.spellings import merged
 from pytest_accuracy.checks.finetuning.reading.task import Task, read_task
 from pytest_accuracy.checks.finetuning.run import Run, Version
 from pytest_accuracy.errors import CannotCheck
@@ -30,22 +32,26 @@ MOST_PREDICTIONS = 200_000
 SPLIT_NAMES = (("valid", "validation", "val", "dev", "eval"), ("test",))
 
 
-def read_run(path: Path, version: str | None) -> Run:
+def read_run(path: Path, version: str | None, naming: Naming) -> Run:
     if not path.exists():
         raise CannotCheck(say("finetuning.no_such_run", path=path))
     if path.name == "task.yaml":
         path = path.parent
     if any((path / name).exists() for name in ("task.yaml", "versions", RESULTS)):
-        return _read_task_folder(path, version)
+        return _read_task_folder(path, version, naming)
     if version is not None:
         raise CannotCheck(say("finetuning.no_versions", path=path))
-    return _read_trainer_output(path)
+    return _read_trainer_output(path, naming)
 
 
-def _read_trainer_output(path: Path) -> Run:
+def _read_trainer_output(path: Path, naming: Naming) -> Run:
     results = [read_fields(path / name) for name in TRAINER_RESULTS if path.is_dir()]
     # The Trainer keeps its log only if the script asks, and the scores are worth judging without.
-    log = first_log(log_files(path))[0] if any(r.content for r in results) else read_log(path)
+    log = (
+        first_log(log_files(path), naming)[0]
+        if any(r.content for r in results)
+        else read_log(path, naming)
+    )
     folders = [path] if path.is_dir() else []
     if log and (folders or path.name == "trainer_state.json"):
         folders.append(log.path.parent)
@@ -61,7 +67,7 @@ def _read_trainer_output(path: Path) -> Run:
     return run
 
 
-def _read_task_folder(folder: Path, wanted: str | None) -> Run:
+def _read_task_folder(folder: Path, wanted: str | None, naming: Naming) -> Run:
     fields = read_fields(folder / "task.yaml")
     task = read_task(fields, folder.resolve().name)
     names = version_names(folder)
@@ -79,7 +85,7 @@ def _read_task_folder(folder: Path, wanted: str | None) -> Run:
     owners = {name, None} if name == active else {name}
     logs = [p for p in log_files(folder) if _owner(p.relative_to(folder), names) in owners]
     logs.sort(key=lambda path: _owner(path.relative_to(folder), names) is None)
-    run.log, unreadable = first_log(logs)
+    run.log, unreadable = first_log(logs, naming)
     run.remarks += [bilingual("common.unreadable", file=p.relative_to(folder)) for p in unreadable]
     sources = [read_fields(run.log.path.parent / "adapter_config.json")] if run.log else []
     if name == active:
@@ -154,7 +160,7 @@ def _class_rows(distribution: Fields, train_rows: int | None) -> dict[str, int]:
     }
     # Some files give shares instead of counts.
     scale = (train_rows or 0) if sum(sizes.values()) <= 1.01 else 1
-    return {label: round(size * scale) for label, size in sizes.items()} if scale else {}
+    return merged({label: round(size * scale) for label, size in sizes.items()}) if scale else {}
 
 
 def _add_data(run: Run) -> None:
@@ -167,7 +173,8 @@ def _add_data(run: Run) -> None:
         )
         if (path := next(filter(Path.is_file, paths), None)) is None:
             return None
-        return read_split(path, path.relative_to(run.path).as_posix(), run.task, excluded)
+        known = run.train.labels if run.train else ()
+        return read_split(path, path.relative_to(run.path).as_posix(), run.task, excluded, known)
 
     run.train = read(("train",), run.config.excluded_lines)
     run.held_out = [split for names in SPLIT_NAMES if (split := read(names))]

@@ -8,13 +8,15 @@ import random
 import re
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from pytest_accuracy.checks.finetuning.reading.fields import as_text
 from pytest_accuracy.checks.finetuning.reading.scores import MOST_CLASSES
+from pytest_accuracy.checks.finetuning.reading.spellings import plain, usual_spellings
 from pytest_accuracy.checks.finetuning.reading.task import Task
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.documents import read_csv, read_json, read_jsonl
@@ -78,8 +80,12 @@ class Split:
             self.sample[slot] = row
 
 
-def read_split(path: Path, name: str, task: Task, excluded: Collection[int] = ()) -> Split:
+def read_split(
+    path: Path, name: str, task: Task, excluded: Collection[int] = (), known: Iterable[str] = ()
+) -> Split:
+    """`known` are the training split's labels, whose spellings the other splits take."""
     split = Split(name)
+    usual = _spellings(path, task) | {plain(label): label for label in known}
     rng = random.Random(0)
     for line, record in _records(path):
         if not isinstance(record, dict):
@@ -87,6 +93,8 @@ def read_split(path: Path, name: str, task: Task, excluded: Collection[int] = ()
         if line not in excluded:
             layout, text, answer = _parts(record, task)
             shape, label = _read_answer(answer, task)
+            if label is not None and not task.labels and usual.get(plain(label), label) != label:
+                shape, label = "respelled", usual[plain(label)]
             row = Row(line, text[-LONGEST_TEXT:], label, _fingerprint(text))
             split.add(row, f"{layout}/{shape}", rng)
     if not split.size:
@@ -96,6 +104,17 @@ def read_split(path: Path, name: str, task: Task, excluded: Collection[int] = ()
     if len(split.labels) > most or task.kind in ("generation", "extraction"):
         split.labels.clear()
     return split
+
+
+def _spellings(path: Path, task: Task) -> dict[str, str]:
+    """Where the task lists its labels, any other spelling is not one of them."""
+    counts: Counter[str] = Counter()
+    for _, record in () if task.labels else islice(_records(path), SAMPLE_SIZE * 5):
+        label = _read_answer(_parts(record, task)[2], task)[1] if isinstance(record, dict) else None
+        counts.update([] if label is None else [label])
+        if len(counts) > 2 * MOST_CLASSES:
+            return {}
+    return usual_spellings(counts)
 
 
 def _records(path: Path) -> Iterator[tuple[int, Any]]:
@@ -149,5 +168,5 @@ def _read_answer(answer: Any, task: Task) -> tuple[str, str | None]:
 
 def _fingerprint(text: str) -> int:
     """Equal for inputs that differ only in case, width, spacing or sentence punctuation."""
-    plain = re.sub(r"[\s。、\"'“”「」]+|[.,!?;:](?!\d)", "", unicodedata.normalize("NFKC", text))
-    return int.from_bytes(hashlib.blake2b(plain.casefold().encode(), digest_size=8).digest(), "big")
+    bare = re.sub(r"[\s。、\"'“”「」]+|[.,!?;:](?!\d)", "", unicodedata.normalize("NFKC", text))
+    return int.from_bytes(hashlib.blake2b(bare.casefold().encode(), digest_size=8).digest(), "big")

@@ -11,6 +11,7 @@ from typing import Any
 
 from pytest_accuracy.checks.finetuning.metric_names import as_share, metric_name
 from pytest_accuracy.checks.finetuning.reading.fields import Fields, as_text, finite_number
+from pytest_accuracy.checks.finetuning.reading.spellings import plain, usual_spellings
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.finetuning import Confusion
@@ -175,6 +176,15 @@ def _f1_of(counts: Sequence[Sequence[float]]) -> list[float]:
 
 def _tally(predictions: Iterable[Prediction]) -> Confusion | None:
     pairs = Counter((p.expected, p.answers[0]) for p in predictions if p.expected and p.answers)
+    spellings: Counter[str] = Counter()
+    for (expected, _), rows in pairs.items():
+        spellings[expected] += rows
+    usual, as_given, pairs = usual_spellings(spellings), pairs, Counter()
+    for (expected, answer), rows in as_given.items():
+        # An answer in a spelling that no label has stays outside the matrix, as a format error.
+        pairs[usual[plain(expected)], usual[plain(answer)] if answer in spellings else answer] += (
+            rows
+        )
     labels = sorted({expected for expected, _ in pairs})
     # Where nearly every row has an answer of its own, the task has no classes.
     if not 1 < len(labels) <= min(MOST_CLASSES, pairs.total() / 3):

@@ -21,6 +21,7 @@ from pytest_accuracy.checks.finetuning.curves import (
 from pytest_accuracy.checks.finetuning.logs.log import Log, Series
 from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
 from pytest_accuracy.checks.finetuning.run import Run
+from pytest_accuracy.checks.finetuning.symptoms.chance import at_chance
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.checks.finetuning.usual_settings import learning_rates
 from pytest_accuracy.numerics.thresholds import (
@@ -236,21 +237,30 @@ def _evaluation_drop(run: Run) -> float:
 
 
 def loss_flat(run: Run, found: Signs) -> Sign | None:
+    guessing = (
+        [] if found.keys() & {"loss_rebound", "overfitting"} or does_well(run) else at_chance(run)
+    )
+    descent = run.descent
+    if guessing and not (descent and descent.from_the_start and descent.share < FLAT_LOSS):
+        return Sign(guessing, harmless="nan_inf" in found)
     descent = _whole_descent(run)
-    if descent.share >= FLAT_LOSS or _evaluation_drop(run) >= FLAT_LOSS or "loss_rebound" in found:
+    has_fallen = descent.share >= FLAT_LOSS or _evaluation_drop(run) >= FLAT_LOSS
+    if (has_fallen and not guessing) or "loss_rebound" in found:
         return None
-    if descent.share + CLEAR_SIGMAS * descent.error / descent.start > SLOW_LOSS:
+    if descent.share + CLEAR_SIGMAS * descent.error / descent.start > SLOW_LOSS and not guessing:
         raise Missing("quiet_losses")
     evidence = [
         bilingual("training.flat", start=descent.start, end=descent.end, count=len(descent.loss))
     ]
     classes = run.class_count
-    if classes > 1 and math.isclose(descent.end, math.log(classes), rel_tol=FLAT_LOSS):
+    if guessing:
+        evidence += guessing
+    elif classes > 1 and math.isclose(descent.end, math.log(classes), rel_tol=FLAT_LOSS):
         evidence.append(bilingual("training.chance", classes=classes, chance=math.log(classes)))
-    return Sign(evidence, harmless=_does_well(run) or "nan_inf" in found)
+    return Sign(evidence, harmless=does_well(run) or "nan_inf" in found)
 
 
-def _does_well(run: Run) -> bool:
+def does_well(run: Run) -> bool:
     if run.meets_goal is not None:
         return run.meets_goal
     return run.metric in ("accuracy", "macro_f1", "f1") and (run.score or 0) >= GOOD_SCORE
@@ -276,7 +286,7 @@ def _too_slow(run: Run) -> float:
 
 def underfitting(run: Run, found: Signs) -> Sign | None:
     descent = _whole_descent(run)
-    if _does_well(run) or found.keys() & {*BROKEN, "overfitting"}:
+    if does_well(run) or found.keys() & {*BROKEN, "overfitting"}:
         return None
     slow = _unconverged(run, descent) and max(descent.share, _evaluation_drop(run)) < _too_slow(run)
     # A fault in the data keeps the loss up too, and is the better explanation.
@@ -284,7 +294,8 @@ def underfitting(run: Run, found: Signs) -> Sign | None:
     unexplained = run.meets_goal is False and not found.keys() & in_data
     high = unexplained and descent.share < STAYS_HIGH and "weak_class" not in found
     unfinished = descent.still_falling and descent.end > MEMORISED * descent.start
-    if not (slow or high or (unexplained and unfinished) or "loss_flat" in found):
+    is_flat = "loss_flat" in found and descent.share < FLAT_LOSS
+    if not (slow or high or (unexplained and unfinished) or is_flat):
         return None
     evidence = [
         bilingual("training.high", start=descent.start, end=descent.end, share=descent.share)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
 from statistics import fmean
@@ -20,6 +21,7 @@ _RUN_CONDITIONS = (
     "chat_template_sha", "system_instruction_sha", "fewshot_as_multiturn", "lm_eval_version",
 )  # fmt: skip
 _CONFIG_CONDITIONS = ("model_dtype", "limit", "gen_kwargs", "random_seed", "fewshot_seed")
+_SAMPLE_KEYS = ("doc_id", "doc", "target", "arguments", "resps", "filtered_resps", "filter")
 _TASK_CONDITIONS = ("n-shot", "versions", "task_hashes")
 
 
@@ -44,29 +46,42 @@ def is_results(document: Any) -> bool:
 
 
 def is_sample(row: Any) -> bool:
-    return isinstance(row, Mapping) and "doc_id" in row and isinstance(row.get("metrics"), list)
+    if not isinstance(row, Mapping) or "doc_id" not in row:
+        return False
+    return isinstance(row.get("metrics"), list) or "filtered_resps" in row or "resps" in row
 
 
-def slim(row: Mapping[str, Any]) -> dict[str, Any]:
-    """Without the document and the responses, which are most of a samples file."""
-    keys = ("doc_id", "metrics", "filter", "prompt_hash", *map(str, row["metrics"]))
-    return {key: row.get(key) for key in keys}
+def _metrics_of(row: Mapping[str, Any]) -> list[str]:
+    """Before 0.4.6 a sample does not list its metrics. They are the keys that it has besides."""
+    if isinstance(row.get("metrics"), list):
+        return list(map(str, row["metrics"]))
+    return [key for key in row if key not in _SAMPLE_KEYS and not key.endswith("_hash")]
 
 
-def read_samples(rows: Iterable[tuple[str, Any]], task: str) -> MetricFile:
+def read_samples(
+    rows: Iterable[tuple[int, Any]], path: Path, task: str, filters: Sequence[str] = ()
+) -> MetricFile:
+    """Older files have a row for each filter without its name, in the order of `filters`."""
     found = MetricFile()
     metrics: dict[str, Samples] = {}
-    for place, row in rows:
+    seen: Counter[str] = Counter()
+    for line, row in islice(rows, MOST_ROWS):
+        place = say("common.at_line", path=path, line=line)
         if not is_sample(row):
             raise CannotCheck(say("metrics.bad_lm_eval_sample", place=place))
-        sample = str(row["doc_id"])
+        sample = str(row["doc_id"]).removesuffix(".0")
         found.prompts[task, sample] = str(row.get("prompt_hash"))
-        for metric in map(str, row["metrics"]):
+        turn = seen[sample]
+        seen[sample] += 1
+        unnamed = filters[turn] if turn < len(filters) else f"filter{turn + 1}" if turn else None
+        for metric in _metrics_of(row):
+            name, value = _name(task, metric, row.get("filter", unnamed)), row.get(metric)
             # A corpus metric, such as BLEU or perplexity, logs a pair and not a score. The
             # plain perplexity of a task logs a log-likelihood, which runs the other way.
-            if _is_number(row.get(metric)) and metric != "perplexity":
-                samples = metrics.setdefault(_name(task, metric, row.get("filter")), Samples())
-                samples.add(sample, float(row[metric]), place)
+            if _is_number(value) and metric != "perplexity":
+                metrics.setdefault(name, Samples()).add(sample, float(value), place)
+            else:
+                found.skipped[name] = hash((found.skipped.get(name), str(value)))
     found.values.update(metrics)
     return found
 
@@ -76,13 +91,17 @@ def read_results(document: Mapping[str, Any], path: Path) -> MetricFile:
     found = MetricFile(conditions=_conditions(document))
     for task in _section(document, "results"):
         results = _section(document, "results", task)
-        logged = _samples_beside(path, task)
+        filters = dict.fromkeys(str(key).partition(",")[2] for key in results if "," in str(key))
+        logged = _samples_beside(path, task, list(filters))
         found.prompts |= logged.prompts
         for key, value in results.items():
             metric, comma, filter_name = str(key).partition(",")
-            if not comma or metric.endswith("_stderr") or not _is_number(value):
+            if not comma or metric.endswith("_stderr"):
                 continue
             name = _name(task, metric, filter_name)
+            if not _is_number(value):
+                found.skipped[name] = value
+                continue
             samples = logged.values.get(name)
             is_sample_mean = isinstance(samples, Samples) and math.isclose(
                 fmean(samples.scores.values()), value, rel_tol=LOGGED_MEAN_ROUNDING
@@ -98,14 +117,12 @@ def read_results(document: Mapping[str, Any], path: Path) -> MetricFile:
     return found
 
 
-def _samples_beside(results: Path, task: str) -> MetricFile:
+def _samples_beside(results: Path, task: str, filters: Sequence[str]) -> MetricFile:
     name = f"samples_{task}_{results.stem.rpartition('_')[2]}.jsonl"
     path = inside(results.parent, name)
     if not path.is_file():
         return MetricFile()
-    lines = islice(documents.read_jsonl(path), MOST_ROWS)
-    rows = ((say("common.at_line", path=path, line=line), row) for line, row in lines)
-    return read_samples(rows, task)
+    return read_samples(documents.read_jsonl(path), path, task, filters)
 
 
 def _conditions(document: Mapping[str, Any]) -> dict[str, str]:

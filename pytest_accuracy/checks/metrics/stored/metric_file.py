@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, field
-from statistics import fmean
 
 import numpy as np
 
@@ -23,7 +22,7 @@ class Samples:
 
     def add(self, sample: str, score: float, place: str) -> None:
         if sample in self.scores:
-            raise CannotCheck(say("metrics.sample_repeated", place=place, sample=sample))
+            raise CannotCheck(say("metrics.sample_repeated", place=place, name=sample))
         self.scores[sample] = score
 
 
@@ -37,6 +36,8 @@ class MetricFile:
     """How the run was set up. Where two runs differ here, they measured different things."""
     prompts: dict[tuple[str, str], str] = field(default_factory=dict)
     """The hash of the prompt, by task and sample."""
+    skipped: dict[str, object] = field(default_factory=dict)
+    """What the file gives as a metric, and cannot be judged as one."""
 
 
 def side_by_side(name: str, baseline: MetricFile, target: MetricFile) -> Measurement:
@@ -67,4 +68,4 @@ def side_by_side(name: str, baseline: MetricFile, target: MetricFile) -> Measure
 
 
 def _mean(value: float | Samples) -> float:
-    return fmean(value.scores.values()) if isinstance(value, Samples) else value
+    return float(np.mean(list(value.scores.values()))) if isinstance(value, Samples) else value

@@ -1,4 +1,9 @@
-setting: "{setting} is {value:g}; {low:.2g} to {high:.3g} is usual."
+stated: "{setting} is {value:g}"
+extrapolated: "{setting} was set to about {value:g}, going by its decay in the log"
+at_least: "{setting} was set to {value:g} or more, since the log only shows it decaying"
+highest: The highest {setting} in the log is {value:g}
+unusual: "{setting}; {low:.2g} to {high:.3g} is usual."
+not_unusual: "{setting}, which by itself would be no cause."
 unknown_setting: The run's files do not give {setting}.
 wasted: The last {share:.0%} of training came after the lowest evaluation loss.
 few: “{label}” has only {rows} training rows.

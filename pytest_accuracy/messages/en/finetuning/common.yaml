@@ -17,7 +17,8 @@ data_moved_on: "{file} has {now} rows and this version was trained on {then}, so
   not used."
 untested: Read from the files; retraining is the test.
 nothing_to_do: Nothing needs to change.
-add_evidence: Nothing needs to change. To run the other checks too, add the evidence that they lack.
+add_evidence: The checks that ran found nothing to change. To run the others too, add the evidence
+  that they lack.
 unexplained: No cause fits these files. Add the training log, the configuration and the data, and
   diagnose again.
 see_suspects: The suspect rows are in {file}, under the output folder.

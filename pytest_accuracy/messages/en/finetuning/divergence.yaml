@@ -19,3 +19,6 @@ next_drifting: "Check what adds up over steps: the optimizer's arguments, the ra
 next_sudden: "Check what happened at that step: its batch, an epoch's end, a resume, a change of
   rate, or an overflow."
 match_setting: Give the target the baseline's value.
+starts: The baseline starts at {baseline} and the target at {target}. Only common steps are compared.
+stops: "The target stops logging these before the baseline does: {names}."
+unjudged: "Not judged, though it differs between the logs: {names}."

@@ -11,3 +11,4 @@ shape_broken_json: invalid JSON
 shape_plain: plain text
 shape_unlisted: text that is not one of the labels
 shape_empty: no answer
+shape_respelled: a label with other capitals or punctuation

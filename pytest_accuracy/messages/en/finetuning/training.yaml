@@ -31,3 +31,4 @@ high: "The model does not fit its own training rows: the loss went from {start:.
 still_falling: "It has not levelled off: it fell by {first:.3g} in the first half of training and
   {second:.3g} in the second."
 evaluation_ends: The evaluation loss ends at {end:.4g}.
+at_chance: The evaluation loss ends at {end:.4g}, and was never better than guessing.

@@ -14,7 +14,7 @@ data_differs: "{file} 有 {now} 筆，但版本紀錄寫的是 {then} 筆；筆�
 data_moved_on: "{file} 有 {now} 筆，而此版本是以 {then} 筆訓練的，因此未採用資料檔。"
 untested: 由檔案推斷，須重新訓練才能驗證。
 nothing_to_do: 不需要任何變更。
-add_evidence: 不需要任何變更；補上缺少的證據即可執行其餘檢查。
+add_evidence: 已執行的檢查未發現需要變更之處；補上缺少的證據即可執行其餘檢查。
 unexplained: 現有檔案不足以判斷原因；請補上訓練日誌、設定與資料後再診斷一次。
 see_suspects: 可疑資料列於輸出資料夾中的 {file}。
 retrain: 其餘設定保持不變，重新訓練與評估，再診斷新的結果。

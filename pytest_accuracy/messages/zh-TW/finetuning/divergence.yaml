@@ -13,3 +13,6 @@ next_first_step: 請檢查第一次更新之前的環節：權重、第一批資
 next_drifting: 請檢查會逐步累積的環節：優化器參數、學習率排程、梯度與精度；accuracy.train 可找出是哪個參數。
 next_sudden: 請檢查該步發生的事：該批資料、一輪的結束、續訓、學習率變動或數值溢位。
 match_setting: 將目標的設定改成與基準相同。
+starts: 基準開始於{baseline}，目標開始於{target}；只比較共同的步數。
+stops: 目標比基準更早停止記錄：{names}。
+unjudged: 兩份日誌中不同但未納入判定：{names}。

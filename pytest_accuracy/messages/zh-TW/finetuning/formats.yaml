@@ -9,3 +9,4 @@ shape_broken_json: 無效的 JSON
 shape_plain: 純文字
 shape_unlisted: 非標籤文字
 shape_empty: 空白答案
+shape_respelled: 大小寫或標點不同的標籤

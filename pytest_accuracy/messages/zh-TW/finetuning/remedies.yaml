@@ -7,6 +7,7 @@ raise_learning_rate: 提高學習率
 raise_learning_rate_how: 將學習率乘以 10。
 raise_learning_rate_watch: 損失應在第一輪內下降；若沒有，請確認權重可訓練，且標籤沒有全被遮蔽。
 fewer_epochs: 減少訓練輪數
+same_rates: 較短的訓練會更早衰減學習率，因此約需 {new:g} 輪才相當於本次最佳的第 {best:.3g} 輪。
 use_checkpoint: 若保留了{when}的檢查點，可直接使用，不必重新訓練。
 early_stopping: 提前停止
 early_stopping_how: 設定 load_best_model_at_end=True 與 metric_for_best_model={metric}，連續 {patience}

@@ -21,3 +21,4 @@ chance: 在 {classes} 個類別中隨機猜測的損失即為 {chance:.4g}。
 high: 模型連訓練資料都尚未學好：損失只下降 {share:.1%}，從 {start:.4g} 到 {end:.4g}。
 still_falling: 損失尚未收斂：前半段下降 {first:.3g}，後半段仍下降 {second:.3g}。
 evaluation_ends: 最後的驗證損失為 {end:.4g}。
+at_chance: 最後的驗證損失為 {end:.4g}，始終沒有優於隨機猜測。

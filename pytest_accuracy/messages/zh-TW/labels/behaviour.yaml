@@ -25,3 +25,4 @@ No remedy helps.: 沒有任何對策有效。
 helps: 有效
 within chance: 在隨機誤差內
 Best remedy: 最佳對策
+The validated fix has no case to fix in this half.: 已驗證的修正在這一半案例中沒有可修好的案例。

@@ -1,0 +1,123 @@
+"""Reads two metric files together, and keeps an account of what was taken for what."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from pathlib import Path
+
+from pytest_accuracy.checks.metrics.direction import higher_is_better, is_known
+from pytest_accuracy.checks.metrics.stored import names
+from pytest_accuracy.checks.metrics.stored.document import Document, read_document
+from pytest_accuracy.checks.metrics.stored.metric_file import MetricFile, Samples
+from pytest_accuracy.checks.metrics.stored.reading import Options, Reading
+from pytest_accuracy.checks.metrics.stored.table import Table, is_blank, number_in
+from pytest_accuracy.checks.metrics.stored.two_tables import TwoTables
+from pytest_accuracy.engine.judging.patterns import require_matches
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.files.decimal_commas import DecimalCommas
+from pytest_accuracy.files.documents import parse_number
+from pytest_accuracy.messages import say
+
+
+def read_both(baseline: Path, target: Path, options: Options) -> Reading:
+    before, after = both = read_document(baseline), read_document(target)
+    known = [name for document in both for name in _names(document)]
+    options.roles.require_matches([*known, names.POSITION])
+    reading = Reading(before.harness or MetricFile(), after.harness or MetricFile())
+    if before.harness:
+        reading.describe(
+            say("metrics.read_harness"),
+            metrics=before.harness.values,
+            skipped=before.harness.skipped,
+        )
+        theirs = after.harness.skipped if after.harness else {}
+        reading.unjudged += (
+            n for n, value in before.harness.skipped.items() if theirs.get(n) != value
+        )
+    _read_values(before, after, options, reading)
+    stands_alone = len(before.tables) == 1 and not any(map(is_known, reading.baseline.values))
+    for key in before.tables | after.tables:
+        if key in before.tables and key in after.tables:
+            TwoTables(before.tables[key], after.tables[key], options, reading).read(stands_alone)
+        elif key in before.tables:
+            reading.baseline.values |= _alone(before.tables[key], options, reading, stands_alone)
+        else:
+            reading.target.values |= _alone(after.tables[key], options, reading, False)
+    metrics = [*reading.baseline.values, *reading.target.values]
+    require_matches(options.settings, [*metrics, *known], "metric")
+    if not reading.baseline.values:
+        raise CannotCheck(
+            next(iter(reading.doubts), None)
+            or say(
+                "metrics.no_metric_in_file",
+                path=baseline,
+                names=", ".join(list(dict.fromkeys(known))[:12]),
+            )
+        )
+    return reading
+
+
+def _names(document: Document) -> Iterator[str]:
+    yield from document.values
+    for table in document.tables.values():
+        yield from table.columns
+        yield from map(table.full_name, table.columns)
+
+
+def _alone(
+    table: Table, options: Options, reading: Reading, stands_alone: bool
+) -> dict[str, float | Samples]:
+    """The other file has another form, or lacks this table."""
+    own = Reading()
+    TwoTables(table, table, options, own).read(stands_alone)
+    reading.notes += own.notes
+    if not own.baseline.values:
+        reading.unjudged += [table.name] if table.name else table.columns
+    return own.baseline.values
+
+
+def _read_values(before: Document, after: Document, options: Options, reading: Reading) -> None:
+    ours, theirs = _numbers(before, options), _numbers(after, options)
+    # A score that has turned into null is not finite. One that is gone is refused later.
+    theirs |= {name: math.nan for name in ours if is_blank(after.values.get(name, "gone"))}
+    reading.baseline.values |= ours
+    reading.target.values |= theirs
+
+    def meaning(document: Document, name: str) -> object:
+        cell = document.values.get(name)
+        number = None if cell is None else number_in(cell)
+        return cell if number is None or math.isnan(number) else number
+
+    others = [name for name in before.values | after.values if name not in ours | theirs]
+    reading.unjudged += (name for name in others if meaning(before, name) != meaning(after, name))
+    if before.values:
+        skipped = (_section(name) for name in before.values if name not in ours)
+        reading.describe(say("metrics.read_values"), metrics=ours, skipped=skipped)
+
+
+def _section(name: str) -> str:
+    parts = name.split("/")
+    return next(
+        ("/".join(parts[: n + 1]) for n, part in enumerate(parts) if part in names.SETTINGS), name
+    )
+
+
+def _numbers(document: Document, options: Options) -> dict[str, float]:
+    numbers, commas = {}, DecimalCommas(document.values.values)
+    for name, cell in document.values.items():
+        role = options.role(name)
+        if role not in (None, "metric") or (
+            not role and (names.is_setting(name) or names.is_bookkeeping(name))
+        ):
+            continue
+        is_score = bool(role) or higher_is_better(name.rpartition("/")[2]) is not None
+        number = number_in(commas.settle(cell))
+        if number is None and (role or is_known(name)) and cell.lstrip("+-.")[:1].isdigit():
+            number = parse_number(cell, f"{document.path}, {name}")  # Says what is wrong with it.
+        # A flag is a setting, unless it is one such as "passed".
+        if number is not None and (
+            cell.lower() not in ("true", "false") or (is_score and is_known(name))
+        ):
+            numbers[name] = number
+    return numbers
