@@ -32,6 +32,12 @@ CHARACTERS_IN_A_VALUE = 100
 LINES_ABOVE_HEADER = 20
 
 NO_VALUE = {"", "-", "n/a", "na", "null", "none"}
+# One number as str() writes a tensor, or with its spread: "tensor(0.5)", "[0.5]", "0.5 ± 0.1".
+_DRESSED = re.compile(
+    r"(?:\w+\.)*(?:tensor|array|float\d*)\(\[*([^\s,\[\]()]+)\]*(?:, *\w+=.*)?\)|\[([^\s,\[\]]+)\]|"
+    r"([^\s±]+) *(?:±|\+/?-) *[\d.,]+%?",
+    re.I,
+)
 
 
 @contextmanager
@@ -240,7 +246,7 @@ def _find_header(path: Path) -> tuple[str, int]:
             below = sorted(filled[index + 1 :]) or [0]
             # Title rows are narrower than the table, and split by no separator of its own.
             named = filled[index] + (not cells[0])
-            if filled[index] > 1 and named >= below[len(below) // 2]:
+            if (filled[index] > 1 or named == len(cells) == 2) and named >= below[len(below) // 2]:
                 found.append((number, -filled[index], separator))
                 break
     if found:
@@ -259,6 +265,8 @@ def parse_number(value: object, place: str) -> float | None:
     if value is None:
         return None
     text = unicodedata.normalize("NFKC", str(value)).strip().replace("\N{MINUS SIGN}", "-")
+    if dressed := _DRESSED.fullmatch(text):
+        text = next(filter(None, dressed.groups()))
     if text.lower() in NO_VALUE:
         return None
     digits = re.sub(r"(?<=\d) (?=\d{3})", "", text.removesuffix("%"))

@@ -108,13 +108,16 @@ def measure_descent(log: Log, loss: Series) -> Descent | None:
     middle = int(np.clip(np.searchsorted(rate_spent(log, loss.steps), 0.5), 1, size - 2))
     reach = min(size // 20, middle)
     halfway = float(values[middle - reach : middle + reach + 1].mean())
+    # Steps that start again with each epoch do not show that a run was resumed.
+    epochs = log["epoch"].finite().values
+    is_resumed = bool(len(epochs) and epochs[0] > max(1.5, LATE_START * epochs[-1]))
     return Descent(
         loss=loss,
         start=start,
         end=end,
         error=spread * math.sqrt(1 / head + 1 / tail),
         halves=(start - halfway, halfway - end),
-        from_the_start=bool(loss.steps[0] <= LATE_START * loss.steps[-1]),
+        from_the_start=bool(loss.steps[0] <= LATE_START * loss.steps[-1]) and not is_resumed,
     )
 
 

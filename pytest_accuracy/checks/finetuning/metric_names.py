@@ -40,4 +40,4 @@ def direction(metric: str) -> int:
 
 
 def as_share(metric: str, value: float) -> float:
-    return value / 100 if SHARES.intersection(words(metric)) and 1 < value <= 100 else value
+    return value / 100 if 1 < value <= 100 and SHARES.intersection(words(metric)) else value

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -143,7 +144,11 @@ def _compared(log: Log) -> list[str]:
     is_score = (
         n for n in log.series if is_held_out(n) or (n.startswith("train_") and not is_loss(n))
     )
-    scores = [name for name in is_score if not COUNTERS & set(words(name))]
+    scores = [
+        name
+        for name in is_score
+        if not COUNTERS & set(words(re.sub(r"(_.+)_(step|epoch)$", r"\1", name)))
+    ]
     names = ["loss", *log.further_losses, "eval_loss", *scores]
     return [name for name in dict.fromkeys(names) if log[name]]
 
@@ -212,10 +217,15 @@ def _remarks(
     return remarks
 
 
+def _shown(log: Log, pair: Aligned) -> str:
+    """A file need not say that a score is of the training rows, and it may not be."""
+    return log.sources.get(pair.name, pair.name) if pair.name.startswith("train_") else pair.name
+
+
 def _both_values(baseline: Log, pair: Aligned, point: int) -> Text:
     values = {"baseline": pair.baseline[point], "target": pair.target[point]}
     when = baseline.when(pair.steps[point])
-    return bilingual("divergence.values", when=when, name=pair.name, **values)
+    return bilingual("divergence.values", when=when, name=_shown(baseline, pair), **values)
 
 
 def _failed(
@@ -229,7 +239,7 @@ def _failed(
     step = float(pair.steps[onset.point])
     when = baseline.when(step)
     topic = "evaluation" if only_evaluation else onset.shape
-    evidence = [bilingual(f"divergence.{topic}", when=when, name=pair.name)]
+    evidence = [bilingual(f"divergence.{topic}", when=when, name=_shown(baseline, pair))]
     points = dict.fromkeys((onset.point, len(pair.steps) - 1))
     evidence += [_both_values(baseline, pair, point) for point in points]
     stage: Stage = "update"

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 _HIGHER = re.compile(
     r"acc|accuracy|(micro|macro)?f\d|fbeta|precision|recall|sensitivity|specificity|(pr|roc)?auc|"
@@ -45,6 +46,7 @@ def _is_negated_likelihood(words: list[str]) -> bool:
     return bool(_LIKELIHOODS.intersection(words) and {"neg", "negative"}.intersection(words))
 
 
+@lru_cache(maxsize=4096)
 def higher_is_better(name: str) -> bool | None:
     """None where the name says nothing, or both. In "task/metric" the metric decides."""
     for part in _parts(name):
@@ -64,6 +66,7 @@ def higher_is_better(name: str) -> bool | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def is_known(name: str) -> bool:
     """Whether the whole name is a metric's. In "accuracy_drop" one word turns the rest round."""
     # lm-evaluation-harness puts its filter after a comma.

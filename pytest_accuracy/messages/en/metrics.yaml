@@ -162,8 +162,10 @@ likely_answers: "{prediction} looks like predictions of {label}, but the names d
   it with --column {label}=label --column {prediction}=prediction, or give them other roles (in a
   test, columns=)."
 unclear_column: "{name} differs between the files, and it is not clear what it holds. Say what the
-  columns ({columns}) are with --column NAME=label, prediction, metric or skip (in a test, columns=).
-  Predictions must be written as their labels are."
+  columns ({columns}) are with --column NAME=label, prediction, metric or skip (in a test, columns=)."
+unlike_labels: "{prediction} hardly ever equals {label}, so it cannot be scored by it. Write both in
+  one form, add a score for each row, or give the columns other roles with --column NAME=ROLE (in a
+  test, columns=)."
 unknown_column_differs: "Not judged, though it differs and may be a score: {names}. Give it a role
   with --column NAME=metric or skip (in a test, columns=)."
 samples_or_tasks: "{name} got worse in the row {row}, and it is not clear whether the rows, paired by

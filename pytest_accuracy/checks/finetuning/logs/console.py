@@ -19,6 +19,7 @@ from pytest_accuracy.checks.metrics.direction import is_known
 from pytest_accuracy.files.documents import read_lines
 
 _BAR = re.compile(r"\d+%\|[^|]*\| *(\d+)/(\d+) \[[^\]]*\]")
+_WORTH_READING = re.compile(r"loss|epoch|step|iter|val|test|dev|number of nan")
 _CELL = re.compile(rf"{NUMBER}%?|(\d+)/\d+|[\d.]+[a-z]{{1,2}}|\d+(:\d\d)+|no log|", re.I)
 
 
@@ -48,8 +49,11 @@ def _records(path: Path, naming: Naming) -> Iterator[tuple[int, Values, bool]]:
     epoch: Values = {}
     step: Values = {}
     header: list[str] = []
+    is_stated = "loss" in naming.roles or "eval_loss" in naming.roles
     for number, whole_line in read_lines(path):
         line = cleaned(whole_line)
+        if not (header or is_stated or _WORTH_READING.search(line.lower())):
+            continue
         # What is printed while a bar is shown lands behind it, and has nothing to do with it.
         if (bar := _BAR.search(line)) and "loss" in line[bar.end() :].lower():
             line, bar = line[bar.end() :], None
@@ -75,7 +79,7 @@ def _records(path: Path, naming: Naming) -> Iterator[tuple[int, Values, bool]]:
 
 
 def _cells(line: str) -> list[str]:
-    line = line.strip("|│ ")
+    line = re.sub("^[|│]|[|│]$", "", line.strip())
     separator = next((mark for mark in ("|", "│", "\t", ";", ",") if mark in line), None)
     return [cell.strip() for cell in line.split(separator)]
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 import re
 import unicodedata
+from functools import lru_cache
 
 from pytest_accuracy.checks.finetuning.logs.names import CLOCKS, in_english, is_loss, series_name
 from pytest_accuracy.checks.metrics.direction import is_known
@@ -28,7 +29,8 @@ _LOSS_AT_STEP = re.compile(
 )
 _WORD = r"_?[^\W\d_][\w/@-]{0,60}"
 _PAIR = re.compile(
-    rf"(?<![\w.])(?P<name>(?:{_WORD} {{1,2}}){{0,2}}?{_WORD}?)(?: ?\((?P<aside>[\w ]+)\))?"
+    rf"(?<![\w.])(?<!\w[/@-])(?P<name>(?:{_WORD} {{1,2}}){{0,2}}?{_WORD}?)"
+    r"(?: ?\((?P<aside>[\w ]+)\))?"
     r"(?:\s*(?::=?|=>?|->|#)\s*|\s+is\s+|\s+|(?<=step)|(?<=epoch)|(?<=iter)|(?=\[))\[?\s*"
     rf"(?:(?P<number>{NUMBER})(?:\s*/\s*(?P<total>\d+))?(?P<percent> ?%)?|(?P<blank>none|null)\b)",
     re.I,
@@ -42,10 +44,12 @@ _SPLIT = re.compile(
 _NOT_PART_OF_A_NAME = {"info", "debug", "warning", "root", "at", "is", "the", "and", "with", "of"}
 _NOT_A_CLOCK = {"total", "max", "per", "warmup", "num", "every", "best", "save", "log"}
 _BRACKETED_EPOCH = re.compile(r"\[\s*(\d+)(?:\s*/\s*\d+)?(?:\]\s*\[|,)\s*(\d+)(?:\s*/\s*\d+)?\]")
-_POSITION = re.compile(
-    r"(?:^|[\[|(])\s*(\d+)\s*/\s*\d+(?![/\d])|(?<![\w/])(\d+)(?:/\s*\d+ batches|it \[)|"
-    r"^\W*(\d+)(?:[\]:,]?\s|\])"
-)
+# The surest first: a line may also start with a date or a rank.
+_POSITIONS = [
+    re.compile(r"[\[|(]\s*(\d+)\s*/\s*\d+(?![/\d])"),
+    re.compile(r"(?<![\w/])(\d+)(?:/\s*\d+ batches|it \[)"),
+    re.compile(r"^\W*(\d+)(?:\s*/\s*\d+(?![/\d]|\s\d\d:)|[:,]?\s|\])"),
+]
 _MEGATRON_STEP = re.compile(r"\biteration\s+(\d+)")
 _MEGATRON_FIELD = re.compile(rf"\s*([^:]+):\s*({NUMBER})\s*", re.I)
 
@@ -103,6 +107,7 @@ def _pairs(line: str) -> Values:
     return _position(rest + line[end:]) | values
 
 
+@lru_cache(maxsize=4096)
 def _key(name: str, aside: str | None) -> str:
     """The name runs back into whatever text came before it, so only some of its words count."""
     *before, last = name.lower().split()
@@ -120,8 +125,8 @@ def _position(text: str) -> Values:
     """A count that has no name, as in "[640/60000]", "[1, 2000]" or a progress bar."""
     if both := _BRACKETED_EPOCH.search(text):
         return {"epoch": both[1], "position": both[2]}
-    found = _POSITION.search(text)
-    return {"position": next(filter(None, found.groups()))} if found else {}
+    found = next(filter(None, (pattern.search(text) for pattern in _POSITIONS)), None)
+    return {"position": found[1]} if found else {}
 
 
 def _megatron(line: str) -> Values:

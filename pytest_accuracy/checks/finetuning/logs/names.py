@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from functools import lru_cache
 
 from pytest_accuracy.checks.finetuning.metric_names import ERROR_RATES, HELD_OUT, metric_name, words
-from pytest_accuracy.checks.metrics.direction import higher_is_better, is_known
+from pytest_accuracy.checks.metrics.direction import higher_is_better
 from pytest_accuracy.files.roles import StatedRoles
 
 ROLES = ("step", "epoch", "loss", "eval_loss", "skip")
@@ -31,9 +31,8 @@ WHOLE_LOSSES = ("loss", "total_loss", "loss_total", "loss_step", "lm_loss")
 """Where a log has one of these, its other losses are parts or averages of it."""
 TRACKER_RUN = "_-_"
 """Weights & Biases exports a chart's columns as "run - train/loss"."""
-_ABOUT_A_LOSS = re.compile(
-    r"scal(e|er|ing)|weight|coef\w*|best|lowest|min|max|every|interval|prev\w*"
-)
+_ERRORS = {*ERROR_RATES, "err", "error", "mae", "mse", "rmse"}
+_ABOUT_A_LOSS = re.compile(r"scal(e|er|ing)|weight|coef\w*|lowest|min|max|every|interval|prev\w*")
 _CHINESE = {
     "[损損]失(?:值|函[数數])?": "loss", "[验驗][证證]集?": "val", "[训訓][练練]集?": "train",
     "[测測][试試]集?": "test", "步[数數骤驟]": "step", "迭代(?:次[数數])?": "iter",
@@ -61,7 +60,7 @@ def series_name(key: str) -> str | None:
     parts = words(re.sub(r"(?i)(train|val|valid|test)?(loss)(?:es)?\b", r"_\1_\2", plain))
     if {"runtime", "second", "time"}.intersection(parts):
         return None
-    if "loss" in parts and any(map(_ABOUT_A_LOSS.fullmatch, parts)):
+    if "best" in parts or ("loss" in parts and any(map(_ABOUT_A_LOSS.fullmatch, parts))):
         return None
     if HELD_OUT.intersection(parts) or "test" in parts:
         name = metric_name("_".join(part for part in parts if part not in ("lm", "value")))
@@ -72,7 +71,8 @@ def series_name(key: str) -> str | None:
     name = "_".join(parts)
     if "loss" in parts:
         return name
-    is_score = is_known(name) and (higher_is_better(name) or ERROR_RATES.intersection(parts))
+    # Not a perplexity, which only repeats the loss and would hold it to a tighter limit.
+    is_score = higher_is_better(name) or not _ERRORS.isdisjoint(parts)
     return NAMES.get(name) or (f"train_{metric_name(name)}" if is_score else None)
 
 

@@ -107,7 +107,9 @@ def unstable_training(run: Run, _found: Signs) -> Sign | None:
         )
         # Long healthy runs have the odd spike, from which they recover.
         rare = len(spikes) <= 1 + len(descent.loss) // POINTS_PER_SPIKE
-        if not evidence and rare and spikes.values[worst] < HARMLESS_SPIKE * descent.start:
+        # A resumed run starts low, so its start is no measure of a spike's height.
+        most = HARMLESS_SPIKE * descent.start * (1 if descent.from_the_start else HARMLESS_SPIKE)
+        if not evidence and rare and spikes.values[worst] < most:
             return Sign([spiked], harmless=True)
         evidence.insert(0, spiked)
     norms = run.series("grad_norm").values

@@ -47,24 +47,34 @@ def _agreement(labels: Column, predictions: Column) -> float:
     return right / max(given, right, 1)
 
 
-def named_answers(table: Table, roles: dict[str, str | None]) -> list[Answers]:
-    """Names propose the columns. A pair counts only if its values are of one kind."""
+def named_answers(
+    table: Table, other: Table, roles: dict[str, str | None]
+) -> tuple[list[Answers], list[Answers]]:
+    """Names propose the pairs. First those whose values are of one kind, then the others."""
     stated = {role: [n for n in roles if roles[n] == role] for role in ("label", "prediction")}
     free = [name for name in roles if roles[name] is None]
     labels = stated["label"] or list(filter(names.may_be_labels, free))
     predictions = stated["prediction"] or list(filter(names.may_be_predictions, free))
     predictions = [name for name in predictions if not names.is_confidence(name)] or predictions
     found: list[Answers] = []
-    # A column such as "answer" may be either, so those that can only be predictions go first.
-    for prediction in sorted(predictions, key=labels.__contains__):
+    unlike: list[Answers] = []
+
+    def is_like_labels(name: str) -> tuple[bool, bool, bool]:
+        is_same = name in other.columns and Counter(table[name].values) == Counter(
+            other[name].values
+        )
+        return name in labels, is_same, "model" not in name.lower()
+
+    # A column such as "answer" may be either, so the likeliest predictions go first.
+    for prediction in sorted(predictions, key=is_like_labels):
         taken = {prediction, *(each.prediction for each in found)}
         pairs = [Answers(label, prediction) for label in labels if label not in taken]
         if not pairs or any(each.label == prediction for each in found):
             continue
         best = max(pairs, key=lambda pair: (pair.agreement(table), _closeness(pair, table)))
-        if best.are_numbers(table) or best.agreement(table) >= FEWEST_RIGHT:
-            found.append(best)
-    return found
+        are_alike = best.are_numbers(table) or best.agreement(table) >= FEWEST_RIGHT
+        (found if are_alike else unlike).append(best)
+    return found, unlike
 
 
 def _closeness(pair: Answers, table: Table) -> float:

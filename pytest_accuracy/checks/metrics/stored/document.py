@@ -139,6 +139,8 @@ def _table(path: Path, name: str, rows: Iterable[tuple[int, Any]], has_lines: bo
             raise _too_many_rows(path)
     for cells in columns.values():
         cells += [""] * (len(lines) - len(cells))
+    if not any(columns["index"]):  # An empty column before the table.
+        del columns["index"]
     return Table(path, name, dict(columns), lines if has_lines else ())
 
 

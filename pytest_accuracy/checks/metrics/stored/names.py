@@ -57,6 +57,12 @@ def is_bookkeeping(name: str) -> bool:
     return is_count or bool(_BOOKKEEPING.fullmatch(words[-1])) or words[-2:] == ["learning", "rate"]
 
 
+def is_of_many(name: str) -> bool:
+    """A row with a count of samples or a standard error sums up many samples, and is none."""
+    words = _words(name)
+    return words[-1] in ("support", "stderr", "samples", "examples") or words == ["n"]
+
+
 def is_cost(name: str) -> bool:
     """It may be gated on, but does not show whether the answers are right."""
     return "latency" in _words(name)

@@ -6,6 +6,7 @@ Samples are averaged, so one may make up for another. Tasks and languages are no
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
@@ -55,6 +56,24 @@ def long_form(table: Table) -> tuple[str, str] | None:
     return None
 
 
+def widened(table: Table) -> Table:
+    """One row for each sample, where the table has one for each sample and metric."""
+    key = next((name for name in table.columns if names.is_id(name) and name != "index"), None)
+    if not key or not (long := long_form(table)) or not _is_unique(table, [key, long[0]]):
+        return table
+    ids = list(dict.fromkeys(table[key].ids))
+    if len(ids) in (1, table.size):
+        return table
+    cells: dict[str, dict[str, str]] = defaultdict(dict)
+    for row, sample in enumerate(table[key].ids):
+        cells[table[long[0]].cells[row]][sample] = table[long[1]].cells[row]
+        for name in table.columns.keys() - {*long, "index"}:
+            cells[name].setdefault(sample, table[name].cells[row])
+    return Table(
+        table.path, table.name, {n: [cells[n].get(i, "") for i in ids] for n in sorted(cells)}
+    )
+
+
 def tell_rows(before: Table, after: Table, roles: dict[str, str | None], has_answers: bool) -> Rows:
     """`roles` has the columns that may name the rows, with what the user says of each."""
     for role, kind in (("task", Rows("tasks").kind), ("id", Rows("samples").kind)):
@@ -66,7 +85,13 @@ def tell_rows(before: Table, after: Table, roles: dict[str, str | None], has_ans
     lasting = [name for name in usable if _lasts(before, after, name)]
     # A label that has no prediction beside it is a class.
     subjects = [n for n in lasting if names.is_subject(n) or n.lower() in ("label", "labels")]
-    ids = sorted(filter(names.is_id, usable), key=lambda name: (name == "index", name != "id"))
+    # pandas writes the names of the rows, whatever they are, as an index.
+    ids = [
+        n
+        for n in usable
+        if names.is_id(n) and (n != "index" or all(map(str.isdecimal, before[n].ids)))
+    ]
+    ids.sort(key=lambda name: (name == "index", name != "id"))
     if long := long_form(before):
         repeats = [n for n in lasting if not before[n].is_numeric and n not in subjects]
         key = [n for n in subjects if n != long[0]]
@@ -92,11 +117,12 @@ def tell_rows(before: Table, after: Table, roles: dict[str, str | None], has_ans
     counts = [
         n for n in lasting if n not in texts and not before[n].has_fractions and not are_samples
     ]
-    # pandas writes each row's position as an index, which says nothing of what the row is.
     ids = [n for n in ids if n != "index" or before[n].ids != Rows("samples").names(before)]
     key = _smallest_key(before, list(dict.fromkeys([*ids, *subjects, *texts, *counts])))
     if repeated := [n for n in ids if n.lower() == "id" and n not in key]:
         key = repeated  # Its repeats are refused later, by their line.
+    if not are_samples and any(map(names.is_of_many, before.columns)) and not _clock(before, key):
+        return Rows("tasks", key)
     if any(name in ids for name in key):
         by_subject = [name for name in key if name in subjects]
         is_doubtful = bool(by_subject) and not are_samples and before.size <= MOST_TASKS

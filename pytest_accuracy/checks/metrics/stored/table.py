@@ -37,7 +37,7 @@ def number_in(cell: str) -> float | None:
     try:
         return float(cell)
     except ValueError:
-        if not any(map(str.isdigit, cell[:12])) or len(cell) > 40:
+        if not any(map(str.isdigit, cell[:16])) or len(cell) > 80:
             return _TRUTHS.get(cell.lower())
     try:
         return parse_number(cell, "")

@@ -18,6 +18,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.decimal_commas import DecimalCommas
 from pytest_accuracy.files.documents import parse_number
 from pytest_accuracy.messages import say
+from pytest_accuracy.results.text import some_of
 
 
 def read_both(baseline: Path, target: Path, options: Options) -> Reading:
@@ -90,7 +91,10 @@ def _read_values(before: Document, after: Document, options: Options, reading: R
         return cell if number is None or math.isnan(number) else number
 
     others = [name for name in before.values | after.values if name not in ours | theirs]
-    reading.unjudged += (name for name in others if meaning(before, name) != meaning(after, name))
+    differing = [name for name in others if meaning(before, name) != meaning(after, name)]
+    reading.unjudged += differing
+    if scores := [name for name in differing if is_known(name) and not options.role(name)]:
+        reading.warnings.append(say("metrics.unknown_column_differs", names=some_of(scores)))
     if before.values:
         skipped = (_section(name) for name in before.values if name not in ours)
         reading.describe(say("metrics.read_values"), metrics=ours, skipped=skipped)
@@ -113,7 +117,7 @@ def _numbers(document: Document, options: Options) -> dict[str, float]:
             continue
         is_score = bool(role) or higher_is_better(name.rpartition("/")[2]) is not None
         number = number_in(commas.settle(cell))
-        if number is None and (role or is_known(name)) and cell.lstrip("+-.")[:1].isdigit():
+        if number is None and is_score and cell.lstrip("+-.")[:1].isdigit():
             number = parse_number(cell, f"{document.path}, {name}")  # Says what is wrong with it.
         # A flag is a setting, unless it is one such as "passed".
         if number is not None and (

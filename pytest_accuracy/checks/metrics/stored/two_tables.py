@@ -16,7 +16,7 @@ from pytest_accuracy.checks.metrics.stored import names
 from pytest_accuracy.checks.metrics.stored.answers import Answers, likely_answers, named_answers
 from pytest_accuracy.checks.metrics.stored.metric_file import Samples
 from pytest_accuracy.checks.metrics.stored.reading import Options, Reading
-from pytest_accuracy.checks.metrics.stored.rows import long_form, tell_rows
+from pytest_accuracy.checks.metrics.stored.rows import long_form, tell_rows, widened
 from pytest_accuracy.checks.metrics.stored.table import Table, is_blank
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -28,13 +28,14 @@ Scores = Sequence[float | None]
 
 class TwoTables:
     def __init__(self, before: Table, after: Table, options: Options, reading: Reading) -> None:
+        before, after = widened(before), widened(after)
         self.before, self.after, self.reading = before, after, reading
         self.roles = {
             name: options.role(name, before.full_name(name))
             or ("skip" if names.is_setting(name) else None)
             for name in before.columns
         }
-        self.answers = named_answers(before, self.roles)
+        self.answers, self.unlike = named_answers(before, after, self.roles)
         taken = {name for each in self.answers for name in (each.label, each.prediction)}
         free = {name: role for name, role in self.roles.items() if name not in taken}
         free[names.POSITION] = free.get(names.POSITION) or options.roles.of(names.POSITION)
@@ -243,6 +244,10 @@ class TwoTables:
         return is_title or names.is_bookkeeping(name) or names.is_cost(name) or names.is_id(name)
 
     def _doubt_what_differs(self, differing: Sequence[str]) -> None:
+        for pair in self.unlike[:1]:
+            self.reading.doubts.append(
+                say("metrics.unlike_labels", label=pair.label, prediction=pair.prediction)
+            )
         if not (unclear := [name for name in differing if not self._is_bookkeeping(name)]):
             return
         same = [
@@ -296,7 +301,9 @@ class TwoTables:
         derived: dict[str, tuple[Scores, Scores | None]] = {}
         for answers in self.answers:
             name, both = self._scored_answers(answers)
-            if any(name in taken for taken in (given, derived, self.reading.baseline.values)):
+            if self.answers[1:] or any(
+                name in taken for taken in (given, derived, self.reading.baseline.values)
+            ):
                 name = self.before.full_name(answers.prediction, name.rpartition("/")[2])
             if both not in given.values():
                 derived[name] = both
