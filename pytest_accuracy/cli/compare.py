@@ -116,26 +116,25 @@ def _kind_of(baseline: Path, target: Path, columns: dict[str, str] | None) -> st
         for path in (baseline, target)
     )
     if before is None or after is None:
-        raise _unknown_kind(target if before else baseline)
+        path = target if before else baseline
+        unknown = say("cli.unknown_kind", path=path, kinds=", ".join(KINDS))
+        raise CannotCheck(sentences(_why_no_log(path), unknown))
     if before != after:
-        raise CannotCheck(
-            say("cli.two_kinds", baseline=baseline, before=before, target=target, after=after)
-        )
+        two = say("cli.two_kinds", baseline=baseline, before=before, target=target, after=after)
+        other = {("logs", "metrics"): target, ("metrics", "logs"): baseline}.get((before, after))
+        raise CannotCheck(sentences(_why_no_log(other) if other else None, two))
     return before
 
 
-def _unknown_kind(path: Path) -> CannotCheck:
+def _why_no_log(path: Path) -> str | None:
     """Any text may be a log, so that reader knows best what is wrong."""
     from pytest_accuracy.checks.finetuning.logs.files import read_log
 
-    reason = ""
     try:
         read_log(path)
     except CannotCheck as error:
-        reason = str(error)
-    return CannotCheck(
-        sentences(reason, say("cli.unknown_kind", path=path, kinds=", ".join(KINDS)))
-    )
+        return str(error)
+    return None
 
 
 def _mapping(entries: list[str]) -> dict[str, str]:

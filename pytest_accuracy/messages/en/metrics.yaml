@@ -129,11 +129,13 @@ not_a_metric_file: "{path} is not a metric file. Give one of {suffixes}, or line
 at_entry: "{path}, entry {entry}"
 at_named_entry: "{path}, {name}, entry {entry}"
 not_a_record: "{place} is not a record of names and values. Correct it."
+no_header: "{path} starts with a row of values ({names}). Put a row of column names above it."
 too_many_rows: "{path} has more than the limit of {most_rows:,} rows. Split it."
 
 # stored/reading.py, stored/two_files.py
 read_values: Read as named numbers.
 read_harness: Read as a file of lm-evaluation-harness.
+no_value: "Not judged, since the baseline has no value for it: {names}."
 read_labels: "Labels: {names}."
 read_predictions: "Predictions: {names}."
 read_metrics: "Metrics: {names}."
@@ -166,11 +168,11 @@ unclear_column: "{name} differs between the files, and it is not clear what it h
 unlike_labels: "{prediction} hardly ever equals {label}, so it cannot be scored by it. Write both in
   one form, add a score for each row, or give the columns other roles with --column NAME=ROLE (in a
   test, columns=)."
-unknown_column_differs: "Not judged, though it differs and may be a score: {names}. Give it a role
+unknown_column_differs: "Not judged, though it differs and may matter: {names}. Give it a role
   with --column NAME=metric or skip (in a test, columns=)."
 samples_or_tasks: "{name} got worse in the row {row}, and it is not clear whether the rows, paired by
-  {keys}, are samples to average or tasks to judge one by one. Say so with --column {key}=id or
-  --column {key}=task (in a test, columns=)."
+  {keys}, are samples to average or tasks to judge one by one. Say so with {as_samples} or
+  {as_tasks} (in a test, columns=)."
 
 # stored/lm_eval.py
 bad_lm_eval_sample: "{place} lacks doc_id or metrics. Log the samples again."

@@ -36,7 +36,7 @@ class Axis:
                 self._offsets = (epochs - epochs.min()) * period
             return
         starts = np.flatnonzero((np.diff(steps) < 0) & (steps[1:] <= steps[0])) + 1
-        for start in starts[: len(steps) // 2]:
+        for start in () if _is_one_each(steps) else starts:
             if _goes_on(losses[:, VALUE], start):
                 self._offsets[start:] += period
 
@@ -61,7 +61,7 @@ def _is_one_each(epochs: Points) -> bool:
 def _goes_on(values: Points, start: int) -> bool:
     """In a new epoch the loss goes on from where it was. In a new run it is back at its start."""
     first, before, after = (
-        part.mean()
+        np.median(part)
         for part in (
             values[: min(3, start)],
             values[max(start - 3, 0) : start],

@@ -19,6 +19,8 @@ from pytest_accuracy.checks.metrics.direction import is_known
 from pytest_accuracy.files.documents import read_lines
 
 _BAR = re.compile(r"\d+%\|[^|]*\| *(\d+)/(\d+) \[[^\]]*\]")
+# Reading takes time, which long lines of warnings and paths are not worth.
+SHORT_LINE = 100
 _WORTH_READING = re.compile(r"loss|epoch|step|iter|val|test|dev|number of nan")
 _CELL = re.compile(rf"{NUMBER}%?|(\d+)/\d+|[\d.]+[a-z]{{1,2}}|\d+(:\d\d)+|no log|", re.I)
 
@@ -52,7 +54,9 @@ def _records(path: Path, naming: Naming) -> Iterator[tuple[int, Values, bool]]:
     is_stated = "loss" in naming.roles or "eval_loss" in naming.roles
     for number, whole_line in read_lines(path):
         line = cleaned(whole_line)
-        if not (header or is_stated or _WORTH_READING.search(line.lower())):
+        if not (
+            header or is_stated or len(line) < SHORT_LINE or _WORTH_READING.search(line.lower())
+        ):
             continue
         # What is printed while a bar is shown lands behind it, and has nothing to do with it.
         if (bar := _BAR.search(line)) and "loss" in line[bar.end() :].lower():
@@ -62,9 +66,7 @@ def _records(path: Path, naming: Naming) -> Iterator[tuple[int, Values, bool]]:
         header = header if values else _header(line, naming) or header
         if "epoch" in names and names["epoch"] != "epochs":
             epoch = {"epoch": values[names["epoch"]]}
-        if "nan_steps" in names or any(
-            is_loss(n) or (is_held_out(n) and is_known(n)) for n in names
-        ):
+        if "nan_steps" in names or any(is_loss(n) or is_known(n) for n in names):
             if not any(not is_held_out(name) for name in names if is_loss(name)):
                 values.pop("position", None)  # It counts the evaluation's batches.
             has_step = any(naming(key) in STEPS for key in values)

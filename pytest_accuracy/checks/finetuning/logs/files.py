@@ -135,10 +135,12 @@ def is_log(path: Path, naming: Naming) -> bool:
     if path.is_dir():
         log, _ = first_log(log_files(path), naming)
         return log is not None
+    if path.suffix.lower() in (".yaml", ".yml"):
+        return False
     records = [record for _, record in islice(_records(path, naming), FIRST_RECORDS)]
     names = {naming(key) or "" for record in records for key in record}
     if path.suffix.lower() not in TABLE_SUFFIXES or is_surely_log(path):
-        return bool(records)
+        return is_surely_log(path) or "nan_steps" in names or any(map(is_loss, names))
     if len(records) < 2 or not any(map(is_loss, names)) or _has_final_scores(path):
         return False
     clocks = {str([v for key, v in record.items() if naming(key) in CLOCKS]) for record in records}

@@ -13,7 +13,7 @@ from typing import Any
 from pytest_accuracy.checks.metrics.stored import lm_eval
 from pytest_accuracy.checks.metrics.stored.metric_file import MOST_ROWS, MetricFile
 from pytest_accuracy.checks.metrics.stored.names import is_setting
-from pytest_accuracy.checks.metrics.stored.table import Table, as_cell
+from pytest_accuracy.checks.metrics.stored.table import Table, as_cell, number_in
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files import documents
 from pytest_accuracy.messages import say
@@ -113,6 +113,9 @@ def _named_lines(path: Path) -> dict[str, str]:
 def _add_rows(document: Document, name: str, rows: Rows, has_lines: bool) -> None:
     path, head = document.path, list(islice(rows, 2))
     rows = chain(head, rows)
+    keys = list(head[0][1]) if head and isinstance(head[0][1], dict) else []
+    if has_lines and keys and 2 * sum(number_in(key) is not None for key in keys) >= len(keys):
+        raise CannotCheck(say("metrics.no_header", path=path, names=", ".join(keys[:8])))
     if head and not name and lm_eval.is_sample(head[0][1]):
         document.harness = lm_eval.read_samples(rows, path, "")
     elif len(head) == 1 and not name and isinstance(head[0][1], Mapping):

@@ -20,9 +20,9 @@ _SUBJECTS = re.compile(
     r"(task|dataset|benchmark|split|class(es)?|lang|language|locale|model|subset|subject|domain|"
     r"category|categories|group)s?"
 )
-_LABELS = re.compile(r"labels?|true|truth|gold|gt|expected|references?|ref|actual|targets?|y")
+_LABELS = re.compile(r"labels?|true|truth|gold|gt|expected|references?|ref|targets?|y")
 _PREDICTIONS = re.compile(r"y?pred\w*|guess(es)?|hyp|hypothes[ie]s|y?hat|generated|decoded")
-_EITHER = re.compile(r"answers?|outputs?|responses?")
+_EITHER = re.compile(r"answers?|outputs?|responses?|actual")
 _CONFIDENCE = re.compile(r"prob\w*|conf|confidences?|logits?")
 # These describe a metric, and are no metric even beside its name.
 _ABOUT_A_METRIC = re.compile(r"stderr|std|stdev|stddev|sem|support|threshold")
@@ -30,6 +30,7 @@ _BOOKKEEPING = re.compile(
     r"epochs?|steps?|seeds?|version|time|timestamp|date|runtime|seconds?|duration|size|flos|lr|"
     r"label|prediction|pred|length|len|samples|count|tokens"
 )
+_UNITS = {"s", "ms", "sec", "secs", "min", "mins", "minutes", "h"}
 _PREPOSITIONS = {"per", "by", "at", "on", "for"}
 
 
@@ -48,13 +49,27 @@ def is_setting(name: str) -> bool:
 def is_bookkeeping(name: str) -> bool:
     """A number about the run or the data. One that names a metric is not, as "f1/DATE" shows."""
     words = _words(name)
+    words = words[:-1] if words[1:] and words[-1] in _UNITS else words
     if _ABOUT_A_METRIC.fullmatch(words[-1]) and not _PREPOSITIONS.intersection(words):
         return True
-    is_count = words[0] in ("n", "num")
     if higher_is_better(name) is not None:
         # "loss/count" and "f1/n" say over how many the metric was taken.
         return words in (["count"], ["n"], ["samples"])
-    return is_count or bool(_BOOKKEEPING.fullmatch(words[-1])) or words[-2:] == ["learning", "rate"]
+    return (
+        is_count(name)
+        or bool(_BOOKKEEPING.fullmatch(words[-1]))
+        or words[-2:] == ["learning", "rate"]
+    )
+
+
+def is_count(name: str) -> bool:
+    """Of the samples, or of those that went right: either way, a change in it matters."""
+    words = _words(name)
+    return words[0] in ("n", "num") or words[-1] in ("count", "samples")
+
+
+def is_replicate(name: str) -> bool:
+    return name.lower() in _REPLICATES
 
 
 def is_of_many(name: str) -> bool:
@@ -73,7 +88,7 @@ def is_confidence(name: str) -> bool:
 
 
 def is_id(name: str) -> bool:
-    return _words(name)[-1] in _IDS or name.lower() in _REPLICATES
+    return _words(name)[-1] in _IDS or is_replicate(name)
 
 
 def is_subject(name: str) -> bool:
@@ -94,11 +109,14 @@ def _may_hold_answers(name: str) -> bool:
 
 
 def may_be_predictions(name: str) -> bool:
-    is_named = _has(_PREDICTIONS, name) or (_has(_EITHER, name) and not _has(_LABELS, name))
+    name = name.replace("/", "_")
+    is_truth = _has(_LABELS, re.sub("(?i)labels?", "", name))
+    is_named = _has(_PREDICTIONS, name) or (_has(_EITHER, name) and not is_truth)
     return is_named and _may_hold_answers(name)
 
 
 def may_be_labels(name: str) -> bool:
+    name = name.replace("/", "_")
     if "correct" in _words(name) and (_has(_EITHER, name) or _has(_LABELS, name)):
         return _words(name)[0] == "correct"  # "correct_answer", and not "answer_correct".
     is_named = _has(_LABELS, name) or _has(_EITHER, name)

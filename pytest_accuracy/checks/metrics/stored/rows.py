@@ -124,8 +124,14 @@ def tell_rows(before: Table, after: Table, roles: dict[str, str | None], has_ans
     if not are_samples and any(map(names.is_of_many, before.columns)) and not _clock(before, key):
         return Rows("tasks", key)
     if any(name in ids for name in key):
-        by_subject = [name for name in key if name in subjects]
-        is_doubtful = bool(by_subject) and not are_samples and before.size <= MOST_TASKS
+        # A row for each language and seed is no sample, though a seed alone is.
+        rest = [name for name in key if name not in subjects]
+        is_doubtful = (
+            rest != key
+            and all(map(names.is_replicate, rest))
+            and not are_samples
+            and before.size <= MOST_TASKS
+        )
         return Rows("unsure" if is_doubtful else "samples", key)
     if clock := _clock(before, key):
         return Rows("history", [clock])

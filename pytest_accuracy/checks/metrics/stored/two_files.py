@@ -47,15 +47,11 @@ def read_both(baseline: Path, target: Path, options: Options) -> Reading:
             reading.target.values |= _alone(after.tables[key], options, reading, False)
     metrics = [*reading.baseline.values, *reading.target.values]
     require_matches(options.settings, [*metrics, *known], "metric")
-    if not reading.baseline.values:
-        raise CannotCheck(
-            next(iter(reading.doubts), None)
-            or say(
-                "metrics.no_metric_in_file",
-                path=baseline,
-                names=", ".join(list(dict.fromkeys(known))[:12]),
-            )
-        )
+    for document, found in ((before, reading.baseline), (after, reading.target)):
+        if not found.values:
+            listed = some_of(dict.fromkeys(_names(document)), 12) or say("finetuning.none")
+            no_metric = say("metrics.no_metric_in_file", path=document.path, names=listed)
+            raise CannotCheck(next(iter(reading.doubts), no_metric))
     return reading
 
 
@@ -93,7 +89,17 @@ def _read_values(before: Document, after: Document, options: Options, reading: R
     others = [name for name in before.values | after.values if name not in ours | theirs]
     differing = [name for name in others if meaning(before, name) != meaning(after, name)]
     reading.unjudged += differing
-    if scores := [name for name in differing if is_known(name) and not options.role(name)]:
+    scores = [
+        n for n in differing if is_known(n) or (names.is_count(n) and not names.is_setting(n))
+    ]
+    blank = [
+        n
+        for n in others
+        if is_known(n) and is_blank(before.values.get(n, "gone")) and not names.is_setting(n)
+    ]
+    if blank := [name for name in blank if not options.role(name)]:
+        reading.warnings.append(say("metrics.no_value", names=some_of(blank)))
+    if scores := [name for name in scores if not options.role(name)]:
         reading.warnings.append(say("metrics.unknown_column_differs", names=some_of(scores)))
     if before.values:
         skipped = (_section(name) for name in before.values if name not in ours)

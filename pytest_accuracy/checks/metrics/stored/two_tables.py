@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from pytest_accuracy.checks.metrics.direction import higher_is_better, is_vague
+from pytest_accuracy.checks.metrics.direction import higher_is_better, is_known, is_vague
 from pytest_accuracy.checks.metrics.measurement import losses
 from pytest_accuracy.checks.metrics.stored import names
 from pytest_accuracy.checks.metrics.stored.answers import Answers, likely_answers, named_answers
@@ -154,6 +154,8 @@ class TwoTables:
                 self.reading.baseline.values[name] = _or_nan(self.before.score(column, row))
                 if other is not None:
                     self.reading.target.values[name] = _or_nan(self.after.score(column, other))
+        if blank := [name for name in skipped if is_known(name) and not self.options.role(name)]:
+            self.reading.warnings.append(say("metrics.no_value", names=some_of(blank)))
         self.reading.unjudged += (
             self.before.full_name(task) for task in theirs if task not in ours
         )
@@ -189,6 +191,9 @@ class TwoTables:
             self.answers = [a for a in self.answers if not a.are_free_text(self.before)]
         elif not self.answers and stands_alone:
             self._doubt_what_differs(differing)
+        # A loss may hold while the answers go wrong.
+        if not (self.answers or any(map(higher_is_better, self.metrics))):
+            self._guess_answers(differing, only_classes=True)
         labels = [each.label for each in self.answers]
         predictions = [each.prediction for each in self.answers]
         self._require([*labels, *predictions])
@@ -248,20 +253,25 @@ class TwoTables:
             self.reading.doubts.append(
                 say("metrics.unlike_labels", label=pair.label, prediction=pair.prediction)
             )
-        if not (unclear := [name for name in differing if not self._is_bookkeeping(name)]):
-            return
-        same = [
-            name for name in self.before.columns if name not in differing and not self.roles[name]
-        ]
-        if likely := likely_answers(self.before, same, unclear):
-            self.answers = [likely]
-            self.metrics = [n for n in self.metrics if n not in (likely.label, likely.prediction)]
-            doubt = say("metrics.likely_answers", label=likely.label, prediction=likely.prediction)
-        else:
-            doubt = say(
-                "metrics.unclear_column", name=unclear[0], columns=some_of(self.before.columns, 20)
+        unclear = [name for name in differing if not self._is_bookkeeping(name)]
+        if unclear and not self._guess_answers(differing):
+            columns = some_of(self.before.columns, 20)
+            self.reading.doubts.append(
+                say("metrics.unclear_column", name=unclear[0], columns=columns)
             )
-        self.reading.doubts.append(doubt)
+
+    def _guess_answers(self, differing: Sequence[str], only_classes: bool = False) -> bool:
+        same = [n for n in self.before.columns if n not in differing and not self.roles[n]]
+        unclear = [n for n in differing if not self._is_bookkeeping(n) and not is_known(n)]
+        likely = likely_answers(self.before, same, unclear)
+        if not likely or (only_classes and likely.are_free_text(self.before)):
+            return False
+        self.answers = [likely]
+        self.metrics = [n for n in self.metrics if n not in (likely.label, likely.prediction)]
+        self.reading.doubts.append(
+            say("metrics.likely_answers", label=likely.label, prediction=likely.prediction)
+        )
+        return True
 
     def _is_slice(self, name: str, differing: Sequence[str]) -> bool:
         if self.roles[name] not in (None, "label"):
@@ -338,6 +348,10 @@ class TwoTables:
 
     def _doubt_the_rows(self, name: str, expected: Samples, actual: Samples) -> None:
         """Where no row fell by much, it does not matter what the rows are."""
+
+        def flags(role: str) -> str:
+            return " ".join(f"--column {key}={role}" for key in self.rows.key or [names.POSITION])
+
         before, after = (np.array(list(each.scores.values())) for each in (expected, actual))
         rises = self.options.gate.direction(name)
         drops = np.abs(after - before) if rises is None else losses(before, after, rises)
@@ -347,7 +361,8 @@ class TwoTables:
                     "metrics.samples_or_tasks",
                     name=name,
                     row=list(expected.scores)[int(np.where(fell, drops, 0).argmax())],
-                    key=self.rows.key[-1] if self.rows.key else names.POSITION,
+                    as_samples=flags("id"),
+                    as_tasks=flags("task"),
                     keys=self._key_text(),
                 )
             )
