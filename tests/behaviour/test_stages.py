@@ -214,3 +214,22 @@ def test_a_passing_check_asks_each_case_once_and_in_batches():
 )
 def test_misuse_is_an_error(function, options, words):
     assert words in refusal(behaviour, CASES, function, **options)
+
+
+def test_a_remedy_that_was_tried_in_vain_is_not_advised():
+    cases = [case for case in CASES if case["tags"] == ["unsure"]]
+    result = outcome(behaviour, cases, model, remedies=["majority_vote"])
+    assert result.refinement.describe() == "no remedy helps; tried majority_vote"
+    assert result.root_causes[0].fix.hint == "Fine-tune on such cases."
+
+
+@pytest.mark.parametrize("chatty", [1, 2, 4])
+def test_a_validated_remedy_is_not_said_to_be_useless(chatty):
+    result = outcome(behaviour, CASES[:20] + CASES[60 : 60 + chatty], model, remedies=["unwrap"])
+    assert result.root_causes[0].status == "validated"
+    assert result.refinement.describe().startswith("remedy unwrap fixes its failures")
+
+
+def test_unwrapping_that_breaks_a_right_response_is_not_validated():
+    cases = [{"prompt": "'a'", "expected": "a"}, {"prompt": "'b'", "expected": "'b'"}]
+    assert outcome(behaviour, cases, lambda prompt: prompt).root_causes[0].status == "suspected"

@@ -85,6 +85,7 @@ def test_one_more_error_in_a_hundred_is_no_large_drop():
         ("test_neg_log_loss", 5.0, "pass", False),
         ("eval_macro_f1", 5.0, "pass", False),
         ("reconstruction_loss", 0.1, "pass", False),
+        ("neg_reward", 5.0, "error", False),
         ("accuracy_drop", 5.0, "error", False),
         ("error_free_share", 0.2, "error", False),
         ("accuracy_drop", 1.2, "pass", True),

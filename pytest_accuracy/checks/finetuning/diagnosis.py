@@ -11,6 +11,7 @@ from pytest_accuracy.checks.finetuning.advice.remedies import advise
 from pytest_accuracy.checks.finetuning.causes import Cause, weigh_causes
 from pytest_accuracy.checks.finetuning.curves import for_chart
 from pytest_accuracy.checks.finetuning.lineage import ancestry, lineage_remarks
+from pytest_accuracy.checks.finetuning.metric_names import direction
 from pytest_accuracy.checks.finetuning.phrases import (
     bilingual,
     english,
@@ -28,6 +29,7 @@ from pytest_accuracy.checks.finetuning.symptoms import (
 )
 from pytest_accuracy.checks.finetuning.symptoms.chance import evaluation_improved
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Signs
+from pytest_accuracy.checks.metrics.direction import is_known
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.lab import Lab, diagnose
@@ -103,6 +105,11 @@ def _result(
     if run.log and len(run.log.replaced):
         remarks.append(bilingual("common.restarted"))
     remarks += [run.log.account()] if run.log else []
+    guesses = []
+    if run.metric and run.meets_goal is not None and not is_known(run.metric):
+        way = "higher" if direction(run.metric) > 0 else "lower"
+        guesses.append(bilingual(f"common.{way}_guessed", metric=run.metric))
+    remarks += guesses
     not_checked = []
     for lack, kinds in missing.items():
         checks, reason = listing(map(_named, kinds)), bilingual(f"missing.{lack}")
@@ -113,6 +120,7 @@ def _result(
         verdict="fail" if found else "pass",
         headline=_headline(run, found, ran),
         symptoms=[Symptom(kind=kind, evidence=english(s.evidence)) for kind, s in found.items()],
+        warnings=english(guesses),
         notes=english(remarks + not_checked),
         files={_suspects_file(run): _as_csv(suspects)} if suspects else {},
         task=run.task.name,

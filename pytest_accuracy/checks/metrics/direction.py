@@ -23,7 +23,7 @@ _QUALIFIER = re.compile(
     r"eval|val|valid|validation|dev|test|train|training|macro|micro|weighted|mean|avg|average|"
     r"overall|total|best|final|balanced|norm|normalized|rate|count|num|n|is|at|k|l|lsum|m?s|"
     r"per|word|byte|char|character|token|exact|cross|log|root|squared|absolute|roc|pr|cosine|"
-    r"binary|categorical|sparse|neg|pct|percent|fmeasure"
+    r"binary|categorical|sparse|pct|percent|fmeasure"
 )
 _LIKELIHOODS = {"likelihood", "loglik"}
 
@@ -76,7 +76,9 @@ def is_known(name: str) -> bool:
     if len(rest) == len(words) or higher_is_better(name) is None:
         return False
     if _is_negated_likelihood(words):
-        rest = [word for word in rest if word != "negative"]
+        rest = [word for word in rest if word not in ("neg", "negative")]
+    elif "neg" in words[:2] and any(_is(_LOWER, word) for word in words):
+        rest.remove("neg")
     # Whatever a loss is of, it is minimised.
     is_loss = words[-1] == "loss" and not {"negative", "minus", "inverse"}.intersection(words)
     # In "top1_match_error" the last word rules, and in "error_match" nothing does.

@@ -131,12 +131,10 @@ def _steps_from_bars(path: Path) -> dict[int, float]:
         for bars in (before, after)
     )
     # A bar lags behind a fast run, until printing the loss draws it anew.
+    # Where it is not drawn anew, the next bar is already that of the next loss.
     intervals = np.diff(redrawn)
-    if (
-        len(lines) > 1
-        and (intervals > 0).all()
-        and (redrawn[:-1] < drawn[1:] + (drawn[1:] < redrawn[1:])).all()
-    ):
+    is_next = len(lines) > 1 and (redrawn[:-1] == drawn[1:]).all() and drawn[0] >= intervals[0]
+    if len(lines) > 1 and (intervals > 0).all() and not is_next:
         return dict(zip(lines, redrawn.tolist(), strict=True))
     # Where the two streams were buffered apart, the bars say nothing of the losses.
     is_in_step = 2 * (np.diff(drawn) > 0).sum() >= len(lines) - 1

@@ -121,7 +121,8 @@ def tell_rows(before: Table, after: Table, roles: dict[str, str | None], has_ans
     key = _smallest_key(before, list(dict.fromkeys([*ids, *subjects, *texts, *counts])))
     if repeated := [n for n in ids if n.lower() == "id" and n not in key]:
         key = repeated  # Its repeats are refused later, by their line.
-    if not are_samples and any(map(names.is_of_many, before.columns)) and not _clock(before, key):
+    are_sums = before.size <= MOST_TASKS and any(map(names.is_of_many, before.columns))
+    if are_sums and not (are_samples or _clock(before, key)):
         return Rows("tasks", key)
     if any(name in ids for name in key):
         # A row for each language and seed is no sample, though a seed alone is.

@@ -47,6 +47,8 @@ def read_both(baseline: Path, target: Path, options: Options) -> Reading:
             reading.target.values |= _alone(after.tables[key], options, reading, False)
     metrics = [*reading.baseline.values, *reading.target.values]
     require_matches(options.settings, [*metrics, *known], "metric")
+    if not reading.baseline.values and options.settings.ignore:
+        raise CannotCheck(say("metrics.all_ignored", baseline=baseline))
     for document, found in ((before, reading.baseline), (after, reading.target)):
         if not found.values:
             listed = some_of(dict.fromkeys(_names(document)), 12) or say("finetuning.none")

@@ -25,3 +25,5 @@ see_suspects: The suspect rows are in {file}, under the output folder.
 retrain: Change nothing else, train and evaluate again, and diagnose the new run.
 then_try: "If the symptoms remain, go on to the next advice: {remedy}."
 next_version: "New version {version}, from {parent}: {step}"
+higher_guessed: The goal was judged on a guess that higher is better for {metric}.
+lower_guessed: The goal was judged on a guess that lower is better for {metric}.

@@ -20,3 +20,5 @@ see_suspects: 可疑資料列於輸出資料夾中的 {file}。
 retrain: 其餘設定保持不變，重新訓練與評估，再診斷新的結果。
 then_try: 若症狀仍在，再採用下一項建議：{remedy}。
 next_version: 以 {parent} 為基礎的新版本 {version}：{step}
+higher_guessed: 判定目標時，推測 {metric} 越高越好。
+lower_guessed: 判定目標時，推測 {metric} 越低越好。
