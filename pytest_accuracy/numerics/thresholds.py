@@ -162,7 +162,7 @@ POWER = 0.8
 """A drop counts as one that the data can show if the test finds it this often."""
 NOTABLE_DROP, LARGE_DROP = 0.05, 0.15
 """Of the size of the baseline's scores. A larger drop that the test cannot tell from chance is a
-warning, or an error. As an error, the first would triple the false alarms on 100 samples."""
+warning, or an error. Equally good models often differ by the first on 100 samples."""
 GUESSED_MOVE = 0.5
 """Of the baseline's score. A larger move is not judged by a direction that is only guessed."""
 FEW_TASKS, MOST_TASKS = 30, 300

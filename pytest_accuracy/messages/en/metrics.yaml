@@ -145,7 +145,7 @@ no_metric_in_file: "{path} holds no metric among its names ({names}). Give names
   as accuracy: 0.9, or say what a column holds with --column NAME=metric, label or prediction (in a
   test, columns=)."
 
-# stored/two_tables.py
+# stored/two_tables.py, stored/sample_rows.py, stored/task_rows.py
 read_samples: Read {rows:,} rows as samples, paired by {key}.
 read_tasks: Read {rows:,} rows as tasks, each judged alone and paired by {key}.
 position: position

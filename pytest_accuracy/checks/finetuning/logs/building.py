@@ -36,6 +36,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import FEWEST_LOSSES
 
 MOST_SERIES = 200
+LARGEST_STEP = 2**53
 
 
 def _floats() -> array[float]:
@@ -107,6 +108,8 @@ class _Gathered:
                 self.skipped.setdefault(key, _floats()).extend([] if number is None else [number])
             if number is not None and name not in CLOCKS:
                 held.add(name or key)
+        # A damaged line may hold any number where its step should be.
+        values = {n: v for n, v in values.items() if n not in CLOCKS or abs(v) < LARGEST_STEP}
         step_name = next((name for name in STEPS if name in values), None)
         clock = (values[step_name] if step_name else math.nan, values.get("epoch", math.nan), index)
         for name, number in values.items():

@@ -11,7 +11,9 @@ from pytest_accuracy.checks.metrics.stored import names
 from pytest_accuracy.checks.metrics.stored.document import Document, read_document
 from pytest_accuracy.checks.metrics.stored.metric_file import MetricFile, Samples
 from pytest_accuracy.checks.metrics.stored.reading import Options, Reading
+from pytest_accuracy.checks.metrics.stored.sample_rows import SampleRows
 from pytest_accuracy.checks.metrics.stored.table import Table, is_blank, number_in
+from pytest_accuracy.checks.metrics.stored.task_rows import read_tasks
 from pytest_accuracy.checks.metrics.stored.two_tables import TwoTables
 from pytest_accuracy.engine.judging.patterns import require_matches
 from pytest_accuracy.errors import CannotCheck
@@ -40,7 +42,9 @@ def read_both(baseline: Path, target: Path, options: Options) -> Reading:
     stands_alone = len(before.tables) == 1 and not any(map(is_known, reading.baseline.values))
     for key in before.tables | after.tables:
         if key in before.tables and key in after.tables:
-            TwoTables(before.tables[key], after.tables[key], options, reading).read(stands_alone)
+            _read_tables(
+                TwoTables(before.tables[key], after.tables[key], options, reading), stands_alone
+            )
         elif key in before.tables:
             reading.baseline.values |= _alone(before.tables[key], options, reading, stands_alone)
         else:
@@ -64,12 +68,27 @@ def _names(document: Document) -> Iterator[str]:
         yield from map(table.full_name, table.columns)
 
 
+def _read_tables(tables: TwoTables, stands_alone: bool) -> None:
+    """`stands_alone` is false where the file has scores beside this table."""
+    if tables.rows.kind == "history" and stands_alone and not tables.before.name:
+        column = tables.rows.key[0]
+        raise CannotCheck(
+            say("metrics.rows_are_not_samples", path=tables.before.path, column=column)
+        )
+    if tables.rows.kind == "history" or not (tables.metrics or tables.answers or stands_alone):
+        tables.skip()
+    elif tables.rows.kind == "tasks":
+        read_tasks(tables)
+    else:
+        SampleRows(tables).read(stands_alone)
+
+
 def _alone(
     table: Table, options: Options, reading: Reading, stands_alone: bool
 ) -> dict[str, float | Samples]:
     """The other file has another form, or lacks this table."""
     own = Reading()
-    TwoTables(table, table, options, own).read(stands_alone)
+    _read_tables(TwoTables(table, table, options, own), stands_alone)
     reading.notes += own.notes
     if not own.baseline.values:
         reading.unjudged += [table.name] if table.name else table.columns
