@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import cached_property, partial
-from itertools import islice
+from itertools import islice, takewhile
 from math import prod
 
 from pytest_accuracy.causes import repro
+from pytest_accuracy.causes.code.attention import wrongly_attended
 from pytest_accuracy.causes.code.callers import other_arguments
 from pytest_accuracy.causes.code.conditions import Condition, deciding
 from pytest_accuracy.causes.code.cuts import Cut, CutSearch
@@ -28,7 +29,7 @@ from pytest_accuracy.traces.changes import EditSource
 from pytest_accuracy.traces.expressions import Step
 
 # Each try is a run, so a large computation gets fewer. Counted, not timed, to be repeatable.
-ELEMENTS_TO_SPEND = 3e8
+ELEMENTS_TO_SPEND, STEPS_TO_SPEND = 3e8, 2e5
 FEWEST_TRIES, MOST_TRIES = 24, 160
 WORDED_BY_STEPS = ("derived", "reordered")
 
@@ -45,7 +46,9 @@ class Search:
         self.difference, self._fault = difference, difference.fault
         made = (step.value for step in difference.computation.steps if not step.origin)
         elements = sum(prod(value.shape) for value in made if value)
-        self._most = int(max(min(ELEMENTS_TO_SPEND / (elements + 1), MOST_TRIES), FEWEST_TRIES))
+        steps = len(difference.computation.steps)
+        affordable = ELEMENTS_TO_SPEND / (elements + 1), STEPS_TO_SPEND / steps
+        self._most = int(max(min(*affordable, MOST_TRIES), FEWEST_TRIES))
         self._cut_search = CutSearch(difference, self._most)
 
     @classmethod
@@ -55,7 +58,7 @@ class Search:
 
     @cached_property
     def cuts(self) -> list[Cut]:
-        return self._cut_search.cuts()
+        return self._cut_search.cuts(wrongly_attended(self.difference, {}) is not None)
 
     @cached_property
     def wording(self) -> Wording:
@@ -103,7 +106,7 @@ class Search:
 
     def _hypotheses(self, proposals: Iterable[Edits]) -> Iterator[Hypothesis]:
         seen = set()
-        for edits in proposals:
+        for edits in takewhile(lambda _: self._fault.lab.has_time_to_search(), proposals):
             key = frozenset((each.old, ast.dump(each.new)) for _, each in edits)
             if key not in seen and all(ast.dump(m.old) != ast.dump(m.new) for _, m in edits):
                 seen.add(key)
@@ -150,6 +153,8 @@ class Search:
         if code.wrong.shape != code.right.shape:
             shapes = say("causes.shapes_differ", target=code.wrong.shape, baseline=code.right.shape)
             return sentences(self.wording.steps(), shapes)
+        if self.wording.attended:
+            return self.wording.attended
         where = brief(ast.unparse(self.wording.step.node))
         error = figure(self._fault.gap.error)
         return self.wording.steps() or say("causes.values_diverge", error=error, code=where)
@@ -214,6 +219,6 @@ def is_in_code(hypothesis: Hypothesis) -> bool:
 
 def _as_many_as_fit(opening: str, more: Iterable[str]) -> str:
     for sentence in more:
-        if len(opening) + len(sentence) < LONGEST_SUMMARY:
+        if sentence not in opening and len(opening) + len(sentence) < LONGEST_SUMMARY:
             opening = sentences(opening, sentence)
     return opening

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import ast
+import re
 import sys
 import threading
 from collections import Counter
@@ -19,7 +21,7 @@ from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.live.editing import find_functions, functions_of, with_code
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.files import File, Sources
-from pytest_accuracy.source.frames import is_users
+from pytest_accuracy.source.frames import is_model_code
 from pytest_accuracy.source.instrumenting import LISTENER, Instrumenter
 from pytest_accuracy.source.rewriting import transformed
 from pytest_accuracy.traces.changes import EditSource, SubstituteValues
@@ -28,6 +30,9 @@ from pytest_accuracy.traces.expressions import Site
 
 Listener = Callable[[Site, Any, FrameType], Any]
 """Is given an expression's value, and returns the one to go on with."""
+
+PLUMBING = re.compile(r"__(?!call__|init__)\w+__")
+"""Such as a config's `__getattribute__`, which runs for our own code too."""
 
 _state = threading.local()
 _codes: WeakKeyDictionary[File, dict[Definition, CodeType | None]] = WeakKeyDictionary()
@@ -55,7 +60,7 @@ def functions_run(model: Model, run: Callable[[], object]) -> list[Definition]:
 
     def note(frame: FrameType, event: str, _argument: object) -> None:
         if event == "call" and frame.f_code not in codes:
-            codes[frame.f_code] = is_users(frame)
+            codes[frame.f_code] = is_model_code(frame) and not PLUMBING.match(frame.f_code.co_name)
 
     if sys.getprofile() is None:
         sys.setprofile(note)
@@ -119,7 +124,12 @@ def substituted(model: Model, changes: Iterable[SubstituteValues]) -> Iterator[N
     def substitute(site: Site, own: Any, _frame: FrameType) -> Any:
         value = values.get((site.function, site.number, counts[site]))
         counts[site] += 1
-        return own if value is None else maker_like(own)(value.read())
+        if value is None:
+            return own
+        new = maker_like(own)(value.read())
+        if site.is_write and isinstance(site.node, ast.Call):  # After `x[i] = y`, nothing is bound.
+            own[...] = new
+        return new
 
     with listening(model, model.sources, (key[0] for key in values), substitute):
         yield
