@@ -2,6 +2,7 @@
 
 from itertools import product
 
+import numpy as np
 import pytest
 import torch
 from torch import nn
@@ -235,3 +236,18 @@ def test_a_norm_that_calls_its_own_activation(activation, verdict):
     target = seeded(lambda: nn.Sequential(*unit(), activation(), nn.AvgPool2d(2), conv()))
     assert compare(baseline, target, X, weights="random").verdict == verdict
     assert compare(target, baseline, X, weights="random").verdict == verdict
+
+
+def test_an_embedding_of_a_fused_layers_shape_is_not_taken_for_it():
+    def apart(self, ids):
+        x = self.words(ids)
+        return self.q(x) * self.k(x).sum(-1, keepdim=True) + self.v(x).sum(-1, keepdim=True)
+
+    def fused(self, ids):
+        q, k, v = self.qkv(self.table(ids)).split([8, 4, 4], -1)
+        return q * k.sum(-1, keepdim=True) + v.sum(-1, keepdim=True)
+
+    parts = {name: nn.Linear(8, 8 if name == "q" else 4, bias=False) for name in "qkv"}
+    baseline = Function(apart, words=nn.Embedding(16, 8), **parts)
+    target = Function(fused, table=nn.Embedding(16, 8), qkv=nn.Linear(8, 16, bias=False))
+    assert compare(baseline, target, np.arange(12).reshape(3, 4), weights="copy").verdict == "pass"

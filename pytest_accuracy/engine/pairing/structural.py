@@ -16,6 +16,7 @@ from math import prod
 
 from pytest_accuracy.engine.pairing.forks import where_they_part, word_of
 from pytest_accuracy.engine.pairing.links import Links
+from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.layouts import Shape
 from pytest_accuracy.results.text import LAYER_NUMBER
 from pytest_accuracy.traces.calls import Call
@@ -35,6 +36,8 @@ class Unit:
     source: object = None
     """Equal for siblings that read the same input."""
     position: int = 0
+    is_table: bool = False
+    """It looks up ids, as an embedding does, so it is never fused with a layer that multiplies."""
 
     @property
     def family(self) -> Module | None:
@@ -104,6 +107,7 @@ def _units(structure: Structure, calls: list[Call], links: Links) -> list[Unit]:
         unit = Unit(owner, stem or owner.name, weights, links.shape(main))
         if call and called is owner and not stem and call.inputs:
             unit.source = (owner.parent, next(iter(call.inputs.values())))
+            unit.is_table = not any(is_float(each.dtype) for each in call.inputs.values())
         # Siblings with one input may be called in any order, so they go by their definition.
         start = call.position if call else len(calls)
         starts[unit.source or unit] = min(start, starts.get(unit.source or unit, start))
@@ -268,7 +272,8 @@ def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
             runs[shape, run[0].family].append(run)
         for whole in wholes:
             related = (run for family in kin[whole.family] for run in runs[whole.shape, family])
-            first = next(filter(is_free, chain(related, runs[whole.shape])), None)
+            free = filter(is_free, chain(related, runs[whole.shape]))
+            first = next((run for run in free if run[0].is_table == whole.is_table), None)
             if first and surplus[whole.shape] > 0:
                 surplus[whole.shape] -= 1
                 options = filter(is_free, runs[whole.shape, first[0].family])

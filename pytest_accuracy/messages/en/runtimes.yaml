@@ -46,7 +46,6 @@ closure_changed: The edit changes which variables {name} closes over.
 on_these_inputs: on these inputs
 
 # live/observed.py
-refuses_tensor: "{path} refuses this tensor."
 
 # mindspore/devices.py
 mindspore_device: "MindSpore cannot use the device {device}: {reason} Run where it exists, or ask
