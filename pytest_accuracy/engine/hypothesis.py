@@ -16,6 +16,7 @@ from pytest_accuracy.results.causes import (
     Domain,
     Edit,
     Experiment,
+    Expressions,
     Proof,
     Stage,
     Status,
@@ -62,7 +63,7 @@ class Hypothesis:
     """Or the paths of the modules that it is about, on each side."""
     places: Sequence[Place] = ()
     baseline_place: Place | None = None
-    computation: Values | None = None
+    computation: Expressions | None = None
     operator: str | None = None
     values: Sequence[Values] = ()
     evidence: Sequence[str] = ()

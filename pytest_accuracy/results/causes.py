@@ -47,6 +47,13 @@ class Values(Struct, kw_only=True):
     """The target's value is one that the user never wrote."""
 
 
+class Expressions(Struct, kw_only=True):
+    """Source text for one value, as each side computes it."""
+
+    baseline: str
+    target: str
+
+
 class TriageStep(Struct, kw_only=True):
     step: Literal["arguments", "repro", "mint", "rewrite"]
     outcome: Literal["closed", "open", "untested", "not_needed"]
@@ -104,7 +111,7 @@ class RootCause(Struct, kw_only=True):
     baseline_source: str | None = None
     excerpt: Excerpt | None = None
     summary: str
-    computation: Values | None = None
+    computation: Expressions | None = None
     """What each side computes from the last values that agree, in the users' own names."""
     values: list[Values] = []
     evidence: list[str] = []

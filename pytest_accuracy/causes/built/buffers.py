@@ -24,7 +24,7 @@ from pytest_accuracy.engine.prove import closes
 from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import is_float
-from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.causes import Expressions
 from pytest_accuracy.results.text import source_text
 from pytest_accuracy.source import origins
 from pytest_accuracy.source.files import Written
@@ -53,7 +53,7 @@ def followed(fault: Fault, links: Sequence[Link], found: Hypothesis) -> Hypothes
     places = [each.place for each in written[::-1]] or weight.owner.built_at[:1]
     found = replace(found, places=places, baseline_place=theirs[-1].place if theirs else None)
     if written and theirs and _text(theirs[-1]) != _text(written[-1]):
-        both = Values(name=weight.name, baseline=_text(theirs[-1]), target=_text(written[-1]))
+        both = Expressions(baseline=_text(theirs[-1]), target=_text(written[-1]))
         found = replace(found, computation=both)
     search, repair, baseline, steps = Search(fault, weight.owner), None, {}, []
     with if_affordable():

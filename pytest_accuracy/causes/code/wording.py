@@ -18,7 +18,7 @@ from pytest_accuracy.numerics.dtypes import Array, is_float, widen
 from pytest_accuracy.numerics.masks import marked
 from pytest_accuracy.numerics.relations import Relation, relate
 from pytest_accuracy.numerics.values import Value
-from pytest_accuracy.results.causes import Values
+from pytest_accuracy.results.causes import Expressions
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.expressions import Step
 from pytest_accuracy.traces.structure import Module
@@ -70,11 +70,11 @@ class Wording:
         return next((s.node for s in named if s.value and value and is_same(s.value, value)), None)
 
     @property
-    def computation(self) -> Values | None:
+    def computation(self) -> Expressions | None:
         if self._renderings is None:
             return None
         baseline, target = map(str, self._renderings)
-        return Values(name="", baseline=baseline, target=target) if baseline != target else None
+        return Expressions(baseline=baseline, target=target) if baseline != target else None
 
     @property
     def baseline_place(self) -> Place | None:
