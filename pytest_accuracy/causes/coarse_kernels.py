@@ -100,10 +100,10 @@ def _hypothesis(fault: LayerFault, kernels: Sequence[Kernel]) -> Hypothesis:
         say("causes.kernel_error", name=each.operation.name, error=figure(each.error))
         for each in sorted(kernels, key=lambda each: -each.error)
     ]
+    allowed = _allowance(fault, kernels) if math.isfinite(fault.error) else None
     if replaced:
         hint = say("causes.use_mint", function=mint_function(operation.word))
-    elif math.isfinite(fault.error):
-        allowed = _allowance(fault, kernels)
+    elif allowed:
         entries = ", ".join(f'"{word}": {allowed}' for word in words)
         hint = say("causes.accept_kernel", entries=entries)
     else:
@@ -122,6 +122,7 @@ def _hypothesis(fault: LayerFault, kernels: Sequence[Kernel]) -> Hypothesis:
             rounding=figure(rounding(dtype)),
         ),
         hint=hint,
+        accept=dict.fromkeys(words, float(allowed)) if allowed else {},
         changes=[replaced] if replaced else [each.widened for each in kernels],
         seen_as=fault,
         places=operation.places[:1] or operation.module.built_at[:1],

@@ -12,6 +12,7 @@ from dataclasses import replace
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pytest_accuracy.checks.behaviour.check import behaviour
+from pytest_accuracy.checks.borrowed import Borrowed
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.finetuning.check import finetune
 from pytest_accuracy.checks.forward.check import compare
@@ -63,10 +64,11 @@ def _public(
     @functools.wraps(check)
     def method(self: Accuracy, /, *args: P.args, **kwargs: P.kwargs) -> Result:
         __tracebackhide__ = True
-        context, state = copy.copy(self._context), DiagnosisState()
+        context, state, borrowed = copy.copy(self._context), DiagnosisState(), Borrowed()
 
         def store(result: Check) -> None:
             """A comparison that fails inside another check fails that check too."""
+            borrowed.close()
             if not isinstance(result, kind):
                 result = kind(**{name: getattr(result, name) for name in VERDICT_FIELDS})
             self._context.settings.store_verdict(result)
@@ -74,6 +76,7 @@ def _public(
         context.settings = replace(context.settings, diagnosis=state, store_verdict=store)
         with _garbage_collected():
             result = _outcome(lambda: check(context, *args, **kwargs), kind)
+        borrowed.add_to(result)
         settle_warnings(result, context.settings.strict)
         result.files |= state.files
         result.diagnosis_stopped = state.stopped

@@ -20,6 +20,7 @@ from pytest_accuracy.results.causes import (
     Fix,
     RootCause,
     Stage,
+    largest_entries,
     shorten,
 )
 from pytest_accuracy.results.check import Check, Divergence
@@ -151,6 +152,7 @@ def _root_cause(group: Group) -> RootCause:
     )
     if first.status != "refuted":
         cause.fix = Fix(hint=hypothesis.hint) if hypothesis.hint else None
+        cause.accept = largest_entries(each.accept for each in hypotheses)
         with first.fault.lab.catching():
             _add_edits(cause, first.fault, hypotheses)
         with first.fault.lab.contained():

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial, wraps
 from typing import Any, TypeVar
 
@@ -53,6 +53,8 @@ class Hypothesis:
     """One sentence, with both sides' values."""
     hint: str = ""
     """What the user should do."""
+    accept: Mapping[str, float] = field(default_factory=dict)
+    """The entries of `accept` that would allow it."""
     changes: Sequence[Change] = ()
     stage: Stage | None = None
     """By default the fault's."""

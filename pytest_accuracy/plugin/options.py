@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import math
 import os
 import re
@@ -27,6 +28,11 @@ FLAGS = {
     "out": ("DIR", "The folder for the reports (default: out, under the rootdir)."),
     "recordings": ("DIR", "The folder of the recordings (default: baselines, under the rootdir)."),
     "lang": ("LANG", "The language of the reports' headings and labels: en or zh-TW."),
+    "missing-kernels": (
+        "ACTION",
+        "For an operator that has no kernel on this device: error (the default), or borrow a "
+        "stand-in and warn that the kernel went untested.",
+    ),
     "diagnosis-seconds": (
         "N",
         "The most that the diagnosis of one check may take (default: 60, or 20 times the plain "
@@ -97,6 +103,11 @@ def pytest_configure(config: pytest.Config) -> None:
         raise pytest.UsageError(
             f"The reports cannot be written in {language(config)!r}. Use {' or '.join(LANGUAGES)}."
         )
+    if (action := _chosen(config, "missing_kernels")) not in (None, "error", "borrow"):
+        raise pytest.UsageError(
+            f"--accuracy-missing-kernels or accuracy_missing_kernels is {action!r}. "
+            "Use error or borrow."
+        )
     config.stash[OUT] = folder_of(config, "out", config.getoption("accuracy_out"))
     _diagnosis_seconds(config)
     if _configured(config):
@@ -125,6 +136,10 @@ def language(config: pytest.Config) -> str:
     return _chosen(config, "lang") or "en"
 
 
+def borrows_kernels(config: pytest.Config) -> bool:
+    return _chosen(config, "missing_kernels") == "borrow"
+
+
 def runtime_flags(config: pytest.Config) -> list[str]:
     """The flags that promise a comparison."""
     given = {side: config.getoption(f"accuracy_{side}") for side in ("baseline", "target")}
@@ -139,6 +154,8 @@ def repeated_options(config: pytest.Config) -> list[str]:
         flags.append(f"--accuracy-recordings={folder}")
     if seconds := config.getoption("accuracy_diagnosis_seconds"):
         flags.append(f"--accuracy-diagnosis-seconds={seconds}")
+    if action := config.getoption("accuracy_missing_kernels"):
+        flags.append(f"--accuracy-missing-kernels={action}")
     if config.getoption("accuracy_strict"):
         flags.append("--accuracy-strict")
     overrides = [text for text in config.getoption("override_ini") or () if "accuracy_" in text]
@@ -158,7 +175,7 @@ def default_settings(config: pytest.Config) -> Settings:
         "memory_mb": _read_count,
         "mapping": lambda lines: _read_pairs(lines, str),
         "ignore": tuple,
-        "accept": lambda lines: _read_pairs(lines, float),
+        "accept": _read_accept,
     }
     values = {}
     for name, text in _configured(config).items():
@@ -229,6 +246,12 @@ def _read_pairs(lines: list[str], convert: Callable[[str], T]) -> dict[str, T]:
             raise ValueError(f"{line!r} {'is given twice' if equals else 'has no ='}.")
         pairs[name] = convert(value)
     return pairs
+
+
+def _read_accept(lines: list[str]) -> dict[str, float]:
+    """TOML's list is taken in an ini file too, so that the summary's one line suits both."""
+    listed = (json.loads(line) if line.startswith('["') else [line] for line in lines)
+    return _read_pairs([entry for entries in listed for entry in entries], float)
 
 
 def _read_tolerance(text: str) -> Any:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable, Mapping
 from typing import Literal
 
 from msgspec import Struct
@@ -123,6 +124,8 @@ class RootCause(Struct, kw_only=True):
     repro: str | None = None
     """A key of the check's `files`."""
     fix: Fix | None = None
+    accept: dict[str, float] = {}
+    """For a coarse kernel: the entries of `accept` that would allow it."""
 
     @property
     def standing(self) -> str:
@@ -133,6 +136,12 @@ class RootCause(Struct, kw_only=True):
     def key(self) -> str:
         """Equal for the same mistake, in another check, test or run."""
         return self.signature or self.summary
+
+
+def largest_entries(accepts: Iterable[Mapping[str, float]]) -> dict[str, float]:
+    """One `accept` that allows all that any of these allows."""
+    entries = sorted((entry for each in accepts for entry in each.items()), key=lambda e: e[1])
+    return dict(sorted(dict(entries).items()))
 
 
 def shorten(summary: str) -> str:

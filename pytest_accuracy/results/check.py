@@ -70,6 +70,8 @@ class Check(Struct, kw_only=True, tag_field="kind"):
     accepted: list[AcceptedGap] = []
     warnings: list[str] = []
     """What qualifies a pass, such as a part that could not be compared. Each is a note too."""
+    borrowed: list[str] = []
+    """The operators that lack a kernel on this device, and for which stand-ins ran."""
     notes: list[str] = []
     next_actions: list[str] = []
     problem: Problem | None = None

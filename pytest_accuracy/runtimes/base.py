@@ -42,6 +42,8 @@ class Kernel:
     """Source text for the operation's function, for a script that repeats it."""
     is_view: bool = False
     """Its result is the same memory as an argument, which the caller may write through."""
+    is_borrowed: bool = False
+    """The device lacks it, and a stand-in runs."""
 
 
 @dataclass(frozen=True)
@@ -213,6 +215,11 @@ class Runtime(ABC):
     @classmethod
     def unqueued(cls) -> AbstractContextManager[None]:
         """Runs each operation at its call, where that is faster. It changes no value."""
+        return nullcontext()
+
+    @classmethod
+    def with_stand_ins(cls) -> AbstractContextManager[None]:
+        """Gives each operator that lacks a kernel on this device a stand-in."""
         return nullcontext()
 
     @contextmanager

@@ -4,12 +4,10 @@ from __future__ import annotations
 
 import copy
 import functools
-import importlib.util
 import sys
 import weakref
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
-from importlib.machinery import ModuleSpec
+from contextlib import AbstractContextManager, contextmanager
 from inspect import CO_VARKEYWORDS, getargvalues
 from itertools import islice
 from types import FrameType, FunctionType, MethodType
@@ -18,6 +16,8 @@ from unittest.mock import patch
 
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.arrays import is_array
+from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.frameworks import for_each_framework
 from pytest_accuracy.source.frames import is_users_class, place_of, user_frames
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.tree import is_plain, leaves
@@ -68,26 +68,11 @@ def from_factory(factory: Recipe) -> Any:
 
 @contextmanager
 def watching() -> Iterator[None]:
-    """Covers a framework that is first imported inside the block, too."""
     global _is_watching
     if _is_watching:
         yield
         return
-    with ExitStack() as stack:
-
-        def watch(framework: str) -> None:
-            adapter = registry.adapter(framework)
-            stack.enter_context(_noting(adapter.module_class))
-            # MindSpore settles on its queue at the first operation, which a constructor may run.
-            stack.enter_context(adapter.unqueued())
-
-        stack.enter_context(_copying_notes())
-        finder = _AfterImport(set(registry.frameworks()) - set(sys.modules), watch)
-        for framework in registry.frameworks():
-            if sys.modules.get(framework):
-                watch(framework)
-        sys.meta_path.insert(0, finder)
-        stack.callback(sys.meta_path.remove, finder)
+    with _copying_notes(), for_each_framework(_watched):
         _is_watching = True
         try:
             yield
@@ -95,27 +80,11 @@ def watching() -> Iterator[None]:
             _is_watching = False
 
 
-class _AfterImport:
-    def __init__(self, names: set[str], then: Callable[[str], None]) -> None:
-        self._names, self._then = names, then
-
-    def find_spec(self, name: str, _path: Any = None, _target: Any = None) -> ModuleSpec | None:
-        # While an adapter imports its own framework, it is not there to be asked yet.
-        if name not in self._names or registry.is_loading(name):
-            return None
-        self._names.remove(name)
-        spec: Any = importlib.util.find_spec(name)
-        self._names.add(name)
-        if spec is not None and spec.loader is not None:
-            execute = spec.loader.exec_module
-
-            def execute_then_tell(module: Any) -> None:
-                del spec.loader.exec_module
-                execute(module)
-                self._then(name)
-
-            spec.loader.exec_module = execute_then_tell
-        return spec
+@contextmanager
+def _watched(adapter: type[Runtime]) -> Iterator[None]:
+    # MindSpore settles on its queue at the first operation, which a constructor may run.
+    with _noting(adapter.module_class), adapter.unqueued():
+        yield
 
 
 @contextmanager

@@ -45,7 +45,9 @@ def crashes_reported(
 def _explain(error: Exception, runtime: Runtime | None) -> str | None:
     if isinstance(error, ModuleNotFoundError) and error.name in registry.frameworks():
         return say("runtimes.not_installed", name=error.name)
-    return runtime.explain(error) if runtime else None
+    # A factory may crash before it is known whose model it builds.
+    runtimes = [runtime] if runtime else [adapter() for adapter in registry.imported()]
+    return next(filter(None, (each.explain(error) for each in runtimes)), None)
 
 
 def _users_traceback(error: Exception) -> str:

@@ -57,16 +57,16 @@ def named(name: str) -> Runtime:
     return adapter(framework)(device)
 
 
-def _imported() -> list[type[Runtime]]:
+def imported() -> list[type[Runtime]]:
     return [adapter(framework) for framework in frameworks() if sys.modules.get(framework)]
 
 
 def of_model(model: Any) -> type[Runtime] | None:
-    return next((each for each in _imported() if isinstance(model, each.module_class)), None)
+    return next((each for each in imported() if isinstance(model, each.module_class)), None)
 
 
 def of_tensor(value: Any) -> type[Runtime] | None:
-    return next((each for each in _imported() if isinstance(value, each.tensor_class)), None)
+    return next((each for each in imported() if isinstance(value, each.tensor_class)), None)
 
 
 def describe_installed() -> dict[str, Environment | str]:

@@ -65,6 +65,8 @@ fails_tests: "Fails {tests}: {nodeids}"
 # outlets/terminal.py
 expected_failures: " ({expected} expected not to pass)"
 run_summary: "run {id}: {verdicts}"
+accept_all: "Every cause is a coarse kernel of the framework. To accept them all, put this line in
+  pytest's configuration (an accept in a marker would replace it):"
 warning_in: "  warning in {tests}"
 no_accuracy_test: no accuracy test
 more_causes: "  ... and {causes}"

@@ -54,8 +54,15 @@ mindspore_device: "MindSpore cannot use the device {device}: {reason} Run where 
 # mindspore/runtime.py
 mindspore_numpy: "MindSpore {mindspore} breaks at run time under NumPy {numpy}, although it
   allows it. Run: pip install 'numpy<2'"
-mindspore_kernel: MindSpore {version} has no {device} kernel for this ({text}). Use the
-  `ops` or `nn` form, another dtype, or Ascend.
+mindspore_kernel: MindSpore {version} has no {device} kernel for this ({text}). To check the
+  rest of the model here, run with --accuracy-missing-kernels=borrow. Or use the `ops` or `nn` form,
+  another dtype, or Ascend.
+no_stand_in: MindSpore {version} has no {device} kernel for this ({text}), and there is no stand-in
+  to borrow. Use the `mint` form outside compiled code, another dtype, or Ascend.
+stand_in_refuses: "{name} was given arguments that torch, which stands in for its kernel, refuses:
+  {reason}"
+borrowing_needs_torch: "--accuracy-missing-kernels=borrow takes its stand-ins from torch, which is not
+  installed. Run: pip install torch"
 
 # operators/expressions.py
 cannot_build: "Cannot build `{form}`: {first_line}"

@@ -33,3 +33,9 @@ own_call_not_stored: The recording was made inside the model's overridden __call
 # checks/forward/state.py
 state_unjudged: A call changes {state}, and the other side does not do the same. To judge its effect,
   compare several calls with stateful=True.
+
+# checks/borrowed.py
+borrowed: "These have no kernel on this device. Stand-ins ran, so the real kernels went untested:
+  {names}."
+absent: "Stand-ins ran for methods that this version of the framework has on no device. Without
+  them the model raises an AttributeError: {names}."

@@ -5,9 +5,12 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Generator
+from contextlib import AbstractContextManager, nullcontext
 from typing import TYPE_CHECKING
 
 import pytest
+
+from pytest_accuracy.plugin.options import borrows_kernels
 
 if TYPE_CHECKING:
     from pytest_accuracy.checks.accuracy import Accuracy
@@ -92,16 +95,27 @@ def pytest_runtest_setup(item: pytest.Item) -> Generator[None]:
     from pytest_accuracy.runtimes.construction import watching
 
     _checked(item)
-    with watching():
+    with _stand_ins(item, is_first=True), watching():
         return (yield)
 
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     __tracebackhide__ = True
-    yield
+    with _stand_ins(item):
+        yield
     if item.get_closest_marker("accuracy"):
         _checked(item).require_a_check()
+
+
+def _stand_ins(item: pytest.Item, is_first: bool = False) -> AbstractContextManager[None]:
+    if not (borrows_kernels(item.config) and _uses_accuracy(item)):
+        return nullcontext()
+    from pytest_accuracy.runtimes import borrowing
+
+    if is_first:
+        borrowing.take_used()  # What the last test ran after its checks.
+    return borrowing.borrowing()
 
 
 @pytest.hookimpl(wrapper=True, tryfirst=True)

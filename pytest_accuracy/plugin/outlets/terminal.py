@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import json
 from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import nullcontext
 
+import numpy as np
 import pytest
 
 from pytest_accuracy.messages import say
+from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.report.overview import shared_causes, tally
+from pytest_accuracy.results.causes import largest_entries
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import count
 
@@ -44,13 +49,15 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
             say("plugin.more_causes", causes=count(len(groups) - MOST_CAUSES, "more cause"))
         )
     _list_warnings(terminal, report)
+    _list_borrowed(terminal, report)
 
 
 def _list_warnings(terminal: pytest.TerminalReporter, report: Report) -> None:
     """Those of the tests that pass, since nothing else is printed about these."""
     tests_with = defaultdict(list)
     for test in (each for each in report.tests if each.verdict == "pass"):
-        for warning in test.warnings:
+        borrowed = {_borrowed(check.borrowed) for check in test.checks}
+        for warning in (each for each in test.warnings if each not in borrowed):
             tests_with[warning].append(test.nodeid)
     for warning, (first, *others) in list(tests_with.items())[:MOST_WARNINGS]:
         tests = first + (say("common.and_more", number=len(others)) if others else "")
@@ -58,3 +65,32 @@ def _list_warnings(terminal: pytest.TerminalReporter, report: Report) -> None:
         terminal.line(printable(f"     {warning}"))
     if (rest := len(tests_with) - MOST_WARNINGS) > 0:
         terminal.line(say("plugin.more_gaps", number=rest))
+
+
+def _borrowed(names: Iterable[str]) -> str:
+    return say("warnings.borrowed", names=", ".join(names))
+
+
+def _list_borrowed(terminal: pytest.TerminalReporter, report: Report) -> None:
+    """In one warning, since each test of a library has a list of its own."""
+    tests = [test for test in report.tests if any(check.borrowed for check in test.checks)]
+    if tests:
+        names = {name for test in tests for check in test.checks for name in check.borrowed}
+        terminal.line(say("plugin.warning_in", tests=count(len(tests), "test")), yellow=True)
+        terminal.line(printable(f"     {_borrowed(sorted(names))}"))
+
+
+def offer_accept(terminal: pytest.TerminalReporter, report: Report) -> None:
+    """If the only causes are coarse kernels: the configuration line that accepts them all."""
+    checks = (check for test in report.tests if test.blocks for check in test.checks)
+    causes = [cause for each in checks for cause in each.root_causes if cause.status != "refuted"]
+    if causes and all(cause.accept for cause in causes):
+        configured = default_settings(terminal.config).accept
+        entries = largest_entries([configured, *(cause.accept for cause in causes)])
+        listed = [f"{name} = {_short(size)}" for name, size in entries.items()]
+        terminal.line(say("plugin.accept_all"))
+        terminal.line(printable(f"accuracy_accept = {json.dumps(listed)}"), bold=True)
+
+
+def _short(size: float) -> str:
+    return np.format_float_scientific(size, trim="-", exp_digits=1)

@@ -131,3 +131,4 @@ class RunReports:
             reporter.line(printable(f"ERROR: {problem}"), red=True)
         if self._page:
             reporter.line(say("plugin.report_path", path=self._page))
+        terminal.offer_accept(reporter, self.report)

@@ -16,6 +16,7 @@ from pytest_accuracy.numerics.dtypes import Array, dtype_named, is_float, roundi
 from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.numerics.norms import correlation
 from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
+from pytest_accuracy.runtimes import borrowing
 from pytest_accuracy.runtimes.base import Kernel, Runtime
 from pytest_accuracy.runtimes.casting import cast, cast_all, is_float_tensor, run_in_float32
 from pytest_accuracy.runtimes.live.model import Model
@@ -68,13 +69,14 @@ class ChangedKernels:
                 return tree.rebuild(result, runtime.is_tensor, partial(self._round, change))
             case WidenOperations() if position >= change.start:
                 return kernel.run(cast_all(runtime, arguments, change.dtype))
-            case WidenOperator() if kernel.name == change.name:
+            case WidenOperator() if kernel.name == change.name and not kernel.is_borrowed:
                 in_float64 = kernel.run(cast_all(runtime, arguments, "float64"))
                 both = (self._first(each) for each in (in_float64, kernel.run(arguments)))
                 self.errors.append(relative_error(*map(runtime.to_array, both)))
                 return cast_all(runtime, in_float64, change.dtype)
             case ReplaceOperator() if kernel.name == change.name:
-                return runtime.find(change.function)(*arguments.values())
+                with borrowing.paused():
+                    return runtime.find(change.function)(*arguments.values())
             case ZeroUnwrittenMemory() if kernel.name in UNINITIALISED:
                 result = kernel.run(arguments)
                 runtime.assign(result, np.zeros(tuple(result.shape)))

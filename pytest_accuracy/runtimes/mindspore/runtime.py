@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import functools
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, contextmanager
+from importlib.util import find_spec
 from types import FrameType
 from typing import Any
 from unittest.mock import patch
@@ -18,22 +18,16 @@ from mindspore.graph.api import _pynative_executor
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
+from pytest_accuracy.runtimes import borrowing
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
-from pytest_accuracy.runtimes.mindspore import compiling, devices, memory
+from pytest_accuracy.runtimes.mindspore import compiling, devices, kernels, memory
+from pytest_accuracy.runtimes.mindspore.missing import KERNEL_REFUSES, MISSING_KERNEL
 from pytest_accuracy.traces.code import ScriptWords
 from pytest_accuracy.traces.structure import WeightKind
 from pytest_accuracy.traces.switches import Switch
 
-MISSING_KERNEL = re.compile(
-    r"The kernel \w+ unregistered|Create kernelmod for op \w+ failed|Not found op \w+ on device \w+"
-    r"|Unsupported op \[\w+\] on \w+|'\w+' is not supported on this device|\w+ only supports Ascend"
-    r"|Select \w+ operator\[\w+\] fail! Unsupported data type"
-)
-KERNEL_REFUSES = re.compile(r"KernelMod Init Failed|does not support this kernel data type")
-
 NAMES_A_DTYPE = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
-VIEWS = ("Index", "Reshape", "Transpose", "ExpandDims", "Squeeze", "Split", "Slice", "View")
 
 
 class MindSporeRuntime(Runtime):
@@ -165,20 +159,17 @@ class MindSporeRuntime(Runtime):
         finally:
             ms.set_rng_state(ms.Tensor(state))
 
+    def intercept_kernels(self, handler: Callable[[Kernel], Any]) -> AbstractContextManager[None]:
+        return kernels.intercepted(handler)
+
+    @classmethod
     @contextmanager
-    def intercept_kernels(self, handler: Callable[[Kernel], Any]) -> Iterator[None]:
-        mode = _Kernels(handler)
-        with ExitStack() as stack:
-            # The dispatch mode sees neither indexing nor the joining of a list.
-            for owner, attribute, name in (
-                (ms.Tensor, "__getitem__", "Index"),
-                (ms.ops, "cat", "Concat"),
-                (ms.ops, "concat", "Concat"),
-                (ms.mint, "cat", "Concat"),
-            ):
-                wrapped = mode.wrap(getattr(owner, attribute), name)
-                stack.enter_context(patch.object(owner, attribute, wrapped))
-            stack.enter_context(mode)
+    def with_stand_ins(cls) -> Iterator[None]:
+        if find_spec("torch") is None:
+            raise CannotCheck(say("runtimes.borrowing_needs_torch"))
+        from pytest_accuracy.runtimes.mindspore.borrowing.patching import patched
+
+        with cls.unqueued(), patched():
             yield
 
     def set_mode(self, module: Any, training: bool) -> None:
@@ -209,9 +200,10 @@ class MindSporeRuntime(Runtime):
         _pynative_executor.sync()  # On the CPU the public call only logs an error.
 
     def explain(self, error: BaseException) -> str | None:
-        if missing := MISSING_KERNEL.search(str(error)):
+        if missing := MISSING_KERNEL.search(str(error)) or KERNEL_REFUSES.search(str(error)):
             version, device = ms.__version__, ms.get_context("device_target")
-            return say("runtimes.mindspore_kernel", version=version, device=device, text=missing[0])
+            kind = "runtimes.no_stand_in" if borrowing.is_on() else "runtimes.mindspore_kernel"
+            return say(kind, version=version, device=device, text=missing[0])
         return None
 
     def versions(self) -> dict[str, str]:
@@ -225,39 +217,3 @@ class MindSporeRuntime(Runtime):
 
     def devices(self) -> list[str]:
         return [devices.current()]
-
-
-class _Kernels(ms.MsDispatchMode):
-    def __init__(self, handler: Callable[[Kernel], Any]) -> None:
-        super().__init__()
-        self._handler = handler
-        self._is_busy = False
-
-    def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
-        if len(args) == 3 and isinstance(args[0], ms.ops.Primitive):  # An older primitive.
-            return self._handle(func.name, lambda *values: func(*args[:2], values), args[2], {})
-        return self._handle(func.name, func, args, {})
-
-    def wrap(self, function: Any, name: str) -> Callable[..., Any]:
-        @functools.wraps(function)
-        def wrapped(*args: Any, **kwargs: Any) -> Any:
-            return self._handle(name, function, args, kwargs)
-
-        return wrapped
-
-    def _handle(self, name: str, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
-        if self._is_busy:
-            return function(*args, **kwargs)
-        positions = [str(position) for position in range(len(args))]
-
-        def run(arguments: dict[str, Any]) -> Any:
-            keywords = {keyword: arguments[keyword] for keyword in kwargs}
-            return function(*(arguments[position] for position in positions), **keywords)
-
-        spelling = f"mindspore.ops.{name}()" if hasattr(ms.ops, name) else None
-        self._is_busy = True
-        try:
-            arguments = dict(zip(positions, args, strict=True)) | kwargs
-            return self._handler(Kernel(name, arguments, run, spelling, name.startswith(VIEWS)))
-        finally:
-            self._is_busy = False

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
@@ -21,6 +22,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import closes, prove
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.operators import GapKind
+from pytest_accuracy.runtimes import borrowing
 from pytest_accuracy.runtimes.operators.implementation import first_line
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.operands import Case
@@ -176,7 +178,9 @@ class Triage:
 
     def _rerun(self, remedy: Remedy, case: Case) -> CaseResult:
         if (key := (remedy.advice, case)) not in self._reruns:
-            self._reruns[key] = replace(self._pair, target=remedy.target).run(case)
+            # A stand-in would say nothing about the kernel that is being recommended.
+            with borrowing.paused() if remedy.step == "mint" else nullcontext():
+                self._reruns[key] = replace(self._pair, target=remedy.target).run(case)
         return self._reruns[key]
 
 

@@ -1,0 +1,81 @@
+"""Routes MindSpore's kernels through a handler."""
+
+from __future__ import annotations
+
+import functools
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from typing import Any
+from unittest.mock import patch
+
+import mindspore as ms
+
+from pytest_accuracy.runtimes.base import Kernel
+
+VIEWS = ("Index", "Reshape", "Transpose", "ExpandDims", "Squeeze", "Split", "Slice", "View")
+_modes: list[_Kernels] = []
+
+
+@contextmanager
+def intercepted(handler: Callable[[Kernel], Any]) -> Iterator[None]:
+    mode = _Kernels(handler)
+    with ExitStack() as stack:
+        # The dispatch mode sees neither indexing nor the joining of a list.
+        for owner, attribute, name in (
+            (ms.Tensor, "__getitem__", "Index"),
+            (ms.ops, "cat", "Concat"),
+            (ms.ops, "concat", "Concat"),
+            (ms.mint, "cat", "Concat"),
+        ):
+            wrapped = mode.wrap(getattr(owner, attribute), name)
+            stack.enter_context(patch.object(owner, attribute, wrapped))
+        stack.enter_context(mode)
+        _modes.append(mode)
+        stack.callback(_modes.pop)
+        yield
+
+
+def as_one_kernel(name: str, stand_in: Callable[..., Any]) -> Callable[..., Any]:
+    """The handlers see the stand-in as the kernel that it replaces, and nothing of what it runs."""
+    for mode in _modes:
+        stand_in = mode.wrap(stand_in, name, is_borrowed=True)
+    return stand_in
+
+
+class _Kernels(ms.MsDispatchMode):
+    def __init__(self, handler: Callable[[Kernel], Any]) -> None:
+        super().__init__()
+        self._handler = handler
+        self._is_busy = False
+
+    def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
+        if len(args) == 3 and isinstance(args[0], ms.ops.Primitive):  # An older primitive.
+            return self._handle(func.name, lambda *values: func(*args[:2], values), args[2], {})
+        return self._handle(func.name, func, args, {})
+
+    def wrap(self, function: Any, name: str, is_borrowed: bool = False) -> Callable[..., Any]:
+        @functools.wraps(function)
+        def wrapped(*args: Any, **kwargs: Any) -> Any:
+            return self._handle(name, function, args, kwargs, is_borrowed)
+
+        return wrapped
+
+    def _handle(
+        self, name: str, function: Any, args: Any, kwargs: dict[str, Any], is_borrowed: bool = False
+    ) -> Any:
+        if self._is_busy:
+            return function(*args, **kwargs)
+        positions = [str(position) for position in range(len(args))]
+
+        def run(arguments: dict[str, Any]) -> Any:
+            keywords = {keyword: arguments[keyword] for keyword in kwargs}
+            return function(*(arguments[position] for position in positions), **keywords)
+
+        spelling = f"mindspore.ops.{name}()" if hasattr(ms.ops, name) and not is_borrowed else None
+        self._is_busy = True
+        try:
+            arguments = dict(zip(positions, args, strict=True)) | kwargs
+            is_view = name.startswith(VIEWS) and not is_borrowed
+            return self._handler(Kernel(name, arguments, run, spelling, is_view, is_borrowed))
+        finally:
+            self._is_busy = False
