@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import takewhile
 from typing import NamedTuple
 
 from pytest_accuracy.causes import repro
@@ -136,10 +137,9 @@ def _mistake_in_words(mutation: Mutation) -> str | None:
 
 
 def _context(file: File, node: ast.expr) -> str:
-    statement = file.enclosing(node.lineno)[-1]
-    calls = [each for each in ast.walk(statement) if isinstance(each, ast.Call)]
-    around = [call for call in calls if node is not call.func and node in list(ast.walk(call))[1:]]
-    callee = callee_name(around[-1]) if around else ""
+    around = takewhile(lambda each: not isinstance(each, ast.Lambda), file.lineage(node)[1:])
+    calls = (each for each in around if isinstance(each, ast.Call) and each.func is not node)
+    callee = next(map(callee_name, calls), "")
     return say("causes.in_call_of", callee=callee) if callee else ""
 
 

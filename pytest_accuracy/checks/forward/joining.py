@@ -76,7 +76,7 @@ def _as_one(joined: LayerFault, last: LayerFault, apart: list[list[Finding]]) ->
     def guesses() -> Iterator[Hypothesis]:
         if (search := search_in(joined)) is None:
             return
-        if all(each.status == "validated" for each in standing):
+        if {each.status for each in standing} == {"validated"}:
             edits = together(
                 list({each.hypothesis.key: each.hypothesis for each in standing}.values())
             )
