@@ -18,6 +18,7 @@ from cases import Case  # noqa: E402
 
 FAULTS = {
     "right": {},
+    "eps": {", epsilon=1e-5)": ", epsilon=1e-3)"},
     "argument": {"nn.GELU(approximate=False)": "nn.GELU()"},
     "line": {"axis=-1": "axis=-2"},
     "formula": {"ops.softmax(scores, axis=-1)": "ops.sigmoid(scores - 2) / length"},
@@ -49,6 +50,19 @@ def plain_passes(baseline, target, inputs):
         return [np.asarray(each.asnumpy()) for each in outputs.values()]
 
 
+def plain_steps(baseline, port, batches):
+    """`baseline` and `port` are the two source files of a case."""
+    import mindspore
+    import torch
+
+    with registry.adapter("mindspore").unqueued():
+        for side, tensor in ((baseline, torch.from_numpy), (port, mindspore.Tensor)):
+            model = side.build()
+            optimizer = side.optimizer(model)
+            for batch in batches:
+                side.step(model, optimizer, {name: tensor(each) for name, each in batch.items()})
+
+
 def check(baseline, target, inputs, **keywords):
     try:
         return Accuracy(baseline=baseline, target=target, **keywords).compare(**inputs)
@@ -57,12 +71,12 @@ def check(baseline, target, inputs, **keywords):
 
 
 def timed(action, repeats=3):
-    """The median time, and the last result."""
+    """The median CPU time, which other work on the machine hardly changes, and the last result."""
     seconds = []
     for _ in range(repeats):
-        start = time.perf_counter()
+        start = time.process_time()
         result = action()
-        seconds.append(time.perf_counter() - start)
+        seconds.append(time.process_time() - start)
     return statistics.median(seconds), result
 
 

@@ -1,6 +1,6 @@
 """Measures what a check costs. Each part runs in a process of its own; name some to run only those.
 
-python benchmarks/speed/run.py [checks msprobe depth workers memory leak steadiness]
+python benchmarks/speed/run.py [checks loops train msprobe depth workers memory leak steadiness]
 """
 
 import argparse
@@ -9,17 +9,20 @@ import subprocess
 import sys
 import tempfile
 import time
+from functools import partial
+from itertools import cycle, islice
 from pathlib import Path
 
 os.environ.setdefault("GLOG_v", "3")
+os.environ.setdefault("OMP_NUM_THREADS", "1")  # Threads that wait would count as CPU time.
 
 import memory
 import peer
-from pairs import FAULTS, ZOO, built, check, encoder, plain_passes, size_of, timed
+from pairs import FAULTS, ZOO, built, check, encoder, plain_passes, plain_steps, size_of, timed
 
 
 def checks(folder):
-    """A passing check and three failing ones, against one plain pass of each model."""
+    """A passing check and four failing ones, against one plain pass of each model."""
     from pytest_accuracy.report import write_reports
     from pytest_accuracy.results.report import Report, summarise
 
@@ -34,6 +37,35 @@ def checks(folder):
             f"passes ({plain:.2f} s); wrote {size_of(folder / fault) / 1e6:.2f} MB",
             flush=True,
         )
+
+
+def loops(folder):
+    from loops import Right, Wrong, loop
+
+    check(*loop(Wrong, 3))  # Imports are not counted.
+    pair = loop(Right, 1000)
+    plain, _ = timed(lambda: plain_passes(*pair))
+    seconds, result = timed(lambda: check(*pair))
+    print(f"1,000 steps: {result.verdict} in {seconds:.2f} s, {seconds / plain:.0f} times plain")
+    (few, _), (many, result) = (timed(partial(check, *loop(Wrong, n)), 1) for n in (20, 200))
+    print(
+        f"a wrong line, {result.root_causes[0].status}: 20 steps {few:.2f} s, 200 {many:.2f} s: "
+        f"{many / few:.1f} times"
+    )
+
+
+def train(folder, steps=10):
+    from pytest_accuracy import Accuracy, Pair
+
+    case = encoder("right", 256, 4, 4, 128)
+    case.write(folder)
+    sides = baseline, port = [case.load(folder, side) for side in ("baseline", "port")]
+    batches = list(islice(cycle(baseline.batches()), steps))
+    plain, _ = timed(lambda: plain_steps(*sides, batches), repeats=2)
+    optimizer, step = Pair(baseline.optimizer, port.optimizer), Pair(baseline.step, port.step)
+    accuracy = Accuracy(baseline=baseline.build, target=port.build)
+    seconds, _ = timed(lambda: accuracy.train(batches, optimizer=optimizer, step=step), repeats=1)
+    print(f"{steps} steps: {seconds:.1f} s, {seconds / plain:.1f} times the plain steps")
 
 
 def depth(folder):
@@ -102,6 +134,8 @@ def steadiness(folder, seeds=50):
 
 PARTS = {
     "checks": checks,
+    "loops": loops,
+    "train": train,
     "msprobe": peer.msprobe,
     "depth": depth,
     "workers": workers,

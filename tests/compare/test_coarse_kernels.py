@@ -10,6 +10,7 @@ from mindspore import nn as mnn
 from mindspore import ops
 
 from tests.compare.checking import Function, compare, normal, only_cause
+from tests.plugin.projects import project  # noqa: F401
 
 X = normal(16, 32)
 
@@ -76,3 +77,31 @@ def test_accepting_a_kernel_does_not_let_a_wrong_formula_through():
         return gelu_new(f, x) * (1.0001 if f is ms.ops else 1)
 
     assert compare(*in_layers(mistyped), 4 * X, accept={"tanh": 1e-3}).verdict == "fail"
+
+
+SUITE = """
+    from tests.compare.test_coarse_kernels import X, in_layers
+
+    def check(accuracy, formula, x):
+        baseline, target = in_layers(formula)
+        accuracy.using(baseline=baseline, target=target).compare(x)
+
+    def test_small_gap(accuracy): check(accuracy, lambda f, x: f.tanh(x), 8 * X)
+    def test_large_gap(accuracy): check(accuracy, lambda f, x: 1 - f.tanh(x), 3 + abs(X) / 8)
+    def test_other_kernel(accuracy): check(accuracy, lambda f, x: f.exp(x), 20 + X / 2)
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "section"), [("pytest.ini", "[pytest]"), ("pyproject.toml", "[tool.pytest.ini_options]")]
+)
+def test_the_summary_ends_with_one_line_that_accepts_every_kernel(project, file, section):  # noqa: F811
+    lines = project.write(SUITE).run("-qq").stdout.lines
+    assert lines[-1].startswith('accuracy_accept = ["exp = ')
+    (project.path / file).write_text(f"{section}\n{lines[-1]}\n")
+    assert project.run().ret == 0
+
+
+def test_no_line_is_offered_beside_another_cause(project):  # noqa: F811
+    project.write(SUITE + "    def test_wrong(accuracy): hand_in(accuracy, failing())")
+    assert "accuracy_accept" not in str(project.run("-k", "small or wrong").stdout)

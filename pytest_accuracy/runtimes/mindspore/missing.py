@@ -5,6 +5,7 @@ import re
 MISSING_KERNEL = re.compile(
     r"The kernel \w+ unregistered|Create kernelmod for op \w+ failed|Not found op \w+ on device \w+"
     r"|Unsupported op \[\w+\] on \w+|'\w+' is not supported on this device|\w+ only supports Ascend"
+    r"|\w+ method support Ascend only|\w+'? is only supported on Ascend|Not implement exception"
     r"|Select \w+ operator\[\w+\] fail! Unsupported data type"
 )
 KERNEL_REFUSES = re.compile(

@@ -15,7 +15,9 @@ from pytest_accuracy.runtimes.mindspore import kernels, missing
 from pytest_accuracy.runtimes.mindspore.borrowing import stand_ins
 from pytest_accuracy.runtimes.mindspore.borrowing.operators import Function, Operator
 
-NOT_UNDER_GRAD_ON_CPU = ("ops.einsum", "ops.InstanceNorm", "mint.nn.functional.softplus")
+NOT_UNDER_GRAD_ON_CPU = (
+    "ops.einsum", "ops.InstanceNorm", "mint.nn.functional.softplus", "mint.cummax",
+)  # fmt: skip
 """To try these would be too late: the failure of an older primitive ends the gradient's
 recording, and a backward kernel is only missed in the backward pass."""
 KERNEL_NAMES = {"__getitem__": "Index", "__matmul__": "MatMul"}

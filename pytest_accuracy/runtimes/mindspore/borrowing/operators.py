@@ -5,6 +5,7 @@ from __future__ import annotations
 import inspect
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache, partial
 from types import FunctionType, MethodDescriptorType
@@ -32,6 +33,7 @@ OPERATOR_SIGN = re.compile(
     r"|eq|ne|lt|le|gt|ge|getitem|setitem)__"
 )
 NO_KERNELS = re.compile(r"_|(to|numpy|tolist|item|dim|numel|stride|register_hook|requires_grad_)$")
+RESHAPES = re.compile(r"squeeze|swap|transpose|resize|^t$")
 OTHER_MEANING_WITH_AXIS = ("max", "min", "var", "std")
 """Given `axis`, these methods are NumPy's and not torch's."""
 
@@ -61,8 +63,9 @@ def functions() -> dict[FunctionType, Operator]:
     for prefix, home, theirs in MINT:
         for name, function in _functions_of(home):
             if function not in found and (twin := getattr(theirs, name, None)):
-                twin = WRITTEN_OUT.get(f"{prefix}.{name}", twin)
-                found[function] = Operator(f"{prefix}.{name}", _copy(function), twin, True)
+                own = _copy(function)
+                twin = WRITTEN_OUT.get(f"{prefix}.{name}", partial(_as_in_mint, own, twin))
+                found[function] = Operator(f"{prefix}.{name}", own, twin, True)
     for name, function in _functions_of(ops):
         if function not in found:
             own = _copy(function)
@@ -85,7 +88,7 @@ def methods() -> dict[str, Operator]:
             if callable(twin):
                 found[name] = Operator(f"Tensor.{name}", own, twin, True)
     # Ports use torch's in-place spelling of a method that MindSpore has only in its plain form.
-    for name in [f"{plain}_" for plain in found]:
+    for name in [f"{plain}_" for plain in found if not RESHAPES.search(plain)]:
         if not hasattr(ms.Tensor, name) and (twin := getattr(torch.Tensor, name, None)):
             found[name] = Operator(f"Tensor.{name}", twin, twin, True, is_absent=True)
     if not hasattr(ms.Tensor, "set_data"):  # A parameter's `data` used to be the parameter.
@@ -129,10 +132,23 @@ def _by_keyword(own: Function, twin: Function, /, *args: Any, **kwargs: Any) -> 
     """`ops` has names and defaults of its own. So each argument is passed by its name, defaults
     too, and torch refuses the call if its function has other parameters.
     """
-    bound = inspect.signature(own).bind(*args, **kwargs)
+    bound = _signature(own).bind(*args, **kwargs)
     bound.apply_defaults()
     (_, first), *rest = bound.arguments.items()
     return twin(first, **dict(rest))
+
+
+def _as_in_mint(own: Function, twin: Function, /, *args: Any, **kwargs: Any) -> Any:
+    """`mint` has torch's names, but leaves out deprecated parameters, which shifts the others."""
+    parameters = list(_signature(own).parameters.values())
+    if args and all(each.kind != each.VAR_POSITIONAL for each in parameters):
+        named = {each.name: value for each, value in zip(parameters[1:], args[1:], strict=False)}
+        with suppress(TypeError):
+            return twin(args[0], **named, **kwargs)
+    return twin(*args, **kwargs)
+
+
+_signature = cache(inspect.signature)
 
 
 def _without_axis(twin: Function, /, *args: Any, **kwargs: Any) -> Any:
@@ -167,8 +183,11 @@ WRITTEN_OUT: dict[str, Function] = {
     "ops.einsum": torch.einsum,
     "ops.rms_norm": _rms_norm,
     "ops.InstanceNorm": _instance_norm,
-    "ops.FuncDropoutExt": lambda _, x, p, training, inplace, *_seed: functional.dropout(
-        x, p, training, inplace
+    "ops.FuncDropoutExt": lambda _, *given: functional.dropout(*given[:4]),  # The rest is a seed.
+    "ops.Dropout2dExt": lambda _, *given: functional.dropout2d(*given[:4]),
+    "ops.LogSoftmaxExt": lambda _, x, dim=None: functional.log_softmax(x, dim),
+    "ops.UpsampleBilinear2D": lambda _, x, size, scales, align_corners: functional.interpolate(
+        x, size, scales, "bilinear", align_corners
     ),
     "Tensor.uniform": _uniform,
 }
