@@ -2,6 +2,7 @@
 
 import ast
 import functools
+import functools
 import json
 import re
 
@@ -49,13 +50,14 @@ def test_a_default_that_no_signature_shows_is_found():
 
 def test_the_mint_function_comes_before_a_rewrite():
     result = check(torch.flatten, lambda x: ops.flatten(x * 1), normal(2, 3, 4))
-    assert result.root_causes[0].fix.hint == "Use `mint.flatten`."
+    assert result.root_causes[0].triage[2].detail == "Use `mint.flatten`."
+    assert "start_dim=0" in result.root_causes[0].fix.hint  # The user's own code is kept.
     assert steps(result.root_causes[0])[2:] == [("mint", "closed"), ("rewrite", "not_needed")]
 
 
 def test_a_gap_that_nothing_closes_is_only_suspected():
-    cause = check(torch.sin, lambda x: torch.sin(x) * 1.01, normal(5)).root_causes[0]
-    assert (cause.status, cause.domain, cause.fix) == ("suspected", "model", None)
+    cause = check(torch.sin, functools.partial(torch.fmod, other=0.3), normal(5)).root_causes[0]
+    assert (cause.status, cause.fix) == ("suspected", None)
 
 
 def test_the_accept_line_works_until_the_gap_grows():

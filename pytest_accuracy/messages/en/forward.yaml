@@ -110,8 +110,8 @@ setting_differs: "{type} has {name}={found!r} for the baseline's {wanted!r}"
 dormant_difference: "{difference} in {modules}. On these inputs it has no effect beyond rounding."
 ran_on_baselines_weights: The target ran on the baseline's weights (weights={weights!r}), so this
   says nothing of your checkpoint or its converter.
-torchscript: The {side} runs {modules} as TorchScript, so only the outputs were seen, and none of
-  the layers inside.
+torchscript: The {side} runs {modules} as TorchScript, so only the outputs were seen. To go layer by
+  layer, compare the model before it is traced or scripted.
 its_tensor: its tensor
 
 # placement.py
