@@ -67,8 +67,18 @@ def test_a_recording_holds_all_that_a_call_returns_and_writes(project, form):
     test = project.run(RECORDED)
     assert [(each["verdict"], each["warnings"]) for each in test["checks"]] == [("pass", [])] * 2
     assert list(verdicts_after(project, WRONG)) == ["fail"] * len(WRONG)
-    if not form:
-        assert list(verdicts_after(project, RIGHT)) == ["pass"] * len(RIGHT)
+    assert list(verdicts_after(project, RIGHT)) == ["pass"] * len(RIGHT)
+
+
+def test_state_is_carried_on_with_the_recorded_weights(project):
+    project.start().write("original.py", MODEL).write("port.py", MODEL)
+    project.edit("port.py", "manual_seed(0)", "manual_seed(1)")
+    project.write("test_it.py", TEST.format(models=f'{TWO}, weights="copy"'))
+    for name in ("original.py", "port.py"):
+        project.edit(name, "self.longest = 0", "self.longest, self.seen = 0, []")
+        project.edit(name, "cache[0] = y[0, 0]", "self.seen.append(y.sum()); y = y + self.seen[0]")
+    project.run(RECORD)
+    assert project.run(RECORDED)["verdict"] == "pass"
 
 
 def test_a_model_that_loses_precision_fails_its_own_recording(project):

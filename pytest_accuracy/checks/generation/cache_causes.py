@@ -71,7 +71,7 @@ def cache_causes(
     lab.require_time()
     layerwise: list[RootCause] = []
     if not found and expected and _are_comparable(expected, step, limit):
-        comparison = compare_layers(context, expected.call, step.call)
+        comparison = compare_layers(context, expected.call, step.call, returns_logits=True)
         # The caches that go in and come out differ because of the fault, and are not its cause.
         proven = [each for each in comparison.root_causes if each.proof and each.stage != "input"]
         # A step that does not use its cache agrees too, which says nothing of the fault.

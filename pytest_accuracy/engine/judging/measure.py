@@ -15,6 +15,7 @@ from pytest_accuracy.engine.judging.padding import find_padding, mask_named
 from pytest_accuracy.engine.judging.patterns import enclosing, require_matches
 from pytest_accuracy.engine.judging.scratch import is_scratch
 from pytest_accuracy.engine.judging.side_calls import with_side_calls
+from pytest_accuracy.engine.judging.summarised_parts import has_whole_target, with_parts_summarised
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
@@ -54,7 +55,9 @@ def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurem
     baseline, target = sides.baseline, sides.target
     precision = precision_of(baseline.structure, baseline.calls)
     declared = target.structure.main_dtype() or precision
-    limits = Limits(baseline, sides.settings.tolerance, precision, declared)
+    limits = Limits(
+        baseline, sides.settings.tolerance, precision, declared, None, sides.returns_logits
+    )
     found = _isolate(sides, limits, policy)
     require_matches(sides.settings, list(_ignorable(found)), say("engine.ignorable"))
     mask = mask_named(sides.settings.padding, found)
@@ -62,7 +65,7 @@ def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurem
         limits = replace(limits, target_precision=mixed)
         found = _isolate(sides, limits, policy)
     if not sides.isolates:
-        return _checked(_without_harmless_ends(judge_without_isolation(found)), policy)
+        return _checked(_carried(found, mask), policy)
     found = _judged(found)
     if mask and found.fails and (padding := find_padding(baseline, mask, sides.settings)):
         limits = replace(limits, padding=padding)
@@ -77,6 +80,22 @@ def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurem
     if crash and not any(each.has_other_shape for each in found.faults):
         raise crash
     return with_side_calls(_checked(found, policy))
+
+
+def _carried(found: Measurement, mask: str | None) -> Measurement:
+    """For a run that could not be isolated."""
+
+    def judged(found: Measurement) -> Measurement:
+        return _without_harmless_ends(judge_without_isolation(with_parts_summarised(found)))
+
+    result, sides = judged(found), found.sides
+    if mask and has_whole_target(found):
+        padding = find_padding(sides.baseline, mask, sides.settings)
+        if padding and padding.unpadded:
+            # Large values at padded positions could also hide a fault at the real ones.
+            real = judged(replace(found, limits=replace(found.limits, padding=padding)))
+            return real if real.fails or result.fails else result
+    return result
 
 
 def _without_writing_through(found: Measurement, policy: Policy) -> Measurement:
@@ -186,7 +205,7 @@ def _checked(found: Measurement, policy: Policy) -> Measurement:
         return found
     if found.having("inherited"):
         raise CannotCheck(say("engine.ignored_layer_differs"))
-    has_own_entry = found.sides.isolates or found.calls[0].outputs
+    has_own_entry = found.sides.isolates or found.calls[0].outputs or found.calls[0].effects
     has_values = any(b.state != "ignored" and 0 not in b.match.shape for b in found.finals)
     if not (has_values or found.outputs.texts or found.mismatches):
         if not has_own_entry:

@@ -16,7 +16,9 @@ from math import prod
 
 from pytest_accuracy.engine.pairing.forks import where_they_part, word_of
 from pytest_accuracy.engine.pairing.links import Links
+from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.layouts import Shape
+from pytest_accuracy.results.text import LAYER_NUMBER
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, join, role
 
@@ -34,6 +36,8 @@ class Unit:
     source: object = None
     """Equal for siblings that read the same input."""
     position: int = 0
+    is_table: bool = False
+    """It looks up ids, as an embedding does, so it is never fused with a layer that multiplies."""
 
     @property
     def family(self) -> Module | None:
@@ -59,6 +63,9 @@ def link_by_structure(
     sides = _units(baseline, baseline_calls, links), _units(target, target_calls, links)
     if is_loaded:
         _link_fused_by_value(sides, links)
+    # Over the whole model the shapes may add up, though each side fuses in another block.
+    for block in _blocks_of_other_shapes(sides, links):
+        _link_fused(block, links)
 
     def exact(unit: Unit) -> object:
         return tuple(sorted((part, each.value.shape) for part, each in unit.weights.items()))
@@ -100,6 +107,7 @@ def _units(structure: Structure, calls: list[Call], links: Links) -> list[Unit]:
         unit = Unit(owner, stem or owner.name, weights, links.shape(main))
         if call and called is owner and not stem and call.inputs:
             unit.source = (owner.parent, next(iter(call.inputs.values())))
+            unit.is_table = not any(is_float(each.dtype) for each in call.inputs.values())
         # Siblings with one input may be called in any order, so they go by their definition.
         start = call.position if call else len(calls)
         starts[unit.source or unit] = min(start, starts.get(unit.source or unit, start))
@@ -108,6 +116,33 @@ def _units(structure: Structure, calls: list[Call], links: Links) -> list[Unit]:
     for position, unit in enumerate(units):
         unit.position = position
     return units
+
+
+def _blocks_of_other_shapes(
+    sides: tuple[list[Unit], ...], links: Links
+) -> Iterator[tuple[list[Unit], ...]]:
+    """Pairs of families whose matrices are as large in all, and are divided in another way. They
+    go together as their paired layers do, or else in the order of use.
+    """
+    families: tuple[dict[Module | None, list[Unit]], ...] = defaultdict(list), defaultdict(list)
+    for side, units in enumerate(sides):
+        for unit in (each for each in units if len(each.shape) > 1):
+            families[side][unit.family].append(unit)
+    by_size: dict[int, tuple[list[Module | None], ...]] = defaultdict(lambda: ([], []))
+    for side, members in enumerate(families):
+        for family, units in members.items():
+            by_size[sum(prod(unit.shape) for unit in units)][side].append(family)
+    kin = {k.target.owner.parent: k.sources[0].owner.parent for k in links.by_target.values()}
+    for sources, targets in by_size.values():
+        in_order = dict(zip(targets, sources, strict=True)) if len(sources) == len(targets) else {}
+        for target, source in (in_order | {t: kin[t] for t in targets if t in kin}).items():
+            block = families[0][source], families[1][target]
+            counts = [Counter(unit.shape for unit in units) for units in block]
+            if source in sources and counts[0] != counts[1]:
+                yield tuple(
+                    [unit for unit in units if counts[0][unit.shape] != counts[1][unit.shape]]
+                    for units in block
+                )
 
 
 def _is_free(unit: Unit, links: Links) -> bool:
@@ -127,7 +162,9 @@ def _link_in_order(
             if equal_counts or not sources or not targets:
                 continue
             sources, targets = _nearest(sources, targets, sides, links)
-        for source, unit in zip(_by_names(sources, targets), targets, strict=True):
+        for source, unit in zip(
+            _by_numbers(_by_names(sources, targets), targets), targets, strict=True
+        ):
             for part in unit.weights.keys() & source.weights.keys():
                 if link := links.between(source.weights[part], unit.weights[part], "structure"):
                     links.add(link)
@@ -175,6 +212,22 @@ def _by_names(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
     return result
 
 
+def _by_numbers(sources: list[Unit], targets: list[Unit]) -> list[Unit]:
+    """Reorders layers that both sides number alike, such as experts that run in any order."""
+    result, series = list(sources), defaultdict(list)
+    for index, pair in enumerate(zip(sources, targets, strict=True)):
+        series[tuple(LAYER_NUMBER.sub("*", unit.path) for unit in pair)].append(index)
+    for indices in series.values():
+        theirs, ours = (
+            {tuple(LAYER_NUMBER.findall(units[index].path)): index for index in indices}
+            for units in (sources, targets)
+        )
+        if theirs.keys() == ours.keys() and len(ours) == len(indices):
+            for numbers, index in ours.items():
+                result[index] = sources[theirs[numbers]]
+    return result
+
+
 def _link_fused_by_value(sides: tuple[list[Unit], ...], links: Links) -> None:
     """The rows of a loaded fused matrix show which matrices it joins, and in which order."""
 
@@ -219,7 +272,8 @@ def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
             runs[shape, run[0].family].append(run)
         for whole in wholes:
             related = (run for family in kin[whole.family] for run in runs[whole.shape, family])
-            first = next(filter(is_free, chain(related, runs[whole.shape])), None)
+            free = filter(is_free, chain(related, runs[whole.shape]))
+            first = next((run for run in free if run[0].is_table == whole.is_table), None)
             if first and surplus[whole.shape] > 0:
                 surplus[whole.shape] -= 1
                 options = filter(is_free, runs[whole.shape, first[0].family])

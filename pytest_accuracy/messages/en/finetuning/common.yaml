@@ -17,10 +17,13 @@ data_moved_on: "{file} has {now} rows and this version was trained on {then}, so
   not used."
 untested: Read from the files; retraining is the test.
 nothing_to_do: Nothing needs to change.
-add_evidence: Nothing needs to change. To run the other checks too, add the evidence that they lack.
+add_evidence: The checks that ran found nothing to change. To run the others too, add the evidence
+  that they lack.
 unexplained: No cause fits these files. Add the training log, the configuration and the data, and
   diagnose again.
 see_suspects: The suspect rows are in {file}, under the output folder.
 retrain: Change nothing else, train and evaluate again, and diagnose the new run.
 then_try: "If the symptoms remain, go on to the next advice: {remedy}."
 next_version: "New version {version}, from {parent}: {step}"
+higher_guessed: The goal was judged on a guess that higher is better for {metric}.
+lower_guessed: The goal was judged on a guess that lower is better for {metric}.
