@@ -46,9 +46,9 @@ def test_a_right_cache_in_mindspore_agrees(how):
         ((lambda: port.PortThatKeepsItsCache(lag=1),), "start=4 where 5", "lagging start"),
     ],
 )
-def test_a_wrong_position_in_mindspore_is_proven_at_its_line(how, words, mark):
+def test_a_wrong_position_in_mindspore_is_located_at_its_line(how, words, mark):
     (cause,) = ported(*how).root_causes
-    assert (cause.status, cause.kind) == ("validated", "cache_position")
+    assert (cause.standing, cause.kind) == ("located", "cache_position")
     assert words in cause.summary
     assert cause.source.endswith(line_of(mark, port.__file__))
 

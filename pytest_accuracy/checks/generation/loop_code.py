@@ -17,7 +17,7 @@ from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import HARMLESS
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.difference import logit_error, relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.text import count, figure
@@ -121,12 +121,18 @@ class LoopCode:
         must_agree = not is_near_tie if mended == "tokens" else before.fork is None
         if now.tokens != before.tokens or (now.fork and must_agree and mended != "logits"):
             return say("generation.text_still_differs")
-        if mended == "tokens" and must_agree:
-            # A penalty that is wrong only for positive logits is right for a model that has none.
-            both = (replace(each, centres_logits=True) for each in self.decoders)
-            if len({tuple(each.decode(before.prompt).tokens) for each in both}) > 1:
-                return say("generation.text_still_differs")
+        if mended == "tokens" and must_agree and not self._have_same_scores(before.prompt):
+            return say("generation.scores_still_differ")
         return ""
+
+    def _have_same_scores(self, prompt: list[int]) -> bool:
+        """Equal text proves little: an edit may only move a penalty to a token that never comes.
+
+        The logits are centred, since a wrong penalty may be right for logits of one sign.
+        """
+        right, own = (replace(each, centres_logits=True).scores(prompt) for each in self.decoders)
+        errors = map(logit_error, right, own)
+        return len(right) == len(own) > 0 and all(error <= self.limit for error in errors)
 
 
 def _of_logits(limit: float, mended: str, before: PromptRun, now: PromptRun) -> str:

@@ -45,6 +45,7 @@ in_prompt: With it, for prompt {number}, {objection}.
 cache_still_off: the cached logits are off by {error}
 logits_still_off: the logits are off by {error}
 text_still_differs: the text differs
+scores_still_differ: the scores that the tokens are chosen from differ
 
 # prompts.py
 bad_prompts: The prompts are {prompts}. Give text, chat messages or token ids.

@@ -19,11 +19,12 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import Inputs, as_array, as_arrays, is_array, main_output
-from pytest_accuracy.runtimes.base import Proceed
+from pytest_accuracy.runtimes.base import Kernel, Proceed
 from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.functions import place_in, profiled
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces import tree
+from pytest_accuracy.traces.calls import SELECTS, word_of
 from pytest_accuracy.traces.code import Place
 
 T = TypeVar("T")
@@ -94,6 +95,21 @@ class Decoder:
         # A loop may run the model once more than it needs to, or drop the token that ends it.
         is_aligned = is_single and len(logits) - len(tokens) in (0, 1)
         return Decoded(tokens, logits[: len(tokens)] if is_aligned else [])
+
+    def scores(self, prompt: list[int]) -> list[Array]:
+        """What each token is chosen from, after penalties. Empty if NumPy makes the choice."""
+        runtime, rows = self.model.runtime, []
+
+        def note(kernel: Kernel) -> Any:
+            if SELECTS.match(word_of(kernel.name)):
+                with our_own_code():
+                    given = list(tree.leaves(kernel.arguments, runtime.is_tensor).values())
+                    rows.extend(runtime.to_array(each).flatten() for each in given[:1])
+            return kernel.run(kernel.arguments)
+
+        with runtime.intercept_kernels(note):
+            logits = self.decode(prompt).logits
+        return [row for row in rows if logits and row.size == logits[0].size]
 
     def at_step(
         self, prompt: list[int], step: int, instead: Callable[[Args, Kwargs, Proceed], T]
