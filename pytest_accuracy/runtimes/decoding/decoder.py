@@ -98,7 +98,8 @@ class Decoder:
 
     def scores(self, prompt: list[int]) -> list[Array]:
         """What each token is chosen from, after penalties. Empty if NumPy makes the choice."""
-        runtime, rows = self.model.runtime, []
+        runtime = self.model.runtime
+        rows: list[Array] = []
 
         def note(kernel: Kernel) -> Any:
             if SELECTS.match(word_of(kernel.name)):
