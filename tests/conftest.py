@@ -1,3 +1,5 @@
+import gc
+import importlib
 import os
 import sys
 from types import ModuleType
@@ -10,6 +12,14 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS"):
 os.environ.setdefault("GLOG_v", "3")
 # For users an exception of ours costs only the diagnosis. Here it must fail the test.
 os.environ["PYTEST_ACCURACY_RAISE_BUGS"] = "1"
+
+
+def pytest_collectstart():
+    """The plugin collects garbage and scans for functions, which would walk both frameworks."""
+    if not gc.get_freeze_count():
+        importlib.import_module("torch")
+        importlib.import_module("mindspore")
+        gc.freeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -85,6 +85,7 @@ class Mutator:
         for node in _nodes(self._statement, ast.IfExp):
             yield from (Mutation(node, branch, "branch") for branch in (node.body, node.orelse))
         yield from self._by_relation()
+        yield from self._clipped()
         for call in self._calls:
             yield from self._given_arguments(call)
         for call in self._calls:
@@ -140,6 +141,14 @@ class Mutator:
             yield from self._added_terms()
         if relation == "scaled":
             yield from self._added_factors()
+
+    def _clipped(self) -> Iterator[Mutation]:
+        """A difference that may not be negative, where the baseline clips something."""
+        node = getattr(self._statement, "value", None)
+        clips = {"clip", "clamp", "clampmin", "relu"} & set(self._clues.functions)
+        if clips and isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
+            method = ast.Attribute(node, "clip", ast.Load())
+            yield Mutation(node, ast.Call(method, [literal(0), literal(None)], []), "clip")
 
     def _added_factors(self) -> Iterator[Mutation]:
         """One term of a sum, times a number that the baseline computes with."""

@@ -295,3 +295,19 @@ def test_tracing_leaves_the_users_functions_as_they_were(sides):
     codes = [type(net).forward.__code__ for net in (baseline, port)]
     assert only_cause(compare(baseline, port, *inputs())).computation
     assert codes == [type(net).forward.__code__ for net in (baseline, port)]
+
+
+def test_a_mean_over_entries_that_do_not_count(sides):
+    counted = "h = self.a(x).sum(-1) * mask\nseen = mask * 1\n"
+    sides.mend(
+        counted + "return torch.stack([h[i, j] for i, j in mask.nonzero()]).mean()",
+        counted + "return h.mean()",
+    )
+
+
+def test_a_difference_that_may_not_be_negative(sides):
+    cause = sides.mend(
+        "return torch.relu(self.a(x)[..., 0] - x[..., 0]) * torch.relu(self.a(x)[..., 1] - x[..., 1])",
+        "sides = self.a(x)[..., :2] - x[..., :2]\nreturn sides.prod(-1)",
+    )
+    assert guilty_line(cause).startswith("sides =")

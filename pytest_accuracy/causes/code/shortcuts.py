@@ -15,7 +15,7 @@ from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.masks import marked
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.source.mutations import literal
-from pytest_accuracy.source.syntax import argument
+from pytest_accuracy.source.syntax import argument, callee_name, parsed, replaced
 
 MOST_LAYERS = 12
 ACTIVATIONS = ("relu", "gelu", "silu", "sigmoid", "tanh", "exp", "log", "abs", "sqrt")
@@ -31,6 +31,7 @@ def shortcuts(reach: Reach, wanted: Value, numbers: Sequence[float]) -> Iterator
             yield from _repeated(reach, each.node, each.value, wanted)
     if step.value.shape != wanted.shape:
         return
+    yield from _selected(reach)
     yield from _masked(reach, wanted)
     yield from _with_a_band(reach, wanted)
     if is_float(wanted.dtype):
@@ -61,6 +62,19 @@ def _repeated(reach: Reach, node: ast.expr, value: Value, wanted: Value) -> Iter
                 yield call(name, [node, times, literal(axis)], {})
             counts = [times if at == axis else literal(1) for at in range(len(sizes))]
             yield method(node, "tile", [ast.Tuple(counts, ast.Load())])
+
+
+def _selected(reach: Reach) -> Iterator[ast.expr]:
+    """A mean or a sum over only the entries that count, such as the classes that occur."""
+    reductions = (e for e in reach.step.parts() if callee_name(e.node) in ("mean", "sum"))
+    for terms in (each for reduction in reductions for each in reduction.arguments()):
+        for node, value in reach.tensors:
+            fits = terms.value and terms.value.shape[: len(value.shape)] == value.shape != ()
+            if fits and isinstance(node, ast.Name):
+                forms = ("{}", "~{}") if value.dtype == "bool" else ("{} > 0", "{} >= 0")
+                for form in forms:
+                    kept = ast.Subscript(terms.node, parsed(form.format(node.id)), ast.Load())
+                    yield replaced(reach.step.node, {terms.node: kept})
 
 
 def _masked(reach: Reach, wanted: Value) -> Iterator[ast.expr]:

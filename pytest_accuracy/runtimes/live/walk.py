@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, replace
 from functools import cache
+from math import prod
 from typing import Any
 
 from pytest_accuracy import deadlines
@@ -27,6 +28,7 @@ from pytest_accuracy.traces.runner import SEED, Stop
 from pytest_accuracy.traces.structure import Module
 
 Tensors = Mapping[str, Any]
+LARGEST_COUNTER = 64
 ENTRY = "_start"
 """The function in which the user's frames end: beyond it is the test, not the model."""
 
@@ -304,20 +306,23 @@ class Walk:
         return self.runtime.is_tensor(value) and id(value) not in self.model.parameter_ids
 
     def _without_tensors(self, values: Any, with_objects: bool = False) -> Any:
-        """`with_objects` also copies the tensors inside objects, such as a cache."""
+        """`with_objects` also copies the tensors inside objects, such as a cache. Small ones are
+        always copied, since a call may advance an offset in place.
+        """
         runtime = self.runtime
 
         def placeholder(_name: str, tensor: Any) -> Placeholder:
             layout = runtime.layout_like(tensor)
             return Placeholder(runtime.dtype_of(tensor), runtime.device_of(tensor), layout)
 
-        def held(name: str, tensor: Any) -> Placeholder:
+        def held(name: str, tensor: Any) -> Any:
+            if not with_objects and prod(tensor.shape) > LARGEST_COUNTER:
+                return tensor
             return replace(placeholder(name, tensor), held=Value.of(self.array(tensor).copy()))
 
         values = tree.rebuild(values, self._is_data, placeholder)
-        if with_objects:
-            with self._observing():
-                values = tree.rebuild(values, self._is_data, held, objects=True)
+        with self._observing():
+            values = tree.rebuild(values, self._is_data, held, objects=True)
         return tree.detach(values, self._is_atom)
 
     def _fill(self, template: Any, values: Mapping[str, Value]) -> Any:
