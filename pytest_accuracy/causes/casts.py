@@ -10,8 +10,9 @@ import numpy as np
 
 from pytest_accuracy.causes.code.matching import Matching, matchings
 from pytest_accuracy.causes.registry import register
-from pytest_accuracy.engine.hypothesis import Hypothesis
+from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
+from pytest_accuracy.engine.prove import closes
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_16_bit, is_float, rounding, widen
 from pytest_accuracy.numerics.values import Value
@@ -89,21 +90,29 @@ def _overflows(operation: Operation) -> bool:
 
 
 @register("guess", order=62, only=LayerFault)
-def unstable_formula(fault: LayerFault) -> Iterator[Hypothesis]:
-    """Each kernel is accurate, but together they cancel or overflow."""
+def unstable_formulas(fault: LayerFault) -> Iterator[Hypothesis]:
     for matching in matchings(fault)[-1:]:
-        first = next(iter(matching.suspects), None)
-        if first is None or not is_float(first.value.dtype):
-            return
-        steps = ", ".join(dict.fromkeys(each.operation.word for each in matching.suspects[:8]))
-        kind = "causes.formula_overflows" if math.isinf(fault.error) else "causes.inexact_formula"
-        yield Hypothesis(
-            kind="unstable_formula",
-            mistake=(first.operation.place,),
-            domain="dtype",
-            summary=say(kind, steps=steps, dtype=first.value.dtype),
-            hint=say("causes.use_stable_formula"),
-            changes=[WidenOperations("float64", first.operation.position, label="float64")],
-            seen_as=matching.fault,
-            places=first.operation.places[:1],
-        )
+        yield from filter(None, [unstable_formula(matching.fault)])
+
+
+@once_per_fault
+def unstable_formula(fault: LayerFault) -> Hypothesis | None:
+    """Each kernel is accurate, but together they cancel or overflow. Float64 only shows that."""
+    suspects = [each for matching in matchings(fault)[:1] for each in matching.suspects]
+    if not suspects or not is_float((first := suspects[0]).value.dtype):
+        return None
+    widened = WidenOperations("float64", first.operation.position, label="float64", is_fix=False)
+    if not closes(fault.attempt([widened], is_guess=True)):
+        return None
+    steps = ", ".join(dict.fromkeys(each.operation.word for each in suspects[:8]))
+    kind = "causes.formula_overflows" if math.isinf(fault.error) else "causes.inexact_formula"
+    return Hypothesis(
+        kind="unstable_formula",
+        mistake=(first.operation.place,),
+        domain="dtype",
+        summary=say(kind, steps=steps, dtype=first.value.dtype),
+        hint=say("causes.use_stable_formula"),
+        changes=[widened],
+        seen_as=fault,
+        places=first.operation.places[:1],
+    )

@@ -65,8 +65,17 @@ def _is_baselines(fault: Fault, written: Written) -> bool:
         return any(each in around for each in functions)
     stored = (n for n in ast.walk(around[0]) if isinstance(getattr(n, "ctx", None), ast.Store))
     names = {getattr(around[0], "name", None) or getattr(each, "id", "") for each in stored}
-    users = (s for each in theirs for s in each if isinstance(s, Function))
-    return any(getattr(node, "id", None) in names for f in users for node in ast.walk(f))
+
+    def uses_it(code: ast.AST) -> bool:
+        return any(getattr(node, "id", None) in names for node in ast.walk(code))
+
+    for line in {place.line for place in places if place.file == file.path}:
+        # Of two factories on one line, one is the target's.
+        lambdas = file.lambdas_at(line, file.tree)
+        users = [each for each in file.enclosing(line) if isinstance(each, Function)]
+        if all(map(uses_it, lambdas)) if lambdas else any(map(uses_it, users)):
+            return True
+    return False
 
 
 @once_per_fault

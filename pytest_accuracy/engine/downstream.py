@@ -15,12 +15,16 @@ ROOM = 3
 
 
 def left_wrong(
-    measurement: Measurement, changes: Sequence[Change], mended: Collection[Boundary]
+    measurement: Measurement,
+    changes: Sequence[Change],
+    mended: Collection[Boundary],
+    keeps_pairs: bool = True,
 ) -> Boundary | None:
     """The first tensor that these changes leave wrong or make wrong, in a free run.
 
     Each fault that they are not meant to mend is given the baseline's value, so that it hides
     nothing. What is off even with all faults treated so is not held against them.
+    Changes that pair the weights in another way can be judged only by the model's outputs.
     """
     slots = {each.slot for each in mended}
     others = [each for each in measurement.faults if each.slot not in slots]
@@ -30,7 +34,7 @@ def left_wrong(
         run.of(measurement.sides.target)
     best = measurement.with_faults_replaced
     has_unreplaced_faults = not all(each.replaced_as or each.is_final for each in others)
-    for boundary in measurement.boundaries.values():
+    for boundary in measurement.boundaries.values() if keeps_pairs else measurement.finals:
         key, is_output = boundary.slot.key, boundary.is_final and boundary.state != "ignored"
         if key in best.distances and (
             is_output or boundary.slot in slots or boundary.state == "ok"

@@ -307,7 +307,7 @@ def test_a_mean_over_entries_that_do_not_count(sides):
 
 def test_a_difference_that_may_not_be_negative(sides):
     cause = sides.mend(
-        "return torch.relu(self.a(x)[..., 0] - x[..., 0]) * torch.relu(self.a(x)[..., 1] - x[..., 1])",
+        "h = self.a(x)\nreturn (h[..., 0] - x[..., 0]).relu() * (h[..., 1] - x[..., 1]).relu()",
         "sides = self.a(x)[..., :2] - x[..., :2]\nreturn sides.prod(-1)",
     )
     assert guilty_line(cause).startswith("sides =")

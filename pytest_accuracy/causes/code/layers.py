@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.causes import randomness, registry
+from pytest_accuracy.causes import casts, randomness, registry
 from pytest_accuracy.causes.attributes import baseline_numbers
 from pytest_accuracy.causes.code import routing
 from pytest_accuracy.causes.code.difference import WrongValue
@@ -164,6 +164,8 @@ def in_its_layer(matching: Matching, search: Search, edit: Hypothesis) -> Hypoth
     domain = "data" if _is_preprocessing(search) else edit.domain
     if edit.domain == "model" and (found := _first_not_finite(matching)):
         summary = sentences(summary, say("common.full_stop", text=found[1]))
+    if unstable := casts.unstable_formula(fault):
+        domain, summary = unstable.domain, unstable.summary
     if random := randomness.observed(fault):
         domain, summary = "config", sentences(summary, random.summary)
     scope = fault.segment.scope.module

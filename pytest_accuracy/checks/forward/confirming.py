@@ -38,7 +38,9 @@ def can_fix_whole_model(finding: Finding) -> bool:
 def _left_wrong(lab: Lab, measurement: Measurement, fixes: list[Finding]) -> Boundary | None:
     changes = list(dict.fromkeys(changes_of(each.hypothesis for each in fixes)))
     faults = (each.fault for each in fixes if isinstance(each.fault, LayerFault))
-    run = partial(left_wrong, measurement, changes, [b for f in faults for b in f.boundaries])
+    mended = [boundary for fault in faults for boundary in fault.boundaries]
+    keeps_pairs = not any(each.hypothesis.kind.startswith("wiring_") for each in fixes)
+    run = partial(left_wrong, measurement, changes, mended, keeps_pairs)
     with lab.contained():
         return lab.experiment(say("common.the_output"), run, measurement.sides.target.seconds, 0)
     return None

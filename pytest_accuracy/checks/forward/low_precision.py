@@ -106,7 +106,7 @@ def _is_precision(fault: LayerFault) -> bool:
     """How exact a float32 kernel or formula is does not matter to a model that runs in 16 bits."""
     if isinstance(fault, InputFault):
         return False
-    kinds = switches.of_baseline, coarse_kernels.guesses, casts.unstable_formula
+    kinds = switches.of_baseline, coarse_kernels.guesses, casts.unstable_formulas
     guesses = (each for kind in kinds for each in kind(fault))
     findings = prove(fault, switches.differences(fault), guesses)
     # A recording cannot be rerun with TF32 off, so there the gap's size has to do as proof.
