@@ -36,7 +36,7 @@ encoder-right-gelu-spelled-out: pass
 encoder-right-other-arithmetic: pass
 encoder-right-training: pass
 encoder-right: pass
-final-norm-never-called: fail validated layer_left_out blocks.0 port.py:59
+final-norm-never-called: fail validated code_derived blocks.0 port.py:59
 first-draft-with-every-default: fail validated argument conv port.py:45
 forward-right-gradient-wrong: fail validated hand_written_backward act port.py:36
 gate-and-value-swapped: fail validated code_swap blocks.0.convolution port.py:26
@@ -74,8 +74,8 @@ padding-not-ignored: fail suspected labels - port.py:123
 padding-row-gets-a-gradient: fail validated padding_row words port.py:56
 parameters-left-out-of-the-optimizer: fail validated trained_parameters head.conv port.py:87
 pool-stride-default-changes-the-shape: fail validated argument subsample.1 port.py:66
-pooling-counts-the-padding: fail validated code - port.py:83
-positions-start-at-one: fail validated code - port.py:63
+pooling-counts-the-padding: fail validated code_derived - port.py:83
+positions-start-at-one: fail validated code_derived - port.py:63
 product-overflows-float16: fail validated narrowing_cast layers.1.mlp port.py:74
 residual-dropped: fail validated code_branch layers.1 port.py:50
 residual-taken-after-the-norm: fail validated code_variable blocks.0 port.py:57
@@ -90,12 +90,12 @@ rmsnorm-eps: fail validated attribute layers.0.attn_norm port.py:17
 rmsprop-starts-at-one: fail validated optimizer_rule - port.py:87
 rotary-angles-in-float16: fail validated narrowing_cast rotary port.py:32
 rotary-base: fail validated weight_computed rotary port.py:28
-rotary-interleaved: fail validated code layers.0.attn port.py:37
+rotary-interleaved: fail validated code_derived layers.0.attn port.py:37
 running-statistics-never-loaded: fail validated weight_not_loaded bn port.py:11
 schedule-never-stepped: fail suspected schedule - port.py:117
 schedule-parts-late: fail validated function_argument - port.py:118
 sgd-does-not-decay-norms: fail validated optimizer_argument norm port.py:84
-shared-heads-tiled: fail validated code layers.0.attn port.py:42
+shared-heads-tiled: fail validated code_derived layers.0.attn port.py:42
 sinusoids-joined-not-interleaved: fail validated weight_computed - port.py:68
 softmax-axis: fail validated function_argument layers.0.attention port.py:30
 speech-right-padded-inside-then-cut: pass

@@ -19,11 +19,11 @@ from pytest_accuracy.traces.code import Place
 RUNS_IN_A_COMPARISON = 4
 
 
-def compared_with(fault: LayerFault, change: Change) -> Measurement | None:
-    """The whole comparison again, as if the edit were typed in. None if the model then crashes."""
+def compared_with(fault: LayerFault, *changes: Change) -> Measurement | None:
+    """The whole comparison again, as if the edits were typed in. None if the model crashes."""
 
     def run() -> Measurement:
-        with fault.target.changed([change]):
+        with fault.target.changed(changes):
             found = measure(replace(fault.sides, loaded=None))
             assert found.free  # It is made when it is first asked for, which must be now.
             return found

@@ -58,7 +58,7 @@ def _hidden_pairs(difference: Difference) -> Iterator[tuple[Array, Array]]:
 
 def _hidden_by(mask: Array) -> Array | None:
     """Only for an additive mask, since a boolean one may mean either."""
-    if not is_float(mask.dtype.name) or mask.max() != 0:
+    if not (mask.size and is_float(mask.dtype.name)) or mask.max() != 0:
         return None
     hidden = masked_positions(mask)
     return hidden if not mask[~hidden].any() else None
@@ -67,7 +67,7 @@ def _hidden_by(mask: Array) -> Array | None:
 def _softmaxes(operations: Sequence[Operation]) -> list[Value]:
     found = (each for each in operations if each.word == "softmax")
     scores = (value for each in found for value in list(each.inputs.values())[:1])
-    return [value for value in scores if len(value.shape) > 2]
+    return [value for value in scores if len(value.shape) > 2 and all(value.shape)]
 
 
 def _without_weight(scores: Array) -> Array:

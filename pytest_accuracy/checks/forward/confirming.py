@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 from functools import partial
 
+from pytest_accuracy.causes.side_effects import compared_with
 from pytest_accuracy.engine.conclude import grouped
 from pytest_accuracy.engine.downstream import left_wrong
 from pytest_accuracy.engine.hypothesis import Finding
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.judging.outputs import Mismatch
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import changes_of
@@ -53,3 +55,15 @@ def _suspected(finding: Finding, wrong: Boundary) -> Finding:
     hint = say("forward.look_beyond_fix")
     hypothesis = replace(hypothesis, checks=[doubt], hint=hint, changes=())
     return replace(finding, hypothesis=hypothesis, status="suspected", proof=None, after=None)
+
+
+def mismatches_left(lab: Lab, measurement: Measurement, findings: list[Finding]) -> list[Mismatch]:
+    """State that only the target writes, say, is no cause of its own if a fix ends that too."""
+    fixes = list(filter(can_fix_whole_model, findings))
+    if measurement.mismatches and fixes and isinstance(fault := fixes[0].fault, LayerFault):
+        with lab.contained():
+            changes = dict.fromkeys(changes_of(each.hypothesis for each in fixes))
+            if after := compared_with(fault, *changes):
+                left = {each.summary for each in after.mismatches}
+                return [each for each in measurement.mismatches if each.summary in left]
+    return measurement.mismatches

@@ -12,7 +12,11 @@ from pytest_accuracy.causes import weights
 from pytest_accuracy.causes.code.layers import known_edits, search_in
 from pytest_accuracy.causes.code.matching import module_within
 from pytest_accuracy.causes.investigation import fault_at, investigate
-from pytest_accuracy.checks.forward.confirming import can_fix_whole_model, confirmed
+from pytest_accuracy.checks.forward.confirming import (
+    can_fix_whole_model,
+    confirmed,
+    mismatches_left,
+)
 from pytest_accuracy.checks.forward.joining import explained
 from pytest_accuracy.checks.forward.result import show_causes, verdict_of
 from pytest_accuracy.engine.conclude import add_causes, conclude, grouped
@@ -152,7 +156,8 @@ def _explain(
     for group in grouped(each for each in findings if each.status != "refuted"):
         _name_inner_module(group)
     causes = ranked_by_effect(lab, measurement, findings)
-    add_causes(result, [*causes, *causes_of_mismatches(lab, measurement, measurement.mismatches)])
+    mismatches = mismatches_left(lab, measurement, findings)
+    add_causes(result, [*causes, *causes_of_mismatches(lab, measurement, mismatches)])
     standing = [group for group in grouped(findings) if group[0].status != "refuted"]
     if proven := [group for group in standing if group[0].status == "validated"]:
         left = [each for group in standing if group not in proven for each in group]
