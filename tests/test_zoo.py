@@ -29,8 +29,6 @@ CASES = [
     or case.id in TRAINED_TRANSFORMERS
 ]
 FIRST_CAUSES = yaml.safe_load(Path(__file__).with_name("zoo_first_causes.yaml").read_bytes())
-# No experiment reorders the layers, so that cause is only suspected.
-KNOWN_MISSES = {"layers-run-in-reverse": ["validated"]}
 # These need new lines, or edits in two places, so the baseline's values only locate them.
 LOCATED = (
     "accumulation-averages-the-means",
@@ -38,7 +36,7 @@ LOCATED = (
     "padding-not-ignored",
     "schedule-never-stepped",
 )
-KNOWN_MISSES |= {name: ["validated"] for name in LOCATED}
+KNOWN_MISSES = {name: ["validated"] for name in LOCATED}
 
 
 def check(case, baseline, port):

@@ -59,7 +59,7 @@ labels-not-shifted: fail validated labels - port.py:123
 large-fault-hides-two-small: fail validated code_branch layers.0.attention port.py:28
 layernorm-eps-default: fail validated argument norm port.py:58
 layernorm-eps-in-one-layer: fail validated argument layers.1.norm1 port.py:40
-layers-run-in-reverse: fail suspected layer_order - port.py:81
+layers-run-in-reverse: fail validated code_loop - port.py:80
 leaky-relu-default-slope: fail validated argument act port.py:47
 learning-rate-a-tenth: fail validated learning_rate - port.py:87
 logarithm-in-base-ten: fail validated code_function - port.py:75

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import accumulate, permutations
 from math import prod
 from operator import mul
@@ -92,6 +93,7 @@ def arrangements(array: Array, shape: Shape, interleaves: bool = True) -> Iterat
                 yield array.reshape(moved).transpose(np.argsort(axes)).reshape(shape)
 
 
+@cache
 def orders(rank: int) -> list[Shape]:
     """Of the axes. Those that move the fewest come first."""
     found = permutations(range(rank)) if rank < HIGHEST_RANK else [tuple(range(rank))]

@@ -118,10 +118,17 @@ def test_two_steps_in_another_order(sides):
     ]
 
 
-def test_steps_in_another_order_on_two_lines(sides):
+@pytest.mark.parametrize(
+    "orders",
+    [
+        [("g = h.cumsum(1)", "h = g.tanh()"), ("g = h.tanh()", "h = g.cumsum(1)")],
+        list(itertools.permutations(["h = 3 * torch.tanh(h / 3)", "h = h + x"])),
+    ],
+    ids=["steps", "whole lines"],
+)
+def test_steps_in_another_order_on_two_lines(sides, orders):
     cause = sides.mend(
-        "h = self.a(x).cumsum(1)\nh = h.tanh()\nreturn self.b(h)",
-        "h = self.a(x).tanh()\nh = h.cumsum(1)\nreturn self.b(h)",
+        *(f"h = self.a(x)\n{first}\n{second}\nreturn self.b(h)" for first, second in orders)
     )
     assert len(cause.fix.edits) == len(cause.sources) == 2
 

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from pytest_accuracy.causes.code.matching import Fingerprint, fingerprint
 from pytest_accuracy.numerics.difference import is_near, masked_positions
 from pytest_accuracy.numerics.dtypes import Array, widen
 from pytest_accuracy.numerics.layouts import arrangements, regroups, squeezed, without_repeats
@@ -36,6 +37,10 @@ class Contents:
         """The other side may hold only this much, and broadcast it or use it twice."""
         array = without_repeats(self.value.read())
         return self.value if array.size == self.size else Value.of(array)
+
+    @cached_property
+    def fingerprint(self) -> Fingerprint:
+        return fingerprint(self.value.read())
 
     @cached_property
     def total(self) -> float:

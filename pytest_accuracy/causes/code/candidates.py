@@ -18,7 +18,9 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.expressions import Step
 
 MOST_CANDIDATES = 4
+MOST_SOURCES = 40
 MOST_LAYOUTS = 4
+SAMPLE = 2039  # A prime, so that the sample seldom keeps to one channel.
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,34 +52,36 @@ def candidates(difference: Difference, step: Step) -> list[Wanted]:
 
 def _arranged(difference: Difference, own: Contents) -> Iterator[tuple[float, Array, Step]]:
     """A faulty value keeps its correlation with the right one, or else at least its spread."""
-    agreement, shape = difference.agreement, own.value.shape
-    spreads = {}
-    for source in difference.wanted:
-        theirs = source.value and agreement.contents(source.value)
-        if theirs and theirs.size > own.size:
-            theirs = agreement.contents(theirs.core)
-        if (
-            theirs
-            and theirs.size == own.size
-            and is_float(theirs.value.dtype) == is_float(own.value.dtype)
-        ):
-            scale = np.abs(theirs.quantiles).sum() + np.abs(own.quantiles).sum()
-            spreads[source, theirs] = np.abs(theirs.quantiles - own.quantiles).sum() / (scale or 1)
-    actual, is_suspect = own.unmasked(), not difference.in_baseline.has(own.value)
-    for (source, theirs), spread in spreads.items():
-        is_agreed = difference.in_target.has(theirs.value)
-        forms = zip(
-            arrangements(theirs.value.read(), shape),
-            arrangements(theirs.unmasked(), shape),
-            strict=True,
-        )
-        for array, unmasked in islice(forms, MOST_LAYOUTS):
-            is_other_shape = squeezed(theirs.value.shape) != squeezed(shape)
-            likeness = np.nan_to_num(correlation(unmasked, actual))
+    shape = own.value.shape
+    actual, is_suspect = _sampled(own.unmasked()), not difference.in_baseline.has(own.value)
+    for source, theirs in list(_of_its_size(difference, own).items())[:MOST_SOURCES]:
+        scale = np.abs(theirs.quantiles).sum() + np.abs(own.quantiles).sum()
+        spread = np.abs(theirs.quantiles - own.quantiles).sum() / (scale or 1)
+        # A value that the target has already is wanted again only if a step is one too many.
+        penalty = 0.1 * difference.in_target.has(theirs.value) * (1 if is_suspect else 3)
+        penalty += 0.05 * (squeezed(theirs.value.shape) != squeezed(shape))
+        forms = (arrangements(each, shape) for each in (theirs.value.read(), theirs.unmasked()))
+        for array, unmasked in islice(zip(*forms, strict=True), MOST_LAYOUTS):
+            likeness = np.nan_to_num(correlation(_sampled(unmasked), actual))
             likeness = max(likeness, -likeness - 0.2)  # A sign may be flipped.
-            # A value that the target has already is wanted again only if a step is one too many.
-            penalty = 0.05 * is_other_shape + 0.1 * is_agreed * (1 if is_suspect else 3)
             yield float(1 - likeness + spread + penalty), array, source
+
+
+def _of_its_size(difference: Difference, own: Contents) -> dict[Step, Contents]:
+    """The earliest first, and each value once."""
+    found: dict[object, tuple[Step, Contents]] = {}
+    for source in difference.wanted:
+        theirs = difference.agreement.contents(source.value) if source.value else None
+        if theirs and theirs.size > own.size > 1:
+            theirs = difference.agreement.contents(theirs.core)
+        is_alike = theirs and is_float(theirs.value.dtype) == is_float(own.value.dtype)
+        if theirs and is_alike and theirs.size == own.size:
+            found.setdefault(theirs.fingerprint, (source, theirs))
+    return dict(found.values())
+
+
+def _sampled(array: Array) -> Array:
+    return array.flat[:: max(array.size // SAMPLE, 1)]
 
 
 def _masks(difference: Difference, own: Contents) -> Iterator[tuple[float, Array, Step]]:

@@ -132,6 +132,7 @@ def _mistake_in_words(mutation: Mutation) -> str | None:
         "shared": say("causes.changed_in_place"),
         "omitted": say("causes.tensor_not_passed"),
         "scrambled": say("causes.reshape_for_transpose"),
+        "loop": say("causes.wrong_loop"),
         "dropped": say("causes.result_dropped"),
     }.get(mutation.kind)
 

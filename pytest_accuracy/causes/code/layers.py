@@ -133,9 +133,11 @@ def edits(fault: LayerFault) -> Iterator[Hypothesis]:
     if not matchings(fault):
         return
     matching = matchings(fault)[-1]
+    search = search_in(matching.fault)
+    yield from search.other_loops() if search else ()
     if order := routing.layers_out_of_order(matching):
         yield order
-    if search := search_in(matching.fault):
+    if search:
         yield from (in_its_layer(matching, search, each) for each in search.edits())
 
 

@@ -14,7 +14,7 @@ from pytest_accuracy.causes.code.constants import solved_constants
 from pytest_accuracy.causes.code.cuts import Cut
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.causes.code.reach import Reach
-from pytest_accuracy.causes.code.rearranging import Edits, reordered, slips
+from pytest_accuracy.causes.code.rearranging import Edits, exchanged_lines, reordered, slips
 from pytest_accuracy.causes.code.repairs import Repairs, Tier, statements_of
 from pytest_accuracy.causes.code.shortcuts import shortcuts, with_one_more_argument
 from pytest_accuracy.causes.code.spelling import Speller
@@ -100,7 +100,8 @@ class Proposals:
             yield from solved_constants(self._reach(spot), wanted.value)
 
     def _reordered(self, step: Step, _wanted: Wanted) -> Iterator[Edits]:
-        return (edits for spot in self._spots(step) for edits in reordered(spot))
+        yield from exchanged_lines(self._difference, step)
+        yield from (edits for spot in self._spots(step) for edits in reordered(spot))
 
     def _derived(self, step: Step, wanted: Wanted) -> Iterator[Edits]:
         is_same, value = self._difference.agreement.is_rearranged, wanted.value

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise
 
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.causes.code.reach import method, transposed
@@ -35,6 +35,22 @@ def reordered(step: Step) -> Iterator[Edits]:
                 apart = [(earlier, Mutation(earlier.node, first, "reordered"))]
                 yield [*(apart if between is subject.node else ()), (step, second)]
             earlier = _subjects(earlier)[0]
+
+
+def exchanged_lines(difference: Difference, step: Step) -> Iterator[Edits]:
+    """For `x = f(x)` beside `x = g(x)`, however many steps each line has."""
+    steps = (s for s in difference.computation.steps if s.frame == step.frame and s.is_editable)
+    lines = [each for each in steps if each.site and each.site.is_outermost]
+    for first, second in pairwise(lines):
+        targets = {_assigned(first), _assigned(second)}
+        if len(targets - {None}) == len(targets) == 1 and step in (*first.parts(), *second.parts()):
+            pairs = (first, second), (second, first)
+            yield [(own, Mutation(own.node, other.node, "reordered")) for own, other in pairs]
+
+
+def _assigned(step: Step) -> str | None:
+    statement = step.site and step.site.statement
+    return ast.unparse(statement.targets[0]) if isinstance(statement, ast.Assign) else None
 
 
 def _subjects(step: Step) -> list[Step]:
@@ -118,3 +134,16 @@ def _kept(step: Step) -> Iterator[Edits]:
             if isinstance(subject.node, ast.Name):
                 target = ast.Name(subject.node.id, ast.Store())
                 yield [(step, Mutation(step.node, ast.NamedExpr(target, step.node), "dropped"))]
+
+
+def other_loops(difference: Difference) -> Iterator[Edits]:
+    """A loop over the layers that runs backwards, or over only a part of them."""
+    end = difference.target.end
+    steps = (s for s in difference.computation.steps if s.site and s.frame == end.frame)
+    for step in steps:
+        if isinstance(loop := step.site and step.site.statement, ast.For):
+            node = step.node
+            if isinstance(node, ast.Subscript) and node in ast.walk(loop.iter) and not step.value:
+                yield [(step, Mutation(node, node.value, "loop"))]
+            elif isinstance(node, ast.Call) and callee_name(node) == "reversed":
+                yield [(step, Mutation(node, node.args[0], "loop"))]

@@ -88,6 +88,7 @@ class Rendering:
         if isinstance(step.node, ast.Name):
             origin = step.origin
             is_wrong = origin and origin in self._region and origin.frame == step.frame
+            is_wrong = is_wrong and origin and origin.site  # A name says more than `f(x)[0]`.
             if origin and (is_wrong or is_operation) and depth > 1:
                 return self._inlined(origin, depth - 1)
             return ast.Name("…") if is_operation else step.node

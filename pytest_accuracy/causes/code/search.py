@@ -17,7 +17,7 @@ from pytest_accuracy.causes.code.cuts import Cut, CutSearch
 from pytest_accuracy.causes.code.difference import Difference, WrongValue
 from pytest_accuracy.causes.code.edits import brief, edit_hypothesis, together
 from pytest_accuracy.causes.code.proposals import Proposals
-from pytest_accuracy.causes.code.rearranging import Edits
+from pytest_accuracy.causes.code.rearranging import Edits, other_loops
 from pytest_accuracy.causes.code.repairs import Repairs
 from pytest_accuracy.causes.code.wording import Wording
 from pytest_accuracy.engine.hypothesis import Hypothesis
@@ -92,6 +92,12 @@ class Search:
 
     def reorderings(self) -> Iterator[Hypothesis]:
         return self._hypotheses(self._proposals.reorderings())
+
+    def other_loops(self) -> Iterator[Hypothesis]:
+        for ((step, mutation),) in other_loops(self.difference):
+            found = self._one_edit(step, mutation)
+            summary = say("common.full_stop", text=found.summary)
+            yield replace(found, summary=summary, seen_as=self._fault)
 
     def other_arguments(self) -> Iterator[Hypothesis]:
         found = other_arguments(self.difference, [self.difference.target.end.maker])

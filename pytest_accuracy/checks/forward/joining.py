@@ -54,6 +54,9 @@ def _joined(faults: list[LayerFault]) -> LayerFault | None:
         or first.boundary.slot.end != "input"
     ):
         return None
+    sites = [call.site for call, end in calls if end == "input"]
+    if len(set(sites)) < len(sites):  # The turns of one loop.
+        return None
     if not (last.can_experiment and last.baseline.can(Ability.TENSORS)):
         return None
     joined = LayerFault.of(last.lab, replace(last.segment, is_joined=True))

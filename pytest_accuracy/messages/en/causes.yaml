@@ -85,6 +85,7 @@ changed_in_place: the tensor is shared, and is changed in place before it is use
 on_line: "Line {line}: {hint}"
 tensor_not_passed: a tensor that the baseline uses is not passed
 reshape_for_transpose: a reshape keeps the order of the elements, so it cannot transpose axes
+wrong_loop: the loop runs in another order than the baseline's, or over other items
 result_dropped: the call returns a new tensor, and its result is dropped
 in_call_of: "In the call of {callee}, "
 function_argument: "{callee} is called with {name}={old}; the baseline computes {name}={new}"
