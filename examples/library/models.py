@@ -9,6 +9,14 @@ from typing import NamedTuple
 import numpy as np
 import torch
 
+try:
+    import torchvision  # noqa: F401
+except RuntimeError:
+    # Its compiled half is for another build of torch. timm needs only the half in Python, which
+    # imports once these two operators are declared.
+    for operator in ("nms", "qnms"):
+        torch.library.define(f"torchvision::{operator}", "(Tensor a, Tensor b, float c) -> Tensor")
+
 # Each architecture has its own words for its sizes, and takes those that it knows.
 SIZES = {
     24: "hidden_size d_model n_embd embedding_size",
@@ -91,21 +99,12 @@ def diffusers(name, entry):
 
 def mindcv(name, entry):
     def baseline():
-        return import_timm().create_model(entry.get("timm", name), num_classes=10).eval()
+        return import_module("timm").create_model(entry.get("timm", name), num_classes=10).eval()
 
     def target():
         return import_module("mindcv").create_model(name, num_classes=10).set_train(False)
 
     return Case(baseline, target, {"x": noise(1, 3, 64, 64)})
-
-
-def import_timm():
-    """timm needs only the Python half of torchvision, whose compiled half may not fit this torch."""
-    try:
-        import_module("torchvision")
-    except RuntimeError:
-        torch.library.define("torchvision::nms", "(Tensor boxes, Tensor scores, float iou) -> Tensor")
-    return import_module("timm")
 
 
 LIBRARIES = {"transformers": transformers, "diffusers": diffusers, "mindcv": mindcv}

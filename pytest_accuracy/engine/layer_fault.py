@@ -109,6 +109,19 @@ class LayerFault(Fault):
             actual = self.segment.rerun().result
         if expected is None or actual is None:
             return None
+        return self._gap(expected, actual)
+
+    def measure_all(
+        self, faults: Sequence[LayerFault], changes: Sequence[Change]
+    ) -> dict[LayerFault, Gap]:
+        """One rerun of its segment for these faults of the same call, of which it is the last."""
+        slots = {each.boundary.slot for each in faults}
+        with self.target.changed(changes):
+            made = Rerun(self.segment, earlier=slots).on_the_way
+        reached = (each for each in faults if each.boundary.slot in made)
+        return {each: each._gap(each.expected, made[each.boundary.slot].read()) for each in reached}
+
+    def _gap(self, expected: Array, actual: Array) -> Gap:
         limits, match = self.measurement.limits, self.boundary.match
         whole = self.boundary.limit.of_whole
         found = limits.distance(match, actual, expected, slices=whole is not None)

@@ -5,12 +5,13 @@ That code is a segment: it runs from the last tensors that were replaced to the 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass, replace
 
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.numerics.dtypes import Array
+from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.traces.calls import Call, End, Operation, Slot
 from pytest_accuracy.traces.runner import SEED, Observer, Replacement, Seen, Stop
 from pytest_accuracy.traces.structure import Module
@@ -109,7 +110,12 @@ class Rerun(Observer):
     result: Array | None = None
     """The tensor that the segment made; None if it did not get that far."""
 
-    def __init__(self, segment: Segment, seed: int = SEED, traced: bool = False) -> None:
+    def __init__(
+        self, segment: Segment, seed: int = SEED, traced: bool = False, earlier: Set[Slot] = frozenset()
+    ) -> None:
+        self.on_the_way: dict[Slot, Value] = {}
+        """What it made for the `earlier` slots, before each was replaced."""
+        self._earlier, self._store = earlier, Store(segment.measurement.sides.store.budget_mb / 4)
         self._segment, self._measurement = segment, segment.measurement
         self._off_course: set[Call] = set()
         super().__init__(self._measurement.sides.store if traced else None)
@@ -120,6 +126,9 @@ class Rerun(Observer):
 
     def see(self, call: Call, end: End, tensors: Mapping[str, Seen]) -> Mapping[str, Replacement]:
         watched = self._segment.boundary.slot
+        for name, tensor in tensors.items() if self._earlier else ():
+            if (slot := Slot(call, end, name)) in self._earlier:
+                self.on_the_way[slot] = self._store.keep(tensor.array)
         if (call, end) == watched[:2] and watched.name in tensors:
             self.result = tensors[watched.name].array.copy()
             raise Stop

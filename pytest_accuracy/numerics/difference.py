@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 
 import ml_dtypes
@@ -30,6 +30,8 @@ class Difference:
     actual: float | None = None
     problem: str | None = None
     """"shape", or "nan" for a NaN or Inf in another place."""
+    mean_square: float | None = field(default=None, compare=False)
+    """Of the expected values, where all of them are plain real numbers."""
 
 
 def relative_error(expected: Array, actual: Array) -> float:
@@ -43,8 +45,9 @@ def difference(expected: Array, actual: Array, masks: bool = True) -> Difference
     if expected.size == 0:
         return Difference(0.0)
     if expected.dtype.kind == "c" or actual.dtype.kind == "c":
-        return difference(widen(expected.astype(complex)), widen(actual.astype(complex)), masks)
-    if not is_float(expected.dtype.name) and not is_float(actual.dtype.name):
+        parts = widen(expected.astype(complex)), widen(actual.astype(complex))
+        return replace(difference(*parts, masks), mean_square=None)
+    if expected.dtype.kind != "f" and not (is_float(expected.dtype.name) or is_float(actual.dtype.name)):
         unequal = expected != actual
         return _at(expected, actual, int(unequal.argmax()), float(unequal.mean()), None)
     with np.errstate(all="ignore"):
@@ -52,7 +55,7 @@ def difference(expected: Array, actual: Array, masks: bool = True) -> Difference
         sums = _sums(expected, actual, np.float64 if has_64_bits else np.float32)
         plain = all(1e-20 < total < 1e30 for total in sums[:2])
         if plain and (sums[0] < MASKED**2 or expected.min() > MASKED):
-            return _from_sums(expected, actual, *sums)
+            return _from_sums(expected, actual, *sums, mean_square=sums[0] / expected.size)
         return _with_special_values(expected, actual, masks)
 
 
@@ -122,14 +125,15 @@ def _sums(expected: Array, actual: Array, dtype: type) -> tuple[float, float, fl
 
 
 def _from_sums(
-    expected: Array, actual: Array, left: float, right: float, gap: float, worst: int
+    expected: Array, actual: Array, left: float, right: float, gap: float, worst: int,
+    mean_square: float | None = None,
 ) -> Difference:
     error = math.sqrt(gap / left) if left else float(gap > 0)
     cosine = None
     if left and right:
         angular = gap - (math.sqrt(left) - math.sqrt(right)) ** 2
         cosine = min(1.0, max(-1.0, 1 - angular / (2 * math.sqrt(left) * math.sqrt(right))))
-    return _at(expected, actual, worst, error, cosine)
+    return _at(expected, actual, worst, error, cosine, mean_square=mean_square)
 
 
 def _at(
@@ -139,9 +143,11 @@ def _at(
     error: float,
     cosine: float | None,
     problem: str | None = None,
+    mean_square: float | None = None,
 ) -> Difference:
     index = tuple(int(axis) for axis in np.unravel_index(position, expected.shape))
-    return Difference(error, cosine, index, float(expected[index]), float(actual[index]), problem)
+    worst = float(expected[index]), float(actual[index])
+    return Difference(error, cosine, index, *worst, problem, mean_square)
 
 
 def sampled_error(expected: Array, actual: Array) -> float:

@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_accuracy.numerics.difference import masked_positions
+from pytest_accuracy.numerics.difference import Difference, masked_positions
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.layouts import Shape, squeezed
 from pytest_accuracy.numerics.thresholds import (
@@ -52,6 +52,14 @@ def has_slices(shape: Shape, dtype: str) -> bool:
 def has_small_slices(shape: Shape) -> bool:
     sizes = squeezed(shape)
     return min(sizes[-1], math.prod(sizes) // max(sizes)) < FEW_ELEMENTS
+
+
+def largest_slice_error(whole: Difference) -> float:
+    """A bound that takes no look at the slices: none is further off than the worst element."""
+    if whole.mean_square is None or whole.actual is None or whole.expected is None:
+        return math.inf
+    smallest = SMALLEST_SLICE * math.sqrt(min(whole.mean_square, 1.0))
+    return 1.01 * abs(whole.actual - whole.expected) / smallest
 
 
 def slice_errors(expected: Array, actual: Array) -> Array:

@@ -14,6 +14,7 @@ from itertools import chain
 from pytest_accuracy.causes.code.edits import together
 from pytest_accuracy.causes.code.layers import search_in
 from pytest_accuracy.causes.code.search import is_in_code
+from pytest_accuracy.checks.forward.loops import in_turn
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
@@ -39,7 +40,7 @@ def explained(
                 earlier.setdefault(kind, found)
                 yield found
                 continue
-        apart = list(map(investigate, own))
+        apart = in_turn(own, investigate)
         found = _as_one(joined, own[-1], apart) if joined else []
         earlier.setdefault(kind, found)
         yield from [found] if found else apart

@@ -155,7 +155,7 @@ class Measurement:
             return self.own_choices
         return self._run((), (), ()) if self.sides.isolates else self.free
 
-    @property
+    @cached_property
     def free(self) -> FreeRun:
         """The free run, except for what the user has accepted or ignores."""
         return self.free_run(())

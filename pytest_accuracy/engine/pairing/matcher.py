@@ -10,9 +10,9 @@ weights are paired: a wrong block would hand its layers the very inputs that con
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from itertools import accumulate, chain
+from itertools import accumulate, chain, islice
 from math import prod
 
 import numpy as np
@@ -69,6 +69,7 @@ class Matcher:
             if call.index == 0 and call.module.weights:
                 self._alike[weight_shapes(call.module)].append(call)
         self._taken: set[tuple[Call, int | None]] = set()
+        self._first_free: dict[tuple[Module, int | None], int] = {}
         self._visited: set[Module] = set()
         self._cursor = 0
         has_weights = (
@@ -193,10 +194,10 @@ class Matcher:
             return None
         if not is_telling(named) and kind_of(named) != kind_of(call.module):
             return None
-        calls = [each for each in self._free(named) if scope in each.lineage()]
+        calls = list(islice((c for c in self._free(named) if scope in c.lineage()), WINDOW))
         # A shared activation or a shifted index: only its input says which call this is.
         if len(self._calls_of[named]) > 1 or not is_telling(named):
-            fitting = [each for each in calls[:WINDOW] if self._agree(each, "input", inputs)]
+            fitting = list(islice((c for c in calls if self._agree(c, "input", inputs)), 1))
             calls = fitting or (calls if is_telling(named) and len(calls) == 1 else [])
         return CallMatch(calls[:1], "name") if calls else None
 
@@ -207,7 +208,7 @@ class Matcher:
         if held != self._in_target[call.module] and link.method != "data flow":
             return self._by_contents(call.module, inputs)
         if link.fusion and link.fusion.part is None:
-            calls = [each for owner in owners for each in self._free(owner)[:1]]
+            calls = [each for owner in owners for each in islice(self._free(owner), 1)]
             return CallMatch(calls, "fused", link.fusion) if len(calls) == len(owners) else None
         # A norm that calls its own activation ends at a later step than a plain one.
         is_block = bool(owners[0].children) != bool(call.module.children) and not link.fusion
@@ -312,13 +313,18 @@ class Matcher:
         self, modules: list[Module], method: str, inputs: Arrays, fusion: Fusion | None = None
     ) -> CallMatch | None:
         part = fusion.part if fusion else None
-        calls = [call for module in modules for call in self._free(module, part)][:WINDOW]
+        calls = list(islice((c for module in modules for c in self._free(module, part)), WINDOW))
         if len(calls) > 1:
             calls = next(([c] for c in calls if self._agree(c, "input", inputs)), calls)
         return CallMatch(calls[:1], method, fusion) if calls else None
 
-    def _free(self, module: Module, part: int | None = None) -> list[Call]:
-        return [call for call in self._calls_of[module] if (call, part) not in self._taken]
+    def _free(self, module: Module, part: int | None = None) -> Iterator[Call]:
+        """Those that are taken at the front are passed only once, for the sake of long loops."""
+        calls, first = self._calls_of[module], self._first_free.get((module, part), 0)
+        while first < len(calls) and (calls[first], part) in self._taken:
+            first += 1
+        self._first_free[module, part] = first
+        return (calls[at] for at in range(first, len(calls)) if (calls[at], part) not in self._taken)
 
     def _scope(self, call: Call) -> Call:
         """The match of the nearest paired caller."""

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from importlib.util import find_spec
 from types import FrameType
 from typing import Any
@@ -121,18 +122,16 @@ class MindSporeRuntime(Runtime):
     @classmethod
     @contextmanager
     def unqueued(cls) -> Iterator[None]:
-        """On the CPU the queue's threads spin, and with few cores they starve the work itself."""
-        # Not `launch_blocking`, which cannot be undone, nor `set_context`, which warns.
-        context = MSContext.get_instance()
-        if (setting := getattr(ms_ctx_param, "pynative_synchronize", None)) is None:
-            yield  # It is deprecated, so a later version may lack it.
-            return
-        before = context.get_param(setting)
-        context.set_param(setting, before or ms.get_context("device_target") == "CPU")
-        try:
+        """On the CPU the queue's threads spin, and with few cores they starve the work itself.
+
+        So do those of its kernels, which ignore OMP_NUM_THREADS, an xdist worker's share.
+        """
+        with ExitStack() as stack:
+            if ms.get_context("device_target") == "CPU":
+                stack.enter_context(_setting("pynative_synchronize", True))
+                if (threads := os.environ.get("OMP_NUM_THREADS", "")).isdecimal() and int(threads):
+                    stack.enter_context(_setting("runtime_num_threads", int(threads)))
             yield
-        finally:
-            context.set_param(setting, before)
 
     def compiling(self, cast: list[Any]) -> AbstractContextManager[None]:
         return compiling.cleanly(cast)
@@ -217,3 +216,18 @@ class MindSporeRuntime(Runtime):
 
     def devices(self) -> list[str]:
         return [devices.current()]
+
+
+@contextmanager
+def _setting(name: str, value: Any) -> Iterator[None]:
+    """Not `launch_blocking` or `threads_num`, which cannot be undone; and `set_context` warns."""
+    context = MSContext.get_instance()
+    if (setting := getattr(ms_ctx_param, name, None)) is None:
+        yield  # It is deprecated, so a later version may lack it.
+        return
+    before = context.get_param(setting)
+    context.set_param(setting, value)
+    try:
+        yield
+    finally:
+        context.set_param(setting, before)
