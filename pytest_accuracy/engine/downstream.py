@@ -8,7 +8,7 @@ from collections.abc import Collection, Sequence
 from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
-from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.changes import Change, EditSource
 
 ROOM = 3
 """A tensor may be this many times as far off as with the baseline's values in the fix's place."""
@@ -34,6 +34,12 @@ def left_wrong(
         run.of(measurement.sides.target)
     best = measurement.with_faults_replaced
     has_unreplaced_faults = not all(each.replaced_as or each.is_final for each in others)
+    if any(isinstance(each, EditSource) for each in changes):
+        # A line that runs several times must be mended each time, not by one number for each.
+        for boundary in others:
+            was, now = (each.before_correction.get(boundary.slot.key, 0) for each in (best, run))
+            if now > measurement.limits.near and not math.isclose(was, now, rel_tol=0.01):
+                return boundary
     for boundary in measurement.boundaries.values() if keeps_pairs else measurement.finals:
         key, is_output = boundary.slot.key, boundary.is_final and boundary.state != "ignored"
         if key in best.distances and (

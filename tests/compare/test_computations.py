@@ -318,3 +318,12 @@ def test_a_difference_that_may_not_be_negative(sides):
         "sides = self.a(x)[..., :2] - x[..., :2]\nreturn sides.prod(-1)",
     )
     assert guilty_line(cause).startswith("sides =")
+
+
+def test_a_line_that_runs_several_times_is_not_mended_by_a_number_for_each(sides):
+    result = sides.compare(
+        "h = self.a(x)\nreturn [(h * n, h - n) for n in (2, 3, 4)]",
+        "h = self.a(x)\nreturn [(h - n, h * n) for n in (2, 3, 4)]",
+    )
+    edits = {edit.new for cause in standing(result) for edit in cause.fix.edits}
+    assert edits in ({"h * n", "h - n"}, {"(h * n, h - n)"})

@@ -54,8 +54,8 @@ def _joined(faults: list[LayerFault]) -> LayerFault | None:
         or first.boundary.slot.end != "input"
     ):
         return None
-    sites = [call.site for call, end in calls if end == "input"]
-    if len(set(sites)) < len(sites):  # The turns of one loop.
+    sites = [call.site for call, end in calls if end == "input" and call.module.name.isdigit()]
+    if len(set(sites)) < len(sites):  # The turns of one loop over a list of layers.
         return None
     if not (last.can_experiment and last.baseline.can(Ability.TENSORS)):
         return None

@@ -49,6 +49,8 @@ class FreeRun(Observer):
     ) -> None:
         super().__init__()
         self.distances: dict[Key, Distance] = {}
+        self.before_correction: dict[Key, float] = {}
+        """The error of each replaced fault, as the run made it."""
         self.blocked: list[int] = []
         """The order of each boundary at which an inherited error was wiped out, not passed on."""
         self.crash: ModelCrashed | None = None
@@ -77,6 +79,9 @@ class FreeRun(Observer):
             if boundary is None or not (is_changed or is_wanted):
                 continue
             array, expected = tensor.array, boundary.match.read()
+            if key in self._replaced and boundary.state == "fault":
+                found = self._limits.distance(boundary.match, array, expected, False)
+                self.before_correction[key] = found.error
             if is_changed:
                 array = self._correct(boundary, boundary.match.within(array), expected)
                 if boundary.replaced_as:
