@@ -69,3 +69,10 @@ def test_an_edit_that_does_not_mend_is_noticed():
     program = Program(0, (block, Block("model", 0)), diagnosed=True)
     assert score(program).advice == "mended"
     assert score(program, with_idle_edits).finding == "wrong edit"
+
+
+def test_state_goes_on_from_the_baselines_choice_at_a_tie():
+    routing = Block("routing", 3269, features=("near_tie",), target_rewrites=("summed_products",))
+    blocks = routing, Block("state", 5161, ("list",)), Block("model", 7115, ("tokens",))
+    outcome = score(Program(300140, blocks, calls=3))
+    assert (outcome.truth, outcome.judgement.verdict) == ("right", "pass")

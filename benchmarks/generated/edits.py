@@ -26,7 +26,10 @@ def advice(pair: Pair, causes: Sequence[RootCause]) -> str:
         calls, baseline = program.inputs(), pair.builder("baseline", "torch")
         exact, rounded = results_in_float64(baseline, calls), results(baseline(), calls)
         try:
-            actual = results(mended.builder("target", program.target_framework)(), calls)
+            build = mended.builder("target", program.target_framework)
+            # In float32 a near-tie may go either way.
+            is_torch = program.target_framework == "torch"
+            actual = results_in_float64(build, calls) if is_torch else results(build(), calls)
         except Exception:
             return "not mended"
     return "not mended" if differ(exact, actual, rounded, calls, SAME_AS_TWIN) else "mended"

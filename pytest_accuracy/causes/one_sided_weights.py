@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -11,7 +12,7 @@ from pytest_accuracy.causes.reaches import baseline_modules
 from pytest_accuracy.causes.registry import register
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
-from pytest_accuracy.messages import joined, say
+from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.settings import SIDES, Side
 from pytest_accuracy.source import origins
@@ -74,6 +75,10 @@ def _name(fault: LayerFault, weight: Weight) -> str:
     return weight.name if is_own else f"{weight.owner.name}.{weight.name}"
 
 
+def _without_digits(name: str) -> str:
+    return re.sub(r"\d", "", name)
+
+
 def _made_at(fault: LayerFault, side: Side, weight: Weight) -> list[Place]:
     runner = fault.baseline if side == "baseline" else fault.target
     code = runner.code_of(weight.owner)
@@ -104,9 +109,17 @@ def _hypothesis(
         used = slot.call.site if slot.end == "input" else None
         used = used or (code.forward and Place(code.forward.file, code.forward.last_line))
         built += [used] if used else []
+    # Such as scale1 and scale2, which are one mistake.
+    weights = (w for each in fault.segment.baseline_call.module.walk() for w in each.weights)
+    others = {_name(fault, w) for w in weights if w not in fault.sides.links} - {name}
+    alike = sorted(each for each in others if _without_digits(each) == _without_digits(name))
     return replace(
         found,
         kind="weight_missing",
+        mistake=(module.type, _without_digits(name)),
+        summary=sentences(
+            summary, say("causes.also_missing", names=", ".join(alike)) if alike else ""
+        ),
         hint=say("causes.add_missing", name=name, type=module.type),
         places=built,
         baseline_place=next(iter(made_at), None),

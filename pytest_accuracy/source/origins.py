@@ -7,6 +7,7 @@ from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from pytest_accuracy.catalogue.spellings import only_arranges
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.source.files import File, Sources, Written
 from pytest_accuracy.source.syntax import (
@@ -87,6 +88,12 @@ def formula(sources: Sources, code: ModuleCode, attribute: str) -> list[Written]
 def _local(written: Written) -> Written | None:
     """Also inside a call that only wraps it, such as `Tensor(table, float32)`."""
     node, function = written.node, written.file.function_at(written.node.lineno)
+    while (
+        isinstance(node, ast.Call)
+        and only_arranges(callee_name(node))
+        and callee_name(node) not in WRAPPERS
+    ):
+        node = getattr(node.func, "value", node.func)
     if isinstance(node, ast.Call) and node.args and callee_name(node) in WRAPPERS:
         node = node.args[0]
     body = function.body if function and isinstance(node, ast.Name) else []

@@ -355,6 +355,9 @@ class ForwardRunner(Runner):
         """A new runner of the same model and inputs, from the state that one call leaves."""
         raise CannotChange(say("traces.cannot_rerun", side=self.side))
 
+    def keep_ties(self, change: BreakTies) -> None:
+        """The call that advances its state must choose as the run that was judged did."""
+
     def unrestored(self) -> list[str]:
         """The weights that a run has written, and that could not be put back."""
         return []

@@ -327,3 +327,18 @@ def test_a_line_that_runs_several_times_is_not_mended_by_a_number_for_each(sides
     )
     edits = {edit.new for cause in standing(result) for edit in cause.fix.edits}
     assert edits in ({"h * n", "h - n"}, {"(h * n, h - n)"})
+
+
+def test_a_reduction_over_the_batch_where_the_baseline_loops_over_the_samples(sides):
+    cause = sides.mend(
+        "return torch.stack([torch.maximum(row, row.max() - 1) for row in self.a(x)])",
+        "h = self.a(x)\npeak = h.max()\nreturn torch.maximum(h, peak - 1)",
+    )
+    assert guilty_line(cause) == "peak = h.max()"
+
+
+def test_a_bound_is_not_solved_for_as_a_fraction(sides):
+    band = "far = i[:, None] - i {} self.window\n"
+    band += "mixed = (h @ h.mT).masked_fill(far, -1e9).softmax(-1) @ h"
+    cause = sides.mend(*(ATTEND.format(band.format(each)) for each in (">=", ">")))
+    assert cause.fix.edits[0].new == "i[:, None] - i >= self.window"

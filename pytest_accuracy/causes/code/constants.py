@@ -48,7 +48,8 @@ def _constants(reach: Reach) -> list[list[Step]]:
     """The nearest and innermost first. A name stands for one number wherever it is used."""
     found: dict[object, dict[ast.AST, Step]] = defaultdict(dict)
     for suspect in reach.suspects:
-        if not isinstance(suspect.node, ast.Subscript) and not only_arranges(
+        # An index or a bound is no quantity that a gap could be a smooth function of.
+        if not isinstance(suspect.node, ast.Subscript | ast.Compare) and not only_arranges(
             callee_name(suspect.node)
         ):
             for step in (

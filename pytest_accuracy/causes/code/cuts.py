@@ -72,7 +72,8 @@ class CutSearch:
             cut = dict(cut)
             for step in list(cut):
                 own = {step: cut.pop(step)}
-                cut |= self._narrowed(own, held | cut)
+                if not (cut and self._closes(held | cut)):  # Or else it is innocent.
+                    cut |= self._narrowed(own, held | cut)
         return cut
 
     def _earlier(self, cut: Cut) -> Iterator[Cut]:
@@ -132,8 +133,11 @@ class CutSearch:
         agreement, own = self._difference.agreement, step.value
         if own is None or agreement.is_mask(own):
             return bool(step.operands)
-        uses = (each for each in self._difference.computation.steps if each.origin is step)
-        if len({each.site for each in uses}) > 1:  # Mended where it is made, it is right for all.
+        steps = (each for each in self._difference.computation.steps if each.value)
+        operands = (each for user in steps if user.frame == step.frame for each in user.arguments())
+        if (
+            len({each.site for each in operands if each.origin is step}) > 1
+        ):  # Mended where it is made, it is right for all.
             return True
         is_moved = self._region.moved_from(step) and agreement.is_shuffled(own, wanted.value)
         return bool(is_moved) and not self._difference.in_baseline.has_exactly(own)

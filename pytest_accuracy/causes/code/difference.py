@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import dataclass, field, replace
+from functools import cache, cached_property, partial
 from itertools import chain
+
+import numpy as np
 
 from pytest_accuracy.causes.code.agreement import Agreement, Known
 from pytest_accuracy.causes.code.operation_steps import steps_of
@@ -120,9 +123,10 @@ class Difference:
         self.agreement = Agreement(code.tolerance)
         run, sources = code.run_baseline, self.fault.sources
         traced = self.fault.baseline.computation(run, sources) if run else None
+        self._stacked = list(_stacked(traced.steps if traced else ()))
         graphs = [traced.steps if traced else [], steps_of(code.baseline_operations)]
         self.baseline_steps = [step for graph in graphs for step in graph]
-        known = [*_values(self.baseline_steps), *code.known.values()]
+        known = [*_values([*self.baseline_steps, *self._stacked]), *code.known.values()]
         known += [self.agreement.contents(each).core for each in dict.fromkeys(known)]
         self.in_baseline = Known(self.agreement, known)
         self.in_target = Known(self.agreement, _values(computation.steps))
@@ -170,7 +174,26 @@ class Difference:
             found += sorted(
                 {each.maker for each in (*region.steps, *moved)}, key=lambda s: s.position
             )
-        return found
+        made = {step.site for step in found if step.site}
+        return found + [step for step in self._stacked if step.site in made]
+
+
+def _stacked(steps: Sequence[Step]) -> Iterator[Step]:
+    """Where the baseline loops over the samples, the target may compute them all at once."""
+    by_site = defaultdict(list)
+    for step in steps:
+        if step.site and step.value and not step.origin:
+            by_site[step.site].append(step)
+    for first, *rest in by_site.values():
+        values = _values([first, *rest])
+        if rest and len({value.shape for value in values}) == 1:
+            shape = (len(values), *values[0].shape)
+            value = Value(shape, values[0].dtype, cache(partial(_stack, values)))
+            yield replace(first, value=value)
+
+
+def _stack(values: list[Value]) -> Array:
+    return np.stack([each.read() for each in values])
 
 
 def _values(steps: Iterable[Step]) -> list[Value]:

@@ -133,6 +133,7 @@ def _mistake_in_words(mutation: Mutation) -> str | None:
         "omitted": say("causes.tensor_not_passed"),
         "scrambled": say("causes.reshape_for_transpose"),
         "loop": say("causes.wrong_loop"),
+        "reduction": say("causes.reduces_whole_batch"),
         "dropped": say("causes.result_dropped"),
     }.get(mutation.kind)
 

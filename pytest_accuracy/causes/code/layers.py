@@ -10,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from pytest_accuracy.causes import casts, randomness, registry
+from pytest_accuracy.causes import casts, randomness, registry, weights
 from pytest_accuracy.causes.attributes import baseline_numbers
 from pytest_accuracy.causes.code import routing
 from pytest_accuracy.causes.code.difference import WrongValue
@@ -180,6 +180,11 @@ def _without_source(matching: Matching) -> Hypothesis:
     """For a framework's own layer, or code in a notebook."""
     fault, places = matching.fault, _last_place(matching)
     call, end, _ = fault.boundary.slot
+    if call.module.builtin and (weight := next(iter(weights.differences(fault)), None)):
+        hint = say("causes.weights_in_another_form")
+        return replace(
+            weight, kind="weight_form", mistake=(call.module.type,), hint=hint, changes=()
+        )
     first = next((each.operation for each in matching.suspects), None)
     places = [*(first.places[:1] if first else ()), *places]
     summary = say(

@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
-from itertools import combinations, pairwise
+from itertools import combinations, pairwise, product
 
+from pytest_accuracy.catalogue.spellings import keyword_names
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.causes.code.reach import method, transposed
 from pytest_accuracy.numerics.layouts import regroups
-from pytest_accuracy.source.mutations import Mutation
+from pytest_accuracy.source.mutations import Mutation, literal
 from pytest_accuracy.source.syntax import callee_name, replaced
 from pytest_accuracy.traces.expressions import Step
 
 Edits = list[tuple[Step, Mutation]]
 """They are made together. Each step is one in the statement that its mutation changes."""
 FARTHEST = 3
+REDUCTIONS = ("max", "min", "amax", "amin", "mean", "sum", "std", "var", "norm")
+KEEPS_AXES = keyword_names("keepdim")
 
 
 def reordered(step: Step) -> Iterator[Edits]:
@@ -75,6 +78,7 @@ def slips(difference: Difference, steps: list[Step]) -> Iterator[Edits]:
         yield list(transposes.values())
     for step in steps:
         yield from _exchanged_names(step)
+        yield from _for_each_sample(step.maker)
         if step.value and isinstance(step.node, ast.Name):
             yield from _copied(step, everything)
     for step in everything:
@@ -96,6 +100,18 @@ def _as_transpose(step: Step) -> Mutation | None:
         axes.append(at if left[at] == size else left.index(size))
         left[axes[-1]] = None
     return Mutation(step.node, transposed(subject.node, tuple(axes))[0], "scrambled")
+
+
+def _for_each_sample(step: Step) -> Iterator[Edits]:
+    """A reduction over the whole tensor mixes the samples of a batch."""
+    name = callee_name(step.node)
+    if name in REDUCTIONS and step.value and step.value.shape == ():
+        for subject in _subjects(step):
+            rank = len(subject.value.shape) if subject.value else 0
+            for axes, keyword in product(dict.fromkeys([(*range(1, rank),), (-1,)]), KEEPS_AXES):
+                function = f"a{name}" if name in ("max", "min") else name
+                new = method(subject.node, function, [axes], {keyword: literal(True)})
+                yield [(step, Mutation(step.node, new, "reduction"))]
 
 
 def _exchanged_names(step: Step) -> Iterator[Edits]:

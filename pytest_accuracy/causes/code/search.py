@@ -24,8 +24,10 @@ from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import LONGEST_SUMMARY
 from pytest_accuracy.results.text import figure
+from pytest_accuracy.source import origins
 from pytest_accuracy.source.mutations import Mutation
 from pytest_accuracy.traces.changes import EditSource
+from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.expressions import Step
 
 # Each try is a run, so a large computation gets fewer. Counted, not timed, to be repeatable.
@@ -129,10 +131,21 @@ class Search:
         return replace(
             found,
             summary=_as_many_as_fit(opening, self._facts if found.domain == "model" else []),
-            computation=line.computation,
+            computation=line.computation if self._is_shown(edits[0][1].old) else None,
             baseline_place=line.baseline_place,
             evidence=line.evidence,
             seen_as=self._fault,
+        )
+
+    def _is_shown(self, node: ast.expr) -> bool:
+        """False for a tensor beside the two computations, which then say nothing of its edit."""
+        steps = [each for each in self.difference.computation.steps if each.node is node]
+        shown = {each.maker for each in self.difference.target.before(self.cuts[0])}
+        makers = {part.maker for step in steps for part in step.parts() if part.value}
+        return (
+            not any(step.value for step in steps)
+            or self.wording.step.maker in makers
+            or (any(step.maker in shown for step in steps))
         )
 
     def _one_edit(self, step: Step, mutation: Mutation) -> Hypothesis:
@@ -187,18 +200,31 @@ class Search:
         places, theirs = [s.place for s in self._blamed if s.place][:4], self.wording.baseline_place
         at = say("common.at_place", places=self._fault.sources.name(theirs)) if theirs else ""
         computation = self.wording.computation
+        tables = list(self._tables())
+        places += [place for _, made_at in tables for place in made_at]
+        facts = [*self._facts, *(say("causes.table_unmatched", name=name) for name, _ in tables)]
         return Hypothesis(
             kind="code",
             mistake=tuple(places[:1]),
             domain="model",
-            summary=_as_many_as_fit(self._opening, self._facts),
+            summary=_as_many_as_fit(self._opening, facts),
             hint=say("causes.compute_as_baseline" if computation else "causes.compare_line", at=at),
             places=places,
             baseline_place=theirs,
             computation=computation,
-            evidence=self._facts,
+            evidence=facts,
             seen_as=self._fault,
         )
+
+    def _tables(self) -> Iterator[tuple[str, list[Place]]]:
+        """The wrong steps' tensors that a constructor computed, each with the lines that do so."""
+        region, fault = self.difference.target, self._fault
+        leaves = (s for s in region.before(self.cuts[0]) if s in region and not s.inputs())
+        for name, step in {ast.unparse(each.node): each for each in leaves}.items():
+            if name.startswith("self.") and step.owner:
+                code = fault.target.code_of(step.owner)
+                if chain := origins.formula(fault.sources, code, name.removeprefix("self.")):
+                    yield name, [each.place for each in chain[::-1]]
 
     def places(self) -> Iterator[Hypothesis]:
         """No edit closes the gap. The baseline's values, or another branch, can still locate it."""

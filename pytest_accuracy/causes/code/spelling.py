@@ -29,11 +29,14 @@ class Speller:
     def __init__(self, reach: Reach) -> None:
         self._reach = reach
         self._spelled: dict[Step, ast.expr | None] = {}
+        self._sites: set[object] = set()
+        self._has_met_a_loop = False
 
     def expression(self, step: Step, wanted: Any) -> ast.expr | None:
         """`wanted` is the value of the baseline's step, in the layout that the target needs."""
         reach, node = self._reach, self._spell(step)
-        if node is None or step.value is None:
+        # A loop that is written out turn by turn would be right only for this input's size.
+        if node is None or step.value is None or self._has_met_a_loop:
             return None
         arranged = reach.arranged(node, step.value, wanted)
         # The steps may work as well in the target's layout as in the baseline's.
@@ -58,6 +61,9 @@ class Speller:
         assert value is not None
         if found := reach.holding(value):
             return found
+        if step.site and not step.origin:
+            self._has_met_a_loop |= (step.site, step.frame) in self._sites
+            self._sites.add((step.site, step.frame))
         is_call = isinstance(step.node, ast.Call)
         for each in () if step.origin and not is_call else step.arguments():
             is_same = each.value and reach.agreement.is_equal(value, each.value)
@@ -70,6 +76,8 @@ class Speller:
         if step.origin and not options:
             options += filter(None, [self._spell(step.origin)])
         options += filter(None, [reach.holding_rearranged(value)])
+        if reach.agreement.is_mask(value):  # The target's may have the other polarity.
+            options += islice((each for each in reach.masks() if reach.gives(each, value)), 1)
         if not options and only_arranges(callee_name(step.node)):
             for each in islice(step.arguments(), 1):
                 if each.value and (inner := self._spell(each)):

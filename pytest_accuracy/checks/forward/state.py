@@ -24,6 +24,7 @@ from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.runtimes.live.kernels import with_ties_kept
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.settings import SIDES
 from pytest_accuracy.traces.runner import Ability
@@ -40,8 +41,10 @@ class Sequel:
         """Call it while the models have the weights, the dtype and the device of the check."""
         for model in models if self._context.settings.stateful else ():
             args, kwargs = for_side(self._inputs, model.side)
-            with suppress(ModelCrashed):  # The check has reported that.
+            with suppress(ModelCrashed), with_ties_kept(model):  # A crash has been reported.
                 self._written += [(model, *each) for each in model.advanced(args, kwargs)]
+        for model in models:
+            model.ties = ()
 
     def keep(self) -> None:
         """Giving a model its own weights back has undone what the call wrote to them."""

@@ -24,12 +24,13 @@ def ties_broken(found: Measurement) -> Iterator[Measurement]:
     """The measurement with the baseline's choices, if any tie went the other way; else `found`."""
     if _may_have_ties(found) and (choices := found.sides.baseline.choices):
         plain = found.plain
-        with found.sides.target.changed([BreakTies(choices, _limit(found))]):
+        with found.sides.target.changed([change := BreakTies(choices, _limit(found))]):
             try:
                 again = measure(found.sides)
             except CannotCheck:  # A kernel may not run when it is watched.
                 again = found
             if ties := [*again.ties, *again.free.ties]:
+                found.sides.target.keep_ties(change)
                 yield replace(again, ties=ties, own_choices=plain)
                 return
     yield found

@@ -86,6 +86,7 @@ on_line: "Line {line}: {hint}"
 tensor_not_passed: a tensor that the baseline uses is not passed
 reshape_for_transpose: a reshape keeps the order of the elements, so it cannot transpose axes
 wrong_loop: the loop runs in another order than the baseline's, or over other items
+reduces_whole_batch: it reduces over the whole batch, and the baseline within each sample
 result_dropped: the call returns a new tensor, and its result is dropped
 in_call_of: "In the call of {callee}, "
 function_argument: "{callee} is called with {name}={old}; the baseline computes {name}={new}"
@@ -116,6 +117,8 @@ output_of: "{layer}'s output"
 fed_to: "{layer}'s input"
 the_input: the input `{name}`
 the_weight: the weight {name}
+weights_in_another_form: Loading the baseline's values is not the fix, so the two layers use them in
+  different ways. Check how the checkpoint is converted for this layer.
 tensor_diverges: The {end} of {type} diverges by {error}.
 baseline_is_finite: "{sentence}; the baseline has none there."
 first_not_finite: "{name} makes the first {value}, from {operands}"
@@ -139,6 +142,7 @@ mend_condition: Change the condition, or the value that it tests, so that it has
   for these inputs.
 compute_as_baseline: Compute this value as the baseline does{at}. No edit was found that does so.
 compare_line: Compare this line with the baseline's{at}.
+table_unmatched: "`{name}` is computed when the model is built, and has no match in the baseline."
 only_wrong_tensor_replaced: Only the wrong tensor itself could be replaced, which proves nothing.
 
 # code/wording.py
@@ -230,6 +234,7 @@ layer_of_type: the layer {name} ({type})
 set_to_neutral: the {side}'s {names} set to {neutral}
 layer_bypassed: the {side}'s {name} left out
 remove_extra: Remove {name}, or find the baseline's counterpart and give it in `mapping`.
+also_missing: It lacks {names} too.
 add_missing: Give {type} its own {name}, load the baseline's into it, and use it as the baseline does.
 
 # randomness.py

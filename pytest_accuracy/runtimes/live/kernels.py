@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 from functools import partial
 from typing import Any
@@ -133,6 +134,11 @@ class ChangedKernels:
         limit = SAME_ROUNDING * rounding(dtype)
         is_rounded = any(is_same_but_for_shape(each, array, limit) for each in change.rounded)
         return cast(self._runtime, tensor, dtype) if is_rounded else tensor
+
+
+def with_ties_kept(model: Model) -> AbstractContextManager[None]:
+    run = partial(ChangedKernels(model, model.ties).run, 0)
+    return model.runtime.intercept_kernels(run) if model.ties else nullcontext()
 
 
 def require_range(runtime: Runtime, kernel: Kernel) -> None:

@@ -48,6 +48,8 @@ class Model:
         """Where it is set, floating inputs are cast to it."""
         self.changes: tuple[Change, ...] = ()
         """Those that are applied now."""
+        self.ties: Sequence[Change] = ()
+        """What made it choose among tied scores as the baseline did, in the current check."""
         self.natives: dict[Module, Any] = {}
         self.tensors: dict[Weight, Any] = {}
         self.codes: dict[Definition, CodeType] = {}

@@ -30,6 +30,7 @@ from pytest_accuracy.runtimes.live.compiled import CompiledCalls
 from pytest_accuracy.runtimes.live.describing import describe_code
 from pytest_accuracy.runtimes.live.devices import DeviceWatch
 from pytest_accuracy.runtimes.live.editing import functions_of
+from pytest_accuracy.runtimes.live.kernels import with_ties_kept
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.observed import Observed
 from pytest_accuracy.runtimes.live.rebuilding import Rebuilder
@@ -291,10 +292,13 @@ class LiveRunner(Live, ForwardRunner):
         model, before = self.model, dict(vars(self.model))
         with state_restored(model, model.structure.root), ExitStack() as stack:
             stack.callback(vars(model).update, before)
-            with self.model.runtime.eagerly():
+            with self.model.runtime.eagerly(), with_ties_kept(model):
                 model.advance(*self._inputs)
             model.describe()
             yield LiveRunner(model, *self._inputs, self.store)
+
+    def keep_ties(self, change: BreakTies) -> None:
+        self.model.ties = [change]
 
     def unrestored(self) -> list[str]:
         return list(self.model.writes.unrestored)
