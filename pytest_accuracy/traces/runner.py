@@ -27,7 +27,7 @@ from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import SELECTS, Call, End, Operation, Slot, Trace
-from pytest_accuracy.traces.changes import Change, EditConstruction
+from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
 from pytest_accuracy.traces.expressions import Computation
 from pytest_accuracy.traces.structure import Module, Structure, Weight

@@ -154,11 +154,20 @@ class Difference:
         weights = {w.value for each in structures for w in each.weights if w.kind == "parameter"}
 
         def agrees(step: Step) -> bool:
+            if other is self.in_baseline and step.value and self._is_one_samples(step.value):
+                return False
             if step.value is None or step.value in weights or other.has(step.value):
                 return True
             return other is self.in_target and other.has(self.agreement.contents(step.value).core)
 
         return Region(end, agrees, self.agreement)
+
+    def _is_one_samples(self, value: Value) -> bool:
+        """The largest of a batch is also the largest of one sample, which is no agreement."""
+        if value.shape:
+            return False
+        numbers = (each.read() for each in _values(self._stacked) if len(each.shape) == 1)
+        return any(0 < np.isclose(each, value.read()).sum() < each.size for each in numbers)
 
     def _last_like(self, steps: Sequence[Step], value: Value) -> Step | None:
         tests = self.agreement.is_in_order, self.agreement.is_rearranged

@@ -7,6 +7,7 @@ the one that gives the baseline's value is kept.
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import islice, product
@@ -29,7 +30,7 @@ class Speller:
     def __init__(self, reach: Reach) -> None:
         self._reach = reach
         self._spelled: dict[Step, ast.expr | None] = {}
-        self._sites: set[object] = set()
+        self._turns: Counter[object] = Counter()
         self._has_met_a_loop = False
 
     def expression(self, step: Step, wanted: Any) -> ast.expr | None:
@@ -61,9 +62,11 @@ class Speller:
         assert value is not None
         if found := reach.holding(value):
             return found
-        if step.site and not step.origin:
-            self._has_met_a_loop |= (step.site, step.frame) in self._sites
-            self._sites.add((step.site, step.frame))
+        if not step.origin and step.operands:
+            self._turns[key := (step.site or ast.unparse(step.node), step.place, step.frame)] += 1
+            # One line may well run an operation twice, but an expression only in a loop.
+            is_repeated = self._turns[key] > (1 if step.site else 2)
+            self._has_met_a_loop |= is_repeated or (step.frame < 0 and "unbind(" in str(key[0]))
         is_call = isinstance(step.node, ast.Call)
         for each in () if step.origin and not is_call else step.arguments():
             is_same = each.value and reach.agreement.is_equal(value, each.value)
