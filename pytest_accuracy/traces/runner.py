@@ -27,7 +27,7 @@ from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import SELECTS, Call, End, Operation, Slot, Trace
-from pytest_accuracy.traces.changes import Change, EditConstruction
+from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
 from pytest_accuracy.traces.expressions import Computation
 from pytest_accuracy.traces.structure import Module, Structure, Weight
@@ -354,6 +354,9 @@ class ForwardRunner(Runner):
     def after_a_call(self) -> AbstractContextManager[ForwardRunner]:
         """A new runner of the same model and inputs, from the state that one call leaves."""
         raise CannotChange(say("traces.cannot_rerun", side=self.side))
+
+    def keep_ties(self, change: BreakTies) -> None:
+        """The call that advances its state must choose as the run that was judged did."""
 
     def unrestored(self) -> list[str]:
         """The weights that a run has written, and that could not be put back."""
