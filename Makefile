@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export GLOG_v ?= 3
 
-.PHONY: demo test lint compat examples zoo benchmarks
+.PHONY: demo test lint compat examples library zoo benchmarks
 
 $(VENV)/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
@@ -14,6 +14,10 @@ $(VENV)/installed: pyproject.toml requirements-dev.txt
 $(VENV)/examples: $(VENV)/installed examples/requirements.txt
 	$(BIN)/pip install --quiet --no-deps mindone==0.5.0 mindcv==0.3.0
 	$(BIN)/pip install --quiet -c requirements-dev.txt -r examples/requirements.txt
+	touch $@
+
+$(VENV)/library: $(VENV)/examples examples/library/requirements.txt
+	$(BIN)/pip install --quiet --no-deps -r examples/library/requirements.txt
 	touch $@
 
 # The demo's port has faults, so success here is pytest's exit code for a failed test.
@@ -34,6 +38,9 @@ compat:
 
 examples: $(VENV)/examples
 	$(BIN)/pytest -rP examples/ports
+
+library: $(VENV)/library
+	$(BIN)/pytest -q -n 2 examples/library
 
 zoo: $(VENV)/installed
 	WHOLE_ZOO=1 $(BIN)/pytest -q -n 2 tests/test_zoo.py

@@ -18,7 +18,7 @@ from cases import Case  # noqa: E402
 
 FAULTS = {
     "right": {},
-    "eps": {", epsilon=1e-5)": ", epsilon=1e-3)"},
+    "eps": {", epsilon=1e-5)": ")"},
     "argument": {"nn.GELU(approximate=False)": "nn.GELU()"},
     "line": {"axis=-1": "axis=-2"},
     "formula": {"ops.softmax(scores, axis=-1)": "ops.sigmoid(scores - 2) / length"},

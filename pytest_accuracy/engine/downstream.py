@@ -29,22 +29,19 @@ def left_wrong(
     slots = {each.slot for each in mended}
     others = [each for each in measurement.faults if each.slot not in slots]
     waived = measurement.having("accepted", "ignored", "untrusted")
-    run = FreeRun(measurement.boundaries.values(), measurement.limits, (), [*others, *waived])
-    with measurement.sides.target.changed(changes):
-        run.of(measurement.sides.target)
-    best = measurement.with_faults_replaced
+    run = measurement.run_with(changes, (), [*others, *waived])
     has_unreplaced_faults = not all(each.replaced_as or each.is_final for each in others)
     if any(isinstance(each, EditSource) for each in changes):
         # A line that runs several times must be mended each time, not by one number for each.
         for boundary in others:
+            best = measurement.with_faults_replaced
             was, now = (each.before_correction.get(boundary.slot.key, 0) for each in (best, run))
             if now > measurement.limits.near and not math.isclose(was, now, rel_tol=0.01):
                 return boundary
     for boundary in measurement.boundaries.values() if keeps_pairs else measurement.finals:
         key, is_output = boundary.slot.key, boundary.is_final and boundary.state != "ignored"
-        if key in best.distances and (
-            is_output or boundary.slot in slots or boundary.state == "ok"
-        ):
+        is_watched = boundary.slot.end == "output" or boundary.slot in slots
+        if is_watched and (is_output or boundary.slot in slots or boundary.state == "ok"):
             error = run.distances[key].error if key in run.distances else math.inf
             # An inner tensor carries the rounding of all before it, which its limit leaves out.
             is_over = (
@@ -52,9 +49,11 @@ def left_wrong(
                 if is_output
                 else error > measurement.limits.near
             )
-            usual = best.distances[key].error
+            if not is_over or key not in measurement.with_faults_replaced.distances:
+                continue
+            usual = measurement.with_faults_replaced.distances[key].error
             if is_output and usual > measurement.limits.near and not has_unreplaced_faults:
                 usual = 0  # Nothing but these faults can be behind that error.
-            if is_over and not error <= ROOM * usual:
+            if not error <= ROOM * usual:
                 return boundary
     return None

@@ -116,11 +116,14 @@ def _sums(expected: Array, actual: Array, dtype: type) -> tuple[float, float, fl
         a: Array = left[start : start + CHUNK].astype(dtype, copy=False)
         b: Array = right[start : start + CHUNK].astype(dtype, copy=False)
         gap = np.abs(b - a)
-        for which, part in enumerate((a, b, gap)):
-            # Not `dot`: BLAS would start threads that fight the framework's.
-            totals[which] += float(np.einsum("i,i->", part, part))
         if gap[position := int(gap.argmax())] > largest:
             largest, worst = float(gap[position]), start + position
+        # Not `dot`: BLAS would start threads that fight the framework's.
+        own = float(np.einsum("i,i->", a, a))
+        is_equal = gap[position] == 0  # As an input is that has just been replaced.
+        totals[0] += own
+        totals[1] += own if is_equal else float(np.einsum("i,i->", b, b))
+        totals[2] += 0.0 if is_equal else float(np.einsum("i,i->", gap, gap))
     return totals[0], totals[1], totals[2], worst
 
 

@@ -50,6 +50,11 @@ def _explain(error: Exception, runtime: Runtime | None) -> str | None:
     return next(filter(None, (each.explain(error) for each in runtimes)), None)
 
 
+def lacks_kernel(crash: ModelCrashed) -> bool:
+    cause = crash.__cause__
+    return isinstance(cause, Exception) and _explain(cause, None) is not None
+
+
 def _users_traceback(error: Exception) -> str:
     frames = [pair for pair in traceback.walk_tb(error.__traceback__) if is_users(pair[0])]
     lines = traceback.StackSummary.extract(frames).format()

@@ -160,10 +160,23 @@ def test_compiled_code_still_compiles(borrowed):
     assert float(ms.jit(double)(ms.Tensor([1.0, 2.0]))) == 6
 
 
+def test_a_graph_that_lacks_a_kernel_is_compared_eagerly_and_says_so(borrowed):
+    class Compiled(ms.nn.Cell):
+        @ms.jit
+        def construct(self, x):
+            return gelu(x)
+
+    result = compare(lambda: torch.nn.GELU(), Compiled, normal(4, 8))
+    assert result.verdict == "pass"
+    assert result.warnings[0].startswith("The target was compared only eagerly.")
+
+
 def test_each_stand_in_agrees_with_the_catalogue(borrowed):
     """On one ordinary input each, with gradients. `--accuracy-catalogue` tries all of them."""
     runtimes, compared = [registry.named(name) for name in ("torch", "mindspore")], set()
-    for entry, form in ((e, f) for e in shipped().values() for f in (e.mint, e.mindspore) if f):
+    only_in_ops = [shipped()[name] for name in ("rms_norm", "InstanceNorm2d", "einsum")]
+    forms = [(each, each.mint) for each in shipped().values() if each.mint]
+    for entry, form in [*forms, *((each, each.mindspore) for each in only_in_ops)]:
         try:
             baseline, target = (
                 expressions.implement(text, entry.inputs, runtime, entry.training)
@@ -176,9 +189,9 @@ def test_each_stand_in_agrees_with_the_catalogue(borrowed):
         case = next(each for each in cases if each.family == "ordinary")
         case = weights.with_weights(case, baseline.weights, random=True)
         actual = target.run(case)
-        if take_used() or actual.error:
+        assert not actual.error or baseline.run(case).error, form
+        if take_used():
             expected = baseline.run(case)
-            if not expected.error and actual.error: print("XX", form, str(actual.error).replace("-","").strip()[:100]); continue
             for one, other in zip(_arrays(actual), _arrays(expected), strict=True):
                 np.testing.assert_allclose(one, other, 1e-4, 1e-5, err_msg=form)
             compared.add(entry.name)

@@ -53,7 +53,20 @@ class CutSearch:
         makers, agreed = {step.maker for step in earliest}, self._among_agreed(earliest)
         same = [cut for cut in agreed if all(step.maker in makers for step in cut)]
         found = [*(cut for cut in agreed if cut not in same), earliest, *same, self.last]
+        found[:0] = self._where_chosen(found[0])
         return [cut for at, cut in enumerate(found) if cut not in found[:at]]
+
+    def _where_chosen(self, cut: Cut) -> list[Cut]:
+        """A layer may be handed a mask that is right for other layers. If the baseline makes the
+        one it needs further out, the fault is the call in that module which made this one.
+        """
+        (use, wanted), matches = next(iter(cut.items())), self._difference.fault.matches
+        module = wanted.source and wanted.source.maker.owner
+        if len(cut) > 1 or use in self._region or not (module and self._is_mask(use)):
+            return []
+        there = [s for s in self._region.moves(use) if s.owner and matches.get(s.owner) is module]
+        calls = [] if use in there else [each for each in there if each.callee]
+        return list(islice(filter(self._closes, self._in_turn(calls[:1])), 1))
 
     def _closes(self, cut: Cut) -> bool:
         is_new = frozenset(cut.items()) not in self._changes

@@ -28,6 +28,8 @@ from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.text import figure
+from pytest_accuracy.runtimes import borrowing
+from pytest_accuracy.runtimes.crashes import lacks_kernel
 from pytest_accuracy.traces.calls import Call, Slot, slots_of
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Place
@@ -45,7 +47,13 @@ def inspect(measurement: Measurement) -> Inspection:
     with sides.target.in_dtype(None, sides.store) as eager:
         compiled = _Compiled(measurement, eager)
     root = eager.calls[0]
-    if root not in compiled.calls or (whole := compiled.trial(root)) is None:
+    try:
+        whole = compiled.trial(root) if root in compiled.calls else None
+    except ModelCrashed as crash:
+        if not (borrowing.is_on() and lacks_kernel(crash)):
+            raise
+        return Inspection(warnings=[say("warnings.compiled_untested")])
+    if whole is None:
         return Inspection()
     name, error = compiled.calls[root].compiler, whole.distance.error
     output, distance = whole.describe_output(), whole.describe_distance()

@@ -264,11 +264,8 @@ def _output_error(
     target, corrected = measurement.sides.target, [*subtracted, *measurement.having("accepted")]
 
     def run() -> float:
-        boundaries = measurement.boundaries.values()
         waived = measurement.having("ignored", "untrusted")
-        free = FreeRun(boundaries, measurement.limits, corrected, waived, only_final=True)
-        with target.changed(list(changes)):
-            return measurement.output_error(free.of(target))
+        return measurement.output_error(measurement.run_with(list(changes), corrected, waived))
 
     with lab.contained():
         return lab.experiment(say("common.the_output"), run, target.seconds, cost=0)

@@ -21,6 +21,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.traces.calls import Call, End, Slot, slots_of
+from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.structure import Module
 
 
@@ -193,6 +194,21 @@ class Measurement:
             self.sides.settings.progress(say("engine.free_run"))
             run = FreeRun(self.boundaries.values(), self.limits, *changes, disturb)
             self._free_runs[key] = run.of(self.sides.target)
+        return self._free_runs[key]
+
+    def run_with(
+        self,
+        changes: Sequence[Change],
+        corrected: Collection[Boundary],
+        replaced: Collection[Boundary],
+    ) -> FreeRun:
+        """A free run of the changed target. To confirm a fix and to rank it takes only one."""
+        target = self.sides.target
+        chosen = (frozenset(each.slot.key for each in some) for some in (corrected, replaced))
+        if (key := (tuple(target.changes), tuple(changes), *chosen)) not in self._free_runs:
+            run = FreeRun(self.boundaries.values(), self.limits, corrected, replaced)
+            with target.changed(changes):
+                self._free_runs[key] = run.of(target)
         return self._free_runs[key]
 
     def free_gap(self, boundary: Boundary, run: FreeRun) -> Gap:

@@ -39,3 +39,7 @@ borrowed: "These have no kernel on this device. Stand-ins ran, so the real kerne
   {names}."
 absent: "Stand-ins ran for methods that this version of the framework has on no device. Without
   them the model raises an AttributeError: {names}."
+
+# checks/forward/compiled.py
+compiled_untested: The target was compared only eagerly. Its compiled code needs a kernel that this
+  device lacks, and a graph cannot take a stand-in.
