@@ -15,7 +15,9 @@ def cases():
     for library, entries in TABLE.items():
         for name, entry in entries.items():
             bug = entry.get("bug")
-            known = pytest.mark.xfail(bool(bug), reason=bug or "", raises=AccuracyError, strict=True)
+            known = pytest.mark.xfail(
+                bool(bug), reason=bug or "", raises=AccuracyError, strict=True
+            )
             yield pytest.param(LIBRARIES[library](name, entry), id=f"{library}-{name}", marks=known)
 
 

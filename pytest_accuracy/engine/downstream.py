@@ -5,7 +5,6 @@ from __future__ import annotations
 import math
 from collections.abc import Collection, Sequence
 
-from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.traces.changes import Change, EditSource

@@ -111,7 +111,11 @@ class Rerun(Observer):
     """The tensor that the segment made; None if it did not get that far."""
 
     def __init__(
-        self, segment: Segment, seed: int = SEED, traced: bool = False, earlier: Set[Slot] = frozenset()
+        self,
+        segment: Segment,
+        seed: int = SEED,
+        traced: bool = False,
+        earlier: Set[Slot] = frozenset(),
     ) -> None:
         self.on_the_way: dict[Slot, Value] = {}
         """What it made for the `earlier` slots, before each was replaced."""

@@ -47,7 +47,9 @@ def difference(expected: Array, actual: Array, masks: bool = True) -> Difference
     if expected.dtype.kind == "c" or actual.dtype.kind == "c":
         parts = widen(expected.astype(complex)), widen(actual.astype(complex))
         return replace(difference(*parts, masks), mean_square=None)
-    if expected.dtype.kind != "f" and not (is_float(expected.dtype.name) or is_float(actual.dtype.name)):
+    if expected.dtype.kind != "f" and not (
+        is_float(expected.dtype.name) or is_float(actual.dtype.name)
+    ):
         unequal = expected != actual
         return _at(expected, actual, int(unequal.argmax()), float(unequal.mean()), None)
     with np.errstate(all="ignore"):
@@ -128,7 +130,12 @@ def _sums(expected: Array, actual: Array, dtype: type) -> tuple[float, float, fl
 
 
 def _from_sums(
-    expected: Array, actual: Array, left: float, right: float, gap: float, worst: int,
+    expected: Array,
+    actual: Array,
+    left: float,
+    right: float,
+    gap: float,
+    worst: int,
     mean_square: float | None = None,
 ) -> Difference:
     error = math.sqrt(gap / left) if left else float(gap > 0)

@@ -93,7 +93,8 @@ SUITE = """
 
 
 @pytest.mark.parametrize(
-    ("file", "section"), [("pytest.ini", "[pytest]"), ("pyproject.toml", "[tool.pytest.ini_options]")]
+    ("file", "section"),
+    [("pytest.ini", "[pytest]"), ("pyproject.toml", "[tool.pytest.ini_options]")],
 )
 def test_the_summary_ends_with_one_line_that_accepts_every_kernel(project, file, section):  # noqa: F811
     lines = project.write(SUITE).run("-qq").stdout.lines

@@ -12,10 +12,10 @@ from mindspore.mint.nn.functional import gelu
 
 from pytest_accuracy import Accuracy, Pair
 from pytest_accuracy.catalogue.operators import shipped
+from pytest_accuracy.checks.operators.inputs import generate
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.borrowing import borrowing, take_used
 from pytest_accuracy.runtimes.operators import expressions, weights
-from pytest_accuracy.checks.operators.inputs import generate
 from tests.compare.checking import compare, guilty_line, normal, only_cause
 from tests.plugin.projects import project  # noqa: F401
 
@@ -139,7 +139,9 @@ def test_in_place_methods_write_to_the_tensor_and_through_a_slice(borrowed):
     x[:, 1].fill_(5)
     assert x.add_(1) is x
     assert x.masked_fill_(x > 4, 0).asnumpy().tolist() == [[2, 0, 2]] * 2
-    assert take_used() == dict.fromkeys(["Tensor.fill_", "Tensor.add_", "Tensor.masked_fill_"], False)
+    assert take_used() == dict.fromkeys(
+        ["Tensor.fill_", "Tensor.add_", "Tensor.masked_fill_"], False
+    )
     (x > 1).bitwise_or_(x < 1)
     assert take_used() == {"Tensor.bitwise_or_": True}
 

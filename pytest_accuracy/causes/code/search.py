@@ -31,7 +31,7 @@ from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.expressions import Step
 
 # Each try is a run, so a large computation gets fewer. Counted, not timed, to be repeatable.
-ELEMENTS_TO_SPEND, STEPS_TO_SPEND = 3e8, 2e5
+ELEMENTS_TO_SPEND, STEPS_TO_SPEND, OPERATIONS_TO_SPEND = 3e8, 2e5, 1.5e4
 FEWEST_TRIES, MOST_TRIES = 24, 160
 WORDED_BY_STEPS = ("derived", "reordered")
 
@@ -49,9 +49,10 @@ class Search:
         made = (step.value for step in difference.computation.steps if not step.origin)
         elements = sum(prod(value.shape) for value in made if value)
         steps = len(difference.computation.steps)
-        affordable = ELEMENTS_TO_SPEND / (elements + 1), STEPS_TO_SPEND / steps
-        self._most = int(max(min(*affordable, MOST_TRIES), FEWEST_TRIES))
-        self._cut_search = CutSearch(difference, self._most)
+        affordable = min(ELEMENTS_TO_SPEND / (elements + 1), STEPS_TO_SPEND / steps, MOST_TRIES)
+        self._cut_search = CutSearch(difference, int(max(affordable, FEWEST_TRIES)))
+        operations = len(difference.code.target_operations) + 1
+        self._most = int(max(min(affordable, OPERATIONS_TO_SPEND / operations), FEWEST_TRIES))
 
     @classmethod
     def of(cls, code: WrongValue) -> Search | None:

@@ -21,7 +21,6 @@ from pytest_accuracy.checks.forward.joining import explained
 from pytest_accuracy.checks.forward.result import show_causes, verdict_of
 from pytest_accuracy.engine.conclude import add_causes, conclude, grouped
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
-from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement

@@ -14,7 +14,12 @@ import numpy as np
 from pytest_accuracy.engine.judging.gaps import SMALLEST, Distance, Gap, distance, near
 from pytest_accuracy.engine.pairing.slots import TensorMatch
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, is_float, least_precise, rounding
-from pytest_accuracy.numerics.slices import has_slices, largest_slice_error, name_slice, slice_errors
+from pytest_accuracy.numerics.slices import (
+    has_slices,
+    largest_slice_error,
+    name_slice,
+    slice_errors,
+)
 from pytest_accuracy.numerics.thresholds import (
     COARSE_FLOOR,
     FLOORS,
@@ -95,7 +100,9 @@ class Limits:
             and 0 < found.error <= LARGEST_LIMIT
             and has_slices(match.shape, match.dtype)
         ):
-            least = max(SLICE_ROUNDINGS * self._one_rounding(match), SLICE_MARGIN * self.cheap(match))
+            least = max(
+                SLICE_ROUNDINGS * self._one_rounding(match), SLICE_MARGIN * self.cheap(match)
+            )
             if largest_slice_error(found.difference) > least:
                 return replace(found, slices=self._suspect_slices(match, expected, actual, least))
         return found

@@ -324,7 +324,9 @@ class Matcher:
         while first < len(calls) and (calls[first], part) in self._taken:
             first += 1
         self._first_free[module, part] = first
-        return (calls[at] for at in range(first, len(calls)) if (calls[at], part) not in self._taken)
+        return (
+            calls[at] for at in range(first, len(calls)) if (calls[at], part) not in self._taken
+        )
 
     def _scope(self, call: Call) -> Call:
         """The match of the nearest paired caller."""

@@ -50,6 +50,8 @@ class ChangedKernels:
     def run(self, position: int, kernel: Kernel) -> Any:
         """Each change wraps the kernel as the changes before it have left it."""
         for change in self.changes:
+            if isinstance(change, CheckIndices) and not INDEXES.search(kernel.name):
+                continue
             run = partial(self._apply, change, position, kernel)
             kernel = replace(kernel, run=run)
         return kernel.run(kernel.arguments)
