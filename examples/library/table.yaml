@@ -5,7 +5,7 @@
 transformers:
   # Text encoders
   AlbertModel: {}
-  BertForMaskedLM: {}
+  BertForMaskedLM: {bug: the output bias is never added}
   BigBirdModel: {config: {attention_type: original_full}}
   CamembertModel: {}
   ConvBertModel: {config: {conv_kernel_size: 3}}
@@ -16,7 +16,7 @@ transformers:
   FunnelModel: {config: {block_sizes: [1, 1], d_head: 6, d_inner: 40}}
   MegatronBertModel: {}
   MobileBertModel: {config: {intra_bottleneck_size: 16, embedding_size: 16, num_feedforward_networks: 2}}
-  ModernBertModel: {config: {local_attention: 6, reference_compile: false}}
+  ModernBertModel: {config: {local_attention: 6, reference_compile: false}, bug: local layers get the global rotary base}
   RemBertModel: {config: {input_embedding_size: 16, output_embedding_size: 16}}
   RoFormerModel: {}
   SqueezeBertModel: {}
@@ -33,31 +33,31 @@ transformers:
   Exaone4ForCausalLM: {config: &layered {sliding_window: 3, layer_types: [full_attention, sliding_attention]}}
   GemmaForCausalLM: {}
   Gemma3ForCausalLM: {config: *layered}
-  GlmForCausalLM: {config: {head_dim: 8}}
+  GlmForCausalLM: {config: {head_dim: 8}, bug: calls a method that the cache lacks}
   Glm4ForCausalLM: {config: {head_dim: 8}}
   GPT2Model: {}
   GPTNeoForCausalLM: {config: {attention_types: [[[global, local], 1]], window_size: 3}}
   GPTNeoXForCausalLM: {config: {rotary_pct: 1.0}}
   HeliumForCausalLM: {}
   LlamaModel: {}
-  MistralForCausalLM: {config: &window {sliding_window: 3}}
+  MistralForCausalLM: {config: &window {sliding_window: 3}, bug: no sliding window}
   MptForCausalLM: {}
   OlmoForCausalLM: {}
   Olmo2ForCausalLM: {}
   OPTForCausalLM: {config: {word_embed_proj_dim: 24}}
   PersimmonForCausalLM: {config: {partial_rotary_factor: 1.0}}
   PhiForCausalLM: {config: {partial_rotary_factor: 1.0}}
-  Phi3ForCausalLM: {config: *window, arguments: {use_cache: false}}
-  Qwen2ForCausalLM: {config: &qwen {<<: *layered, use_sliding_window: true}}
-  Qwen3ForCausalLM: {config: *qwen, arguments: {use_cache: false}}
-  StableLmForCausalLM: {config: {partial_rotary_factor: 1.0}}
+  Phi3ForCausalLM: {config: *window, arguments: {use_cache: false}, bug: no sliding window}
+  Qwen2ForCausalLM: {config: &qwen {<<: *layered, use_sliding_window: true}, bug: no sliding window}
+  Qwen3ForCausalLM: {config: *qwen, arguments: {use_cache: false}, bug: no sliding window}
+  StableLmForCausalLM: {config: {partial_rotary_factor: 1.0}, bug: returns only the last logits}
   XGLMForCausalLM: {}
 
   # Mixtures of experts, state spaces and hybrids
   BambaForCausalLM: {config: {attn_layer_indices: [1], mamba_n_heads: 6, mamba_d_state: 4, mamba_chunk_size: 4}}
   FalconMambaForCausalLM: {config: {state_size: 4}}
   GraniteMoeForCausalLM: {}
-  Mamba2ForCausalLM: {config: {num_heads: 8, n_groups: 2, state_size: 4, chunk_size: 4}}
+  Mamba2ForCausalLM: {config: {num_heads: 8, n_groups: 2, state_size: 4, chunk_size: 4}, bug: groups are tiled and not interleaved}
   MixtralForCausalLM: {config: *window}
   Qwen3MoeForCausalLM: {}
   RecurrentGemmaForCausalLM: {config: {block_types: [recurrent, attention], attention_window_size: 16, head_dim: 8, hidden_size: 32}}
@@ -65,7 +65,6 @@ transformers:
   # Encoder-decoders
   BartModel: {inputs: translation}
   BlenderbotSmallModel: {inputs: translation}
-  LEDModel: {inputs: translation, config: {attention_window: 2, max_encoder_position_embeddings: 32, max_decoder_position_embeddings: 32}}
   M2M100Model: {inputs: translation}
   MarianModel: {inputs: translation, config: {decoder_start_token_id: 0}}
   MT5Model: {inputs: translation}
@@ -75,7 +74,6 @@ transformers:
 
   # Vision
   BeitModel: {inputs: image, config: {use_relative_position_bias: true}}
-  BitModel: {inputs: image, config: {hidden_sizes: [32, 64], depths: [1, 1], num_groups: 2}}
   ConvNextModel: {inputs: image, config: {patch_size: 4, num_stages: 2, hidden_sizes: [12, 24], depths: [1, 2]}}
   HieraModel: {inputs: image, config: {image_size: [48, 48], patch_size: [7, 7], embed_dim: 8, depths: [1, 1], num_heads: [1, 2], num_query_pool: 1, masked_unit_size: [4, 4], masked_unit_attention: [true, false]}}
   IJepaModel: {inputs: image}
@@ -90,7 +88,7 @@ transformers:
   # Speech, and text with images
   SEWModel: {inputs: speech, config: &speech {conv_dim: [12, 12], conv_kernel: [8, 3], conv_stride: [4, 3], num_conv_pos_embeddings: 6, num_conv_pos_embedding_groups: 3}}
   Wav2Vec2Model: {inputs: speech, config: *speech}
-  WavLMModel: {inputs: speech, config: *speech}
+  WavLMModel: {inputs: speech, config: *speech, bug: the positional convolution has no bias}
   CLIPModel: {inputs: captions, towers: true}
   BlipModel: {inputs: captions, towers: true}
 
@@ -117,9 +115,8 @@ diffusers:
 
 # The name in mindcv, with timm's where that differs. These have their published sizes.
 mindcv:
-  resnet18: {}
-  resnext50_32x4d: {}
+  resnet18: {bug: the pooling windows are shifted}
+  resnext50_32x4d: {bug: the pooling windows are shifted}
   densenet121: {}
-  mobilenet_v2_050: {timm: mobilenetv2_050}
   regnet_x_200mf: {timm: regnetx_002}
-  convnextv2_atto: {}
+  convnextv2_atto: {bug: GELU in the tanh form}

@@ -106,3 +106,22 @@ def test_the_summary_ends_with_one_line_that_accepts_every_kernel(project, file,
 def test_no_line_is_offered_beside_another_cause(project):  # noqa: F811
     project.write(SUITE + "    def test_wrong(accuracy): hand_in(accuracy, failing())")
     assert "accuracy_accept" not in str(project.run("-k", "small or wrong").stdout)
+
+
+def test_a_kernel_that_fails_only_the_output_is_accepted_too():
+    # An exponent at which the kernel is off by about half of a layer's limit.
+    tried = np.linspace(0.1, 1, 200, dtype="f")
+    errors = abs(ops.exp(ms.Tensor(tried)).asnumpy() / np.exp(tried.astype("d")) - 1)
+    step = float(tried[abs(errors - 1e-6).argmin()])
+
+    class Layer(mnn.Cell):
+        def construct(self, x):
+            return x * ops.exp(ops.ones_like(x) * step)
+
+    layers = [Function(lambda _, x: x * torch.exp(torch.ones_like(x) * step)) for _ in range(12)]
+    sides = torch.nn.Sequential(*layers), lambda: mnn.SequentialCell([Layer() for _ in layers])
+    result = compare(*sides, X)
+    assert {row.status for row in result.layers} == {"ok"}
+    accept = only_cause(result).accept
+    assert compare(*sides, X, accept=accept).accepted[0].pattern == "exp"
+    assert compare(*sides, X, accept={"exp": accept["exp"] / 10}).verdict == "fail"

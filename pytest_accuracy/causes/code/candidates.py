@@ -92,7 +92,8 @@ def _masks(difference: Difference, own: Contents) -> Iterator[tuple[float, Array
         for form in () if pattern is None else fitted(pattern, array.shape):
             for upper in (form, ~form):
                 share = float((upper != own.mask).mean())
-                yield share - 1, np.where(upper, array.max(), array.min()), source
+                # Two masks from one helper are seldom one for each sample, so their stack is last.
+                yield share - 1 + (source in difference.stacked), np.where(upper, array.max(), array.min()), source
 
 
 def _of_other_shapes(difference: Difference, step: Step) -> Iterator[Wanted]:

@@ -123,10 +123,10 @@ class Difference:
         self.agreement = Agreement(code.tolerance)
         run, sources = code.run_baseline, self.fault.sources
         traced = self.fault.baseline.computation(run, sources) if run else None
-        self._stacked = list(_stacked(traced.steps if traced else ()))
+        self.stacked = list(_stacked(traced.steps if traced else ()))
         graphs = [traced.steps if traced else [], steps_of(code.baseline_operations)]
         self.baseline_steps = [step for graph in graphs for step in graph]
-        known = [*_values([*self.baseline_steps, *self._stacked]), *code.known.values()]
+        known = [*_values([*self.baseline_steps, *self.stacked]), *code.known.values()]
         known += [self.agreement.contents(each).core for each in dict.fromkeys(known)]
         self.in_baseline = Known(self.agreement, known)
         self.in_target = Known(self.agreement, _values(computation.steps))
@@ -166,7 +166,7 @@ class Difference:
         """The largest of a batch is also the largest of one sample, which is no agreement."""
         if value.shape:
             return False
-        numbers = (each.read() for each in _values(self._stacked) if len(each.shape) == 1)
+        numbers = (each.read() for each in _values(self.stacked) if len(each.shape) == 1)
         return any(0 < np.isclose(each, value.read()).sum() < each.size for each in numbers)
 
     def _last_like(self, steps: Sequence[Step], value: Value) -> Step | None:
@@ -184,7 +184,7 @@ class Difference:
                 {each.maker for each in (*region.steps, *moved)}, key=lambda s: s.position
             )
         made = {step.site for step in found if step.site}
-        return found + [step for step in self._stacked if step.site in made]
+        return found + [step for step in self.stacked if step.site in made]
 
 
 def _stacked(steps: Sequence[Step]) -> Iterator[Step]:

@@ -131,7 +131,17 @@ def with_operators_accepted(measurement: Measurement) -> Measurement:
             entry = _entry_for(settings, findings)
             if entry and boundary.error <= settings.accept[entry]:
                 accepted.append(replace(boundary, state="accepted", accepted_as=entry))
-    return measurement.with_boundaries(accepted) if accepted else measurement
+    measurement = measurement.with_boundaries(accepted) if accepted else measurement
+    # A kernel's error may be within its layer's limit, and over the output's once it is carried on.
+    while largest and not measurement.faults and (whole := _whole_model(lab, measurement)):
+        output, error = whole[0].boundary, whole[0].error
+        entry = _entry_for(settings, investigate(whole[0])) if error <= largest else None
+        if not entry or error > settings.accept[entry] or output.accepted_when_carried:
+            break
+        allowed = settings.accept[entry]
+        output = replace(output, state="accepted", accepted_as=entry, accepted_when_carried=allowed)
+        measurement = measurement.with_boundaries([output])
+    return measurement
 
 
 def _entry_for(settings: Settings, findings: list[Finding]) -> str | None:

@@ -57,6 +57,8 @@ class Boundary:
     state: State = "ok"
     accepted_as: str | None = None
     """The entry of `accept` that allows it."""
+    accepted_when_carried: float = 0.0
+    """For an output: the error that this entry allows it in a free run."""
 
     def __repr__(self) -> str:
         return f"Boundary({self.slot.key} {self.error:.1e} {self.state})"

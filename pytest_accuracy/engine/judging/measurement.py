@@ -224,7 +224,7 @@ class Measurement:
             # The faults explain it, so the whole baseline need not run again for a floor.
             return Gap(name, found.error, cheap)
         limit = self.limits.of(boundary.match, found, self.fixed_in_free_run)
-        return Gap(name, found.error, limit.value)
+        return Gap(name, found.error, max(limit.value, boundary.accepted_when_carried))
 
     @cached_property
     def fixed_in_free_run(self) -> Set[Slot]:
