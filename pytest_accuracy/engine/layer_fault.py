@@ -20,7 +20,7 @@ from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.calls import INDEXES, Operation
 from pytest_accuracy.traces.changes import Change, CheckIndices, EditSource, LoadWeights
 from pytest_accuracy.traces.runner import SEED, Ability, ForwardRunner
-from pytest_accuracy.traces.structure import Module, join
+from pytest_accuracy.traces.structure import Module, Weight, join
 
 
 @dataclass(eq=False, kw_only=True)
@@ -139,9 +139,18 @@ class LayerFault(Fault):
         guards: list[Change] = [CheckIndices()] if self._takes_indices else []
         if any(isinstance(each, EditSource) for each in changes):
             # An edit could make the code write into a weight, which this puts back.
-            own = (weight for each in self.modules if not each.builtin for weight in each.weights)
-            guards.append(LoadWeights({weight: weight.value for weight in own}))
+            guards.append(LoadWeights({weight: weight.value for weight in self._weights_in_reach}))
         return guards
+
+    @cached_property
+    def _weights_in_reach(self) -> list[Weight]:
+        """Those of the user's own modules, and any other that their code reads."""
+        operations = (each for each in self.traced().operations if not each.module.builtin)
+        read = {value for each in operations for value in each.inputs.values()}
+        own = (weight for each in self.modules if not each.builtin for weight in each.weights)
+        return list(
+            dict.fromkeys([*own, *(w for w in self.target.structure.weights if w.value in read)])
+        )
 
     @cached_property
     def _takes_indices(self) -> bool:

@@ -25,7 +25,7 @@ class Relation:
     words: str
     """Completes "The value is ..."."""
     undo: str
-    """Completes "To fix it, ..."."""
+    """How a converter of weights would undo it. It is empty where that is no advice."""
     error: float
     """What is left when the relation is undone."""
     undone: Array | None = field(default=None, compare=False)
@@ -91,8 +91,7 @@ def _rounded(expected: Array, actual: Array, limit: float) -> Relation | None:
             error = relative_error(widen(expected.astype(low)), widen(actual))
             if is_on_grid and error <= max(limit, rounding(name) / 4):
                 words = say("numerics.rounded_through", name=name)
-                undo = say("numerics.keep_dtype", dtype=expected.dtype)
-                return Relation(f"rounded_{name}", words, undo, error)
+                return Relation(f"rounded_{name}", words, "", error)
     return None
 
 
@@ -115,8 +114,8 @@ def _candidates(right: Array, wrong: Array, known: Mapping[str, Array]) -> Itera
             yield from _with_other(wrong, name, widen(other))
     if right.shape[-1] > 1:
         factors = (right * wrong).sum(-1, keepdims=True) / (wrong * wrong).sum(-1, keepdims=True)
-        words, undo = say("numerics.scaled_by_row"), say("numerics.normalise_rows")
-        yield "per_row", words, undo, wrong * np.nan_to_num(factors)
+        if factors.all():  # A row that should be 0 is not scaled, but should be masked.
+            yield "per_row", say("numerics.scaled_by_row"), "", wrong * np.nan_to_num(factors)
     yield from _per_channel(right, wrong)
 
 
@@ -170,8 +169,7 @@ def _displaced(right: Array, wrong: Array, limit: float) -> Relation | None:
             if np.unique(kept.flat[:256]).size >= FEWEST_ELEMENTS and is_near(kept, moved, limit):
                 kind = "numerics.shifted_later" if step > 0 else "numerics.shifted_earlier"
                 words = say(kind, step=abs(step), axis=axis)
-                undo = say("numerics.shift_back", back=-step, axis=axis)
-                return Relation(f"displaced_{axis}", words, undo, relative_error(kept, moved))
+                return Relation(f"displaced_{axis}", words, "", relative_error(kept, moved))
     return None
 
 
@@ -221,10 +219,9 @@ def _reordered(right: Array, wrong: Array, limit: float) -> Relation | None:
         for axis in range(right.ndim):
             if is_near(np.sort(right, axis), np.sort(wrong, axis), limit):
                 words = say("numerics.permuted_along", axis=axis)
-                undo = say("numerics.restore_order", axis=axis)
-                return Relation(f"reordered_{axis}", words, undo, error)
+                return Relation(f"reordered_{axis}", words, "", error)
     words = say("numerics.permuted")
-    return Relation("reordered", words, say("numerics.transpose_before_reshape"), error)
+    return Relation("reordered", words, "", error)
 
 
 def _broadcasts(other: Array, like: Array) -> bool:
@@ -234,11 +231,11 @@ def _broadcasts(other: Array, like: Array) -> bool:
 
 def _with_other(wrong: Array, name: str, other: Array) -> Iterator[Candidate]:
     words = say("numerics.term_missing", name=name)
-    yield "term_missing", words, say("numerics.add", name=name), wrong + other
+    yield "term_missing", words, "", wrong + other
     words = say("numerics.term_extra", name=name)
-    yield "term_extra", words, say("numerics.do_not_add", name=name), wrong - other
+    yield "term_extra", words, "", wrong - other
     words = say("numerics.factor_missing", name=name)
-    yield "factor_missing", words, say("numerics.multiply_with", name=name), wrong * other
+    yield "factor_missing", words, "", wrong * other
 
 
 def _per_channel(right: Array, wrong: Array) -> Iterator[Candidate]:
@@ -253,8 +250,7 @@ def _per_channel(right: Array, wrong: Array) -> Iterator[Candidate]:
                 words = say("numerics.channels_shifted", axis=axis)
             else:
                 words = say("numerics.channels_scaled_and_shifted", axis=axis)
-            undo = say("numerics.use_baselines_scale")
-            yield "per_channel", words, undo, y / slope + right.mean(others, keepdims=True)
+            yield "per_channel", words, "", y / slope + right.mean(others, keepdims=True)
 
 
 def function_between(source: Array, result: Array, limit: float) -> str | None:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-from contextlib import suppress
 from typing import cast
 
 from pytest_accuracy.errors import NoSafeEdit
@@ -11,9 +10,9 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.source.files import File, Splice
 
 
-def replace(file: File, node: ast.expr, text: str) -> list[Splice]:
+def replace(file: File, node: ast.expr, text: str, keeps_comments: bool = False) -> list[Splice]:
     """The splices go around the largest part that stays, since another edit may lie in that."""
-    whole = _replace(file, node, text)
+    whole = _replace(file, node, text, keeps_comments)
     parts = [each for each in ast.walk(node) if isinstance(each, ast.expr)]
     for part in sorted(parts, key=lambda each: -len(file.quote(each))):
         (start, end), (before, kept, after) = (
@@ -26,22 +25,15 @@ def replace(file: File, node: ast.expr, text: str) -> list[Splice]:
     return [whole]
 
 
-def _replace(file: File, node: ast.expr, text: str) -> Splice:
+def _replace(file: File, node: ast.expr, text: str, keeps_comments: bool) -> Splice:
     wanted = File(file.path, text.encode())
     if isinstance(wanted.tree.body[0], ast.Assign):  # It keeps the result of a bare call.
         return file.replacing(node, text)
     old, new = _differing_part(node, cast(ast.Expr, wanted.tree.body[0]).value)
     text = _as_written(file, old, wanted, new)
-    if "\n" in file.quote(old) and file.quote(old).count("#") > text.count("#"):
+    if keeps_comments and "\n" in file.quote(old) and file.quote(old).count("#") > text.count("#"):
         raise NoSafeEdit(say("source.would_lose_comment", path=file.path, line=old.lineno))
-    bare, bracketed = file.replacing(old, text), file.replacing(old, f"({text})")
-    with suppress(SyntaxError):
-        # Not the whole file, since a search for an edit comes here hundreds of times.
-        statement = file.function_at(old.lineno) or _top_statement(file, old)
-        meanings = {ast.dump(file.parse_spliced(statement, [each])) for each in (bare, bracketed)}
-        if len(meanings) == 1:
-            return bare
-    return bracketed
+    return file.replacing(old, file.bracketed_if_needed(old, text))
 
 
 def _as_written(file: File, old: ast.expr, wanted: File, new: ast.expr) -> str:
@@ -75,8 +67,3 @@ def _outline(node: ast.expr) -> tuple[object, ...]:
     """All that tells two nodes apart, besides their operands."""
     keywords = [keyword.arg for keyword in getattr(node, "keywords", ())]
     return type(node), type(getattr(node, "op", None)), getattr(node, "attr", None), keywords
-
-
-def _top_statement(file: File, node: ast.AST) -> ast.stmt:
-    parent = file.parents[node]
-    return cast(ast.stmt, node) if parent is file.tree else _top_statement(file, parent)

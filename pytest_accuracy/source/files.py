@@ -136,6 +136,19 @@ class File:
     def replacing(self, node: ast.expr, text: str) -> Splice:
         return Splice(*self.extent(node), text)
 
+    def bracketed_if_needed(self, node: ast.expr, text: str) -> str:
+        """So that it is one expression when it is typed in the node's place."""
+        # Not the whole file, since a search for an edit comes here hundreds of times.
+        statement = self.function_at(node.lineno) or cast(ast.stmt, self.lineage(node)[-2])
+
+        def meaning(typed: str) -> str | None:
+            try:
+                return ast.dump(self.parse_spliced(statement, [self.replacing(node, typed)]))
+            except SyntaxError:
+                return None
+
+        return text if meaning(f"({text})") in (None, meaning(text)) else f"({text})"
+
     def line_after(self, line: int, text: str) -> Splice:
         """A new line, which ends as the one before it does."""
         neighbour = self._lines[max(line - 1, 0)]
@@ -230,6 +243,7 @@ class Sources:
 
     def replacement(self, written: Written, new: str, imports: Sequence[str] = ()) -> Edit:
         old = written.file.quote(written.node)
+        new = written.file.bracketed_if_needed(written.node, new)
         fields = {"action": "replace_expression", "old": old, "new": new, "imports": list(imports)}
         return self.edit(written.file, written.node, **fields)
 

@@ -21,7 +21,11 @@ from pytest_accuracy.traces.code import Definition
 def rewrite(name: str, content: bytes, edits: Iterable[Edit]) -> bytes:
     try:
         file = File(name, content)
-        splices = [s for edit in edits for s in (*_imports(file, edit), *_splices(file, edit))]
+        splices = [
+            s
+            for edit in edits
+            for s in (*_imports(file, edit), *_splices(file, edit, keeps_comments=True))
+        ]
         changed = file.spliced(splices)
         compile(changed, name, "exec", dont_inherit=True)
     except (SyntaxError, ValueError) as error:
@@ -69,13 +73,13 @@ def _compiled(file: File, function: Definition, change: Callable[[ast.stmt], ast
     return sorted(alike, key=lambda code: start_of(code) or (0, 0))[index]
 
 
-def _splices(file: File, edit: Edit) -> list[Splice]:
+def _splices(file: File, edit: Edit, keeps_comments: bool = False) -> list[Splice]:
     node = file.find(edit.span)
     if edit.action == "set_arguments":
         return with_arguments(file, node, edit.arguments, edit.parameters)
     if edit.action == "set_eval_mode":
         return eval_mode.switch(file, node, edit.new)
-    return expressions.replace(file, node, edit.new)
+    return expressions.replace(file, node, edit.new, keeps_comments)
 
 
 def _imports(file: File, edit: Edit) -> list[Splice]:

@@ -29,7 +29,7 @@ from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import SELECTS, Call, End, Operation, Slot, Trace
 from pytest_accuracy.traces.changes import Change, EditConstruction
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
-from pytest_accuracy.traces.expressions import Computation
+from pytest_accuracy.traces.expressions import Computation, Site
 from pytest_accuracy.traces.structure import Module, Structure, Weight
 from pytest_accuracy.traces.switches import Switch
 
@@ -209,6 +209,10 @@ class Runner:
 
     def environment(self, inputs: Iterable[Value] = ()) -> Environment:
         raise NotImplementedError
+
+    def sites_run(self, function: Definition) -> set[Site]:
+        """The expressions of this function that a forward pass of the whole model evaluates."""
+        return set()
 
     def files_run(self) -> set[str]:
         """`files`, and those of plain functions, which it may take another run to find."""

@@ -155,9 +155,8 @@ def one_operand(steps: Sequence[Step]) -> Iterator[Candidate]:
     for step in steps:
         for node in (each for each in ast.walk(step.written.node) if isinstance(each, ast.BinOp)):
             for kept in sorted((node.right, node.left), key=lambda each: type(each) is ast.BinOp):
-                is_whole = node is step.written.node
                 if not is_literal(kept):
-                    yield Candidate(step, node, ast.unparse(kept) if is_whole else _bracketed(kept))
+                    yield Candidate(step, node, ast.unparse(kept))
 
 
 def with_factors(steps: Sequence[Step], ratio: float) -> Iterator[Candidate]:
@@ -205,9 +204,7 @@ def small_edits(
                     and each.old in inside
                     and not (is_bare_number and each.kind != "removal")
                 ):
-                    is_whole = each.old is step.written.node
-                    new = ast.unparse(each.new) if is_whole else _bracketed(each.new)
-                    yield Candidate(step, each.old, new)
+                    yield Candidate(step, each.old, ast.unparse(each.new))
 
 
 def _bracketed(node: ast.expr) -> str:

@@ -148,9 +148,9 @@ class Search:
                 change = fault.lab.experiment(fault.subject, rebuilt)
             if change and mends(change):
                 before = " ".join(edit.old.split())
-                label = say("causes.code_for", after=brief(candidate.new), before=brief(before))
+                label = say("causes.code_for", after=brief(edit.new), before=brief(before))
                 places = list(dict.fromkeys([written.place, *candidate.step.places]))
-                yield Repair(replace(change, label=label), before, candidate.new, places)
+                yield Repair(replace(change, label=label), before, edit.new, places)
 
     def _smallest_part(self, step: Step) -> Module | None:
         """The one whose constructor runs this step, unless only the whole build does."""

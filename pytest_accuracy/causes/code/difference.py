@@ -51,7 +51,7 @@ class Region:
     """One side's steps that lead to `end` and have no match on the other side."""
 
     def __init__(self, end: Step, agrees: Callable[[Step], bool], agreement: Agreement) -> None:
-        self.end, self._agreement = end, agreement
+        self.end, self._agrees, self._agreement = end, agrees, agreement
         own, pending = {end: None}, [end]
         agreed: dict[Step, None] = {}
         while pending:
@@ -69,6 +69,9 @@ class Region:
 
     def __contains__(self, step: Step) -> bool:
         return step in self._own
+
+    def ending_at(self, step: Step) -> Region:
+        return Region(step, self._agrees, self._agreement)
 
     def _hides_a_difference(self, step: Step, agrees: Callable[[Step], bool]) -> bool:
         """Adding a wrong mask of zeros changes nothing, so its result has a match all the same."""

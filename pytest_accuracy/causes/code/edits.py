@@ -7,7 +7,7 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import takewhile
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from pytest_accuracy.causes import repro
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
@@ -15,7 +15,7 @@ from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.results.causes import Domain, Values
 from pytest_accuracy.source.files import File, Sources, Written
 from pytest_accuracy.source.mutations import Mutation
-from pytest_accuracy.source.syntax import callee_name, is_literal, replaced
+from pytest_accuracy.source.syntax import callee_name, replaced
 from pytest_accuracy.traces.changes import EditSource
 from pytest_accuracy.traces.code import Definition, Place
 from pytest_accuracy.traces.expressions import Site
@@ -27,9 +27,6 @@ MOVES_DATA = (
     "unsqueeze", "expand_dims", "narrow",
 )  # fmt: skip
 """Their arguments are the model's wiring, not an operator's settings."""
-BINDS_TIGHTLY = (
-    ast.BinOp | ast.UnaryOp | ast.BoolOp | ast.Compare | ast.IfExp | ast.Attribute | ast.Subscript
-) | ast.Starred
 IN_16_BITS = re.compile(r"float16|\.half\b")
 IMPORTED = "__import__('mindspore')."
 """How a mutation reaches a module that the file may not import."""
@@ -63,14 +60,15 @@ def edit_hypothesis(
         return _other_argument(sources, statement.function, file, mutation, call)
     before = " ".join(file.quote(old).split())
     after, imports = _spelled(mutation.new)
-    is_atom = isinstance(mutation.new, ast.Call | ast.Name | ast.Attribute | ast.Subscript)
-    is_whole = not isinstance(file.parents.get(old), BINDS_TIGHTLY)
-    text = after if is_atom or is_whole or is_literal(mutation.new) else f"({after})"
-    edit = sources.replacement(Written(file, old), text, imports)
+    edit = sources.replacement(Written(file, old), after, imports)
     # A line may have `2` in several places, so a short expression is shown in its context.
     if len(before) <= 2 and isinstance(parent := file.parents.get(old), ast.expr):
+        if getattr(outer := file.parents[parent], "func", None) is parent:
+            parent = cast(ast.Call, outer)
         before = ast.unparse(parent)
         after = ast.unparse(replaced(parent, {old: mutation.new}))
+    else:
+        after = edit.new
     removes_downcast = IN_16_BITS.search(before) and not IN_16_BITS.search(after)
     domain: Domain = "dtype" if removes_downcast else "model"
     context = _context(file, old)
@@ -138,6 +136,8 @@ def _mistake_in_words(mutation: Mutation) -> str | None:
 
 
 def _context(file: File, node: ast.expr) -> str:
+    if getattr(file.parents[node], "func", None) is node:  # It names a call itself.
+        return ""
     around = takewhile(lambda each: not isinstance(each, ast.Lambda), file.lineage(node)[1:])
     calls = (each for each in around if isinstance(each, ast.Call) and each.func is not node)
     callee = next(map(callee_name, calls), "")

@@ -9,7 +9,7 @@ from functools import cache, partial
 from itertools import islice
 
 from pytest_accuracy.causes.code.callers import other_arguments
-from pytest_accuracy.causes.code.candidates import Wanted
+from pytest_accuracy.causes.code.candidates import Wanted, candidates
 from pytest_accuracy.causes.code.constants import solved_constants
 from pytest_accuracy.causes.code.cuts import Cut
 from pytest_accuracy.causes.code.difference import Difference
@@ -37,7 +37,7 @@ class Proposals:
     ) -> None:
         """`most` bounds the blind edits, each of which takes a run."""
         self._difference, self._repairs, self._most = difference, repairs, most
-        self._cuts = [*cuts[:-1][: MOST_CUTS - 1], cuts[-1]]
+        self._cuts = [*cuts[:-1][: MOST_CUTS - 1], cuts[-1], *_first_turns(difference, cuts[0])]
         self._reach = cache(partial(Reach, difference))
         self._suspects = difference.target.before(
             {step for cut in cuts[:-1] or cuts for step in cut}
@@ -140,6 +140,16 @@ class Proposals:
                 yield from ([each] for own in found for each in own)
 
         return islice(edits(), self._most)
+
+
+def _first_turns(difference: Difference, cut: Cut) -> list[Cut]:
+    """A loop's last turn closes the gap, but only its first wrong turn has right inputs."""
+    makers = {step.maker.site: step.maker for step in cut if step.maker.site}
+    turns = (each for each in difference.target.steps if each.site in makers and each.value)
+    first = next((e for e in turns if e.value and not difference.in_baseline.has(e.value)), None)
+    if first is None or first.maker in {step.maker for step in cut}:
+        return []
+    return [{first: wanted} for wanted in candidates(difference, first)[:MOST_CUTS]]
 
 
 def _outermost(difference: Difference, source: Step) -> Step:

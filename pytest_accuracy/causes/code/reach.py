@@ -207,15 +207,21 @@ class Reach:
         is_written = any(node is each.node for each in self.step.parts())
         return likeness * (likeness > 0.7), size_of(node) * is_written, likeness
 
-    def _from_sizes(self, wanted: float) -> Iterable[ast.expr]:
-        named = (each for each in self._held if not is_literal(each[0]))
-        sizes = [(node, value) for node, value in named if type(value) is int and value > 1]
+    def size(self, wanted: int) -> ast.expr | None:
+        """An axis of this length. An attribute that has this value may have it by chance."""
+        return next((node for node, size in self._axes() if size == wanted), None)
+
+    def _axes(self) -> Iterator[tuple[ast.expr, int]]:
         for node, value in self.tensors:
             if isinstance(node, ast.Name):
                 rank = len(value.shape)
                 axes = (at - rank if at >= max(rank - 1, 1) else at for at in range(rank))
-                sizes += [(parsed(f"{node.id}.shape[{at}]"), value.shape[at]) for at in axes]
-        for node, size in sizes:
+                yield from ((parsed(f"{node.id}.shape[{at}]"), value.shape[at]) for at in axes)
+
+    def _from_sizes(self, wanted: float) -> Iterable[ast.expr]:
+        named = (each for each in self._held if not is_literal(each[0]))
+        sizes = [(node, value) for node, value in named if type(value) is int and value > 1]
+        for node, size in (*sizes, *self._axes()):
             if size == wanted and type(wanted) is int:
                 yield node
             elif type(wanted) is float and round(wanted, 3) != wanted:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, pairwise
 
 from pytest_accuracy.causes.code.difference import Difference
@@ -16,6 +17,21 @@ from pytest_accuracy.traces.expressions import Step
 Edits = list[tuple[Step, Mutation]]
 """They are made together. Each step is one in the statement that its mutation changes."""
 FARTHEST = 3
+
+
+def unnested(edits: Edits) -> Edits:
+    """An edit inside another becomes a part of that one, so that each can be typed in alone."""
+    inside = {
+        outer.old: {
+            m.old: m.new for _, m in edits if m is not outer and m.old in ast.walk(outer.old)
+        }
+        for _, outer in edits
+    }
+    return [
+        (step, replace(each, new=replaced(each.new, inside[each.old])))
+        for step, each in edits
+        if not any(each.old in inner for old, inner in inside.items() if old is not each.old)
+    ]
 
 
 def reordered(step: Step) -> Iterator[Edits]:

@@ -87,8 +87,9 @@ class Rendering:
             return self._inlined(step.inputs()[0], depth)
         if isinstance(step.node, ast.Name):
             origin = step.origin
-            is_wrong = origin and origin in self._region and origin.frame == step.frame
-            is_wrong = is_wrong and origin and origin.site  # A name says more than `f(x)[0]`.
+            # An item of a tuple has no site, and its name says more than `f(x)[0]`.
+            is_written_here = origin and origin.site and origin.frame == step.frame
+            is_wrong = is_written_here and origin and origin in self._region
             if origin and (is_wrong or is_operation) and depth > 1:
                 return self._inlined(origin, depth - 1)
             return ast.Name("…") if is_operation else step.node

@@ -17,8 +17,9 @@ from pytest_accuracy.causes.code.cuts import Cut, CutSearch
 from pytest_accuracy.causes.code.difference import Difference, WrongValue
 from pytest_accuracy.causes.code.edits import brief, edit_hypothesis, together
 from pytest_accuracy.causes.code.proposals import Proposals
-from pytest_accuracy.causes.code.rearranging import Edits, other_loops
+from pytest_accuracy.causes.code.rearranging import Edits, other_loops, unnested
 from pytest_accuracy.causes.code.repairs import Repairs
+from pytest_accuracy.causes.code.soundness import Soundness
 from pytest_accuracy.causes.code.wording import Wording
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say, sentences
@@ -26,6 +27,7 @@ from pytest_accuracy.results.causes import LONGEST_SUMMARY
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.source.mutations import Mutation
 from pytest_accuracy.traces.changes import EditSource
+from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.expressions import Step
 
 # Each try is a run, so a large computation gets fewer. Counted, not timed, to be repeatable.
@@ -50,6 +52,7 @@ class Search:
         affordable = ELEMENTS_TO_SPEND / (elements + 1), STEPS_TO_SPEND / steps
         self._most = int(max(min(*affordable, MOST_TRIES), FEWEST_TRIES))
         self._cut_search = CutSearch(difference, self._most)
+        self._soundness = Soundness(difference)
 
     @classmethod
     def of(cls, code: WrongValue) -> Search | None:
@@ -94,7 +97,7 @@ class Search:
         return self._hypotheses(self._proposals.reorderings())
 
     def other_loops(self) -> Iterator[Hypothesis]:
-        for ((step, mutation),) in other_loops(self.difference):
+        for ((step, mutation),) in filter(self._soundness.allows, other_loops(self.difference)):
             found = self._one_edit(step, mutation)
             summary = say("common.full_stop", text=found.summary)
             yield replace(found, summary=summary, seen_as=self._fault)
@@ -104,6 +107,16 @@ class Search:
         return self._hypotheses(islice(found, self._most))
 
     def _all_edits(self) -> Iterator[Edits]:
+        """A size is written as a number only if no edit that names it will do."""
+        last_resorts = []
+        for edits in self._proposed():
+            if self._soundness.freezes_a_size(edits):
+                last_resorts.append(edits)
+            else:
+                yield edits
+        yield from last_resorts
+
+    def _proposed(self) -> Iterator[Edits]:
         yield from self._proposals.small()
         if condition := self._condition:
             yield from ([(condition.step, each)] for each in condition.mutations())
@@ -116,7 +129,8 @@ class Search:
             key = frozenset((each.old, ast.dump(each.new)) for _, each in edits)
             if key not in seen and all(ast.dump(m.old) != ast.dump(m.new) for _, m in edits):
                 seen.add(key)
-                yield self._edited(edits)
+                if self._soundness.allows(edits):
+                    yield self._edited(unnested(edits))
 
     def _edited(self, edits: Edits) -> Hypothesis:
         found, line = together([self._one_edit(*each) for each in edits]), self.line
@@ -129,11 +143,20 @@ class Search:
         return replace(
             found,
             summary=_as_many_as_fit(opening, self._facts if found.domain == "model" else []),
+            places=[*found.places, *(self._made_at(edits[0][0]) if kind == "derived" else ())],
             computation=line.computation,
             baseline_place=line.baseline_place,
             evidence=line.evidence,
             seen_as=self._fault,
         )
+
+    def _made_at(self, step: Step) -> list[Place]:
+        """A step that is missing where a value is used could as well go where it is made."""
+        region = self.difference.target
+        earlier = (each for each in region.moves(step) if each.site and step not in region)
+        return [each.place for each in earlier if each.place and not each.origin and each.operands][
+            -1:
+        ]
 
     def _one_edit(self, step: Step, mutation: Mutation) -> Hypothesis:
         assert step.site is not None
@@ -185,6 +208,7 @@ class Search:
     def line(self) -> Hypothesis:
         """What is known without an edit."""
         places, theirs = [s.place for s in self._blamed if s.place][:4], self.wording.baseline_place
+        places += self._made_at(self.wording.step)
         at = say("common.at_place", places=self._fault.sources.name(theirs)) if theirs else ""
         computation = self.wording.computation
         return Hypothesis(

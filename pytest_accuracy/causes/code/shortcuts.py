@@ -31,6 +31,8 @@ def shortcuts(reach: Reach, wanted: Value, numbers: Sequence[float]) -> Iterator
             yield from _repeated(reach, each.node, each.value, wanted)
     if step.value.shape != wanted.shape:
         return
+    if reach.agreement.is_mask(step.value):
+        yield from _inverted(step.node, step.value)
     yield from _selected(reach)
     yield from _masked(reach, wanted)
     yield from _with_a_band(reach, wanted)
@@ -62,6 +64,14 @@ def _repeated(reach: Reach, node: ast.expr, value: Value, wanted: Value) -> Iter
                 yield call(name, [node, times, literal(axis)], {})
             counts = [times if at == axis else literal(1) for at in range(len(sizes))]
             yield method(node, "tile", [ast.Tuple(counts, ast.Load())])
+
+
+def _inverted(node: ast.expr, mask: Value) -> Iterator[ast.expr]:
+    """One function takes the positions to keep, and another those to hide."""
+    if mask.dtype == "bool":
+        yield ast.UnaryOp(ast.Invert(), node)
+    else:
+        yield ast.BinOp(literal(1), ast.Sub(), node)
 
 
 def _selected(reach: Reach) -> Iterator[ast.expr]:
@@ -115,6 +125,12 @@ def _with_one_more_step(
         yield from (ast.BinOp(node, each(), other) for each in (ast.Add, ast.Mult, ast.Sub))
     for name in ACTIVATIONS:
         yield from (call(each, [node], {}) for each in reach.functions(name)[:1])
+    squares = method(
+        ast.BinOp(node, ast.Pow(), literal(2)), "sum", [-1], {"keepdims": literal(True)}
+    )
+    yield ast.BinOp(node, ast.Div(), ast.BinOp(squares, ast.Pow(), literal(0.5)))
+    for name in ("softmax", "log_softmax"):
+        yield from (call(each, [node, literal(-1)], {}) for each in reach.functions(name)[:1])
     layers = (name for name, layer in reach.callables.items() if layer and name.count(".") == 1)
     yield from (call(name, [node], {}) for name in list(layers)[:MOST_LAYERS])
     for axis in range(len(wanted.shape)):

@@ -21,6 +21,7 @@ MOST_STEPS = 240
 MOST_FORMS = 40
 MOST_LAYERS = 10
 AXES, LARGEST_AXIS = ("dim", "dims"), 4
+BUILT_IN = ("len", "int", "float", "min", "max", "abs", "round")
 WHERE_AND_HOW = ("device", "dtype", "inplace", "requires_grad")
 """Keywords that seldom change a value."""
 
@@ -81,6 +82,8 @@ class Speller:
             return self._reach.dtype(step.plain)
         if step.plain is not UNKNOWN:
             return self._plain(step)
+        if isinstance(step.node, ast.Tuple):  # As an index, a list would mean something else.
+            return self._rebuilt(step.node, step)
         if step.items and not isinstance(step.node, ast.Call):
             items = [self._spell(each) for each in step.items]
             return ast.List(items, ast.Load()) if all(items) else None  # type: ignore[arg-type]
@@ -110,7 +113,8 @@ class Speller:
             found = None if is_lookup else self._rebuilt(step.node, step)
         if found and size_of(found) <= 12 and reach.gives(found, step.plain):
             return found
-        return reach.number(step.plain, name)
+        is_measured = type(step.plain) is int and any(step.arguments())  # As `x.size(1)` is.
+        return (reach.size(step.plain) if is_measured else None) or reach.number(step.plain, name)
 
     def _rebuilt(self, node: Any, step: Step) -> Any:
         """A part of the step's expression, with each operand spelled; None if one cannot be."""
@@ -149,6 +153,9 @@ class Speller:
         if callee and callee.role in ("layer", "own"):
             yield from (call(each, given, keywords) for each in self._callables(callee, name))
             return
+        if isinstance(node.func, ast.Name) and name in BUILT_IN and step.frame >= 0:
+            yield call(name, given, keywords)
+        name = name.removesuffix("_")  # In place, it would change a variable or a weight too.
         is_method = bool(given) and bool(owner or (node.args and _is_tensor(step, node.args[0])))
         for (args, named), each in product(_argument_forms(given, keywords), function_names(name)):
             functions = [call(f, args, named) for f in self._reach.functions(each)[:2]]

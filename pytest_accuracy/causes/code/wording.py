@@ -53,7 +53,11 @@ class Wording:
         if self._baseline is None:
             return None
         own = Rendering(self._difference.target, self.step, lambda _step: None)
-        return Rendering(*self._baseline, self._targets_name), own
+        region, step = self._baseline
+        if step not in region and step.maker.site and not self._targets_name(step):
+            region = region.ending_at(step.maker)  # Its name alone would say nothing.
+            step = step.maker
+        return Rendering(region, step, self._targets_name), own
 
     def _targets_name(self, theirs: Step) -> ast.expr | None:
         """One value has one name in both computations. An operation has no names of its own."""
@@ -185,8 +189,11 @@ class Wording:
                 and mask.shape == is_off.shape[: mask.ndim]
                 and marked(mask) is not None
             ):
-                values = np.unique(mask[is_off.reshape(*mask.shape, -1).any(-1)])
-                if len(values) == 1:
+                values, counts = np.unique(
+                    mask[is_off.reshape(*mask.shape, -1).any(-1)], return_counts=True
+                )
+                # A few wrong positions may all have one value of the mask by chance.
+                if len(values) == 1 and 2 * counts[0] >= (mask == values[0]).sum():
                     return say("causes.wrong_only_where", name=name, value=plainly(values[0]))
         for axis, indices in enumerate(map(np.unique, np.nonzero(is_off))):
             first, last = int(indices[0]), int(indices[-1])

@@ -71,8 +71,16 @@ def _reorderings(fault: LayerFault) -> Iterator[Hypothesis]:
         yield from search.reorderings()
 
 
+def _edits_of_order(fault: LayerFault, order: Hypothesis) -> Iterator[Hypothesis]:
+    if search := search_in(fault):
+        for each in search.edits():
+            yield replace(each, summary=order.summary, places=[*each.places, *order.places])
+
+
 def _as_one(joined: LayerFault, last: LayerFault, apart: list[list[Finding]]) -> list[Finding]:
     standing = [each for found in apart for each in found if each.status != "refuted"]
+    if order := next((f.hypothesis for f in standing if f.hypothesis.kind == "layer_order"), None):
+        return prove(joined, guesses=_edits_of_order(joined, order))
     if last.error < CANCELS * joined.error or not all(is_in_code(f.hypothesis) for f in standing):
         return []
 

@@ -1,10 +1,8 @@
 # relations.py
 rounded_through: the baseline's rounded through {name}
-keep_dtype: keep it in {dtype}
 function_missing: missing the {name} that the baseline applies
 apply_function: apply {name} to it
 scaled_by_row: scaled by another factor in each row
-normalise_rows: normalise each row as the baseline does
 scaled: "scaled: {factor} times the baseline's"
 subtract_number: subtract {size:.6g}
 add_number: add {size:.6g}
@@ -16,7 +14,6 @@ not_clipped: not clipped (clamped) as the baseline's is, to {bounds}
 clip: clip it to {bounds}
 shifted_later: the baseline's shifted {step} later along axis {axis} (an offset)
 shifted_earlier: the baseline's shifted {step} earlier along axis {axis} (an offset)
-shift_back: shift it by {back} along axis {axis}, or pad the other end
 flipped: the baseline's reversed (flipped) along axis {axis}
 flipped_like_bgr: the baseline's reversed (flipped) along axis {axis}, as BGR is to RGB
 do_not_flip: do not reverse axis {axis}
@@ -29,19 +26,13 @@ axes_swapped: the baseline's transposed (axes {first} and {second} swapped)
 transposed: the baseline's transposed (axes {axes})
 transpose: transpose it to axes {axes}
 permuted_along: "the baseline's permuted: in another order along axis {axis}"
-restore_order: restore the order of axis {axis}
 permuted: "permuted: the baseline's in another order or layout, as from a missed transpose"
-transpose_before_reshape: transpose before the reshape, as the baseline does
 term_missing: "missing a term: the baseline adds {name} (a residual, skip or bias)"
-add: add {name}
 term_extra: the baseline's with {name} added once too often
-do_not_add: do not add {name}
 factor_missing: "missing a factor: the baseline multiplies (scales) by {name}"
-multiply_with: multiply by {name}
 channels_scaled: scaled by another amount in each channel of axis {axis}
 channels_shifted: shifted by another amount in each channel of axis {axis}
 channels_scaled_and_shifted: scaled and shifted by another amount in each channel of axis {axis}
-use_baselines_scale: use the baseline's scale and bias, or its mean and std
 
 # permutations.py
 rows: rows

@@ -16,8 +16,8 @@ from pytest_accuracy import deadlines
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.base import Kernel
-from pytest_accuracy.runtimes.expressions.listening import functions_run, listening
-from pytest_accuracy.runtimes.expressions.tracing import Kept, Moment, Tracer, role_of
+from pytest_accuracy.runtimes.expressions.listening import functions_run, listening, maker_like
+from pytest_accuracy.runtimes.expressions.tracing import DEEPEST, Kept, Moment, Tracer, role_of
 from pytest_accuracy.runtimes.live.kernels import require_range
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.source.files import Sources
@@ -25,6 +25,7 @@ from pytest_accuracy.source.frames import is_foreign
 from pytest_accuracy.source.syntax import replaced
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.expressions import UNKNOWN, Step
+from pytest_accuracy.traces.runner import SEED
 from pytest_accuracy.traces.structure import Module
 
 BELOW_A_PACKAGE = ("", "ops", "functional", "nn.functional", "mint", "mint.nn.functional", "linalg")
@@ -49,6 +50,7 @@ class LiveComputation:
             self._tracer.close()
         self.steps: Sequence[Step] = self._tracer.steps
         self._variables = cache(self._find_variables)
+        self._live_tensors = cache(self._find_live_tensors)
 
     def variables(self, step: Step) -> Mapping[str, Any]:
         return self._variables(self._tracer.moments[step])
@@ -133,6 +135,7 @@ class LiveComputation:
         values = {
             e: kept.get(s, s.plain) for e, s in held.items() if s in kept or _is_number(s.plain)
         }
+        values = self._copies_of_live_tensors(moment, node) | values
         stand_ins = {each: ast.Name(f"_{at}", ast.Load()) for at, each in enumerate(values)}
         node = replaced(node, stand_ins)
         variables = moment.variables | {stand_ins[each].id: v for each, v in values.items()}
@@ -153,6 +156,20 @@ class LiveComputation:
             return UNKNOWN
         return tuple(result) if isinstance(result, tuple | list) else result
 
+    def _copies_of_live_tensors(self, moment: Moment, node: ast.expr) -> dict[ast.AST, Kept]:
+        """A guess may write into a weight or a global that it names."""
+        live = self._live_tensors(moment)
+        named = (each for each in ast.walk(node) if isinstance(each, ast.Name | ast.Attribute))
+        found = {each: live.get(_dotted(each)) for each in named}
+        return {
+            each: Kept(Value.of(as_array(tensor)), maker_like(tensor))
+            for each, tensor in found.items()
+            if tensor is not None
+        }
+
+    def _find_live_tensors(self, moment: Moment) -> dict[str, Any]:
+        return {name: value for name, value in self._named(moment) if is_array(value)}
+
     def _run(self, text: str, names: dict[str, Any]) -> Any:
         model, runtime = self._model, self._model.runtime
 
@@ -170,6 +187,8 @@ class LiveComputation:
             if layers and "(" in text:  # A layer may keep state.
                 stack.enter_context(model.running(min(layers, key=lambda each: each.position)))
                 stack.enter_context(runtime.eagerly())
+            elif "(" in text:  # A function may draw random numbers.
+                stack.enter_context(model.seeded(SEED))
             stack.enter_context(runtime.without_gradients())
             if any(runtime.is_tensor(v) and "int" in runtime.dtype_of(v) for v in names.values()):
                 stack.enter_context(runtime.intercept_kernels(checked))
@@ -178,14 +197,24 @@ class LiveComputation:
             return result
 
 
+def _dotted(node: ast.expr) -> str:
+    return (
+        f"{_dotted(node.value)}.{node.attr}"
+        if isinstance(node, ast.Attribute)
+        else getattr(node, "id", "")
+    )
+
+
 def _is_number(value: object) -> bool:
     return type(value) in (int, float)
 
 
-def _thawed(value: Any) -> Any:
+def _thawed(value: Any, depth: int = 0) -> Any:
     if isinstance(value, Kept):
         return value.make(value.value.read())
-    return type(value)(map(_thawed, value)) if type(value) in (tuple, list) else value
+    if type(value) in (tuple, list) and depth < DEEPEST:
+        return type(value)(_thawed(each, depth + 1) for each in value)
+    return value
 
 
 def _is_numerical(module: ModuleType) -> bool:

@@ -71,6 +71,19 @@ def functions_run(model: Model, run: Callable[[], object]) -> list[Definition]:
     return [model.definition(code) for code, is_own in codes.items() if is_own]
 
 
+def sites_run(model: Model, run: Callable[[], object], function: Definition) -> set[Site]:
+    sites: set[Site] = set()
+
+    def note(site: Site, value: Any, _frame: FrameType) -> Any:
+        sites.add(site)
+        return value
+
+    if function in functions_run(model, run):
+        with listening(model, model.sources, [function], note):
+            run()
+    return sites
+
+
 @contextmanager
 def listening(
     model: Model, sources: Sources, functions: Iterable[Definition], listener: Listener

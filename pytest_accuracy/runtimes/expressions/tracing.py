@@ -31,6 +31,7 @@ from pytest_accuracy.traces.structure import Module
 
 MOST_STEPS = 40_000
 MOST_ITEMS = 64
+DEEPEST = 3
 
 
 class Kept(NamedTuple):
@@ -161,8 +162,9 @@ class Tracer:
             return value.dtype.kind in "biufc"
         if type(value) is float:
             return id(value) in self._seen
-        # Under `vmap` a tensor has no values.
-        return is_array(value) and not self._model.runtime.is_transforming()
+        if not is_array(value) or getattr(value, "is_meta", False):
+            return False
+        return not self._model.runtime.is_transforming()  # Under `vmap` a tensor has no values.
 
     def _link(self, step: Step, tensor: Any) -> None:
         before, last = self._last_seen(tensor)
@@ -195,10 +197,10 @@ class Tracer:
             return before
         return Kept(self._store.keep(array), maker_like(tensor))
 
-    def frozen(self, value: Any) -> Any:
+    def frozen(self, value: Any, depth: int = 0) -> Any:
         """With a `Kept` for each tensor, since the run may yet change them in place."""
-        if type(value) in (tuple, list) and len(value) <= MOST_ITEMS:
-            return type(value)(map(self.frozen, value))
+        if type(value) in (tuple, list) and len(value) <= MOST_ITEMS and depth < DEEPEST:
+            return type(value)(self.frozen(each, depth + 1) for each in value)
         if not self._is_data(value):
             return value
         before, last = self._last_seen(value)

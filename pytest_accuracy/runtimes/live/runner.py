@@ -24,6 +24,7 @@ from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.casting import cast
 from pytest_accuracy.runtimes.expressions.computation import LiveComputation
+from pytest_accuracy.runtimes.expressions.listening import sites_run
 from pytest_accuracy.runtimes.live import floors
 from pytest_accuracy.runtimes.live.changing import changed
 from pytest_accuracy.runtimes.live.compiled import CompiledCalls
@@ -41,7 +42,7 @@ from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import Call, End, Key, Operation, Padding, Slot, Trace
 from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
-from pytest_accuracy.traces.expressions import Computation
+from pytest_accuracy.traces.expressions import Computation, Site
 from pytest_accuracy.traces.runner import (
     SEED,
     Ability,
@@ -186,6 +187,16 @@ class LiveRunner(Live, ForwardRunner):
         observer.only_operations = only
         self.repeat(call, observer).without_crash()
         return observer.operations
+
+    def sites_run(self, function: Definition) -> set[Site]:
+        if function.file not in self.files_run():
+            return set()
+
+        def run() -> None:
+            with self._alone():
+                Walk(self.model).repeat(self.calls[0])
+
+        return sites_run(self.model, run, function)
 
     def files_run(self) -> set[str]:
         # A profiler that is running could not be put back.

@@ -1,0 +1,79 @@
+"""Edits that could close the gap in a run, and still be wrong advice."""
+
+from __future__ import annotations
+
+import ast
+import math
+from functools import cache, cached_property
+
+from pytest_accuracy.causes.code.difference import Difference
+from pytest_accuracy.causes.code.rearranging import Edits
+from pytest_accuracy.source.bindings import may_be_unbound
+from pytest_accuracy.source.files import Span, span_of
+from pytest_accuracy.source.mutations import Mutation
+from pytest_accuracy.source.syntax import is_literal
+from pytest_accuracy.traces.code import Definition
+from pytest_accuracy.traces.expressions import Step
+
+
+class Soundness:
+    def __init__(self, difference: Difference) -> None:
+        self._difference = difference
+        self._run_by_baseline = cache(self._find_run_by_baseline)
+
+    def allows(self, edits: Edits) -> bool:
+        return not any(self._edits_baseline(*e) or self._reads_unbound(*e) for e in edits)
+
+    def _edits_baseline(self, step: Step, mutation: Mutation) -> bool:
+        """The two sides may share a helper or a base class. A branch of its own is the target's."""
+        assert step.site is not None
+        old = mutation.old
+        is_reported = not isinstance(old, ast.Constant | ast.Slice | ast.Tuple)
+        return span_of(old if is_reported else step.node) in self._run_by_baseline(
+            step.site.function
+        )
+
+    def _find_run_by_baseline(self, function: Definition) -> set[Span]:
+        sites = {each.site for each in self._difference.baseline_steps}
+        sites |= self._difference.fault.baseline.sites_run(function)
+        own = (each for each in sites if each and each.function == function)
+        return {span_of(each.node) for each in own if not each.is_write}
+
+    def _reads_unbound(self, step: Step, mutation: Mutation) -> bool:
+        """A variable that this run has, and a run through another branch would not."""
+        assert step.site is not None
+        file = self._difference.fault.sources.file(step.site.function.file)
+        around = file.lineage(step.site.statement) if file else []
+        names = (each.id for each in ast.walk(mutation.new) if isinstance(each, ast.Name))
+        return any(may_be_unbound(name, around) for name in set(names))
+
+    def freezes_a_size(self, edits: Edits) -> bool:
+        """Whether it writes a bare number that may be right only for this input's shape."""
+        for _, mutation in edits:
+            number = ast.literal_eval(mutation.new) if is_literal(mutation.new) else None
+            if mutation.kind == "constant" and number and abs(number) not in (1, 2):
+                settings, sizes = self._baseline_numbers
+                if _is_among(number, sizes) and not _is_among(number, settings):
+                    return True
+        return False
+
+    @cached_property
+    def _baseline_numbers(self) -> tuple[set[float], set[float]]:
+        """Those that are written or set, and those that come from a tensor's shape."""
+        settings: set[float] = set()
+        sizes: set[float] = set()
+        measured: set[Step] = set()
+        for step in self._difference.baseline_steps:
+            if step.value:
+                sizes.update(step.value.shape)
+                continue
+            if any(e.value or e in measured for e in (*step.operands.values(), step.origin) if e):
+                measured.add(step)
+            if type(step.plain) in (int, float):
+                (sizes if step in measured else settings).add(step.plain)
+        return settings, sizes
+
+
+def _is_among(number: float, others: set[float]) -> bool:
+    forms = abs(number), 1 / abs(number)
+    return any(math.isclose(form, abs(each), rel_tol=1e-4) for form in forms for each in others)
