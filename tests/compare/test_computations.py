@@ -318,3 +318,96 @@ def test_a_difference_that_may_not_be_negative(sides):
         "sides = self.a(x)[..., :2] - x[..., :2]\nreturn sides.prod(-1)",
     )
     assert guilty_line(cause).startswith("sides =")
+
+
+def test_an_edit_has_the_brackets_that_its_place_needs(sides):
+    cause = sides.mend(*(f"return self.a(x) * {n} ** torch.arange(8)" for n in ("(-1.5)", "1.5")))
+    assert cause.fix.edits[0].new == "(-1.5)"
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("h.mean(1)", "h.sum(1) / 5"),
+        ("h.cumsum(1) / (x.shape[1] - 1)", "h.cumsum(1) / x.shape[1]"),
+        # `self.window` is 3, and so is the batch size.
+        ("h[torch.arange(len(h)), mask.sum(1) - 1]", "h[:, -1]"),
+    ],
+    ids=["length", "formula", "batch size"],
+)
+def test_an_edit_does_not_hold_one_inputs_size(sides, right, wrong):
+    sides.mend(*(f"h = self.a(x)\nreturn self.b({each})" for each in (right, wrong)))
+
+
+def test_a_helper_that_the_baseline_runs_too_is_not_edited(sides, tmp_path, monkeypatch):
+    (tmp_path / "gates.py").write_text("def gate(v):\n    return v.sigmoid()\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    cause = sides.mend(
+        "return self.b(self.a(x).tanh()) + gate(x)",
+        "return self.b(gate(self.a(x))) + x.sigmoid()",
+        more=["from gates import gate"] * 2,
+    )
+    assert cause.fix.edits[0].file.endswith("port.py")
+
+
+def test_an_edit_uses_no_variable_that_another_branch_lacks(sides):
+    sides.mend(
+        "return self.b(self.a(x) * x.cos().sum(-1, keepdim=True))",
+        "h = self.a(x)\nif len(x) > 2:\n    g = x.cos().sum(-1, keepdim=True)\nreturn self.b(h)",
+    )
+
+
+def test_a_guess_that_writes_into_a_weight_does_not_spoil_the_search(sides):
+    sides.mend(
+        *(f"return self.a(x) * self.norm.weight.{each}" for each in ("exp()", "clone().add_(1)"))
+    )
+
+
+def test_guesses_leave_the_random_generator_as_it_was(sides):
+    sides.compare("return self.a(x).sin()", "return self.a(x) * torch.randn(8)")
+    models, before = list(map(load, sides.paths)), torch.get_rng_state()
+    compare(*models, *inputs())
+    assert torch.equal(before, torch.get_rng_state())
+
+
+def test_a_list_that_holds_itself_is_traced(sides):
+    ring = "ring = [self.a(x)]\nring.append(ring)\nreturn ring[0].{}()"
+    sides.mend(ring.format("sin"), ring.format("cos"))
+
+
+def test_a_comment_inside_an_expression_does_not_stop_the_search(sides):
+    cause = sides.cause(
+        "return self.a(x).tanh().flip(1)", "h = self.a(x)\nreturn h.roll(\n    1, 1  # Back.\n)"
+    )
+    assert cause.fix.hint == "Write `h.tanh().flip(1)` for `h.roll(1, 1)`."
+
+
+@pytest.mark.parametrize(
+    ("right", "wrong"),
+    [
+        ("h = x + self.a(self.norm(x))", "h = self.norm(x + self.a(x))"),
+        ("h = x + self.a(self.norm(x))", "h = self.a(x)\nh = self.norm(x + h)"),
+        ("h = self.norm(x + self.a(x))", "h = self.a(self.norm(x))\nh = x + h"),
+    ],
+    ids=["one line", "too late", "too early"],
+)
+def test_a_norm_on_the_other_side_of_a_residual(sides, right, wrong):
+    cause = sides.mend(*(f"{each}\nreturn self.b(h)" for each in (right, wrong)))
+    assert len(cause.fix.edits) == len(wrong.splitlines())  # None lies inside another.
+
+
+def test_a_fault_in_a_recurrence_is_mended_at_its_first_wrong_turn(sides):
+    loop = "h = self.a(x)\ns = h[:, 0]\nfor t in range(h.shape[1]):\n    s = {}\nreturn self.b(s)"
+    new = "torch.tanh(s + h[:, t])"
+    sides.mend(loop.format(f"torch.where(mask[:, t, None], {new}, s)"), loop.format(new))
+
+
+def test_a_mask_of_the_other_polarity(sides):
+    by_hand = "mixed = (h @ h.mT / 8**0.5).masked_fill(mask[:, None], -1e9).softmax(-1) @ h"
+    sides.mend(ATTEND.format(FUSED.format("mask[:, None]")), ATTEND.format(by_hand))
+
+
+def test_a_missing_step_names_the_line_that_makes_the_value_too(sides):
+    body = "at = mask.cumsum(1){}\nreturn self.a(x) * (at[..., None] / 3).sin()"
+    cause = sides.mend(body.format(" - 1"), body.format(""))
+    assert any(each.endswith("port.py:16") for each in cause.sources)

@@ -58,7 +58,7 @@ def edit_hypothesis(
     assert file is not None
     if mutation.kind == "argument" and call and callee_name(call) not in MOVES_DATA:
         return _other_argument(sources, statement.function, file, mutation, call)
-    before = " ".join(file.quote(old).split())
+    before = ast.unparse(old) if "\n" in file.quote(old) else file.quote(old)
     after, imports = _spelled(mutation.new)
     edit = sources.replacement(Written(file, old), after, imports)
     # A line may have `2` in several places, so a short expression is shown in its context.

@@ -14,7 +14,13 @@ from pytest_accuracy.causes.code.constants import solved_constants
 from pytest_accuracy.causes.code.cuts import Cut
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.causes.code.reach import Reach
-from pytest_accuracy.causes.code.rearranging import Edits, exchanged_lines, reordered, slips
+from pytest_accuracy.causes.code.rearranging import (
+    Edits,
+    exchanged_lines,
+    moved_layers,
+    reordered,
+    slips,
+)
 from pytest_accuracy.causes.code.repairs import Repairs, Tier, statements_of
 from pytest_accuracy.causes.code.shortcuts import shortcuts, with_one_more_argument
 from pytest_accuracy.causes.code.spelling import Speller
@@ -60,7 +66,8 @@ class Proposals:
         yield from self._blind(Mutator.unlikely)
 
     def reorderings(self) -> Iterator[Edits]:
-        return self._at_cuts(self._reordered)
+        yield from self._at_cuts(self._reordered)
+        yield from self._at_cuts(lambda step, _wanted: moved_layers(step))
 
     def _at_cuts(self, source: Source) -> Iterator[Edits]:
         """Each step of a cut needs an edit. Lines that are alike give theirs in the same order."""
@@ -144,12 +151,12 @@ class Proposals:
 
 def _first_turns(difference: Difference, cut: Cut) -> list[Cut]:
     """A loop's last turn closes the gap, but only its first wrong turn has right inputs."""
-    makers = {step.maker.site: step.maker for step in cut if step.maker.site}
-    turns = (each for each in difference.target.steps if each.site in makers and each.value)
-    first = next((e for e in turns if e.value and not difference.in_baseline.has(e.value)), None)
-    if first is None or first.maker in {step.maker for step in cut}:
-        return []
-    return [{first: wanted} for wanted in candidates(difference, first)[:MOST_CUTS]]
+    site, known = next(iter(cut)).maker.site, difference.in_baseline
+    turns = [each for each in difference.computation.steps if site and each.site is site]
+    first = next((at for at, e in enumerate(turns) if e.value and not known.has(e.value)), 0)
+    # The turn before may only seem right, if the baseline has its value and goes on from there.
+    suspects = [e for e in turns[: first + 1][::-1][:2] if e.value and e not in cut and turns[1:]]
+    return [{e: wanted} for e in suspects for wanted in candidates(difference, e)[:MOST_CUTS]]
 
 
 def _outermost(difference: Difference, source: Step) -> Step:

@@ -178,7 +178,7 @@ class Reach:
             return node
         if squeezed(have) == squeezed(want) and (index := _index_between(have, want)):
             return ast.Subscript(node, parsed(f"_[{', '.join(index)}]").slice)  # type: ignore[attr-defined]
-        sizes = [self.number(size) for size in want]
+        sizes = [self.size(size) for size in want]
         unnamed = [
             at for at, size in enumerate(sizes) if isinstance(size, ast.Constant) and want[at] > 1
         ]
@@ -198,7 +198,10 @@ class Reach:
             if found:
                 return max(found, key=partial(self._aptness, name))
         if isinstance(wanted, tuple) and all(type(each) is int for each in wanted):
-            return ast.Tuple([self.number(each) if each > 2 else literal(each) for each in wanted])
+            alike = (n for n, v in self.tensors if isinstance(n, ast.Name) and v.shape == wanted)
+            shapes = (ast.Attribute(each, "shape") for each in alike if wanted[1:])
+            sizes = [self.size(each) if each > 2 else literal(each) for each in wanted]
+            return next(shapes, ast.Tuple(sizes))
         return literal(wanted)
 
     def _aptness(self, name: str, node: ast.expr) -> tuple[float, int, float]:
@@ -207,9 +210,12 @@ class Reach:
         is_written = any(node is each.node for each in self.step.parts())
         return likeness * (likeness > 0.7), size_of(node) * is_written, likeness
 
-    def size(self, wanted: int) -> ast.expr | None:
-        """An axis of this length. An attribute that has this value may have it by chance."""
-        return next((node for node, size in self._axes() if size == wanted), None)
+    def size(self, wanted: int) -> ast.expr:
+        """For the length of an axis. A setting may equal the batch size by chance."""
+        named = self.number(wanted)
+        if not isinstance(named, ast.Attribute):
+            return named
+        return next((node for node, size in self._axes() if size == wanted), named)
 
     def _axes(self) -> Iterator[tuple[ast.expr, int]]:
         for node, value in self.tensors:

@@ -53,6 +53,27 @@ def reordered(step: Step) -> Iterator[Edits]:
             earlier = _subjects(earlier)[0]
 
 
+def moved_layers(step: Step) -> Iterator[Edits]:
+    """A layer such as a norm goes from before a residual branch to after it, or the other way."""
+    step = step.maker if step.maker.frame == step.frame else step
+    earlier = [step]
+    for each in earlier:
+        earlier += [e for e in each.inputs() if e.frame == step.frame and e not in earlier]
+    calls = [each for each in earlier[1:] if _is_layer_call(each)][:FARTHEST]
+    for call in calls if step.is_editable else ():
+        source = _subjects(call)[0].node
+        if _is_layer_call(step):
+            subject = _subjects(step)[0].node
+            inward = Mutation(source, replaced(step.node, {subject: source}), "reordered")
+            yield [(call, inward), (step, Mutation(step.node, subject, "reordered"))]
+        outward = Mutation(step.node, replaced(call.node, {source: step.node}), "reordered")
+        yield [(call, Mutation(call.node, source, "reordered")), (step, outward)]
+
+
+def _is_layer_call(step: Step) -> bool:
+    return bool(step.callee and step.callee.layer and _subjects(step))
+
+
 def exchanged_lines(difference: Difference, step: Step) -> Iterator[Edits]:
     """For `x = f(x)` beside `x = g(x)`, however many steps each line has."""
     steps = (s for s in difference.computation.steps if s.frame == step.frame and s.is_editable)

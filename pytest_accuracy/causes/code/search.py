@@ -151,12 +151,15 @@ class Search:
         )
 
     def _made_at(self, step: Step) -> list[Place]:
-        """A step that is missing where a value is used could as well go where it is made."""
-        region = self.difference.target
-        earlier = (each for each in region.moves(step) if each.site and step not in region)
-        return [each.place for each in earlier if each.place and not each.origin and each.operands][
-            -1:
-        ]
+        """A step that is missing where a value or a mask is used could go where it is made."""
+        region, is_mask = self.difference.target, self.difference.agreement.is_mask
+        used = [] if step in region else [step]
+        if self.wording.attended:
+            used = [each for each in region.before([region.end]) if is_mask(each.value)][
+                -1:
+            ] or used
+        made = (e for each in used for e in region.moves(each) if e.operands and not e.origin)
+        return list(dict.fromkeys(each.place for each in made if each.site and each.place))[:3]
 
     def _one_edit(self, step: Step, mutation: Mutation) -> Hypothesis:
         assert step.site is not None

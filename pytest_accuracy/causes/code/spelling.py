@@ -114,7 +114,7 @@ class Speller:
         if found and size_of(found) <= 12 and reach.gives(found, step.plain):
             return found
         is_measured = type(step.plain) is int and any(step.arguments())  # As `x.size(1)` is.
-        return (reach.size(step.plain) if is_measured else None) or reach.number(step.plain, name)
+        return reach.size(step.plain) if is_measured else reach.number(step.plain, name)
 
     def _rebuilt(self, node: Any, step: Step) -> Any:
         """A part of the step's expression, with each operand spelled; None if one cannot be."""

@@ -54,7 +54,10 @@ def _joined(faults: list[LayerFault]) -> LayerFault | None:
         or first.boundary.slot.end != "input"
     ):
         return None
-    sites = [call.site for call, end in calls if end == "input"]
+    # One line may call two layers by their names. The items of a list have only numbers.
+    sites = [
+        (c.site, c.module.name.isdigit() or c.module.name) for c, end in calls if end == "input"
+    ]
     if len(set(sites)) < len(sites):  # The turns of one loop.
         return None
     if not (last.can_experiment and last.baseline.can(Ability.TENSORS)):

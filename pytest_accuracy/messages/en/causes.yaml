@@ -143,7 +143,7 @@ only_wrong_tensor_replaced: Only the wrong tensor itself could be replaced, whic
 
 # code/wording.py
 its_value_is: The value is {words}.
-other_steps: The baseline runs {baseline} where the target runs {target}.
+other_steps: The baseline runs {baseline}, but the target runs {target}.
 steps_missing: "A step is missing: only the baseline runs {names}."
 steps_extra: "There is an extra step: only the target runs {names}."
 steps_reordered: The same steps run in another order.
