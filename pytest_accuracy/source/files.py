@@ -139,7 +139,8 @@ class File:
     def bracketed_if_needed(self, node: ast.expr, text: str) -> str:
         """So that it is one expression when it is typed in the node's place."""
         # Not the whole file, since a search for an edit comes here hundreds of times.
-        statement = self.function_at(node.lineno) or cast(ast.stmt, self.lineage(node)[-2])
+        top = next(each for each in self.tree.body if node.lineno <= (each.end_lineno or 0))
+        statement = self.function_at(node.lineno) or top
 
         def meaning(typed: str) -> str | None:
             try:
