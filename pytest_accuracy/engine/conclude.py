@@ -13,7 +13,7 @@ from msgspec import structs
 
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.lab import Lab
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import (
     BEST_FIRST,
     Experiment,
@@ -170,6 +170,11 @@ def _add_edits(cause: RootCause, fault: Fault, hypotheses: list[Hypothesis]) -> 
     edits = {(edit.file, edit.span): (edit, each) for each in hypotheses for edit in each.edits}
     if not (edits and cause.fix):
         return
+    named = {edit.line for edit in hypotheses[0].edits}
+    more = [f"{edit.file}:{edit.line}" for edit, _ in edits.values() if edit.line not in named]
+    if more and cause.kind.startswith("code_"):
+        places = ", ".join(dict.fromkeys(more))
+        cause.fix.hint = sentences(cause.fix.hint, say("engine.same_change_at", places=places))
     baseline_files = set(map(fault.lab.sources.relative, fault.baseline.files_run()))
     others = [each for each in fault.running_modules() if each.path not in cause.target_modules]
     cause.fix.edits = [

@@ -435,3 +435,9 @@ def test_a_bound_is_not_solved_for_as_a_fraction(sides):
     band += "mixed = (h @ h.mT).masked_fill(far, -1e9).softmax(-1) @ h"
     cause = sides.mend(*(ATTEND.format(band.format(each)) for each in (">=", ">")))
     assert cause.fix.edits[0].new == "i[:, None] - i >= self.window"
+
+
+def test_one_mistake_on_two_lines_names_both(sides):
+    body = "h = self.a(x)\nx = x + {0}h\nh = self.b(x)\nreturn x + {0}h"
+    cause = sides.mend(body.format("0.22 * "), body.format(""))
+    assert cause.fix.hint.startswith("Write `0.22 * h` for `h`. Make the same change at ")

@@ -1,6 +1,7 @@
 # conclude.py
 failed: Failed
 headline: "{outcome}{separator}{summary}"
+same_change_at: Make the same change at {places}.
 not_tested: No experiment could test it.
 
 # hypothesis.py
