@@ -62,7 +62,8 @@ def edit_hypothesis(
     after, imports = _spelled(mutation.new)
     edit = sources.replacement(Written(file, old), after, imports)
     # A line may have `2` in several places, so a short expression is shown in its context.
-    if len(before) <= 2 and isinstance(parent := file.parents.get(old), ast.expr):
+    is_ambiguous = file.lines(old.lineno, old.lineno)[0].count(before) > 1 and len(before) < 24
+    if (len(before) <= 2 or is_ambiguous) and isinstance(parent := file.parents.get(old), ast.expr):
         if getattr(outer := file.parents[parent], "func", None) is parent:
             parent = cast(ast.Call, outer)
         before = ast.unparse(parent)
