@@ -2,6 +2,7 @@ import gc
 import importlib
 import os
 import sys
+from contextlib import suppress
 from types import ModuleType
 
 import pytest
@@ -17,9 +18,14 @@ os.environ["PYTEST_ACCURACY_RAISE_BUGS"] = "1"
 def pytest_collectstart():
     """The plugin collects garbage and scans for functions, which would walk both frameworks."""
     if not gc.get_freeze_count():
-        importlib.import_module("torch")
-        importlib.import_module("mindspore")
+        for framework in ("torch", "mindspore"):
+            with suppress(ImportError):  # One test runs the ports without torch.
+                importlib.import_module(framework)
         gc.freeze()
+
+
+def pytest_unconfigure():
+    gc.unfreeze()
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -102,7 +102,7 @@ class Integrate(nn.Module):
     def forward(self, x):
         t = 0.0
         while t < 1:
-            x, t = x + 0.25 * x.tanh(), t + 0.25
+            x, t = x + 0.25 * torch.from_numpy(scipy.special.dawsn(x.numpy())), t + 0.25
         return x
 
 

@@ -17,6 +17,7 @@ from pytest_accuracy.causes.code.search import is_in_code
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.numerics.dtypes import is_16_bit
 from pytest_accuracy.traces.runner import Ability
 
 MOST_CALLS = 4
@@ -57,7 +58,8 @@ def _joined(faults: list[LayerFault]) -> LayerFault | None:
     sites = [call.site for call, end in calls if end == "input" and call.module.name.isdigit()]
     if len(set(sites)) < len(sites):  # The turns of one loop over a list of layers.
         return None
-    if not (last.can_experiment and last.baseline.can(Ability.TENSORS)):
+    is_coarse = is_16_bit(last.measurement.limits.precision)  # Its logic is judged in float32.
+    if is_coarse or not (last.can_experiment and last.baseline.can(Ability.TENSORS)):
         return None
     joined = LayerFault.of(last.lab, replace(last.segment, is_joined=True))
     with last.lab.contained():
