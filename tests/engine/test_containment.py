@@ -3,6 +3,7 @@
 import json
 
 import pytest
+import scipy.special
 import torch
 from torch import nn
 

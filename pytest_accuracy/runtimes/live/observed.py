@@ -134,6 +134,7 @@ class Observed(Walk):
                 if id(tensor) in self._weights
                 else self._store.keep(self.runtime.to_array(tensor))
                 for name, tensor in tensors.items()
+                if self.runtime.device_of(tensor) != "meta"  # It has a shape, and no values.
             }
 
 
