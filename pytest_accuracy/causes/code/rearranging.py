@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import combinations, pairwise, product
 
 from pytest_accuracy.catalogue.spellings import keyword_names
@@ -19,6 +20,21 @@ Edits = list[tuple[Step, Mutation]]
 FARTHEST = 3
 REDUCTIONS = ("max", "min", "amax", "amin", "mean", "sum", "std", "var", "norm")
 KEEPS_AXES = keyword_names("keepdim")
+
+
+def unnested(edits: Edits) -> Edits:
+    """An edit inside another becomes a part of that one, so that each can be typed in alone."""
+    inside = {
+        outer.old: {
+            m.old: m.new for _, m in edits if m is not outer and m.old in ast.walk(outer.old)
+        }
+        for _, outer in edits
+    }
+    return [
+        (step, replace(each, new=replaced(each.new, inside[each.old])))
+        for step, each in edits
+        if not any(each.old in inner for old, inner in inside.items() if old is not each.old)
+    ]
 
 
 def reordered(step: Step) -> Iterator[Edits]:
@@ -38,6 +54,27 @@ def reordered(step: Step) -> Iterator[Edits]:
                 apart = [(earlier, Mutation(earlier.node, first, "reordered"))]
                 yield [*(apart if between is subject.node else ()), (step, second)]
             earlier = _subjects(earlier)[0]
+
+
+def moved_layers(step: Step) -> Iterator[Edits]:
+    """A layer such as a norm goes from before a residual branch to after it, or the other way."""
+    step = step.maker if step.maker.frame == step.frame else step
+    earlier = [step]
+    for each in earlier:
+        earlier += [e for e in each.inputs() if e.frame == step.frame and e not in earlier]
+    calls = [each for each in earlier[1:] if _is_layer_call(each)][:FARTHEST]
+    for call in calls if step.is_editable else ():
+        source = _subjects(call)[0].node
+        if _is_layer_call(step):
+            subject = _subjects(step)[0].node
+            inward = Mutation(source, replaced(step.node, {subject: source}), "reordered")
+            yield [(call, inward), (step, Mutation(step.node, subject, "reordered"))]
+        outward = Mutation(step.node, replaced(call.node, {source: step.node}), "reordered")
+        yield [(call, Mutation(call.node, source, "reordered")), (step, outward)]
+
+
+def _is_layer_call(step: Step) -> bool:
+    return bool(step.callee and step.callee.layer and _subjects(step))
 
 
 def exchanged_lines(difference: Difference, step: Step) -> Iterator[Edits]:

@@ -18,6 +18,7 @@ from pytest_accuracy.checks.forward.loops import in_turn
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
+from pytest_accuracy.numerics.dtypes import is_16_bit
 from pytest_accuracy.traces.runner import Ability
 
 MOST_CALLS = 4
@@ -58,7 +59,8 @@ def _joined(faults: list[LayerFault]) -> LayerFault | None:
     sites = [call.site for call, end in calls if end == "input" and call.module.name.isdigit()]
     if len(set(sites)) < len(sites):  # The turns of one loop over a list of layers.
         return None
-    if not (last.can_experiment and last.baseline.can(Ability.TENSORS)):
+    is_coarse = is_16_bit(last.measurement.limits.precision)  # Its logic is judged in float32.
+    if is_coarse or not (last.can_experiment and last.baseline.can(Ability.TENSORS)):
         return None
     joined = LayerFault.of(last.lab, replace(last.segment, is_joined=True))
     with last.lab.contained():
@@ -72,8 +74,16 @@ def _reorderings(fault: LayerFault) -> Iterator[Hypothesis]:
         yield from search.reorderings()
 
 
+def _edits_of_order(fault: LayerFault, order: Hypothesis) -> Iterator[Hypothesis]:
+    if search := search_in(fault):
+        for each in search.edits():
+            yield replace(each, summary=order.summary, places=[*each.places, *order.places])
+
+
 def _as_one(joined: LayerFault, last: LayerFault, apart: list[list[Finding]]) -> list[Finding]:
     standing = [each for found in apart for each in found if each.status != "refuted"]
+    if order := next((f.hypothesis for f in standing if f.hypothesis.kind == "layer_order"), None):
+        return prove(joined, guesses=_edits_of_order(joined, order))
     if last.error < CANCELS * joined.error or not all(is_in_code(f.hypothesis) for f in standing):
         return []
 
