@@ -42,7 +42,9 @@ class Kernel:
     """Source text for the operation's function, for a script that repeats it."""
     is_view: bool = False
     """Its result is the same memory as an argument, which the caller may write through."""
-    is_borrowed: bool = False
+
+
+class BorrowedKernel(Kernel):
     """The device lacks it, and a stand-in runs."""
 
 

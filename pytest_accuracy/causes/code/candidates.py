@@ -93,7 +93,11 @@ def _masks(difference: Difference, own: Contents) -> Iterator[tuple[float, Array
             for upper in (form, ~form):
                 share = float((upper != own.mask).mean())
                 # Two masks from one helper are seldom one for each sample, so their stack is last.
-                yield share - 1 + (source in difference.stacked), np.where(upper, array.max(), array.min()), source
+                yield (
+                    share - 1 + (source in difference.stacked),
+                    np.where(upper, array.max(), array.min()),
+                    source,
+                )
 
 
 def _of_other_shapes(difference: Difference, step: Step) -> Iterator[Wanted]:

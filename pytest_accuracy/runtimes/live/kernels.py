@@ -18,7 +18,7 @@ from pytest_accuracy.numerics.layouts import regroups
 from pytest_accuracy.numerics.norms import correlation
 from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
 from pytest_accuracy.runtimes import borrowing
-from pytest_accuracy.runtimes.base import Kernel, Runtime
+from pytest_accuracy.runtimes.base import BorrowedKernel, Kernel, Runtime
 from pytest_accuracy.runtimes.casting import cast, cast_all, is_float_tensor, run_in_float32
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces import tree
@@ -72,7 +72,9 @@ class ChangedKernels:
                 return tree.rebuild(result, runtime.is_tensor, partial(self._round, change))
             case WidenOperations() if position >= change.start:
                 return kernel.run(cast_all(runtime, arguments, change.dtype))
-            case WidenOperator() if kernel.name == change.name and not kernel.is_borrowed:
+            case WidenOperator() if (
+                kernel.name == change.name and type(kernel) is not BorrowedKernel
+            ):
                 in_float64 = kernel.run(cast_all(runtime, arguments, "float64"))
                 both = (self._first(each) for each in (in_float64, kernel.run(arguments)))
                 self.errors.append(relative_error(*map(runtime.to_array, both)))

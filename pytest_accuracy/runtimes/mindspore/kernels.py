@@ -10,7 +10,7 @@ from unittest.mock import patch
 
 import mindspore as ms
 
-from pytest_accuracy.runtimes.base import Kernel
+from pytest_accuracy.runtimes.base import BorrowedKernel, Kernel
 
 VIEWS = ("Index", "Reshape", "Transpose", "ExpandDims", "Squeeze", "Split", "Slice", "View")
 _modes: list[_Kernels] = []
@@ -76,6 +76,7 @@ class _Kernels(ms.MsDispatchMode):
         try:
             arguments = dict(zip(positions, args, strict=True)) | kwargs
             is_view = name.startswith(VIEWS) and not is_borrowed
-            return self._handler(Kernel(name, arguments, run, spelling, is_view, is_borrowed))
+            kind = BorrowedKernel if is_borrowed else Kernel
+            return self._handler(kind(name, arguments, run, spelling, is_view))
         finally:
             self._is_busy = False
