@@ -22,8 +22,10 @@ CHOICES = {
 }
 KEYWORDS = (
     "baseline", "target", "weights", "dtype", "tolerance", "mapping", "ignore", "accept",
-    "padding", "stateful", "layers",
+    "padding", "stateful", "layers", "cases", "rules",
 )  # fmt: skip
+RULES = ("batch", "padding", "earlier_call", "cache", "causal", "left_padding")
+"""Those of `invariants`. The last two hold only for some models, so they must be asked for."""
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,8 @@ class Settings:
     padding: str | None = "auto"
     stateful: bool = False
     layers: bool = True
+    cases: int = 28
+    rules: Sequence[str] | None = None
 
     strict: bool = False
     baseline_runtime: str | None = None
@@ -142,6 +146,11 @@ class Settings:
         for name in ("stateful", "layers"):
             if not isinstance(value := getattr(self, name), bool):
                 raise CannotCheck(say("settings.not_a_switch", name=name, value=value))
+        require_count("cases", self.cases)
+        rules = self.rules
+        is_list = isinstance(rules, list | tuple) and rules and all(each in RULES for each in rules)
+        if rules is not None and not is_list:
+            raise CannotCheck(say("settings.bad_rules", rules=rules, known=", ".join(RULES)))
 
     def using(self, **keywords: Any) -> Settings:
         """A copy with other values for the marker's keywords."""

@@ -13,6 +13,7 @@ from dataclasses import replace
 
 import mindspore
 
+from benchmarks.generated.other_checks import CHECKS, verdict
 from benchmarks.generated.programs import SIDES, Program, draw
 from benchmarks.generated.score import FINDINGS, Outcome, score, shrink
 from benchmarks.generated.source import module_source
@@ -66,6 +67,18 @@ def run(programs: list[Program], shrinks: bool) -> int:
     return int(bool(findings))
 
 
+def run_on_right_pairs(programs: list[Program], check: str) -> int:
+    """Any verdict but a pass is a false alarm."""
+    verdicts = Counter()
+    for program in (each for each in programs if not each.faults):
+        judgement = verdict(program, check)
+        verdicts[judgement.verdict] += 1
+        if judgement.verdict not in ("pass", "not judged"):
+            print(f"seed {program.seed}: {summary(program)}\n{judgement.text}", flush=True)
+    print(", ".join(f"{count} {name}" for name, count in verdicts.most_common()))
+    return int(bool(verdicts.keys() - {"pass", "not judged"}))
+
+
 def seed_range(text: str) -> range:
     first, end = map(int, text.split(":"))
     if not 0 <= first < end:
@@ -79,6 +92,7 @@ def main() -> int:
     parser.add_argument("--show", type=int, metavar="SEED", help="print one pair and its verdict")
     parser.add_argument("--no-shrink", action="store_true", help="leave findings as they are drawn")
     parser.add_argument("--edits", action="store_true", help="only faulty pairs, each diagnosed")
+    parser.add_argument("--check", choices=CHECKS, help="only right pairs, with this check instead")
     options = parser.parse_args()
     os.environ["PYTEST_ACCURACY_RAISE_BUGS"] = "1"
     # MindSpore's threads spin between tiny operations, which makes them many times slower.
@@ -86,6 +100,8 @@ def main() -> int:
     # Each of the plugin's collections would walk all that the two frameworks have imported.
     gc.freeze()
     programs = list(map(draw, options.seeds if options.show is None else [options.show]))
+    if options.check:
+        return run_on_right_pairs(programs, options.check)
     if options.edits:
         programs = [replace(program, diagnosed=True) for program in programs if program.faults]
     if options.show is None:

@@ -13,9 +13,11 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 
 from pytest_accuracy.checks.behaviour.check import behaviour
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.exploration.check import explore
 from pytest_accuracy.checks.finetuning.check import finetune
 from pytest_accuracy.checks.forward.check import compare
 from pytest_accuracy.checks.generation.check import generate
+from pytest_accuracy.checks.invariants.check import invariants
 from pytest_accuracy.checks.metrics.evaluate import evaluate
 from pytest_accuracy.checks.metrics.metric import metric
 from pytest_accuracy.checks.operators.check import operator
@@ -28,8 +30,10 @@ from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
+from pytest_accuracy.results.exploration import Exploration
 from pytest_accuracy.results.finetuning import Finetuning
 from pytest_accuracy.results.generation import Generation
+from pytest_accuracy.results.invariants import Invariants
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.results.operators import OperatorParity
 from pytest_accuracy.results.text import describe
@@ -142,6 +146,8 @@ class Accuracy:
         return self._within(context)
 
     compare = _public(compare, Comparison)
+    explore = _public(explore, Exploration)
+    invariants = _public(invariants, Invariants)
     train = _public(train, Training)
     operator = _public(operator, OperatorParity)
     metric = _public(metric, Metrics)

@@ -10,6 +10,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
+from pytest_accuracy.results.exploration import Exploration
 from pytest_accuracy.results.fixing import FixStage, Reading
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.metrics import Score, Scored
@@ -49,6 +50,11 @@ def _of_comparison(check: Comparison) -> Readings:
     for output in check.outputs:
         reading = Reading(error=output.error, limit=output.limit, within_limit=output.within_limit)
         yield Point("output", output.name), reading
+
+
+@readings.register
+def _of_exploration(check: Exploration) -> Readings:
+    yield from readings(check.comparison)
 
 
 @readings.register

@@ -45,10 +45,12 @@ SWITCHES = {
     "strict": "Default for --accuracy-strict: true or false.",
 }
 COUNTS = {
+    "cases": "Default for the marker's cases: how many inputs explore derives.",
     "experiments": "The most reruns that one diagnosis may make.",
     "memory_mb": "Megabytes of captured tensors to hold in memory; the rest go to disk.",
 }
 LISTS = {
+    "rules": "Default for the marker's rules: those that invariants checks, one a line.",
     "mapping": "Default mapping, one 'baseline path = target path' a line.",
     "ignore": "Modules to leave out, one pattern a line.",
     "accept": "Accepted gaps, one 'operator or pattern = largest error' a line.",
@@ -158,6 +160,8 @@ def default_settings(config: pytest.Config) -> Settings:
         "memory_mb": _read_count,
         "mapping": lambda lines: _read_pairs(lines, str),
         "ignore": tuple,
+        "cases": _read_count,
+        "rules": tuple,
         "accept": lambda lines: _read_pairs(lines, float),
     }
     values = {}

@@ -12,9 +12,11 @@ from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Divergence, Problem, Symptom, Verdict
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
+from pytest_accuracy.results.exploration import Exploration
 from pytest_accuracy.results.finetuning import Finetuning
 from pytest_accuracy.results.fixing import FixAttempt
 from pytest_accuracy.results.generation import Generation
+from pytest_accuracy.results.invariants import Invariants
 from pytest_accuracy.results.metrics import Metrics
 from pytest_accuracy.results.operators import OperatorParity
 from pytest_accuracy.results.text import count
@@ -23,7 +25,7 @@ from pytest_accuracy.results.training import Training
 FORMAT = 1
 AnyCheck = (
     Comparison | Training | OperatorParity | Metrics | Evaluation | Generation | Behaviour
-    | Finetuning
+    | Finetuning | Exploration | Invariants
 )  # fmt: skip
 WORST_FIRST: tuple[Verdict, ...] = ("error", "fail", "pass", "skip")
 

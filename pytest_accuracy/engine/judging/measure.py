@@ -46,22 +46,35 @@ def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement
     return found.with_boundaries(replace(each, state="boundary") for each in found.faults)
 
 
+def screen(sides: Sides) -> Measurement:
+    """One plain run of the target, judged by what it returns and writes. A fault in it is no
+    verdict yet: `measure` may find that it is padding, or a gap that the user allows.
+    """
+    policy = Policy(only_outputs=True)
+    found = _isolate(sides, _limits(sides), policy)
+    if found.crash:
+        raise found.crash
+    return _checked(found.with_boundaries(judge(found, each) for each in found.finals), policy)
+
+
+def _limits(sides: Sides) -> Limits:
+    baseline, tolerance = sides.baseline, sides.settings.tolerance
+    precision = precision_of(baseline.structure, baseline.calls)
+    declared = sides.target.structure.main_dtype() or precision
+    return Limits(baseline, tolerance, precision, declared, None, sides.returns_logits)
+
+
 def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurement:
     """Isolates the target, and judges each boundary.
 
     A difference may be only a step that the port makes in another place. That boundary is then left
     free, which means that it is not replaced, and the isolated run is repeated.
     """
-    baseline, target = sides.baseline, sides.target
-    precision = precision_of(baseline.structure, baseline.calls)
-    declared = target.structure.main_dtype() or precision
-    limits = Limits(
-        baseline, sides.settings.tolerance, precision, declared, None, sides.returns_logits
-    )
+    baseline, target, limits = sides.baseline, sides.target, _limits(sides)
     found = _isolate(sides, limits, policy)
     require_matches(sides.settings, list(_ignorable(found)), say("engine.ignorable"))
     mask = mask_named(sides.settings.padding, found)
-    if (mixed := precision_of(target.structure, found.calls)) != declared:
+    if (mixed := precision_of(target.structure, found.calls)) != limits.target_precision:
         limits = replace(limits, target_precision=mixed)
         found = _isolate(sides, limits, policy)
     if not sides.isolates:

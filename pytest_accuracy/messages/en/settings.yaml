@@ -15,3 +15,4 @@ did_you_mean: Did you mean {near!r}?
 use_one_of: Use {keywords}.
 unknown_keyword: "{name!r} is not an accuracy keyword. {advice}"
 bad_count: "{name}={value!r} must be a whole number, {least} or more."
+bad_rules: "rules={rules!r} must be a list with some of {known}."

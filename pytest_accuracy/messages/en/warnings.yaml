@@ -33,3 +33,8 @@ own_call_not_stored: The recording was made inside the model's overridden __call
 # checks/forward/state.py
 state_unjudged: A call changes {state}, and the other side does not do the same. To judge its effect,
   compare several calls with stateful=True.
+no_free_size: The baseline accepts no other size than the example's, not even another batch size, so
+  only values and the order of calls were varied.
+rule_unchecked: "The rule {rule} was not checked in full. {reason}"
+rule_ties: The rule {rule} holds only if scores that are tied within rounding are chosen alike.
+rules_run_eagerly: The rules were checked with compilation turned off.

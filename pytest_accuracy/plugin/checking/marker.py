@@ -25,8 +25,8 @@ def pytest_configure(config: pytest.Config) -> None:
     config.addinivalue_line(
         "markers",
         "accuracy(baseline, target, weights, dtype, tolerance, mapping, ignore, accept, padding, "
-        "stateful, layers): the two models that the accuracy fixture compares, and how. "
-        "Keywords only.",
+        "stateful, layers, cases, rules): the two models that the accuracy fixture compares, and "
+        "how. Keywords only.",
     )
 
 

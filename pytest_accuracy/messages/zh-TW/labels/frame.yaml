@@ -143,6 +143,8 @@ update: 參數更新
 decode: 解碼
 metric: 指標
 compare: 逐層比對
+explore: 輸入探索
+invariants: 不變性
 train: 訓練
 operator: 運算子
 evaluate: 評估
@@ -150,6 +152,7 @@ generate: 生成
 behaviour: 行為
 finetune: 微調
 wrong_output: 輸出錯誤
+crash: 執行崩潰
 step1_loss: 第一步損失不一致
 later_divergence: 後期分歧
 nan_inf: 出現 NaN 或 Inf

@@ -1,0 +1,1 @@
+"""Derives other inputs from one example, for `explore` and `invariants`."""
