@@ -75,8 +75,13 @@ class Trials:
 
     def diagnosed(self, variation: Variation) -> Comparison:
         """As `compare` would judge it, layer by layer."""
+        settings = self.settings_for(variation)
         with quietly(), self._after(variation.earlier):
-            return self._compared(variation, self.settings_for(variation))
+            result = self._compared(variation, settings)
+            if variation.padding and [c.kind for c in result.root_causes] == ["unexplained"]:
+                # Padding that leaks is wrong only at padded positions in the layer that leaks it.
+                return self._compared(variation, replace(settings, padding=None))
+            return result
 
     def settings_for(self, variation: Variation) -> Settings:
         """The padding is ours, so we know its mask, whatever that is called."""
