@@ -4,18 +4,21 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator, Sequence
-from itertools import combinations
+from itertools import combinations, pairwise, product
 
+from pytest_accuracy.catalogue.spellings import keyword_names
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.causes.code.reach import method, transposed
 from pytest_accuracy.numerics.layouts import regroups
-from pytest_accuracy.source.mutations import Mutation
+from pytest_accuracy.source.mutations import Mutation, literal
 from pytest_accuracy.source.syntax import callee_name, replaced
 from pytest_accuracy.traces.expressions import Step
 
 Edits = list[tuple[Step, Mutation]]
 """They are made together. Each step is one in the statement that its mutation changes."""
 FARTHEST = 3
+REDUCTIONS = ("max", "min", "amax", "amin", "mean", "sum", "std", "var", "norm")
+KEEPS_AXES = keyword_names("keepdim")
 
 
 def reordered(step: Step) -> Iterator[Edits]:
@@ -35,6 +38,22 @@ def reordered(step: Step) -> Iterator[Edits]:
                 apart = [(earlier, Mutation(earlier.node, first, "reordered"))]
                 yield [*(apart if between is subject.node else ()), (step, second)]
             earlier = _subjects(earlier)[0]
+
+
+def exchanged_lines(difference: Difference, step: Step) -> Iterator[Edits]:
+    """For `x = f(x)` beside `x = g(x)`, however many steps each line has."""
+    steps = (s for s in difference.computation.steps if s.frame == step.frame and s.is_editable)
+    lines = [each for each in steps if each.site and each.site.is_outermost]
+    for first, second in pairwise(lines):
+        targets = {_assigned(first), _assigned(second)}
+        if len(targets - {None}) == len(targets) == 1 and step in (*first.parts(), *second.parts()):
+            pairs = (first, second), (second, first)
+            yield [(own, Mutation(own.node, other.node, "reordered")) for own, other in pairs]
+
+
+def _assigned(step: Step) -> str | None:
+    statement = step.site and step.site.statement
+    return ast.unparse(statement.targets[0]) if isinstance(statement, ast.Assign) else None
 
 
 def _subjects(step: Step) -> list[Step]:
@@ -59,6 +78,7 @@ def slips(difference: Difference, steps: list[Step]) -> Iterator[Edits]:
         yield list(transposes.values())
     for step in steps:
         yield from _exchanged_names(step)
+        yield from _for_each_sample(step.maker)
         if step.value and isinstance(step.node, ast.Name):
             yield from _copied(step, everything)
     for step in everything:
@@ -80,6 +100,18 @@ def _as_transpose(step: Step) -> Mutation | None:
         axes.append(at if left[at] == size else left.index(size))
         left[axes[-1]] = None
     return Mutation(step.node, transposed(subject.node, tuple(axes))[0], "scrambled")
+
+
+def _for_each_sample(step: Step) -> Iterator[Edits]:
+    """A reduction over the whole tensor mixes the samples of a batch."""
+    name = callee_name(step.node)
+    if name in REDUCTIONS and step.value and step.value.shape == ():
+        for subject in _subjects(step):
+            rank = len(subject.value.shape) if subject.value else 0
+            for axes, keyword in product(dict.fromkeys([(*range(1, rank),), (-1,)]), KEEPS_AXES):
+                function = f"a{name}" if name in ("max", "min") else name
+                new = method(subject.node, function, [axes], {keyword: literal(True)})
+                yield [(step, Mutation(step.node, new, "reduction"))]
 
 
 def _exchanged_names(step: Step) -> Iterator[Edits]:
@@ -118,3 +150,16 @@ def _kept(step: Step) -> Iterator[Edits]:
             if isinstance(subject.node, ast.Name):
                 target = ast.Name(subject.node.id, ast.Store())
                 yield [(step, Mutation(step.node, ast.NamedExpr(target, step.node), "dropped"))]
+
+
+def other_loops(difference: Difference) -> Iterator[Edits]:
+    """A loop over the layers that runs backwards, or over only a part of them."""
+    end = difference.target.end
+    steps = (s for s in difference.computation.steps if s.site and s.frame == end.frame)
+    for step in steps:
+        if isinstance(loop := step.site and step.site.statement, ast.For):
+            node = step.node
+            if isinstance(node, ast.Subscript) and node in ast.walk(loop.iter) and not step.value:
+                yield [(step, Mutation(node, node.value, "loop"))]
+            elif isinstance(node, ast.Call) and callee_name(node) == "reversed":
+                yield [(step, Mutation(node, node.args[0], "loop"))]

@@ -7,6 +7,7 @@ the one that gives the baseline's value is kept.
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from difflib import SequenceMatcher
 from itertools import islice, product
@@ -29,11 +30,14 @@ class Speller:
     def __init__(self, reach: Reach) -> None:
         self._reach = reach
         self._spelled: dict[Step, ast.expr | None] = {}
+        self._turns: Counter[object] = Counter()
+        self._has_met_a_loop = False
 
     def expression(self, step: Step, wanted: Any) -> ast.expr | None:
         """`wanted` is the value of the baseline's step, in the layout that the target needs."""
         reach, node = self._reach, self._spell(step)
-        if node is None or step.value is None:
+        # A loop that is written out turn by turn would be right only for this input's size.
+        if node is None or step.value is None or self._has_met_a_loop:
             return None
         arranged = reach.arranged(node, step.value, wanted)
         # The steps may work as well in the target's layout as in the baseline's.
@@ -58,6 +62,11 @@ class Speller:
         assert value is not None
         if found := reach.holding(value):
             return found
+        if not step.origin and step.operands:
+            self._turns[key := (step.site or ast.unparse(step.node), step.place, step.frame)] += 1
+            # One line may well run an operation twice, but an expression only in a loop.
+            is_repeated = self._turns[key] > (1 if step.site else 2)
+            self._has_met_a_loop |= is_repeated or (step.frame < 0 and "unbind(" in str(key[0]))
         is_call = isinstance(step.node, ast.Call)
         for each in () if step.origin and not is_call else step.arguments():
             is_same = each.value and reach.agreement.is_equal(value, each.value)
@@ -70,6 +79,8 @@ class Speller:
         if step.origin and not options:
             options += filter(None, [self._spell(step.origin)])
         options += filter(None, [reach.holding_rearranged(value)])
+        if reach.agreement.is_mask(value):  # The target's may have the other polarity.
+            options += islice((each for each in reach.masks() if reach.gives(each, value)), 1)
         if not options and only_arranges(callee_name(step.node)):
             for each in islice(step.arguments(), 1):
                 if each.value and (inner := self._spell(each)):
