@@ -142,6 +142,12 @@ NEIGHBOURS = 3
 SLOPE_STEP = 1e-8
 """The relative step for measuring a slope: far above float64's rounding, and below float32's."""
 
+# ---- Inputs that are derived from an example
+
+FAINT_BY_CHANCE, REDRAWS = 1000, 3
+"""An output within this many roundings may be over its limit by chance, among so many inputs. It
+fails only if that happens again in one of so many draws of other values."""
+
 # ---- Generation
 
 LEAST_CACHE_LIMIT = {"bfloat16": 5e-2, "float16": 1e-2, "float32": 3e-4}

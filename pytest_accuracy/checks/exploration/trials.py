@@ -12,6 +12,7 @@ from pytest_accuracy.checks.forward.judging import compare_sides
 from pytest_accuracy.checks.variations.example import Example
 from pytest_accuracy.checks.variations.running import (
     forget_tensors,
+    layers_shown,
     not_finite,
     quietly,
     require_indices_in_range,
@@ -22,6 +23,8 @@ from pytest_accuracy.engine.judging.padding import USUAL_NAME
 from pytest_accuracy.engine.sides import Sides, paired
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import rounding
+from pytest_accuracy.numerics.thresholds import FAINT_BY_CHANCE, REDRAWS
 from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.exploration import Outcome
@@ -62,7 +65,7 @@ class Trials:
     def accepts(self, variation: Variation) -> bool:
         """Whether the baseline runs."""
         runner = self._runners(self._call(variation), Store(0))[0]
-        with quietly(), suppress(ModelCrashed):
+        with quietly(), layers_shown(*self._models, shown=False), suppress(ModelCrashed):
             require_indices_in_range(runner)
             return not runner.run(Observer()).crash
         return False
@@ -70,7 +73,11 @@ class Trials:
     def of(self, variation: Variation) -> Trial:
         if variation not in self.done:
             self._context.settings.progress(say("exploration.trying", inputs=str(variation)))
-            self.done[variation] = self._tried(variation)
+            trial = self._tried(variation)
+            if self._is_faint(trial) and self._is_by_chance(variation):
+                self.warnings.append(say("warnings.faint_by_chance", inputs=str(variation)))
+                trial = Trial("pass", trial.error, say("exploration.by_chance"))
+            self.done[variation] = trial
         return self.done[variation]
 
     def diagnosed(self, variation: Variation) -> Comparison:
@@ -90,6 +97,19 @@ class Trials:
         if mask and is_padded and settings.padding == "auto" and USUAL_NAME not in mask.name:
             return replace(settings, padding=mask.name)
         return settings
+
+    def _is_faint(self, trial: Trial) -> bool:
+        """Over its limit, and yet so near that rounding could have done it."""
+        if not (result := trial.comparison) or self._context.settings.tolerance != "auto":
+            return False
+        wrong = [each.error for each in result.outputs if not each.within_limit]
+        most = FAINT_BY_CHANCE * rounding("float32")
+        return bool(wrong) and all(each is not None and each <= most for each in wrong)
+
+    def _is_by_chance(self, variation: Variation) -> bool:
+        """Among the rows of many inputs, one may cancel to little but rounding. A fault repeats."""
+        others = (replace(variation, seed=variation.seed + 10 * n) for n in range(1, REDRAWS + 1))
+        return all(self._tried(each).outcome == "pass" for each in others)
 
     def _tried(self, variation: Variation) -> Trial:
         if variation.earlier:
@@ -114,6 +134,26 @@ class Trials:
             diagnosis=DiagnosisState(),
             store_verdict=lambda _result: None,
         )
+        try:
+            with layers_shown(*self._models, shown=False):
+                trial = self._screened(variation, settings)
+        except ModelCrashed as crash:
+            if crash.side == "baseline":
+                raise
+            trial = self._screened(variation, settings)  # Again, to name the layer.
+        if trial:
+            return trial
+        result = self._compared(variation, settings)
+        if result.verdict == "error":
+            return Trial("refused", reason=result.headline)
+        if result.verdict == "fail":
+            errors = (each.error or 0.0 for each in result.outputs if not each.within_limit)
+            return Trial("fail", max(errors, default=None), comparison=result)
+        self.warnings += result.warnings
+        return Trial("pass")
+
+    def _screened(self, variation: Variation, settings: Settings) -> Trial | None:
+        """None if it takes a whole comparison to tell."""
         store = Store(settings.memory_mb)
         baseline, target = self._runners(self._call(variation), store)
         require_indices_in_range(baseline)
@@ -134,14 +174,7 @@ class Trials:
                 self.warnings += found.outputs.warnings
                 errors = (each.error for each in found.having("ok"))
                 return Trial("pass", max(errors, default=None))
-        result = self._compared(variation, settings)
-        if result.verdict == "error":
-            return Trial("refused", reason=result.headline)
-        if result.verdict == "fail":
-            errors = (each.error or 0.0 for each in result.outputs if not each.within_limit)
-            return Trial("fail", max(errors, default=None), comparison=result)
-        self.warnings += result.warnings
-        return Trial("pass")
+        return None
 
     def _compared(self, variation: Variation, settings: Settings) -> Comparison:
         context = copy.copy(self._context)

@@ -11,9 +11,10 @@ from pytest_accuracy.checks.invariants.claims import Judge, Measured, NotRepeata
 from pytest_accuracy.checks.invariants.locating import findings
 from pytest_accuracy.checks.invariants.rules import Rules
 from pytest_accuracy.checks.variations.example import Example
-from pytest_accuracy.checks.variations.running import forget_tensors, quietly
+from pytest_accuracy.checks.variations.running import forget_tensors, layers_shown, quietly
 from pytest_accuracy.engine.conclude import add_causes, conclude, divergence_of, with_count
 from pytest_accuracy.engine.judging.gaps import Gap, worst
+from pytest_accuracy.engine.judging.limits import precision_of
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.engine.sides import random_weights
 from pytest_accuracy.errors import CannotCheck, NotApplicable
@@ -39,9 +40,10 @@ def invariants(context: Context, /, *args: Any, **kwargs: Any) -> Invariants:
         if first.has_collectives:
             raise CannotCheck(say("invariants.several_ranks"))
         example.study((first,), settings.padding)
+        judge = Judge(context, model, precision_of(first.structure, first.calls))
         forget_tensors(first.calls)
-        judge, result = Judge(context, model), Invariants(verdict="pass", target=environment)
-        with quietly():
+        result = Invariants(verdict="pass", target=environment)
+        with quietly(), layers_shown(model, shown=False):
             rules, broken = Rules(example, model, judge), {}
             for name in dict.fromkeys(settings.rules or USUAL_RULES):
                 settings.progress(say("invariants.checking", rule=name))
@@ -50,7 +52,8 @@ def invariants(context: Context, /, *args: Any, **kwargs: Any) -> Invariants:
             result.notes.append(say("invariants.no_baseline"))
             if first.is_compiled:
                 result.warnings.append(say("warnings.rules_run_eagerly"))
-            if broken:
+        if broken:
+            with quietly():
                 return _failed(result, context, judge, broken)
         return _passed(result, is_asked=settings.rules is not None)
 

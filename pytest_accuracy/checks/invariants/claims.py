@@ -13,7 +13,7 @@ import numpy as np
 from pytest_accuracy.checks.context import Args, Context, Kwargs
 from pytest_accuracy.checks.variations.running import not_finite, require_indices_in_range
 from pytest_accuracy.engine.judging.gaps import Gap, worst
-from pytest_accuracy.engine.judging.limits import Limits, precision_of
+from pytest_accuracy.engine.judging.limits import Limits
 from pytest_accuracy.engine.judging.outputs import names_of
 from pytest_accuracy.engine.judging.patterns import is_ignored
 from pytest_accuracy.engine.pairing.slots import TensorMatch
@@ -116,8 +116,8 @@ class Measured:
 class Judge:
     """The small run stands where a baseline would, so the limits come from its rounding."""
 
-    def __init__(self, context: Context, model: Model) -> None:
-        self._context, self._model = context, model
+    def __init__(self, context: Context, model: Model, precision: str) -> None:
+        self._context, self._model, self._precision = context, model, precision
 
     def runner(self, inputs: Inputs) -> LiveRunner:
         """Raises ModelCrashed for an index that is out of range."""
@@ -144,8 +144,7 @@ class Judge:
 
     def _worst(self, claim: Claim, small: LiveRunner, large: Call) -> Gap | None:
         root, settings, gaps = small.calls[0], self._context.settings, []
-        precision = precision_of(small.structure, small.calls)
-        limits = Limits(small, settings.tolerance, precision, precision)
+        limits = Limits(small, settings.tolerance, self._precision, self._precision)
         fixed, returned = frozenset(slots_of(root, "input")), root.effects[0]
         for name, part in returned.parts.items():
             is_judged = claim.of_caches or not part.is_in_cache
@@ -179,7 +178,7 @@ class Judge:
             elif cut := claim.cut(own.read(), scores.read()):
                 choices.append((Value.of(cut(scores.read())), Value.of(cut(ranks.read()))))
         again = self.runner(claim.small)
-        limit = TIE * FLOORS * rounding(precision_of(small.structure, small.calls))
+        limit = TIE * FLOORS * rounding(self._precision)
         with again.changed([BreakTies(choices, limit)]):
             if not again.run(Observer()).ties:
                 return None

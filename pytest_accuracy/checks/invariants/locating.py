@@ -45,6 +45,8 @@ class BrokenRule(Fault):
 
 
 def findings(lab: Lab, judge: Judge, rule: str, found: Measured) -> list[Finding]:
+    again = judge.measure(found.claim)  # This time with the layers.
+    found = again if again.fails else found
     assert found.gap is not None
     small, name = found.small, found.gap.name or say("common.the_output")
     fault = BrokenRule(

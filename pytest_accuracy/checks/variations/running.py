@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 
 import numpy as np
 
 from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.runner import LiveRunner
+from pytest_accuracy.runtimes.live.state import attributes_set
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.changes import CheckIndices
 from pytest_accuracy.traces.runner import Observer
@@ -20,6 +22,14 @@ def quietly() -> Iterator[None]:
     """A warning would be about an input that the user never gave, and may be raised as an error."""
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
+        yield
+
+
+@contextmanager
+def layers_shown(*models: Model, shown: bool) -> Iterator[None]:
+    with ExitStack() as stack:
+        for model in models:
+            stack.enter_context(attributes_set(model, {"shows_layers": shown}))
         yield
 
 

@@ -19,6 +19,7 @@ baseline_runs: The baseline runs on the same input.
 
 # trials.py
 trying: trying {inputs}
+by_chance: Just over the limit, and within it for other values of the same kind.
 baseline_not_finite: The baseline returns NaN or Inf.
 
 # shrinking.py

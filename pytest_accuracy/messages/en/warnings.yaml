@@ -38,3 +38,5 @@ no_free_size: The baseline accepts no other size than the example's, not even an
 rule_unchecked: "The rule {rule} was not checked in full. {reason}"
 rule_ties: The rule {rule} holds only if scores that are tied within rounding are chosen alike.
 rules_run_eagerly: The rules were checked with compilation turned off.
+faint_by_chance: With {inputs} an output was just over its limit. That did not happen again with
+  other values, so it counts as rounding.

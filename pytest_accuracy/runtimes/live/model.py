@@ -63,6 +63,8 @@ class Model:
         """Whether an overridden `__call__` of the model counts as its caller's code."""
         self.shows_writes = False
         """Whether the arguments and the state that a call writes are among its outputs."""
+        self.shows_layers = True
+        """Otherwise a run stops only at the model's own call, which is quicker and keeps less."""
         self.writes = Writes()
         self.sources = Sources(Path())
         self._definitions: dict[tuple[str, CodeType], Definition] = {}

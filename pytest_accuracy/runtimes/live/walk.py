@@ -162,6 +162,9 @@ class Walk:
         module = self.model.modules_by_id.get(id(native))
         if module is None or self.is_observing or (self._is_in_own_call and not module.parent):
             return proceed(args, kwargs)
+        if module.parent and not self.model.shows_layers:
+            deadlines.check()
+            return proceed(args, kwargs)
         if self.runtime.is_transforming():
             self._note_transform()
             return proceed(args, kwargs)
