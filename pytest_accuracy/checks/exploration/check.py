@@ -120,6 +120,7 @@ def _add_coverage(result: Exploration, sides: Sides, trials: Trials, plan: Plan)
     ranges = (
         say("exploration.size_range", name=name, least=numbers[0], most=numbers[-1])
         for name, numbers in result.sizes.items()
+        if numbers[1:]
     )
     unreached = [say("exploration.unreached", number=len(branches))] * bool(branches)
     result.headline = ", ".join([say("exploration.agree", inputs=agreeing), *ranges, *unreached])

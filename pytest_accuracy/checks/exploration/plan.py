@@ -9,7 +9,7 @@ from math import prod
 from pytest_accuracy.checks.variations.drawing import family_of
 from pytest_accuracy.checks.variations.example import Example
 from pytest_accuracy.checks.variations.sizes import batch_of, telling_numbers
-from pytest_accuracy.checks.variations.variation import Size, Variation, padded_axis
+from pytest_accuracy.checks.variations.variation import LARGEST_FACTOR, Size, Variation, padded_axis
 from pytest_accuracy.traces.calls import Call
 
 LONG, LONGEST, LARGEST_SIDE = 261, 1100, 96
@@ -52,7 +52,7 @@ class Plan:
         yield [Variation(seed=1, earlier=EXAMPLE)]
         yield from self._other_orders()
         yield from self._short()
-        yield from map(self._scaled, (10, 1000))
+        yield from map(self._scaled, (10, LARGEST_FACTOR))
         yield from self._nearby(2)
         yield [EXAMPLE.at(batch, number) for number in (9, 4)]
         yield from self._nearby(3)

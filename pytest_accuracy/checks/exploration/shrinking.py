@@ -10,7 +10,7 @@ from pytest_accuracy.checks.variations.variation import BATCH, Size, Variation
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.messages import say
 
-FACTORS = (2, 5, 10, 30, 100, 1000)
+FACTORS = (2, 5, 10, 30, 100)
 Embed = Callable[[Variation], Variation]
 """Gives the whole case, from its last call or from the one before that."""
 

@@ -107,7 +107,8 @@ def shortest(text: str, array: Array) -> str:
     if array.dtype.kind not in "iub" or array.size > MOST_WRITTEN_OUT:
         return text
     dtype = "" if array.dtype in (np.int64, bool) else f", {array.dtype.name!r}"
-    return f"np.array({array.tolist()}{dtype})"
+    literal = f"np.array({array.tolist()}{dtype})"
+    return literal if len(literal) <= len(text) or "example_" in text else text
 
 
 def _distribution(given: Input, shape: Shape) -> str:

@@ -17,6 +17,7 @@ from pytest_accuracy.numerics.layouts import Shape
 
 Axis = tuple[Input, int]
 BATCH = "batch"
+LARGEST_FACTOR = 1000
 
 
 @dataclass(eq=False)
@@ -91,8 +92,8 @@ def texts_of(example: Example, variation: Variation) -> dict[str, str]:
     shapes = shapes_of(example, variation)
     padding, texts = padding_of(example, variation), {}
     data = [each for each in example.inputs if each.role == "values"]
-    # A time step or a temperature beside the data keeps its size.
-    scaled = [each for each in data if each.array.ndim > 1] or data
+    # A time step or a temperature beside the data could undo its scale, so it is scaled only once.
+    scaled = [e for e in data if e.array.ndim > 1 or variation.factor == LARGEST_FACTOR] or data
     for number, given in enumerate(example.inputs):
         shape, own = shapes[given], padding if _is_padded(given, example) else None
         is_new = variation.seed and given.role in ("values", "ids", "labels", "mask")

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from types import CodeType, FrameType
 from typing import Any, NamedTuple
 
+from pytest_accuracy.runtimes.expressions.listening import PLUMBING
 from pytest_accuracy.runtimes.live.state import attributes_set
 from pytest_accuracy.source.files import Sources
 from pytest_accuracy.source.frames import is_model_code
@@ -53,7 +54,8 @@ class Coverage:
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         code = frame.f_code
         if (is_own := self._is_own.get(key := (code.co_filename, code))) is None:
-            is_own = self._is_own[key] = is_model_code(frame) and code.co_name != "<module>"
+            is_plumbing = code.co_name == "<module>" or PLUMBING.match(code.co_name)
+            is_own = self._is_own[key] = is_model_code(frame) and not is_plumbing
         return self._on_line if is_own else None
 
     def _on_line(self, frame: FrameType, _event: str, _argument: object) -> Any:
