@@ -9,12 +9,18 @@ from functools import cache, partial
 from itertools import islice
 
 from pytest_accuracy.causes.code.callers import other_arguments
-from pytest_accuracy.causes.code.candidates import Wanted
+from pytest_accuracy.causes.code.candidates import Wanted, candidates
 from pytest_accuracy.causes.code.constants import solved_constants
 from pytest_accuracy.causes.code.cuts import Cut
 from pytest_accuracy.causes.code.difference import Difference
 from pytest_accuracy.causes.code.reach import Reach
-from pytest_accuracy.causes.code.rearranging import Edits, exchanged_lines, reordered, slips
+from pytest_accuracy.causes.code.rearranging import (
+    Edits,
+    exchanged_lines,
+    moved_layers,
+    reordered,
+    slips,
+)
 from pytest_accuracy.causes.code.repairs import Repairs, Tier, statements_of
 from pytest_accuracy.causes.code.shortcuts import shortcuts, with_one_more_argument
 from pytest_accuracy.causes.code.spelling import Speller
@@ -37,7 +43,7 @@ class Proposals:
     ) -> None:
         """`most` bounds the blind edits, each of which takes a run."""
         self._difference, self._repairs, self._most = difference, repairs, most
-        self._cuts = [*cuts[:-1][: MOST_CUTS - 1], cuts[-1]]
+        self._cuts = [*cuts[:-1][: MOST_CUTS - 1], cuts[-1], *_first_turns(difference, cuts[0])]
         self._reach = cache(partial(Reach, difference))
         self._suspects = difference.target.before(
             {step for cut in cuts[:-1] or cuts for step in cut}
@@ -60,7 +66,8 @@ class Proposals:
         yield from self._blind(Mutator.unlikely)
 
     def reorderings(self) -> Iterator[Edits]:
-        return self._at_cuts(self._reordered)
+        yield from self._at_cuts(self._reordered)
+        yield from self._at_cuts(lambda step, _wanted: moved_layers(step))
 
     def _at_cuts(self, source: Source) -> Iterator[Edits]:
         """Each step of a cut needs an edit. Lines that are alike give theirs in the same order."""
@@ -140,6 +147,16 @@ class Proposals:
                 yield from ([each] for own in found for each in own)
 
         return islice(edits(), self._most)
+
+
+def _first_turns(difference: Difference, cut: Cut) -> list[Cut]:
+    """A loop's last turn closes the gap, but only its first wrong turn has right inputs."""
+    site, known = next(iter(cut)).maker.site, difference.in_baseline
+    turns = [each for each in difference.computation.steps if site and each.site is site]
+    first = next((at for at, e in enumerate(turns) if e.value and not known.has(e.value)), 0)
+    # The turn before may only seem right, if the baseline has its value and goes on from there.
+    suspects = [e for e in turns[: first + 1][::-1][:2] if e.value and e not in cut and turns[1:]]
+    return [{e: wanted} for e in suspects for wanted in candidates(difference, e)[:MOST_CUTS]]
 
 
 def _outermost(difference: Difference, source: Step) -> Step:

@@ -178,7 +178,7 @@ class Reach:
             return node
         if squeezed(have) == squeezed(want) and (index := _index_between(have, want)):
             return ast.Subscript(node, parsed(f"_[{', '.join(index)}]").slice)  # type: ignore[attr-defined]
-        sizes = [self.number(size) for size in want]
+        sizes = [self.size(size) for size in want]
         unnamed = [
             at for at, size in enumerate(sizes) if isinstance(size, ast.Constant) and want[at] > 1
         ]
@@ -198,7 +198,10 @@ class Reach:
             if found:
                 return max(found, key=partial(self._aptness, name))
         if isinstance(wanted, tuple) and all(type(each) is int for each in wanted):
-            return ast.Tuple([self.number(each) if each > 2 else literal(each) for each in wanted])
+            alike = (n for n, v in self.tensors if isinstance(n, ast.Name) and v.shape == wanted)
+            shapes = (ast.Attribute(each, "shape") for each in alike if wanted[1:])
+            sizes = [self.size(each) if each > 2 else literal(each) for each in wanted]
+            return next(shapes, ast.Tuple(sizes))
         return literal(wanted)
 
     def _aptness(self, name: str, node: ast.expr) -> tuple[float, int, float]:
@@ -207,15 +210,24 @@ class Reach:
         is_written = any(node is each.node for each in self.step.parts())
         return likeness * (likeness > 0.7), size_of(node) * is_written, likeness
 
-    def _from_sizes(self, wanted: float) -> Iterable[ast.expr]:
-        named = (each for each in self._held if not is_literal(each[0]))
-        sizes = [(node, value) for node, value in named if type(value) is int and value > 1]
+    def size(self, wanted: int) -> ast.expr:
+        """For the length of an axis. A setting may equal the batch size by chance."""
+        named = self.number(wanted)
+        if not isinstance(named, ast.Attribute):
+            return named
+        return next((node for node, size in self._axes() if size == wanted), named)
+
+    def _axes(self) -> Iterator[tuple[ast.expr, int]]:
         for node, value in self.tensors:
             if isinstance(node, ast.Name):
                 rank = len(value.shape)
                 axes = (at - rank if at >= max(rank - 1, 1) else at for at in range(rank))
-                sizes += [(parsed(f"{node.id}.shape[{at}]"), value.shape[at]) for at in axes]
-        for node, size in sizes:
+                yield from ((parsed(f"{node.id}.shape[{at}]"), value.shape[at]) for at in axes)
+
+    def _from_sizes(self, wanted: float) -> Iterable[ast.expr]:
+        named = (each for each in self._held if not is_literal(each[0]))
+        sizes = [(node, value) for node, value in named if type(value) is int and value > 1]
+        for node, size in (*sizes, *self._axes()):
             if size == wanted and type(wanted) is int:
                 yield node
             elif type(wanted) is float and round(wanted, 3) != wanted:

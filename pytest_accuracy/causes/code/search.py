@@ -17,8 +17,9 @@ from pytest_accuracy.causes.code.cuts import Cut, CutSearch
 from pytest_accuracy.causes.code.difference import Difference, WrongValue
 from pytest_accuracy.causes.code.edits import brief, edit_hypothesis, together
 from pytest_accuracy.causes.code.proposals import Proposals
-from pytest_accuracy.causes.code.rearranging import Edits, other_loops
+from pytest_accuracy.causes.code.rearranging import Edits, other_loops, unnested
 from pytest_accuracy.causes.code.repairs import Repairs
+from pytest_accuracy.causes.code.soundness import Soundness
 from pytest_accuracy.causes.code.wording import Wording
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.messages import say, sentences
@@ -52,6 +53,7 @@ class Search:
         affordable = ELEMENTS_TO_SPEND / (elements + 1), STEPS_TO_SPEND / steps
         self._most = int(max(min(*affordable, MOST_TRIES), FEWEST_TRIES))
         self._cut_search = CutSearch(difference, self._most)
+        self._soundness = Soundness(difference)
 
     @classmethod
     def of(cls, code: WrongValue) -> Search | None:
@@ -96,7 +98,7 @@ class Search:
         return self._hypotheses(self._proposals.reorderings())
 
     def other_loops(self) -> Iterator[Hypothesis]:
-        for ((step, mutation),) in other_loops(self.difference):
+        for ((step, mutation),) in filter(self._soundness.allows, other_loops(self.difference)):
             found = self._one_edit(step, mutation)
             summary = say("common.full_stop", text=found.summary)
             yield replace(found, summary=summary, seen_as=self._fault)
@@ -106,6 +108,16 @@ class Search:
         return self._hypotheses(islice(found, self._most))
 
     def _all_edits(self) -> Iterator[Edits]:
+        """A size is written as a number only if no edit that names it will do."""
+        last_resorts = []
+        for edits in self._proposed():
+            if self._soundness.freezes_a_size(edits):
+                last_resorts.append(edits)
+            else:
+                yield edits
+        yield from last_resorts
+
+    def _proposed(self) -> Iterator[Edits]:
         yield from self._proposals.small()
         if condition := self._condition:
             yield from ([(condition.step, each)] for each in condition.mutations())
@@ -118,7 +130,8 @@ class Search:
             key = frozenset((each.old, ast.dump(each.new)) for _, each in edits)
             if key not in seen and all(ast.dump(m.old) != ast.dump(m.new) for _, m in edits):
                 seen.add(key)
-                yield self._edited(edits)
+                if self._soundness.allows(edits):
+                    yield self._edited(unnested(edits))
 
     def _edited(self, edits: Edits) -> Hypothesis:
         found, line = together([self._one_edit(*each) for each in edits]), self.line
@@ -131,11 +144,22 @@ class Search:
         return replace(
             found,
             summary=_as_many_as_fit(opening, self._facts if found.domain == "model" else []),
+            places=[*found.places, *(self._made_at(edits[0][0]) if kind == "derived" else ())],
             computation=line.computation if self._is_shown(edits[0][1].old) else None,
             baseline_place=line.baseline_place,
             evidence=line.evidence,
             seen_as=self._fault,
         )
+
+    def _made_at(self, step: Step) -> list[Place]:
+        """A step that is missing where a value or a mask is used could go where it is made."""
+        region, is_mask = self.difference.target, self.difference.agreement.is_mask
+        used = [] if step in region else [step]
+        if self.wording.attended:
+            masks = [each for each in region.before([region.end]) if is_mask(each.value)]
+            used = masks[-1:] or used
+        made = (e for each in used for e in region.moves(each) if e.operands and not e.origin)
+        return list(dict.fromkeys(each.place for each in made if each.site and each.place))[:3]
 
     def _is_shown(self, node: ast.expr) -> bool:
         """False for a tensor beside the two computations, which then say nothing of its edit."""
@@ -198,6 +222,7 @@ class Search:
     def line(self) -> Hypothesis:
         """What is known without an edit."""
         places, theirs = [s.place for s in self._blamed if s.place][:4], self.wording.baseline_place
+        places += self._made_at(self.wording.step)
         at = say("common.at_place", places=self._fault.sources.name(theirs)) if theirs else ""
         computation = self.wording.computation
         tables = list(self._tables())
