@@ -11,8 +11,8 @@ from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 
-Outcome = Literal["pass", "fail", "crash", "refused"]
-""""refused": the baseline crashes on it, or gives nothing to compare with."""
+Outcome = Literal["pass", "fail", "crash", "dropped"]
+"""It is "dropped" if the baseline crashes on it, or gives nothing to compare with."""
 
 
 class Case(Struct, kw_only=True):

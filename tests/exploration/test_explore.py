@@ -120,7 +120,7 @@ def test_a_pass_says_what_it_covered_and_leaves_the_models_as_they_were():
     assert result.verdict == "pass" and not result.warnings
     assert {1, 3, 4, 5, 261} <= set(result.sizes["length"]) and {1, 3} <= set(result.sizes["batch"])
     assert [(e.condition, e.is_else) for e in result.unreached] == [("self.window > 100", False)]
-    assert tried(result, "refused") == [] and len(tried(result)) in (28, 29, 30)
+    assert tried(result, "dropped") == [] and len(tried(result)) in (28, 29, 30)
     assert explore(seeded(Attention), seeded(OtherAtPadding), IDS).cases == result.cases
     baseline, target = Table(), Table()
     assert explore(baseline, target, normal(1, 4, 2), cases=7).verdict == "pass"
@@ -262,7 +262,7 @@ def test_batch_norm_in_training_mode_raises_no_alarm():
         return nn.Sequential(nn.Linear(4, 4), nn.BatchNorm1d(4))
 
     result = explore(build, build, normal(4, 4))
-    assert result.verdict == "pass" and "batch 1" in tried(result, "refused")
+    assert result.verdict == "pass" and "batch 1" in tried(result, "dropped")
 
 
 def test_what_cannot_be_explored_is_an_error():

@@ -68,7 +68,7 @@ def _search(plan: Plan, trials: Trials, passed: list[Variation], most: int) -> V
     """The first input that fails. Those before it are added to `passed`."""
     for choices in plan:
         for each in choices:
-            if each != EXAMPLE and trials.of(each).outcome != "refused":
+            if each != EXAMPLE and trials.of(each).outcome != "dropped":
                 break
         # A second call is judged only once each of the two has been, so those count too.
         passed[1:] = [each for each, trial in trials.done.items() if trial.outcome == "pass"]

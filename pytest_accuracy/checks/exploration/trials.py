@@ -115,16 +115,16 @@ class Trials:
         if variation.earlier:
             for alone in (variation.earlier, replace(variation, earlier=None)):
                 if alone != Variation() and (trial := self.of(alone)).outcome != "pass":
-                    return Trial("refused", reason=trial.reason)
+                    return Trial("dropped", reason=trial.reason)
         try:
             with quietly(), self._after(variation.earlier):
                 return self._judged(variation)
         except ModelCrashed as crash:
             if crash.side == "target":
                 return Trial("crash", reason=str(crash), crash=crash)
-            return Trial("refused", reason=str(crash))
+            return Trial("dropped", reason=str(crash))
         except CannotCheck as error:
-            return Trial("refused", reason=str(error))
+            return Trial("dropped", reason=str(error))
 
     def _judged(self, variation: Variation) -> Trial:
         settings = replace(
@@ -145,7 +145,7 @@ class Trials:
             return trial
         result = self._compared(variation, settings)
         if result.verdict == "error":
-            return Trial("refused", reason=result.headline)
+            return Trial("dropped", reason=result.headline)
         if result.verdict == "fail":
             errors = (each.error or 0.0 for each in result.outputs if not each.within_limit)
             return Trial("fail", max(errors, default=None), comparison=result)
@@ -160,7 +160,7 @@ class Trials:
         with ExitStack() as stack:
             stack.callback(forget_tensors, baseline.calls)
             if not_finite(baseline.calls[0]) - self._not_finite:
-                return Trial("refused", reason=say("exploration.baseline_not_finite"))
+                return Trial("dropped", reason=say("exploration.baseline_not_finite"))
             require_indices_in_range(target)
             sides = replace(self._sides, baseline=baseline, target=target, store=store, loaded=None)
             if variation.earlier:  # That call may have given the models other tensors.

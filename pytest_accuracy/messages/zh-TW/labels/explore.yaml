@@ -5,4 +5,4 @@ Condition: 條件
 It was always: 其值始終為
 "true": 真
 "false": 假
-refused: 基準不接受
+dropped: 已捨棄
