@@ -77,6 +77,13 @@ def test_a_broken_rule_names_its_line(rule):
     assert guilty_line(only_cause(result)).endswith(f"# {rule}")
 
 
+def test_a_module_is_named_for_its_second_output_too():
+    tower = Function(lambda _, x: (x * 2, x[:, -1]))
+    model = Function(lambda self, x, mask: self.tower(x)[1] + 1, tower=tower)
+    result = invariants(model, normal(1, 5, 3), np.ones((1, 5)), rules=["padding"])
+    assert only_cause(result).modules == ["tower"] and "`x[:, -1]`" in only_cause(result).summary
+
+
 def test_left_padding_holds_without_positions():
     def mean(_, x, mask):
         return (x * mask[..., None]).sum(1) / mask.sum(1, True)

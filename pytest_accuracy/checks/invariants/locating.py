@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 
 from pytest_accuracy.causes.code.edits import brief
 from pytest_accuracy.checks.invariants.claims import Judge, Measured
@@ -124,14 +125,15 @@ class _Search:
         other = self._large.get((slot.call.module.path, slot.call.index))
         return self._error(slot.value, other.values(slot.end).get(slot.name) if other else None)
 
-    def _wrong(self, call: Call, end: End) -> Slot | None:
-        slots = slots_of(call, end)[: 1 if end == "output" else None]
+    def _wrong(self, call: Call, end: End, most: int | None = None) -> Slot | None:
+        slots = slots_of(call, end)[:most]
         return next((s for s in slots if (self._error_of(s) or 0) > self._tolerance), None)
 
     def _descend(self, call: Call, wrong: Slot) -> tuple[Call, Slot]:
         """The call whose own code makes the first wrong tensor, and that tensor."""
-        for child in call.children:
-            if output := self._wrong(child, "output"):
+        # Main outputs first, since a cache or a bias beside them may rightly differ.
+        for most, child in product((1, None), call.children):
+            if output := self._wrong(child, "output", most):
                 given = self._wrong(child, "input")
                 return (call, given) if given else self._descend(child, output)
         return call, wrong
