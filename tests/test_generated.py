@@ -76,3 +76,18 @@ def test_state_goes_on_from_the_baselines_choice_at_a_tie():
     blocks = routing, Block("state", 5161, ("list",)), Block("model", 7115, ("tokens",))
     outcome = score(Program(300140, blocks, calls=3))
     assert (outcome.truth, outcome.judgement.verdict) == ("right", "pass")
+
+
+def test_a_fused_name_tells_its_parts_where_another_layer_runs_between_them():
+    block = Block("recurrence", 5179, ("feedback",), ("fused",), ("projected_at_each_step",))
+    outcome = score(
+        Program(0, (block, Block("model", 0, target_rewrites=("nested",))), weights="copy")
+    )
+    assert (outcome.truth, outcome.judgement.verdict) == ("right", "pass")
+
+
+def test_a_branch_that_earlier_calls_need_is_not_edited_away():
+    stale = Block("state", 861, features=("table",), faults=("table_goes_stale",))
+    assert (
+        score(Program(0, (stale, Block("model", 0)), calls=3, diagnosed=True)).advice == "located"
+    )

@@ -134,7 +134,7 @@ class Difference:
         self.in_baseline = Known(self.agreement, known)
         self.in_target = Known(self.agreement, _values(computation.steps))
         self.target = self._region(end, self.in_baseline)
-        ends = (self._last_like(graph, Value.of(code.right)) for graph in graphs)
+        ends = (self._end_in(graph, Value.of(code.right)) for graph in graphs)
         self.baselines = [self._region(each, self.in_target) for each in ends if each]
         """As its source has it, and as the framework's operations. Either may be missing."""
 
@@ -172,9 +172,11 @@ class Difference:
         numbers = (each.read() for each in _values(self._stacked) if len(each.shape) == 1)
         return any(0 < np.isclose(each, value.read()).sum() < each.size for each in numbers)
 
-    def _last_like(self, steps: Sequence[Step], value: Value) -> Step | None:
+    def _end_in(self, steps: Sequence[Step], value: Value) -> Step | None:
         tests = self.agreement.is_in_order, self.agreement.is_rearranged
-        alike = (s for test in tests for s in reversed(steps) if s.value and test(s.value, value))
+        # The operations go on into the next layer, where a recording has lost the value's maker.
+        order = [s for s in steps if s.operands] if steps and steps[0].frame < 0 else steps[::-1]
+        alike = (s for test in tests for s in order if s.value and test(s.value, value))
         return next(alike, None)
 
     @cached_property

@@ -276,7 +276,15 @@ def _link_fused(sides: tuple[list[Unit], ...], links: Links) -> None:
             first = next((run for run in free if run[0].is_table == whole.is_table), None)
             if first and surplus[whole.shape] > 0:
                 surplus[whole.shape] -= 1
-                options = filter(is_free, runs[whole.shape, first[0].family])
+                # Its name may spell siblings that are not called one after the other.
+                siblings = (
+                    u
+                    for u in others
+                    if u.family is first[0].family and u.shape[1:] == whole.shape[1:]
+                )
+                spelled = [unit for unit in siblings if unit.word and unit.word in whole.word]
+                fits = len(spelled) > 1 and sum(unit.shape[0] for unit in spelled) == whole.shape[0]
+                options = filter(is_free, [*runs[whole.shape, first[0].family], *[spelled] * fits])
                 parts = max(options, key=partial(_suits, whole))
                 _link_run(whole, _in_named_order(whole, parts), side == 1, links)
 
