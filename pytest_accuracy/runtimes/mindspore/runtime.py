@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import os
 import re
 from collections.abc import Callable, Iterator, Mapping
@@ -29,6 +30,10 @@ from pytest_accuracy.traces.structure import WeightKind
 from pytest_accuracy.traces.switches import Switch
 
 NAMES_A_DTYPE = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
+
+# MindSpore keeps NumPy's module in a C++ static, and releases it after Python has shut down. If
+# that is the last reference, the process crashes on exit. One more, never released, prevents that.
+ctypes.pythonapi.Py_IncRef(ctypes.py_object(np))
 
 
 class MindSporeRuntime(Runtime):
