@@ -339,6 +339,18 @@ def test_an_edit_does_not_hold_one_inputs_size(sides, right, wrong):
     sides.mend(*(f"h = self.a(x)\nreturn self.b({each})" for each in (right, wrong)))
 
 
+def test_arithmetic_that_the_baseline_has_too_is_not_edited(sides):
+    # The port's root of 4 is just under 2. With `steps / 7` these steps would fit, by chance.
+    body = """
+        steps, width = torch.tensor([3.0, 9, 12, 20, 32, 40, 50]), 8
+        return self.a(x) * {}(steps / width).long()[:, None]
+    """
+    root = "import functools\nroot = functools.partial(torch.pow, exponent=0.4999997)"
+    cause = sides.cause(body.format("torch.sqrt"), body.format("root"), more=("", root))
+    assert guilty_line(cause).startswith("return self.a(x)")
+    assert (cause.proof, cause.fix.edits) == ("place", []), describe(sides.result)
+
+
 def test_a_helper_that_the_baseline_runs_too_is_not_edited(sides, tmp_path, monkeypatch):
     (tmp_path / "gates.py").write_text("def gate(v):\n    return v.sigmoid()\n")
     monkeypatch.syspath_prepend(tmp_path)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import math
+from collections.abc import Iterable
 from functools import cache, cached_property
 
 from pytest_accuracy.causes.code.difference import Difference
@@ -15,6 +16,9 @@ from pytest_accuracy.source.syntax import is_literal
 from pytest_accuracy.traces.code import Definition
 from pytest_accuracy.traces.expressions import Step
 
+Arithmetic = dict[tuple[str, tuple[float, ...]], set[ast.BinOp]]
+"""The places where an operator is applied, by the text and by the numbers that went in."""
+
 
 class Soundness:
     def __init__(self, difference: Difference) -> None:
@@ -22,7 +26,8 @@ class Soundness:
         self._run_by_baseline = cache(self._find_run_by_baseline)
 
     def allows(self, edits: Edits) -> bool:
-        return not any(self._edits_baseline(*e) or self._reads_unbound(*e) for e in edits)
+        flaws = self._edits_baseline, self._reads_unbound, self._alters_shared_number
+        return not any(has_flaw(*edit) for edit in edits for has_flaw in flaws)
 
     def _edits_baseline(self, step: Step, mutation: Mutation) -> bool:
         """The two sides may share a helper or a base class. A branch of its own is the target's."""
@@ -46,6 +51,19 @@ class Soundness:
         around = file.lineage(step.site.statement) if file else []
         names = (each.id for each in ast.walk(mutation.new) if isinstance(each, ast.Name))
         return any(may_be_unbound(name, around) for name in set(names))
+
+    def _alters_shared_number(self, _step: Step, mutation: Mutation) -> bool:
+        """The baseline has this very arithmetic, so another number in it can only fit by chance."""
+        if not (old := _replaced_by_number(mutation.old, mutation.new)):
+            return False
+        own, theirs = self._arithmetic
+        edited = (key for key, nodes in own.items() for n in nodes if old in (n, n.left, n.right))
+        return any(len(own[key]) <= len(theirs.get(key, ())) for key in edited)
+
+    @cached_property
+    def _arithmetic(self) -> tuple[Arithmetic, Arithmetic]:
+        difference = self._difference
+        return _arithmetic(difference.computation.steps), _arithmetic(difference.baseline_steps)
 
     def freezes_a_size(self, edits: Edits) -> bool:
         """Whether it writes a bare number that may be right only for this input's shape."""
@@ -72,6 +90,26 @@ class Soundness:
             if type(step.plain) in (int, float):
                 (sizes if step in measured else settings).add(step.plain)
         return settings, sizes
+
+
+def _replaced_by_number(old: ast.expr, new: ast.expr) -> ast.expr | None:
+    """The part of `old` that `new` has a number for, if nothing else differs."""
+    if is_literal(new):
+        return old
+    if isinstance(old, ast.BinOp) and isinstance(new, ast.BinOp) and type(old.op) is type(new.op):
+        pairs = (old.left, new.left), (old.right, new.right)
+        changed = [(a, b) for a, b in pairs if ast.dump(a) != ast.dump(b)]
+        return _replaced_by_number(*changed[0]) if len(changed) == 1 else None
+    return None
+
+
+def _arithmetic(steps: Iterable[Step]) -> Arithmetic:
+    found: Arithmetic = {}
+    for step in steps:
+        if step.site and isinstance(step.node, ast.BinOp):
+            numbers = tuple(e.plain for e in step.parts() if type(e.plain) in (int, float))
+            found.setdefault((ast.unparse(step.node), numbers), set()).add(step.node)
+    return found
 
 
 def _is_among(number: float, others: set[float]) -> bool:
