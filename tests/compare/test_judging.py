@@ -445,7 +445,9 @@ def test_a_mask_of_what_to_keep_for_one_of_what_to_hide():
     baseline, x = seeded(lambda: masked_stack(12, False)), normal(2, 6, 8)
     assert compare(baseline, seeded(lambda: masked_stack(12, True)), x).verdict == "pass"
     cause = only_cause(compare(baseline, seeded(lambda: masked_stack(12, True, 0.5)), x))
-    assert (cause.status, len(cause.modules)) == ("validated", 12)
+    # Both sides run this line, so it is located and no edit of it is advised.
+    assert (cause.proof, len(cause.modules)) == ("place", 12)
+    assert "0.5 times the baseline's" in cause.summary
 
 
 def test_a_tuple_in_another_order_than_the_baselines_dict_is_noted():
