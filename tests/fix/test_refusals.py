@@ -31,6 +31,17 @@ def test_a_function_that_both_models_call(port):
     port.files(common="def weigh(x):\n    return x.softmax(dim=0)\n")
     right = {"top": "from common import weigh", "forward": "self.down(weigh(self.up(x).T).T)"}
     port.of_torch(right, forward="self.down(weigh(self.up(x)))")
+    shared = (port.path / "common.py").read_bytes()
+    port.run(*FIX)
+    assert port.fix["status"] == "applied"  # In the port's own call.
+    assert (port.path / "common.py").read_bytes() == shared
+
+
+def test_a_file_that_both_models_call_into(port):
+    weigh = "def {}(x):\n    return x.softmax(dim={})\n"
+    port.files(common=weigh.format("by_row", 1) + weigh.format("by_column", 0))
+    right = {"top": "from common import *", "forward": "self.down(by_row(self.up(x)))"}
+    port.of_torch(right, forward="self.down(by_column(self.up(x)))")
     left_alone(port, "refused", "The baseline runs common.py too")
 
 
