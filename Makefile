@@ -3,7 +3,7 @@ VENV ?= .venv
 BIN := $(VENV)/bin
 export GLOG_v ?= 3
 
-.PHONY: demo test lint compat examples library zoo benchmarks
+.PHONY: demo test test-all lint compat examples library zoo benchmarks
 
 $(VENV)/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
@@ -27,6 +27,9 @@ demo: $(VENV)/installed
 test: lint
 	$(BIN)/pytest -q -n 2
 
+test-all: lint
+	ALL_CASES=1 $(BIN)/pytest -q -n 2
+
 lint: $(VENV)/installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -43,7 +46,7 @@ library: $(VENV)/library
 	$(BIN)/pytest -q -n 2 examples/library
 
 zoo: $(VENV)/installed
-	WHOLE_ZOO=1 $(BIN)/pytest -q -n 2 tests/test_zoo.py
+	ALL_CASES=1 $(BIN)/pytest -q -n 2 tests/test_zoo.py
 
 benchmarks: $(VENV)/installed
 	$(BIN)/python -m benchmarks.generated --seeds 0:2000

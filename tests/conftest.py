@@ -2,7 +2,9 @@ import gc
 import importlib
 import os
 import sys
+from collections import defaultdict
 from contextlib import suppress
+from itertools import count
 from types import ModuleType
 
 import pytest
@@ -22,6 +24,17 @@ def pytest_collectstart():
             with suppress(ImportError):  # One test runs the ports without torch.
                 importlib.import_module(framework)
         gc.freeze()
+
+
+def pytest_collection_modifyitems(config, items):
+    """CI has 15 minutes. `make test-all`, or naming a test, runs all the cases of a slow one."""
+    if os.environ.get("ALL_CASES") or config.option.keyword or "::" in "".join(config.args):
+        return
+    turns = defaultdict(count)
+    sampled = (item for item in items if item.get_closest_marker("sampled"))
+    left_out = [item for item in sampled if next(turns[item.function]) % 3]
+    config.hook.pytest_deselected(items=left_out)
+    items[:] = [item for item in items if item not in left_out]
 
 
 def pytest_unconfigure():

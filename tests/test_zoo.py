@@ -23,7 +23,7 @@ TRAINED_TRANSFORMERS = ("encoder-right-training", "labels-not-shifted", "adam-ep
 CASES = [
     case
     for case in read_cases(ZOO)
-    if os.environ.get("WHOLE_ZOO")
+    if os.environ.get("ALL_CASES")
     or case.test == "forward"
     or case.model.name == "convnet"
     or case.id in TRAINED_TRANSFORMERS
@@ -63,6 +63,7 @@ def in_brief(result):
 
 
 @pytest.mark.parametrize("case", CASES, ids=[case.id for case in CASES])
+@pytest.mark.sampled
 def test_case(case, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.syspath_prepend(tmp_path)

@@ -124,6 +124,7 @@ ORDERS = list(product([1, -1], [1, -1], [True, False]))
 
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("weights", ["random", "copy", "check"])
+@pytest.mark.sampled
 def test_branches_pair_in_any_order(design, weights):
     for defined, called, is_nested in ORDERS:
         result = check(design, weights, defined=defined, called=called, is_nested=is_nested)
@@ -133,6 +134,7 @@ def test_branches_pair_in_any_order(design, weights):
 
 @pytest.mark.parametrize("design", DESIGNS)
 @pytest.mark.parametrize("weights", ["random", "check"])
+@pytest.mark.sampled
 def test_branches_that_are_joined_in_each_others_place_fail(design, weights):
     def swap(parts):
         return [parts[1], parts[0], *parts[2:]]
@@ -205,6 +207,7 @@ def test_layers_of_the_same_names_in_each_others_place_fail(wrong):
 
 @pytest.mark.parametrize("name", ["a", "b"], ids=["same_paths", "other_paths"])
 @pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.sampled
 def test_named_towers_that_get_each_others_input_fail(name, order):
     def build(name, inputs, order, head):
         def forward(self, x):

@@ -109,6 +109,7 @@ ROTARY = """
     ],
     ids=["unused", "constant", "field", "variable", "sign", "lambda", "extra factor"],
 )
+@pytest.mark.sampled
 def test_the_edit_keeps_the_formula_and_makes_the_test_pass(sides, mistake, edit):
     result = sides.compare(ROTARY, mistake)
     assert mistake[1] in guilty_line(only_cause(result))

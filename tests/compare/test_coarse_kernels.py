@@ -63,6 +63,7 @@ def in_layers(*formulas):
     ],
     ids=["gelu", "cancelling", "gross", "two sizes", "in a sum", "two kernels"],
 )
+@pytest.mark.sampled
 def test_the_printed_line_makes_the_test_pass(formulas, x, kernels):
     sides = in_layers(*formulas)
     cause = only_cause(compare(*sides, x))

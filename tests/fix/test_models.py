@@ -60,6 +60,7 @@ def test_two_runs_mend_two_causes_and_the_second_is_the_manuals_example(port):
     ],
     ids=["argument", "layer", "function", "constant", "no switch", "wrong switch"],
 )
+@pytest.mark.sampled
 def test_the_patch_of_a_diagnosis_makes_the_test_pass(port, both, mistake, line):
     port.of_torch(both, **mistake).run()
     (added,) = port.added_lines()

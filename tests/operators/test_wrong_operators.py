@@ -127,6 +127,7 @@ WRONG = {
 
 
 @pytest.mark.parametrize("name", WRONG)
+@pytest.mark.sampled
 def test_a_wrong_operator_is_caught_and_its_repro_shows_it(name):
     baseline, target, specs, expected = WRONG[name]
     result = in_float32(baseline, target, *specs)

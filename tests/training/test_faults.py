@@ -153,6 +153,7 @@ def spelled_out(model, batch, smoothing=0.0, mask=True, count=None):
         (functools.partial(spelled_out, count=24), "another count of tokens"),
     ],
 )
+@pytest.mark.sampled
 def test_another_loss(loss, words):
     result = train(loss=Pair(entropy, loss))
     (cause,) = standing(result)
@@ -347,6 +348,7 @@ def by_value(parameters):
         (step, handled(len, clear=False), "no zero_grad"),
     ],
 )
+@pytest.mark.sampled
 def test_other_gradients_reach_the_optimizer(theirs, ours, words):
     status = "located" if "by value" in words else "validated"
     assert words in only_cause(train(step=Pair(theirs, ours)), status).summary
@@ -452,6 +454,7 @@ def test_an_edit_says_that_the_baseline_runs_its_file():
         (sgd, lambda m: (m.mix.requires_grad_(False), sgd(m))[1], "Frozen", ["mix"]),
     ],
 )
+@pytest.mark.sampled
 def test_another_optimizer(theirs, ours, words, modules):
     cause = only_cause(train(optimizer=Pair(theirs, ours)))
     assert words in cause.summary

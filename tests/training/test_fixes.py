@@ -81,6 +81,7 @@ def trained(folder, name):
     ],
 )
 @pytest.mark.filterwarnings("ignore:Detected call of")
+@pytest.mark.sampled
 def test_the_edit_makes_the_check_pass_when_it_is_typed_in(old, new, tmp_path):
     source = SIDE.replace(old, new)
     (tmp_path / "theirs.py").write_text(SIDE)

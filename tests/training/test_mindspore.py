@@ -79,6 +79,7 @@ def test_optimizers_that_agree(baseline, target):
         (torch_sgd, lambda p: mint.optim.SGD(p, 0.01, momentum=0.9), "not updated"),
     ],
 )
+@pytest.mark.sampled
 def test_optimizers_that_do_not(baseline, target, words):
     status = "located" if words == "at step 2" else "validated"  # No other schedule was run.
     assert words in only_cause(against(baseline, target), status).summary

@@ -75,6 +75,7 @@ def test_right_checkpointing_passes(noise, is_reentrant):
 
 @pytest.mark.parametrize("is_reentrant", [False, True])
 @pytest.mark.parametrize("noise", NOISES.values(), ids=NOISES)
+@pytest.mark.sampled
 def test_checkpointing_that_draws_again_is_mended_at_its_line(noise, is_reentrant):
     cause = only_cause(against(lambda: Net(noise), lambda: Forgetful(noise, is_reentrant)))
     assert "preserve_rng_state=False" in quoted(cause)
