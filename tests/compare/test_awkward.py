@@ -158,6 +158,7 @@ def decoder(is_fused, ends=lambda y, mask: y, masks=True):
 @pytest.mark.parametrize(
     "ends", [lambda y, _: y, lambda y, _: y.permute(2, 1, 0), lambda y, _: y.flatten(0, 1)]
 )
+@pytest.mark.sampled
 def test_differences_that_stay_at_the_padding_pass(is_fused, ends):
     sides = decoder(is_fused, ends), decoder(not is_fused, ends)
     result = compare(*sides, IDS, MASK)
@@ -285,6 +286,7 @@ def test_a_baseline_in_bfloat16_with_any_width():
 @pytest.mark.parametrize("weights", ["check", "copy", "random"])
 @pytest.mark.parametrize("sparse", [torch.Tensor.to_sparse, torch.Tensor.to_sparse_csr])
 @pytest.mark.filterwarnings("ignore:Sparse")
+@pytest.mark.sampled
 def test_sparse_tensors(sparse, weights):
     def build(factor):
         def convolve(self, x, edges):

@@ -249,6 +249,7 @@ CAUSAL = "bias = torch.full((len(i), len(i) + 1), -1e9).triu({})"
     ],
     ids=["padding", "causal", "off-by-one", "window"],
 )
+@pytest.mark.sampled
 def test_a_mask_is_compared_by_its_meaning(sides, right, wrong, positions, line):
     cause = sides.mend(ATTEND.format(FUSED.format(right)), ATTEND.format(wrong))
     said = f"The target attends to {positions}, which the baseline masks."

@@ -57,6 +57,7 @@ ARGUMENTS = {
 
 
 @pytest.mark.parametrize("kind", ARGUMENTS)
+@pytest.mark.sampled
 def test_an_argument_that_is_written(kind):
     body, given = ARGUMENTS[kind]
     before = repr(getattr(given, "__dict__", given))

@@ -32,6 +32,7 @@ def compare(**keywords):
 @pytest.mark.parametrize("is_part", [False, True])
 @pytest.mark.parametrize("side", ["baseline", "target"])
 @pytest.mark.parametrize("form", FORMS)
+@pytest.mark.sampled
 def test_it_passes_with_a_note_and_fails_where_it_differs(form, side, is_part):
     result = compare(**{side: lambda: build(form, is_part)})
     assert result.verdict == "pass", AccuracyError(result)

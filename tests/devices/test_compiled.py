@@ -59,6 +59,7 @@ def test_a_faithful_compiler_passes_and_says_that_it_was_run():
     ("build", "module"),
     [(wrapped, "blocks.0.mlp"), (in_place, "blocks.0.mlp"), (one_block, "blocks.1.mlp")],
 )
+@pytest.mark.sampled
 def test_a_gap_is_narrowed_to_the_smallest_module(build, module):
     cause = only_cause(compare(IDS, baseline=decoder, target=partial(build, wrong_silu)))
     assert (cause.kind, cause.domain, cause.modules) == ("compiled", "framework", [module])

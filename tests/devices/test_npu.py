@@ -34,6 +34,7 @@ def causes(test):
 
 
 @pytest.mark.parametrize("name", ["right", "right_in_bfloat16", "hf32_accepted"])
+@pytest.mark.sampled
 def test_a_right_model_passes_on_the_device(run, name):
     (check,) = run[1][name]["checks"]
     assert run[1][name]["verdict"] == "pass"

@@ -69,6 +69,7 @@ def test_yes_under_xdist(port):
 
 
 @pytest.mark.parametrize("keys", [b"n\n", b"\n", b"\x04", None], ids=["n", "enter", "^D", "^C"])
+@pytest.mark.sampled
 def test_no(port, keys):
     with asked(port.quick()) as terminal:
         terminal.type(keys) if keys else terminal.process.send_signal(signal.SIGINT)

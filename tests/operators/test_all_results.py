@@ -71,6 +71,7 @@ RIGHT = {
 
 
 @pytest.mark.parametrize("pair", WRONG.values(), ids=WRONG)
+@pytest.mark.sampled
 def test_wrong(pair):
     result = in_torch(*pair, X)
     assert result.verdict == "fail"
