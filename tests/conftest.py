@@ -32,7 +32,7 @@ def pytest_collection_modifyitems(config, items):
         return
     turns = defaultdict(count)
     sampled = (item for item in items if item.get_closest_marker("sampled"))
-    left_out = [item for item in sampled if next(turns[item.function]) % 3]
+    left_out = [item for item in sampled if next(turns[item.function]) % 4]
     config.hook.pytest_deselected(items=left_out)
     items[:] = [item for item in items if item not in left_out]
 

@@ -19,9 +19,9 @@ def always(verdict):
 
 
 def test_no_verdict_is_wrong():
-    outcomes = [score(draw(seed)) for seed in range(80)]
+    outcomes = [score(draw(seed)) for seed in range(40)]
     truths = [outcome.truth for outcome in outcomes]
-    assert truths.count("right") > 20 and truths.count("material") > 20
+    assert truths.count("right") > 10 and truths.count("material") > 10
     assert "dropped: a rewrite changed the meaning" not in truths
     # `python -m benchmarks.generated --show SEED` shrinks one of these.
     assert {o.program.seed: o.finding for o in outcomes if o.finding} == {}

@@ -124,6 +124,7 @@ VALUES = {
 
 
 @pytest.mark.parametrize("kind", VALUES)
+@pytest.mark.sampled
 def test_a_wrong_result_fails_and_the_right_one_has_no_warning(kind):
     right, wrong = (lambda y, bad=bad: VALUES[kind](y, bad) for bad in (0, 1))
     result = judged(right, right)

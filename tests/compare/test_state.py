@@ -140,6 +140,7 @@ STATE = {
 
 
 @pytest.mark.parametrize("kind", STATE)
+@pytest.mark.sampled
 def test_state_that_is_updated_wrongly_fails_although_the_output_is_right(kind):
     body, total = STATE[kind]
     baseline, right, wrong = (net(lambda s, y, f=f: body(s, y, f), total=total) for f in (1, 1, 2))

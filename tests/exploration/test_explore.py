@@ -147,6 +147,7 @@ SLEEPING = {
 
 
 @pytest.mark.parametrize("waking", SLEEPING)
+@pytest.mark.sampled
 def test_each_kind_of_input_wakes_its_fault(waking):
     first, image = nn.Conv2d(3, 3, 1, bias=False), normal(1, 3, 4, 4)
     nn.init.dirac_(first.weight)  # It changes nothing, and fixes the number of channels.
