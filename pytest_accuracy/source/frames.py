@@ -5,13 +5,14 @@ from __future__ import annotations
 import os
 import sys
 import sysconfig
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from fnmatch import fnmatchcase
 from functools import cache
 from importlib.metadata import entry_points
 from inspect import CO_VARARGS, CO_VARKEYWORDS
 from types import CodeType, FrameType
+from typing import Any
 
 from pytest_accuracy.traces.code import Place
 
@@ -111,3 +112,14 @@ def place_of(frame: FrameType) -> Place:
 def is_standard(kind: type) -> bool:
     """Whether Python's standard library defines the class."""
     return kind.__module__.partition(".")[0] in sys.stdlib_module_names
+
+
+@contextmanager
+def traced_by(on_call: Callable[..., Any]) -> Iterator[None]:
+    """Afterwards the earlier tracer is back, such as a debugger's or coverage.py's."""
+    before = sys.gettrace()
+    sys.settrace(on_call)
+    try:
+        yield
+    finally:
+        sys.settrace(before)

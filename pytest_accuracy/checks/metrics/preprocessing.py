@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import sys
 from types import FrameType
 from typing import Any
 
@@ -15,6 +14,7 @@ from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.arrays import Inputs, as_array, is_array
 from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.functions import plain_function
+from pytest_accuracy.source.frames import traced_by
 from pytest_accuracy.traces import tree
 
 SAME_VALUE = 1e-5
@@ -89,10 +89,6 @@ def traced_values(pipeline: Pipeline, data: Any, seed: int) -> Traced:
         line = frame.f_lineno
         return step
 
-    tracer = sys.gettrace()
-    sys.settrace(step)
-    try:
+    with traced_by(step):
         pipeline.preprocessed(data, seed)
-    finally:
-        sys.settrace(tracer)
     return made

@@ -18,7 +18,7 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.arrays import as_array, is_array
 from pytest_accuracy.runtimes.crashes import our_own_code
 from pytest_accuracy.runtimes.live.model import Model
-from pytest_accuracy.source.frames import is_users
+from pytest_accuracy.source.frames import is_users, traced_by
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.building import FunctionRun, LineRun
 from pytest_accuracy.traces.structure import Weight
@@ -49,12 +49,10 @@ class BuildTracer:
     @contextmanager
     def tracing(self) -> Iterator[None]:
         """Raises CannotChange before code runs that may write a file, which an edit could spoil."""
-        before = sys.gettrace()
-        sys.settrace(self._on_call)
         try:
-            yield
+            with traced_by(self._on_call):
+                yield
         finally:
-            sys.settrace(before)
             self._open.clear()
         if self._refusal:  # The user's code has caught it.
             raise self._refusal

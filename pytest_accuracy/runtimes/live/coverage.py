@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import os
-import sys
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from types import CodeType, FrameType
@@ -13,7 +12,7 @@ from typing import Any, NamedTuple
 from pytest_accuracy.runtimes.expressions.listening import PLUMBING
 from pytest_accuracy.runtimes.live.state import attributes_set
 from pytest_accuracy.source.files import Sources
-from pytest_accuracy.source.frames import is_model_code
+from pytest_accuracy.source.frames import is_model_code, traced_by
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.runner import ForwardRunner, Observer, Run
 
@@ -44,12 +43,8 @@ class Coverage:
             with attributes_set(runner, {"run": watched}):
                 yield
             return
-        before = sys.gettrace()
-        sys.settrace(self._on_call)
-        try:
+        with traced_by(self._on_call):
             yield
-        finally:
-            sys.settrace(before)
 
     def _on_call(self, frame: FrameType, _event: str, _argument: object) -> Any:
         code = frame.f_code
