@@ -57,16 +57,19 @@ def _is_size(value: object) -> bool:
 
 @dataclass(frozen=True, kw_only=True)
 class Tolerance:
-    """A limit of the user's own: `rtol` with `atol` for each element, or a number of `floors`."""
+    """A limit of the user's own: `rtol` with `atol` for each element, a number of `floors`, or for
+    a lossy target a budget on the relative error of each `output`.
+    """
 
     rtol: float | None = None
     atol: float | None = None
     floors: float | None = None
+    output: float | None = None
 
     def __post_init__(self) -> None:
         given = {name: value for name, value in vars(self).items() if value is not None}
         # With only one of rtol and atol, a default for the other could let a real gap pass.
-        if set(given) not in ({"rtol", "atol"}, {"floors"}):
+        if set(given) not in ({"rtol", "atol"}, {"floors"}, {"output"}):
             raise ValueError(say("settings.tolerance_fields"))
         for name, value in given.items():
             if not _is_size(value):
@@ -104,6 +107,8 @@ class Settings:
     cases: int = 28
     rules: Sequence[str] | None = None
 
+    output_budget: float | None = None
+    """From `Tolerance(output=...)`, which leaves the tolerance of all else at "auto"."""
     strict: bool = False
     baseline_runtime: str | None = None
     target_runtime: str | None = None
@@ -133,6 +138,8 @@ class Settings:
             raise CannotCheck(say("settings.weights_pair"))
         if self.tolerance not in ("auto", "exact") and not isinstance(self.tolerance, Tolerance):
             raise CannotCheck(say("settings.bad_tolerance", tolerance=self.tolerance))
+        if isinstance(self.tolerance, Tolerance) and self.tolerance.output is not None:
+            vars(self).update(output_budget=self.tolerance.output, tolerance="auto")
         if not isinstance(self.ignore, list | tuple) or not _all_text(self.ignore):
             raise CannotCheck(say("settings.bad_ignore", ignore=self.ignore))
         if not isinstance(self.mapping, Mapping) or not _all_text(
@@ -160,7 +167,8 @@ class Settings:
                 if near := get_close_matches(name, KEYWORDS, 1):
                     advice = say("settings.did_you_mean", near=near[0])
                 raise CannotCheck(say("settings.unknown_keyword", name=name, advice=advice))
-        return replace(self, **keywords)
+        budget = None if "tolerance" in keywords else self.output_budget
+        return replace(self, **keywords, output_budget=budget)
 
 
 def _all_text(values: Sequence[object]) -> bool:

@@ -7,6 +7,7 @@ from functools import partial
 
 from pytest_accuracy.causes import inputs, registry
 from pytest_accuracy.causes.built import converters
+from pytest_accuracy.causes.exports import investigation as exports
 from pytest_accuracy.causes.inputs import InputFault
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.isolation import Boundary
@@ -31,6 +32,10 @@ def investigate(fault: LayerFault) -> list[Finding]:
     otherwise = partial(unexplained, fault)
     if isinstance(fault, InputFault):
         return prove(fault, inputs.differences(fault), otherwise=otherwise)
+    if fault.target.structure.root.is_function:
+        return exports.of_function(fault)
+    if fault.target.structure.root.is_graph and fault.can_experiment:
+        return exports.of_graph(fault)
     if converted := converters.findings(fault):
         return converted
     return prove(fault, registry.differences(fault), registry.guesses(fault), otherwise)

@@ -16,7 +16,10 @@ from pytest_accuracy.recordings.folder import RecordingFolder
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import name_modules
 from pytest_accuracy.runtimes import construction, registry
+from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported
+from pytest_accuracy.runtimes.exports import opening
+from pytest_accuracy.runtimes.exports.arrays import ArrayRuntime
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.runner import LiveRunner
 from pytest_accuracy.settings import SIDES, Pair, Settings, Side, pick, resolve
@@ -34,6 +37,8 @@ def for_side(values: Any, side: Side) -> Any:
 
 def _require_weights(target: Model, setting: str) -> None:
     natives, modules = target.natives, target.structure.modules
+    if isinstance(target.runtime, ArrayRuntime) or any(w.grid for w in target.structure.weights):
+        raise CannotCheck(say("exports.cannot_load_weights", setting=setting))
     if frozen := [each.path for each in modules if target.runtime.is_frozen(natives[each])]:
         raise CannotCheck(say("checks.frozen", modules=name_modules(frozen), setting=setting))
 
@@ -52,6 +57,7 @@ class Context:
     carried: dict[int, Any] = field(default_factory=dict)
     """Under `stateful`, the weights that a call has written, by id. They get no random values."""
     _built: dict[tuple[Side, int], tuple[Any, Any]] = field(default_factory=dict)
+    _opened: dict[int, tuple[type[Runtime], Any] | None] = field(default_factory=dict)
 
     def has_one_model(self) -> bool:
         """Whether only one side is given. No model is built to find out."""
@@ -167,26 +173,33 @@ class Context:
     def _build(self, side: Side, given: Any) -> Any:
         if given is None:
             return self.fixture(f"{side}_model")
+        if opening.is_model(given):
+            return given
         if isinstance(given, str) and ":" not in given:
             if (found := self.fixture(given)) is None:
                 raise CannotCheck(say("checks.no_such_fixture", side=side, given=given))
             return found
-        if registry.of_model(given):
-            return given
         with construction.watching(), crashes_reported(side, say("checks.while_built")):
             factory = resolve(given)
+            if opening.is_model(factory):
+                return factory
             if not callable(factory):
                 raise CannotCheck(say("checks.not_a_factory", side=side, given=given))
-            built = factory if registry.of_model(factory) else construction.from_factory(factory)
+            built = construction.from_factory(factory)
         if built is None:
             raise CannotCheck(say("checks.factory_returned_none", side=side))
         return built
 
     def _wrap(self, native: Any, side: Side) -> Model:
-        adapter, asked = registry.of_model(native), getattr(self.settings, f"{side}_runtime")
-        if adapter is None:
+        if id(native) not in self._opened:
+            self._opened[id(native)] = opening.opened(native, side)
+            self._built[side, id(native)] = native, native  # No other object may get its id.
+        if (found := self._opened[id(native)]) is None:
             known, kind = joined("common.or", sorted(registry.frameworks())), type(native).__name__
-            raise CannotCheck(say("checks.not_a_model", side=side, type=kind, frameworks=known))
+            raise CannotCheck(say("exports.not_a_model", side=side, type=kind, frameworks=known))
+        (adapter, native), asked = found, getattr(self.settings, f"{side}_runtime")
+        if issubclass(adapter, ArrayRuntime) and asked and not registry.split(asked)[1]:
+            asked = None  # It is of no framework, and only a device could not be given it.
         runtime = registry.named(asked) if asked and asked != RECORDED else adapter()
         if not isinstance(runtime, adapter):
             raise NotApplicable(

@@ -54,6 +54,28 @@ class Sides:
         kinds = {each.device.partition(":")[0] for each in weights if each.kind == "parameter"}
         return bool(kinds) and kinds <= {"npu", "Ascend"}
 
+    @property
+    def has_function(self) -> bool:
+        """Whether one side is a callable, whose weights and layers cannot be seen."""
+        return self.baseline.structure.root.is_function or self.target.structure.root.is_function
+
+    @property
+    def has_graph(self) -> bool:
+        """Whether one side is exported, so that some weights may have become its constants."""
+        return self.baseline.structure.root.is_graph or self.target.structure.root.is_graph
+
+    @cached_property
+    def quantised(self) -> list[Weight]:
+        """The target's quantised weights, except those that the baseline has quantised alike."""
+
+        def is_alike(link: Link | None) -> bool:
+            return link is not None and bool(
+                link.sources[0].grid or not weight_error(link, "exact")
+            )
+
+        weights = (each for each in self.target.structure.weights if each.grid)
+        return [each for each in weights if not is_alike(self.links.by_target.get(each))]
+
     @cached_property
     def differing_weights(self) -> list[Link]:
         """Where the target runs on its own weights."""

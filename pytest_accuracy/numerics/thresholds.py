@@ -33,10 +33,25 @@ WEIGHT_ROUNDINGS = 4
 LARGEST_TF32_GAP = 0.02
 """TF32 and HF32 keep 8 to 11 bits, so a larger gap is not theirs."""
 
+FOLDED_WEIGHT = 0.3
+"""A weight this near to a convolution with its batch norm folded in is that, even in 4 bits."""
+FOLDED_ROUNDINGS = 100
+"""Folding takes several steps, and a folded bias is a difference, which may cancel."""
+
 PADDING_MOVES = 1e-4
 """Of a tensor's typical size. An element that moves by more depends on the input that changed."""
 TIE = 3
 """Two scores are tied if they are within this many limits of each other, on both sides."""
+
+# ---- Quantised layers
+
+WEIGHT_STEPS = 0.72
+"""In quantisation steps: the root mean square error of a weight's worst row. Rounding gives 0.29
+and never over 0.5; a zero point that is off by one gives 1.04."""
+QUANTISATION_NOISE = 5
+"""A layer's limit, in the error that its step sizes predict. docs/quantisation.md has figures."""
+DYNAMIC_LEVELS = 127
+"""The fewest steps into which dynamic quantisation divides the range of an input."""
 
 # ---- The rows and channels of a tensor
 

@@ -75,16 +75,34 @@ class Output(Struct, kw_only=True):
     bit_exact: bool = False
 
 
+class QuantisedLayer(Struct, kw_only=True):
+    module: str | None
+    target_module: str
+    format: str
+    own_error: Figure = None
+    """On the baseline's inputs."""
+    expected_error: Figure = None
+    """What its step sizes predict for that."""
+    output_cost: Figure = None
+    """The error at the model's output when only this layer is quantised."""
+    keep_in_float: bool = False
+    """It is in the smallest set that was found to bring the output within its budget."""
+
+
 class Comparison(Check, kw_only=True, tag="compare"):
     layers: list[Layer] = []
     """In the order that the target's calls began; then the baseline's unpaired calls."""
     compared: int = 0
     total: int = 0
     """How many of the baseline's calls were compared, and how many it made."""
+    only_outputs: bool = False
+    """One side's layers cannot be seen, as in a function or in TorchScript."""
     precision: str | None = None
     """The coarser of the dtypes that the sides compute in. The limits follow it."""
     outputs: list[Output] = []
     tensors: list[TensorDetail] = []
+    quantised: list[QuantisedLayer] = []
+    """The costliest first, where their costs were measured."""
     remaining_gap: Figure = None
     """The output's error with every validated cause fixed."""
     experiments_run: int = 0

@@ -55,6 +55,10 @@ class Compiler:
     """Gives a function that runs this module alone, compiled."""
 
 
+eager_runs: list[Callable[[Compiler, FrameType], None]] = []
+"""For each run inside `Runtime.eagerly`, whom to tell that compiled code was bypassed."""
+
+
 class Exchanges:
     """What one model's collectives sent and received. The first run makes them with the other
     ranks, and later runs replay the recorded results. It is false if there were none."""
@@ -76,6 +80,8 @@ class Runtime(ABC):
     exchanges_class: ClassVar[type[Exchanges]] = Exchanges
     script_words: ClassVar[ScriptWords | None] = None
     """Without them, a cause comes with no repro script."""
+    checks_indices: ClassVar[bool] = False
+    """Whether an index that is out of range raises an error on every device."""
 
     def __init__(self, device: str | None = None) -> None:
         self.device = device
@@ -151,6 +157,10 @@ class Runtime(ABC):
     def is_frozen(self, module: Any) -> bool:
         """Whether its weights have become constants of a graph, which cannot be set."""
         return False
+
+    def stored_as(self, module: Any, name: str) -> tuple[str, str] | None:
+        """For a weight of an ONNX graph: its initializer, and the first node that reads it."""
+        return None
 
     def layer_arguments(
         self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
@@ -233,6 +243,8 @@ class Runtime(ABC):
             self.on_compiled_code(compiler, frame)
 
         with ExitStack() as stack:
+            eager_runs.append(tell)
+            stack.callback(eager_runs.pop)
             stack.enter_context(self.plainly())
             stack.enter_context(self._bypassing_compilers(tell))
             stack.enter_context(self._collectives.around_a_run())

@@ -14,6 +14,7 @@ from pytest_accuracy.numerics.summaries import Summarised, summarised
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.code import Definition, Place
 from pytest_accuracy.traces.effects import Effect
+from pytest_accuracy.traces.graphs import Node
 from pytest_accuracy.traces.structure import Module, Structure
 
 End = Literal["input", "output"]
@@ -131,6 +132,8 @@ class Operation:
     """The function that holds each of those lines; empty in a recording."""
     device: str = ""
     spelling: str | None = None
+    node: Node | None = None
+    """In an exported graph, the node that ran it."""
 
     def __repr__(self) -> str:
         return f"Operation({self.position} {self.name} at {self.place and self.place.line})"

@@ -6,10 +6,11 @@ edits that fix mode writes, so a report cannot advise anything other than what w
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Callable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from typing import Any, ClassVar
 
+from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.results.causes import Edit
 from pytest_accuracy.results.text import source_text
@@ -17,6 +18,7 @@ from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.calls import Call
 from pytest_accuracy.traces.code import Callee, Definition, Place
 from pytest_accuracy.traces.expressions import Step
+from pytest_accuracy.traces.graphs import Node
 from pytest_accuracy.traces.structure import Module, Weight
 
 
@@ -117,6 +119,25 @@ class SubstituteValues(Change):
     values: Mapping[Step, Value]
     is_fix: bool = field(default=False, kw_only=True)
     is_local = True
+
+
+@dataclass(frozen=True, eq=False)
+class EditNodes(Change):
+    """Gives nodes of an exported graph other settings, another operator or other inputs."""
+
+    nodes: Mapping[Node, Mapping[str, Any]]
+    """The new value of each field that changes."""
+
+
+LayerFunction = Callable[[Mapping[str, Array]], Mapping[str, Array]]
+
+
+@dataclass(frozen=True, eq=False)
+class KeepInFloat(Change):
+    """Quantised layers give the results of the baseline's float layers, on their own inputs."""
+
+    layers: Mapping[tuple[str, int], LayerFunction]
+    """By the module's path and the call's index."""
 
 
 # Settings of the process

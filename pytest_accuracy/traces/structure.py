@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from math import prod
 from typing import Any, Literal
 
-from pytest_accuracy.numerics.dtypes import is_float
+from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.code import Place
 
@@ -24,6 +24,23 @@ ROLES = {
 }  # fmt: skip
 
 
+EXPORTS = "pytest_accuracy.runtimes.exports"
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """The values that a quantised weight can take: (level - zero_point) * scale."""
+
+    format: str
+    """Such as "int8"."""
+    activations: Literal["float", "dynamic", "static"] = "float"
+    """Whether the layer rounds its input too: by that input's own range, or by a calibrated one."""
+    scale: Array | None = None
+    """It broadcasts to the weight's shape. None where the steps are uneven or cannot be read."""
+    zero_point: Array | int = 0
+    levels: tuple[int, int] = (-128, 127)
+
+
 @dataclass(eq=False)
 class Weight:
     path: str
@@ -35,6 +52,10 @@ class Weight:
     is_trainable: bool = False
     tied_to: Weight | None = None
     """The first weight that is the very same tensor."""
+    grid: Grid | None = None
+    """Set if it is quantised. Its value is then the dequantised one."""
+    stored_as: tuple[str, str] | None = None
+    """In an ONNX graph: the initializer that holds it, and the first node that reads it."""
 
     def __repr__(self) -> str:
         return f"Weight({self.path})"
@@ -69,6 +90,20 @@ class Module:
     def is_torchscript(self) -> bool:
         """It is traced, scripted or frozen, so Python does not see it call its layers."""
         return (self.builtin or "").startswith("torch.jit")
+
+    @property
+    def hides_layers(self) -> bool:
+        return self.is_torchscript or self.is_function
+
+    @property
+    def is_graph(self) -> bool:
+        """It is the nodes that an exporter made of one module."""
+        return self.builtin == f"{EXPORTS}.graph"
+
+    @property
+    def is_function(self) -> bool:
+        """It is a callable of which only the results can be seen."""
+        return self.builtin == f"{EXPORTS}.functions"
 
     def lineage(self) -> Iterator[Module]:
         yield self

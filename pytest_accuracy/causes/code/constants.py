@@ -8,23 +8,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from functools import partial
 
-import numpy as np
-
 from pytest_accuracy.catalogue.spellings import only_arranges
 from pytest_accuracy.causes.code.callers import passing
 from pytest_accuracy.causes.code.reach import Reach
 from pytest_accuracy.causes.code.rearranging import Edits
-from pytest_accuracy.numerics.difference import masked_positions
-from pytest_accuracy.numerics.dtypes import Array, is_float, widen
+from pytest_accuracy.numerics.dtypes import Array, is_float
+from pytest_accuracy.numerics.solving import solutions
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.source.mutations import Mutation, literal
 from pytest_accuracy.source.syntax import callee_name, is_literal
 from pytest_accuracy.traces.expressions import UNKNOWN, Step
 
 MOST_CONSTANTS = 8
-MOST_ITERATIONS = 14
-LONGEST_STEP = 3.0
-"""In powers of e."""
 
 
 def solved_constants(reach: Reach, wanted: Value) -> Iterator[Edits]:
@@ -89,43 +84,10 @@ def solve(
     reach: Reach, build: Callable[[ast.expr], ast.expr], start: float, wanted: Value
 ) -> float | None:
     """The shortest number with which `build` gives the wanted value; None if there is none."""
-    right = widen(wanted.read())
-    usable = np.isfinite(right) & ~masked_positions(right)
 
-    def gap(number: float) -> Array | None:
-        value = reach.value(build(literal(float(number))))
-        if not isinstance(value, Value) or value.shape != wanted.shape:
-            return None
-        with np.errstate(all="ignore"):
-            found = (widen(value.read()) - right)[usable]
-        return found if np.isfinite(found).all() else None
+    def compute(number: float) -> Array | None:
+        value = reach.value(build(literal(number)))
+        return value.read() if isinstance(value, Value) else None
 
-    # A factor or an epsilon may be off by orders of magnitude. An offset may have the other sign.
-    scales = [lambda t: start * math.exp(t)] * bool(start) + [
-        lambda t: start + t * (abs(start) or 1)
-    ]
-    for scale in scales:
-        if (root := _secant(lambda t, scale=scale: gap(scale(t)))) is not None:  # type: ignore[misc]
-            for number in (0.0, *(float(f"{scale(root):.{digits}g}") for digits in range(1, 9))):
-                number = int(number) if type(start) is int and number.is_integer() else number
-                if number != start and reach.gives(build(literal(number)), wanted):
-                    return number
-    return None
-
-
-def _secant(gap: Callable[[float], Array | None]) -> float | None:
-    """Where the gap is least, if it falls by far."""
-    before, now = 0.0, 0.25
-    first = old = gap(before)
-    for iteration in range(MOST_ITERATIONS):
-        new = None if old is None else gap(now)
-        if first is None or old is None or new is None:
-            return None
-        slope, left = new - old, float(np.square(new).sum() / (np.square(first).sum() or 1))
-        if not slope.any() or abs(now - before) < 1e-7:
-            break
-        if iteration > 4 and left > 0.9:
-            return None
-        step = float((new * slope).sum() / np.square(slope).sum()) * (now - before)
-        before, now, old = now, now - max(-LONGEST_STEP, min(LONGEST_STEP, step)), new
-    return now if left < 0.05 else None
+    numbers = solutions(compute, start, wanted.read())
+    return next((each for each in numbers if reach.gives(build(literal(each)), wanted)), None)

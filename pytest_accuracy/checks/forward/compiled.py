@@ -6,15 +6,17 @@ The eager target stands in for the baseline here, so this works beside a recorde
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 
 import numpy as np
 
+from pytest_accuracy.checks.forward import rows
 from pytest_accuracy.checks.forward.diagnosis import Inspection
 from pytest_accuracy.engine.conclude import conclude
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
+from pytest_accuracy.engine.judging.free_run import FreeRun
 from pytest_accuracy.engine.judging.gaps import Distance, Gap
 from pytest_accuracy.engine.judging.limits import Limit, Limits
 from pytest_accuracy.engine.judging.measurement import Measurement
@@ -25,6 +27,7 @@ from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.errors import ModelCrashed
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
+from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.text import figure
@@ -55,13 +58,44 @@ def inspect(measurement: Measurement) -> Inspection:
         return Inspection(warnings=[say("warnings.compiled_untested")])
     if whole is None:
         return Inspection()
-    name, error = compiled.calls[root].compiler, whole.distance.error
+    found = _judged(measurement, compiled, whole)
+    if compiled.is_real_run_judged:
+        real = with_compiled_run(measurement, compiled.outputs)
+        found = found._replace(outputs=list(rows.outputs(real)))
+    return found
+
+
+def with_compiled_run(measurement: Measurement, outputs: Mapping[str, Array]) -> Measurement:
+    """What the call writes is left as the eager run wrote it."""
+    run = FreeRun((), measurement.limits)
+    run.distances = dict(measurement.plain.distances)
+    outputs = _named_as(measurement.calls[0], outputs)
+    for each in (b for b in measurement.finals if not b.slot.is_written):
+        actual = outputs.get(each.slot.name, np.empty((0, 0)))
+        run.distances[each.slot.key] = measurement.limits.distance(each.match, actual)
+    return replace(measurement, compiled=run)
+
+
+def _named_as(call: Call, outputs: Mapping[str, Array]) -> dict[str, Array]:
+    """A graph may return a tuple in the place of another container."""
+    names = [slot.name for slot in slots_of(call, "output") if not slot.is_written]
+    if outputs.keys() != set(names) and len(outputs) == len(names):
+        return dict(zip(names, outputs.values(), strict=True)) | dict(outputs)
+    return dict(outputs)
+
+
+def _judged(measurement: Measurement, compiled: _Compiled, whole: _Trial) -> Inspection:
+    sides, differs = measurement.sides, whole.differs
+    name, error = compiled.calls[whole.call].compiler, whole.distance.error
+    if compiled.is_real_run_judged and not measurement.fails:
+        differs = with_compiled_run(measurement, compiled.outputs).fails_at_the_end
     output, distance = whole.describe_output(), whole.describe_distance()
     told = say("forward.under_compiler", compiler=name, output=output, distance=distance)
     if not whole.limit.is_trusted:
         return Inspection([say("forward.compiled_run_is_random", compiler=name)])
-    if not whole.differs:
-        return Inspection([say("forward.compared_eagerly", text=told)])
+    if not differs:
+        kind = "exports.compared_by_node" if compiled.is_graph else "forward.compared_eagerly"
+        return Inspection([say(kind, text=told)])
     if error <= (allowed := sides.settings.accept.get(ACCEPT, 0)):
         paths = measurement.baseline_paths(each.call.module for each in compiled.innermost(whole))
         gap = AcceptedGap(pattern=ACCEPT, modules=paths, error=error, allowed=allowed)
@@ -121,19 +155,25 @@ class _Compiled:
         self._measurement, self._eager = measurement, eager
         self._settings = measurement.sides.settings
         precision = measurement.limits.target_precision
-        self._limits = Limits(eager, self._settings.tolerance, precision, precision)
+        tolerance, budget = self._settings.tolerance, self._settings.output_budget
+        self._limits = Limits(eager, tolerance, precision, precision, budget=budget)
         self.calls = eager.compiled_calls()
         self._tried: set[Call] = set()
+        self.outputs: dict[str, Array] = {}
+        """Of the whole model."""
+        self.is_graph = eager.structure.root.is_graph
+        is_wanted = self.is_graph or self._settings.output_budget is not None
+        self.is_real_run_judged = (
+            is_wanted and measurement.sides.isolates and not measurement.has_waived_layers
+        ) and not measurement.ties
+        """Against the baseline, where otherwise it is held to the eager run."""
 
     def trial(self, call: Call) -> _Trial | None:
         path = call.module.path or say("forward.the_target")
         self._settings.progress(say("forward.running_compiled", path=path))
-        outputs, trials = self._eager.run_compiled(call), []
+        outputs, trials = _named_as(call, self._eager.run_compiled(call)), []
+        self.outputs = self.outputs if call.parent else outputs
         fixed = frozenset(slots_of(call, "input"))
-        names = [slot.name for slot in slots_of(call, "output") if not slot.is_written]
-        if outputs.keys() != set(names) and len(outputs) == len(names):
-            # A graph may return a tuple in the place of another container.
-            outputs = dict(zip(names, outputs.values(), strict=True)) | outputs
         for slot in slots_of(call, "output"):
             if call.parent or not (
                 slot.is_written or is_ignored(self._settings, enclosing(slot.name))
@@ -175,7 +215,9 @@ class _Compiled:
         if inner:
             tried = len(self._tried.intersection(inner))
             evidence.append(say("forward.compiled_alone", calls=len(inner), tried=tried))
-        hint = say("forward.keep_out_of_graph")
+        hint = say(
+            "exports.turn_off_optimisations" if self.is_graph else "forward.keep_out_of_graph"
+        )
         if whole.distance.error < LARGEST_ACCEPTABLE:
             allowed = figure(1.5 * whole.distance.error)
             hint += say("forward.accept_compiled", name=ACCEPT, allowed=allowed)
@@ -192,7 +234,7 @@ class _Compiled:
                 "forward.compiled_by", compiler=compiler, type=module.type, distance=distance
             ),
             hint=hint,
-            changes=[Change(label=say("forward.eager_mode"))],
+            changes=[Change(label=say("forward.eager_mode"), is_fix=not self.is_graph)],
             is_certain=True,
             modules=self._measurement.baseline_paths([module]),
             target_modules=[module.path],

@@ -34,7 +34,7 @@ from pytest_accuracy.errors import CannotCheck, OurBug
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import AcceptedGap, Symptom
-from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.comparison import Comparison, Output
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.code import Place
@@ -74,6 +74,8 @@ class Inspection(NamedTuple):
     symptom: Symptom | None = None
     explain: Callable[[Lab], list[RootCause]] | None = None
     warnings: Sequence[str] = ()
+    outputs: Sequence[Output] = ()
+    """In the place of the result's own."""
 
 
 def inspect(
@@ -85,6 +87,7 @@ def inspect(
         result.notes += found.notes
         result.accepted += found.accepted
         result.warnings += found.warnings
+        result.outputs = list(found.outputs or result.outputs)
         if explain := found.explain:
             result.verdict, result.problem = "fail", None
             result.symptoms += filter(None, [found.symptom])

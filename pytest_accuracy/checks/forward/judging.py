@@ -2,11 +2,20 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from pytest_accuracy.checks.forward import compiled, low_precision, placement, state
-from pytest_accuracy.checks.forward.diagnosis import inspect, judged, with_operators_accepted
+from pytest_accuracy.checks.forward.diagnosis import (
+    Inspection,
+    inspect,
+    judged,
+    with_operators_accepted,
+)
+from pytest_accuracy.checks.forward.quantised import judging as quantised
 from pytest_accuracy.engine.judging.measure import measure
+from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.ties import ties_broken
 from pytest_accuracy.engine.sides import Sides, paired
 from pytest_accuracy.messages import say
@@ -16,8 +25,18 @@ from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.runner import ForwardRunner
 
+FURTHER_PASSES = state.inspect, placement.inspect, compiled.inspect
+
 
 def compare_sides(sides: Sides) -> Comparison:
+    if sides.quantised:
+        return quantised.judge(sides, partial(_compare, passes=FURTHER_PASSES[:-1]))
+    if sides.settings.output_budget is not None:
+        sides.settings = replace(sides.settings, layers=False)
+    return _compare(sides, FURTHER_PASSES)
+
+
+def _compare(sides: Sides, passes: Sequence[Callable[[Measurement], Inspection]]) -> Comparison:
     if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
         sides.settings = replace(sides.settings, tolerance="exact")
     with ties_broken(measure(sides)) as found:
@@ -27,7 +46,7 @@ def compare_sides(sides: Sides) -> Comparison:
         else:
             result = judged(measurement)
     # The layers may all agree, and the target still not be what the user asked to test.
-    for further_pass in (state.inspect, placement.inspect, compiled.inspect):
+    for further_pass in passes:
         inspect(result, measurement, further_pass)
     if sides.target.has_collectives and result.verdict == "fail":
         result.notes.append(say("forward.other_ranks"))

@@ -129,7 +129,8 @@ def _investigate(logic: _Logic | None, fault: LayerFault) -> list[Finding]:
 def _compare_dtypes(stack: ExitStack, measurement: Measurement) -> Inspection:
     sides, limits = measurement.sides, measurement.limits
     dtype, baseline = limits.precision, sides.baseline
-    if isinstance(sides.settings.tolerance, Tolerance) or not is_16_bit(limits.target_precision):
+    has_own_limit = isinstance(sides.settings.tolerance, Tolerance) or limits.budget is not None
+    if has_own_limit or not is_16_bit(limits.target_precision):
         return Inspection()  # The user has set a limit of their own, or the target is in float32.
     sides.settings.progress(say("forward.comparing_dtypes"))
     try:

@@ -17,13 +17,23 @@ def notes(measurement: Measurement) -> Iterator[str]:
     if sides.baseline.structure.root.training:
         yield say("forward.baseline_in_training")
     yield from _settings(measurement, blamed_modules(measurement))
+    if (budget := sides.settings.output_budget) is not None and not sides.quantised:
+        yield say("quantisation.only_outputs_judged", budget=budget)
     if sides.settings.weights != "check":
         yield say("forward.ran_on_baselines_weights", weights=sides.settings.weights)
     for side, runner in (("baseline", sides.baseline), ("target", sides.target)):
         called = {call.module for call in (measurement.calls if side == "target" else runner.calls)}
-        if idle := [
-            w.path for w in sides.links.unpaired(runner.structure) if w.owner not in called
-        ]:
+        if (root := runner.structure.root).is_function:
+            kind = (
+                "exports.onnx_without_layers"
+                if runner.structure.framework == "onnx"
+                else "exports.only_outputs"
+            )
+            yield say(kind, side=side, name=root.type)
+        unpaired = [] if sides.has_function else sides.links.unpaired(runner.structure)
+        if sides.has_graph and (alone := [w.path for w in unpaired if not w.tied_to]):
+            yield say("exports.folded_weights", side=side, weights=name_modules(alone))
+        elif idle := [w.path for w in unpaired if w.owner not in called]:
             yield say("warnings.one_sided_weights", side=side, weights=name_modules(idle))
         modules = (each for each in runner.structure.modules if each in called)
         if scripts := [each.path for each in modules if each.is_torchscript]:

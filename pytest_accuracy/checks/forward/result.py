@@ -30,6 +30,7 @@ def verdict_of(measurement: Measurement) -> Comparison:
         compared=len({call for call_match in judged if call_match for call in call_match.calls}),
         # A dump has no entry for the model itself.
         total=sum(bool(sides.isolates or c.inputs or c.outputs) for c in sides.baseline.calls),
+        only_outputs=any(s.structure.root.hides_layers for s in (sides.baseline, sides.target)),
         precision=measurement.limits.precision,
         outputs=list(rows.outputs(measurement)),
         accepted=list(_accepted(measurement)),
@@ -60,6 +61,8 @@ def verdict_of(measurement: Measurement) -> Comparison:
 def show_causes(result: Comparison) -> None:
     """Brings the headline, the rows and the first divergence up to date with the causes."""
     coverage = say("forward.compared", compared=result.compared, total=count(result.total, "layer"))
+    if result.only_outputs:
+        coverage = say("exports.only_outputs_compared")
     result.headline = with_count(result, coverage) if result.verdict == "fail" else coverage
     standing = [cause for cause in result.root_causes if cause.status != "refuted"]
     if first := result.first_divergence:

@@ -66,6 +66,8 @@ def _weights(measurement: Measurement) -> Iterator[str]:
     weights = (link.target for link in sides.differing_weights)
     if paths := [w.path for w in weights if w.owner not in blamed and w.path not in told]:
         yield say("warnings.weights_differ", weights=name_modules(paths))
+    if sides.has_function or sides.has_graph:
+        return
     for runner, calls in (
         (sides.baseline, sides.baseline.calls),
         (sides.target, measurement.calls),

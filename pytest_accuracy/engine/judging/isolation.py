@@ -14,7 +14,7 @@ from typing import Literal
 
 from pytest_accuracy.engine.judging.gaps import Distance
 from pytest_accuracy.engine.judging.limits import Limit, Limits
-from pytest_accuracy.engine.pairing.matcher import MOST_CONTENTS, Matcher
+from pytest_accuracy.engine.pairing.matcher import FOLDED, MOST_CONTENTS, Matcher
 from pytest_accuracy.engine.pairing.outputs import EffectPair, OutputPairing
 from pytest_accuracy.engine.pairing.slots import (
     TensorMatch,
@@ -175,7 +175,7 @@ class Isolation(Observer):
             is_mask = is_other_form_of_mask(match.read(), arrays[name])
             if is_mask or call_match.method == MOST_CONTENTS:
                 del matched[name]
-            elif call_match.method == "contents":
+            elif call_match.method in ("contents", FOLDED):
                 matched[name] = matcher.elsewhere(call, end, arrays[name]) or match
         return matched
 
@@ -212,7 +212,8 @@ class Isolation(Observer):
         found = estimated_difference(expected, actual, in_order, masks=not match.slots[0].is_final)
         if match.shape != actual.shape:
             found = replace(found, error=math.inf, problem="shape")
-        return Distance(found, 0.0 if self._limits.tolerance == "exact" else None)
+        allowed = 0.0 if self._limits.tolerance == "exact" else None
+        return self._limits.with_budget(Distance(found, allowed), match)
 
     def _follow_shapes(self, boundary: Boundary) -> bool:
         """An input of another shape spoils the rest of its caller, unless the callee absorbs it."""

@@ -72,6 +72,8 @@ class Limits:
     target_precision: str
     padding: Padding | None = None
     returns_logits: bool = False
+    budget: float | None = None
+    """The limit of what the model returns and writes, if the user has set one."""
 
     @property
     def precision(self) -> str:
@@ -93,6 +95,7 @@ class Limits:
         if found.error and found.problem != "shape" and (padded := self.padded(match)) is not None:
             actual = np.where(padded, expected.astype(actual.dtype), actual)
             found = replace(measure(actual), with_padding=found.error)
+        found = self.with_budget(found, match)
         is_judged = found.allowed is None and not is_16_bit(self.precision)
         if (
             slices
@@ -106,6 +109,10 @@ class Limits:
             if largest_slice_error(found.difference) > least:
                 return replace(found, slices=self._suspect_slices(match, expected, actual, least))
         return found
+
+    def with_budget(self, found: Distance, match: TensorMatch) -> Distance:
+        is_budgeted = self.budget is not None and match.slots[0].is_final
+        return replace(found, allowed=self.budget) if is_budgeted else found
 
     def padded(self, match: TensorMatch) -> Array | None:
         places = self.padding.places if self.padding else {}

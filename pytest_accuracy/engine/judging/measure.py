@@ -57,11 +57,23 @@ def screen(sides: Sides) -> Measurement:
     return _checked(found.with_boundaries(judge(found, each) for each in found.finals), policy)
 
 
+def isolated_once(sides: Sides) -> Measurement:
+    """Every pair of tensors with its error, and nothing judged yet."""
+    found = _isolate(sides, _limits(sides), Policy())
+    if found.crash:
+        found = _isolate(sides, found.limits, Policy(only_outputs=True))
+    if found.crash:
+        raise found.crash
+    require_matches(sides.settings, list(_ignorable(found)), say("engine.ignorable"))
+    return _checked(found, Policy(only_outputs=True))
+
+
 def _limits(sides: Sides) -> Limits:
     baseline, tolerance = sides.baseline, sides.settings.tolerance
     precision = precision_of(baseline.structure, baseline.calls)
     declared = sides.target.structure.main_dtype() or precision
-    return Limits(baseline, tolerance, precision, declared, None, sides.returns_logits)
+    budget = sides.settings.output_budget
+    return Limits(baseline, tolerance, precision, declared, None, sides.returns_logits, budget)
 
 
 def _measure(sides: Sides, policy: Policy, known_to_agree: Set[Key]) -> Measurement:

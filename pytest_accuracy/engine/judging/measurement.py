@@ -43,6 +43,8 @@ class Measurement:
     """The target's modules in which it was made to choose among tied scores as the baseline did."""
     own_choices: FreeRun | None = None
     """The plain run without that."""
+    compiled: FreeRun | None = None
+    """The plain run of an exported or compiled target, whose other runs are eager."""
     _free_runs: dict[object, FreeRun] = field(default_factory=dict, repr=False)
 
     def with_boundaries(self, changed: Iterable[Boundary]) -> Measurement:
@@ -152,14 +154,21 @@ class Measurement:
     @property
     def plain(self) -> FreeRun:
         """The target as its user calls it, with nothing replaced."""
-        if self.own_choices:
-            return self.own_choices
+        if own := self.compiled or self.own_choices:
+            return own
         return self._run((), (), ()) if self.sides.isolates else self.free
 
     @cached_property
     def free(self) -> FreeRun:
         """The free run, except for what the user has accepted or ignores."""
+        if self.compiled and not (self.ties or self.has_waived_layers):
+            return self.compiled
         return self.free_run(())
+
+    @property
+    def has_waived_layers(self) -> bool:
+        waived = self.having("accepted", "ignored", "untrusted")
+        return any(not each.is_final or each.state == "accepted" for each in waived)
 
     @property
     def with_faults_replaced(self) -> FreeRun:

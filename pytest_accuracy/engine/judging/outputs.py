@@ -170,12 +170,16 @@ class OutputJudge:
                 self.warnings.append(say("warnings.never_stored", names=_listed(new)))
             unpaired = {name: part for name, part in unpaired.items() if name not in new}
         items = _Items(own, other)
+        # Whoever has named the outputs of an ONNX file has chosen which of them it has.
+        is_chosen = self._sides.target.structure.framework == "onnx" and not any(
+            step.is_position for part in other.effect.parts.values() for step in part.steps[:1]
+        )
         wrong = [
             name
             for name, part in unpaired.items()
             if items.is_one_of_many(name)
             or _comes_too_early(part, own)
-            or (own.side == "baseline" and _is_expected(part, other))
+            or (own.side == "baseline" and _is_expected(part, other) and not is_chosen)
         ]
         if wrong and own.side == "baseline":
             names = list(

@@ -5,6 +5,7 @@ Its real inputs cannot be replaced, so it is called once more, on the baseline's
 
 from __future__ import annotations
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 
@@ -13,7 +14,7 @@ from pytest_accuracy.engine.judging.measurement import Measurement, judge
 from pytest_accuracy.engine.pairing.slots import tensor_matches
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.traces.calls import Call, End, Slot, slots_of
-from pytest_accuracy.traces.runner import Observer, Replacement, Seen
+from pytest_accuracy.traces.runner import ForwardRunner, Observer, Replacement, Seen
 
 
 def with_side_calls(found: Measurement) -> Measurement:
@@ -44,6 +45,13 @@ def with_side_calls(found: Measurement) -> Measurement:
             boundary = Boundary(slot, expected, distance, len(found.boundaries), actual)
             found = found.with_boundaries([judge(found, boundary)])
     return found
+
+
+def outputs_on(runner: ForwardRunner, call: Call) -> dict[str, Value]:
+    """Of a copy of one of its calls that has other inputs."""
+    observer = _Outputs(Store(math.inf))
+    runner.repeat(call, observer).without_crash()
+    return observer.values
 
 
 class _Outputs(Observer):

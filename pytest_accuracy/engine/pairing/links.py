@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from math import prod
+
+import numpy as np
 
 from pytest_accuracy.engine.pairing.forks import Branch
 from pytest_accuracy.numerics.dtypes import Array
@@ -12,6 +14,32 @@ from pytest_accuracy.numerics.layouts import Fusion, Shape, squeezed
 from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.traces.changes import LoadWeights
 from pytest_accuracy.traces.structure import Module, Structure, Weight, is_saved, role
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """A convolution or a Linear of the baseline, with the batch norm that follows it."""
+
+    layer: Mapping[str, Weight]
+    norm: Mapping[str, Weight]
+    """Both are by role."""
+    eps: float
+
+    def weight(self) -> Array:
+        kernel = self.layer["weight"].value.read()
+        return (kernel.T * self._factor()).T.astype(kernel.dtype)
+
+    def bias(self) -> Array:
+        shifted = _read(self.layer, "bias", 0) - _read(self.norm, "mean", 0)
+        bias = shifted * self._factor() + _read(self.norm, "bias", 0)
+        return bias.astype(self.layer["weight"].value.read().dtype)
+
+    def _factor(self) -> Array:
+        return _read(self.norm, "weight", 1) / np.sqrt(_read(self.norm, "variance", 1) + self.eps)
+
+
+def _read(weights: Mapping[str, Weight], part: str, default: float) -> Array:
+    return np.asarray(weights[part].value.read() if part in weights else default, np.float64)
 
 
 @dataclass(eq=False)
@@ -25,9 +53,12 @@ class Link:
     transpose_sources: bool = False
     transpose_target: bool = False
     """Each is set if that side stores its matrix as (in, out)."""
+    fold: Fold | None = None
 
     def expected(self) -> Array:
         """The baseline's values, laid out as the target stores them."""
+        if self.fold:
+            return self.fold.weight() if role(self.target)[1] == "weight" else self.fold.bias()
         arrays = [source.value.read() for source in self.sources]
         arrays = [array.squeeze().T if self.transpose_sources else array for array in arrays]
         array = self.fusion.apply(arrays, 0) if self.fusion else arrays[0]

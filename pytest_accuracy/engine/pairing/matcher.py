@@ -31,13 +31,15 @@ WINDOW = 48  # How far from the last pair, in calls, a match is looked for by va
 LEAST_OVERLAP = 0.7
 MOST_CONTENTS = "most contents"
 """Such a pair may end elsewhere, so only the tensors that agree are its boundaries."""
+FOLDED = "folded"
+"""The target's layer stands for a layer and its batch norm, and may include the activation."""
 Arrays = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
 class CallMatch:
     calls: list[Call]
-    """Several where the target fuses them."""
+    """Several where the target fuses them, or folds one into the other."""
     method: str
     fusion: Fusion | None = None
 
@@ -126,7 +128,7 @@ class Matcher:
 
         It may lie beyond an activation or a sum, but never beyond a layer with weights.
         """
-        call_match = self.call_matches[call].call
+        call_match = self.call_matches[call].calls[0 if end == "input" else -1]
         middle = call_match.position if end == "input" else _last(call_match).position
         ends: tuple[End, End] = ("input", "output")
         options = (
@@ -203,6 +205,10 @@ class Matcher:
 
     def _by_own_weights(self, call: Call, own: list[Link], inputs: Arrays) -> CallMatch | None:
         link = own[0]
+        if fold := link.fold:
+            modules = fold.layer["weight"].owner, fold.norm["mean"].owner
+            calls = [each for module in modules for each in islice(self._free(module), 1)]
+            return CallMatch(calls, FOLDED) if calls[1:] else None
         owners = [source.owner for source in link.sources]
         held = frozenset().union(*(self._in_baseline[owner] for owner in owners))
         if held != self._in_target[call.module] and link.method != "data flow":

@@ -72,7 +72,8 @@ def tensor_matches(
     calls: list[Call], end: End, fusion: Fusion | None = None
 ) -> dict[str, TensorMatch]:
     if fusion is None or end == "input":
-        return {name: TensorMatch((Slot(calls[0], end, name),)) for name in calls[0].values(end)}
+        call = calls[0 if end == "input" else -1]
+        return {name: TensorMatch((Slot(call, end, name),)) for name in call.values(end)}
     slots = tuple(Slot(call, end, name) for call in calls for name in list(call.outputs)[:1])
     sizes = fusion.sizes if fusion.part is None else (sum(fusion.sizes),)
     for axis in (-1, 1):  # A dense layer's features, or a convolution's channels.

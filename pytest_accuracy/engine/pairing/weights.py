@@ -8,6 +8,7 @@ from math import prod
 
 import numpy as np
 
+from pytest_accuracy.engine.pairing.folding import link_folded
 from pytest_accuracy.engine.pairing.forks import Tracer, branches
 from pytest_accuracy.engine.pairing.links import Link, Links
 from pytest_accuracy.engine.pairing.names import Names, is_telling, pair_names
@@ -30,6 +31,8 @@ def pair_weights(
     """`survey_target` costs a forward pass, so it is called only if names and values fall short."""
     links = Links(_transposed(baseline, baseline_calls) | _transposed(target, []))
     names = pair_names(baseline, target, mapping, links)
+    if is_loaded:
+        link_folded(baseline, baseline_calls, target, links)
     by_value = _in_numbered_order(_equal_values(baseline, target, links)) if is_loaded else {}
     for module, match in names.equal.items():
         for link in links.by_role(match, module, "name"):
@@ -89,9 +92,13 @@ def _transposed(structure: Structure, calls: list[Call]) -> set[Module]:
         outputs = shapes.get(("", "bias"))
         if outputs is None and "embed" not in module.type.lower():
             outputs = widths.get(module)
-        if len(matrix) == 2 and not module.builtin and outputs == matrix[1:] != matrix[:1]:
+        if len(matrix) == 2 and _is_users(module) and outputs == matrix[1:] != matrix[:1]:
             types.add(module.type)
-    return {module for module in structure.modules if module.type in types and not module.builtin}
+    return {module for module in structure.modules if module.type in types and _is_users(module)}
+
+
+def _is_users(module: Module) -> bool:
+    return not module.builtin or module.is_graph
 
 
 def _equal_values(baseline: Structure, target: Structure, links: Links) -> dict[Weight, Link]:
@@ -140,7 +147,7 @@ def _by_fingerprint(structure: Structure) -> dict[tuple[float, ...], list[Weight
 def _link_siblings(links: Links) -> None:
     """A layer that is paired through one of its weights brings the others along."""
     for link in list(links.by_target.values()):
-        if not link.fusion:
+        if not (link.fusion or link.fold):
             for other in links.by_role(link.sources[0].owner, link.target.owner, link.method):
                 if role(other.target)[0] == role(link.target)[0]:
                     _add_if_free(other, links)

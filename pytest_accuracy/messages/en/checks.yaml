@@ -18,7 +18,6 @@ no_such_fixture: "{side}={given!r} names no fixture. Define it, or give a factor
 while_built: while it was built
 not_a_factory: "{side}={given!r} is neither a factory nor a fixture's name."
 factory_returned_none: The {side}'s factory returned None. It must return the model.
-not_a_model: The {side} is a {type}, not a model of {frameworks}. Wrap it in a Module or a Cell.
 other_framework: The {side} is a {framework} model, not {asked}.
 same_object: The baseline and the target are the same object, so nothing could differ. Build a model
   for each side.

@@ -28,6 +28,7 @@ from pytest_accuracy.traces.changes import (
     BypassLayer,
     Change,
     EditConstruction,
+    EditNodes,
     EditSource,
     IgnoreMixedPrecision,
     LoadWeights,
@@ -79,6 +80,16 @@ def _edit_construction(change: EditConstruction, model: Model) -> AbstractContex
 def _bypass_layer(change: BypassLayer, model: Model) -> AbstractContextManager[Any]:
     parts = {model.runtime.forward_method: lambda first, *_, **__: first}
     return attributes_set(model.natives[change.module], parts)
+
+
+@apply.register(EditNodes)
+@contextmanager
+def _edit_nodes(change: EditNodes, _model: Model) -> Iterator[None]:
+    with ExitStack() as stack:
+        for node, fields in change.nodes.items():
+            settings = {**node.settings, **fields.get("settings", {})}
+            stack.enter_context(attributes_set(node, {**fields, "settings": settings}))
+        yield
 
 
 @apply.register(SetModes)

@@ -15,6 +15,7 @@ from pytest_accuracy.numerics.values import Value
 from pytest_accuracy.runtimes import construction
 from pytest_accuracy.runtimes.arrays import is_array
 from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.quantised import QuantisedWeight
 from pytest_accuracy.runtimes.signatures import constructor_defaults, defaults_of
 from pytest_accuracy.source.frames import can_be_blamed, is_foreign, is_users_class
 from pytest_accuracy.traces.code import Callee, Config, Definition, ModuleCode
@@ -51,8 +52,10 @@ def describe(runtime: Runtime, root: Any) -> Description:
         if parent:
             parent.children.append(module)
         for name, tensor, weight_kind in runtime.own_weights(native):
-            if runtime.is_tensor(tensor) and all(name != each.name for each in module.weights):
+            is_weight = runtime.is_tensor(tensor) or isinstance(tensor, QuantisedWeight)
+            if is_weight and all(name != each.name for each in module.weights):
                 weight = _weight(runtime, module, name, tensor, weight_kind)
+                weight.stored_as = runtime.stored_as(native, name)
                 if first_use.setdefault(id(tensor), weight) is not weight:
                     weight.tied_to = first_use[id(tensor)]
                 module.weights.append(weight)
@@ -67,6 +70,9 @@ def describe(runtime: Runtime, root: Any) -> Description:
 
 
 def _weight(runtime: Runtime, owner: Module, name: str, tensor: Any, kind: WeightKind) -> Weight:
+    if isinstance(tensor, QuantisedWeight):
+        value, path = Value(tensor.shape, "float32", tensor.read), join(owner.path, name)
+        return Weight(path, owner, name, kind, value, tensor.device, grid=tensor.grid)
     try:
         shape = tuple(tensor.shape)
     except RuntimeError as error:

@@ -157,7 +157,7 @@ def require_range(runtime: Runtime, kernel: Kernel) -> None:
     def is_index(value: Any) -> bool:
         return runtime.is_tensor(value) and "int" in runtime.dtype_of(value)
 
-    if not INDEXES.search(kernel.name):
+    if runtime.checks_indices or not INDEXES.search(kernel.name):
         return
     arguments = list(kernel.arguments.values())
     if kernel.name == "Embedding":  # MindSpore's takes the ids first.

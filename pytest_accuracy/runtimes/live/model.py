@@ -15,6 +15,7 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pytest_accuracy.errors import CannotChange
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.values import Store, Value, digest
@@ -225,7 +226,11 @@ class Model:
         with ExitStack() as stack:
             for weight, value in change.values.items():
                 tensor = self.tensors[weight]
-                if change.with_dtype or runtime.is_expanded(tensor):
+                if weight.grid:
+                    old = store.keep(weight.value.read())
+                    tensor.write(value.read())
+                    stack.callback(lambda t=tensor, v=old: t.write(v.read()))  # type: ignore[misc]
+                elif change.with_dtype or runtime.is_expanded(tensor):
                     dtype = None if change.with_dtype else weight.value.dtype
                     new = runtime.to_tensor(value.read(), dtype, weight.device)
                     stack.callback(runtime.swap, tensor, runtime.swap(tensor, new))
@@ -241,6 +246,8 @@ class Model:
         if dtype is None:
             yield
             return
+        if any(each.grid for each in self.structure.weights):
+            raise CannotChange(say("quantisation.cannot_cast", side=self.side, dtype=dtype))
         with ExitStack() as stack:
             stack.callback(vars(self).update, dict(vars(self)))
             for weight in self.structure.weights:

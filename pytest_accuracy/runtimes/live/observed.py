@@ -11,13 +11,14 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.base import Kernel
 from pytest_accuracy.runtimes.crashes import our_own_code
+from pytest_accuracy.runtimes.exports import graph
 from pytest_accuracy.runtimes.live.kernels import ChangedKernels
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.walk import ENTRY, Tensors, Walk
 from pytest_accuracy.source.frames import place_of, user_frames
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import MOST_OPERATIONS, Call, End, Operation, word_of
-from pytest_accuracy.traces.changes import SwapOutputs
+from pytest_accuracy.traces.changes import KeepInFloat, SwapOutputs
 from pytest_accuracy.traces.runner import Observer, Replacement
 from pytest_accuracy.traces.structure import Module
 
@@ -50,6 +51,8 @@ class Observed(Walk):
         self.kernels = ChangedKernels(model)
         self._observer, self._store = observer, observer.operations_in
         self._position = -1
+        self._float_inputs: dict[Call, dict[str, Array]] = {}
+        self._in_float = {k: f for c in model.changes_of(KeepInFloat) for k, f in c.layers.items()}
         self.ties: list[Module] = []
 
     def skips(self, call: Call) -> bool:
@@ -64,6 +67,9 @@ class Observed(Walk):
             if replacement not in made:
                 made[replacement] = self._replace(tensors[name], replacement)
             new[name] = made[replacement]
+        if end == "input" and (call.module.path, call.index) in self._in_float:
+            given = {**tensors, **new}.items()
+            self._float_inputs[call] = {name: self.array(each).copy() for name, each in given}
         return new
 
     def _replace(self, tensor: Any, replacement: Replacement) -> Any:
@@ -85,6 +91,9 @@ class Observed(Walk):
 
     def _rerouted(self, call: Call, end: End, tensors: Tensors) -> dict[str, Any]:
         new: dict[str, Any] = {}
+        if end == "output" and call in self._float_inputs:
+            results = self._in_float[call.module.path, call.index](self._float_inputs.pop(call))
+            new = {name: self.runtime.like(tensors[name], each) for name, each in results.items()}
         if (call.parent, end) == (None, "output"):
             for change in self.model.changes_of(SwapOutputs):
                 new |= zip(change.names, map(tensors.get, change.names[::-1]), strict=True)
@@ -121,6 +130,7 @@ class Observed(Walk):
                 [self.model.definition(frame.f_code) for frame in frames],
                 self.runtime.device_of(next(iter(tensors.values()))),
                 kernel.spelling,
+                graph.running_node(),
             )
             self.operations.append(operation)
         return result

@@ -74,7 +74,7 @@ class Snapshot:
             for registry in self._runtime.registries(model.natives[module])
         ]
         room = PARAMETERS_COPIED
-        weights = (weight for module in part.walk() for weight in module.weights)
+        weights = (weight for module in part.walk() for weight in module.weights if not weight.grid)
         for weight in sorted(weights, key=lambda each: prod(each.value.shape)):
             is_parameter = weight.kind == "parameter"
             room -= prod(weight.value.shape) * is_parameter

@@ -17,7 +17,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
-from pytest_accuracy.runtimes.torch import compiling, devices, switches
+from pytest_accuracy.runtimes.torch import compiling, devices, quantised, switches
 from pytest_accuracy.runtimes.torch.collectives import TorchCollectives
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.code import ScriptWords
@@ -51,7 +51,7 @@ class TorchRuntime(Runtime):
         tensor = tensor.detach()
         if tensor.is_nested:
             tensor = tensor.to_padded_tensor(0)
-        elif tensor.is_quantized:
+        elif tensor.is_quantized or quantised.is_torchaos(tensor):
             tensor = tensor.dequantize()
         elif tensor.layout != torch.strided:
             tensor = tensor.to_dense()
@@ -79,6 +79,8 @@ class TorchRuntime(Runtime):
         return tensor.layout == torch.strided and 0 in tensor.stride()
 
     def layout_like(self, tensor: Any) -> Callable[[Any], Any]:
+        if tensor.is_quantized:
+            return quantised.layout_like(tensor)
         if (layout := tensor.layout) in (torch.strided, torch.jagged):
             return super().layout_like(tensor)
         is_blocked = layout in (torch.sparse_bsr, torch.sparse_bsc)
@@ -101,11 +103,15 @@ class TorchRuntime(Runtime):
                 weight.data.copy_(new)
 
     def children(self, module: Any) -> Mapping[str, Any]:
-        return module._modules
+        return {} if quantised.is_packed(module) else module._modules
 
     def own_weights(self, module: Any) -> Iterator[tuple[str, Any, WeightKind]]:
+        if quantised.is_packed(module):
+            yield from ((*each, "parameter") for each in quantised.packed_weights(module))
+            return
         for name, parameter in module._parameters.items():
-            yield name, parameter, "parameter"
+            is_quantised = quantised.is_torchaos(parameter)
+            yield name, quantised.of_torchao(parameter) if is_quantised else parameter, "parameter"
         for name, buffer in module._buffers.items():
             unsaved = name in module._non_persistent_buffers_set
             yield name, buffer, "constant" if unsaved else "buffer"
