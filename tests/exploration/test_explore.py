@@ -309,3 +309,30 @@ def test_both_checks_through_pytest_with_their_configuration_and_panels(pytester
     assert [rule["name"] for rule in tests[1]["checks"][0]["rules"]] == ["batch"]
     page = (pytester.path / "out/report.html").read_text("utf-8")
     assert "觸發錯誤的條件" in page and "沒有基準" in page and "無法繪製此面板" not in page
+
+
+def test_a_write_that_changes_no_weight_is_no_state():
+    class Rescaling(nn.Linear):
+        def forward(self, x):
+            self.weight.div_(1)
+            return super().forward(x)
+
+    baseline, target = Rescaling(4, 4), nn.Linear(4, 4)
+    target.load_state_dict(baseline.state_dict())
+    assert (
+        Accuracy(baseline=baseline, target=target, cases=3).explore(torch.randn(2, 4)).warnings
+        == []
+    )
+
+
+def test_a_scatter_along_an_axis_is_not_taken_for_an_index_out_of_range():
+    class Scatters(nn.Module):
+        def forward(self, x):
+            return x.scatter(1, torch.full((len(x), 1), 5), x[:, :1])
+
+    class Port(ms.nn.Cell):
+        def construct(self, x):
+            index = ms.Tensor(np.full((len(x), 1), 5))
+            return ms.ops.tensor_scatter_elements(x, index, x[:, :1], 1)
+
+    Accuracy(baseline=Scatters(), target=Port(), cases=3).explore(Spec("batch 8"))

@@ -132,3 +132,12 @@ def test_a_rule_that_is_asked_for_and_cannot_be_checked_is_an_error():
     assert result.verdict == "error" and "does not return a cache" in result.headline
     with pytest.raises(CannotCheck, match="must be a list with some of batch"):
         Accuracy(rules="batch")
+
+
+def test_the_batch_rule_says_nothing_of_padded_positions():
+    class MasksOnlyBatches(nn.Linear):
+        def forward(self, x, attention_mask):
+            return super().forward(x * attention_mask[..., None] if len(x) > 1 else x)
+
+    inputs = torch.randn(2, 5, 4), torch.tensor([[1, 1, 1, 1, 1], [1, 1, 1, 0, 0]])
+    assert invariants(MasksOnlyBatches(4, 4), *inputs, rules=["batch"]).verdict == "pass"

@@ -53,7 +53,10 @@ class Rules:
         if not (batch := self._batch):
             raise NotApplicable(say("invariants.no_batch"))
         size = batch.usual if batch.usual > 1 else 3
-        whole = self._arrays(Variation().at(batch, size))
+        # What a model returns at padded positions is no result, and padding has its own rule.
+        mask = self._example.mask
+        is_padded = bool(mask and mask.role == "mask" and mask.array.min() != mask.array.max())
+        whole = self._arrays(Variation(seed=2 * is_padded).at(batch, size))
         four = self._arrays(Variation(seed=1).at(batch, 4))
         for words, arrays, start, end, times in (
             (say("invariants.first_sample", size=size), whole, 0, 1, size),

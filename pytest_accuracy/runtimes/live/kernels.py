@@ -171,10 +171,12 @@ def require_range(runtime: Runtime, kernel: Kernel) -> None:
         key = tree.rebuild(rest[0], runtime.is_tensor, lambda _, each: runtime.to_array(each))
     elif isinstance(rest[0], list | tuple):  # torch's form: None for an axis that is kept whole.
         key = tuple(slice(None) if each is None else runtime.to_array(each) for each in rest[0])
-    elif re.search("Nd|^TensorScatter", kernel.name):
+    elif re.search("Nd|^TensorScatter(?!Elements)", kernel.name):
         key = tuple(np.moveaxis(indices[0], -1, 0))
     else:
         axes = [each for each in rest if type(each) is int and "mbedding" not in kernel.name]
+        if not axes and kernel.name.endswith("Elements"):
+            return  # Its axis is an attribute, which cannot be seen here.
         axis = axes[0] % len(table.shape) if axes else 0
         key = (*[slice(None)] * axis, np.unique(indices[0]))
     np.broadcast_to(False, tuple(table.shape))[key]

@@ -165,14 +165,24 @@ class Snapshot:
             read = (lambda: tensor) if is_numpy else partial(self._runtime.to_array, tensor)
             copy = self._store.keep(read())
             put_back = partial(self._put_back, tensor, copy.read)
-            self._add(owner, tensor, lambda: not _is_equal(copy.read(), read()), put_back)
+            version = None if is_numpy else self._runtime.version_of(tensor)
+
+            def has_changed() -> bool:
+                # A write that changes no value would look like a change in a run without a copy.
+                if not (
+                    is_numpy or self._copies_all or self._runtime.version_of(tensor) == version
+                ):
+                    writes.tensors[id(tensor)] = tensor
+                return not _is_equal(copy.read(), read())
+
+            self._add(owner, tensor, has_changed, put_back)
         elif not is_numpy:
-            version = partial(self._runtime.version_of, tensor)
-            before, path = version(), f"{owner[0].path}.{owner[1]}".lstrip(".")
+            current = partial(self._runtime.version_of, tensor)
+            before, path = current(), f"{owner[0].path}.{owner[1]}".lstrip(".")
             self._add(
                 owner,
                 tensor,
-                lambda: version() != before,
+                lambda: current() != before,
                 lambda: writes.unrestored.setdefault(path),
             )
 
