@@ -32,7 +32,7 @@ def investigate(fault: LayerFault) -> list[Finding]:
     otherwise = partial(unexplained, fault)
     if isinstance(fault, InputFault):
         return prove(fault, inputs.differences(fault), otherwise=otherwise)
-    if fault.target.structure.root.is_function:
+    if fault.sides.has_function:
         return exports.of_function(fault)
     if fault.target.structure.root.is_graph and fault.can_experiment:
         return exports.of_graph(fault)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass, field
@@ -41,6 +42,17 @@ def _require_weights(target: Model, setting: str) -> None:
         raise CannotCheck(say("exports.cannot_load_weights", setting=setting))
     if frozen := [each.path for each in modules if target.runtime.is_frozen(natives[each])]:
         raise CannotCheck(say("checks.frozen", modules=name_modules(frozen), setting=setting))
+
+
+def _require_no_arguments(factory: Any, side: Side) -> None:
+    if inspect.isfunction(factory):
+        try:
+            inspect.signature(factory, follow_wrapped=False).bind()
+        except TypeError as error:
+            name = factory.__name__.strip("<>").replace("lambda", "function")
+            raise CannotCheck(
+                say("exports.factory_takes_arguments", side=side, name=name, error=error)
+            ) from None
 
 
 @dataclass
@@ -185,6 +197,7 @@ class Context:
                 return factory
             if not callable(factory):
                 raise CannotCheck(say("checks.not_a_factory", side=side, given=given))
+            _require_no_arguments(factory, side)
             built = construction.from_factory(factory)
         if built is None:
             raise CannotCheck(say("checks.factory_returned_none", side=side))

@@ -48,8 +48,10 @@ TIE = 3
 WEIGHT_STEPS = 0.72
 """In quantisation steps: the root mean square error of a weight's worst row. Rounding gives 0.29
 and never over 0.5; a zero point that is off by one gives 1.04."""
-QUANTISATION_NOISE = 5
+QUANTISATION_NOISE = 4
 """A layer's limit, in the error that its step sizes predict. docs/quantisation.md has figures."""
+STATIC_NEAR = 0.1
+"""As NEAR, where the tensors between the layers are quantised too."""
 DYNAMIC_LEVELS = 127
 """The fewest steps into which dynamic quantisation divides the range of an input."""
 

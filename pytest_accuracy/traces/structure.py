@@ -60,6 +60,11 @@ class Weight:
     def __repr__(self) -> str:
         return f"Weight({self.path})"
 
+    @property
+    def is_static(self) -> bool:
+        """Its layer takes and gives quantised tensors."""
+        return self.grid is not None and self.grid.activations == "static"
+
 
 @dataclass(eq=False)
 class Module:

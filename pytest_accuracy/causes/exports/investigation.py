@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from pytest_accuracy.causes import weights
+from pytest_accuracy.causes import mode, weights
 from pytest_accuracy.causes.exports import nodes
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.layer_fault import LayerFault
@@ -41,16 +41,21 @@ def where_stored(weight: Weight) -> str | None:
 
 
 def of_function(fault: LayerFault) -> list[Finding]:
+    """Where either side is one, there are no layers to pair."""
     boundary, relation = fault.boundary, None
     if boundary.actual and not boundary.distance.problem and fault.baseline.can(Ability.TENSORS):
         relation = relate(fault.expected, boundary.actual.read(), fault.limit)
-    summary = sentences(fault.measured()[0], say("causes.it_is", words=relation.words) if relation else None)
+    function = next(s for s in (fault.target, fault.baseline) if s.structure.root.is_function)
     hypothesis = Hypothesis(
         kind="only_outputs",
+        mistake=(function.side, function.structure.root.type),
         domain="model",
-        summary=summary,
-        hint=say("exports.return_model_itself"),
-        checks=[say("exports.cannot_look_inside", name=fault.target.structure.root.type)],
+        summary=sentences(
+            fault.measured()[0], say("causes.it_is", words=relation.words) if relation else None
+        ),
+        hint=say("exports.return_model_itself", side=function.side),
+        checks=[say("exports.cannot_look_inside", name=function.structure.root.type)],
         confidence=0.1,
     )
-    return [Finding(hypothesis, fault)]
+    modes = () if function is fault.target else mode.differences(fault)
+    return prove(fault, modes, otherwise=lambda _obstacle: hypothesis)

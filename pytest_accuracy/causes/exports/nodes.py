@@ -119,14 +119,13 @@ def _stated_values(fault: LayerFault, setting: Setting) -> Iterator[Any]:
     ]
     if isinstance(value, float):
         numbers = baseline_numbers(operations, module)
-        found: list[Any] = [*numbers, *(each**0.5 for each in numbers if 1e-3 < each < 1e3)]
+        numbers += [each**0.5 for each in numbers if 1e-3 < each < 1e3]
+        found: list[Any] = [float(f"{each:.8g}") for each in numbers]
     elif isinstance(value, list | tuple) and all(type(each) is int for each in value):
         lists = ([each] if type(each) is int else each for each in known)
         sizes = (list(each) for each in lists if isinstance(each, list | tuple) and each)
         # ONNX states a padding for each edge, and torch for each axis or for all at once.
-        found = [
-            each * (len(value) // len(each)) for each in sizes if len(value) % len(each) == 0
-        ]
+        found = [each * (len(value) // len(each)) for each in sizes if len(value) % len(each) == 0]
         found = [each for each in found if all(type(n) is int and abs(n) <= 64 for n in each)]
     else:
         found = [each for each in known if type(each) is type(value) and type(each) is not int]
@@ -184,7 +183,6 @@ def _with_setting(fault: LayerFault, setting: Setting, wanted: Any) -> Hypothesi
 
 
 def _other_operations(fault: LayerFault, node: Node) -> Iterator[Hypothesis]:
-    words = {"node": node.name, "baseline": _baseline_name(fault), "operator": node.operator}
     for other in other_operators(node.operator):
         yield _about(
             fault,
@@ -192,7 +190,13 @@ def _other_operations(fault: LayerFault, node: Node) -> Iterator[Hypothesis]:
             kind="node_operator",
             mistake=(node.operator, other),
             domain="model",
-            summary=say("exports.operator_differs", other=other, **words),
+            summary=say(
+                "exports.operator_differs",
+                other=other,
+                node=node.name,
+                baseline=_baseline_name(fault),
+                operator=node.operator,
+            ),
             hint=say("exports.replace_or_export", operator=node.operator, other=other),
             changes=[
                 EditNodes(
@@ -240,10 +244,10 @@ def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:
     theirs: list[Operation] = []
     with fault.lab.contained():
         suspects, theirs = _suspects(fault), fault.baseline_operations
-    words = {"baseline": _baseline_name(fault), "error": figure(fault.error)}
-    summary = say("exports.step_is_missing", **words)
+    name, error = _baseline_name(fault), figure(fault.error)
+    summary = say("exports.step_is_missing", baseline=name, error=error)
     if suspects:
-        summary = say("exports.nodes_differ", node=suspects[0].name, **words)
+        summary = say("exports.nodes_differ", node=suspects[0].name, baseline=name, error=error)
     steps = (
         ("baseline", [each.name for each in theirs]),
         ("target", [n.operator for n in suspects]),

@@ -94,8 +94,9 @@ def _judged(measurement: Measurement, compiled: _Compiled, whole: _Trial) -> Ins
     if not whole.limit.is_trusted:
         return Inspection([say("forward.compiled_run_is_random", compiler=name)])
     if not differs:
-        kind = "exports.compared_by_node" if compiled.is_graph else "forward.compared_eagerly"
-        return Inspection([say(kind, text=told)])
+        if compiled.is_graph and compiled.is_real_run_judged:
+            return Inspection([say("exports.compared_by_node", runtime=name)])
+        return Inspection([say("forward.compared_eagerly", text=told)])
     if error <= (allowed := sides.settings.accept.get(ACCEPT, 0)):
         paths = measurement.baseline_paths(each.call.module for each in compiled.innermost(whole))
         gap = AcceptedGap(pattern=ACCEPT, modules=paths, error=error, allowed=allowed)

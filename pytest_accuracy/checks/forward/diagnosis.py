@@ -238,6 +238,8 @@ def _name_inner_module(group: list[Finding]) -> None:
     fault, hypothesis = group[0].fault, group[0].hypothesis
     if not isinstance(fault, LayerFault) or not fault.can_experiment:
         return
+    if fault.sides.has_function or fault.segment.scope.module.hides_layers:
+        return
     with fault.lab.contained():
         fault.lab.require_time()
         outer = hypothesis.seen_as

@@ -74,6 +74,7 @@ class Limits:
     returns_logits: bool = False
     budget: float | None = None
     """The limit of what the model returns and writes, if the user has set one."""
+    least_near: float = 0.0
 
     @property
     def precision(self) -> str:
@@ -81,7 +82,7 @@ class Limits:
 
     @property
     def near(self) -> float:
-        return near(self.precision)
+        return max(near(self.precision), self.least_near)
 
     def distance(
         self, match: TensorMatch, actual: Array, expected: Array | None = None, slices: bool = True

@@ -19,6 +19,7 @@ from pytest_accuracy.engine.judging.summarised_parts import has_whole_target, wi
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.thresholds import STATIC_NEAR
 from pytest_accuracy.traces.calls import Call, Key
 
 MOST_ISOLATED_RUNS = 8
@@ -59,7 +60,8 @@ def screen(sides: Sides) -> Measurement:
 
 def isolated_once(sides: Sides) -> Measurement:
     """Every pair of tensors with its error, and nothing judged yet."""
-    found = _isolate(sides, _limits(sides), Policy())
+    is_static = any(each.is_static for each in sides.quantised)
+    found = _isolate(sides, replace(_limits(sides), least_near=STATIC_NEAR * is_static), Policy())
     if found.crash:
         found = _isolate(sides, found.limits, Policy(only_outputs=True))
     if found.crash:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from itertools import pairwise
+
+import numpy as np
 
 from pytest_accuracy.engine.pairing.links import Fold, Link, Links
 from pytest_accuracy.numerics.difference import sampled_error
+from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.summaries import Summarised
 from pytest_accuracy.numerics.thresholds import FOLDED_WEIGHT
 from pytest_accuracy.traces.calls import Call
@@ -22,25 +25,31 @@ def link_folded(baseline: Structure, calls: list[Call], target: Structure, links
     if any(isinstance(w.value, Summarised) for w in (*baseline.weights[:1], *target.weights[:1])):
         return
     free = [own for own in map(_by_role, target.modules) if own.keys() == {"weight", "bias"}]
-    for fold in dict.fromkeys(_folds(calls)):
-        source = fold.layer["weight"]
-        folded, unfolded = fold.weight(), source.value.read()
-        alike = (own for own in free if own["weight"].value.shape == source.value.shape)
-        errors = [(sampled_error(folded, own["weight"].value.read()), own) for own in alike]
-        error, own = min(errors, key=lambda each: each[0], default=(FOLDED_WEIGHT, {}))
-        if error >= FOLDED_WEIGHT or source in links:
+    for fold in _folds(calls):
+        source, folded = fold.layer["weight"], {"weight": fold.weight(), "bias": fold.bias()}
+        alike = [own for own in free if own["weight"].value.shape == source.value.shape]
+        own = min(alike, key=lambda each: _errors(folded, each), default=None)
+        if own and min(_errors(folded, own)) >= FOLDED_WEIGHT:
+            # In a graph it cannot be a port's own layer, so with wrong values its name will do.
+            paths = source.owner.path, fold.norm["mean"].owner.path
+            owners = ((each, each["weight"].owner) for each in alike)
+            own = next((each for each, m in owners if m.is_graph and m.path in paths), None)
+        if own is None or source in links or own["weight"] in links:
             continue
-        # Without a scale of its own a norm may fold to nearly nothing, so the bias counts too.
-        bias = own["bias"].value.read()
-        before = fold.layer["bias"].value.read() if "bias" in fold.layer else None
-        is_unfolded = sampled_error(unfolded, own["weight"].value.read()) <= error and (
-            before is None or sampled_error(before, bias) < sampled_error(fold.bias(), bias)
-        )
-        if not is_unfolded and own["weight"] not in links:
+        unfolded = {part: weight.value.read() for part, weight in fold.layer.items()}
+        unfolded.setdefault("bias", np.zeros_like(folded["bias"]))
+        if max(_errors(unfolded, own)) >= min(FOLDED_WEIGHT, max(_errors(folded, own))):
             free.remove(own)
             others = [w for w in (*fold.norm.values(), *fold.layer.values()) if w is not source]
             links.add(Link(own["weight"], [source], "folded", is_certain=True, fold=fold))
             links.add(Link(own["bias"], others, "folded", is_certain=True, fold=fold))
+
+
+def _errors(expected: Mapping[str, Array], own: Mapping[str, Weight]) -> list[float]:
+    """The smaller first, so that a layer with one wrong weight is still found by the other."""
+    errors = [sampled_error(expected[part], own[part].value.read()) for part in own]
+    is_telling = expected["bias"].any()
+    return sorted(errors) if is_telling else [max(errors)] * 2
 
 
 def _by_role(module: Module) -> dict[str, Weight]:

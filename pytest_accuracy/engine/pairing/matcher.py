@@ -291,6 +291,8 @@ class Matcher:
     def _is_wrapper(self, module: Module) -> bool:
         """Whether all its weights are in one layer that it calls."""
         holders = (c for c in module.children if self._in_target[c] == self._in_target[module])
+        # A folded layer stands for two of the baseline's, so its parent is the one that holds both.
+        holders = (c for c in holders if not any(link.fold for link in self._links.of(c)))
         return any(not _is_collection(child) or self._is_wrapper(child) for child in holders)
 
     def _by_most_contents(self, module: Module, inputs: Arrays) -> CallMatch | None:

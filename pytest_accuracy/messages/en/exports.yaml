@@ -1,6 +1,8 @@
 # Opening a target
 not_a_model: The {side} is a {type}, which cannot be run. A factory must return a model of
   {frameworks}, an exported program, an ONNX file's path, an ONNX Runtime session or a function.
+factory_takes_arguments: "The {side}'s factory is called without arguments, but it is {error}. Give
+  that argument a default. If the function is itself the model, write `{side}=lambda: {name}`."
 onnx_not_installed: The {side} is an ONNX model, but {name} is not installed. Install this plugin's
   `onnx` extra, or run `pip install onnx onnxruntime`.
 no_such_file: The {side}'s ONNX file {path} does not exist. A relative path starts at the current
@@ -22,11 +24,12 @@ only_outputs: The {side} is the callable {name}, so only its outputs were compar
 onnx_without_layers: The {side}'s {name} has a graph that does not say which modules it was exported
   from, or that cannot be run one node at a time. So only its outputs were compared.
 only_outputs_compared: only the outputs compared
-compared_by_node: The layers were compared by running the graph's nodes one at a time. {text}
+compared_by_node: The layers were compared by running the graph's nodes one at a time. The outputs
+  are those of the untouched graph in {runtime}.
 folded_weights: The {side}'s weights {weights} have no match, as when an exporter folds them into
   constants or drops them. They were compared only through the layers' results.
 cannot_look_inside: No layer could be tested, since only the outputs of {name} can be seen.
-return_model_itself: To find the layer, let the factory return the model itself, or a graph from
+return_model_itself: To find the layer, let the {side}'s factory return the model itself, or a graph from
   torch.export or torch.onnx.export. If the target is meant to be lossy, give it a budget with
   `tolerance=Tolerance(output=...)`.
 turn_off_optimisations: The nodes are right when they run one at a time. Create the session with a

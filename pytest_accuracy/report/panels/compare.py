@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
-from pytest_accuracy.results.comparison import Comparison, Layer, TensorDetail
+from pytest_accuracy.results.comparison import Comparison, Layer, QuantisedLayer, TensorDetail
 from pytest_accuracy.results.text import name_modules
 
 TONES: dict[str, b.Tone] = {"ok": "good", "fault": "bad", "accepted": "warn", "untrusted": "warn"}
@@ -19,6 +19,8 @@ def sections(check: Comparison, t: Labels) -> list[b.Section]:
     found = []
     if check.layers or check.outputs:
         found.append(b.Section(t("Error by layer"), list(_errors(check, t))))
+    if check.quantised:
+        found.append(b.Section(t("Quantised layers"), _quantised(check.quantised, t)))
     for position, tensor in enumerate(check.tensors[:MOST_TENSORS]):
         title = t("Where the error sits in {name}", name=tensor.module or t("the model"))
         found.append(b.Section(title, _tensor(tensor, t), folded=position > 0, in_markdown=False))
@@ -52,6 +54,28 @@ def _errors(check: Comparison, t: Labels) -> Iterator[b.Block]:
             verdict = good if output.within_limit else b.Badge(t("over the limit"), "bad")
             rows.append([b.Name(output.name), output.error, output.limit, verdict])
         yield b.Table([t("Model output"), t("Error"), t("Limit"), t("Result")], rows)
+
+
+def _quantised(layers: list[QuantisedLayer], t: Labels) -> list[b.Block]:
+    head = [t("Layer"), t("Format"), t("Cost at the output"), t("Own error"), t("Expected error")]
+    kept = b.Badge(t("keep in float"), "warn")
+    rows: list[list[b.Cell]] = [
+        [
+            b.Name(each.module or each.target_module),
+            each.format,
+            each.output_cost,
+            each.own_error,
+            each.expected_error,
+            kept if each.keep_in_float else None,
+        ]
+        for each in layers
+    ]
+    words = t(
+        "The cost is the error at the model's output when only this layer is quantised. It is "
+        "measured when the output is over its limit. The expected error is what the layer's step "
+        "sizes predict."
+    )
+    return [b.Table([*head, t("Advice")], rows), b.Text(words)]
 
 
 def _walk(layers: list[Layer]) -> Iterator[tuple[int, Layer, bool]]:

@@ -60,6 +60,8 @@ def describe(runtime: Runtime, root: Any) -> Description:
                     weight.tied_to = first_use[id(tensor)]
                 module.weights.append(weight)
                 found.tensors[weight] = tensor
+        if parent and any(each.grid for each in module.weights):
+            module.training = parent.training  # A quantiser leaves its new layers in training mode.
         for name, child in _children(runtime, native):
             if id(child) not in modules:
                 visit(child, join(path, name), module)

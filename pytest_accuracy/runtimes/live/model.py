@@ -21,7 +21,7 @@ from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.values import Store, Value, digest
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes import construction
-from pytest_accuracy.runtimes.arrays import as_array, is_array
+from pytest_accuracy.runtimes.arrays import as_array, as_arrays, is_array
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported, our_own_code
 from pytest_accuracy.runtimes.live.describing import callee_of, describe
@@ -155,8 +155,10 @@ class Model:
         return tree.rebuild(tree.detach(values, is_array), is_array, convert, objects=True)
 
     def to_arrays(self, values: Any) -> Any:
+        """A function may return the tensors of any framework."""
         runtime = self.runtime
-        return tree.rebuild(values, runtime.is_tensor, lambda _, t: runtime.to_array(t).copy())
+        own = tree.rebuild(values, runtime.is_tensor, lambda _, t: runtime.to_array(t).copy())
+        return as_arrays(own) if self.structure.root.is_function else own
 
     def run(self, args: Sequence[Any], kwargs: Mapping[str, Any], seed: int = SEED) -> Any:
         """A plain forward pass, compiled if the model is, with NumPy arrays in its output."""

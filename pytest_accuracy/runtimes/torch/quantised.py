@@ -23,6 +23,11 @@ def is_packed(module: Any) -> bool:
     return not is_scripted and not {"_packed_params", "_all_weight_values"}.isdisjoint(attributes)
 
 
+def is_stub(module: Any) -> bool:
+    """It only quantises a tensor, by a scale and a zero point that are no weights of the model."""
+    return type(module).__name__ == "Quantize" and type(module).__module__.startswith("torch.ao")
+
+
 def is_torchaos(tensor: Any) -> bool:
     return type(tensor).__module__.startswith("torchao") and isinstance(tensor, torch.Tensor)
 

@@ -109,6 +109,8 @@ class TorchRuntime(Runtime):
         if quantised.is_packed(module):
             yield from ((*each, "parameter") for each in quantised.packed_weights(module))
             return
+        if quantised.is_stub(module):
+            return
         for name, parameter in module._parameters.items():
             is_quantised = quantised.is_torchaos(parameter)
             yield name, quantised.of_torchao(parameter) if is_quantised else parameter, "parameter"

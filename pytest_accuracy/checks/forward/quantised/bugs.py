@@ -17,6 +17,7 @@ from pytest_accuracy.engine.judging.gaps import Gap, worst
 from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.limits import Limit
 from pytest_accuracy.engine.judging.measurement import Measurement
+from pytest_accuracy.engine.judging.outputs import Mismatch
 from pytest_accuracy.engine.judging.weights import errors_in_steps, steps_off, weight_error
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
@@ -37,6 +38,16 @@ def judged_outputs(layer: LayerCall) -> Iterator[Boundary]:
         if is_fault or math.isfinite(limit):
             shown = limit if math.isfinite(limit) else boundary.error
             yield replace(boundary, limit=Limit(shown), state="fault" if is_fault else "ok")
+
+
+def unseen_faults(layer: LayerCall) -> Iterator[Mismatch]:
+    """Wrong weights of a layer whose own output cannot be compared, such as one in integers."""
+    is_seen = layer.outputs and layer.call.parent
+    for link in (each for each in _wrong_links(layer) if each.target.grid and not is_seen):
+        found, module = _wrongly_quantised(link), link.target.owner.position
+        yield Mismatch(
+            f"weight_{found.kind}", [link.target.path], found.summary, found.hint, module
+        )
 
 
 def _limit(layer: LayerCall) -> float:

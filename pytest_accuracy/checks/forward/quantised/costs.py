@@ -13,10 +13,10 @@ from pytest_accuracy.checks.forward.quantised.layers import LayerCall, keeping_i
 from pytest_accuracy.engine.conclude import conclude
 from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.free_run import FreeRun
-from pytest_accuracy.engine.judging.gaps import Gap, worst
+from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.lab import Lab
-from pytest_accuracy.engine.prove import closes, prove
+from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import RootCause
@@ -29,6 +29,8 @@ from pytest_accuracy.traces.structure import Module
 
 ROOM = 1.5
 """A suggested budget is this many times the error, which varies with the input."""
+ROOM_IN_A_GRAPH = 1.1
+"""A graph that is quantised anew is fused in another way, so each rounding falls anew."""
 LARGE_ERROR = 0.2
 MOST_LISTED = 5
 
@@ -46,8 +48,9 @@ class _OutputFault(Fault):
 
 
 def _output_gap(found: Measurement, run: FreeRun) -> Gap:
+    """The largest, since one budget must allow them all."""
     gaps = (found.free_gap(each, run) for each in found.finals if each.state != "ignored")
-    return worst(gaps) or Gap("", 0.0, 0.0)
+    return max(gaps, key=lambda each: (each.is_fault, each.error))
 
 
 def described(layers: Sequence[LayerCall]) -> str:
@@ -75,7 +78,7 @@ def causes(
         measurement=found,
     )
     by_module: dict[Module, list[LayerCall]] = {}
-    for layer in (each for each in layers if each.can_run_in_float):
+    for layer in (each for each in layers if each.outputs):
         by_module.setdefault(layer.call.module, []).append(layer)
     with lab.contained():
         for module, calls in by_module.items() if sides.baseline.can(Ability.ISOLATE) else ():
@@ -83,7 +86,8 @@ def causes(
                 costs[module] = lab.experiment(
                     module.path, partial(_cost, found, calls), fault.seconds
                 )
-    ranked = sorted(by_module, key=lambda each: -(costs.get(each) or 0.0))
+    movable = (m for m, calls in by_module.items() if all(each.can_run_in_float for each in calls))
+    ranked = sorted(movable, key=lambda each: -(costs.get(each) or 0.0))
     kept: list[Module] = []
     if sides.settings.output_budget is not None:
         with lab.contained():
@@ -129,7 +133,7 @@ def _cost(found: Measurement, calls: list[LayerCall]) -> float:
     for layer in calls:
         for each in (boundary for boundary in layer.outputs if boundary.actual):
             assert each.actual is not None
-            match = layer.matches[each.slot.name]
+            match = each.match
             arrays = match.as_baselines(each.actual.read())
             values |= {slot.key: array for slot, array in zip(match.slots, arrays, strict=True)}
     observer = _OnlyQuantised(values)
@@ -157,7 +161,9 @@ def _fewest_in_float(
     """The shortest run of the costliest layers that is enough, less those that it can spare."""
 
     def is_enough(modules: Sequence[Module]) -> bool:
-        return bool(modules) and closes(fault.attempt([_change(modules, calls)]))
+        after = fault.attempt([_change(modules, calls)]) if modules else None
+        room = ROOM_IN_A_GRAPH if fault.target.structure.root.is_graph else 1
+        return after is not None and room * after.error <= after.limit
 
     if not is_enough(ranked):
         return []

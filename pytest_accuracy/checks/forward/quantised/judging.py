@@ -33,6 +33,7 @@ def judge(sides: Sides, compare: Callable[[Sides], Comparison]) -> Comparison:
     found = isolated_once(sides)
     layers = list(layer_calls(found))
     judged = [each for each in layers if settings.layers and not _is_ignored(each)]
+    found.outputs.mismatches += [fault for each in judged for fault in bugs.unseen_faults(each)]
     found = _real_run(found.with_boundaries([*map(_unjudged(found), found.boundaries.values())]))
     found = found.with_boundaries(b for each in judged for b in bugs.judged_outputs(each))
     result = verdict_of(found)

@@ -13,8 +13,6 @@ from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.side_calls import outputs_on
 from pytest_accuracy.engine.pairing.matcher import FOLDED
-from pytest_accuracy.engine.pairing.slots import TensorMatch, tensor_matches
-from pytest_accuracy.numerics.difference import sampled_error
 from pytest_accuracy.numerics.dtypes import Array, is_float, rounding, widen
 from pytest_accuracy.numerics.thresholds import DYNAMIC_LEVELS
 from pytest_accuracy.numerics.values import Value
@@ -41,28 +39,9 @@ class LayerCall:
         found = self.measurement.at(self.call, "output")
         return [each for each in found if is_float(each.match.dtype) and not each.has_other_shape]
 
-    @cached_property
-    def matches(self) -> dict[str, TensorMatch]:
-        """A static quantiser may have fused the activation that follows into the layer."""
-        matches = {each.slot.name: each.match for each in self.outputs}
-        if self.grid.activations != "static" or len(self.outputs) != 1:
-            return matches
-        (output,) = self.outputs
-        for call in self._baseline_calls_from(self._paired[-1])[1:2]:
-            if output.actual and call.outputs and not (call.module.weights or call.children):
-                later = next(iter(tensor_matches([call], "output").values()))
-                if sampled_error(later.read(), output.actual.read()) < output.error / 2:
-                    return {output.slot.name: later}
-        return matches
-
-    @cached_property
+    @property
     def error(self) -> float | None:
-        distance = self.measurement.limits.distance
-        errors = (
-            distance(self.matches[b.slot.name], b.actual.read()).error if b.actual else b.error
-            for b in self.outputs
-        )
-        return max(errors, default=None)
+        return max((each.error for each in self.outputs), default=None)
 
     @cached_property
     def expected_error(self) -> float | None:
@@ -92,8 +71,11 @@ class LayerCall:
     def can_run_in_float(self) -> bool:
         baseline = self.measurement.sides.baseline
         is_paired = bool(self.outputs) and self.call.parent is not None
-        ends = (slot.end for match in self.matches.values() for slot in match.slots)
-        return is_paired and baseline.can(Ability.RERUN) and "input" not in ends
+        if not (is_paired and baseline.can(Ability.RERUN)):
+            return False
+        reached = {*self._paired, *self._baseline_calls_from(self._paired[0])}
+        slots = (slot for each in self.outputs for slot in each.match.slots)
+        return all(slot.end == "output" and slot.call in reached for slot in slots)
 
     def in_float(self, inputs: Mapping[str, Array]) -> dict[str, Array]:
         """What the baseline's layer makes of these inputs of the target's."""
@@ -104,8 +86,10 @@ class LayerCall:
             if actual is not None and fits and not np.array_equal(actual, match.read()):
                 given[match.slots[0].name] = Value.of(match.as_baselines(actual)[0])
         return {
-            name: match.arranged([self._again(slot, given).read() for slot in match.slots])
-            for name, match in self.matches.items()
+            each.slot.name: each.match.arranged(
+                [self._again(s, given).read() for s in each.match.slots]
+            )
+            for each in self.outputs
         }
 
     def _again(self, slot: Slot, given: Mapping[str, Value]) -> Value:

@@ -15,7 +15,7 @@ from pytest_accuracy.runtimes.quantised import dequantised, spread
 from pytest_accuracy.traces.graphs import Node
 from pytest_accuracy.traces.structure import Grid
 
-FOLDED = ("Constant", "Identity", "Transpose", "Cast", "DequantizeLinear")
+FOLDED = ("Constant", "Identity", "Transpose", "Cast", "Reshape", "DequantizeLinear")
 """These only present a constant in another form, so they are run once."""
 QUANTISED = "_quantized"
 """ONNX Runtime's quantiser gives a weight's integers, scale and zero point a common stem."""
@@ -45,6 +45,7 @@ def read_constants(
             constants[node.outputs[0]] = _folded(node, nodes, list(filter(None, inputs)))
         else:
             left.append(node)
+            constants |= _integer_bias(node, constants)
     return constants, left
 
 
@@ -57,6 +58,17 @@ def _initializer(name: str, arrays: Mapping[str, Array]) -> Constant:
     # A matrix is stored as (in, out), and a convolution's kernel with its channels first.
     axis = int(array.ndim == 2 and scale.size == array.shape[1])
     return Constant(array, stem, name, _grid(array, scale, zero_point, axis, "dynamic"))
+
+
+def _integer_bias(node: Node, constants: Mapping[str, Constant]) -> dict[str, Constant]:
+    """Its scale is not stored, since it is the product of the input's and the weight's."""
+    position = {"QLinearConv": 8, "QGemm": 6}.get(node.operator, len(node.inputs))
+    names = [node.inputs[at] for at in (position, 1, 4)] if node.inputs[position:] else [""]
+    if not all(name in constants for name in names):
+        return {}
+    bias, first, second = (constants[name] for name in names)
+    grid = _grid(bias.array, first.array * second.array, np.zeros(()), 0, "static")
+    return {names[0]: replace(bias, grid=grid)}
 
 
 def _grid(levels: Array, scale: Array, zero_point: Array, axis: int, activations: Any) -> Grid:
@@ -89,7 +101,9 @@ def _folded(node: Node, nodes: Nodes, inputs: list[Constant]) -> Constant:
     if node.operator == "Transpose" and array.ndim == 2:
         other = source.grid and transposed(source.grid)
         return replace(source, array=array, grid=other, is_transposed=not source.is_transposed)
-    return replace(source, array=array) if node.operator == "Cast" else Constant(array, name)
+    is_vector = source.array.ndim == 1 and array.size == max(array.shape, default=1)
+    is_same = node.operator == "Cast" or (is_vector and not source.grid)
+    return replace(source, array=array) if is_same else Constant(array, name)
 
 
 def transposed(grid: Grid) -> Grid:

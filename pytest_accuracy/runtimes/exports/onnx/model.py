@@ -32,8 +32,7 @@ LONGEST_SETTING = 8
 def open_onnx(given: Any, side: Side) -> Layer:
     native, model = _session_and_model(given, side)
     protos = model.graph.node if model else ()
-    # torch's exporter names an output after its last operation, if its user gives no name.
-    made_up = {n for p in protos for n in p.output if _is_named_by_exporter(n, p)}
+    made_up = {name for each in protos for name in each.output if _is_made_up(name, each)}
     session = Session(native, side, made_up)
     if model and _can_run_by_node(model):
         nodes = Nodes(model)
@@ -44,8 +43,10 @@ def open_onnx(given: Any, side: Side) -> Layer:
     return as_layer(session, "InferenceSession")
 
 
-def _is_named_by_exporter(name: str, proto: Any) -> bool:
-    return name.startswith("getitem") or metadata(proto, "name_scopes").endswith(f"'{name}']")
+def _is_made_up(name: str, proto: Any) -> bool:
+    """torch's exporter names an output after its last operation, if its user gives no name."""
+    scopes = metadata(proto, "name_scopes")
+    return name.startswith(("getitem", "clone", "alias")) or scopes.endswith(f"'{name}']")
 
 
 def _session_and_model(given: Any, side: Side) -> tuple[Any, Any]:
