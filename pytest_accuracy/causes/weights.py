@@ -103,7 +103,7 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
         values = [Values(name=name, baseline=expected, target=actual)]
     return Hypothesis(
         kind=f"weight_{mistake.kind}",
-        mistake=(names,) if is_computed else (),
+        mistake=(names,) if is_computed else (mistake.hint,) if converted else (),
         domain="config" if is_computed else "checkpoint",
         stage="weights",
         summary=say(
@@ -116,6 +116,7 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
         hint=say("causes.compute_buffer", names=names) if is_computed else mistake.hint,
         changes=[change],
         module=module,
+        weights=[] if is_computed else [link.target for link in links],
         values=values,
         evidence=[
             say(

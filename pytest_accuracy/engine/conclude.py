@@ -7,11 +7,13 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from itertools import chain
 
 from msgspec import structs
 
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
+from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import (
@@ -24,10 +26,11 @@ from pytest_accuracy.results.causes import (
     shorten,
 )
 from pytest_accuracy.results.check import Check, Divergence
-from pytest_accuracy.results.text import count
+from pytest_accuracy.results.text import count, name_modules
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.source.files import Sources
 from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.structure import Weight
 
 MOST_SHOWN = 6
 MOST_RANKED = 12
@@ -117,15 +120,8 @@ def _root_cause(group: Group) -> RootCause:
     modules, target_modules = zip(*map(_modules, group), strict=True)
     measured = (line for each in group[:MOST_SHOWN] for line in each.fault.measured())
     checks = [each.fault.tested(each.hypothesis.change, after) for each, after in tested]
-    experiments = [
-        Experiment(
-            change=each.hypothesis.change,
-            before=each.fault.gap.error,
-            after=after.error,
-            limit=after.limit,
-        )
-        for each, after in tested
-    ]
+    experiments = [_experiment(each, after) for each, after in tested]
+    weights = list(dict.fromkeys(weight for each in hypotheses for weight in each.weights))
     has_triage = first.status == "validated" or hypothesis.is_certain
     cause = RootCause(
         status=first.status,
@@ -134,7 +130,7 @@ def _root_cause(group: Group) -> RootCause:
         domain=hypothesis.domain,
         stage=hypothesis.stage or first.fault.stage,
         kind=hypothesis.kind,
-        signature="" if hypothesis.mistake is None else _signature(hypothesis, sources),
+        signature="" if hypothesis.mistake is None else _signature(hypothesis, weights, sources),
         modules=list(dict.fromkeys(chain(*modules))),
         target_modules=list(dict.fromkeys(chain(*target_modules))),
         operator=hypothesis.operator,
@@ -151,13 +147,33 @@ def _root_cause(group: Group) -> RootCause:
         triage=list(hypothesis.triage) if has_triage else [],
     )
     if first.status != "refuted":
-        cause.fix = Fix(hint=hypothesis.hint) if hypothesis.hint else None
+        cause.fix = Fix(hint=_hint(hypothesis, weights)) if hypothesis.hint else None
         cause.accept = largest_entries(each.accept for each in hypotheses)
         with first.fault.lab.catching():
             _add_edits(cause, first.fault, hypotheses)
         with first.fault.lab.contained():
             _add_repro(cause, first)
     return cause
+
+
+def _experiment(finding: Finding, after: Gap) -> Experiment:
+    before = finding.fault.gap
+    if before.unit and after.unit is None and not after.is_fault:
+        # Nothing is left to count, and what was measured instead is a rounding error.
+        after = replace(before, error=0.0)
+    return Experiment(
+        change=finding.hypothesis.change,
+        before=before.error,
+        after=after.error,
+        limit=after.limit,
+        unit=before.unit,
+    )
+
+
+def _hint(first: Hypothesis, weights: Sequence[Weight]) -> str:
+    """The first hypothesis speaks of one weight, and the experiments loaded them all."""
+    others = name_modules(each.path for each in weights[1:])
+    return sentences(first.hint, others and say("pages.same_for_weights", weights=others))
 
 
 def _modules(finding: Finding) -> tuple[Sequence[str], Sequence[str]]:
@@ -210,5 +226,10 @@ def _confidence(finding: Finding) -> float:
     return round((0.9 if finding.proof == "fix" else 0.7) + 0.04 * min(max(fall, 0), 2), 2)
 
 
-def _signature(hypothesis: Hypothesis, sources: Sources) -> str:
-    return ":".join(sources.name(p) if isinstance(p, Place) else str(p) for p in hypothesis.key)
+def _signature(hypothesis: Hypothesis, weights: Sequence[Weight], sources: Sources) -> str:
+    parts = [sources.name(p) if isinstance(p, Place) else str(p) for p in hypothesis.key]
+    if weights:
+        # Two models may use one path, so the line that builds the layer is part of the name.
+        names = sorted((w.path, *map(sources.name, w.owner.built_at[:1])) for w in weights)
+        parts.append(hashlib.sha256(repr(names).encode()).hexdigest()[:8])
+    return ":".join(parts)

@@ -28,7 +28,7 @@ from pytest_accuracy.source.frames import can_be_blamed
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.runner import Runner
-from pytest_accuracy.traces.structure import Module, Structure
+from pytest_accuracy.traces.structure import Module, Structure, Weight
 
 T = TypeVar("T")
 AnyFault = TypeVar("AnyFault", bound="Fault")
@@ -63,6 +63,8 @@ class Hypothesis:
     modules: Sequence[str] | None = None
     target_modules: Sequence[str] | None = None
     """Or the paths of the modules that it is about, on each side."""
+    weights: Sequence[Weight] = ()
+    """The target's weights that have to be loaded anew. Other weights need another fix."""
     places: Sequence[Place] = ()
     baseline_place: Place | None = None
     computation: Expressions | None = None
@@ -186,6 +188,9 @@ class Fault:
         """What one experiment showed, in a sentence."""
         before, now, limit = self.error_in_words(), figure(after.error), figure(after.limit)
         name = self.subject
+        if self.gap.unit:
+            kind = "pages.still_differs" if after.is_fault else "pages.then_agrees"
+            return say(kind, change=change, subject=name)
         if now == figure(self.gap.error):
             return say("engine.error_stays", change=change, subject=name, before=before)
         return say(

@@ -80,7 +80,7 @@ def _of_operators(check: OperatorParity) -> Readings:
 @readings.register
 def _of_scores(check: Scored) -> Readings:
     for score in check.scores:
-        reading = Reading(error=_shortfall(score), within_limit=score.passed)
+        reading = Reading(error=_shortfall(score), within_limit=not score.is_at_fault)
         yield Point("evaluation", score.name), reading
     if isinstance(check, Evaluation):
         yield from readings(check.comparison)

@@ -6,6 +6,7 @@ So no panel writes markup, users' text stays text, and each panel has a Markdown
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
@@ -34,7 +35,11 @@ class Name:
 
 Cell = str | int | float | None | Badge | Name
 CODE_SPAN = re.compile(r"(?<!`)`([^`|\n]+)`(?!`)")
-"""How a sentence quotes code."""
+"""How a sentence quotes code, as far as Markdown can show it in a table."""
+QUOTED = re.compile(r"(?<!`)`([^`\n]+)(?:`(?!`)|(?<=…)$)")
+"""All quoted code, also where a summary was cut short inside it."""
+PHONE_WIDTH = 42
+"""In characters."""
 
 
 def is_finite(value: Figure) -> TypeGuard[float]:
@@ -86,6 +91,19 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     title: str = ""
 
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, Cell]], title: str = "") -> Table:
+        """From each row's cells by header. A column with nothing in it is left out."""
+        headers = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+        return cls(headers, [[row[name] for name in headers] for row in rows], title)
+
+    @property
+    def is_wide(self) -> bool:
+        """On a phone its rows are then shown as cards."""
+        columns = zip(self.headers, *self.rows, strict=False)
+        widths = (max(len(show(c)) + 4 * isinstance(c, Badge) for c in each) for each in columns)
+        return sum(width + 2 for width in widths) > PHONE_WIDTH
+
 
 @dataclass(frozen=True)
 class TextPair:
@@ -96,6 +114,19 @@ class TextPair:
     _: KW_ONLY
     title: str = ""
     headers: tuple[str, str] | None = None
+    tone: Tone | None = "bad"
+    """Of the marks. With None there are none."""
+
+    @property
+    def parts(self) -> list[tuple[str, str | None]]:
+        """Each text's plain start, and the rest if it is marked. No number is cut in two."""
+        texts = self.baseline, self.target
+        if self.tone is None or self.baseline == self.target:
+            return [(text, None) for text in texts]
+        same = os.path.commonprefix(texts)  # noqa: RUF071 - These are not paths.
+        if any(text[len(same) :][:1].isdigit() for text in texts):
+            same = same.rstrip("0123456789")
+        return [(same, text[len(same) :]) for text in texts]
 
 
 @dataclass(frozen=True)
@@ -138,8 +169,14 @@ class HeatMap:
     columns: Sequence[str] = ()
     row_label: str = ""
     column_label: str = ""
-    log: bool = False
+    limit: float | None = None
+    """Cells above it have another colour, and both colours are on a log scale."""
     show_values: bool = False
+
+    def is_over(self, *values: Figure) -> bool:
+        """Whether any of these is."""
+        limit = self.limit
+        return limit is not None and not all(is_finite(each) and each <= limit for each in values)
 
 
 @dataclass(frozen=True)

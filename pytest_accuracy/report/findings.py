@@ -6,11 +6,10 @@ from collections.abc import Iterator, Mapping
 
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
-from pytest_accuracy.report.overview import sources
-from pytest_accuracy.results.causes import RootCause
+from pytest_accuracy.results.causes import COUNTS, Experiment, Figure, RootCause, Unit
 from pytest_accuracy.results.check import Check, Environment
 from pytest_accuracy.results.report import Report, TestResult
-from pytest_accuracy.results.text import name_modules
+from pytest_accuracy.results.text import figure, name_modules
 
 LONGEST_SCRIPT = 20_000
 
@@ -59,14 +58,13 @@ def evidence(cause: RootCause, files: Mapping[str, str], t: Labels) -> list[b.Se
         facts[t("In the target")] = b.Name(name_modules(cause.target_modules))
     if cause.baseline_source and not cause.computation:
         facts[t("The baseline's line")] = b.Name(cause.baseline_source)
-    if len(places := sources(cause)) > 1:
-        facts[t("Every line")] = b.Name(", ".join(places))
+    if cause.places[1:]:
+        facts[t("Every line")] = b.Name(", ".join(cause.places))
     blocks: list[b.Block] = [b.Facts(facts)]
     if cause.evidence or cause.checks:
         blocks.append(b.Bullets(list(dict.fromkeys(cause.evidence + cause.checks))))
     if cause.experiments:
-        rows = [(e.change, e.before, e.after, e.limit) for e in cause.experiments]
-        blocks.append(b.Table([t("Experiment"), t("Before"), t("After"), t("Limit")], rows))
+        blocks.append(b.Table.of([_experiment(each, t) for each in cause.experiments]))
     if cause.triage:
         blocks.append(_triage(cause, t))
     if cause.repro and cause.repro in files:
@@ -76,6 +74,38 @@ def evidence(cause: RootCause, files: Mapping[str, str], t: Labels) -> list[b.Se
         blocks.append(b.Section(title, [b.Code(shown)], folded=True, in_markdown=False))
     has_proof = bool(cause.excerpt or cause.values or cause.experiments)
     return [b.Section(t("Evidence and checks"), blocks, folded=has_proof)]
+
+
+def measure(unit: Unit | None, t: Labels) -> str:
+    """What the figures of a gap are."""
+    return {
+        None: t("Relative error"),
+        "samples": t("Samples that are worse than in the baseline"),
+        "score": t("Score lost, summed over the samples"),
+        "tokens": t("Tokens from the first wrong one on"),
+        "cases": t("Failing cases"),
+        "transfers": t("Transfers to another device"),
+        "share": t("Share that differs"),
+        "flag": t("Whether the two sides agree"),
+    }[unit]
+
+
+def amount(value: Figure, unit: Unit | None, t: Labels) -> str:
+    if not b.is_finite(value):
+        return t("not finite")
+    if unit == "flag":
+        return t("differs") if value else t("agrees")
+    return b.show(round(value)) if unit in COUNTS else figure(value)
+
+
+def _experiment(found: Experiment, t: Labels) -> dict[str, b.Cell]:
+    return {
+        t("Experiment"): found.change,
+        t("Before"): amount(found.before, found.unit, t),
+        t("After"): amount(found.after, found.unit, t),
+        t("Limit"): None if found.limit is None else amount(found.limit, found.unit, t),
+        t("Measure"): measure(found.unit, t),
+    }
 
 
 def _triage(cause: RootCause, t: Labels) -> b.Table:

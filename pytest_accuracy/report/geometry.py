@@ -6,9 +6,10 @@ import math
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from pytest_accuracy.report.blocks import HeatMap, Intervals, LineChart, Series, is_finite, show
-from pytest_accuracy.results.causes import Experiment, Figure
+from pytest_accuracy.results.causes import COUNTS, Experiment, Figure
 
 TICKS = 5
 LARGEST = 1e300
@@ -19,7 +20,7 @@ LARGEST = 1e300
 class Axis:
     low: float
     high: float
-    """Both are powers of ten on a log axis, where zero sits at the very start."""
+    """Both are exponents of ten on a log axis, where zero sits at the very start."""
     ticks: Sequence[tuple[float, str]]
     log: bool = False
 
@@ -109,12 +110,17 @@ def _points(series: Series) -> list[tuple[float, Figure]]:
     return [(x, y) for x, y in zip(xs, series.y, strict=True) if is_finite(x)]
 
 
-def heat_axis(heat: HeatMap) -> Axis:
+def heat_axes(heat: HeatMap) -> list[Axis]:
+    """The scale of its colour; with a limit, also that of the colour for what is over it."""
     values = _finite(cell for row in heat.cells for cell in row)
-    if heat.log:
-        return log_axis(value for value in values if value > 0)
-    low, high = min([0, *values]), max([0, *values])
-    return Axis(low, high if high > low else low + 1, [(low, show(low)), (high, show(high))])
+    if heat.limit is None:
+        low, high = min([0, *values]), max([0, *values])
+        return [Axis(low, high if high > low else low + 1, [(low, show(low)), (high, show(high))])]
+    ends = (heat.limit / 1000, heat.limit, max([10 * heat.limit, *values]))
+    return [
+        Axis(math.log10(low), math.log10(high), [(low, show(low)), (high, show(high))], log=True)
+        for low, high in pairwise(ends)
+    ]
 
 
 def bar_axis(values: Iterable[Figure]) -> Axis:
@@ -127,6 +133,9 @@ def interval_axis(block: Intervals) -> Axis:
 
 
 def experiment_axis(experiment: Experiment) -> Axis:
-    """It starts a power of ten early, so that the smallest bar still has a length."""
-    axis = log_axis([experiment.before, experiment.after, experiment.limit])
+    """A log axis starts a power of ten early, so that the smallest bar still has a length."""
+    values = [experiment.before, experiment.after, experiment.limit]
+    if experiment.unit in COUNTS:
+        return bar_axis(values)
+    axis = log_axis(values)
     return Axis(axis.low - 1, axis.high, [], log=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -19,7 +18,7 @@ from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.storage import attachments
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.report import Report, TestResult
-from pytest_accuracy.results.text import figure, name_modules
+from pytest_accuracy.results.text import name_modules
 
 TEMPLATES = Path(__file__).with_name("templates")
 ROWS_FOR_PASSING_CHECKS = 8000
@@ -103,18 +102,16 @@ def _environment(lang: str) -> jinja2.Environment:
         geometry=geometry,
         overview=overview,
         panels=panels,
-        figure=figure,
         name_modules=name_modules,
         dedent=dedent,
         attachments=attachments,
         replace=replace,
         nest=_nest,
-        common_prefix=os.path.commonprefix,
         asset=lambda name: (TEMPLATES / name).read_text(encoding="utf-8"),
     )
     environment.filters.update(
         show=b.show,
-        split_at_code=b.CODE_SPAN.split,
+        split_at_code=b.QUOTED.split,
         kind=lambda block: type(block).__name__,
         anchor=lambda nodeid: "test-" + sha256(nodeid.encode()).hexdigest()[:10],
     )

@@ -13,7 +13,7 @@ from pytest_accuracy.results.report import Report, TestResult
 from pytest_accuracy.results.text import name_modules
 
 SIGNS = {"good": "✓", "bad": "✕", "warn": "!", "neutral": "○"}
-MOST_ROWS = 200
+MOST_ROWS, MOST_NAMED = 200, 5
 # Only what could become markup is escaped, since the file is read unrendered too.
 MARKUP = re.compile(r"[\\`|~$]|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|(?<=\])[(\[:]|^[#>+=-]")
 
@@ -67,17 +67,23 @@ def _overview(report: Report, t: Labels) -> list[b.Block]:
     blocks.append(b.Table([t("Verdict"), t("Test"), t("Result"), t("First divergence")], rows))
     rows = [
         [
-            len(group.nodeids),
+            rank,
             overview.badge(group.cause.standing, t),
             group.cause.summary,
             b.Name(", ".join(group.sources[:3])),
             group.cause.fix.hint if group.cause.fix else None,
+            group.error or None,
+            len(group.nodeids),
+            b.Name(
+                ", ".join(group.nodeids[:MOST_NAMED]) + ", …" * bool(group.nodeids[MOST_NAMED:])
+            ),
         ]
-        for group in overview.shared_causes(report.tests)
+        for rank, group in enumerate(overview.shared_causes(report.tests), 1)
     ]
     if rows:
-        headers = [t("Tests"), t("Status"), t("Cause"), t("Source"), t("Fix")]
-        blocks.append(b.Section(t("Causes across tests"), [b.Table(headers, rows)]))
+        headers = ["", t("Status"), t("Cause"), t("Source"), t("Fix"), t("Error"), t("Tests"), ""]
+        ranked: list[b.Block] = [b.Text(overview.ranking(t)), b.Table(headers, rows)]
+        blocks.append(b.Section(t("Causes across tests"), ranked))
     return [*blocks, *panels.of_run(report, t)]
 
 

@@ -16,6 +16,10 @@ Domain = Literal[
     "framework",
 ]  # fmt: skip
 Stage = Literal["input", "weights", "forward", "loss", "backward", "update", "decode", "metric"]
+Unit = Literal["samples", "score", "tokens", "cases", "transfers", "share", "flag"]
+"""What a gap is, if not a relative error. A flag is 1 where the sides differ, and else 0."""
+COUNTS: tuple[Unit, ...] = ("samples", "tokens", "cases", "transfers", "flag")
+SWITCHES = ("nondeterministic", "reduced_precision_switch")
 LONGEST_SUMMARY = 240
 BEST_FIRST = ("validated", "located", "suspected", "refuted")
 
@@ -36,6 +40,7 @@ class Experiment(Struct, kw_only=True):
     before: Figure
     after: Figure
     limit: Figure
+    unit: Unit | None = None
 
 
 class Values(Struct, kw_only=True):
@@ -103,7 +108,7 @@ class RootCause(Struct, kw_only=True):
     kind: str = ""
     """The sort of mistake, such as "argument" or "weight_transposed"."""
     signature: str = ""
-    """Equal for the same mistake in any test; the overview groups by it."""
+    """Equal for the same mistake in any test."""
     modules: list[str] = []
     target_modules: list[str] = []
     operator: str | None = None
@@ -136,6 +141,37 @@ class RootCause(Struct, kw_only=True):
     def key(self) -> str:
         """Equal for the same mistake, in another check, test or run."""
         return self.signature or self.summary
+
+    @property
+    def places(self) -> list[str]:
+        return list(dict.fromkeys(filter(None, [self.source, *self.sources])))
+
+    @property
+    def is_global(self) -> bool:
+        """It lies in the framework or its settings, whichever line of a model shows it."""
+        return self.domain == "framework" or self.kind in SWITCHES
+
+    def has_other_fix_than(self, other: RootCause) -> bool:
+        """For one mistake: whether the fix that was proven here is no part of `other`'s."""
+        if self.is_global or self.status != "validated" or not (self.fix and other.fix):
+            return False
+        own, others = (
+            [(edit.file, edit.span, edit.arguments, edit.new) for edit in fix.edits]
+            for fix in (self.fix, other.fix)
+        )
+        has_same_edits = own and all(edit in others for edit in own)
+        return not (has_same_edits or other.fix.hint.startswith(self.fix.hint))
+
+    def is_fixed_with(self, other: RootCause, *, is_same_model: bool) -> bool:
+        """Whether doing what `other` says removes this cause too."""
+        if self.key != other.key or self.has_other_fix_than(other):
+            return False
+        # Fix mode makes the same edit of several lines as one patch.
+        if self.is_global or all(each.fix and each.fix.edits for each in (self, other)):
+            return True
+        if self.places:
+            return set(self.places) <= set(other.places)
+        return is_same_model and set(self.target_modules) <= set(other.target_modules)
 
 
 def largest_entries(accepts: Iterable[Mapping[str, float]]) -> dict[str, float]:

@@ -62,6 +62,9 @@ class Score(Struct, kw_only=True):
     direction_is_guessed: bool = False
     """Only a part of the name says which way is better."""
     target: Figure
+    is_defined_otherwise: bool = False
+    target_by_own_definition: Figure = None
+    """The target's own definition gives this instead. All other fields use the baseline's."""
     baseline: Figure = None
     goal: Figure = None
     margin: float = 0.0
@@ -86,6 +89,10 @@ class Score(Struct, kw_only=True):
     @property
     def passed(self) -> bool:
         return self.outcome in ("held", "improved")
+
+    @property
+    def is_at_fault(self) -> bool:
+        return self.is_defined_otherwise or not self.passed
 
     @property
     def drop(self) -> float:
@@ -122,11 +129,18 @@ class Score(Struct, kw_only=True):
             return say("results.no_drop_visible", data=data)
         return say("results.smallest_drop", data=data, smallest_drop=figure(self.smallest_drop))
 
+    def rescoring(self) -> str:
+        if not self.is_defined_otherwise:
+            return ""
+        own, rescored = number(self.target_by_own_definition), number(self.target)
+        return say("pages.rescored", name=self.name, own=own, rescored=rescored)
+
     def describe(self) -> list[str]:
         flips = ""
         if self.worse or self.better:
             flips = say("results.worse_and_better", worse=self.worse, better=self.better)
         lines = [
+            self.rescoring(),
             ": ".join(filter(None, [self.movement(), self.statistics()])),
             "  " + "; ".join(filter(None, [flips, self.sensitivity()])),
         ]
@@ -145,7 +159,7 @@ class Scored(Check, kw_only=True):
         return {score.name: score for score in self.scores}[name]
 
     def details(self) -> list[str]:
-        shown = [score for score in self.scores if not score.passed] or self.scores
+        shown = [score for score in self.scores if score.is_at_fault] or self.scores
         lines = [line for score in shown[:MOST_LINES] for line in score.describe()]
         if len(shown) > MOST_LINES:
             lines.append(say("results.more_metrics", number=len(shown) - MOST_LINES))

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec import Struct
 
 from pytest_accuracy.messages import say
-from pytest_accuracy.results.causes import Figure
+from pytest_accuracy.results.causes import Figure, Unit
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import MOST_CAUSES, figure
 
@@ -23,6 +24,13 @@ def label(inputs: str, part: Part, kind: GapKind) -> str:
     return inputs if inputs == "empty" else f"{inputs}/{part}/{kind}"
 
 
+def agreed(sides: Iterable[Nearer | None]) -> Nearer | None:
+    """A side is the nearer one in several places only if the other is in none of them."""
+    known = {side for side in sides if side}
+    named = known - {"neither"}
+    return named.pop() if len(named) == 1 else "neither" if known else None
+
+
 class Gap(Struct, kw_only=True, omit_defaults=True):
     """One way in which the two sides differ on one family of inputs."""
 
@@ -31,9 +39,13 @@ class Gap(Struct, kw_only=True, omit_defaults=True):
     kind: GapKind
     size: float
     """For values, the largest relative error; else the mean share of elements that differ."""
+    unit: Unit | None = None
     status: Literal["new", "known", "grown"]
     known_size: float | None = None
     example: str = ""
+    baseline_error: Figure = None
+    target_error: Figure = None
+    """Each side's distance from the float64 reference at the worst element."""
     nearer: Nearer | None = None
     fix: str | None = None
     """What closed the gap when it was tried."""
@@ -61,6 +73,7 @@ class Cell(Struct, kw_only=True, omit_defaults=True):
     target_error: Figure = None
     """Each side's median distance from the float64 reference."""
     nearer: Nearer | None = None
+    """At its gaps, if it has any; else by those medians."""
     reason: str | None = None
     """Why the cell, or its gradients, could not be compared."""
     gaps: list[Gap] = []
@@ -75,14 +88,16 @@ class OperatorParity(Check, kw_only=True, tag="operator"):
     def details(self) -> list[str]:
         lines = [
             say(
-                "results.distance_from_float64",
+                "pages.worst_from_float64",
                 operator=cell.operator,
                 dtype=cell.dtype,
-                target_error=figure(cell.target_error),
-                baseline_error=figure(cell.baseline_error),
+                target_error=figure(gap.target_error),
+                baseline_error=figure(gap.baseline_error),
             )
             for cell in self.cells
-            if cell.status == "fail" and cell.nearer in ("baseline", "target")
+            if cell.nearer != "neither"
+            for gap in sorted(cell.gaps, key=lambda each: -each.size)
+            if gap.status != "known" and gap.nearer == cell.nearer and gap.target_error is not None
         ]
         grown = [
             say("results.gap_grew", gap=gap.label, old=figure(gap.known_size), new=figure(gap.size))

@@ -105,16 +105,23 @@ class Report(Struct, kw_only=True):
         return bool(self.run.problems) or any(test.blocks for test in self.tests)
 
 
+def _is_repeated(first: RootCause, later: RootCause) -> bool:
+    have_two_fixes = first.has_other_fix_than(later) and later.has_other_fix_than(first)
+    return first.key == later.key and not have_two_fixes
+
+
 def summarise(nodeid: str, checks: list[AnyCheck]) -> TestResult:
     """One test's checks as one entry. A mistake that several inputs show is one cause."""
-    causes: dict[str, RootCause] = {}
+    causes: list[RootCause] = []
     found = [cause for check in checks for cause in check.root_causes]
     for cause in sorted(found, key=lambda cause: cause.status == "refuted"):
-        first = causes.setdefault(cause.key, structs.replace(cause))
-        if first.status == cause.status:
+        first = next((each for each in causes if _is_repeated(each, cause)), None)
+        if first is None:
+            causes.append(structs.replace(cause))
+        elif first.status == cause.status:
             first.modules = list(dict.fromkeys(first.modules + cause.modules))
             first.sources = list(dict.fromkeys(first.sources + cause.sources))
-    for rank, cause in enumerate(causes.values(), 1):
+    for rank, cause in enumerate(causes, 1):
         cause.rank = rank
     return TestResult(
         nodeid=nodeid,
@@ -122,7 +129,7 @@ def summarise(nodeid: str, checks: list[AnyCheck]) -> TestResult:
         checks=checks,
         symptoms=[symptom for check in checks for symptom in check.symptoms],
         first_divergence=next((c.first_divergence for c in checks if c.first_divergence), None),
-        root_causes=list(causes.values()),
+        root_causes=causes,
         next_actions=list(dict.fromkeys(step for check in checks for step in check.next_actions)),
         problem=next((check.problem for check in checks if check.problem), None),
     )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct, field
 
-from pytest_accuracy.results.causes import Figure
+from pytest_accuracy.results.causes import Figure, Unit
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 
@@ -26,6 +26,7 @@ class Rung(Struct, kw_only=True):
     """The target's parameter or output."""
     error: Figure = None
     limit: Figure = None
+    unit: Unit | None = None
 
 
 class Curves(Struct, kw_only=True):
@@ -40,9 +41,14 @@ class ErrorMap(Struct, kw_only=True):
 
     rung: RungName
     parameters: list[str]
+    """One for each row. Of a large model, those that tell most."""
     steps: list[int]
-    """The first of each row and of each column; a long run has several to a cell."""
+    last_steps: list[int] = []
+    """The first and the last of each column; a long run has several to a cell."""
     cells: list[list[Figure]]
+    others: int = 0
+    other_cells: list[Figure] = []
+    """How many parameters have no row of their own, and one row for them all."""
 
 
 class Training(Check, kw_only=True, tag="train"):

@@ -23,7 +23,7 @@ def browser():
 @pytest.fixture
 def visit(browser):
     """Opens a file. The test fails if the page logs an error, runs markup or goes online."""
-    context = browser.new_context(offline=True)
+    context = browser.new_context(offline=True, has_touch=True)
     context.set_default_timeout(120_000)
     page, trouble = context.new_page(), []
     page.on("pageerror", trouble.append)

@@ -144,7 +144,7 @@ def every_block(text):
                 b.Bars(names, {text: [0.9, 0.4], "count": [500, None]}, flagged=["other"]),
             ]
         ),
-        b.HeatMap([[1e-7, 1e-3, None]], log=True, rows=[text], row_label=text, title=text),
+        b.HeatMap([[1e-7, 1e-3, None]], limit=1e-5, rows=[text], row_label=text, title=text),
         b.Intervals(intervals, title=text),
         b.Tree([text, text], [b.Branch(0, text, text, [text], hint=text)]),
     ]

@@ -79,12 +79,14 @@ def test_markup_stays_text_and_a_narrow_screen_needs_no_scrolling(visit, tmp_pat
     assert page.evaluate("document.documentElement.scrollWidth") == 360
 
 
-def test_the_page_follows_the_systems_theme_and_the_button(visit, tmp_path):
+def test_the_page_follows_the_systems_theme_and_remembers_the_button(visit, tmp_path):
     page = visit(write_reports(report(test_it=passing()), tmp_path))
     assert page.evaluate(BRIGHTNESS) > 200
     page.emulate_media(color_scheme="dark")
     assert page.evaluate(BRIGHTNESS) < 50
     page.get_by_role("button", name="Light / dark").click()
+    assert page.evaluate(BRIGHTNESS) > 200
+    page.reload()
     assert page.evaluate(BRIGHTNESS) > 200
 
 

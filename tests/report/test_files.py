@@ -162,7 +162,7 @@ def test_any_numbers_can_be_drawn(tmp_path, monkeypatch, seed):
             blocks.LineChart(
                 [blocks.Series("a", values, style=rng.choice(["line", "crosses"]))], log=log
             ),
-            blocks.HeatMap([values], log=log),
+            blocks.HeatMap([values], limit=1 if log else None),
             blocks.Bars(list(map(str, values)), {"a": values}),
             blocks.Intervals([blocks.Interval("a", *rng.choices(odd, k=3))]),
         ]

@@ -188,7 +188,12 @@ def _without_source(matching: Matching) -> Hypothesis:
     if call.module.builtin and (weight := next(iter(weights.differences(fault)), None)):
         hint = say("causes.weights_in_another_form")
         return replace(
-            weight, kind="weight_form", mistake=(call.module.type,), hint=hint, changes=()
+            weight,
+            kind="weight_form",
+            mistake=(call.module.type,),
+            hint=hint,
+            changes=(),
+            weights=(),
         )
     first = next((each.operation for each in matching.suspects), None)
     places = [*(first.places[:1] if first else ()), *places]

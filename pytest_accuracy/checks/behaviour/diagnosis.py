@@ -158,7 +158,7 @@ def explain(
         fault = _Wrapped(
             lab=lab,
             stage="decode",
-            gap=Gap("", number, 0),
+            gap=Gap("", number, 0, "cases"),
             seconds=number / 10,
             scorer=scorer,
             failures=members,

@@ -87,7 +87,7 @@ def _prove(lab: Lab, measurement: Measurement, group: list[Detour]) -> list[Find
         values=[Values(name="device", baseline=str(device), target=first.device)],
         evidence=[say("forward.ran_there", operations=count(operations, "operation"))],
     )
-    gap = Gap("", len(group), 0)
+    gap = Gap("", len(group), 0, "transfers")
     fault = _OffDevice(
         lab=lab, stage="forward", gap=gap, target=target, place=first.place, seconds=target.seconds
     )

@@ -154,7 +154,7 @@ def _wrong_tokens(runs: Sequence[PromptRun], decoded: Iterable[list[int]]) -> Ga
     for run, tokens in zip(runs, decoded, strict=True):
         if (step := first_difference(run.tokens, tokens)) is not None:
             wrong += max(len(run.tokens) - step, 1)  # The target may only go on for longer.
-    return Gap("", wrong, 0)
+    return Gap("", wrong, 0, "tokens")
 
 
 def other_tokens(loop: LoopCode, models_agree: bool) -> list[Finding]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from pytest_accuracy.checks.generation.prompts import Vocabulary
+from pytest_accuracy.checks.generation.prompts import Vocabulary, side_by_side
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import centred, logit_error, relative_error
@@ -75,11 +75,13 @@ def run_prompt(
     fork_error = np.inf
     if fork and fork.step < min(len(expected.tokens), len(actual.tokens)):
         fork_error = _measure_fork(fork, (expected, actual), (reference, forced))
+    given = side_by_side(vocabularies, prompt, target_prompt)
+    generated = side_by_side(vocabularies, expected.tokens, own.tokens)
     shown = Continuation(
-        baseline_prompt=vocabularies[0].tokens(prompt),
-        target_prompt=vocabularies[1].tokens(target_prompt),
-        baseline=vocabularies[0].tokens(expected.tokens),
-        target=vocabularies[1].tokens(own.tokens),
+        baseline_prompt=given[0],
+        target_prompt=given[1],
+        baseline=generated[0],
+        target=generated[1],
         fork=fork if own is actual else _fork(expected.tokens, own.tokens, vocabularies[0]),
         forced_errors=list(map(logit_error, reference, forced)),
         baseline_cache_errors=list(map(logit_error, reference, expected.logits)),

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from difflib import SequenceMatcher
 from numbers import Integral
@@ -47,8 +48,12 @@ class Vocabulary:
             raise CannotCheck(say("generation.empty_prompt", side=self.side))
         return ids
 
+    @property
+    def can_decode(self) -> bool:
+        return hasattr(self.tokenizer, "decode")
+
     def text(self, ids: Sequence[int]) -> str:
-        if not hasattr(self.tokenizer, "decode"):
+        if not self.can_decode:
             return " ".join(map(str, ids))
         subject = say("generation.tokenizers_decode")
         return str(call_users(subject, self.side, self.tokenizer.decode, list(ids)))
@@ -61,9 +66,23 @@ class Vocabulary:
         if not ids:
             return say("generation.nothing")
         numbers = " ".join(map(str, ids[:6])) + " …" * (len(ids) > 6)
-        if not hasattr(self.tokenizer, "decode"):
+        if not self.can_decode:
             return numbers
         return f"{self.text(ids[:12])[:50]!r} ({numbers})"
+
+
+def side_by_side(
+    vocabularies: Sequence[Vocabulary], baseline: list[int], target: list[int]
+) -> tuple[Tokens, Tokens]:
+    """Both as text or both as ids. If only one side's tokenizer can decode, it reads both."""
+    own = vocabularies[0].tokens(baseline), vocabularies[1].tokens(target)
+    readers = [each for each in vocabularies if each.can_decode]
+    if len(readers) != 1:
+        return own
+    with suppress(CannotCheck):  # The other side's ids may be outside its vocabulary.
+        return readers[0].tokens(baseline), readers[0].tokens(target)
+    plain = Vocabulary(None, "baseline")
+    return plain.tokens(baseline), plain.tokens(target)
 
 
 def describe_difference(baseline: list[int], target: list[int], vocabulary: Vocabulary) -> str:

@@ -52,7 +52,7 @@ class Judge:
         )
         layerwise = self._teacher_forcing(result)
         logits_agree = result.comparison is None or result.comparison.verdict == "pass"
-        result.cache_limit = limit = self._cache_limit(logits_agree)
+        limit = self._cache_limit(logits_agree)
         wrong_step = self._wrong_cached_step(result, limit)
         models_agree = logits_agree and not wrong_step
         has_fault = self._tokens_differ(limit, models_agree, bool(differences))
@@ -107,11 +107,12 @@ class Judge:
             result.warnings.append(say("generation.baseline_cache_is_off", error=figure(own)))
         if not any(run.shown.target_cache_errors for run in self.runs):
             result.warnings.append(say("generation.steps_unseen"))
+        result.cache_limit = allowed = max(limit, TIMES_THE_BASELINES_OWN * own)
         wrong = [
             (number, prompt)
             for prompt, run in enumerate(self.runs)
             for number, error in enumerate(run.shown.target_cache_errors)
-            if worst([error]) > max(limit, TIMES_THE_BASELINES_OWN * own)
+            if worst([error]) > allowed
         ]
         if not wrong:
             return None
@@ -153,7 +154,14 @@ class Judge:
         tokens = count(sum(len(run.tokens) for run in self.runs), "token")
         result.headline = say("generation.prompts_agree", tokens=tokens, prompts=prompts)
         if forks:
-            result.headline += say("generation.but_for", near_ties=count(len(forks), "near-tie"))
+            agreeing = sum(run.fork.step if run.fork else len(run.tokens) for run in self.runs)
+            result.headline = say(
+                "pages.diverges_at_tie",
+                differing=len(forks),
+                prompts=prompts,
+                agreeing=agreeing,
+                tokens=tokens,
+            )
         if self.decoders[0].max_new_tokens > 1 and all(len(run.tokens) == 1 for run in self.runs):
             result.warnings.append(say("generation.ends_at_once"))
         result.warnings += [

@@ -153,7 +153,9 @@ class Drop:
             return []
         before = np.concatenate([each.losses for each in self._worst]).clip(0)
         lost = float(before.sum())
-        gap = Gap("", lost, RECOVERED * lost if math.isfinite(lost) else 0.0)
+        gap = Gap("", lost, RECOVERED * lost if math.isfinite(lost) else 0.0, "score")
+        if self._counts_samples():
+            gap = replace(gap, limit=math.floor(gap.limit), unit="samples")
         fault = _LostScore(
             lab=lab,
             stage="metric",
@@ -168,6 +170,12 @@ class Drop:
             if (each.hypothesis.kind, each.status) == ("predict", "refuted"):
                 each.hypothesis.summary = say("metrics.predict_refuted")
         return [self._with_code(lab, each, seconds) for each in findings]
+
+    def _counts_samples(self) -> bool:
+        """Whether each sample is right or wrong, so that the lost score is a number of samples."""
+        scores = [self.metric.sample_scores(self.metric.keep(each)) for each in self._expected]
+        losses = (each.losses.clip(0) for each in self._worst)
+        return all(each is not None and np.isin(each, (0, 1)).all() for each in (*scores, *losses))
 
     def _with_code(self, lab: Lab, finding: Finding, seconds: float) -> Finding:
         kind, code = finding.hypothesis.kind, StageCode(lab, self.stream, seconds)
@@ -331,6 +339,9 @@ class TwoDefinitions:
         # With 0 on one side and NaN on the other, the larger may be 0.
         size = max(abs(expected), abs(actual)) or 1.0
         return Gap(used.name, abs(actual - expected) / size, SCORE_ROUNDING)
+
+    def own_score(self, stream: Stream) -> float:
+        return _targets_score(stream, self.target)
 
     def findings(self, lab: Lab, stream: Stream) -> list[Finding]:
         name = self.target.name

@@ -130,6 +130,8 @@ def _judge(
         )
     different = [each for each in two_sided if each.gap(stream, each.target).is_fault]
     for each in different:
+        score = result.score(each.target.name)
+        score.is_defined_otherwise, score.target_by_own_definition = True, each.own_score(stream)
         _fail(result, "metric_regression", say("metrics.other_definition", name=each.target.name))
 
     def explain(lab: Lab) -> None:

@@ -24,7 +24,7 @@ from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.thresholds import KNOWN_GAP_GROWTH
 from pytest_accuracy.results.check import AcceptedGap, Symptom
-from pytest_accuracy.results.operators import Cell, OperatorParity, label
+from pytest_accuracy.results.operators import Cell, OperatorParity, agreed, label
 from pytest_accuracy.results.operators import Gap as OperatorGap
 from pytest_accuracy.results.text import count
 from pytest_accuracy.settings import Settings
@@ -93,12 +93,18 @@ class Examination:
         for fault in survey.faults():
             known = subject.known_size(fault)
             has_grown = known and fault.size > known * KNOWN_GAP_GROWTH
+            worst = fault.worst()[1]
+            baseline_error, target_error = worst.from_truth or (None, None)
             gap = gaps[fault] = OperatorGap(
                 inputs=fault.family,
                 part=fault.part,
                 kind=fault.kind,
                 size=fault.size,
+                unit=worst.unit,
                 known_size=known,
+                baseline_error=baseline_error,
+                target_error=target_error,
+                nearer=worst.nearer,
                 status="grown" if has_grown else "known" if known else "new",
             )
             if gap.status == "known":
@@ -109,6 +115,8 @@ class Examination:
         cell.gaps = list(gaps.values())
         if gaps:
             cell.status = "known_gap" if all(g.status == "known" for g in cell.gaps) else "fail"
+            # The side that is the more precise on most inputs may be the wrong one on these.
+            cell.nearer = agreed(gap.nearer for gap in cell.gaps)
         ran = {result.case.family for result in survey.results} - {*subject.erratic}
         cell.vanished = [
             known
@@ -162,7 +170,7 @@ class Examination:
         small, mismatch = shrink(explanation.pair, *explanation.shown.worst(), tries)
         example = causes.example(small, mismatch)
         for fault in explanation.faults:
-            gaps[fault].example, gaps[fault].nearer = example, fault.worst()[1].nearer
+            gaps[fault].example = example
             gaps[fault].fix = fix.remedy.advice if (fix := explanation.fix) else None
         if is_known:
             return

@@ -259,6 +259,8 @@ class TrainingFault(Fault):
         gap = self.gap
         where = say("common.of_name", path=gap.name) if gap.name and not self.replay else ""
         step, subject = self.number, self.subject + where
+        if gap.unit:
+            return [say("pages.differs_in_step", step=step, subject=subject)]
         error, limit = figure(gap.error), figure(gap.limit)
         return [say("training.error_in_step", step=step, subject=subject, error=error, limit=limit)]
 

@@ -36,7 +36,7 @@ class MaskJudge:
         if fresh and (own := sides.baseline.fresh_masks(pair.original)) != []:
             self.warnings.append(say("training.both_redraw" if own else "training.redraw_unknown"))
             fresh = []
-        return Gap("", len(fresh) / len(pair.target.redraws), 0.0)
+        return Gap("", len(fresh) / len(pair.target.redraws), 0.0, "share")
 
     def _applied_again(self, pair: StepPair) -> Gap:
         """How differently the gradients answer to dropouts that halve their inputs."""

@@ -41,7 +41,7 @@ def verdict_of(sides: TrainingSides, run: RunMeasurement) -> Training:
         rungs=list(run.rungs()),
         loss=run.loss,
         gradient_norm=run.gradient_norm,
-        error_maps=list(run.maps(list(sides.matches.links))),
+        error_maps=list(run.maps()),
         comparison=run.comparison,
         notes=list(_notes(sides, run)),
         accepted=list(run.accepted.values()),
@@ -57,7 +57,7 @@ def verdict_of(sides: TrainingSides, run: RunMeasurement) -> Training:
 
 
 def show_causes(result: Training, run: RunMeasurement) -> None:
-    """Brings a failure's headline and its first divergence up to date with the causes."""
+    """Brings a failure's headline, its first divergence and its maps up to date with the causes."""
     name, step = next(iter(run.faults.items()))
     result.headline = with_count(result, _coverage(result))
     first = result.first_divergence = Divergence(
@@ -68,6 +68,8 @@ def show_causes(result: Training, run: RunMeasurement) -> None:
         first.module = next(iter(cause.modules), "")
         first.target_module = next(iter(cause.target_modules), "")
         first.source = cause.source
+        standing = (each for each in result.root_causes if each.status != "refuted")
+        result.error_maps = list(run.maps({p for each in standing for p in each.target_modules}))
 
 
 def fail_with(result: Training, stage: Stage, cause: Hypothesis, step: int = 1) -> None:

@@ -34,9 +34,8 @@ def with_rows(
             is_hidden = (sizes > 0) & (sizes < SMALL_ROW * sizes.max())
             excess = np.where(is_hidden, errors / allowed, 0)
             if excess.flat[row := excess.argmax()] > max(found.excess, 1):
-                found = Gap(
-                    path, *(float(each.flat[row] / sizes.flat[row]) for each in (errors, allowed))
-                )
+                error, limit = (float(e.flat[row] / sizes.flat[row]) for e in (errors, allowed))
+                found = Gap(path, error, limit)
         return found
 
     # A gradient whose limit is this wide is mostly noise, or the user accepts its error.

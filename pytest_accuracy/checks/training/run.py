@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from itertools import accumulate, takewhile
@@ -11,6 +11,7 @@ from typing import get_args
 
 import numpy as np
 
+from pytest_accuracy.checks.training.error_map import error_map
 from pytest_accuracy.checks.training.lockstep import StepPair, TrainingSides, follow
 from pytest_accuracy.checks.training.stages import UNUSED_COUNTER, Gaps, Judge
 from pytest_accuracy.engine.judging.gaps import Gap, worst
@@ -31,12 +32,13 @@ from pytest_accuracy.traces.steps import Step
 
 STAGE_ORDER: tuple[RungName, ...] = get_args(RungName)
 MAPPED: tuple[RungName, ...] = ("gradients", "update")
-MOST_ROWS, MOST_COLUMNS = 48, 50
 CompareLayers = Callable[[StepPair, int], Comparison | None]
 
 
 @dataclass
 class RunMeasurement:
+    paths: list[str] = field(default_factory=list)
+    """The target's weights."""
     worst: dict[RungName, tuple[int, Gap]] = field(default_factory=dict)
     """Each stage's step and gap: its first fault, or else the nearest to one."""
     loss: Curves = field(default_factory=Curves)
@@ -71,10 +73,10 @@ class RunMeasurement:
             if gap and math.isinf(gap.error) and self.first_nan is None:
                 self.first_nan = number, name, gap.name
 
-    def add_to_maps(self, number: int, gaps: Gaps, paths: list[str]) -> None:
+    def add_to_maps(self, number: int, gaps: Gaps) -> None:
         for name in (each for each in MAPPED if gaps[each]):
             excess = {gap.name: gap.excess for gap in gaps[name]}
-            column = np.array([excess.get(path, -1) for path in paths]).clip(max=1e30)
+            column = np.array([excess.get(path, -1) for path in self.paths]).clip(max=1e30)
             self._excess.setdefault(name, []).append((number, column.astype(np.float32)))
 
     def rungs(self) -> Iterator[Rung]:
@@ -83,29 +85,27 @@ class RunMeasurement:
             where = gap.name.partition(":")[2] if name == "forward" else gap.name
             holds = not gap.is_fault
             yield Rung(
-                name=name, holds=holds, step=step, where=where, error=gap.error, limit=gap.limit
+                name=name,
+                holds=holds,
+                step=step,
+                where=where,
+                error=gap.error,
+                limit=gap.limit,
+                unit=gap.unit,
             )
 
-    def maps(self, paths: list[str]) -> Iterator[ErrorMap]:
+    def maps(self, blamed: Container[str] = ()) -> Iterator[ErrorMap]:
+        """`blamed` are the target's modules that the causes name."""
         for name, columns in self._excess.items():
-            grid = np.stack([column for _, column in columns], 1)
-            kept = np.flatnonzero(grid.max(1) >= 0)
-            tops = np.arange(0, len(kept), math.ceil(len(kept) / MOST_ROWS))
-            lefts = np.arange(0, len(columns), math.ceil(len(columns) / MOST_COLUMNS))
-            cells = np.maximum.reduceat(np.maximum.reduceat(grid[kept], tops), lefts, 1).clip(0)
-            yield ErrorMap(
-                rung=name,
-                parameters=[paths[kept[top]] for top in tops],
-                steps=[columns[left][0] for left in lefts],
-                cells=[[float(f"{c:.3g}") if c < 1e29 else None for c in row] for row in cells],
-            )
+            first = self.worst[name][1].name
+            yield error_map(name, self.paths, columns, first, blamed)
 
 
 def run_in_lockstep(
     sides: TrainingSides, opening: Comparison | None, compare_layers: CompareLayers
 ) -> RunMeasurement:
     """`opening` compares the first forward pass layer by layer, `compare_layers` a later one."""
-    run, judge, paths = RunMeasurement(), Judge(sides), list(sides.matches.links)
+    run, judge = RunMeasurement(list(sides.matches.links)), Judge(sides)
     if opening and opening.verdict == "fail":
         run.comparison = opening
     # An output's error below this is no fault. It rises once a larger one has proved harmless.
@@ -122,7 +122,7 @@ def run_in_lockstep(
         if run.comparison and "forward" not in run.faults:
             gaps["forward"] = [_layer_gap(run.comparison, gaps["forward"])]
         run.add(number, gaps)
-        run.add_to_maps(number, gaps, paths)
+        run.add_to_maps(number, gaps)
     run.accepted = judge.accepted
     run.warnings += judge.warnings()
     if run.broken_at and not run.faults:

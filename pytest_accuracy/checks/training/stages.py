@@ -159,7 +159,7 @@ class Judge:
         baseline, target = rates_drawn(pair.baseline), rates_drawn(pair.target)
         if baseline != target:
             shared = (baseline & target).total()
-            yield Gap("", 1 - shared / max(baseline.total(), target.total()), 0.0)
+            yield Gap("", 1 - shared / max(baseline.total(), target.total()), 0.0, "share")
         elif baseline:
             yield self._places_of_dropout(pair) if pair.target.number == 1 else Gap("", 0.0, 0.0)
 
@@ -201,13 +201,13 @@ class Judge:
         if pair.from_backward:
             return
         if baseline.updates != target.updates:
-            yield Gap("", 1.0, 0.0)
+            yield Gap("", 1.0, 0.0, "flag")
             return
         for path in self._paths(pair):
             if holders := [step for step in (baseline, target) if path in step.rules]:
                 gradient = holders[0].gradients.get(path)
                 is_alone = len(holders) == 1 and gradient is not None and gradient.read().any()
-                yield Gap(path, float(is_alone), 0.0)
+                yield Gap(path, float(is_alone), 0.0, "flag")
 
     def _gradients(self, pair: StepPair) -> list[Gap]:
         if pair.from_backward:

@@ -11,6 +11,7 @@ import numpy as np
 from pytest_accuracy.numerics.difference import Difference, difference
 from pytest_accuracy.numerics.dtypes import Array, is_float, rounding, widen
 from pytest_accuracy.numerics.thresholds import FLOORS, NEAR, NEAR_ROUNDINGS
+from pytest_accuracy.results.causes import Unit
 from pytest_accuracy.settings import Tolerance
 
 SMALLEST = 5e-324
@@ -18,11 +19,12 @@ SMALLEST = 5e-324
 
 @dataclass(frozen=True)
 class Gap:
-    """The error and the limit are relative to the baseline's value."""
+    """Without a unit, the error and the limit are relative to the baseline's value."""
 
     name: str
     error: float
     limit: float
+    unit: Unit | None = None
 
     @property
     def is_fault(self) -> bool:

@@ -72,7 +72,6 @@ baseline_cache_diverges: The texts diverge at token {step}, where the baseline's
   {error} from its own uncached ones. Fix its cache, or decode without it.
 text_differs: the text differs for {differing} of {prompts}
 text_is_same: the text is still the same for {prompts}
-but_for: ", but for {near_ties}"
 prompts_agree: "{tokens} of {prompts} agree"
 within_rounding: Within rounding, {description}.
 setting_without_effect: "{name} is {target} for the baseline's {baseline}, with no effect here."

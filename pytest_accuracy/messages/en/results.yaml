@@ -43,8 +43,6 @@ worse_and_better: "{worse} worse, {better} better"
 more_metrics: ... and {number} more metrics in the report
 
 # operators.py
-distance_from_float64: "{operator} in {dtype} is {target_error} from float64, the baseline
-  {baseline_error} (medians)"
 gap_grew: The known gap {gap} grew from {old} to {new}.
 
 # recording.py

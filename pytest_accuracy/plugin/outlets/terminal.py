@@ -16,7 +16,7 @@ from pytest_accuracy.report.console import printable
 from pytest_accuracy.report.overview import shared_causes, tally
 from pytest_accuracy.results.causes import largest_entries
 from pytest_accuracy.results.report import Report
-from pytest_accuracy.results.text import count
+from pytest_accuracy.results.text import count, some_of
 
 MOST_CAUSES, MOST_WARNINGS = 5, 20
 
@@ -44,6 +44,7 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
         parts = [count(len(group.nodeids), "test"), cause.standing, cause.domain, cause.source]
         terminal.line(printable("  " + "  ".join(filter(None, parts))), bold=True)
         terminal.line(printable(f"     {cause.summary}"))
+        terminal.line(printable("     " + say("pages.in_tests", tests=some_of(group.nodeids, 3))))
     if groups[MOST_CAUSES:]:
         terminal.line(
             say("plugin.more_causes", causes=count(len(groups) - MOST_CAUSES, "more cause"))

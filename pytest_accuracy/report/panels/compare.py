@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
-from pytest_accuracy.results.comparison import Comparison, Layer, TensorDetail
+from pytest_accuracy.results.comparison import Comparison, Layer, Output, TensorDetail
 from pytest_accuracy.results.text import name_modules
 
 TONES: dict[str, b.Tone] = {"ok": "good", "fault": "bad", "accepted": "warn", "untrusted": "warn"}
@@ -48,10 +48,20 @@ def _errors(check: Comparison, t: Labels) -> Iterator[b.Block]:
     if check.outputs:
         rows: list[list[b.Cell]] = []
         for output in check.outputs:
-            good = b.Badge(t("bit-exact") if output.bit_exact else t("within the limit"), "good")
-            verdict = good if output.within_limit else b.Badge(t("over the limit"), "bad")
-            rows.append([b.Name(output.name), output.error, output.limit, verdict])
+            rows.append([b.Name(output.name), output.error, output.limit, _result(output, t)])
         yield b.Table([t("Model output"), t("Error"), t("Limit"), t("Result")], rows)
+
+
+def _result(output: Output, t: Labels) -> b.Badge:
+    if not output.within_limit:
+        return b.Badge(t("over the limit"), "bad")
+    if output.bit_exact:
+        return b.Badge(t("bit-exact"), "good")
+    if output.limit is None:
+        return b.Badge(t("not judged"))
+    if output.error is None or output.error > output.limit:
+        return b.Badge(t("allowed by the test"), "warn")
+    return b.Badge(t("within the limit"), "good")
 
 
 def _walk(layers: list[Layer]) -> Iterator[tuple[int, Layer, bool]]:

@@ -35,7 +35,7 @@ def overview(report: Report, t: Labels) -> list[b.Section]:
         blocks.append(b.Section(t("Next actions"), [b.Bullets(attempt.next_steps, numbered=True)]))
     else:
         blocks += map(b.Text, attempt.next_steps)
-    return [b.Section(f"{t('Fix')}: {attempt.summary.replace('`', '')}", blocks)]
+    return [b.Section(f"{t('Fix')}: {attempt.summary}", blocks)]
 
 
 def _status(attempt: FixAttempt, t: Labels) -> b.Badge:

@@ -6,7 +6,7 @@ from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.panels import compare
 from pytest_accuracy.results.causes import Figure
-from pytest_accuracy.results.generation import Continuation, Fork, Generation
+from pytest_accuracy.results.generation import Continuation, Fork, Generation, Tokens
 from pytest_accuracy.results.text import figure
 
 MOST_PROMPTS = 20
@@ -33,13 +33,13 @@ def sections(check: Generation, t: Labels) -> list[b.Section]:
 
 def _continuation(each: Continuation, limit: Figure, t: Labels) -> list[b.Block]:
     before, after = each.baseline_prompt, each.target_prompt
-    blocks: list[b.Block] = [b.Text(before.text)]
+    blocks: list[b.Block] = [b.Code(before.text)]
     if before.ids != after.ids:
         blocks = [
             b.TextPair(before.text, after.text, title=t("Prompt as the model sees it")),
-            b.TextPair(str(before.ids), str(after.ids), title=t("Token ids")),
+            _ids(before, after, "bad", t),
         ]
-    blocks.append(b.TextPair(each.baseline.text, each.target.text, title=t("Continuation")))
+    blocks += _generated(each, t)
     if each.fork:
         blocks.append(_fork(each.fork, t))
     series = [
@@ -59,6 +59,24 @@ def _continuation(each: Continuation, limit: Figure, t: Labels) -> list[b.Block]
         title, x_label = t("Error of the logits"), t("New token")
         blocks.append(b.LineChart(series, title=title, x_label=x_label, log=True, marks=marks))
     return blocks
+
+
+def _generated(each: Continuation, t: Labels) -> list[b.Block]:
+    """The tokens decide what is marked. Equal ones may read differently, and others alike."""
+    baseline, target = each.baseline, each.target
+    tone: b.Tone | None = None
+    if baseline.ids != target.ids:
+        tone = "warn" if each.fork and each.fork.kind == "near_tie" else "bad"
+    texts = b.TextPair(baseline.text, target.text, title=t("Continuation"), tone=tone)
+    if tone and baseline.text == target.text:
+        return [texts, _ids(baseline, target, tone, t)]
+    if not tone and baseline.text != target.text:
+        return [texts, b.Text(t("The tokens are equal. The tokenizers decode them differently."))]
+    return [texts]
+
+
+def _ids(baseline: Tokens, target: Tokens, tone: b.Tone, t: Labels) -> b.TextPair:
+    return b.TextPair(str(baseline.ids), str(target.ids), title=t("Token ids"), tone=tone)
 
 
 def _fork(fork: Fork, t: Labels) -> b.Facts:

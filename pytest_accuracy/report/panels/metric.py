@@ -16,7 +16,17 @@ MOST_IN_DETAIL = 5
 def sections(check: Scored, t: Labels) -> list[b.Section]:
     if not check.scores:
         return []
-    blocks: list[b.Block] = [_table(check.scores, t), *intervals(check.scores, t)]
+    blocks: list[b.Block] = [_table(check.scores, t)]
+    if any(score.is_defined_otherwise for score in check.scores):
+        blocks.append(
+            b.Text(
+                t(
+                    "Rescored is what the baseline's definition gives for the target's "
+                    "predictions. The difference and its test use that value."
+                )
+            )
+        )
+    blocks += intervals(check.scores, t)
     moved = [score for score in check.scores if score.worse or score.better]
     moved.sort(key=lambda score: score.passed)
     # Metrics of the same predictions share their flips, and would only repeat each other.
@@ -36,6 +46,8 @@ def intervals(scores: Sequence[Score], t: Labels) -> list[b.Block]:
 
 
 def _outcome(score: Score, t: Labels) -> b.Badge:
+    if score.is_defined_otherwise and score.passed:
+        return b.Badge(t("defined differently"), "bad")
     outcomes: dict[str, tuple[str, b.Tone]] = {
         "held": (t("held"), "good"),
         "improved": (t("improved"), "good"),
@@ -60,11 +72,13 @@ def _optional(value: Figure, sign: str = "") -> str | None:
 def _row(score: Score, t: Labels) -> dict[str, b.Cell]:
     ends = score.interval and " … ".join(number(end, "+") for end in score.interval)
     smallest = t("none") if score.smallest_drop is None else figure(score.smallest_drop)
+    is_rescored = score.is_defined_otherwise
     return {
         t("Metric"): b.Name(score.name),
         t("Outcome"): _outcome(score, t),
         t("Baseline"): _optional(score.baseline),
-        t("Target"): number(score.target),
+        t("Target"): number(score.target_by_own_definition if is_rescored else score.target),
+        t("Rescored"): number(score.target) if is_rescored else None,
         t("Goal"): _optional(score.goal),
         t("Difference"): _optional(score.difference, "+"),
         t("95% interval"): ends,
@@ -78,9 +92,8 @@ def _row(score: Score, t: Labels) -> dict[str, b.Cell]:
 
 
 def _table(scores: Sequence[Score], t: Labels) -> b.Table:
-    rows = [_row(score, t) for score in sorted(scores, key=lambda score: score.passed)]
-    headers = [header for header in rows[0] if any(row[header] is not None for row in rows)]
-    return b.Table(headers, [[row[header] for header in headers] for row in rows])
+    worst_first = sorted(scores, key=lambda score: not score.is_at_fault)
+    return b.Table.of([_row(score, t) for score in worst_first])
 
 
 def _flips(score: Score, t: Labels) -> b.Section:

@@ -6,14 +6,24 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from pytest_accuracy.report.blocks import Badge, Block, Facts, Name, Section, Table, Tone
+from pytest_accuracy.report.findings import measure
 from pytest_accuracy.report.labels import Labels
-from pytest_accuracy.results.operators import WORST_FIRST, Cell, CellStatus, OperatorParity
+from pytest_accuracy.results.operators import (
+    WORST_FIRST,
+    Cell,
+    CellStatus,
+    Gap,
+    Nearer,
+    OperatorParity,
+    agreed,
+)
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import figure
 
 TONES: dict[str, Tone] = {"pass": "good", "known_gap": "warn", "fail": "bad", "skip": "neutral"}
 FIRST_DTYPES = ("float32", "float16", "bfloat16", "float64")
 MOST_UNFOLDED = 30
+Row = dict[str, Badge | Name | str | int | None]
 
 
 def _word(status: CellStatus, t: Labels) -> str:
@@ -33,31 +43,43 @@ def _size(value: float | None) -> str | None:
 def sections(check: OperatorParity, t: Labels) -> list[Section]:
     if check.verdict in ("skip", "error"):
         return []
-    headers = [t("Operator"), "dtype", t("Result"), t("Cases"), t("Largest error")]
-    headers += [t("Baseline from float64"), t("Target from float64")]
-    headers += [t("Nearer the truth"), t("Remark")]
     worst_first = sorted(check.cells, key=lambda cell: WORST_FIRST.index(cell.status))
-    cells = Table(headers, [_row(cell, t) for cell in worst_first])
-    gaps = [
-        [
-            Name(f"{cell.operator}/{cell.dtype}/{gap.label}"),
-            _size(gap.size),
-            _size(gap.known_size),
-            gap.fix,
-        ]
-        for cell in check.cells
-        for gap in cell.gaps
-    ]
-    headers = [t("Gap"), t("Size"), t("Known size"), t("Closed by")]
-    return [Section(t("Operators"), [cells, *([Table(headers, gaps)] if gaps else [])])]
+    cells = [_row(cell, t) for cell in worst_first]
+    gaps = [_gap_row(cell, gap, t) for cell in check.cells for gap in cell.gaps]
+    return [Section(t("Operators"), [Table.of(rows) for rows in (cells, gaps) if rows])]
 
 
-def _row(cell: Cell, t: Labels) -> list[Badge | Name | str | int | None]:
-    name = Name(f"{cell.operator} {cell.form}".strip())
-    result = Badge(_word(cell.status, t), TONES[cell.status])
-    errors = map(_size, (cell.error, cell.baseline_error, cell.target_error))
-    nearer = {"baseline": t("Baseline"), "target": t("Target")}.get(cell.nearer or "")
-    return [name, cell.dtype, result, cell.cases, *errors, nearer, cell.reason]
+def _row(cell: Cell, t: Labels) -> Row:
+    """Medians over all cases say nothing of a gap in a few, so each gap has its own figures."""
+    nearer = agreed(gap.nearer for gap in cell.gaps) if cell.gaps else cell.nearer
+    return {
+        t("Operator"): Name(f"{cell.operator} {cell.form}".strip()),
+        "dtype": cell.dtype,
+        t("Result"): Badge(_word(cell.status, t), TONES[cell.status]),
+        t("Cases"): cell.cases,
+        t("Largest error"): _size(cell.error),
+        t("Baseline from float64"): None if cell.gaps else _size(cell.baseline_error),
+        t("Target from float64"): None if cell.gaps else _size(cell.target_error),
+        t("Nearer the truth"): _side(nearer, t),
+        t("Remark"): cell.reason,
+    }
+
+
+def _gap_row(cell: Cell, gap: Gap, t: Labels) -> Row:
+    return {
+        t("Gap"): Name(f"{cell.operator}/{cell.dtype}/{gap.label}"),
+        t("Size"): _size(gap.size),
+        t("Measure"): measure(gap.unit if gap.kind == "values" else "share", t),
+        t("Known size"): _size(gap.known_size),
+        t("Baseline from float64"): _size(gap.baseline_error),
+        t("Target from float64"): _size(gap.target_error),
+        t("Nearer the truth"): _side(gap.nearer, t),
+        t("Closed by"): gap.fix,
+    }
+
+
+def _side(nearer: Nearer | None, t: Labels) -> str | None:
+    return {"baseline": t("Baseline"), "target": t("Target")}.get(nearer or "")
 
 
 def overview(report: Report, t: Labels) -> list[Section]:

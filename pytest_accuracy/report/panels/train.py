@@ -49,6 +49,8 @@ def _row(stage: Rung, t: Labels) -> list[b.Cell]:
     if stage.holds and not stage.error:
         return [name, outcome, None, None, "0", None]
     where = b.Name(stage.where) if stage.where else None
+    if stage.unit:
+        return [name, outcome, stage.step, where, None, None]
     return [name, outcome, stage.step, where, figure(stage.error), figure(stage.limit)]
 
 
@@ -62,5 +64,12 @@ def _chart(title: str, curves: Curves, marks: list[b.Mark], t: Labels) -> b.Line
 
 
 def _map(errors: ErrorMap, t: Labels) -> b.HeatMap:
-    rows, steps = errors.parameters, [str(step) for step in errors.steps]
-    return b.HeatMap(errors.cells, rows=rows, columns=steps, column_label=t("Step"), log=True)
+    rows, cells = list(errors.parameters), list(errors.cells)
+    if errors.others:
+        rows.append(t("The largest of {n} others", n=errors.others))
+        cells.append(errors.other_cells)
+    steps = [
+        f"{first}–{last}" if last > first else str(first)
+        for first, last in zip(errors.steps, errors.last_steps or errors.steps, strict=True)
+    ]
+    return b.HeatMap(cells, rows=rows, columns=steps, column_label=t("Step"), limit=1)

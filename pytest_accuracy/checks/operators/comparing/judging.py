@@ -22,6 +22,7 @@ from pytest_accuracy.numerics.thresholds import (
     OPERATOR_FLOORS_IN_16_BITS,
     SMALL_ROW,
 )
+from pytest_accuracy.results.causes import Unit
 from pytest_accuracy.results.operators import GapKind, Nearer, Part
 from pytest_accuracy.settings import Tolerance
 
@@ -59,6 +60,10 @@ class Mismatch:
     index: tuple[int, ...] = ()
     limit: float = 0.0
     nearer: Nearer | None = None
+    from_truth: tuple[float, float] | None = None
+    """Each side's relative distance from float64 at this element."""
+    unit: Unit | None = "share"
+    """Of the size. Only floating values have a relative error."""
 
 
 class Distances(NamedTuple):
@@ -218,10 +223,16 @@ class ArrayPair:
         index = tuple(int(axis) for axis in np.unravel_index(badness.argmax(), badness.shape))
         expected, actual = float(self.expected[index]), float(self.actual[index])
         truth = None if self.truth is None else float(self.truth[index])
+        from_truth = None
         if kind == "values" and truth is not None and math.isfinite(truth):
-            side = nearer(abs(expected - truth), abs(actual - truth))
+            off, scale = (abs(expected - truth), abs(actual - truth)), abs(truth)
+            side = nearer(*off)
+            from_truth = (off[0] / scale, off[1] / scale) if scale else None
         apart = (n for n in range(3, 17) if f"{expected:.{n - 1}g}" != f"{actual:.{n - 1}g}")
         digits = next(apart, 17)
         texts = [f"{each:.{max(digits, 4)}g}" for each in (expected, actual, truth or 0.0)]
         shown = None if truth is None else texts[2]
-        return Mismatch(self.key, kind, size, texts[0], texts[1], shown, index, limit, side)
+        unit: Unit | None = None if kind == "values" and is_float(self.dtype) else "share"
+        return Mismatch(
+            self.key, kind, size, texts[0], texts[1], shown, index, limit, side, from_truth, unit
+        )

@@ -17,6 +17,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import proven
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.causes import Domain, Experiment, TriageStep, Values
+from pytest_accuracy.results.operators import agreed
 from pytest_accuracy.results.text import count, figure
 
 MOST_EVIDENCE = 12
@@ -111,7 +112,11 @@ def finding_of(
     )
     failed = [
         Experiment(
-            change=each.remedy.advice, before=gap.error, after=each.after.error, limit=gap.limit
+            change=each.remedy.advice,
+            before=gap.error,
+            after=each.after.error,
+            limit=gap.limit,
+            unit=gap.unit,
         )
         for each in explanation.attempts
         if each.after and each is not fix
@@ -143,8 +148,9 @@ def _where_seen(explanation: Explanation, mismatch: Mismatch) -> str:
         if (fix := explanation.fix) and fix.after:
             text += say("operators.error_with_fix", error=figure(fix.after.error))
     text = say("common.full_stop", text=text)
-    if mismatch.nearer in ("baseline", "target"):
-        return sentences(text, say("operators.nearer_the_truth", side=mismatch.nearer))
+    side = agreed([mismatch.nearer, *(fault.worst()[1].nearer for fault in faults)])
+    if side in ("baseline", "target"):
+        return sentences(text, say("operators.nearer_the_truth", side=side))
     return text
 
 
@@ -152,7 +158,8 @@ def _evidence(faults: Sequence[Deviation]) -> list[str]:
     lines = []
     for fault in faults[:MOST_EVIDENCE]:
         label, cases = f"{fault.dtype}/{fault.label}", count(len(fault.results), "case")
-        lines.append(say("operators.evidence", label=label, size=figure(fault.size), cases=cases))
+        kind = "pages.share_differs" if fault.worst()[1].unit else "operators.evidence"
+        lines.append(say(kind, label=label, size=figure(fault.size), cases=cases))
     rest = len(faults) - MOST_EVIDENCE
     return [*lines, say("operators.and_more", count=rest)] if rest > 0 else lines
 

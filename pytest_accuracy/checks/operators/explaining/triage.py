@@ -207,4 +207,5 @@ def stage_of(deviation: Deviation) -> Stage:
 
 
 def gap_of(deviation: Deviation) -> Gap:
-    return Gap("", deviation.size, deviation.worst()[1].limit)
+    mismatch = deviation.worst()[1]
+    return Gap("", deviation.size, mismatch.limit, mismatch.unit)

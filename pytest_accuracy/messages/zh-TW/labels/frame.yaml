@@ -99,7 +99,6 @@ Hash of the inputs: 輸入雜湊值
 differs: 不同
 
 # Charts and trees
-Point at the chart, or use the arrow keys, to read its values.: 將游標移到圖表上，或使用方向鍵讀取數值。
 NaN or Inf: NaN 或 Inf
 Estimate: 估計值
 From: 下界
