@@ -95,6 +95,7 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
     }
     if converted:
         change = LoadWeights(converted, label=say("causes.so_converted", names=names))
+    conversion = mistake.hint if converted else ""
     values = []
     if not isinstance(first.target.value, Summarised):
         found = difference(first.expected(), first.target.value.read())
@@ -103,7 +104,7 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
         values = [Values(name=name, baseline=expected, target=actual)]
     return Hypothesis(
         kind=f"weight_{mistake.kind}",
-        mistake=(names,) if is_computed else (mistake.hint,) if converted else (),
+        mistake=(names,) if is_computed else (),
         domain="config" if is_computed else "checkpoint",
         stage="weights",
         summary=say(
@@ -116,7 +117,7 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
         hint=say("causes.compute_buffer", names=names) if is_computed else mistake.hint,
         changes=[change],
         module=module,
-        weights=[] if is_computed else [link.target for link in links],
+        weights={} if is_computed else dict.fromkeys((link.target for link in links), conversion),
         values=values,
         evidence=[
             say(

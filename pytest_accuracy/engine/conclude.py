@@ -6,7 +6,7 @@ import hashlib
 import math
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain
 
@@ -121,7 +121,7 @@ def _root_cause(group: Group) -> RootCause:
     measured = (line for each in group[:MOST_SHOWN] for line in each.fault.measured())
     checks = [each.fault.tested(each.hypothesis.change, after) for each, after in tested]
     experiments = [_experiment(each, after) for each, after in tested]
-    weights = list(dict.fromkeys(weight for each in hypotheses for weight in each.weights))
+    weights = {weight: how for each in hypotheses for weight, how in each.weights.items()}
     has_triage = first.status == "validated" or hypothesis.is_certain
     cause = RootCause(
         status=first.status,
@@ -170,10 +170,14 @@ def _experiment(finding: Finding, after: Gap) -> Experiment:
     )
 
 
-def _hint(first: Hypothesis, weights: Sequence[Weight]) -> str:
-    """The first hypothesis speaks of one weight, and the experiments loaded them all."""
-    others = name_modules(each.path for each in weights[1:])
-    return sentences(first.hint, others and say("pages.same_for_weights", weights=others))
+def _hint(first: Hypothesis, weights: Mapping[Weight, str]) -> str:
+    """The first hypothesis speaks of one weight, and the experiments fixed them all."""
+    alike = defaultdict(list)
+    for weight, conversion in list(weights.items())[1:]:
+        alike["" if conversion == first.hint else conversion].append(weight.path)
+    same = name_modules(alike.pop("", []))
+    others = (say("pages.for_weights", weights=name_modules(p), hint=h) for h, p in alike.items())
+    return sentences(first.hint, same and say("pages.same_for_weights", weights=same), *others)
 
 
 def _modules(finding: Finding) -> tuple[Sequence[str], Sequence[str]]:
@@ -226,7 +230,7 @@ def _confidence(finding: Finding) -> float:
     return round((0.9 if finding.proof == "fix" else 0.7) + 0.04 * min(max(fall, 0), 2), 2)
 
 
-def _signature(hypothesis: Hypothesis, weights: Sequence[Weight], sources: Sources) -> str:
+def _signature(hypothesis: Hypothesis, weights: Mapping[Weight, str], sources: Sources) -> str:
     parts = [sources.name(p) if isinstance(p, Place) else str(p) for p in hypothesis.key]
     if weights:
         # Two models may use one path, so the line that builds the layer is part of the name.

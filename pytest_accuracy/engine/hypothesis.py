@@ -63,8 +63,8 @@ class Hypothesis:
     modules: Sequence[str] | None = None
     target_modules: Sequence[str] | None = None
     """Or the paths of the modules that it is about, on each side."""
-    weights: Sequence[Weight] = ()
-    """The target's weights that have to be loaded anew. Other weights need another fix."""
+    weights: Mapping[Weight, str] = field(default_factory=dict)
+    """The target's weights that must be loaded anew, each with how to convert it, if at all."""
     places: Sequence[Place] = ()
     baseline_place: Place | None = None
     computation: Expressions | None = None

@@ -24,6 +24,8 @@ class Flip(Struct, kw_only=True):
     input: str
     """Empty unless the sample is text."""
     label: str
+    target_label: str | None = None
+    """Where the target's dataset has another."""
     baseline: str
     target: str
 

@@ -107,6 +107,10 @@ def test_no_panel_contradicts_its_check(page):
     expect(definition.locator(".values .wrong")).to_have_text("0.9")
     expect(cells(definition, "Rescored")).to_have_text("0.7643")
 
+    labels = opened(page, "test_labels")
+    expect(cells(labels, "Label").first).to_have_text("3")
+    expect(cells(labels, "The target's label").first).to_have_text("1")
+
     assert set(cells(opened(page, "test_operator"), "Nearer the truth").all_inner_texts()) == {
         "Baseline"
     }

@@ -74,14 +74,16 @@ def with_weights(**changes):
     return outcome(check.compare, models.labelled_data(4)[0])
 
 
-def test_a_fix_of_weights_names_them_all_and_no_other_conversion():
+def test_a_fix_of_weights_names_them_all_each_with_its_conversion():
     weight, bias = (with_weights(**{name: torch.zeros_like}) for name in ("_0_weight", "_0_bias"))
     assert sorted(groups(a=weight, b=bias)) == ["a", "b"]
     assert len(summarise("a", [weight, bias]).standing_causes) == 2
     (both,) = with_weights(_0_weight=torch.zeros_like, _2_weight=torch.zeros_like).root_causes
     assert "0.weight" in both.fix.hint and "2.weight" in both.fix.hint
     scaled = with_weights(_0_weight=lambda w: 2 * w, _2_weight=lambda w: 3 * w)
-    assert sorted(cause.modules for cause in scaled.root_causes) == [["0"], ["2"]]
+    assert (
+        "by 0.5" in scaled.root_causes[0].fix.hint and "by 0.333" in scaled.root_causes[0].fix.hint
+    )
 
 
 def test_the_blamed_parameter_has_a_row_among_many_larger_faults():

@@ -193,7 +193,7 @@ def _without_source(matching: Matching) -> Hypothesis:
             mistake=(call.module.type,),
             hint=hint,
             changes=(),
-            weights=(),
+            weights={},
         )
     first = next((each.operation for each in matching.suspects), None)
     places = [*(first.places[:1] if first else ()), *places]

@@ -282,13 +282,14 @@ class Drop:
         for bad, expected in zip(self._worst, self._expected, strict=True):
             both = (expected, self._actual(bad))
             shown = [self._shown(each) for each in both]
+            labels = [each.class_labels() for each in both]
             for row in _worst_rows(bad):
-                labels = expected.class_labels()
-                label = self._name(labels[row]) if labels.ndim == 1 else ""
+                label, own = (self._name(each[row]) if each.ndim == 1 else "" for each in labels)
                 flip = Flip(
                     sample=bad.start + row,
                     input=_text_of(bad.baseline.batch.data, row)[:300],
                     label=label,
+                    target_label=None if own == label else own,
                     baseline=self._name(shown[0][row]),
                     target=self._name(shown[1][row]),
                 )

@@ -1,5 +1,6 @@
 # engine/conclude.py
 same_for_weights: The same goes for {weights}.
+for_weights: "For {weights}: {hint}"
 
 # engine/hypothesis.py
 still_differs: With {change}, the two sides still differ in {subject}.

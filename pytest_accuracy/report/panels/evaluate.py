@@ -35,10 +35,15 @@ def _confusion(confusion: Confusion, t: Labels) -> Section:
 
 
 def _flips(flips: list[Flip], t: Labels) -> Section:
-    has_text = any(flip.input for flip in flips)
-    headers = [t("Sample"), t("Label"), t("Baseline"), t("Target"), *[t("Input")] * has_text]
-    rows: list[list[Cell]] = [
-        [flip.sample, flip.label, flip.baseline, flip.target, *[flip.input] * has_text]
+    rows: list[dict[str, Cell]] = [
+        {
+            t("Sample"): flip.sample,
+            t("Label"): flip.label,
+            t("The target's label"): flip.target_label,
+            t("Baseline"): flip.baseline,
+            t("Target"): flip.target,
+            t("Input"): flip.input or None,
+        }
         for flip in flips
     ]
-    return Section(t("Worst samples"), [Table(headers, rows)])
+    return Section(t("Worst samples"), [Table.of(rows)])

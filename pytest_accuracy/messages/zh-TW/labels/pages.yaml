@@ -16,6 +16,7 @@ Share that differs: 不一致的比例
 Whether the two sides agree: 兩端是否一致
 
 # Panels
+The target's label: 目標端的標籤
 not judged: 未判定
 allowed by the test: 測試已容許
 The tokens are equal. The tokenizers decode them differently.: 兩端的 token 相同，只是分詞器解碼出的文字不同。
