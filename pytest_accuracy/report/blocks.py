@@ -11,6 +11,7 @@ import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeGuard
+from unicodedata import east_asian_width
 
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.text import figure
@@ -61,6 +62,12 @@ def show(cell: Cell) -> str:
     return f"{cell:.4g}" if 0.01 <= abs(cell) < 1000 else figure(cell)
 
 
+def _width(cell: Cell) -> int:
+    """A Chinese character is two wide, and a badge has a sign and a border."""
+    text = show(cell)
+    return len(text) + sum(east_asian_width(c) == "W" for c in text) + 4 * isinstance(cell, Badge)
+
+
 @dataclass(frozen=True)
 class Text:
     text: str
@@ -101,8 +108,7 @@ class Table:
     def is_wide(self) -> bool:
         """On a phone its rows are then shown as cards."""
         columns = zip(self.headers, *self.rows, strict=False)
-        widths = (max(len(show(c)) + 4 * isinstance(c, Badge) for c in each) for each in columns)
-        return sum(width + 2 for width in widths) > PHONE_WIDTH
+        return sum(max(map(_width, column)) + 2 for column in columns) > PHONE_WIDTH
 
 
 @dataclass(frozen=True)

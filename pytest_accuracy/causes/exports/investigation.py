@@ -44,7 +44,9 @@ def of_function(fault: LayerFault) -> list[Finding]:
     boundary, relation = fault.boundary, None
     if boundary.actual and not boundary.distance.problem and fault.baseline.can(Ability.TENSORS):
         relation = relate(fault.expected, boundary.actual.read(), fault.limit)
-    summary = sentences(fault.measured()[0], say("causes.it_is", words=relation.words) if relation else None)
+    summary = sentences(
+        fault.measured()[0], say("causes.it_is", words=relation.words) if relation else None
+    )
     hypothesis = Hypothesis(
         kind="only_outputs",
         domain="model",

@@ -124,9 +124,7 @@ def _stated_values(fault: LayerFault, setting: Setting) -> Iterator[Any]:
         lists = ([each] if type(each) is int else each for each in known)
         sizes = (list(each) for each in lists if isinstance(each, list | tuple) and each)
         # ONNX states a padding for each edge, and torch for each axis or for all at once.
-        found = [
-            each * (len(value) // len(each)) for each in sizes if len(value) % len(each) == 0
-        ]
+        found = [each * (len(value) // len(each)) for each in sizes if len(value) % len(each) == 0]
         found = [each for each in found if all(type(n) is int and abs(n) <= 64 for n in each)]
     else:
         found = [each for each in known if type(each) is type(value) and type(each) is not int]
