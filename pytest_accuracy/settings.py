@@ -116,6 +116,8 @@ class Settings:
     """Captured tensors beyond this go to disk."""
     diagnosis_seconds: float | None = None
     """The most that diagnosing one check may take. None stands for the default, 0 for none."""
+    corrected_checkpoints: Path | None = None
+    """In fix mode, the folder for a copy of the target's weights with the wrong ones mended."""
     progress: Callable[[str], None] = lambda _step: None
     store_verdict: Callable[[Any], None] = lambda _result: None
     """Is given a failing result before it is diagnosed, in case the process then ends."""

@@ -14,7 +14,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.weights import weight_error
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link, Links, loading
-from pytest_accuracy.messages import joined, say
+from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.difference import difference, relative_error, sampled_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.norms import correlation
@@ -95,6 +95,9 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
     }
     if converted:
         change = LoadWeights(converted, label=say("causes.so_converted", names=names))
+    hint = mistake.hint
+    if isinstance(fault, LayerFault) and mistake.kind not in ("tied", "untied"):
+        hint = sentences(hint, say("conversion.or_convert") if fault.can_experiment else None)
     values = []
     if not isinstance(first.target.value, Summarised):
         found = difference(first.expected(), first.target.value.read())
@@ -113,7 +116,7 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
             names=names,
             words=mistake.words,
         ),
-        hint=say("causes.compute_buffer", names=names) if is_computed else mistake.hint,
+        hint=say("causes.compute_buffer", names=names) if is_computed else hint,
         changes=[change],
         module=module,
         values=values,

@@ -14,6 +14,7 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from pytest_accuracy.checks.behaviour.check import behaviour
 from pytest_accuracy.checks.borrowed import Borrowed
 from pytest_accuracy.checks.context import Context
+from pytest_accuracy.checks.conversion.check import convert
 from pytest_accuracy.checks.exploration.check import explore
 from pytest_accuracy.checks.finetuning.check import finetune
 from pytest_accuracy.checks.forward.check import compare
@@ -23,6 +24,7 @@ from pytest_accuracy.checks.metrics.evaluate import evaluate
 from pytest_accuracy.checks.metrics.metric import metric
 from pytest_accuracy.checks.operators.check import operator
 from pytest_accuracy.checks.training.check import train
+from pytest_accuracy.checks.upgrades import add_versions
 from pytest_accuracy.engine.lab import report_bug
 from pytest_accuracy.engine.qualified import settle_warnings
 from pytest_accuracy.errors import CannotCheck, ModelCrashed, NotApplicable, OurBug
@@ -30,6 +32,7 @@ from pytest_accuracy.messages import as_plain_text, say
 from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.conversion import Conversion
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.results.exploration import Exploration
 from pytest_accuracy.results.finetuning import Finetuning
@@ -45,6 +48,7 @@ from pytest_accuracy.settings import DiagnosisState, Settings
 P = ParamSpec("P")
 Result = TypeVar("Result", bound=Check)
 VERDICT_FIELDS = ("verdict", "headline", "symptoms", "first_divergence", "baseline", "target")
+RECORDED_KINDS = (Comparison, Training, Metrics, Evaluation, Generation, Conversion)
 SECONDS_BETWEEN_COLLECTIONS = 2.0
 _seconds = 0.0
 
@@ -68,6 +72,9 @@ def _public(
     @functools.wraps(check)
     def method(self: Accuracy, /, *args: P.args, **kwargs: P.kwargs) -> Result:
         __tracebackhide__ = True
+        only_records = self._context.recordings.serves_interpreter
+        if only_records and kind not in RECORDED_KINDS:
+            return kind(verdict="skip")
         context, state, borrowed = copy.copy(self._context), DiagnosisState(), Borrowed()
 
         def store(result: Check) -> None:
@@ -81,11 +88,12 @@ def _public(
         with _garbage_collected():
             result = _outcome(lambda: check(context, *args, **kwargs), kind)
         borrowed.add_to(result)
+        add_versions(result, context)
         settle_warnings(result, context.settings.strict)
         result.files |= state.files
         result.diagnosis_stopped = state.stopped
         self._context.report(as_plain_text(result))
-        if result.verdict != "pass":
+        if result.verdict != "pass" and not (only_records and result.verdict == "fail"):
             raise AccuracyError(result)
         return result
 
@@ -151,6 +159,7 @@ class Accuracy:
     compare = _public(compare, Comparison)
     explore = _public(explore, Exploration)
     invariants = _public(invariants, Invariants)
+    convert = _public(convert, Conversion)
     train = _public(train, Training)
     operator = _public(operator, OperatorParity)
     metric = _public(metric, Metrics)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -49,6 +49,10 @@ class Context:
     """Whether there is such a fixture. It is not set up to find out."""
     recordings: RecordingFolder = field(default_factory=RecordingFolder)
     before_compare: Callable[[Context, Args, Kwargs], None] = lambda *_: None
+    verifies_fix: bool = False
+    """This is fix mode's second run, which finds the files that the first one wrote."""
+    corrected: Callable[[Model], AbstractContextManager[None]] = lambda _model: nullcontext()
+    """In that run, it loads the corrected checkpoint into a target that had the wrong weights."""
     carried: dict[int, Any] = field(default_factory=dict)
     """Under `stateful`, the weights that a call has written, by id. They get no random values."""
     _built: dict[tuple[Side, int], tuple[Any, Any]] = field(default_factory=dict)
@@ -60,6 +64,11 @@ class Context:
             for side in SIDES
         )
 
+    def is_one_factory(self) -> bool:
+        """Whether the same code builds both sides."""
+        baseline, target = self.settings.baseline, self.settings.target
+        return self.has_one_model() or (baseline is not None and baseline == target)
+
     def uses_recording(self, check: str) -> bool:
         """Whether the test's next check of this kind writes a recording, or reads one."""
         if self.recordings.is_recording or self.settings.baseline_runtime == RECORDED:
@@ -68,7 +77,7 @@ class Context:
 
     def can_run_target(self) -> bool:
         """While recording: the machine that runs the baseline may lack the target's framework."""
-        if self._is_alone():
+        if self._is_alone() or self.recordings.serves_interpreter:
             return False
         try:
             self.built("target")
@@ -116,7 +125,8 @@ class Context:
 
     @contextmanager
     def placed(self, model: Model) -> Iterator[None]:
-        with model.placed(), model.as_dtype(pick(self.settings.dtype, model.side)):
+        dtype = pick(self.settings.dtype, model.side)
+        with model.placed(), self.corrected(model), model.as_dtype(dtype):
             yield
 
     def runner(self, model: Model, args: Args, kwargs: Kwargs, store: Store) -> LiveRunner:

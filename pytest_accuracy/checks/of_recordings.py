@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pytest_accuracy.checks.forward.history import of_environment
 from pytest_accuracy.checks.forward.judging import compare_runners
+from pytest_accuracy.checks.generation import recorded as generation
 from pytest_accuracy.checks.metrics.gate import Gate
 from pytest_accuracy.checks.metrics.measurement import of_values
 from pytest_accuracy.checks.metrics.recorded import Scores, restored
@@ -62,4 +63,11 @@ def _scores(baseline: Path, target: Path, _settings: Settings) -> Check:
     return scored_result(Metrics, Gate().judge([of_values(n, before[n], after[n]) for n in before]))
 
 
-KINDS = {"compare": _forward, "train": training.compare, "metric": _scores}
+KINDS = {
+    "compare": _forward,
+    "convert": _forward,
+    "train": training.compare,
+    "metric": _scores,
+    "evaluate": _scores,
+    "generate": generation.compare_files,
+}

@@ -39,6 +39,14 @@ def write_atomically(path: Path, content: str | bytes) -> None:
         draft.write_bytes(content.encode() if isinstance(content, str) else content)
 
 
+def move_to_new(draft: Path, path: Path) -> None:
+    """Raises FileExistsError rather than take the place of a file, even one that is made now."""
+    with draft.open("rb+") as written:
+        os.fsync(written.fileno())
+    path.touch(exist_ok=False)
+    os.replace(draft, path)
+
+
 def inside(folder: Path, name: str) -> Path:
     """The path of `name` under `folder`. A name that leads out, by a link too, is refused."""
     if "\0" not in name and not PureWindowsPath(name).anchor:

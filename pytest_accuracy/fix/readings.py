@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.conversion import Conversion
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.results.exploration import Exploration
 from pytest_accuracy.results.fixing import FixStage, Reading
@@ -54,6 +55,11 @@ def _of_comparison(check: Comparison) -> Readings:
 
 @readings.register
 def _of_exploration(check: Exploration) -> Readings:
+    yield from readings(check.comparison)
+
+
+@readings.register
+def _of_conversion(check: Conversion) -> Readings:
     yield from readings(check.comparison)
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from pytest_accuracy.errors import CannotCheck, Refusal
+from pytest_accuracy.fix.corrected_copy import CorrectedCopy
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.runs import Recheck, Results, by_stage, rechecks
 from pytest_accuracy.messages import say
@@ -23,7 +24,7 @@ MOST_REGRESSIONS = 10
 
 
 def try_out(
-    attempt: FixAttempt, patch: Patch, before: Results, rerun: Callable[[], Results]
+    attempt: FixAttempt, patch: Patch | CorrectedCopy, before: Results, rerun: Callable[[], Results]
 ) -> None:
     """Fills in `attempt`. `rerun` raises CannotCheck if the tests gave no results."""
     is_kept = False

@@ -19,7 +19,7 @@ import pytest
 
 WITH_HOOKS = (
     "options", "reporting.controller", "reporting.earlier_report", "fix_mode", "operators",
-    "ranks", "recordings",
+    "ranks", "recordings", "interpreter",
 )  # fmt: skip
 
 

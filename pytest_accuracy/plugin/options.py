@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -24,6 +25,7 @@ RUNTIMES = "torch, torch:cuda, torch_npu, mindspore or mindspore:Ascend, with an
 # Each is a flag and a configuration key.
 FLAGS = {
     "baseline": ("RUNTIME", f"Where the baseline runs: {RUNTIMES}; or recorded."),
+    "baseline-python": ("PATH", "Another Python interpreter, under which the baseline runs."),
     "target": ("RUNTIME", f"Where the target runs: {RUNTIMES}."),
     "out": ("DIR", "The folder for the reports (default: out, under the rootdir)."),
     "recordings": ("DIR", "The folder of the recordings (default: baselines, under the rootdir)."),
@@ -129,6 +131,15 @@ def folder_of(config: pytest.Config, name: str, flag: str | None) -> Path:
     return Path(os.path.abspath(base / os.path.expanduser(chosen)))
 
 
+def baseline_python(config: pytest.Config) -> Path | None:
+    """A bare name is looked up on PATH. No link is followed: a venv's python is one."""
+    if (chosen := _chosen(config, "baseline_python")) is None:
+        return None
+    if not os.path.dirname(chosen) and (found := shutil.which(chosen)):
+        return Path(os.path.abspath(found))
+    return folder_of(config, "baseline_python", config.getoption("accuracy_baseline_python"))
+
+
 def shown(path: Path, base: Path) -> str:
     """As someone in the folder `base` would type it."""
     return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()
@@ -145,6 +156,8 @@ def borrows_kernels(config: pytest.Config) -> bool:
 def runtime_flags(config: pytest.Config) -> list[str]:
     """The flags that promise a comparison."""
     given = {side: config.getoption(f"accuracy_{side}") for side in ("baseline", "target")}
+    if config.getoption("accuracy_baseline_python") and (python := baseline_python(config)):
+        given["baseline-python"] = shown(python, config.rootpath)
     return [f"--accuracy-{side}={runtime}" for side, runtime in given.items() if runtime]
 
 

@@ -23,6 +23,15 @@ T = TypeVar("T")
 LONGEST_NAME = 60
 
 
+@dataclass(frozen=True)
+class Interpreter:
+    """Another Python, which records a test's baseline when that is first needed."""
+
+    name: str
+    record: Callable[[], CannotCheck]
+    """It runs the test once, and returns the error for any recording that is then missing."""
+
+
 @dataclass
 class RecordingFolder:
     folder: Path | None = None
@@ -38,6 +47,12 @@ class RecordingFolder:
     """Why the test's target was not run, where only its baseline was recorded."""
     written: list[RecordingUse] = field(default_factory=list)
     """Kept apart from the results: a check may record, and then end without one."""
+    interpreter: Interpreter | None = None
+    """The one that writes this folder, under --accuracy-baseline-python."""
+    serves_interpreter: bool = False
+    """This process is that one. It only records, and leaves the verdicts to the other."""
+    just_read: tuple[Entry, Manifest] | None = None
+    """The recording that the running check compares with."""
     _taken: Counter[str] = field(default_factory=Counter)
 
     def path(self, check: str, name: str = "") -> Path | None:
@@ -54,7 +69,7 @@ class RecordingFolder:
 
     def has(self, check: str, name: str = "") -> bool:
         path = self.path(check, name)
-        return path is not None and os.path.lexists(path)
+        return path is not None and (self.interpreter is not None or os.path.lexists(path))
 
     def take(self, check: str, name: str = "") -> Entry:
         """Each check of a test takes one entry, in the order in which the test runs them."""
@@ -78,16 +93,29 @@ class Entry:
         return (self.path.relative_to(self.recordings.root) if inside else self.path).as_posix()
 
     def load(self, kind: type[T]) -> Recording[T]:
+        recordings = self.recordings
+        failure = recordings.interpreter and recordings.interpreter.record()
         if not os.path.lexists(self.path):
-            raise CannotCheck(say("recordings.missing", name=self.name))
-        return storage.load(self.path, kind)
+            raise failure or CannotCheck(say("recordings.missing", name=self.name))
+        recording = storage.load(self.path, kind)
+        if not (recordings.is_recording or recordings.just_read):
+            recordings.just_read = self, recording.manifest
+        return recording
+
+    def part(self, number: int) -> Entry:
+        """For one of the forward passes that `generate` and `evaluate` record layer by layer."""
+        return Entry(self.recordings, "compare", self.path.with_suffix(f".part{number}.yaml"))
 
     def stale(self, reason: str) -> CannotCheck:
+        if self.recordings.interpreter:
+            return CannotCheck(say("upgrades.other_test_there", reason=reason))
         return CannotCheck(say("recordings.stale", name=self.name, reason=reason))
 
     def use(
         self, action: Literal["compared", "recorded", "replaced", "unchanged"], form: Form
     ) -> RecordingUse:
+        if other := self.recordings.interpreter:  # Its files are gone when the run ends.
+            return RecordingUse(path="", action=action, form=form, interpreter=other.name)
         return RecordingUse(path=self.name, action=action, form=form)
 
     def manifest(self, results: Any, form: Form = "full", **fields: Any) -> Manifest:
@@ -141,6 +169,11 @@ class Entry:
                 unseen = say("recordings.older_format", number=old.manifest.format)
             use.changes = moved(old, new) or [unseen]
         return new, use
+
+
+def whole_of(path: Path) -> Path:
+    """For a part's manifest, that of its check. Any other is its own."""
+    return path.with_name(re.sub(r"\.part\d+\.yaml$", ".yaml", path.name))
 
 
 def _label(check: str, name: str) -> str:

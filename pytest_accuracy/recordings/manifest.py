@@ -57,7 +57,7 @@ def is_manifest(path: Path) -> bool:
     with suppress(OSError), path.open("rb") as file:
         if HEADING[:29].encode() in file.read(64):
             return True
-    return bool(re.search(r"\.(compare|train|metric-[^.]+)\.", path.name))
+    return bool(re.search(r"\.(compare|convert|train|generate|evaluate|metric-[^.]+)\.", path.name))
 
 
 def read_manifest(path: Path) -> Manifest:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
+from pathlib import Path
 from typing import Literal
 
 from msgspec import Struct
@@ -86,10 +87,30 @@ class Edit(Struct, kw_only=True):
     """The file is in an installed package, and `file` is its path from there."""
 
 
+class CorrectedCheckpoint(Struct, kw_only=True):
+    """All of the target's weights, with those mended that a diagnosis has proven wrong."""
+
+    path: str
+    """Relative to the project's root. Its name holds a digest of its values."""
+    weights: list[str]
+    """The target's paths of those that were mended."""
+    replaces: str
+    """The `weights_hash` of the target as it was."""
+    loading: str
+    """Source text that loads it into `model`."""
+
+    @staticmethod
+    def draft_of(path: Path) -> Path:
+        """Where it lies until it is verified."""
+        return path.with_name(f".unverified-{path.name}")
+
+
 class Fix(Struct, kw_only=True):
     hint: str
     edits: list[Edit] = []
     """Empty where no edit is known to be safe."""
+    checkpoint: CorrectedCheckpoint | None = None
+    """Only in fix mode, for a fault in the weights."""
 
 
 class RootCause(Struct, kw_only=True):

@@ -16,7 +16,9 @@ FixStage = Literal[
 ]
 """From the smallest piece of a model to its whole use."""
 STAGES: tuple[FixStage, ...] = get_args(FixStage)
-FixStatus = Literal["proposed", "declined", "by_hand", "refused", "applied", "rolled_back"]
+FixStatus = Literal[
+    "proposed", "declined", "by_hand", "refused", "applied", "rolled_back", "written"
+]
 FixOutcome = Literal["zero-gap", "reduced-gap", "unresolved"]
 PATCH = "fix.patch"
 VERIFICATION_LOG = "fix-verification.log"
@@ -74,7 +76,7 @@ class Verification(Struct, kw_only=True):
 
 class FixAttempt(Struct, kw_only=True):
     status: FixStatus
-    """Only with "applied" is the source changed."""
+    """Only with "applied" is the source changed. "written" is for a corrected checkpoint."""
     summary: str
     cause: str
     signature: str = ""

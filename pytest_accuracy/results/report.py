@@ -11,6 +11,7 @@ from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Divergence, Problem, Symptom, Verdict
 from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.conversion import Conversion
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.results.exploration import Exploration
 from pytest_accuracy.results.finetuning import Finetuning
@@ -25,7 +26,7 @@ from pytest_accuracy.results.training import Training
 FORMAT = 1
 AnyCheck = (
     Comparison | Training | OperatorParity | Metrics | Evaluation | Generation | Behaviour
-    | Finetuning | Exploration | Invariants
+    | Finetuning | Exploration | Invariants | Conversion
 )  # fmt: skip
 WORST_FIRST: tuple[Verdict, ...] = ("error", "fail", "pass", "skip")
 

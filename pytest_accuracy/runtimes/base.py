@@ -21,6 +21,7 @@ from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.casting import run_in_float32
+from pytest_accuracy.runtimes.checkpoints import Checkpoints
 from pytest_accuracy.traces.code import ScriptWords
 from pytest_accuracy.traces.structure import WeightKind
 from pytest_accuracy.traces.switches import Switch
@@ -74,6 +75,7 @@ class Runtime(ABC):
     tensor_class: ClassVar[type]
     forward_method: ClassVar[str]
     exchanges_class: ClassVar[type[Exchanges]] = Exchanges
+    checkpoints_class: ClassVar[type[Checkpoints]] = Checkpoints
     script_words: ClassVar[ScriptWords | None] = None
     """Without them, a cause comes with no repro script."""
 

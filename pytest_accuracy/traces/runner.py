@@ -12,6 +12,7 @@ from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from functools import cached_property
+from pathlib import Path
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -22,12 +23,12 @@ from pytest_accuracy.numerics.choices import Choice
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.values import Store, Value
-from pytest_accuracy.results.causes import Edit
+from pytest_accuracy.results.causes import CorrectedCheckpoint, Edit
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import SELECTS, Call, End, Operation, Slot, Trace
-from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
+from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction, LoadWeights
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
 from pytest_accuracy.traces.expressions import Computation, Site
 from pytest_accuracy.traces.structure import Module, Structure, Weight
@@ -245,6 +246,12 @@ class Runner:
     ) -> EditConstruction:
         """Repeats a build, or `only` one of its smaller parts, with an edit in this file."""
         raise CannotChange(say("traces.cannot_change", side=self.side))
+
+    def save_corrected(
+        self, changes: Sequence[LoadWeights], folder: Path, root: Path
+    ) -> CorrectedCheckpoint | None:
+        """Saves the draft of a checkpoint with these changes made, if it is able to."""
+        return None
 
     def find(self, name: str) -> Callee | None:
         """The class or function with this dotted name below the framework, such as "nn.ReLU"."""

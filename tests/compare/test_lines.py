@@ -181,7 +181,8 @@ def test_a_square_matrix_that_was_loaded_as_it_is_stored():
     target = Function(lambda self, x: self.head(x), head=nn.Linear(8, 8, bias=False))
     target.head.weight.data = baseline.proj.data.clone()
     cause = only_cause(compare(baseline, target, normal(4, 8)))
-    assert (cause.domain, cause.fix.hint) == ("checkpoint", "When converting, transpose it.")
+    assert cause.domain == "checkpoint"
+    assert cause.fix.hint.startswith("When converting, transpose it. Or have accuracy.convert(")
 
 
 def test_no_experiment_indexes_out_of_range():

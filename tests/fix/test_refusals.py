@@ -93,11 +93,13 @@ def test_a_line_that_also_builds_a_right_layer(port):
     left_alone(port, "refused", "port.py:4 also builds last")
 
 
-def test_wrong_weights_get_steps(port):
+def test_wrong_weights_in_a_model_that_is_cast_get_steps(port):
     mistake = "model.mix.weight.data = model.mix.weight.data.T.clone()\n    return model.eval()"
     port.of_torch({"more": "self.mix = nn.Linear(8, 8)", "forward": "self.mix(x)"}, last=mistake)
-    steps = left_alone(port, "by_hand", "a checkpoint is never overwritten")
-    assert all(words in steps for words in ("transpose", "a new checkpoint", "mix.weight["))
+    steps = left_alone(
+        port, "by_hand", "a checkpoint is never overwritten", "-oaccuracy_dtype=float64"
+    )
+    assert all(words in steps for words in ("transpose", "accuracy.convert", "mix.weight["))
 
 
 def test_a_value_that_the_call_does_not_show_is_left_to_the_user(port):

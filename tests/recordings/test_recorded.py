@@ -80,7 +80,11 @@ def test_fixtures_of_the_baseline_are_not_set_up_and_unrecorded_checks_are_skipp
     project.run(RECORD)
     project.edit("original.py", "torch.manual_seed(0)", "raise SystemExit")
     assert project.run(RECORDED)["verdict"] == "pass"
-    project.edit("test_it.py", "accuracy.compare(X)", "accuracy.generate([[1, 2]])")
+    project.edit(
+        "test_it.py",
+        "accuracy.compare(X)",
+        "accuracy.operator(np.tanh, X)",
+    )
     assert "needs a live baseline" in project.run(RECORDED)["skip_reason"]
     assert project.result.ret == 1
 

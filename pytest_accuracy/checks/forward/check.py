@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 from pytest_accuracy.checks.context import Args, Context, Kwargs, for_side
@@ -11,12 +11,13 @@ from pytest_accuracy.checks.forward import recording as record
 from pytest_accuracy.checks.forward.history import (
     hold_to_recorded_precision,
     is_own_past,
+    may_edit_recorded_source,
     require_current,
     since,
 )
 from pytest_accuracy.checks.forward.judging import compare_sides
 from pytest_accuracy.checks.forward.state import Sequel
-from pytest_accuracy.engine.sides import paired
+from pytest_accuracy.engine.sides import Sides, paired
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store
@@ -56,7 +57,8 @@ def _with_recording(
     recording, settings = entry.load(Forward), context.settings
     require_current(context, entry, recording, recording.content, record.inputs_of(args, kwargs))
     baseline, target = RecordedRunner(recording, settings.root), context.model("target")
-    if is_own := is_own_past(context, recording.content):
+    is_own = is_own_past(context, recording.content)
+    if may_edit_recorded_source(context, recording.content):
         baseline.files.clear()
     with context.placed(target), _against(baseline, target, (args, kwargs), settings) as result:
         is_same_factory = settings.baseline is not None and settings.baseline == settings.target
@@ -74,7 +76,9 @@ def _record(
     context: Context, entry: Entry, args: Args, kwargs: Kwargs, sequel: Sequel
 ) -> Comparison:
     with context.baseline() as model:
-        recording, use = record.forward(context, entry, model, args, kwargs)
+        recording, use = record.forward(
+            context, entry, model, args, kwargs, context.recordings.form
+        )
     if context.can_run_target():
         result = _live(context, args, kwargs, sequel)
     else:
@@ -96,6 +100,16 @@ def _against(
     settings: Settings,
 ) -> Iterator[Comparison]:
     """Within the block, the model still has the weights that it was compared with."""
+    with paired_with(baseline, model, inputs, settings) as sides:
+        result = compare_sides(sides)
+        if model.enters_at_forward and model.overrides_call(model.structure.root):
+            result.warnings.append(say("warnings.own_call_not_stored"))
+        yield result
+
+
+def paired_with(
+    baseline: RecordedRunner, model: Model, inputs: tuple[Args, Kwargs], settings: Settings
+) -> AbstractContextManager[Sides]:
     if not baseline.can(Ability.TENSORS):
         if settings.weights != "check":
             raise CannotCheck(say("forward.compact_has_no_weights", weights=settings.weights))
@@ -103,8 +117,4 @@ def _against(
     store, (args, kwargs) = Store(settings.memory_mb), for_side(inputs, model.side)
     # A recording of format 1 began where an overridden `__call__` hands over to `forward`.
     model.enters_at_forward, model.shows_writes = not baseline.calls[0].effects, True
-    with paired(baseline, LiveRunner(model, args, kwargs, store), settings, store) as sides:
-        result = compare_sides(sides)
-        if model.enters_at_forward and model.overrides_call(model.structure.root):
-            result.warnings.append(say("warnings.own_call_not_stored"))
-        yield result
+    return paired(baseline, LiveRunner(model, args, kwargs, store), settings, store)

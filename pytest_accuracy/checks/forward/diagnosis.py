@@ -17,6 +17,7 @@ from pytest_accuracy.checks.forward.confirming import (
     confirmed,
     mismatches_left,
 )
+from pytest_accuracy.checks.forward.corrected import save_corrected
 from pytest_accuracy.checks.forward.joining import explained
 from pytest_accuracy.checks.forward.result import show_causes, verdict_of
 from pytest_accuracy.engine.conclude import add_causes, conclude, grouped
@@ -167,6 +168,7 @@ def _explain(
     causes = ranked_by_effect(lab, measurement, findings)
     mismatches = mismatches_left(lab, measurement, findings)
     add_causes(result, [*causes, *causes_of_mismatches(lab, measurement, mismatches)])
+    save_corrected(lab, measurement.sides, findings, result.root_causes)
     standing = [group for group in grouped(findings) if group[0].status != "refuted"]
     if proven := [group for group in standing if group[0].status == "validated"]:
         left = [each for group in standing if group not in proven for each in group]

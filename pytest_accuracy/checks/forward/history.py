@@ -51,8 +51,13 @@ def require_current(
 
 
 def is_own_past(context: Context, content: Forward) -> bool:
-    """Whether the test's only model is the one that was recorded. A fix may then edit it."""
+    """Whether the test's only model is the one that was recorded."""
     return content.only_side is not None and context.has_one_model()
+
+
+def may_edit_recorded_source(context: Context, content: Forward) -> bool:
+    """A fix cannot reach a model's own past. Another interpreter would run the edited file."""
+    return is_own_past(context, content) and context.recordings.interpreter is None
 
 
 def since(
@@ -62,10 +67,10 @@ def since(
     framework, since a port has other arguments in any case.
     """
     lines: list[str] = []
+    if result.baseline and result.target:  # First, since a failure's text shows only a few.
+        lines += of_environment(result.baseline, result.target)
     if result.verdict == "fail" and before.framework == now.framework:
         lines += _of_model(before, now, settings.mapping, settings.weights == "check")
-    if result.baseline and result.target:
-        lines += of_environment(result.baseline, result.target)
     files = Files(settings.root)
     present = files.digests(map(files.path, content.sources))
     return [*lines, *_of_sources(content.sources, present)]

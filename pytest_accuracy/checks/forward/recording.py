@@ -20,6 +20,7 @@ from pytest_accuracy.recordings import recorder
 from pytest_accuracy.recordings.folder import Entry
 from pytest_accuracy.recordings.forward import Forward, store_call
 from pytest_accuracy.recordings.inputs import Inputs, describe
+from pytest_accuracy.recordings.manifest import Form
 from pytest_accuracy.recordings.pool import Pool
 from pytest_accuracy.recordings.runner import RecordedRunner
 from pytest_accuracy.recordings.storage import Recording
@@ -40,9 +41,9 @@ def inputs_of(args: Args, kwargs: Kwargs) -> Inputs:
 
 
 def forward(
-    context: Context, entry: Entry, model: Model, args: Args, kwargs: Kwargs
+    context: Context, entry: Entry, model: Model, args: Args, kwargs: Kwargs, form: Form
 ) -> tuple[Recording[Forward], RecordingUse]:
-    settings, form = context.settings, context.recordings.form
+    settings = context.settings
     if form == "compact" and settings.weights != "check":
         raise CannotCheck(say("forward.compact_has_no_weights", weights=settings.weights))
     settings.progress(say("common.running_baseline"))

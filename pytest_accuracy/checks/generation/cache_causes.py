@@ -48,7 +48,7 @@ def cache_causes(
 ) -> list[RootCause]:
     """For the step with this number: a wrong argument, or else the layer that goes wrong."""
     lab.require_time()
-    (baseline, target), limit = loop.decoders, result.cache_limit or 0.0
+    target, limit = loop.decoders[1], result.cache_limit or 0.0
     if (step := Step.of(target, run.prompt, number)) is None:
         result.notes.append(say("generation.target_unrepeatable"))
         return []
@@ -62,7 +62,8 @@ def cache_causes(
         run=run,
     )
     same_so_far = run.tokens[:number] == run.target_tokens[:number]
-    expected = Step.of(baseline, run.prompt, number) if same_so_far else None
+    baseline = loop.live_baseline(say("upgrades.steps_not_recorded")) if same_so_far else None
+    expected = Step.of(baseline, run.prompt, number) if baseline else None
     guesses = list(fault.wrong_arguments(expected))
     # If the uncached logits are wrong too, as with a wrong mask, that may be why the passes differ.
     found = prove(fault, guesses=guesses)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from pytest_accuracy.checks.generation.loop_code import LoopCode
-from pytest_accuracy.checks.generation.prompt_run import PromptRun, first_difference
+from pytest_accuracy.checks.generation.prompt_run import Baseline, PromptRun, first_difference
 from pytest_accuracy.checks.generation.prompts import Vocabulary, describe_difference
 from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
@@ -38,7 +38,7 @@ class _OtherIds(Fault):
 def other_ids(
     lab: Lab,
     runs: Sequence[PromptRun],
-    decoders: tuple[Decoder, Decoder],
+    decoders: tuple[Baseline, Decoder],
     vocabularies: tuple[Vocabulary, Vocabulary],
     limit: float,
 ) -> list[Finding]:
@@ -78,7 +78,7 @@ def other_ids(
     return prove(fault, [hypothesis])
 
 
-def setting_differences(baseline: Decoder, target: Decoder) -> dict[str, tuple[Any, Any]]:
+def setting_differences(baseline: Baseline, target: Decoder) -> dict[str, tuple[Any, Any]]:
     """A default in one side's generation config counts only if the other side has it too."""
     before, after = baseline.settings(), target.settings()
     names = (before.keys() & after.keys()) | baseline.given.keys() | target.given.keys()
@@ -118,7 +118,7 @@ def _other_settings(differences: dict[str, tuple[Any, Any]], **fields: Any) -> H
     )
 
 
-def other_sampling(baseline: Decoder, target: Decoder) -> list[Hypothesis]:
+def other_sampling(baseline: Baseline, target: Decoder) -> list[Hypothesis]:
     """Greedy text hides these settings, yet they change what a sampling model says."""
     differences = setting_differences(baseline, target)
     sampling = {name: pair for name, pair in differences.items() if name in SAMPLING}

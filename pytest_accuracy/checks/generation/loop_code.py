@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
-from pytest_accuracy.checks.generation.prompt_run import PromptRun, run_prompt, worst
+from pytest_accuracy.checks.generation.prompt_run import Baseline, PromptRun, run_prompt, worst
 from pytest_accuracy.checks.generation.prompts import Vocabulary
 from pytest_accuracy.checks.user_functions import Code, WrongCode
 from pytest_accuracy.checks.validation import with_edits_confirmed, with_evidence
@@ -24,6 +24,7 @@ from pytest_accuracy.results.text import count, figure
 from pytest_accuracy.runtimes.decoding.decoder import Decoder
 from pytest_accuracy.runtimes.live.runner import Live
 from pytest_accuracy.source.syntax import callee_name
+from pytest_accuracy.traces.runner import Runner
 
 CHOOSERS = ("argmax", "topk", "max", "argsort")
 MOST_BLIND_EDITS = 40
@@ -34,15 +35,22 @@ MOST_BLIND_EDITS = 40
 class LoopCode:
     lab: Lab
     runs: Sequence[PromptRun]
-    decoders: tuple[Decoder, Decoder]
+    decoders: tuple[Baseline, Decoder]
     vocabularies: tuple[Vocabulary, Vocabulary]
     limit: float
     """Of logits."""
 
     def __post_init__(self) -> None:
-        memory = self.lab.settings.memory_mb
-        self._baseline, self._target = (Live(each.model, memory) for each in self.decoders)
+        memory, (baseline, target) = self.lab.settings.memory_mb, self.decoders
+        self._baseline = baseline.runner if baseline.live is None else Live(baseline.model, memory)
+        self._target = Live(target.model, memory)
         self._seconds = 2 * sum(run.seconds for run in self.runs)
+
+    def live_baseline(self, step: str) -> Decoder | None:
+        """None for a recorded one. The report then lists this step as left out."""
+        if (live := self.decoders[0].live) is None:
+            self._baseline.left_out[step] = None
+        return live
 
     def confirmed(self, causes: list[RootCause], is_of_cache: bool) -> list[RootCause]:
         """For the causes from comparing one pass or one step layer by layer."""
@@ -55,10 +63,12 @@ class LoopCode:
 
     def in_choice(self) -> Finding | None:
         """For a loop that chooses another token from the same logits."""
+        if (live := self.live_baseline(say("upgrades.loop_not_recorded"))) is None:
+            return None
         run, step = next((r, r.fork.step) for r in self.runs if r.fork and r.fork.kind == "fault")
         baseline, target = (
             partial(replace(each, max_new_tokens=step + 1).decode, run.prompt)
-            for each in self.decoders
+            for each in (live, self.decoders[1])
         )
         right, wrong = self._scores(self._baseline, baseline), self._scores(self._target, target)
         if right is None or wrong is None or right.size != wrong.size:
@@ -71,7 +81,7 @@ class LoopCode:
 
         return self._search("tokens", say("generation.that_choice"), gap, error, code)
 
-    def _scores(self, runner: Live, run: Callable[[], object]) -> Array | None:
+    def _scores(self, runner: Runner, run: Callable[[], object]) -> Array | None:
         """What the last token was chosen from: the largest array that went into a late argmax."""
         computation = runner.computation(run, self.lab.sources)
         given = [
@@ -130,7 +140,10 @@ class LoopCode:
 
         The logits are centred, since a wrong penalty may be right for logits of one sign.
         """
-        right, own = (replace(each, centres_logits=True).scores(prompt) for each in self.decoders)
+        if (live := self.decoders[0].live) is None:
+            return False
+        both = (replace(each, centres_logits=True) for each in (live, self.decoders[1]))
+        right, own = (each.scores(prompt) for each in both)
         errors = map(logit_error, right, own)
         return len(right) == len(own) > 0 and all(error <= self.limit for error in errors)
 

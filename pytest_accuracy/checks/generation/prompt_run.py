@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,8 +14,11 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import centred, logit_error, relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.thresholds import MASKED
+from pytest_accuracy.recordings.decoding import RecordedDecoder
 from pytest_accuracy.results.generation import Continuation, Fork
 from pytest_accuracy.runtimes.decoding.decoder import Decoded, Decoder
+
+Baseline = Decoder | RecordedDecoder
 
 
 def first_difference(baseline: Sequence[int], target: Sequence[int]) -> int | None:
@@ -53,22 +56,41 @@ def worst(errors: Sequence[float | None]) -> float:
     return max((np.inf if error is None else error for error in errors), default=0.0)
 
 
+def run_prompts(
+    decoders: tuple[Baseline, Decoder],
+    vocabularies: tuple[Vocabulary, Vocabulary],
+    encoded: tuple[list[list[int]], list[list[int]]],
+    progress: Callable[[str], None],
+) -> list[PromptRun]:
+    if len(encoded[0]) != len(encoded[1]):
+        raise CannotCheck(say("generation.prompt_counts_differ"))
+    runs = []
+    for number, both in enumerate(zip(*encoded, strict=True)):
+        progress(say("generation.decoding_prompt", number=number))
+        runs.append(run_prompt(decoders, vocabularies, both))
+    return runs
+
+
+def baseline_run(baseline: Baseline, prompt: list[int]) -> tuple[Decoded, Array]:
+    """What it decodes, and its logits for those tokens in one uncached pass."""
+    if not (decoded := baseline.decode(prompt)).tokens:
+        raise CannotCheck(say("generation.no_token"))
+    if np.isnan(forced := baseline.forced(prompt, decoded.tokens)).any():
+        raise CannotCheck(say("generation.baseline_nan"))
+    return decoded, forced
+
+
 def run_prompt(
-    decoders: tuple[Decoder, Decoder],
+    decoders: tuple[Baseline, Decoder],
     vocabularies: tuple[Vocabulary, Vocabulary],
     prompts: tuple[list[int], list[int]],
 ) -> PromptRun:
     (baseline, target), (prompt, target_prompt) = decoders, prompts
     began = time.monotonic()
-    expected, actual = baseline.decode(prompt), target.decode(prompt)
+    (expected, reference), actual = baseline_run(baseline, prompt), target.decode(prompt)
     seconds = time.monotonic() - began
-    if not expected.tokens:
-        raise CannotCheck(say("generation.no_token"))
     own = actual if target_prompt == prompt else target.decode(target_prompt)
-    reference, forced = (side.forced(prompt, expected.tokens) for side in decoders)
-    if np.isnan(reference).any():
-        raise CannotCheck(say("generation.baseline_nan"))
-    uncached = forced
+    uncached = forced = target.forced(prompt, expected.tokens)
     if actual.logits and actual.tokens != expected.tokens:
         uncached = target.forced(prompt, actual.tokens)
     fork = _fork(expected.tokens, actual.tokens, vocabularies[0])

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from numbers import Integral
 from typing import Any
@@ -32,6 +32,8 @@ class Vocabulary:
 
     tokenizer: Any
     side: Side
+    texts: Mapping[tuple[int, ...], str] = field(default_factory=dict)
+    """For a recorded baseline: what its own tokenizer made of these ids."""
 
     def encode(self, prompt: Any) -> list[int]:
         subject, tokenizer = say("generation.sides_tokenizer", side=self.side), self.tokenizer
@@ -48,6 +50,8 @@ class Vocabulary:
         return ids
 
     def text(self, ids: Sequence[int]) -> str:
+        if tuple(ids) in self.texts:
+            return self.texts[tuple(ids)]
         if not hasattr(self.tokenizer, "decode"):
             return " ".join(map(str, ids))
         subject = say("generation.tokenizers_decode")

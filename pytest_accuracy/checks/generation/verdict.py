@@ -16,8 +16,9 @@ from pytest_accuracy.checks.generation.causes import (
     setting_differences,
 )
 from pytest_accuracy.checks.generation.loop_code import LoopCode
-from pytest_accuracy.checks.generation.prompt_run import PromptRun, worst
+from pytest_accuracy.checks.generation.prompt_run import Baseline, PromptRun, worst
 from pytest_accuracy.checks.generation.prompts import Vocabulary
+from pytest_accuracy.checks.recorded_passes import RecordedPasses
 from pytest_accuracy.engine.conclude import conclude, suspected, with_count
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
@@ -39,9 +40,11 @@ from pytest_accuracy.runtimes.decoding.decoder import Decoder
 @dataclass
 class Judge:
     runs: Sequence[PromptRun]
-    decoders: tuple[Decoder, Decoder]
+    decoders: tuple[Baseline, Decoder]
     vocabularies: tuple[Vocabulary, Vocabulary]
     context: Context
+    recorded: RecordedPasses | None = None
+    """A recorded baseline's uncached pass for each prompt."""
 
     def judge(self) -> Generation:
         differences = setting_differences(*self.decoders)
@@ -90,13 +93,18 @@ class Judge:
         """Compares layer by layer, on the prompt whose logits differ most."""
         if all(run.is_bit_exact for run in self.runs):
             return []
-        run = max(self.runs, key=lambda each: each.forced_error)
-        baseline, target = (side.forcing(run.prompt, run.tokens) for side in self.decoders)
-        result.comparison = compare_layers(self.context, baseline, target, returns_logits=True)
+        index, run = max(enumerate(self.runs), key=lambda each: each[1].forced_error)
+        target = self.decoders[1].forcing(run.prompt, run.tokens)
+        if live := self.decoders[0].live:
+            baseline = live.forcing(run.prompt, run.tokens)
+            result.comparison = compare_layers(self.context, baseline, target, returns_logits=True)
+        else:
+            assert self.recorded is not None
+            result.comparison = self.recorded.compare(index, target, returns_logits=True)
         return adopt(result, result.comparison)
 
     def _cache_limit(self, logits_agree: bool) -> float:
-        dtypes = (side.model.structure.main_dtype() or "float32" for side in self.decoders)
+        dtypes = (side.structure.main_dtype() or "float32" for side in self.decoders)
         least = LEAST_CACHE_LIMIT.get(least_precise(*dtypes), LEAST_CACHE_LIMIT["float32"])
         rounding = max(run.forced_error for run in self.runs) if logits_agree else 0.0
         return max(least, TIMES_THE_FORCED_ERROR * rounding)
@@ -154,7 +162,7 @@ class Judge:
         result.headline = say("generation.prompts_agree", tokens=tokens, prompts=prompts)
         if forks:
             result.headline += say("generation.but_for", near_ties=count(len(forks), "near-tie"))
-        if self.decoders[0].max_new_tokens > 1 and all(len(run.tokens) == 1 for run in self.runs):
+        if self.decoders[1].max_new_tokens > 1 and all(len(run.tokens) == 1 for run in self.runs):
             result.warnings.append(say("generation.ends_at_once"))
         result.warnings += [
             say("generation.within_rounding", description=fork.describe()) for fork in forks[:5]

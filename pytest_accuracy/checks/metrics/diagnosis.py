@@ -22,6 +22,7 @@ from pytest_accuracy.checks.metrics.preprocessing import (
 from pytest_accuracy.checks.metrics.stage_code import StageCode
 from pytest_accuracy.checks.metrics.streaming.pipeline import labelled
 from pytest_accuracy.checks.metrics.streaming.stream import BadBatch, Stream, sample_losses
+from pytest_accuracy.checks.recorded_passes import RecordedPasses
 from pytest_accuracy.checks.validation import with_code, with_edits_confirmed
 from pytest_accuracy.engine.conclude import conclude, suspected
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
@@ -36,6 +37,7 @@ from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation, Flip
 from pytest_accuracy.results.metrics import number
 from pytest_accuracy.results.text import count
+from pytest_accuracy.runtimes.arrays import Inputs
 from pytest_accuracy.runtimes.functions import differing_settings, place_in
 from pytest_accuracy.runtimes.live.runner import Live
 from pytest_accuracy.traces.changes import Change
@@ -82,6 +84,19 @@ class _LostScore(Fault):
         )
 
 
+@dataclass(frozen=True)
+class RecordedSamples:
+    """The dataset's first few, on which a recorded baseline has every layer."""
+
+    passes: RecordedPasses
+    baseline: Inputs | None
+    target: Inputs
+    """Each side's arguments for them."""
+
+    def needs_live(self, step: str) -> None:
+        self.passes.first.left_out[step] = None
+
+
 @dataclass
 class Drop:
     """A metric that fell, with the batches on which the target lost most."""
@@ -89,10 +104,13 @@ class Drop:
     stream: Stream
     metric: Metric
     context: Context
+    recorded: RecordedSamples | None = None
 
     def __post_init__(self) -> None:
-        self._baseline, self._target = self.stream.pipelines.values()
-        self._worst = self.stream.worst_batches[self.metric]
+        self._baseline, target = self.stream.pipelines.values()
+        assert target.live is not None
+        self._target, worst = target.live, self.stream.worst_batches[self.metric]
+        self._worst = [each for each in worst if each.baseline.has_inputs] or worst
 
     def causes(self, lab: Lab, result: Evaluation, seconds: float) -> list[RootCause]:
         """In the order of the data's flow: before the model, in it, and after it."""
@@ -113,21 +131,20 @@ class Drop:
             result.notes.append(say("metrics.no_layerwise_diagnosis", reason=obstacle.reason))
         causes += [each for each in around if each.stage != "input"]
         if result.comparison and result.comparison.verdict == "pass":
-            result.notes.append(say("metrics.layers_agree"))
+            result.notes.append(
+                say("upgrades.first_samples_agree" if self.recorded else "metrics.layers_agree")
+            )
             # A located stage has brought the score back in the target's own dtype.
             if not any(each.proof for each in around):
                 causes += suspected("forward", self._precision())
+                causes += suspected("metric", self._unrecorded_predict())
         if all(each.status == "refuted" for each in causes):
             result.next_actions.append(say("metrics.drop_unexplained"))
         return causes
 
     @cached_property
     def _expected(self) -> list[Predicted]:
-        baseline, batches = self._baseline, (each.baseline for each in self._worst)
-        return [
-            labelled(baseline.predictions(baseline.run(fed.inputs)), fed.inputs, fed.labels)
-            for fed in batches
-        ]
+        return [self._baseline.again(each.baseline) for each in self._worst]
 
     def _actual(self, bad: BadBatch, borrowed: Container[Borrowed] = ()) -> Predicted:
         """The target's predictions, with some stages of its pipeline the baseline's."""
@@ -135,7 +152,7 @@ class Drop:
         # A preprocess that makes the labels makes them to fit its own inputs.
         with_inputs = "inputs" in borrowed and bad.target.batch.labels is None
         fed = bad.baseline if "labels" in borrowed or with_inputs else bad.target
-        predicting = self._baseline if "predict" in borrowed else self._target
+        predicting = ("predict" in borrowed and self._baseline.live) or self._target
         return labelled(predicting.predictions(self._target.run(inputs)), inputs, fed.labels)
 
     def losses(self, borrowed: Container[Borrowed]) -> Array:
@@ -172,6 +189,10 @@ class Drop:
     def _with_code(self, lab: Lab, finding: Finding, seconds: float) -> Finding:
         kind, code = finding.hypothesis.kind, StageCode(lab, self.stream, seconds)
         has_own = self._baseline.preprocess is not self._target.preprocess
+        if self.recorded:
+            if finding.status != "refuted" and kind == "preprocessing" and has_own:
+                self.recorded.needs_live(say("upgrades.stage_not_recorded", stage="preprocess"))
+            return finding
         with lab.contained():
             if finding.status != "refuted" and kind == "preprocessing" and has_own:
                 return with_code(finding, code.preprocess(self._worst))
@@ -186,6 +207,9 @@ class Drop:
         return say("metrics.still_worse", samples=count(int((losses > 0).sum()), "sample"))
 
     def _inputs(self) -> Iterator[Hypothesis]:
+        if self.recorded and not self._worst[0].baseline.has_inputs:
+            self.recorded.needs_live(say("upgrades.inputs_not_recorded"))
+            return
         for bad in self._worst:
             row = int(bad.losses.argmax())
             if gap := input_difference(bad.baseline.inputs, bad.target.inputs, row):
@@ -194,8 +218,8 @@ class Drop:
             return
         before, after = self._baseline.preprocess, self._target.preprocess
         place = None if before is after else place_in(after)
-        if place and before:
-            expected = traced_values(self._baseline, bad.baseline.batch.data, bad.start)
+        if place and before and (live := self._baseline.live):
+            expected = traced_values(live, bad.baseline.batch.data, bad.start)
             actual = traced_values(self._target, bad.target.batch.data, bad.start)
             if line := diverging_line(expected, actual, len(bad.losses)):
                 place = Place(place.file, line)
@@ -219,7 +243,7 @@ class Drop:
 
     def _predictions(self) -> Iterator[Hypothesis]:
         before, after = self._baseline.predict, self._target.predict
-        if before is not after:
+        if before is not after and not self.recorded:
             yield Hypothesis(
                 kind="predict",
                 domain="config",
@@ -228,6 +252,19 @@ class Drop:
                 changes=[Borrow("predict", label=say("metrics.baselines_predict"))],
                 places=list(filter(None, [place_in(after)])),
                 values=differing_settings(before, after),
+                evidence=[say("metrics.two_predict_functions")],
+            )
+
+    def _unrecorded_predict(self) -> Iterator[Hypothesis]:
+        """What is left to suspect, since a recording cannot lend the target its `predict`."""
+        if self.recorded and self._baseline.predict is not self._target.predict:
+            self.recorded.needs_live(say("upgrades.stage_not_recorded", stage="predict"))
+            yield Hypothesis(
+                kind="predict",
+                domain="config",
+                summary=say("upgrades.predict_may_differ"),
+                hint=say("metrics.fix_predict"),
+                places=list(filter(None, [place_in(self._target.predict)])),
                 evidence=[say("metrics.two_predict_functions")],
             )
 
@@ -245,7 +282,10 @@ class Drop:
 
     def _precision(self) -> Iterator[Hypothesis]:
         """Layers that agree within a coarse dtype's rounding can still cost score."""
-        before, after = (p.model.structure.main_dtype() for p in (self._baseline, self._target))
+        live, recorded = self._baseline.live, self.recorded
+        baseline = live.model if live else recorded.passes.first if recorded else None
+        assert baseline is not None
+        before, after = baseline.structure.main_dtype(), self._target.model.structure.main_dtype()
         if before and after and rounding(after) > rounding(before):
             yield Hypothesis(
                 kind="precision",
@@ -259,7 +299,15 @@ class Drop:
 
     def _compare_layers(self, same_inputs: bool) -> Comparison | None:
         """On the worst samples, then on their whole batch, since samples may affect each other."""
-        if not self._worst or self._baseline.model.is_same_object(self._target.model):
+        if self._worst and (recorded := self.recorded):
+            result = recorded.passes.compare(
+                0, (same_inputs and recorded.baseline) or recorded.target
+            )
+            if result.verdict == "pass" and not same_inputs:
+                recorded.needs_live(say("upgrades.worst_samples_not_recorded"))
+            return result
+        live = self._baseline.live
+        if not (self._worst and live) or live.model.is_same_object(self._target.model):
             return None
         bad = self._worst[0]
         sides = (bad.baseline, bad.baseline if same_inputs else bad.target)

@@ -14,8 +14,8 @@ import numpy as np
 from pytest_accuracy.checks.metrics.definitions.base import Metric, Predicted
 from pytest_accuracy.checks.metrics.definitions.custom import Custom
 from pytest_accuracy.checks.metrics.preprocessing import SAME_VALUE
-from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline
-from pytest_accuracy.checks.metrics.streaming.stream import BadBatch, SideBatch, Stream
+from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline, SideBatch
+from pytest_accuracy.checks.metrics.streaming.stream import BadBatch, Stream
 from pytest_accuracy.checks.user_functions import search_in_function
 from pytest_accuracy.checks.validation import with_evidence
 from pytest_accuracy.engine.hypothesis import Fault, Finding
@@ -43,8 +43,10 @@ class StageCode:
 
     def __post_init__(self) -> None:
         pipelines = self.stream.pipelines
-        self._target = pipelines["target"]
-        self._baseline = pipelines.get("baseline", self._target)
+        target = pipelines["target"].live
+        assert target is not None
+        # Where there is no live baseline, only a metric's two definitions are searched.
+        self._baseline, self._target = pipelines.get("baseline", target).live or target, target
 
     def preprocess(self, worst: list[BadBatch]) -> Finding | None:
         def made(pipeline: Pipeline, fed: SideBatch, start: int, name: str) -> Array:

@@ -9,7 +9,13 @@ from typing import Any
 
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.forward import recording as record
-from pytest_accuracy.checks.forward.history import between, is_own_past, require_current, since
+from pytest_accuracy.checks.forward.history import (
+    between,
+    is_own_past,
+    may_edit_recorded_source,
+    require_current,
+    since,
+)
 from pytest_accuracy.checks.training.arguments import Arguments
 from pytest_accuracy.checks.training.judging import judge, judge_live
 from pytest_accuracy.checks.training.of_files import changed_settings, first_loss_divergence
@@ -48,7 +54,7 @@ def train(context: Context, arguments: Arguments) -> Training:
     inputs = _inputs(arguments.batches("baseline")) if arguments.shares_batches else None
     require_current(context, entry, recording, content.forward, inputs)
     baseline, target = RecordedTraining(recording, settings.root), context.model("target")
-    if is_own_past(context, content.forward):
+    if may_edit_recorded_source(context, content.forward):
         baseline.files.clear()
     with context.placed(target):
         runner = arguments.runner(target, settings)

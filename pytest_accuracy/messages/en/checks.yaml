@@ -9,8 +9,8 @@ look_near_edit: That change hides the fault for one input only. Look at what rea
 
 # context.py
 cannot_import: "It cannot be imported here: {missing}."
-needs_live_baseline: "This check needs a live baseline: only compare, train and metric are
-  recorded."
+needs_live_baseline: "This check needs a live baseline: only compare, convert, train, generate,
+  evaluate and metric are recorded."
 no_model: There is no model. Give the marker baseline= and target=, or define the fixtures
   baseline_model and target_model.
 no_such_fixture: "{side}={given!r} names no fixture. Define it, or give a factory or

@@ -2,13 +2,18 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 import pytest
 
+from pytest_accuracy.plugin.options import OUT
+
 if TYPE_CHECKING:
+    from pytest_accuracy.checks.context import Context
     from pytest_accuracy.results.report import Report
 
+CHECKPOINTS = "checkpoints"
 OUTCOMES = pytest.StashKey["Outcomes"]()
 
 
@@ -49,17 +54,30 @@ def pytest_configure(config: pytest.Config) -> None:
         config.pluginmanager.register(config.stash[OUTCOMES])
 
 
+def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
+    from pytest_accuracy.runtimes.ranks import current_rank
+
+    if item.config.getoption("accuracy_mode") == "fix" and not current_rank():
+        folder = item.config.stash[OUT] / CHECKPOINTS
+        context.settings = replace(context.settings, corrected_checkpoints=folder)
+
+
 # Last, so that the proposal sees the report as the other features leave it.
 @pytest.hookimpl(trylast=True)
 def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
-    if not any(test.blocks and test.standing_causes for test in report.tests):
+    if not any(test.standing_causes for test in report.tests):
         return
+    from pytest_accuracy.fix.corrected_copy import discard_drafts
     from pytest_accuracy.plugin.fix_mode import steps
 
-    if outcomes := session.config.stash.get(OUTCOMES, None):
-        steps.fix(session.config, report, outcomes.passed, outcomes.was_stopped)
-    else:
-        steps.preview(session.config, report)
+    has_cause = any(test.blocks and test.standing_causes for test in report.tests)
+    try:
+        if has_cause and (outcomes := session.config.stash.get(OUTCOMES, None)):
+            steps.fix(session.config, report, outcomes.passed, outcomes.was_stopped)
+        elif has_cause:
+            steps.preview(session.config, report)
+    finally:
+        discard_drafts(report.tests, session.config.rootpath)
     _add_to_junit(session.config, report)
 
 

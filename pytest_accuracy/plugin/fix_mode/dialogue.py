@@ -18,6 +18,7 @@ HEADINGS = {
     "by_hand": say("plugin.fix_by_hand"),
     "refused": say("plugin.fix_refused"),
     "applied": say("plugin.fix_applied"),
+    "written": say("conversion.fix_written"),
     "rolled_back": say("plugin.fix_rolled_back"),
 }
 
@@ -54,8 +55,9 @@ def summarise(terminal: pytest.TerminalReporter, report: Report, *, is_fix_mode:
 
 def _show_attempt(terminal: pytest.TerminalReporter, attempt: FixAttempt) -> None:
     is_kept = attempt.status == "applied"
+    is_done = is_kept or attempt.status == "written"
     heading = printable(f"{HEADINGS[attempt.status]}: {attempt.summary}")
-    terminal.line(heading, bold=True, green=is_kept, yellow=not is_kept)
+    terminal.line(heading, bold=True, green=is_done, yellow=not is_done)
     _show_proposal(terminal, attempt)
     lines = _verification(attempt.verification) if attempt.verification else []
     for line in filter(None, [*lines, attempt.reason, *attempt.next_steps]):

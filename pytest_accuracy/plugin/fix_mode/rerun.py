@@ -1,15 +1,12 @@
-"""Runs the same pytest command again in a fresh process, where this module is a plugin.
-
-The command is repeated as it was typed, since any of its options may matter to the project.
-"""
+"""Runs the same pytest command again in a fresh process, where this module is a plugin."""
 
 from __future__ import annotations
 
 import json
-import os
 import subprocess
 import sys
 from collections.abc import Generator
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
@@ -18,25 +15,24 @@ import pytest
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.plugin import repeating
 from pytest_accuracy.plugin.fix_mode import Outcomes
 
 if TYPE_CHECKING:
+    from pytest_accuracy.checks.context import Context
+    from pytest_accuracy.fix.corrected_copy import CorrectedCopy
     from pytest_accuracy.fix.runs import Results
 
-START = "import sys; sys.path[0] = sys.argv.pop(1); import pytest; sys.exit(pytest.main())"
-SELECTED, PASSED = "selected.json", "passed.json"
+SELECTED, LOADS, PASSED = "selected.json", "loads.json", "passed.json"
 LONGEST_LOG = 200_000
-# By `dest`: options that would overwrite the first run's files, stop early, or wait for a key.
-SWITCHED_OFF = {
-    "accuracy_mode": "diagnose", "accuracy_record": False,
-    "xmlpath": None, "htmlpath": None, "report_log": None, "basetemp": None, "pastebin": None,
-    "log_file": os.devnull,
-    "maxfail": 0, "lf": False, "stepwise": False, "stepwise_skip": False, "stepwise_reset": False,
-    "cacheclear": False, "usepdb": False, "trace": False, "looponfail": False, "color": "no",
-}  # fmt: skip
 
 
-def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> Results:
+def rerun(
+    config: pytest.Config,
+    nodeids: list[str],
+    files: dict[str, str],
+    copy: CorrectedCopy | None = None,
+) -> Results:
     """Adds the process's output to `files`. Raises CannotCheck if it gave no results."""
     from pytest_accuracy.fix.runs import Results
     from pytest_accuracy.report.storage import read_report
@@ -46,6 +42,8 @@ def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> R
         with TemporaryDirectory(prefix="accuracy-fix-") as name:
             folder = Path(name)
             (folder / SELECTED).write_text(json.dumps(nodeids), encoding="utf-8")
+            loads = dict.fromkeys(copy.users, str(copy.path)) if copy else {}
+            (folder / LOADS).write_text(json.dumps(loads), encoding="utf-8")
             done = _run(config, folder)
             log = files[VERIFICATION_LOG] = done.stdout.decode(errors="replace")[-LONGEST_LOG:]
             # The exit status is no guide: a framework may crash while Python shuts down.
@@ -61,13 +59,10 @@ def rerun(config: pytest.Config, nodeids: list[str], files: dict[str, str]) -> R
 
 
 def _run(config: pytest.Config, folder: Path) -> subprocess.CompletedProcess[bytes]:
-    typed = [str(each) for each in config.invocation_params.args]
-    # This option goes last, so that it overrides one that the user gave.
-    typed.insert(typed.index("--") if "--" in typed else len(typed), f"--accuracy-out={folder}")
     return subprocess.run(
-        [sys.executable, "-c", START, _first_import_folder(config), "-p", __name__, *typed],
+        repeating.command(config, sys.executable, __name__, f"--accuracy-out={folder}"),
         cwd=config.invocation_params.dir,
-        env={name: value for name, value in os.environ.items() if name != "GITHUB_STEP_SUMMARY"},
+        env=repeating.environment(),
         stdin=subprocess.DEVNULL,
         stdout=subprocess.PIPE,
         stderr=subprocess.STDOUT,
@@ -75,17 +70,9 @@ def _run(config: pytest.Config, folder: Path) -> subprocess.CompletedProcess[byt
     )
 
 
-def _first_import_folder(config: pytest.Config) -> str:
-    """`python -m pytest` imports from the working folder and `pytest` does not."""
-    main = sys.modules["__main__"]
-    is_script = main.__spec__ is None and hasattr(main, "__file__")
-    return os.path.dirname(main.__file__ or "") if is_script else str(config.invocation_params.dir)
-
-
 @pytest.hookimpl(wrapper=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, object, object]:
-    options = vars(config.option)
-    options |= {name: value for name, value in SWITCHED_OFF.items() if name in options}
+    repeating.override(config, repeating.SWITCHED_OFF)
     if not hasattr(config, "workerinput"):
         config.pluginmanager.register(_Recorder())
     return (yield)
@@ -96,6 +83,15 @@ def pytest_collection_modifyitems(config: pytest.Config, items: list[pytest.Item
     """A test that did not run the first time, as after -x, has nothing to be compared with."""
     selected = set(json.loads(Path(config.option.accuracy_out, SELECTED).read_bytes()))
     items[:] = [item for item in items if item.nodeid in selected]
+
+
+def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
+    from pytest_accuracy.checks.forward.corrected import loaded_where_it_fits
+
+    context.verifies_fix = True
+    loads = json.loads(Path(item.config.option.accuracy_out, LOADS).read_bytes())
+    if path := loads.get(item.nodeid):
+        context.corrected = partial(loaded_where_it_fits, Path(path), context.settings.memory_mb)
 
 
 class _Recorder(Outcomes):

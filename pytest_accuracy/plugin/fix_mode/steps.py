@@ -11,6 +11,7 @@ from functools import partial
 import pytest
 
 from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.fix.corrected_copy import CorrectedCopy
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.proposal import propose
 from pytest_accuracy.fix.runs import Results
@@ -21,8 +22,10 @@ from pytest_accuracy.plugin.fix_mode.rerun import rerun
 from pytest_accuracy.plugin.options import OUT, shown
 from pytest_accuracy.plugin.reporting.controller import CONTROLLER
 from pytest_accuracy.report.overview import shared_causes
+from pytest_accuracy.results.causes import CorrectedCheckpoint
 from pytest_accuracy.results.fixing import PATCH, FixAttempt
 from pytest_accuracy.results.report import Report
+from pytest_accuracy.results.text import count, name_modules
 from pytest_accuracy.runtimes.ranks import current_rank
 
 
@@ -39,6 +42,10 @@ def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stop
     attempt, patch = _proposal(config, report)
     report.fix = attempt
     if patch is None:
+        if (checkpoint := _checkpoint_for(attempt, report)) and not was_stopped:
+            _try_copy(
+                config, report, CorrectedCopy(checkpoint, report.tests, config.rootpath), passed
+            )
         return
     path = shlex.quote(shown(config.stash[OUT] / PATCH, config.rootpath))
     if was_stopped:
@@ -52,6 +59,36 @@ def fix(config: pytest.Config, report: Report, passed: dict[str, bool], was_stop
             before = Results({test.nodeid: test for test in report.tests}, passed)
             try_out(attempt, patch, before, partial(rerun, config, list(passed), report.files))
     attempt.next_steps = list(_next_steps(attempt, report, path))
+
+
+def _checkpoint_for(attempt: FixAttempt, report: Report) -> CorrectedCheckpoint | None:
+    tests = (test for test in report.tests if test.nodeid in attempt.tests)
+    causes = (c for test in tests for c in test.standing_causes if c.key == attempt.signature)
+    return next((c.fix.checkpoint for c in causes if c.fix and c.fix.checkpoint), None)
+
+
+def _try_copy(
+    config: pytest.Config, report: Report, copy: CorrectedCopy, passed: dict[str, bool]
+) -> None:
+    """It needs no consent, since it only adds a file to the output folder."""
+    attempt, checkpoint = report.fix, copy.checkpoint
+    assert attempt is not None
+    hint, by_hand = attempt.summary, attempt.next_steps
+    attempt.tests, attempt.reason = [n for n in attempt.tests if n in copy.with_cause], ""
+    line = say("conversion.verifying", path=checkpoint.path, tests=count(len(passed), "test"))
+    config.hook.pytest_accuracy_progress(config=config, line=line)
+    before = Results({test.nodeid: test for test in report.tests}, passed)
+    try_out(attempt, copy, before, partial(rerun, config, list(passed), report.files, copy))
+    if attempt.status != "applied":
+        attempt.next_steps = [say("conversion.copy_deleted"), *by_hand]
+        return
+    attempt.status, attempt.files = "written", [checkpoint.path]
+    attempt.summary, attempt.expected_effect = say("conversion.use_copy", path=checkpoint.path), ""
+    attempt.next_steps = [
+        say("conversion.copy_mends", weights=name_modules(checkpoint.weights)),
+        say("conversion.load_copy", loading=checkpoint.loading),
+        say("conversion.mend_converter", hint=hint),
+    ]
 
 
 def _prepare_for_a_kill(config: pytest.Config, patch: str) -> None:

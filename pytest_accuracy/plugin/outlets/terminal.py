@@ -15,6 +15,7 @@ from pytest_accuracy.plugin.options import default_settings
 from pytest_accuracy.report.console import printable
 from pytest_accuracy.report.overview import shared_causes, tally
 from pytest_accuracy.results.causes import largest_entries
+from pytest_accuracy.results.conversion import Conversion
 from pytest_accuracy.results.report import Report
 from pytest_accuracy.results.text import count
 
@@ -48,6 +49,11 @@ def pytest_accuracy_summary(terminal: pytest.TerminalReporter, report: Report) -
         terminal.line(
             say("plugin.more_causes", causes=count(len(groups) - MOST_CAUSES, "more cause"))
         )
+    for check in (check for test in report.tests for check in test.checks):
+        if isinstance(check, Conversion) and check.path:
+            terminal.line(
+                printable(say("conversion.converted", path=check.path, loading=check.loading))
+            )
     _list_warnings(terminal, report)
     _list_borrowed(terminal, report)
 

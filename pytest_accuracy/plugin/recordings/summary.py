@@ -14,6 +14,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.plugin.options import OUT, shown
 from pytest_accuracy.plugin.workers import without_group
+from pytest_accuracy.recordings.folder import whole_of
 from pytest_accuracy.recordings.manifest import Manifest, read_manifest
 from pytest_accuracy.recordings.storage import tidy
 from pytest_accuracy.report.console import printable
@@ -34,8 +35,9 @@ def summarise(report: Report, sent: list[str], folder: Path, config: pytest.Conf
         report.run.problems.append(say("plugin.nothing_recorded"))
     lines = list(_written(written, folder, config))
     read = [check.recording for test in report.tests for check in test.checks if check.recording]
+    read = [use for use in read if not use.interpreter]
     if written or read or config.getoption("accuracy_baseline") == "recorded":
-        used = {config.rootpath / use.path for use in written + read}
+        used = {whole_of(config.rootpath / use.path) for use in written + read}
         if unused := list(_unused(report, folder, used, config)):
             lines.append(
                 say("plugin.can_delete", recordings=count(len(unused), "unused recording"))
@@ -80,7 +82,7 @@ def _unused(report: Report, folder: Path, used: set[Path], config: pytest.Config
 
 
 def _manifests(folder: Path, used: set[Path]) -> Iterator[tuple[Path, Manifest]]:
-    for path in sorted(set(folder.rglob("*.yaml")) - used):
+    for path in sorted(each for each in folder.rglob("*.yaml") if whole_of(each) not in used):
         try:
             yield path, read_manifest(path)
         except CannotCheck:

@@ -45,6 +45,7 @@ def _status(attempt: FixAttempt, t: Labels) -> b.Badge:
         "by_hand": b.Badge(t("to be made by hand"), "warn"),
         "refused": b.Badge(t("refused"), "warn"),
         "applied": b.Badge(t("applied"), "good"),
+        "written": b.Badge(t("corrected checkpoint written"), "good"),
         "rolled_back": b.Badge(t("rolled back"), "bad"),
     }[attempt.status]
 

@@ -20,7 +20,12 @@ def overview(report: Report, t: Labels) -> list[Section]:
     table = Table(
         [t("Recording"), t("Use"), t("Changed since"), t("Needed a live baseline")],
         [
-            [Name(use.path), actions[use.action], " ".join(use.changes), " ".join(use.needed_live)]
+            [
+                Name(use.interpreter or use.path),
+                actions[use.action],
+                " ".join(use.changes),
+                " ".join(use.needed_live),
+            ]
             for use in uses
         ],
     )

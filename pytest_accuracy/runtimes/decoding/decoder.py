@@ -26,6 +26,7 @@ from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import SELECTS, word_of
 from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.structure import Structure
 
 T = TypeVar("T")
 Args = tuple[Any, ...]
@@ -64,15 +65,22 @@ class Decoder:
         if unknown and self.loop is None and not hasattr(native, "generate"):
             raise CannotCheck(say("runtimes.no_generate", side=self.model.side, unknown=unknown[0]))
 
+    @property
+    def live(self) -> Decoder:
+        """A recorded decoder has None here, since it cannot run other inputs or be traced."""
+        return self
+
+    @property
+    def structure(self) -> Structure:
+        return self.model.structure
+
     def settings(self) -> dict[str, Any]:
         """The model's own generation config, overridden by what the test gives."""
         own = {} if self._config is None else vars(self._config)
-        merged = {**own, **self.given}
-        return {
-            name: as_array(value).tolist() if is_array(value) else value
-            for name, value in merged.items()
-            if name not in _NOT_SETTINGS and not name.startswith("_")
-        }
+        # From transformers 5 on, a config holds None for each setting that has its default.
+        defaults: Kwargs = getattr(self._config, "_get_default_generation_params", dict)()
+        own = {name: defaults.get(name) if value is None else value for name, value in own.items()}
+        return comparable_settings({**own, **self.given})
 
     def decode(self, prompt: list[int], changes: Mapping[str, Any] | None = None) -> Decoded:
         """`changes` override settings."""
@@ -227,6 +235,14 @@ class Decoder:
         if logits.ndim != 3 or logits.shape[1] < len(tokens) or max(tokens) >= logits.shape[2]:
             raise CannotCheck(say("runtimes.bad_logits", side=self.model.side, shape=logits.shape))
         return logits[0, -len(tokens) :].copy()
+
+
+def comparable_settings(settings: Mapping[str, Any]) -> dict[str, Any]:
+    return {
+        name: as_array(value).tolist() if is_array(value) else value
+        for name, value in settings.items()
+        if name not in _NOT_SETTINGS and not name.startswith("_")
+    }
 
 
 def _takes_mask(native: Any) -> bool:

@@ -25,6 +25,7 @@ from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported, our_own_code
 from pytest_accuracy.runtimes.live.describing import callee_of, describe
 from pytest_accuracy.runtimes.live.state import Snapshot, Writes, state_restored
+from pytest_accuracy.runtimes.packages import versions_of_files
 from pytest_accuracy.settings import Side
 from pytest_accuracy.source.files import Sources
 from pytest_accuracy.source.frames import is_users_class
@@ -131,6 +132,7 @@ class Model:
     def environment(self, inputs: Iterable[Value] = ()) -> Environment:
         weights = self.structure.weights
         found = self.runtime.environment()
+        found.versions = versions_of_files(self.source_files()) | found.versions
         found.model, found.seed = self.structure.root.type, SEED
         found.devices = sorted({weight.device for weight in weights}) or found.devices[:1]
         found.dtypes = sorted({w.value.dtype for w in weights if is_float(w.value.dtype)})

@@ -10,6 +10,7 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from functools import cached_property, partial
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -20,12 +21,12 @@ from pytest_accuracy.numerics import thresholds
 from pytest_accuracy.numerics.dtypes import Array, is_16_bit, rounding
 from pytest_accuracy.numerics.slices import SliceFloors, has_small_slices
 from pytest_accuracy.numerics.values import Store, Value
-from pytest_accuracy.results.causes import Edit
+from pytest_accuracy.results.causes import CorrectedCheckpoint, Edit
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.casting import cast
 from pytest_accuracy.runtimes.expressions.computation import LiveComputation
 from pytest_accuracy.runtimes.expressions.listening import sites_run
-from pytest_accuracy.runtimes.live import floors
+from pytest_accuracy.runtimes.live import checkpoints, floors
 from pytest_accuracy.runtimes.live.changing import changed
 from pytest_accuracy.runtimes.live.compiled import CompiledCalls
 from pytest_accuracy.runtimes.live.describing import describe_code
@@ -41,7 +42,7 @@ from pytest_accuracy.runtimes.live.walk import Walk
 from pytest_accuracy.source.files import Sources
 from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import Call, End, Key, Operation, Padding, Slot, Trace
-from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
+from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction, LoadWeights
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
 from pytest_accuracy.traces.expressions import Computation, Site
 from pytest_accuracy.traces.runner import (
@@ -102,6 +103,11 @@ class Live(Runner):
         self, build: Build, file: str = "", edit: Edit | None = None, only: Module | None = None
     ) -> EditConstruction:
         return self._rebuilder.rebuilt(build, file, edit, only)
+
+    def save_corrected(
+        self, changes: Sequence[LoadWeights], folder: Path, root: Path
+    ) -> CorrectedCheckpoint | None:
+        return checkpoints.save_corrected(self.model, changes, folder, root, self.memory_mb)
 
     def find(self, name: str) -> Callee | None:
         found = self.model.runtime.find(name)

@@ -24,6 +24,7 @@ from pytest_accuracy.runtimes import borrowing
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
 from pytest_accuracy.runtimes.mindspore import compiling, devices, kernels, memory
+from pytest_accuracy.runtimes.mindspore.checkpoints import MindSporeCheckpoints
 from pytest_accuracy.runtimes.mindspore.missing import KERNEL_REFUSES, MISSING_KERNEL
 from pytest_accuracy.traces.code import ScriptWords
 from pytest_accuracy.traces.structure import WeightKind
@@ -41,6 +42,7 @@ class MindSporeRuntime(Runtime):
     module_class = ms.nn.Cell
     tensor_class = ms.Tensor
     forward_method = "construct"
+    checkpoints_class = MindSporeCheckpoints
     script_words = ScriptWords(
         imports="import mindspore",
         tensor="mindspore.Tensor({array}).astype(mindspore.{dtype})",

@@ -18,6 +18,7 @@ from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
 from pytest_accuracy.runtimes.torch import compiling, devices, switches
+from pytest_accuracy.runtimes.torch.checkpoints import TorchCheckpoints
 from pytest_accuracy.runtimes.torch.collectives import TorchCollectives
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.code import ScriptWords
@@ -43,6 +44,7 @@ class TorchRuntime(Runtime):
         weight_gradient="torch.autograd.grad(loss({argument}), {weight})[0]",
     )
     exchanges_class = TorchCollectives
+    checkpoints_class = TorchCheckpoints
 
     def __init__(self, device: str | None = None) -> None:
         super().__init__(device and devices.require(device))

@@ -27,6 +27,14 @@ _SUMMED: dict[str, tuple[summed.Terms, bool, Callable[[Any], float]]] = {
     "rmse": (summed.error_to_the(2), False, lambda sums: float(np.sqrt(mean(sums)))),
     "r2": (summed.variances, False, summed.r2),
 }
+_TOP = re.compile(r"top[_-]?([1-9]\d*)(_accuracy)?")
+
+
+def reads_only_the_best(definition: Any, number: int) -> bool:
+    """Whether it needs only so many of the classes' scores, the label's and the softmax's sum."""
+    if not isinstance(definition, str) or ":" in definition:
+        return False
+    return not (top := _TOP.fullmatch(definition.lower())) or int(top[1]) < number
 
 
 def definitions(wanted: Any) -> dict[str, Any]:
@@ -52,7 +60,7 @@ def metric_of(name: str, definition: Any) -> Metric:
         return Custom(name, resolve(definition))
     if text in _SUMMED:
         return Summed(name, *_SUMMED[text])
-    if top := re.fullmatch(r"top[_-]?([1-9]\d*)(_accuracy)?", text):
+    if top := _TOP.fullmatch(text):
         return Summed(name, summed.in_top(int(top[1])), True)
     if parts := re.fullmatch(r"(?:(macro|micro|weighted)_)?(precision|recall|f1)", text):
         return PerClass(name, kind=parts[2], average=parts[1])

@@ -16,11 +16,27 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.thresholds import RANDOM_OUTPUT
+from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.arrays import Inputs, as_arrays, as_numpy_float, is_array, main_output
 from pytest_accuracy.runtimes.crashes import call_users
+from pytest_accuracy.runtimes.functions import plain_function, referenced
 from pytest_accuracy.runtimes.live.model import Model
+from pytest_accuracy.runtimes.packages import versions_of_object
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.runner import SEED
+
+
+@dataclass(frozen=True)
+class SideBatch:
+    """What one side got of a batch."""
+
+    batch: Batch
+    start: int
+    """The index of its first sample in the dataset."""
+    inputs: Inputs
+    labels: Array | None
+    has_inputs: bool = True
+    """A recording has them only for its first batches."""
 
 
 @dataclass(frozen=True)
@@ -28,6 +44,29 @@ class Pipeline:
     model: Model
     preprocess: Callable[[Any], Any] | None
     predict: Callable[[Any], Any] | None
+
+    @property
+    def live(self) -> Pipeline:
+        """A recorded pipeline has None here, since it cannot run other inputs or be traced."""
+        return self
+
+    def environment(self) -> Environment:
+        found = self.model.environment()
+        function = plain_function(self.preprocess)
+        # A tokenizer or an image processor is the function itself, or is called by it.
+        for each in (self.preprocess, *(referenced(function).values() if function else ())):
+            found.versions |= versions_of_object(each)
+        return found
+
+    def process(self, batch: Batch, start: int) -> tuple[SideBatch, Predicted]:
+        fed = SideBatch(batch, start, *self.inputs(batch, seed=start))
+        if self.model.side == "baseline" and start == 0 and self.is_left_training(fed.inputs):
+            call = self.model.runtime.mode_call(False)
+            raise CannotCheck(say("metrics.baseline_is_random", mode_call=call))
+        return fed, self.again(fed)
+
+    def again(self, fed: SideBatch) -> Predicted:
+        return labelled(self.predictions(self.run(fed.inputs)), fed.inputs, fed.labels)
 
     def preprocessed(self, data: Any, seed: int) -> Any:
         if self.preprocess is None:

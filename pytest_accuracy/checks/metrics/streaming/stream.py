@@ -14,27 +14,17 @@ from pytest_accuracy.checks.metrics.definitions.per_class import Cells, confusio
 from pytest_accuracy.checks.metrics.gate import Gate
 from pytest_accuracy.checks.metrics.measurement import Measurement, Values, losses
 from pytest_accuracy.checks.metrics.streaming.batches import Batch
-from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline, labelled
+from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline, SideBatch
+from pytest_accuracy.checks.metrics.streaming.recorded import RecordedPipeline
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.evaluation import Confusion
-from pytest_accuracy.runtimes.arrays import Inputs
 from pytest_accuracy.settings import Side
 
 BATCHES_KEPT = 4
 """The worst are kept for each metric, since only the end of the dataset tells which one fell."""
 BYTES_KEPT = 32 * 2**20
 """The dataset is read once, so its first batches are kept to try a fix on."""
-
-
-@dataclass(frozen=True)
-class SideBatch:
-    """What one side got of a batch."""
-
-    batch: Batch
-    inputs: Inputs
-    labels: Array | None
 
 
 @dataclass(frozen=True)
@@ -81,7 +71,7 @@ class Stream:
 
     def __init__(
         self,
-        pipelines: Mapping[Side, Pipeline],
+        pipelines: Mapping[Side, Pipeline | RecordedPipeline],
         metrics: Sequence[Metric],
         gate: Gate,
         classes: Sequence[str] | Mapping[Any, str] | None,
@@ -102,12 +92,7 @@ class Stream:
     def add(self, batches: Mapping[Side, Batch]) -> None:
         fed, predicted = {}, {}
         for side, pipeline in self.pipelines.items():
-            inputs, labels = pipeline.inputs(batches[side], seed=self.size)
-            if side == "baseline" and self.size == 0 and pipeline.is_left_training(inputs):
-                call = pipeline.model.runtime.mode_call(False)
-                raise CannotCheck(say("metrics.baseline_is_random", mode_call=call))
-            fed[side] = SideBatch(batches[side], inputs, labels)
-            predicted[side] = labelled(pipeline.predictions(pipeline.run(inputs)), inputs, labels)
+            fed[side], predicted[side] = pipeline.process(batches[side], self.size)
             self.not_finite[side] += predicted[side].not_finite()
         first, last = predicted.get("baseline", predicted["target"]), predicted["target"]
         if first.size != last.size:
@@ -134,7 +119,7 @@ class Stream:
     def _keep_worst(self, metric: Metric, bad: BadBatch) -> None:
         if (bad.losses > 0).any():
             worst = [*self.worst_batches[metric], bad]
-            worst.sort(key=lambda each: -each.losses.clip(0).sum())
+            worst.sort(key=lambda each: (not each.baseline.has_inputs, -each.losses.clip(0).sum()))
             self.worst_batches[metric] = worst[:BATCHES_KEPT]
 
     def _add_slices(

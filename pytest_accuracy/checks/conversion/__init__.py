@@ -1,0 +1,1 @@
+"""`accuracy.convert`: the baseline's weights as a checkpoint of the target."""

@@ -1,0 +1,1 @@
+from tests.recordings.projects import project  # noqa: F401
