@@ -47,7 +47,9 @@ def ready(
 def noted(result: Result, context: Context) -> Result:
     """A pass on borrowed weights must not be taken for a pass of the target's own."""
     setting = f"weights={context.settings.weights!r}"
-    is_borrowed = context.settings.weights != "check" and not has_one_model(context)
+    is_borrowed = context.settings.weights != "check" and (
+        result.recording is not None or not has_one_model(context)
+    )
     if is_borrowed and not any(setting in note for note in result.notes):
         result.notes.append(say("checks.own_weights_unused", setting=setting))
     return result

@@ -55,7 +55,7 @@ def findings(result):
 @pytest.fixture(scope="module")
 def text(tmp_path_factory):
     folder = tmp_path_factory.mktemp("text")
-    assert generate(recording(folder, LanguageModel), banned=Pair(None, None)).verdict == "pass"
+    assert generate(recording(folder, LanguageModel)).verdict == "pass"
     return folder
 
 
@@ -83,18 +83,18 @@ class WrongWhenLong(LanguageModel):
 
 
 def test_a_fault_that_only_a_later_prompt_shows_in_no_token(text):
-    result = generate(recorded(text, WrongWhenLong), banned=None)
+    result = generate(recorded(text, WrongWhenLong))
     assert (result.verdict, result.comparison.verdict) == ("fail", "fail")
 
 
 def test_a_port_on_copied_weights(text):
-    result = generate(recorded(text, port.Port, weights="copy"), port.loop, banned=Pair(None, None))
+    result = generate(recorded(text, port.Port, weights="copy"), port.loop)
     assert result.headline == "8 tokens of 2 prompts agree"
 
 
 def test_stale_and_missing_recordings_of_generate(text, tmp_path):
     for change in ({"prompts": PROMPTS[:1]}, {"max_new_tokens": 3}, {"eos_token_id": 2}):
-        result = generate(recorded(text, LanguageModel), banned=Pair(None, None), **change)
+        result = generate(recorded(text, LanguageModel), **change)
         assert (result.verdict, "is stale" in result.headline) == ("error", True)
     assert "is missing" in generate(recorded(tmp_path, LanguageModel)).headline
     shutil.copytree(Path(__file__).parents[1] / "recordings/format_1", tmp_path / "released")

@@ -87,7 +87,8 @@ def _against(
 def _inputs(arguments: Arguments) -> Inputs:
     prompts = pick(arguments.prompts, "baseline")
     given = {"prompts": Pair(None, None)} if prompts is None else {"prompts": _numbered(prompts)}
-    return Inputs.of({**given, "max_new_tokens": arguments.max_new_tokens, **arguments.settings})
+    settings = {n: value for n, value in arguments.given("baseline").items() if value is not None}
+    return Inputs.of({**given, "max_new_tokens": arguments.max_new_tokens, **settings})
 
 
 def _numbered(prompts: object) -> dict[str, object]:

@@ -97,6 +97,8 @@ class BaselineProcess:
         if answer.exists():
             return self._error(msgspec.json.decode(answer.read_bytes(), type=Answer))
         log = (self.folder / LOG).read_text("utf-8", "replace").strip()[-LONGEST_LOG:]
+        if "while loading conftest" in log:  # That is before any plugin can answer.
+            return self._error(Answer.of_import_error(log))
         message = say("upgrades.died", python=self.name, status=self._process.returncode)
         return ModelCrashed(message, side="baseline", module=None, traceback=log)
 

@@ -5,6 +5,7 @@ Pipes would carry whatever a framework or a wrapper script prints, too.
 
 from __future__ import annotations
 
+import re
 from pathlib import Path
 from typing import Literal
 
@@ -46,6 +47,12 @@ class Answer(Struct):
     message: str = ""
     traceback: str = ""
     module: str | None = None
+
+    @classmethod
+    def of_import_error(cls, printed: str) -> Answer:
+        """From pytest's text, in which the lines of the exception start with E."""
+        errors = re.findall(r"(?m)^E +(\w*(?:Error|Exception).*)", printed)
+        return cls("not_imported", (errors or printed.splitlines())[-1].rstrip("."), printed)
 
 
 def recordings_in(folder: Path, config: pytest.Config) -> RecordingFolder:

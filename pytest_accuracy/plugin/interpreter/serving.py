@@ -90,19 +90,24 @@ class Server:
             self._uncollected[collector.path] = Answer("not_imported", _skip_reason(report))
         elif report.failed:
             text = report.longreprtext[-LONGEST_TRACEBACK:]
-            error = text.strip().rpartition("\n")[2].removeprefix("E ").strip().rstrip(".")
-            self._uncollected[collector.path] = Answer("not_imported", error, text)
+            self._uncollected[collector.path] = Answer.of_import_error(text)
         return report
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_collection(self) -> Generator[None, object, object]:
-        """If a folder's conftest.py cannot be imported, pytest finds none of its files."""
+    def pytest_collection(self, session: pytest.Session) -> Generator[None, object, object]:
+        """If one folder's conftest.py cannot be imported, pytest gives up on all the files."""
         try:
             return (yield)
         except pytest.UsageError:
             if not self._uncollected:
                 raise
-            return True
+        if others := [each for each in self._config.args if not self._why_uncollected(each)]:
+            session.perform_collect(others)
+        return True
+
+    def _why_uncollected(self, file: str) -> Answer | None:
+        reasons = (self._uncollected.get(each) for each in (Path(file), *Path(file).parents))
+        return next(filter(None, reasons), None)
 
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
         phase = detach(report)
@@ -132,9 +137,7 @@ class Server:
 
     def _record(self, request: Request) -> Answer:
         if (item := self._items.get(request)) is None:
-            file = Path(request.file)
-            reasons = (self._uncollected.get(each) for each in (file, *file.parents))
-            return next(filter(None, reasons), Answer("not_found"))
+            return self._why_uncollected(request.file) or Answer("not_found")
         # The next test is unknown until it is asked for, so a module's fixtures last until then.
         item.session._setupstate.teardown_exact(item)
         self._answers = []
