@@ -27,6 +27,7 @@ from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Tolerance
 from pytest_accuracy.traces.changes import LoadWeights
 from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.runner import Ability
 from pytest_accuracy.traces.structure import Structure, Weight
 
 UNRELATED = 0.3  # A correlation below this is chance.
@@ -96,8 +97,8 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
     if converted:
         change = LoadWeights(converted, label=say("causes.so_converted", names=names))
     hint = mistake.hint
-    if isinstance(fault, LayerFault) and mistake.kind not in ("tied", "untied"):
-        hint = sentences(hint, say("conversion.or_convert") if fault.can_experiment else None)
+    if mistake.kind not in ("tied", "untied") and _can_be_converted(fault):
+        hint = sentences(hint, say("conversion.or_convert"))
     values = []
     if not isinstance(first.target.value, Summarised):
         found = difference(first.expected(), first.target.value.read())
@@ -131,6 +132,12 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
             for link in links
         ],
     )
+
+
+def _can_be_converted(fault: Fault) -> bool:
+    if not (isinstance(fault, LayerFault) and fault.can_experiment):
+        return False
+    return fault.baseline.can(Ability.TENSORS) and fault.target.structure.takes_checkpoints
 
 
 def _places(fault: Fault, link: Link, mistake: Mistake) -> list[Place]:

@@ -104,6 +104,8 @@ def _require_new(context: Context, path: Path) -> None:
 
 def _convert(context: Context, path: Path, target: Model, pair: Pairing) -> Conversion:
     """The first comparison settles which weight goes where. The second is the file's own."""
+    if not target.structure.takes_checkpoints:
+        raise CannotCheck(say("conversion.weights_built_in"))
     files, settings = checkpoints.checkpoints_of(target), context.settings
     if path.suffix not in files.suffixes:
         suffixes = joined("common.or", files.suffixes)

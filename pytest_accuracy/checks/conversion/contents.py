@@ -77,7 +77,9 @@ def _described(name: str, link: Link | None) -> ConvertedWeight:
     if link is None:
         return ConvertedWeight(name=name)
     source, target, steps = link.sources[0].value, link.target.value, []
-    if link.fusion and link.fusion.part is None:
+    if link.fold:
+        steps.append(say("conversion.folded"))
+    elif link.fusion and link.fusion.part is None:
         steps.append(say("conversion.fused"))
     elif link.fusion:
         parts = len(link.fusion.sizes)

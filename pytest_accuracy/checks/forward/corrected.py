@@ -41,7 +41,7 @@ def loaded_where_it_fits(
     path: Path, memory_mb: float, model: Model
 ) -> AbstractContextManager[None]:
     """For the verification. One test may check several targets, and the file is for one of them."""
-    if model.side == "target":
+    if model.side == "target" and model.structure.takes_checkpoints:
         own = {name: tuple(t.shape) for name, t in checkpoints_of(model).tensors().items()}
         if own == {name: value.shape for name, value in read_file(path).items()}:
             return loaded(model, path, memory_mb)

@@ -2,6 +2,8 @@
 bad_path: convert takes the path of a new .safetensors or .ckpt file first, and then the model's
   inputs. It was given {path}.
 other_suffix: The target's framework loads only {suffixes} files. Give {path} that suffix.
+weights_built_in: The target is a function, an exported graph or a quantised model, which loads no
+  checkpoint. Convert the weights for the model that it is made from.
 exists: "{path} exists already, and convert never writes over a file. Delete it, or give another path."
 only_recorded: The baseline was recorded, and {path} was not written, since no target was run.
 not_written: "{path} was not written."
@@ -18,6 +20,7 @@ not_run: The checkpoint holds {weights}, but these inputs did not run those laye
 own_buffers: The baseline has nothing for the target's {weights}, so the checkpoint holds the target's
   own values there.
 left_behind: The target has no place for the baseline's {weights}, so the checkpoint leaves them out.
+folded: with the batch norm folded in
 fused: fused
 split: part {part} of {parts}
 transposed: transposed
@@ -32,7 +35,7 @@ same_name: The target's {first} and {second} both have the name {name}, by which
   parameter. Give each a name of its own.
 
 # causes/weights.py
-or_convert: Or have accuracy.convert("target.safetensors", inputs) write the target's checkpoint.
+or_convert: Or let `accuracy.convert(path, *inputs)` write the target's checkpoint for you.
 
 # plugin/outlets/terminal.py
 converted: "converted: {path}. Load it with `{loading}`."

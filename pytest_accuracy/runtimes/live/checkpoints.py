@@ -53,8 +53,8 @@ def drafted(model: Model, path: Path) -> Iterator[Path]:
 def save_corrected(
     model: Model, changes: Sequence[LoadWeights], folder: Path, root: Path, memory_mb: float
 ) -> CorrectedCheckpoint | None:
-    """None for a model that a check has cast, since its own dtypes would be lost."""
-    if model.input_dtype:
+    """None where no file can be loaded, or where a check has cast the model to another dtype."""
+    if model.input_dtype or not model.structure.takes_checkpoints:
         return None
     files, replaces = checkpoints_of(model), model.environment().weights_hash or ""
     values = {weight: value for change in changes for weight, value in change.values.items()}
