@@ -31,6 +31,8 @@ class Decoding(Struct):
     """The prompts and the settings as the test gave them."""
     settings: dict[str, Any]
     """With the defaults of the model's generation config."""
+    tokenizer: dict[str, Any]
+    """Its plain attributes."""
     prompts: list[StoredPrompt]
     passes: list[str]
     """For each prompt, the fingerprint of its uncached pass, which is recorded layer by layer."""

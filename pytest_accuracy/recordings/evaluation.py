@@ -58,6 +58,8 @@ class Predictions(Struct):
     batches: list[StoredBatch]
     passes: list[str]
     """The fingerprint of the pass of the first few samples, which is recorded layer by layer."""
+    preprocess: dict[str, Any]
+    """The plain values that it holds or reads, such as a tokenizer's settings."""
 
 
 def store_array(value: Any, pool: Pool) -> StoredArray:

@@ -7,7 +7,7 @@ import inspect
 import linecache
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from types import CodeType, ModuleType
 from typing import Any
@@ -99,7 +99,7 @@ def place_in(function: Any, word: str | None = None) -> Place | None:
 
 def differing_settings(baseline: Any, target: Any) -> list[Values]:
     """Plain values that two functions or objects hold under the same name, and that differ."""
-    before, after = _settings(baseline), _settings(target)
+    before, after = settings_of(baseline), settings_of(target)
     return [
         Values(name=name, baseline=repr(value)[:80], target=repr(after[name])[:80])
         for name, value in before.items()
@@ -107,7 +107,17 @@ def differing_settings(baseline: Any, target: Any) -> list[Values]:
     ]
 
 
-def _settings(holder: Any) -> dict[str, Any]:
+class Absent:
+    """Stands for a recorded baseline's function or tokenizer, of which only settings are known."""
+
+    def __init__(self, settings: Mapping[str, Any]) -> None:
+        vars(self).update(settings)
+
+    def __call__(self, _: Any) -> Any:
+        raise NotImplementedError
+
+
+def settings_of(holder: Any) -> dict[str, Any]:
     held = dict(getattr(holder, "keywords", {}))
     if function := plain_function(holder):
         used = inspect.getclosurevars(function)

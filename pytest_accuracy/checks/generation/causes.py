@@ -23,6 +23,8 @@ from pytest_accuracy.runtimes.decoding.decoder import SAMPLING, Decoder
 from pytest_accuracy.runtimes.functions import differing_settings
 from pytest_accuracy.traces.changes import Change
 
+OFF = {"None", "False"}
+
 
 @dataclass(eq=False, kw_only=True)
 class _OtherIds(Fault):
@@ -51,7 +53,7 @@ def other_ids(
     def error_with(ids: list[int]) -> float:
         return logit_error(expected, target.forced(ids, first)[0])
 
-    values = differing_settings(vocabularies[0].tokenizer, vocabularies[1].tokenizer)
+    values = differing_settings(*(each.recorded or each.tokenizer for each in vocabularies))
     summary = describe_difference(run.prompt, run.target_prompt, vocabularies[0])
     if values:
         names = ", ".join(value.name for value in values[:3])
@@ -81,7 +83,9 @@ def other_ids(
 def setting_differences(baseline: Baseline, target: Decoder) -> dict[str, tuple[Any, Any]]:
     """A default in one side's generation config counts only if the other side has it too."""
     before, after = baseline.settings(), target.settings()
-    names = (before.keys() & after.keys()) | baseline.given.keys() | target.given.keys()
+    # One version of a library leaves a switch unset where another says False.
+    in_both = (n for n in before.keys() & after.keys() if {repr(before[n]), repr(after[n])} != OFF)
+    names = {*in_both, *baseline.given, *target.given}
     pairs = {name: (before.get(name), after.get(name)) for name in sorted(names)}
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 

@@ -13,6 +13,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.generation import Tokens
 from pytest_accuracy.runtimes.crashes import call_users
 from pytest_accuracy.runtimes.decoding.decoder import as_ids
+from pytest_accuracy.runtimes.functions import Absent
 from pytest_accuracy.settings import Side
 
 
@@ -33,7 +34,8 @@ class Vocabulary:
     tokenizer: Any
     side: Side
     texts: Mapping[tuple[int, ...], str] = field(default_factory=dict)
-    """For a recorded baseline: what its own tokenizer made of these ids."""
+    recorded: Absent | None = None
+    """For a recorded baseline: what its own tokenizer made of some ids, and that one's settings."""
 
     def encode(self, prompt: Any) -> list[int]:
         subject, tokenizer = say("generation.sides_tokenizer", side=self.side), self.tokenizer

@@ -26,6 +26,7 @@ from pytest_accuracy.recordings.storage import Recording
 from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.generation import Generation
 from pytest_accuracy.results.recording import RecordingUse
+from pytest_accuracy.runtimes.functions import Absent, settings_of
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.settings import Pair, Settings, pick
 from pytest_accuracy.traces import tree
@@ -71,7 +72,9 @@ def _against(
     target, vocabulary = arguments.decoder(model), arguments.vocabulary(model.side)
     # The baseline's tokenizer may be absent, so the target's names any token that is not stored.
     texts = {tuple(t.ids): t.text for each in stored for t in (each.prompt, each.continuation)}
-    vocabularies = replace(vocabulary, texts=texts), vocabulary
+    with storage.decoding(recording.path):
+        tokenizer = Absent(plain.decode_all(recording.content.tokenizer))
+    vocabularies = replace(vocabulary, texts=texts, recorded=tokenizer), vocabulary
     encoded = [each.prompt.ids for each in stored], arguments.encoded(model.side)
     with passes.prepared(target.forcing(stored[0].prompt.ids, stored[0].continuation.ids)):
         runs = run_prompts((baseline, target), vocabularies, encoded, context.settings.progress)
@@ -112,11 +115,13 @@ def _record_prompts(
     content = Decoding(
         _inputs(arguments).store(pool),
         plain.encode_all(settings),
+        plain.encode_all(settings_of(vocabulary.tokenizer)),
         prompts,
         recorded_passes.record_passes(context, entry, model, calls),
     )
     about = {"continuations": [each.continuation.text[:500] for each in prompts[:MOST_LISTED]]}
-    results, environment = (content, pool.references), arguments.environment(model)
+    results = content.inputs, content.settings, prompts, content.passes, pool.references
+    environment = arguments.environment(model)
     manifest = entry.manifest(results, environment=environment, about=about)
     return entry.record(manifest, Decoding, lambda: (content, pool), _moved)
 

@@ -96,7 +96,13 @@ def judge(
         set_causes(result, first + last)
 
     if fallen or different:
+        environments = result.baseline, result.target
         diagnose(result, context.settings, explain, seconds)
+        for before, now in zip(environments, (result.baseline, result.target), strict=True):
+            if (
+                before and now
+            ):  # A layer-wise comparison does not know the preprocessing's packages.
+                now.versions |= before.versions
     return result
 
 

@@ -6,7 +6,7 @@ from types import FrameType
 from typing import Any
 
 from pytest_accuracy.checks.metrics.streaming.pipeline import Pipeline
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.difference import difference, is_near
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.relations import relate
@@ -27,13 +27,21 @@ Traced = list[tuple[int, Array]]
 
 
 def input_difference(baseline: Inputs, target: Inputs, row: int) -> str | None:
-    """Describes the first argument that differs."""
+    """Describes the first argument that differs, and one that only one side gets.
+
+    Both, since an extra one may be harmless, as when a newer tokenizer adds token_type_ids.
+    """
     before, after = baseline.arrays(), target.arrays()
-    if lacking := sorted(before.keys() ^ after.keys()):
-        side = "baseline" if lacking[0] in before else "target"
-        return say("metrics.one_sided_input", side=side, name=lacking[0])
+    found = [_first_difference(before, after, row)]
+    for name in sorted(before.keys() ^ after.keys())[:1]:
+        side = "baseline" if name in before else "target"
+        found.append(say("metrics.one_sided_input", side=side, name=name))
+    return sentences(*found) or None
+
+
+def _first_difference(before: dict[str, Array], after: dict[str, Array], row: int) -> str | None:
     for name, old in before.items():
-        new = after[name]
+        new = after.get(name, old)
         if old.dtype.kind in "OSU" or difference(old, new).error <= SAME_VALUE:
             continue
         if old.ndim == new.ndim == 2 and old.dtype.kind in "iu" and row < min(len(old), len(new)):

@@ -19,6 +19,7 @@ from pytest_accuracy.checks.metrics.streaming.recorded import RecordedPipeline, 
 from pytest_accuracy.checks.metrics.streaming.stream import Stream
 from pytest_accuracy.checks.recorded_passes import RecordedPasses
 from pytest_accuracy.messages import say
+from pytest_accuracy.recordings import plain
 from pytest_accuracy.recordings.evaluation import BEST_SCORES, Predictions, restore_arguments
 from pytest_accuracy.recordings.folder import Entry
 from pytest_accuracy.recordings.pool import Pool
@@ -26,6 +27,7 @@ from pytest_accuracy.recordings.storage import Recording, decoding
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.results.recording import RecordingUse
 from pytest_accuracy.runtimes.arrays import Inputs
+from pytest_accuracy.runtimes.functions import Absent, settings_of
 from pytest_accuracy.settings import SIDES, Pair, pick
 
 
@@ -69,13 +71,14 @@ def _record(
         stream = Stream({"target": taken}, arguments.metrics, arguments.gate, arguments.classes)
         stream_all(stream, arguments.batches("baseline")[1], context)
         call = _first_samples(*taken.first[0])
+        passes = recorded_passes.record_passes(context, entry, model, [call])
         content = Predictions(
-            taken.batches, recorded_passes.record_passes(context, entry, model, [call])
+            taken.batches, passes, plain.encode_all(settings_of(taken.preprocess))
         )
         environment = taken.environment()
     scores = {metric.name: float(stream.measure(metric).target) for metric in arguments.metrics}
     manifest = entry.manifest(
-        (content, pool.references, repr(scores)),
+        (content.batches, content.passes, pool.references, repr(scores)),
         environment=environment,
         about={"samples": stream.size, "batches": len(taken.batches)},
         scores=scores,
@@ -114,11 +117,6 @@ def _against_itself(
     return result
 
 
-def _not_here(_: Any) -> Any:
-    """Stands for a function of the baseline's, which ran where it was recorded."""
-    raise NotImplementedError
-
-
 def _against(
     context: Context, entry: Entry, recording: Recording[Predictions], arguments: Arguments
 ) -> Evaluation:
@@ -128,13 +126,15 @@ def _against(
     model, two_sided = context.model("target"), arguments.two_sided()
     passes = RecordedPasses(context, entry, recording.content.passes, model)
     target, (first, batches) = arguments.pipeline(model), arguments.batches("target")
+    with decoding(recording.path):
+        preprocess = Absent(plain.decode_all(recording.content.preprocess))
     baseline = RecordedPipeline(
         entry,
         recording,
         checks_data=not isinstance(arguments.dataset, Pair),
         # One function may do otherwise under another version of its library.
-        preprocess=_not_here if pick(arguments.preprocess, "baseline") else None,
-        predict=_not_here if isinstance(arguments.predict, Pair) else target.predict,
+        preprocess=preprocess if pick(arguments.preprocess, "baseline") else None,
+        predict=Absent({}) if isinstance(arguments.predict, Pair) else target.predict,
     )
     with decoding(recording.path):
         size = len(baseline.labels_of(stored[0]))
