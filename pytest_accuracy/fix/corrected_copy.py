@@ -45,14 +45,14 @@ class CorrectedCopy:
         return []
 
 
-def discard_drafts(tests: Sequence[TestResult], root: Path) -> None:
+def discard_drafts(folder: Path, tests: Sequence[TestResult], root: Path) -> None:
     """Afterwards a cause names a checkpoint only if that was verified, in this run or before."""
+    for draft in folder.glob(CorrectedCheckpoint.draft_of(Path("*")).name):
+        with suppress(OSError):
+            draft.unlink()
     for fix in (each for test in tests for each in _fixes(test)):
-        if fix.checkpoint:
-            path = root / fix.checkpoint.path
-            with suppress(OSError):
-                CorrectedCheckpoint.draft_of(path).unlink()
-            fix.checkpoint = fix.checkpoint if path.exists() else None
+        if fix.checkpoint and not (root / fix.checkpoint.path).exists():
+            fix.checkpoint = None
 
 
 def _fixes(test: TestResult) -> Iterator[Fix]:

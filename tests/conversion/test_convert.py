@@ -8,6 +8,8 @@ import torch
 from torch import nn
 
 from pytest_accuracy import Accuracy
+from pytest_accuracy.checks.context import Context
+from pytest_accuracy.settings import Settings
 from tests.conversion.models import IDS, WIDTH, Fused, Original, Port, trained
 from tests.metrics.outcomes import outcome, refusal
 
@@ -161,3 +163,20 @@ def test_a_buffer_of_mindspore(tmp_path):
     baseline = Scaled(True)
     result = Accuracy(baseline=baseline, target=WithBuffer).convert(tmp_path / "a.ckpt", X)
     np.testing.assert_allclose(output(load(result, WithBuffer()), X), output(baseline, X), 1e-5)
+
+
+def test_the_corrected_copy_of_a_16_bit_model_has_16_bits(tmp_path):
+    def wrong():
+        model = trained().bfloat16()
+        model.key.weight.data = model.key.weight.data.T.clone()
+        return model
+
+    right = trained().bfloat16()
+    settings = Settings(baseline=right, target=wrong, corrected_checkpoints=tmp_path)
+    result = outcome(Accuracy._within(Context(settings)).compare, IDS)
+    assert result.root_causes[0].fix.checkpoint.weights == ["key.weight"]
+    assert result.root_causes[0].fix.checkpoint.replaces == result.target.weights_hash
+    (draft,) = tmp_path.iterdir()
+    torch.testing.assert_close(
+        safetensors.torch.load_file(draft), right.state_dict(), rtol=0, atol=0
+    )

@@ -93,11 +93,11 @@ def test_a_line_that_also_builds_a_right_layer(port):
     left_alone(port, "refused", "port.py:4 also builds last")
 
 
-def test_wrong_weights_in_a_model_that_is_cast_get_steps(port):
+def test_wrong_weights_in_a_model_that_the_check_rounds_get_steps(port):
     mistake = "model.mix.weight.data = model.mix.weight.data.T.clone()\n    return model.eval()"
     port.of_torch({"more": "self.mix = nn.Linear(8, 8)", "forward": "self.mix(x)"}, last=mistake)
     steps = left_alone(
-        port, "by_hand", "a checkpoint is never overwritten", "-oaccuracy_dtype=float64"
+        port, "by_hand", "a checkpoint is never overwritten", "-oaccuracy_dtype=float16"
     )
     assert all(words in steps for words in ("transpose", "accuracy.convert", "mix.weight["))
 

@@ -203,7 +203,7 @@ def test_under_xdist_with_an_interpreter_that_lacks_it(project, monkeypatch):
         "conftest.py", "def pytest_addoption(parser): parser.addoption('--old', type=float)"
     )
     monkeypatch.setenv("PYTHONPATH", os.pathsep.join([str(project.path / "new"), str(ROOT)]))
-    result = project.pytester.runpytest_subprocess(OTHER, "-n", "2", "--old=0.9", "-k", "score")
+    result = project.pytester.runpytest_subprocess(OTHER, "-n", "1", "--old=0.9", "-k", "score")
     result.assert_outcomes(passed=1, failed=1)
     assert results(project)["test_score[0.5]"]["verdict"] == "fail"
 

@@ -56,4 +56,6 @@ def _only_loads_weights(finding: Finding) -> bool:
 
     hypothesis = finding.hypothesis
     is_proven = finding.proof == "fix" and hypothesis.domain == "checkpoint"
-    return is_proven and all(map(fits_a_checkpoint, hypothesis.changes))
+    # Equal values would only hide that one side ties two weights and the other does not.
+    is_about_a_tie = hypothesis.kind in ("weight_tied", "weight_untied")
+    return is_proven and not is_about_a_tie and all(map(fits_a_checkpoint, hypothesis.changes))

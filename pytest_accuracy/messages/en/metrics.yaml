@@ -215,7 +215,7 @@ predict_refuted: The two predict functions do not explain the drop.
 setting_differs: " {name} is {target}, not {baseline}."
 dataset: dataset
 preprocessing: preprocessing
-other_inputs: The target's {stage} gives other inputs.{settings} {difference}
+other_inputs: The target's {stage} gives other inputs. {difference}{settings}
 fix_inputs: Make the target's {stage} give the baseline's inputs.
 baselines_inputs: the baseline's inputs
 in_sample: "In sample {sample}: {difference}"

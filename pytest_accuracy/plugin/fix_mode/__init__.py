@@ -65,20 +65,23 @@ def pytest_accuracy_context(item: pytest.Item, context: Context) -> None:
 # Last, so that the proposal sees the report as the other features leave it.
 @pytest.hookimpl(trylast=True)
 def pytest_accuracy_finished(session: pytest.Session, report: Report) -> None:
-    if not any(test.standing_causes for test in report.tests):
+    config = session.config
+    outcomes = config.stash.get(OUTCOMES, None)
+    has_cause = any(test.blocks and test.standing_causes for test in report.tests)
+    if not (has_cause or outcomes):
         return
     from pytest_accuracy.fix.corrected_copy import discard_drafts
     from pytest_accuracy.plugin.fix_mode import steps
 
-    has_cause = any(test.blocks and test.standing_causes for test in report.tests)
     try:
-        if has_cause and (outcomes := session.config.stash.get(OUTCOMES, None)):
-            steps.fix(session.config, report, outcomes.passed, outcomes.was_stopped)
+        if outcomes is None:
+            steps.preview(config, report)
         elif has_cause:
-            steps.preview(session.config, report)
+            steps.fix(config, report, outcomes.passed, outcomes.was_stopped)
     finally:
-        discard_drafts(report.tests, session.config.rootpath)
-    _add_to_junit(session.config, report)
+        if outcomes:
+            discard_drafts(config.stash[OUT] / CHECKPOINTS, report.tests, config.rootpath)
+    _add_to_junit(config, report)
 
 
 def _add_to_junit(config: pytest.Config, report: Report) -> None:

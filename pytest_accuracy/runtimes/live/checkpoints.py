@@ -15,6 +15,7 @@ from safetensors import SafetensorError
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.numerics.dtypes import dtype_named, is_16_bit, rounding
 from pytest_accuracy.numerics.values import Store, Value, digest
 from pytest_accuracy.results.causes import CorrectedCheckpoint
 from pytest_accuracy.runtimes.checkpoints import Checkpoints
@@ -53,12 +54,17 @@ def drafted(model: Model, path: Path) -> Iterator[Path]:
 def save_corrected(
     model: Model, changes: Sequence[LoadWeights], folder: Path, root: Path, memory_mb: float
 ) -> CorrectedCheckpoint | None:
-    """None where no file can be loaded, or where a check has cast the model to another dtype."""
-    if model.input_dtype or not model.structure.takes_checkpoints:
+    """None where no file can be loaded, or where a check has rounded the model's weights."""
+    if not model.structure.takes_checkpoints or _is_rounded(model):
         return None
-    files, replaces = checkpoints_of(model), model.environment().weights_hash or ""
     values = {weight: value for change in changes for weight, value in change.values.items()}
-    with model.with_weights(LoadWeights(values), Store(memory_mb)):
+    own = {weight: _in_own_dtype(model, weight, weight.value) for weight in saved_weights(model)}
+    files, replaces = checkpoints_of(model), digest(own[w] for w in own if w.kind == "parameter")
+    # A 16-bit model is diagnosed in float32, and its checkpoint must have 16 bits again.
+    is_cast = bool(model.earlier_dtypes)
+    new = {w: own[w] for w in own if is_cast and not w.tied_to}
+    new |= {weight: _in_own_dtype(model, weight, value) for weight, value in values.items()}
+    with model.with_weights(LoadWeights(new, with_dtype=is_cast), Store(memory_mb)):
         contents = [(each.path, digest([each.value])) for each in saved_weights(model)]
         mark = hashlib.sha256(repr(contents).encode()).hexdigest()[:12]
         path = folder / f"{model.structure.root.type}-{mark}{files.suffixes[0]}"
@@ -69,6 +75,20 @@ def save_corrected(
     return CorrectedCheckpoint(
         path=name, weights=mended, replaces=replaces, loading=files.loading(name)
     )
+
+
+def _is_rounded(model: Model) -> bool:
+    def keeps(own: str, later: str) -> bool:
+        return later == own or (not is_16_bit(later) and rounding(later) < rounding(own))
+
+    stages = (*model.earlier_dtypes, {w.path: w.value.dtype for w in model.structure.weights})
+    paths = [each.path for each in saved_weights(model)]
+    return not all(keeps(stages[0][path], later[path]) for later in stages for path in paths)
+
+
+def _in_own_dtype(model: Model, weight: Weight, value: Value) -> Value:
+    name = model.earlier_dtypes[0][weight.path] if model.earlier_dtypes else weight.value.dtype
+    return Value(value.shape, name, lambda: value.read().astype(dtype_named(name), copy=False))
 
 
 @contextmanager

@@ -48,6 +48,8 @@ class Model:
         self.side = side
         self.input_dtype: str | None = None
         """Where it is set, floating inputs are cast to it."""
+        self.earlier_dtypes: tuple[dict[str, str], ...] = ()
+        """For each cast that holds now, what each weight's dtype was before it."""
         self.changes: tuple[Change, ...] = ()
         """Those that are applied now."""
         self.ties: Sequence[Change] = ()
@@ -252,6 +254,7 @@ class Model:
             raise CannotChange(say("quantisation.cannot_cast", side=self.side, dtype=dtype))
         with ExitStack() as stack:
             stack.callback(vars(self).update, dict(vars(self)))
+            self.earlier_dtypes += ({w.path: w.value.dtype for w in self.structure.weights},)
             for weight in self.structure.weights:
                 value = weight.value
                 if is_float(value.dtype) and weight.kind != "constant" and not weight.tied_to:
