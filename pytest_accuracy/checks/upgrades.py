@@ -25,7 +25,7 @@ def add_versions(result: Check, context: Context) -> None:
             if now[name] != before[name]
         ]
     elif result.verdict == "pass" and (other := context.recordings.interpreter):
-        is_same = result.target is not None and result.target.versions == before
-        if is_same and context.is_one_factory():
+        here = now | (result.target.versions if result.target else {})
+        if before.items() <= here.items() and context.is_one_factory():
             versions = ", ".join(f"{name} {version}" for name, version in before.items())
             result.warnings.append(say("upgrades.same_versions", python=other.name, all=versions))

@@ -124,18 +124,18 @@ class Model:
                 self.describe()
             yield
 
-    def source_files(self) -> set[str]:
-        """Where its classes are defined, and where its layers were built."""
+    def source_files(self, callers: int | None = None) -> set[str]:
+        """Where its classes are defined, and its layers built, up to so many callers out."""
         modules = self.structure.modules
         homes = {base.__module__ for m in modules for base in type(self.natives[m]).__mro__}
         files = {getattr(sys.modules.get(home), "__file__", None) for home in homes}
-        built = {place.file for module in modules for place in module.built_at}
+        built = {place.file for module in modules for place in module.built_at[:callers]}
         return built | {os.path.abspath(file) for file in files if file}
 
     def environment(self, inputs: Iterable[Value] = ()) -> Environment:
         weights = self.structure.weights
         found = self.runtime.environment()
-        found.versions = versions_of_files(self.source_files()) | found.versions
+        found.versions = versions_of_files(self.source_files(callers=1)) | found.versions
         found.model, found.seed = self.structure.root.type, SEED
         found.devices = sorted({weight.device for weight in weights}) or found.devices[:1]
         found.dtypes = sorted({w.value.dtype for w in weights if is_float(w.value.dtype)})
