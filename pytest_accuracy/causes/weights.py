@@ -14,7 +14,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Hypothesis
 from pytest_accuracy.engine.judging.weights import weight_error
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link, Links, loading
-from pytest_accuracy.messages import joined, say, sentences
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.difference import difference, relative_error, sampled_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.norms import correlation
@@ -96,9 +96,8 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
     }
     if converted:
         change = LoadWeights(converted, label=say("causes.so_converted", names=names))
-    hint = mistake.hint
-    if mistake.kind not in ("tied", "untied") and _can_be_converted(fault):
-        hint = sentences(hint, say("conversion.or_convert"))
+    conversion = mistake.hint if converted else ""
+    can_convert = mistake.kind not in ("computed", "tied", "untied") and _can_be_converted(fault)
     values = []
     if not isinstance(first.target.value, Summarised):
         found = difference(first.expected(), first.target.value.read())
@@ -117,9 +116,11 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
             names=names,
             words=mistake.words,
         ),
-        hint=say("causes.compute_buffer", names=names) if is_computed else hint,
+        hint=say("causes.compute_buffer", names=names) if is_computed else mistake.hint,
+        alternative=say("conversion.or_convert") if can_convert else "",
         changes=[change],
         module=module,
+        weights={} if is_computed else dict.fromkeys((link.target for link in links), conversion),
         values=values,
         evidence=[
             say(

@@ -28,7 +28,7 @@ from pytest_accuracy.source.frames import can_be_blamed
 from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.runner import Runner
-from pytest_accuracy.traces.structure import Module, Structure
+from pytest_accuracy.traces.structure import Module, Structure, Weight
 
 T = TypeVar("T")
 AnyFault = TypeVar("AnyFault", bound="Fault")
@@ -53,6 +53,8 @@ class Hypothesis:
     """One sentence, with both sides' values."""
     hint: str = ""
     """What the user should do."""
+    alternative: str = ""
+    """Another way out, which follows all of a cause's hints."""
     accept: Mapping[str, float] = field(default_factory=dict)
     """The entries of `accept` that would allow it."""
     changes: Sequence[Change] = ()
@@ -63,6 +65,8 @@ class Hypothesis:
     modules: Sequence[str] | None = None
     target_modules: Sequence[str] | None = None
     """Or the paths of the modules that it is about, on each side."""
+    weights: Mapping[Weight, str] = field(default_factory=dict)
+    """The target's weights that must be loaded anew, each with how to convert it, if at all."""
     places: Sequence[Place] = ()
     baseline_place: Place | None = None
     computation: Expressions | None = None
@@ -186,6 +190,9 @@ class Fault:
         """What one experiment showed, in a sentence."""
         before, now, limit = self.error_in_words(), figure(after.error), figure(after.limit)
         name = self.subject
+        if self.gap.unit:
+            kind = "pages.still_differs" if after.is_fault else "pages.then_agrees"
+            return say(kind, change=change, subject=name)
         if now == figure(self.gap.error):
             return say("engine.error_stays", change=change, subject=name, before=before)
         return say(

@@ -6,10 +6,12 @@ So no panel writes markup, users' text stays text, and each panel has a Markdown
 from __future__ import annotations
 
 import math
+import os
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
 from typing import Literal, TypeGuard
+from unicodedata import east_asian_width
 
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.text import figure
@@ -34,7 +36,11 @@ class Name:
 
 Cell = str | int | float | None | Badge | Name
 CODE_SPAN = re.compile(r"(?<!`)`([^`|\n]+)`(?!`)")
-"""How a sentence quotes code."""
+"""How a sentence quotes code, as far as Markdown can show it in a table."""
+QUOTED = re.compile(r"(?<!`)`([^`\n]+)(?:`(?!`)|(?<=…)$)")
+"""All quoted code, also where a summary was cut short inside it."""
+PHONE_WIDTH = 42
+"""In characters."""
 
 
 def is_finite(value: Figure) -> TypeGuard[float]:
@@ -54,6 +60,12 @@ def show(cell: Cell) -> str:
     if isinstance(cell, int) or 1000 <= abs(cell) < 1e7:
         return f"{round(cell):,}"
     return f"{cell:.4g}" if 0.01 <= abs(cell) < 1000 else figure(cell)
+
+
+def _width(cell: Cell) -> int:
+    """A Chinese character is two wide, and a badge has a sign and a border."""
+    text = show(cell)
+    return len(text) + sum(east_asian_width(c) == "W" for c in text) + 4 * isinstance(cell, Badge)
 
 
 @dataclass(frozen=True)
@@ -86,6 +98,18 @@ class Table:
     rows: Sequence[Sequence[Cell]]
     title: str = ""
 
+    @classmethod
+    def of(cls, rows: Sequence[Mapping[str, Cell]], title: str = "") -> Table:
+        """From each row's cells by header. A column with nothing in it is left out."""
+        headers = [name for name in rows[0] if any(row[name] is not None for row in rows)]
+        return cls(headers, [[row[name] for name in headers] for row in rows], title)
+
+    @property
+    def is_wide(self) -> bool:
+        """On a phone its rows are then shown as cards."""
+        columns = zip(self.headers, *self.rows, strict=False)
+        return sum(max(map(_width, column)) + 2 for column in columns) > PHONE_WIDTH
+
 
 @dataclass(frozen=True)
 class TextPair:
@@ -96,6 +120,19 @@ class TextPair:
     _: KW_ONLY
     title: str = ""
     headers: tuple[str, str] | None = None
+    tone: Tone | None = "bad"
+    """Of the marks. With None there are none."""
+
+    @property
+    def parts(self) -> list[tuple[str, str | None]]:
+        """Each text's plain start, and the rest if it is marked. No number is cut in two."""
+        texts = self.baseline, self.target
+        if self.tone is None or self.baseline == self.target:
+            return [(text, None) for text in texts]
+        same = os.path.commonprefix(texts)  # noqa: RUF071 - These are not paths.
+        if any(text[len(same) :][:1].isdigit() for text in texts):
+            same = same.rstrip("0123456789")
+        return [(same, text[len(same) :]) for text in texts]
 
 
 @dataclass(frozen=True)
@@ -138,8 +175,14 @@ class HeatMap:
     columns: Sequence[str] = ()
     row_label: str = ""
     column_label: str = ""
-    log: bool = False
+    limit: float | None = None
+    """Cells above it have another colour, and both colours are on a log scale."""
     show_values: bool = False
+
+    def is_over(self, *values: Figure) -> bool:
+        """Whether any of these is."""
+        limit = self.limit
+        return limit is not None and not all(is_finite(each) and each <= limit for each in values)
 
 
 @dataclass(frozen=True)

@@ -171,7 +171,10 @@ def test_each_way_to_give_no_baseline_is_an_error_of_that_test_alone(project):
         "sub/test_c.py", ONE_SCORE.replace("_it", "_c")
     )
     project.write("new/only_new.py", "")
-    project.write("pytest.ini", "[pytest]\naccuracy_baseline_python = old/python\n")
+    keys = (
+        "accuracy_baseline_python = old/python\naddopts = --strict-markers\nfilterwarnings = error"
+    )
+    project.write("pytest.ini", f"[pytest]\n{keys}\n")
     folders = set(Path(gettempdir()).glob("accuracy-baseline-*"))
     project.run("--old", "0.9")
     tests = results(project)

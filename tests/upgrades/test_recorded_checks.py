@@ -210,3 +210,26 @@ def test_a_package_without_a_version_of_its_own_has_the_installed_one(tmp_path, 
     monkeypatch.syspath_prepend(tmp_path)
     files = [__import__(name).__file__ for name in ("plain", "local")]
     assert versions_of_files(files) == {"plain": "3.1"}
+
+
+ONE_MODEL = """
+import pytest
+from tests.metrics.models import LanguageModel
+
+@pytest.mark.accuracy(target=LanguageModel)
+def test_it(accuracy):
+    accuracy.generate([[1, 2], [3]], max_new_tokens=2)
+    accuracy.evaluate({"ids": [[1, 2, 3]] * 4}, "perplexity")
+"""
+
+
+def test_one_model_is_held_to_its_past_and_no_part_is_called_unused(project):
+    project.write("test_it.py", ONE_MODEL)
+    assert project.run("--accuracy-record")["verdict"] == "pass"
+    for flags in ([], ["--accuracy-baseline=recorded"]):
+        checks = project.run(*flags)["checks"]
+        assert [(c["verdict"], c["recording"]["action"]) for c in checks] == [
+            ("pass", "compared")
+        ] * 2
+        assert "unused" not in project.output
+    assert project.compare("baselines", "baselines")["verdict"] == "pass"

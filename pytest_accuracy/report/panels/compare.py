@@ -7,7 +7,13 @@ from collections.abc import Iterator
 
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report.labels import Labels
-from pytest_accuracy.results.comparison import Comparison, Layer, TensorDetail
+from pytest_accuracy.results.comparison import (
+    Comparison,
+    Layer,
+    Output,
+    QuantisedLayer,
+    TensorDetail,
+)
 from pytest_accuracy.results.text import name_modules
 
 TONES: dict[str, b.Tone] = {"ok": "good", "fault": "bad", "accepted": "warn", "untrusted": "warn"}
@@ -19,6 +25,8 @@ def sections(check: Comparison, t: Labels) -> list[b.Section]:
     found = []
     if check.layers or check.outputs:
         found.append(b.Section(t("Error by layer"), list(_errors(check, t))))
+    if check.quantised:
+        found.append(b.Section(t("Quantised layers"), _quantised(check.quantised, t)))
     for position, tensor in enumerate(check.tensors[:MOST_TENSORS]):
         title = t("Where the error sits in {name}", name=tensor.module or t("the model"))
         found.append(b.Section(title, _tensor(tensor, t), folded=position > 0, in_markdown=False))
@@ -48,10 +56,42 @@ def _errors(check: Comparison, t: Labels) -> Iterator[b.Block]:
     if check.outputs:
         rows: list[list[b.Cell]] = []
         for output in check.outputs:
-            good = b.Badge(t("bit-exact") if output.bit_exact else t("within the limit"), "good")
-            verdict = good if output.within_limit else b.Badge(t("over the limit"), "bad")
-            rows.append([b.Name(output.name), output.error, output.limit, verdict])
+            rows.append([b.Name(output.name), output.error, output.limit, _result(output, t)])
         yield b.Table([t("Model output"), t("Error"), t("Limit"), t("Result")], rows)
+
+
+def _quantised(layers: list[QuantisedLayer], t: Labels) -> list[b.Block]:
+    head = [t("Layer"), t("Format"), t("Cost at the output"), t("Own error"), t("Expected error")]
+    kept = b.Badge(t("keep in float"), "warn")
+    rows: list[list[b.Cell]] = [
+        [
+            b.Name(each.module or each.target_module),
+            each.format,
+            each.output_cost,
+            each.own_error,
+            each.expected_error,
+            kept if each.keep_in_float else None,
+        ]
+        for each in layers
+    ]
+    words = t(
+        "The cost is the error at the model's output when only this layer is quantised. It is "
+        "measured when the output is over its limit. The expected error is what the layer's step "
+        "sizes predict."
+    )
+    return [b.Table([*head, t("Advice")], rows), b.Text(words)]
+
+
+def _result(output: Output, t: Labels) -> b.Badge:
+    if not output.within_limit:
+        return b.Badge(t("over the limit"), "bad")
+    if output.bit_exact:
+        return b.Badge(t("bit-exact"), "good")
+    if output.limit is None:
+        return b.Badge(t("not judged"))
+    if output.error is None or output.error > output.limit:
+        return b.Badge(t("allowed by the test"), "warn")
+    return b.Badge(t("within the limit"), "good")
 
 
 def _walk(layers: list[Layer]) -> Iterator[tuple[int, Layer, bool]]:
