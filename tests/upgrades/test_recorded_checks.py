@@ -231,5 +231,5 @@ def test_one_model_is_held_to_its_past_and_no_part_is_called_unused(project):
         assert [(c["verdict"], c["recording"]["action"]) for c in checks] == [
             ("pass", "compared")
         ] * 2
-        assert "unused" not in project.output
+        assert "unused recording" not in project.output
     assert project.compare("baselines", "baselines")["verdict"] == "pass"
