@@ -232,4 +232,5 @@ def test_one_model_is_held_to_its_past_and_no_part_is_called_unused(project):
             ("pass", "compared")
         ] * 2
         assert "unused recording" not in project.output
-    assert project.compare("baselines", "baselines")["verdict"] == "pass"
+    copy = shutil.copytree(project.path / "baselines", project.path / "copy")
+    assert project.compare("baselines", copy)["verdict"] == "pass"
