@@ -53,6 +53,8 @@ class Hypothesis:
     """One sentence, with both sides' values."""
     hint: str = ""
     """What the user should do."""
+    alternative: str = ""
+    """Another way out, which follows all of a cause's hints."""
     accept: Mapping[str, float] = field(default_factory=dict)
     """The entries of `accept` that would allow it."""
     changes: Sequence[Change] = ()

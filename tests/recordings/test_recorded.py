@@ -62,9 +62,9 @@ def test_one_model_is_held_to_its_past_and_told_what_changed(project):
     assert [edit["baseline_runs_file"] for edit in edits] == [False]
     project.result.stdout.fnmatch_lines(
         [
+            "*since the recording: numpy was 0.*",
             "*since the recording: eps was 1e-05 and is now 0.001 in blocks.*.norm (2 layers).",
             "*since the recording: The weights head.bias moved*",
-            "*since the recording: numpy was 0.*",
             "*since the recording: The source in port.py was edited.",
         ]
     )
@@ -80,8 +80,12 @@ def test_fixtures_of_the_baseline_are_not_set_up_and_unrecorded_checks_are_skipp
     project.run(RECORD)
     project.edit("original.py", "torch.manual_seed(0)", "raise SystemExit")
     assert project.run(RECORDED)["verdict"] == "pass"
-    project.edit("test_it.py", "accuracy.compare(X)", "accuracy.generate([[1, 2]])")
-    assert "needs a live baseline" in project.run(RECORDED)["skip_reason"]
+    project.edit(
+        "test_it.py",
+        "accuracy.compare(X)",
+        "accuracy.operator(np.tanh, X)",
+    )
+    assert "a live baseline" in project.run(RECORDED)["skip_reason"]
     assert project.result.ret == 1
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from difflib import SequenceMatcher
 from numbers import Integral
 from typing import Any
@@ -14,6 +14,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.results.generation import Tokens
 from pytest_accuracy.runtimes.crashes import call_users
 from pytest_accuracy.runtimes.decoding.decoder import as_ids
+from pytest_accuracy.runtimes.functions import Absent
 from pytest_accuracy.settings import Side
 
 
@@ -33,6 +34,9 @@ class Vocabulary:
 
     tokenizer: Any
     side: Side
+    texts: Mapping[tuple[int, ...], str] = field(default_factory=dict)
+    recorded: Absent | None = None
+    """For a recorded baseline: what its own tokenizer made of some ids, and that one's settings."""
 
     def encode(self, prompt: Any) -> list[int]:
         subject, tokenizer = say("generation.sides_tokenizer", side=self.side), self.tokenizer
@@ -53,6 +57,8 @@ class Vocabulary:
         return hasattr(self.tokenizer, "decode")
 
     def text(self, ids: Sequence[int]) -> str:
+        if tuple(ids) in self.texts:
+            return self.texts[tuple(ids)]
         if not self.can_decode:
             return " ".join(map(str, ids))
         subject = say("generation.tokenizers_decode")
