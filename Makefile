@@ -40,7 +40,8 @@ compat:
 	.ci/compat
 
 examples: $(VENV)/examples
-	$(BIN)/pytest -rP examples/ports
+	$(BIN)/pytest -rP examples/ports examples/exports examples/quantisation
+	$(BIN)/pytest examples/checkpoints --accuracy-mode=fix; test $$? -eq 1
 
 library: $(VENV)/library
 	$(BIN)/pytest -q -n 2 examples/library

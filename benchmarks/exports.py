@@ -38,9 +38,9 @@ def transposed_weight(graph):
 FAULTS = {
     "none": lambda graph: lambda: None,
     "eps": attribute("LayerNormalization", ir.AttrFloat32, "epsilon", 1e-5),
-    "axis": attribute("Softmax", ir.AttrInt64, "axis", 2),
     "gelu": attribute("Gelu", ir.AttrString, "approximate", "tanh"),
     "weight": transposed_weight,
+    "axis": attribute("Softmax", ir.AttrInt64, "axis", 2),
 }
 
 
@@ -51,11 +51,16 @@ def ours(model, program, tokens):
         return "; ".join(f"{each.standing}: {each.summary}" for each in error.result.root_causes)
 
 
-def peers(_model, program, tokens):
+def peer(_model, program, tokens, inner=False):
     program.release()
-    values = verify_onnx_program(program, kwargs=tokens, compare_intermediates=True)
+    values = verify_onnx_program(program, kwargs=tokens, compare_intermediates=inner)
     over = [each.name for each in values if each.max_abs_diff > PEER_LIMIT]
-    return f"{len(over)} of {len(values)} values differ, from {over[:1]} on"
+    return f"{len(over)} of {len(values)} values differ: {over[:3]}"
+
+
+def inner(model, program, tokens):
+    """It builds a session for each value, which takes minutes."""
+    return peer(model, program, tokens, inner=True)
 
 
 def main():
@@ -65,10 +70,13 @@ def main():
     program = torch.onnx.export(model, (), kwargs=tokens, verbose=False)
     for name, plant in FAULTS.items():
         undo = plant(program.model.graph)
-        for tool in (ours, peers):
+        for tool in (ours, peer, inner) if name == "axis" else (ours, peer):
             began = time.process_time()
             found = tool(model, program, tokens)
-            print(f"{name:7}{tool.__name__:6}{time.process_time() - began:5.1f} s  {found}")
+            print(
+                f"{name:7}{tool.__name__:6}{time.process_time() - began:5.1f} s  {found}",
+                flush=True,
+            )
         undo()
 
 

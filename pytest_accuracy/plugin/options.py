@@ -44,7 +44,7 @@ FLAGS = {
 VALUES = {
     "weights": "Default for the marker's weights: check, copy or random.",
     "dtype": "Default for the marker's dtype.",
-    "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5' or 'floors=100'.",
+    "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5', 'floors=100', 'output=0.02'.",
     "padding": "Default for the marker's padding: auto, none, or the name of an input.",
 }
 SWITCHES = {
@@ -277,6 +277,6 @@ def _read_tolerance(text: str) -> Any:
     if "=" not in text:
         return text
     limits = _read_pairs(re.sub(r"\s*=\s*", "=", text).replace(",", " ").split(), float)
-    if unknown := limits.keys() - {"rtol", "atol", "floors"}:
-        raise ValueError(f"{min(unknown)!r} is not rtol, atol or floors.")
+    if unknown := limits.keys() - {"rtol", "atol", "floors", "output"}:
+        raise ValueError(f"{min(unknown)!r} is not rtol, atol, floors or output.")
     return Tolerance(**limits)

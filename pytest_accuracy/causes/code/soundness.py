@@ -26,7 +26,12 @@ class Soundness:
         self._run_by_baseline = cache(self._find_run_by_baseline)
 
     def allows(self, edits: Edits) -> bool:
-        flaws = self._edits_baseline, self._reads_unbound, self._alters_shared_number
+        flaws = (
+            self._edits_baseline,
+            self._reads_unbound,
+            self._alters_shared_number,
+            self._freezes_state,
+        )
         return not any(has_flaw(*edit) for edit in edits for has_flaw in flaws)
 
     def _edits_baseline(self, step: Step, mutation: Mutation) -> bool:
@@ -60,6 +65,33 @@ class Soundness:
         edited = (key for key, nodes in own.items() for n in nodes if old in (n, n.left, n.right))
         return any(len(own[key]) <= len(theirs.get(key, ())) for key in edited)
 
+    def _freezes_state(self, _step: Step, mutation: Mutation) -> bool:
+        """A number that the baseline keeps as state may be another one in the next call."""
+        written = _literals(mutation.new) - _literals(mutation.old)
+        return bool(written) and not written.isdisjoint(self._baseline_state)
+
+    @cached_property
+    def _baseline_state(self) -> set[float]:
+        """The numbers that it reads from attributes which the same function sets."""
+        numbers = set()
+        for step in self._difference.baseline_steps:
+            if (
+                step.site
+                and isinstance(step.node, ast.Attribute)
+                and type(step.plain) in (int, float)
+            ):
+                file = self._difference.fault.sources.file(step.site.function.file)
+                around = file.lineage(step.site.statement) if file else []
+                nodes = (n for f in around if isinstance(f, ast.FunctionDef) for n in ast.walk(f))
+                stored = {
+                    n.attr
+                    for n in nodes
+                    if isinstance(n, ast.Attribute) and isinstance(n.ctx, ast.Store)
+                }
+                if step.node.attr in stored:
+                    numbers.add(step.plain)
+        return numbers
+
     @cached_property
     def _arithmetic(self) -> tuple[Arithmetic, Arithmetic]:
         difference = self._difference
@@ -90,6 +122,10 @@ class Soundness:
             if type(step.plain) in (int, float):
                 (sizes if step in measured else settings).add(step.plain)
         return settings, sizes
+
+
+def _literals(node: ast.expr) -> set[object]:
+    return {each.value for each in ast.walk(node) if isinstance(each, ast.Constant)}
 
 
 def _replaced_by_number(old: ast.expr, new: ast.expr) -> ast.expr | None:
