@@ -1,4 +1,4 @@
-"""A pretrained sentence encoder against its exports. Each test with a planted fault shows its cause.
+"""A pretrained sentence encoder against its exports. Each planted fault shows its cause.
 
 Run `pytest -rP examples/exports`. The models are downloaded from the Hugging Face Hub.
 """

@@ -44,7 +44,7 @@ FLAGS = {
 VALUES = {
     "weights": "Default for the marker's weights: check, copy or random.",
     "dtype": "Default for the marker's dtype.",
-    "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5', 'floors=100', 'output=0.02'.",
+    "tolerance": "Default: auto, exact, 'rtol=1e-3 atol=1e-5', 'floors=100' or 'output=0.02'.",
     "padding": "Default for the marker's padding: auto, none, or the name of an input.",
 }
 SWITCHES = {
