@@ -39,7 +39,7 @@ def read_gaps(path: Path) -> list[KnownGaps]:
         raise CannotCheck(say("catalogue.bad_gap", path=path, error=error)) from None
 
 
-def _ordinal(version: str) -> list[int]:
+def ordinal(version: str) -> list[int]:
     return [int(number) for number in re.findall(r"\d{1,9}", version.partition("+")[0])[:3]]
 
 
@@ -60,7 +60,7 @@ def _latest(wanted: KnownGaps, records: Iterable[KnownGaps]) -> list[KnownGaps]:
         for record in records
         if record.framework.lower() == wanted.framework
         and record.device.lower() == wanted.device.lower()
-        and _ordinal(record.version) <= _ordinal(wanted.version)
+        and ordinal(record.version) <= ordinal(wanted.version)
     ]
-    latest = max((_ordinal(record.version) for record in fitting), default=None)
-    return [record for record in fitting if _ordinal(record.version) == latest]
+    latest = max((ordinal(record.version) for record in fitting), default=None)
+    return [record for record in fitting if ordinal(record.version) == latest]

@@ -69,20 +69,27 @@ wanted = run(x, {_keywords(settings | dict(changes))})  # As the baseline comput
 
 
 def of_call(
-    target: Runner, callee: str, calls: Sequence[tuple[Sequence[Any], Mapping[str, Any]]]
+    target: Runner,
+    callee: str,
+    calls: Sequence[tuple[Sequence[Any], Mapping[str, Any]]],
+    device: str = "cpu",
 ) -> str | None:
-    """A function with the port's arguments, and with the fixed ones. Tensors are arrays here."""
+    """A function with the port's arguments, and with the fixed ones. Tensors are arrays here.
+
+    The first call is made on `device`, and the second on the host.
+    """
     if (words := target.script_words()) is None:
         return None
-    names: dict[bytes, str] = {}
-    lines = []
+    names: dict[tuple[bytes, str], str] = {}
+    lines = ["import torch_npu"] if device.startswith("npu") else []
 
     def text(value: Any) -> str:
         if not isinstance(value, np.ndarray):
             return repr(value)
-        if (key := value.tobytes()) not in names:
+        if (key := (value.tobytes(), device)) not in names:
             names[key] = f"x{len(names)}"
-            lines.append(f"{names[key]} = {_tensor(words, _array(value), value.dtype.name)}")
+            tensor = _tensor(words, _array(value), value.dtype.name, device)
+            lines.append(f"{names[key]} = {tensor}")
         return names[key]
 
     for variable, (args, kwargs) in zip(("got", "wanted"), calls, strict=True):
@@ -91,6 +98,7 @@ def of_call(
             return None
         parts = [*map(text, args), *(f"{name}={text(value)}" for name, value in kwargs.items())]
         lines.append(f"{variable} = {callee}({', '.join(parts)})")
+        device = "cpu"
     return _script(words, "\n".join(lines))
 
 
@@ -110,8 +118,8 @@ def _array(array: Array) -> str:
     return f"np.random.default_rng(0).normal({real.mean():.3g}, {real.std():.3g}, {array.shape})"
 
 
-def _tensor(words: ScriptWords, array: str, dtype: str) -> str:
-    return words.tensor.format(array=array, dtype=dtype, device="cpu")
+def _tensor(words: ScriptWords, array: str, dtype: str, device: str = "cpu") -> str:
+    return words.tensor.format(array=array, dtype=dtype, device=device)
 
 
 def _keywords(arguments: Mapping[str, Any]) -> str:

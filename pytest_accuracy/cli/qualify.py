@@ -11,6 +11,7 @@ from pytest_accuracy.messages import say
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("runtime", help="such as torch_npu, torch:cuda:1 or mindspore:Ascend")
+    parser.add_argument("--baseline", help="the runtime to compare it with (default: torch:cpu)")
 
 
 def run(options: argparse.Namespace) -> int:
@@ -18,8 +19,10 @@ def run(options: argparse.Namespace) -> int:
     from pytest_accuracy.runtimes import registry
 
     status = PASSED
-    for probe in qualify(options.runtime):
+    for probe in qualify(options.runtime, options.baseline):
         show(f"{'FAILED' if probe.failure else 'ok':7}{probe.name}")
+        for note in probe.notes:
+            show(textwrap.indent(note, " " * 9))
         if probe.failure:
             show(textwrap.indent(probe.failure, " " * 9))
             status = FAILED

@@ -13,7 +13,7 @@ from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.traces.calls import Call, End, Operation, Slot
-from pytest_accuracy.traces.runner import SEED, Observer, Replacement, Seen, Stop
+from pytest_accuracy.traces.runner import SEED, Observer, Replacement, Run, Seen, Stop
 from pytest_accuracy.traces.structure import Module
 
 
@@ -82,10 +82,9 @@ class Segment:
         trace, cut_out = self.measurement.sides.baseline.operations, self._cut_out_of_baseline()
         return [op for call in self.baseline_calls for op in trace(call, cut_out.__contains__)]
 
-    def rerun_baseline(self) -> None:
-        for call in self.baseline_calls:
-            skipping = _Skipping(self._cut_out_of_baseline())
-            self.measurement.sides.baseline.repeat(call, skipping).without_crash()
+    def rerun_baseline(self) -> list[Run]:
+        repeat, cut_out = self.measurement.sides.baseline.repeat, self._cut_out_of_baseline()
+        return [repeat(call, _Skipping(cut_out)).without_crash() for call in self.baseline_calls]
 
     def _cut_out_of_baseline(self) -> set[Call]:
         matches = self.measurement.call_matches

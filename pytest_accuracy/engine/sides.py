@@ -47,13 +47,6 @@ class Sides:
         """Whether the target can be given the baseline's tensors, so that no error is carried."""
         return self.target.can(Ability.ISOLATE) and self.baseline.can(Ability.TENSORS)
 
-    @property
-    def share_kernels(self) -> bool:
-        """torch_npu and MindSpore call the same kernels on Ascend, so none can be to blame."""
-        weights = (*self.baseline.structure.weights, *self.target.structure.weights)
-        kinds = {each.device.partition(":")[0] for each in weights if each.kind == "parameter"}
-        return bool(kinds) and kinds <= {"npu", "Ascend"}
-
     @cached_property
     def differing_weights(self) -> list[Link]:
         """Where the target runs on its own weights."""

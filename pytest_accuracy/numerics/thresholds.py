@@ -32,6 +32,8 @@ WEIGHT_ROUNDINGS = 4
 """Two frameworks that compute one table, such as rotary frequencies, differ by about this much."""
 LARGEST_TF32_GAP = 0.02
 """TF32 and HF32 keep 8 to 11 bits, so a larger gap is not theirs."""
+USUAL_TF32_GAP = 2e-3
+"""Where they cannot be switched off to find out, a gap below this is suspected to be theirs."""
 
 PADDING_MOVES = 1e-4
 """Of a tensor's typical size. An element that moves by more depends on the input that changed."""

@@ -8,22 +8,23 @@ import threading
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from types import FrameType
 from typing import Any, ClassVar
 
 import numpy as np
 
+from pytest_accuracy.catalogue import devices as known_devices
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.check import Environment
 from pytest_accuracy.runtimes.autograd import Autograd
-from pytest_accuracy.runtimes.casting import run_in_float32
+from pytest_accuracy.runtimes.casting import cast_all, run_in_float32
 from pytest_accuracy.traces.code import ScriptWords
 from pytest_accuracy.traces.structure import WeightKind
-from pytest_accuracy.traces.switches import Switch
+from pytest_accuracy.traces.switches import Platform, Switch
 
 Proceed = Callable[[tuple[Any, ...], dict[str, Any]], Any]
 CallHandler = Callable[[Any, tuple[Any, ...], dict[str, Any], Proceed], Any]
@@ -58,6 +59,12 @@ class Compiler:
 class Exchanges:
     """What one model's collectives sent and received. The first run makes them with the other
     ranks, and later runs replay the recorded results. It is false if there were none."""
+
+    def __init__(self) -> None:
+        self.is_experiment = False
+        """Then a run ends where the answer to what it now sends is unknown."""
+        self.refused: dict[str, None] = {}
+        """The names of the collectives at which a run has ended."""
 
     def __bool__(self) -> bool:
         return False
@@ -151,6 +158,14 @@ class Runtime(ABC):
     def is_frozen(self, module: Any) -> bool:
         """Whether its weights have become constants of a graph, which cannot be set."""
         return False
+
+    def is_offloaded(self, tensor: Any) -> bool:
+        """Whether it is a weight that is loaded only while its layer runs."""
+        return False
+
+    def forward_attribute(self, module: Any) -> str:
+        """The attribute to set, to replace what the module computes."""
+        return self.forward_method
 
     def layer_arguments(
         self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
@@ -291,6 +306,10 @@ class Runtime(ABC):
         """Computes every operation in float64, or is None where the framework cannot."""
         return None
 
+    def run_in_float64(self, kernel: Kernel) -> Any:
+        """One operation, on the host if it can: a card may lack float64, or be what is wrong."""
+        return kernel.run(cast_all(self, kernel.arguments, "float64"))
+
     def synchronize(self) -> None:
         """Waits for queued work, and raises its errors now instead of in the next test."""
         return
@@ -336,8 +355,16 @@ class Runtime(ABC):
         return {}
 
     def shortcuts(self, device: str) -> list[Switch]:
-        """The TF32, HF32 and similar switches of this device, on or off."""
-        return []
+        """The TF32, HF32 and similar switches of this device. By default, the catalogue's."""
+        known = known_devices.switches(self.platform(device))
+        return [replace(each, off=self._off(each.name)) if each.source else each for each in known]
+
+    def _off(self, switch: str) -> Callable[[], AbstractContextManager[None]] | None:
+        return None
+
+    def platform(self, device: str | None = None) -> Platform:
+        devices = [device or self.device or self.devices()[0]]
+        return Platform.of(devices, self.versions() | self.switches())
 
     def devices(self) -> list[str]:
         """Those that this machine has."""

@@ -46,7 +46,10 @@ def _explain(error: Exception, runtime: Runtime | None) -> str | None:
     if isinstance(error, ModuleNotFoundError) and error.name in registry.frameworks():
         return say("runtimes.not_installed", name=error.name)
     # A factory may crash before it is known whose model it builds.
-    runtimes = [runtime] if runtime else [adapter() for adapter in registry.imported()]
+    runtimes = [runtime] if runtime else []
+    for adapter in [] if runtime else registry.imported():
+        with suppress(CannotCheck):  # Another framework's broken install is not this crash's cause.
+            runtimes.append(adapter())
     return next(filter(None, (each.explain(error) for each in runtimes)), None)
 
 

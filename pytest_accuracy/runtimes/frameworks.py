@@ -23,7 +23,8 @@ def for_each_framework(
     with ExitStack() as stack:
 
         def enter(framework: str) -> None:
-            stack.enter_context(context(registry.adapter(framework)))
+            if adapter := registry.usable(framework):
+                stack.enter_context(context(adapter))
 
         finder = _AfterImport(set(registry.frameworks()) - set(sys.modules), enter)
         for framework in [each for each in registry.frameworks() if sys.modules.get(each)]:

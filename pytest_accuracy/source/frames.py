@@ -19,7 +19,7 @@ from pytest_accuracy.traces.code import Place
 # A model from an installed library is the user's code too; only these are not.
 FOREIGN_PACKAGES = (
     "pytest_accuracy", "torch", "torch_npu", "mindspore", "numpy", "_pytest", "pluggy", "xdist",
-    "execnet",
+    "execnet", "accelerate",
 )  # fmt: skip
 HELPER_LIBRARIES = (
     "typing_extensions", "wrapt", "decorator", "deprecated", "six", "typeguard", "beartype",

@@ -211,8 +211,8 @@ class Trace:
         return replace(self, structure=structure, calls=calls)
 
 
-CASTS = ("_to_copy", "Cast")
-"""The names of the operation that changes a tensor's dtype, in torch and in MindSpore."""
+CASTS = ("_to_copy", "npu_dtype_cast", "_npu_dtype_cast", "Cast")
+"""The names of the operation that changes a tensor's dtype, in torch, torch_npu and MindSpore."""
 
 
 MOST_OPERATIONS = 5000

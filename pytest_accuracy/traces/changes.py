@@ -193,10 +193,13 @@ class WidenOperations(OperationChange):
 
 @dataclass(frozen=True, eq=False)
 class WidenOperator(OperationChange):
-    """Runs each operation of this name in float64, and rounds its result once, to `dtype`."""
+    """Runs each operation of this name in float64 on the host, and rounds its result once."""
 
     name: str
-    dtype: str
+
+
+class ExpandFusedKernels(OperationChange):
+    """Runs a fused attention step by step, as every run whose operations are watched does."""
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -31,7 +31,7 @@ from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
 from pytest_accuracy.traces.expressions import Computation, Site
 from pytest_accuracy.traces.structure import Module, Structure, Weight
-from pytest_accuracy.traces.switches import Switch
+from pytest_accuracy.traces.switches import Platform, Switch
 
 SEED = 0
 
@@ -260,8 +260,11 @@ class Runner:
         """The expressions that `run` evaluates in the user's code. Their nodes are of `sources`."""
         return None
 
+    def platform(self) -> Platform:
+        return Platform.of([], {})
+
     def switches(self) -> list[Switch]:
-        """The TF32 and HF32 switches that are on."""
+        """Of a live model, the TF32, HF32 and similar switches that are on."""
         return []
 
     def mode_call(self, training: bool) -> str:
@@ -281,6 +284,8 @@ class ForwardRunner(Runner):
 
     is_compiled = False
     has_collectives = False
+    unreplayed: Collection[str] = ()
+    """The collectives at which an experiment had to end, since only the other ranks know more."""
 
     @property
     def trace(self) -> Trace:

@@ -3,14 +3,12 @@
 from __future__ import annotations
 
 import math
-import re
 from collections.abc import Iterable, Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.slices import SliceFloors
 from pytest_accuracy.numerics.values import Store, Value
@@ -20,7 +18,7 @@ from pytest_accuracy.traces.calls import Call, End, Slot, Trace, scopes_of, slot
 from pytest_accuracy.traces.changes import BreakTies, Change
 from pytest_accuracy.traces.runner import Ability, Capture, ForwardRunner, Observer, Run
 from pytest_accuracy.traces.structure import Module
-from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
+from pytest_accuracy.traces.switches import Platform
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,17 +55,9 @@ class StoredRunner(ForwardRunner):
     def environment(self, inputs: Iterable[Value] = ()) -> Environment:
         return structs.replace(self._environment)
 
-    def switches(self) -> list[Switch]:
-        if {device.lower() for device in self._environment.devices} <= {"cpu"}:
-            return []
-        return [
-            Switch(
-                name, word[0], kernels, value, True, say("traces.record_without", name=name), None
-            )
-            for name, value in self._environment.switches.items()
-            if value in ("True", "tf32") and (word := re.search("[th]f32", f"{name} {value}"))
-            for kernels in [MATMUL if "matmul" in name else CONVOLUTION]
-        ]
+    def platform(self) -> Platform:
+        found = self._environment
+        return Platform.of(found.devices, found.versions | found.switches)
 
     def run(self, observer: Observer) -> Run:
         """Shows the stored tensors in their order. Nothing can be replaced."""

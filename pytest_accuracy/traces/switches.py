@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-MATMUL = r"mm$|matmul|dense|linear|attention"
+MATMUL = r"mm$|matmul|^dense|^linear|attention"
 CONVOLUTION = r"^conv|lstm|rnn|gru"
 
 
@@ -22,6 +22,32 @@ class Switch:
     value: str
     is_on: bool
     source: str
-    """The statement that switches it off."""
+    """The statement that switches it off; empty where the card has no exact kernel."""
     off: Callable[[], AbstractContextManager[None]] | None
     """None where it cannot be changed in a running process."""
+
+
+@dataclass(frozen=True)
+class Platform:
+    """The device that one side runs on, with the versions and switches that hold there."""
+
+    device: str
+    facts: Mapping[str, str]
+
+    @classmethod
+    def of(cls, devices: Iterable[str], facts: Mapping[str, str]) -> Platform:
+        """A model on a card may keep some tensors on the host."""
+        return cls(next((each for each in devices if each.lower() != "cpu"), "cpu"), facts)
+
+    @property
+    def kind(self) -> str:
+        return self.device.partition(":")[0]
+
+    @property
+    def is_card(self) -> bool:
+        return self.device != "cpu"
+
+    @property
+    def card(self) -> str | None:
+        """The product's name, where it was recorded."""
+        return self.facts.get(f"{self.kind} card")

@@ -145,11 +145,11 @@ def with_operators_accepted(measurement: Measurement) -> Measurement:
 
 
 def _entry_for(settings: Settings, findings: list[Finding]) -> str | None:
-    """The entry of `accept` that names the one operator to which these findings point."""
+    """If `accept` names each operator that these findings point to, its strictest such entry."""
     operators = {each.hypothesis.operator for each in findings if each.status != "refuted"}
-    if len(operators) != 1 or None in operators:
-        return None
-    return accepting(settings, operators=list(filter(None, operators)))
+    entries = [name and accepting(settings, operators=[name]) for name in operators]
+    named = [each for each in entries if each]
+    return min(named, key=settings.accept.__getitem__) if named and all(entries) else None
 
 
 def _explain(

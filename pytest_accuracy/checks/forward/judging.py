@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-from pytest_accuracy.checks.forward import compiled, low_precision, placement, state
+from pytest_accuracy.checks.forward import bit_equality, compiled, low_precision, placement, state
 from pytest_accuracy.checks.forward.diagnosis import inspect, judged, with_operators_accepted
 from pytest_accuracy.engine.judging.measure import measure
 from pytest_accuracy.engine.judging.ties import ties_broken
@@ -18,8 +16,6 @@ from pytest_accuracy.traces.runner import ForwardRunner
 
 
 def compare_sides(sides: Sides) -> Comparison:
-    if is_exact := sides.settings.tolerance == "auto" and _are_both_on_ascend(sides):
-        sides.settings = replace(sides.settings, tolerance="exact")
     with ties_broken(measure(sides)) as found:
         measurement = with_operators_accepted(found)
         if is_16_bit(measurement.limits.precision) and sides.isolates:
@@ -31,8 +27,9 @@ def compare_sides(sides: Sides) -> Comparison:
         inspect(result, measurement, further_pass)
     if sides.target.has_collectives and result.verdict == "fail":
         result.notes.append(say("forward.other_ranks"))
-    if is_exact:
-        result.notes.append(say("forward.same_kernels"))
+    if names := ", ".join(sides.target.unreplayed):
+        result.notes.append(say("devices.experiments_skipped", names=names))
+    result.notes += bit_equality.notes(measurement)
     for side, environment in (("baseline", result.baseline), ("target", result.target)):
         if environment and environment.switches.get("overflow") == "saturation":
             result.notes.append(say("forward.saturation", side=side))
@@ -44,9 +41,3 @@ def compare_runners(
 ) -> Comparison:
     with paired(baseline, target, settings, Store(settings.memory_mb)) as sides:
         return compare_sides(sides)
-
-
-def _are_both_on_ascend(sides: Sides) -> bool:
-    """One through torch_npu and the other through MindSpore."""
-    differ = sides.baseline.structure.framework != sides.target.structure.framework
-    return differ and sides.share_kernels and sides.isolates

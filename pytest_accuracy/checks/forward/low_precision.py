@@ -11,7 +11,7 @@ from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
 
-from pytest_accuracy.causes import casts, coarse_kernels, lost_precision, switches
+from pytest_accuracy.causes import casts, coarse_kernels, fused_attention, lost_precision, switches
 from pytest_accuracy.causes.inputs import InputFault
 from pytest_accuracy.causes.investigation import fault_at, investigate
 from pytest_accuracy.checks.forward import downcasts
@@ -106,7 +106,12 @@ def _is_precision(fault: LayerFault) -> bool:
     """How exact a float32 kernel or formula is does not matter to a model that runs in 16 bits."""
     if isinstance(fault, InputFault):
         return False
-    kinds = switches.of_baseline, coarse_kernels.guesses, casts.unstable_formulas
+    kinds = (
+        fused_attention.guesses,
+        switches.guesses,
+        coarse_kernels.guesses,
+        casts.unstable_formulas,
+    )
     guesses = (each for kind in kinds for each in kind(fault))
     findings = prove(fault, switches.differences(fault), guesses)
     # A recording cannot be rerun with TF32 off, so there the gap's size has to do as proof.

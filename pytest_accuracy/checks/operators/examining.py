@@ -11,6 +11,8 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
+from pytest_accuracy.catalogue import devices
+from pytest_accuracy.checks.operators.comparing import switches
 from pytest_accuracy.checks.operators.comparing.pair import CaseResult, OperatorPair
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation, Survey, survey
 from pytest_accuracy.checks.operators.explaining import causes, own_code, repro
@@ -76,7 +78,7 @@ class Examination:
         with _quietly(subject.pair):
             for dtype, cases in subject.cases.items():
                 self._settings.progress(say("operators.in_dtype", name=subject.name, dtype=dtype))
-                surveys.append(survey(subject.pair, dtype, cases))
+                surveys.append(_left_out(subject.pair, dtype) or survey(subject.pair, dtype, cases))
         self._seconds += time.monotonic() - began
         gaps: dict[Deviation, OperatorGap] = {}
         for each in surveys:
@@ -103,7 +105,7 @@ class Examination:
             )
             if gap.status == "known":
                 self._known[subject.name] = None
-            elif accepted := self._accepted(subject.name, fault):
+            elif accepted := self._accepted(subject, fault):
                 self.result.accepted.append(accepted)
                 gap.status, gap.known_size = "known", accepted.allowed
         cell.gaps = list(gaps.values())
@@ -122,7 +124,8 @@ class Examination:
             self.result.notes.append(say("operators.signed_zeros", name=subject.name))
         return gaps
 
-    def _accepted(self, name: str, fault: Deviation) -> AcceptedGap | None:
+    def _accepted(self, tested: Subject, fault: Deviation) -> AcceptedGap | None:
+        name = tested.name
         full, accept = f"{name}/{fault.dtype}/{fault.label}", self._settings.accept
         # A bare name, as `compare` takes it, is about precision, and excuses no NaN or shape.
         for subject in (full, name) if fault.kind == "values" else (full,):
@@ -132,7 +135,18 @@ class Examination:
                 return AcceptedGap(
                     pattern=pattern, modules=[full], error=fault.size, allowed=accept[pattern]
                 )
-        return None
+        if not accept:
+            return None
+        with _quietly(tested.pair):
+            named = {}
+            for switch in switches.affecting(tested.pair.target, fault):
+                entry = accepting(self._settings, operators=[switch.word])
+                if entry and fault.size <= accept[entry]:
+                    named[switch] = entry
+            if not (named and switches.explain(tested.pair, fault, list(named))):
+                return None
+        entry = min(named.values(), key=accept.__getitem__)
+        return AcceptedGap(pattern=entry, modules=[full], error=fault.size, allowed=accept[entry])
 
     def _diagnose(self, lab: Lab) -> None:
         for subject, surveys, gaps in self._to_explain:
@@ -194,7 +208,7 @@ class Examination:
         kind = "nan_inf" if explanation.shown.kind == "nan_inf" else "wrong_output"
         self.result.symptoms.append(Symptom(kind=kind, evidence=[cause.summary]))
         steps = [say("operators.run_repro", repro=cause.repro)] if cause.repro else []
-        if cause.domain != "api_parameters" and not self.result.from_catalogue:
+        if cause.domain != "api_parameters" and not cause.accept and not self.result.from_catalogue:
             line = causes.accept_line(subject.name, list(explanation.faults.values()))
             steps.append(say("operators.to_allow", line=line))
         if steps:
@@ -225,6 +239,14 @@ class Examination:
         if result.from_catalogue and result.verdict == "fail":
             result.next_actions.append(say("operators.keep_as_known_gap"))
         return result
+
+
+def _left_out(pair: OperatorPair, dtype: str) -> Survey | None:
+    """A card may take a type that it lacks, and quietly compute in another."""
+    for side in (pair.baseline, pair.target):
+        if reason := devices.lacks(side.runtime.platform(), dtype):
+            return Survey(dtype, reason=reason)
+    return None
 
 
 def _warnings(name: str, survey: Survey) -> Iterator[str]:

@@ -48,6 +48,8 @@ class Arguments:
 
     def runner(self, model: Model, settings: Settings) -> LiveTraining:
         side = model.side
+        if model.is_offloaded:
+            raise CannotCheck(say("devices.offloaded_cannot_train", side=side))
         factory = self._function("optimizer", side, say("training.optimizer_signature"))
         if self.step is not None:
             step = self._function("step", side, "(model, optimizer, batch)")

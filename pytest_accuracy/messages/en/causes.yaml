@@ -256,10 +256,8 @@ no_argument_helps: No argument's value closes the gap.
 rerun_baseline_without: Rerunning the baseline with {switch} off.
 nondeterministic: The target's kernels on {device} are free to differ between runs; with
   deterministic ones it agrees with the baseline.
-make_deterministic: Call torch.use_deterministic_algorithms(True) before the test.
 deterministic_kernels: deterministic kernels
 set_switch: Set {source} before the {side} runs.
-accept_switch: ' Or, to allow it, add accept={{"{switch}": {allowed}}}.'
 switch_is_on: "{switch} is on for the {side} ({name} is {value}), so its float32 {operation} drops
   about half of each operand's digits."
 switch_off: "{switch} off for the {side}"

@@ -75,8 +75,6 @@ weights_are_new: The weights {weights} are new.
 source_edited: The source in {files} was edited.
 
 # judging.py
-same_kernels: torch_npu and MindSpore call the same kernels on Ascend, so the tolerance is 'exact'.
-  For a port that orders its arithmetic differently, give tolerance=Tolerance(floors=30).
 other_ranks: The model has collectives, so a gap behind one may be the fault of another rank.
 saturation: "The {side} ran in Ascend's saturation mode: an overflow gives the largest number
   instead of Inf, and a NaN gives 0."

@@ -8,4 +8,3 @@ cannot_rerun: The {side} is stored, so it cannot run again.
 cannot_cast: The {side} is stored, so it cannot run in {dtype}.
 
 # stored.py
-record_without: "{name} off, and record again,"

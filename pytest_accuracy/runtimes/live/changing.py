@@ -77,8 +77,9 @@ def _edit_construction(change: EditConstruction, model: Model) -> AbstractContex
 
 @apply.register
 def _bypass_layer(change: BypassLayer, model: Model) -> AbstractContextManager[Any]:
-    parts = {model.runtime.forward_method: lambda first, *_, **__: first}
-    return attributes_set(model.natives[change.module], parts)
+    native = model.natives[change.module]
+    parts = {model.runtime.forward_attribute(native): lambda first, *_, **__: first}
+    return attributes_set(native, parts)
 
 
 @apply.register(SetModes)
@@ -94,7 +95,7 @@ def _set_modes(change: SetModes, model: Model) -> Iterator[None]:
 @contextmanager
 def _switch_off(change: SwitchOff, model: Model) -> Iterator[None]:
     with ExitStack() as stack:
-        for switch in model.runtime.shortcuts(model.device or "cpu"):
+        for switch in model.switches():
             if switch.name in change.names:
                 if switch.off is None:
                     raise CannotChange(say("runtimes.switch_is_fixed", name=switch.name))
@@ -178,9 +179,18 @@ def _parts(model: Model, module: Module, built: Model) -> dict[str, Any]:
     def forward(*args: Any, **kwargs: Any) -> Any:
         for native in built.natives.values():
             vars(native)["training"] = old.training
+        for weight, own in offloaded.items():  # Only now has the old layer's hook loaded them.
+            setattr(new, weight.name, getattr(model.natives[own.owner], own.name))
         return new(*args, **kwargs)
 
-    return {model.runtime.forward_method: forward}
+    theirs = {id(model.tensors[weight]): weight for weight in _by_role(module).values()}
+    lent = {w: getattr(new, w.name, None) for w in root.weights}
+    offloaded = {
+        weight: theirs[id(tensor)]
+        for weight, tensor in lent.items()
+        if id(tensor) in theirs and model.runtime.is_offloaded(tensor)
+    }
+    return {model.runtime.forward_attribute(old): forward}
 
 
 @apply.register

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Set
+from collections.abc import Mapping, Sequence, Set
 from contextlib import ExitStack
 from types import MappingProxyType
 from typing import Any, NamedTuple
@@ -20,7 +20,7 @@ from pytest_accuracy.runtimes.live.rounding import LowPrecision
 from pytest_accuracy.runtimes.live.walk import Tensors, Walk
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import Call, End, Key, Slot
-from pytest_accuracy.traces.changes import BreakTies
+from pytest_accuracy.traces.changes import Change
 from pytest_accuracy.traces.runner import SEED
 
 
@@ -55,10 +55,10 @@ class Rerun(Walk):
     """It measures the rounding of the model's own dtype, and does so by row and channel too."""
 
     def __init__(
-        self, model: Model, fixed: Set[Slot], seed: int, ties: BreakTies | None = None
+        self, model: Model, fixed: Set[Slot], seed: int, changes: Sequence[Change] = ()
     ) -> None:
         super().__init__(model)
-        self._ties = ChangedKernels(model, [ties]) if ties else None
+        self._kernels = ChangedKernels(model, changes) if changes else None
         self.moves = Moves({}, {})
         self._fixed, self._seed = fixed, seed
 
@@ -66,12 +66,12 @@ class Rerun(Walk):
         self.repeat(scope)
 
     def around(self, stack: ExitStack) -> None:
-        if self._ties:
+        if self._kernels:
             stack.enter_context(self.runtime.intercept_kernels(self._run))
 
     def _run(self, kernel: Kernel) -> Any:
-        if self._ties and not self.is_observing:
-            return self._ties.run(0, kernel)
+        if self._kernels and not self.is_observing:
+            return self._kernels.run(0, kernel)
         return kernel.run(kernel.arguments)
 
     def skips(self, call: Call) -> bool:

@@ -19,7 +19,7 @@ from pytest_accuracy.numerics.norms import correlation
 from pytest_accuracy.numerics.thresholds import SAME_ROUNDING
 from pytest_accuracy.runtimes import borrowing
 from pytest_accuracy.runtimes.base import BorrowedKernel, Kernel, Runtime
-from pytest_accuracy.runtimes.casting import cast, cast_all, is_float_tensor, run_in_float32
+from pytest_accuracy.runtimes.casting import cast, is_float_tensor, run_in_float32
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.calls import INDEXES, SELECTS, word_of
@@ -71,14 +71,11 @@ class ChangedKernels:
                     return result
                 return tree.rebuild(result, runtime.is_tensor, partial(self._round, change))
             case WidenOperations() if position >= change.start:
-                return kernel.run(cast_all(runtime, arguments, change.dtype))
+                return runtime.run_in_float64(kernel)
             case WidenOperator() if (
                 kernel.name == change.name and type(kernel) is not BorrowedKernel
             ):
-                in_float64 = kernel.run(cast_all(runtime, arguments, "float64"))
-                both = (self._first(each) for each in (in_float64, kernel.run(arguments)))
-                self.errors.append(relative_error(*map(runtime.to_array, both)))
-                return cast_all(runtime, in_float64, change.dtype)
+                return kernel.run(arguments) if kernel.is_view else self._widened(kernel)
             case ReplaceOperator() if kernel.name == change.name:
                 with borrowing.paused():
                     return runtime.find(change.function)(*arguments.values())
@@ -89,6 +86,24 @@ class ChangedKernels:
             case BreakTies() if SELECTS.match(word_of(kernel.name)):
                 return self._break_ties(change, kernel)
         return kernel.run(arguments)
+
+    def _widened(self, kernel: Kernel) -> Any:
+        """Its result in float64, in the type and on the device of its own."""
+        runtime = self._runtime
+        tensors = tree.leaves(runtime.run_in_float64(kernel), runtime.is_tensor)
+        exact = {name: runtime.to_array(each) for name, each in tensors.items()}
+        own = kernel.run(kernel.arguments)
+        if not exact:
+            return own
+        first = next(iter(exact.values()))
+        self.errors.append(relative_error(first, runtime.to_array(self._first(own))))
+
+        def rounded(name: str, tensor: Any) -> Any:
+            # What a card keeps for its backward pass may have a form of its own.
+            is_alike = name in exact and exact[name].shape == tuple(tensor.shape)
+            return runtime.like(tensor, exact[name]) if is_alike else tensor
+
+        return tree.rebuild(own, runtime.is_tensor, rounded)
 
     def _break_ties(self, change: BreakTies, kernel: Kernel) -> Any:
         runtime, result = self._runtime, kernel.run(kernel.arguments)

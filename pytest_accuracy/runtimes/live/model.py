@@ -15,6 +15,8 @@ from weakref import WeakKeyDictionary
 
 import numpy as np
 
+from pytest_accuracy.catalogue import devices
+from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.values import Store, Value, digest
@@ -35,6 +37,7 @@ from pytest_accuracy.traces.changes import Change, LoadWeights
 from pytest_accuracy.traces.code import Callee, Definition
 from pytest_accuracy.traces.runner import SEED
 from pytest_accuracy.traces.structure import Module, Weight
+from pytest_accuracy.traces.switches import Platform, Switch
 
 AnyChange = TypeVar("AnyChange", bound=Change)
 
@@ -128,11 +131,22 @@ class Model:
         built = {place.file for module in modules for place in module.built_at}
         return built | {os.path.abspath(file) for file in files if file}
 
+    @property
+    def is_offloaded(self) -> bool:
+        return any(self.runtime.is_offloaded(self.tensors[w]) for w in self.structure.weights)
+
+    def platform(self) -> Platform:
+        return self.runtime.platform(self.device)
+
+    def switches(self) -> list[Switch]:
+        return self.runtime.shortcuts(self.device or self.runtime.devices()[0])
+
     def environment(self, inputs: Iterable[Value] = ()) -> Environment:
         weights = self.structure.weights
         found = self.runtime.environment()
         found.model, found.seed = self.structure.root.type, SEED
-        found.devices = sorted({weight.device for weight in weights}) or found.devices[:1]
+        used = {weight.device for weight in weights} | {self.device or ""}
+        found.devices = sorted(used - {""}) or found.devices[:1]
         found.dtypes = sorted({w.value.dtype for w in weights if is_float(w.value.dtype)})
         found.weights_hash = digest(w.value for w in weights if w.kind == "parameter")
         found.inputs_hash = digest(inputs)
@@ -225,7 +239,7 @@ class Model:
         with ExitStack() as stack:
             for weight, value in change.values.items():
                 tensor = self.tensors[weight]
-                if change.with_dtype or runtime.is_expanded(tensor):
+                if change.with_dtype or runtime.is_expanded(tensor) or runtime.is_offloaded(tensor):
                     dtype = None if change.with_dtype else weight.value.dtype
                     new = runtime.to_tensor(value.read(), dtype, weight.device)
                     stack.callback(runtime.swap, tensor, runtime.swap(tensor, new))
@@ -241,6 +255,8 @@ class Model:
         if dtype is None:
             yield
             return
+        if reason := devices.lacks(self.platform(), dtype):
+            raise CannotCheck(reason)
         with ExitStack() as stack:
             stack.callback(vars(self).update, dict(vars(self)))
             for weight in self.structure.weights:

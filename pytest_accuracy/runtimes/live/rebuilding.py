@@ -104,6 +104,8 @@ class Rebuilder:
     def _can_build(self, part: _Part) -> bool:
         if current_rank():  # A constructor may wait for the other ranks.
             return False
+        if part.by_factory and self._model.is_offloaded:  # It would write its weights' files anew.
+            return False
         alike = self._alike(part.module)
         weights = (weight for each in alike for inner in each.walk() for weight in inner.weights)
         is_small = sum(prod(each.value.shape) for each in weights) <= MOST_ELEMENTS

@@ -36,12 +36,12 @@ from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.observed import Observed
 from pytest_accuracy.runtimes.live.rebuilding import Rebuilder
 from pytest_accuracy.runtimes.live.scope import LiveScope
-from pytest_accuracy.runtimes.live.state import state_restored
+from pytest_accuracy.runtimes.live.state import attributes_set, state_restored
 from pytest_accuracy.runtimes.live.walk import Walk
 from pytest_accuracy.source.files import Sources
 from pytest_accuracy.traces.building import Build
 from pytest_accuracy.traces.calls import Call, End, Key, Operation, Padding, Slot, Trace
-from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction
+from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction, WidenOperator
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, ScriptWords
 from pytest_accuracy.traces.expressions import Computation, Site
 from pytest_accuracy.traces.runner import (
@@ -60,7 +60,7 @@ from pytest_accuracy.traces.runner import (
     as_first_run,
 )
 from pytest_accuracy.traces.structure import Module, Weight
-from pytest_accuracy.traces.switches import Switch
+from pytest_accuracy.traces.switches import Platform, Switch
 
 
 class Live(Runner):
@@ -118,8 +118,11 @@ class Live(Runner):
         is_training = not isinstance(self, ForwardRunner)
         return LiveComputation(self.model, run, sources, Store(self.memory_mb / 4), is_training)
 
+    def platform(self) -> Platform:
+        return self.model.platform()
+
     def switches(self) -> list[Switch]:
-        return [each for each in self.model.runtime.shortcuts(self.device or "cpu") if each.is_on]
+        return [each for each in self.model.switches() if each.is_on]
 
     def mode_call(self, training: bool) -> str:
         return self.model.runtime.mode_call(training)
@@ -135,6 +138,7 @@ class LiveRunner(Live, ForwardRunner):
         super().__init__(model, store.budget_mb)
         self._inputs, self.store = (args, kwargs), store
         self._collectives = model.runtime.exchanges_class()
+        self.unreplayed = self._collectives.refused
         self._reruns: dict[tuple[object, ...], floors.Moves] = {}
         self._files_run: set[str] | None = None
         self._padded: Mapping[Key, Array] = {}
@@ -153,7 +157,8 @@ class LiveRunner(Live, ForwardRunner):
 
     def repeat(self, call: Call, observer: Observer, seed: int = SEED) -> Run:
         walk = Observed(self.model, observer)
-        return self._finish(walk, partial(walk.repeat, call, seed))
+        with attributes_set(self._collectives, {"is_experiment": True}):
+            return self._finish(walk, partial(walk.repeat, call, seed))
 
     def _finish(self, walk: Observed, start: Callable[[], None]) -> Run:
         run, began = (
@@ -247,7 +252,7 @@ class LiveRunner(Live, ForwardRunner):
         self._reruns.clear()
 
     def value_again(self, slot: Slot, fixed: Set[Slot]) -> Array | None:
-        rerun = floors.Rerun(self.model, fixed, 0)
+        rerun = floors.Rerun(self.model, fixed, 0, self.model.changes_of(WidenOperator))
         rerun.watched = slot
         with self._alone(), suppress(ModelCrashed):
             rerun.run(floors.scope_of(slot, fixed))
@@ -273,7 +278,7 @@ class LiveRunner(Live, ForwardRunner):
             if kind.is_rounding and max(moves.whole.values(), default=0) > largest:
                 with suppress(ModelCrashed):
                     if self.choices:
-                        rerun = kind(self.model, fixed, seed, BreakTies(self.choices, largest))
+                        rerun = kind(self.model, fixed, seed, [BreakTies(self.choices, largest)])
                         moves = self._moves(rerun, scope)
             self._reruns[key] = moves
         return self._reruns[key]

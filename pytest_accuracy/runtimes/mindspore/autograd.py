@@ -10,8 +10,6 @@ from unittest.mock import patch
 
 import mindspore as ms
 from mindspore.experimental import optim
-from mindspore.graph.api import _pynative_executor
-from mindspore.ops.function import nn_func
 
 from pytest_accuracy.runtimes.autograd import (
     Around,
@@ -22,9 +20,11 @@ from pytest_accuracy.runtimes.autograd import (
     OnUpdate,
     run_inside,
 )
+from pytest_accuracy.runtimes.mindspore import private
 from pytest_accuracy.runtimes.signatures import defaults_of
 from pytest_accuracy.traces.tree import is_plain
 
+_pynative_executor = private.require("_pynative_executor")
 OPTIMIZERS = (ms.nn.Optimizer, optim.Optimizer)
 DROPOUTS = ("dropout", "dropout1d", "dropout2d", "dropout3d")
 MINT_DROPOUTS = ("func_dropout_ext_op", "dropout2d_ext_op")
@@ -149,7 +149,8 @@ class MindSporeAutograd(Autograd):
         # A function that was imported by name ends in a primitive, or in one of mint's operators.
         primitives = (ms.ops.Dropout, ms.ops.Dropout2D, ms.ops.Dropout3D)
         functions = [(home, name) for home in (ms.ops, ms.mint.nn.functional) for name in DROPOUTS]
-        functions += [(nn_func, name) for name in ("_inner_dropout", *MINT_DROPOUTS)]
+        if nn_func := private.find("nn_func"):
+            functions += [(nn_func, name) for name in ("_inner_dropout", *MINT_DROPOUTS)]
         cells = (getattr(h, n.capitalize(), None) for h in (ms.nn, ms.mint.nn) for n in DROPOUTS)
         methods: list[tuple[Any, str, Any]] = [(each, "__call__", primitive) for each in primitives]
         methods += [(cell, "construct", construct) for cell in cells if cell]

@@ -13,10 +13,9 @@ from typing import Any
 from unittest.mock import patch
 
 import mindspore as ms
-from mindspore.graph import jit_trace
-from mindspore.graph._utils.pijit_context import PIJitCaptureContext
 
 from pytest_accuracy.runtimes.base import Compiler
+from pytest_accuracy.runtimes.mindspore import private
 
 GRAPH_MODE = Compiler("graph mode", lambda cell: cell)
 
@@ -48,9 +47,11 @@ def bypassed(
 
     with ExitStack() as stack:
         stack.enter_context(patch.object(os, "getenv", by_source))
-        stack.enter_context(patch.object(jit_trace, "jit_context", by_trace))
-        stack.enter_context(patch.object(PIJitCaptureContext, "__enter__", by_bytecode))
-        stack.enter_context(patch.object(PIJitCaptureContext, "__exit__", lambda *_: None))
+        if jit_trace := private.find("jit_trace"):
+            stack.enter_context(patch.object(jit_trace, "jit_context", by_trace))
+        if capture := private.find("PIJitCaptureContext"):
+            stack.enter_context(patch.object(capture, "__enter__", by_bytecode))
+            stack.enter_context(patch.object(capture, "__exit__", lambda *_: None))
         yield
 
 
@@ -61,8 +62,9 @@ def cleanly(cast: list[Any]) -> Iterator[None]:
             stack.callback(vars(cell).update, _create_time=cell.create_time)
             vars(cell)["_create_time"] = time.time_ns()
         # A trace that fails stays open, and the next operation then crashes the process.
-        stack.callback(jit_trace.set_jit_context, None)
-        stack.callback(vars(jit_trace).update, _using_trace=False)
+        if jit_trace := private.find("jit_trace"):
+            stack.callback(jit_trace.set_jit_context, None)
+            stack.callback(vars(jit_trace).update, _using_trace=False)
         yield
 
 

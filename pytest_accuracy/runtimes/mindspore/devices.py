@@ -6,10 +6,10 @@ import os
 
 import mindspore as ms
 
+from pytest_accuracy.catalogue.devices import variables
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.runtimes.switches import ASCEND_VARIABLES
-from pytest_accuracy.traces.switches import CONVOLUTION, MATMUL, Switch
+from pytest_accuracy.runtimes.mindspore import private
 
 PRECISION = "mindspore.device_context.ascend.op_precision"
 
@@ -35,16 +35,21 @@ def select(device: str) -> str:
     return current()
 
 
-def shortcuts() -> list[Switch]:
+def versions() -> dict[str, str]:
+    if current().startswith("Ascend") and (contexts := private.find("MSContext")):
+        return {"Ascend soc_version": contexts.get_instance().get_ascend_soc_version()}
+    return {}
+
+
+def _precision() -> dict[str, str]:
     """MindSpore lets each be set only once in a process, so no experiment can switch it off."""
-    if not current().startswith("Ascend"):
-        return []
-    chosen = ms.device_context.ascend.op_precision.AscendOpPrecisionConf.get_instance()
-    found = []
-    for name, kernels, default in (("matmul", MATMUL, "0"), ("conv", CONVOLUTION, "1")):
-        is_on = (getattr(chosen, f"{name}_allow_hf32")() or default) == "1"
-        setter = f"{PRECISION}.{name}_allow_hf32"
-        found.append(Switch(setter, "hf32", kernels, str(is_on), is_on, f"{setter}(False)", None))
+    if (settings := private.find("AscendOpPrecisionConf")) is None:
+        return {}
+    chosen, found = settings.get_instance(), {}
+    for name, default in (("matmul_allow_hf32", "0"), ("conv_allow_hf32", "1")):
+        found[f"{PRECISION}.{name}"] = str((getattr(chosen, name)() or default) == "1")
+    if mode := chosen.precision_mode():
+        found[f"{PRECISION}.precision_mode"] = mode
     return found
 
 
@@ -56,6 +61,5 @@ def switches() -> dict[str, str]:
     if current().startswith("Ascend"):
         saturates = os.environ.get("MS_ASCEND_CHECK_OVERFLOW_MODE") == "SATURATION_MODE"
         found["overflow"] = "saturation" if saturates else "inf_nan"
-        found |= {each.name: each.value for each in shortcuts()}
-        found |= {name: os.environ[name] for name in ASCEND_VARIABLES if name in os.environ}
+        found |= _precision() | variables(["Ascend"])
     return found

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import functools
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from typing import Any
 from unittest.mock import patch
 
 import mindspore as ms
 
 from pytest_accuracy.runtimes.base import BorrowedKernel, Kernel
+from pytest_accuracy.runtimes.mindspore import entrances, private
 
 VIEWS = ("Index", "Reshape", "Transpose", "ExpandDims", "Squeeze", "Split", "Slice", "View")
 _modes: list[_Kernels] = []
@@ -29,10 +30,32 @@ def intercepted(handler: Callable[[Kernel], Any]) -> Iterator[None]:
         ):
             wrapped = mode.wrap(getattr(owner, attribute), name)
             stack.enter_context(patch.object(owner, attribute, wrapped))
-        stack.enter_context(mode)
+        stack.enter_context(watched(mode.handle))
         _modes.append(mode)
         stack.callback(_modes.pop)
         yield
+
+
+def watched(handle: entrances.Handle) -> AbstractContextManager[Any]:
+    """`handle` gets each kernel's name, its function, and its arguments and keywords."""
+    if (base := private.find("MsDispatchMode")) is None:
+        return entrances.watched(handle)
+    return _dispatch_mode(base)(handle)
+
+
+@functools.cache
+def _dispatch_mode(base: Any) -> Any:
+    class Mode(base):
+        def __init__(self, handle: entrances.Handle) -> None:
+            super().__init__()
+            self._handle = handle
+
+        def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
+            if len(args) == 3 and isinstance(args[0], ms.ops.Primitive):  # An older primitive.
+                return self._handle(func.name, lambda *values: func(*args[:2], values), args[2], {})
+            return self._handle(func.name, func, args, {})
+
+    return Mode
 
 
 def as_one_kernel(name: str, stand_in: Callable[..., Any]) -> Callable[..., Any]:
@@ -42,25 +65,19 @@ def as_one_kernel(name: str, stand_in: Callable[..., Any]) -> Callable[..., Any]
     return stand_in
 
 
-class _Kernels(ms.MsDispatchMode):
+class _Kernels:
     def __init__(self, handler: Callable[[Kernel], Any]) -> None:
-        super().__init__()
         self._handler = handler
         self._is_busy = False
-
-    def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
-        if len(args) == 3 and isinstance(args[0], ms.ops.Primitive):  # An older primitive.
-            return self._handle(func.name, lambda *values: func(*args[:2], values), args[2], {})
-        return self._handle(func.name, func, args, {})
 
     def wrap(self, function: Any, name: str, is_borrowed: bool = False) -> Callable[..., Any]:
         @functools.wraps(function)
         def wrapped(*args: Any, **kwargs: Any) -> Any:
-            return self._handle(name, function, args, kwargs, is_borrowed)
+            return self.handle(name, function, args, kwargs, is_borrowed)
 
         return wrapped
 
-    def _handle(
+    def handle(
         self, name: str, function: Any, args: Any, kwargs: dict[str, Any], is_borrowed: bool = False
     ) -> Any:
         if self._is_busy:

@@ -4,10 +4,12 @@ from __future__ import annotations
 
 import ctypes
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import mindspore as ms
+
+from pytest_accuracy.runtimes.mindspore import kernels
 
 SMALLEST_BLOCK, LARGEST_BLOCK = 512, 2**19
 MOST_BLOCKS = 500
@@ -20,7 +22,7 @@ def dirty(is_repeat: bool) -> Iterator[None]:
         return
     _fill_free_memory(0xC9 if is_repeat else 0x4B)  # In float32, -1.7e6 and 1.3e7.
     # Not in the run that is judged: under a dispatch mode, float64 gradients lose digits.
-    with _KeepingResults() if is_repeat else nullcontext():
+    with _keeping_results() if is_repeat else nullcontext():
         yield
 
 
@@ -36,13 +38,12 @@ def _fill_free_memory(byte: int) -> None:
             size //= 2
 
 
-class _KeepingResults(ms.MsDispatchMode):
+def _keeping_results() -> AbstractContextManager[Any]:
     """So that no kernel is handed the memory of an earlier one's result."""
+    results: list[Any] = []
 
-    def __init__(self) -> None:
-        super().__init__()
-        self._results: list[Any] = []
+    def run(_name: str, function: Any, args: Any, kwargs: dict[str, Any]) -> Any:
+        results.append(result := function(*args, **kwargs))
+        return result
 
-    def __ms_dispatch__(self, func: Any, args: Any, kwargs: Any = None) -> Any:
-        self._results.append(func(*args))
-        return self._results[-1]
+    return kernels.watched(run)

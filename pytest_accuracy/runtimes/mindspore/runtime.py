@@ -14,20 +14,18 @@ from unittest.mock import patch
 
 import mindspore as ms
 import numpy as np
-from mindspore._c_expression import MSContext, ms_ctx_param
-from mindspore.graph.api import _pynative_executor
 
-from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.errors import CannotChange, CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.runtimes import borrowing
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
-from pytest_accuracy.runtimes.mindspore import compiling, devices, kernels, memory
+from pytest_accuracy.runtimes.mindspore import compiling, devices, kernels, memory, private
+from pytest_accuracy.runtimes.mindspore.collectives import MindSporeCollectives
 from pytest_accuracy.runtimes.mindspore.missing import KERNEL_REFUSES, MISSING_KERNEL
 from pytest_accuracy.traces.code import ScriptWords
 from pytest_accuracy.traces.structure import WeightKind
-from pytest_accuracy.traces.switches import Switch
 
 NAMES_A_DTYPE = re.compile(r"(?i)\b(b?float|int)(16|32|64)\b")
 
@@ -50,6 +48,7 @@ class MindSporeRuntime(Runtime):
         gradient="mindspore.grad(loss)({argument})",
         weight_gradient="mindspore.grad(loss, None, [{weight}])({argument})[0]",
     )
+    exchanges_class = MindSporeCollectives
 
     def __init__(self, device: str | None = None) -> None:
         if int(np.__version__.partition(".")[0]) >= 2 and ms.__version__.startswith("2.10."):
@@ -144,7 +143,8 @@ class MindSporeRuntime(Runtime):
     @contextmanager
     def in_float32(self) -> Iterator[None]:
         # The casts of `to_float` are made below the dispatch mode.
-        ignored = patch.object(_pynative_executor, "set_mixed_precision_type", lambda *_: None)
+        executor = private.require("_pynative_executor")
+        ignored = patch.object(executor, "set_mixed_precision_type", lambda *_: None)
         with ignored, super().in_float32():
             yield
 
@@ -166,6 +166,17 @@ class MindSporeRuntime(Runtime):
     def intercept_kernels(self, handler: Callable[[Kernel], Any]) -> AbstractContextManager[None]:
         return kernels.intercepted(handler)
 
+    def run_in_float64(self, kernel: Kernel) -> Any:
+        if not devices.current().startswith("Ascend"):
+            return super().run_in_float64(kernel)
+        from pytest_accuracy.runtimes.mindspore.on_the_host import FORMULAS
+
+        if kernel.name not in FORMULAS:
+            raise CannotChange(say("devices.no_host_formula", name=kernel.name))
+        operand = self.to_array(next(iter(kernel.arguments.values())))
+        with np.errstate(all="ignore"):
+            return self.to_tensor(np.asarray(FORMULAS[kernel.name](operand.astype(np.float64))))
+
     @classmethod
     @contextmanager
     def with_stand_ins(cls) -> Iterator[None]:
@@ -180,6 +191,7 @@ class MindSporeRuntime(Runtime):
         module.set_train(training)
 
     def autograd(self) -> Autograd:
+        private.require("_pynative_executor")
         from pytest_accuracy.runtimes.mindspore.autograd import MindSporeAutograd
 
         return MindSporeAutograd()
@@ -191,7 +203,7 @@ class MindSporeRuntime(Runtime):
 
     def recover(self) -> None:
         # A cached CPU kernel that has once seen an empty input may skip its work from then on.
-        _pynative_executor.clear_res()
+        private.require("_pynative_executor").clear_res()
 
     def stop_queueing(self) -> None:
         # Handing a small operation to the queue's threads takes 25 times as long as running it.
@@ -201,7 +213,10 @@ class MindSporeRuntime(Runtime):
         return memory.dirty(is_repeat)
 
     def synchronize(self) -> None:
-        _pynative_executor.sync()  # On the CPU the public call only logs an error.
+        if executor := private.find("_pynative_executor"):
+            executor.sync()
+        elif devices.current() != "CPU":  # There the public call only logs an error.
+            ms.runtime.synchronize()
 
     def explain(self, error: BaseException) -> str | None:
         if missing := MISSING_KERNEL.search(str(error)) or KERNEL_REFUSES.search(str(error)):
@@ -211,13 +226,10 @@ class MindSporeRuntime(Runtime):
         return None
 
     def versions(self) -> dict[str, str]:
-        return {"mindspore": ms.__version__}
+        return {"mindspore": ms.__version__} | devices.versions()
 
     def switches(self) -> dict[str, str]:
         return devices.switches()
-
-    def shortcuts(self, device: str) -> list[Switch]:
-        return devices.shortcuts()
 
     def devices(self) -> list[str]:
         return [devices.current()]
@@ -226,10 +238,11 @@ class MindSporeRuntime(Runtime):
 @contextmanager
 def _setting(name: str, value: Any) -> Iterator[None]:
     """Not `launch_blocking` or `threads_num`, which cannot be undone; and `set_context` warns."""
-    context = MSContext.get_instance()
-    if (setting := getattr(ms_ctx_param, name, None)) is None:
+    setting, contexts = getattr(private.find("ms_ctx_param"), name, None), private.find("MSContext")
+    if setting is None or contexts is None:
         yield  # It is deprecated, so a later version may lack it.
         return
+    context = contexts.get_instance()
     before = context.get_param(setting)
     context.set_param(setting, value)
     try:

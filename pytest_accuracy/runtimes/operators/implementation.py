@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field, replace
 from functools import lru_cache
@@ -13,12 +13,14 @@ import numpy as np
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.strides import Strides
-from pytest_accuracy.runtimes.base import Runtime
+from pytest_accuracy.runtimes.base import Kernel, Runtime
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.state import state_restored
 from pytest_accuracy.runtimes.operators import results
+from pytest_accuracy.traces.calls import word_of
 from pytest_accuracy.traces.operands import Case, cast, is_real
 from pytest_accuracy.traces.structure import Weight
+from pytest_accuracy.traces.switches import Switch
 
 
 class Source(NamedTuple):
@@ -62,6 +64,8 @@ class Implementation:
     contiguous: bool = False
     is_repeat: bool = False
     """It runs only to show whether a result is the same again."""
+    without: Sequence[Switch] = ()
+    """These are off while it runs."""
 
     def in_float64(self) -> Implementation:
         # Accelerators may lack float64, or quietly use float32. MindSpore cannot change device.
@@ -102,6 +106,21 @@ class Implementation:
         if outcome.error or not all(each.array.size for each in case.operands.values()):
             self.runtime.recover()
         return outcome
+
+    def kernels(self, case: Case) -> list[str]:
+        """The `word` of each operation in its forward pass, up to any error."""
+        words: list[str] = []
+
+        def note(kernel: Kernel) -> Any:
+            words.append(word_of(kernel.name))
+            return kernel.run(kernel.arguments)
+
+        with suppress(Exception), self._holding(case), self.runtime.without_gradients():
+            tensors = self._tensors(case)
+            with self.runtime.intercept_kernels(note):
+                self.call(tensors)
+            self.runtime.synchronize()
+        return words
 
     def _gradients(self, case: Case, cotangents: dict[int, Array]) -> dict[str, Array]:
         wanted = [name for name, o in case.operands.items() if o.gradient and is_real(o.array)]
@@ -161,6 +180,9 @@ class Implementation:
     def _holding(self, case: Case) -> Iterator[None]:
         """Lends the layer the case's weights. Its own are never written to."""
         with ExitStack() as stack:
+            for switch in self.without:
+                assert switch.off is not None
+                stack.enter_context(switch.off())
             if self.layer is not None:
                 stack.enter_context(state_restored(self.layer, self.layer.structure.root))
                 stack.enter_context(self.runtime.place(self.layer.native))

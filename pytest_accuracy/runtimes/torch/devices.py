@@ -13,11 +13,24 @@ import torch
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.runtimes.torch import offloading
 
 
 def _accelerators() -> dict[str, Any]:
     backends = {kind: getattr(torch, kind, None) for kind in ("cuda", "npu")}
+    if _is_cuda_redirected():
+        del backends["cuda"]
     return {kind: each for kind, each in backends.items() if each and each.is_available()}
+
+
+def _is_cuda_redirected() -> bool:
+    """torch_npu's `transfer_to_npu` puts its own functions into `torch.cuda`."""
+    return hasattr(torch, "npu") and torch.cuda.device_count is torch.npu.device_count
+
+
+def device_of(tensor: Any) -> str:
+    source = offloading.source_of(tensor)
+    return source.device if source else str(tensor.device)
 
 
 def kinds() -> list[str]:
@@ -31,6 +44,8 @@ def present() -> list[str]:
 
 def require(device: str) -> str:
     """The device's full name. One that is absent is an error, never a skip."""
+    if _is_cuda_redirected():
+        device = device.replace("cuda", "npu")
     if device.startswith("npu") and not hasattr(torch, "npu"):
         try:
             importlib.import_module("torch_npu")
@@ -61,10 +76,12 @@ def placed(module: Any, device: str | None) -> Iterator[None]:
 
 @contextmanager
 def _moved(module: Any, device: str | None) -> Iterator[None]:
-    homes = {str(tensor.device) for tensor in (*module.parameters(), *module.buffers())}
+    homes = {device_of(tensor) for tensor in (*module.parameters(), *module.buffers())}
     if device is None or homes <= {device}:
         yield
         return
+    if any(map(offloading.source_of, module.parameters())):
+        raise CannotCheck(say("devices.offloaded_elsewhere", homes=", ".join(homes), device=device))
     if len(homes) > 1:
         raise CannotCheck(
             say("runtimes.spread_model", devices=", ".join(sorted(homes)), device=device)
@@ -100,6 +117,10 @@ def versions() -> dict[str, str]:
     for kind, backend in _accelerators().items():
         if backend.is_initialized():
             found[f"{kind} card"] = backend.get_device_name()
+            if kind == "npu":
+                found["npu soc_version"] = backend.utils.get_soc_version()
+            else:
+                found["cuda capability"] = "{}.{}".format(*backend.get_device_capability())
     if torch_npu and hasattr(torch_npu.npu.utils, "get_cann_version"):
         found["cann"] = torch_npu.npu.utils.get_cann_version()
     return {name: str(version) for name, version in found.items() if version}

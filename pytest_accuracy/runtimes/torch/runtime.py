@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, ExitStack, contextmanager
+from functools import partial
 from types import FrameType
 from typing import Any
 
@@ -15,17 +16,19 @@ from torch.utils._python_dispatch import TorchDispatchMode
 
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
+from pytest_accuracy.numerics.values import Store
 from pytest_accuracy.runtimes.autograd import Autograd
 from pytest_accuracy.runtimes.base import Compiler, Kernel, Runtime
-from pytest_accuracy.runtimes.torch import compiling, devices, switches
+from pytest_accuracy.runtimes.torch import compiling, devices, offloading, switches
 from pytest_accuracy.runtimes.torch.collectives import TorchCollectives
 from pytest_accuracy.traces import tree
 from pytest_accuracy.traces.code import ScriptWords
 from pytest_accuracy.traces.structure import WeightKind
-from pytest_accuracy.traces.switches import Switch
 
 # NumPy has no such types of its own, so their bits travel as integers.
 AS_BITS = {"bfloat16": "int16", "float8_e4m3fn": "uint8", "float8_e5m2": "uint8"}
+ALWAYS_EXPANDED = ("aten::to", "aten::type_as", "aten::scaled_dot_product_attention")
+"""torch_npu has kernels of its own for these, so they would arrive whole. `to` counts as a view."""
 
 
 class TorchRuntime(Runtime):
@@ -46,9 +49,12 @@ class TorchRuntime(Runtime):
 
     def __init__(self, device: str | None = None) -> None:
         super().__init__(device and devices.require(device))
+        self._disk: Store | None = None
 
     def to_array(self, tensor: Any) -> Array:
-        tensor = tensor.detach()
+        if source := offloading.source_of(tensor):
+            tensor = source.read().to(tensor.dtype)
+        tensor = _own_shard(tensor).detach()
         if tensor.is_nested:
             tensor = tensor.to_padded_tensor(0)
         elif tensor.is_quantized:
@@ -73,12 +79,16 @@ class TorchRuntime(Runtime):
         return "float32" if tensor.is_quantized else str(tensor.dtype).removeprefix("torch.")
 
     def device_of(self, tensor: Any) -> str:
-        return str(tensor.device)
+        return devices.device_of(tensor)
 
     def is_expanded(self, tensor: Any) -> bool:
         return tensor.layout == torch.strided and 0 in tensor.stride()
 
     def layout_like(self, tensor: Any) -> Callable[[Any], Any]:
+        if _own_shard(tensor) is not tensor:
+            mesh, shape, stride = tensor.device_mesh, tensor.shape, tensor.stride()
+            form = {"placements": tensor.placements, "shape": shape, "stride": stride}
+            return partial(type(tensor).from_local, device_mesh=mesh, run_check=False, **form)
         if (layout := tensor.layout) in (torch.strided, torch.jagged):
             return super().layout_like(tensor)
         is_blocked = layout in (torch.sparse_bsr, torch.sparse_bsc)
@@ -87,12 +97,21 @@ class TorchRuntime(Runtime):
         return lambda dense: dense.to_sparse(**form)
 
     def swap(self, tensor: Any, content: Any) -> Any:
+        if self.is_offloaded(tensor):
+            return offloading.swap(tensor, content, self._kept_on_disk)
         old, tensor.data = tensor.data, content
         return old
 
+    def _kept_on_disk(self, tensor: Any) -> Callable[[], Any]:
+        self._disk = self._disk or Store(0)
+        value = self._disk.keep(self.to_array(tensor))
+        return lambda: self.to_tensor(value.read(), device="cpu")
+
     def assign(self, weight: Any, array: Array) -> None:
         new = self.like(weight, array)
-        if weight.layout != torch.strided:
+        if self.is_offloaded(weight):
+            self.swap(weight, new)
+        elif weight.layout != torch.strided:
             weight.data = new
         elif self.is_expanded(weight):  # It cannot be written to.
             weight.data = weight.data if torch.equal(weight, new) else new
@@ -104,11 +123,12 @@ class TorchRuntime(Runtime):
         return module._modules
 
     def own_weights(self, module: Any) -> Iterator[tuple[str, Any, WeightKind]]:
+        offloading.note(module)
         for name, parameter in module._parameters.items():
-            yield name, parameter, "parameter"
+            yield name, _own_shard(parameter), "parameter"
         for name, buffer in module._buffers.items():
             unsaved = name in module._non_persistent_buffers_set
-            yield name, buffer, "constant" if unsaved else "buffer"
+            yield name, _own_shard(buffer), "constant" if unsaved else "buffer"
         for name, value in vars(module).items():
             yield name, value, "constant"
 
@@ -118,6 +138,13 @@ class TorchRuntime(Runtime):
 
     def is_frozen(self, module: Any) -> bool:
         return isinstance(module, torch.jit.ScriptModule) and not module._c.hasattr("training")
+
+    def is_offloaded(self, tensor: Any) -> bool:
+        return offloading.source_of(tensor) is not None
+
+    def forward_attribute(self, module: Any) -> str:
+        """accelerate's hooks wrap `forward`, and must go on moving inputs and loading weights."""
+        return "_old_forward" if "_old_forward" in vars(module) else "forward"
 
     def defaults_of_kernel(self, name: str, is_method: bool) -> dict[str, Any]:
         schemas = torch._C._jit_get_schemas_for_operator(f"aten::{name}")
@@ -129,8 +156,10 @@ class TorchRuntime(Runtime):
             each.name: each.default_value if each.has_default_value() else ... for each in given
         }
 
-    def place(self, module: Any) -> AbstractContextManager[None]:
-        return devices.placed(module, self.device)
+    @contextmanager
+    def place(self, module: Any) -> Iterator[None]:
+        with offloading.followed(module), devices.placed(module, self.device):
+            yield
 
     def _mixed_precision(self, module: Any) -> str | None:
         for kind in devices.kinds():
@@ -180,6 +209,18 @@ class TorchRuntime(Runtime):
     def in_float64(self) -> AbstractContextManager[None]:
         return _InFloat64()
 
+    def run_in_float64(self, kernel: Kernel) -> Any:
+        def on_the_host(_name: str, value: Any) -> Any:
+            if isinstance(value, torch.device):
+                return torch.device("cpu")
+            dtype = torch.float64 if value.is_floating_point() else value.dtype
+            return value.cpu().to(dtype, copy=not kernel.is_view)
+
+        kinds = torch.Tensor, torch.device
+        return kernel.run(
+            tree.rebuild(kernel.arguments, lambda v: isinstance(v, kinds), on_the_host)
+        )
+
     def set_mode(self, module: Any, training: bool) -> None:
         module.train(training)
 
@@ -206,11 +247,16 @@ class TorchRuntime(Runtime):
     def switches(self) -> dict[str, str]:
         return switches.described(devices.kinds())
 
-    def shortcuts(self, device: str) -> list[Switch]:
-        return list(switches.shortcuts(device.partition(":")[0]))
+    def _off(self, switch: str) -> Callable[[], AbstractContextManager[None]]:
+        return partial(switches.switched_off, switch)
 
     def devices(self) -> list[str]:
         return devices.present()
+
+
+def _own_shard(tensor: Any) -> Any:
+    """A DTensor stands for this rank's part of it, since reading the whole takes every rank."""
+    return getattr(tensor, "_local_tensor", tensor)
 
 
 class _Kernels(TorchDispatchMode):
@@ -226,7 +272,7 @@ class _Kernels(TorchDispatchMode):
         self, func: Any, _types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         keywords = kwargs or {}
-        if torch.is_inference_mode_enabled():
+        if torch.is_inference_mode_enabled() or func._schema.name in ALWAYS_EXPANDED:
             # Without autograd, nothing takes a composite operation such as `to` apart for us.
             with self:
                 if (result := func.decompose(*args, **keywords)) is not NotImplemented:
@@ -267,7 +313,7 @@ class _InFloat64(TorchFunctionMode):
             return self._upcast(args[0])
         new_args, new_kwargs = self._upcast((args, kwargs or {}))
         if name == "to":
-            new_args = tuple("cpu" if isinstance(each, str) else each for each in new_args)
+            new_args = tuple("cpu" if _names_a_device(each) else each for each in new_args)
         if new_kwargs.get("device") is not None:
             new_kwargs = new_kwargs | {"device": "cpu"}
         if name in self.IN_PLACE or (name.endswith("_") and not name.endswith("__")):
@@ -281,7 +327,13 @@ class _InFloat64(TorchFunctionMode):
                 return torch.float64 if value.is_floating_point else value
             if isinstance(value, torch.device):
                 return torch.device("cpu")
+            if value.is_meta:
+                return value
             return value.cpu().double() if value.is_floating_point() else value.cpu()
 
         kinds = torch.Tensor, torch.dtype, torch.device
         return tree.rebuild(values, lambda value: isinstance(value, kinds), upcast)
+
+
+def _names_a_device(argument: Any) -> bool:
+    return type(argument) in (str, int) and argument != "meta"

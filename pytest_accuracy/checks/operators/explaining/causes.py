@@ -6,6 +6,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from pytest_accuracy.catalogue import devices
+from pytest_accuracy.checks.operators.comparing import switches
 from pytest_accuracy.checks.operators.comparing.judging import Mismatch
 from pytest_accuracy.checks.operators.comparing.pair import CaseResult
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation
@@ -15,7 +17,8 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import proven
-from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages import joined, say, sentences
+from pytest_accuracy.numerics.thresholds import LARGEST_TF32_GAP
 from pytest_accuracy.results.causes import Domain, Experiment, TriageStep, Values
 from pytest_accuracy.results.text import count, figure
 
@@ -54,9 +57,12 @@ def accept_line(name: str, faults: Sequence[Deviation]) -> str:
     labels = [f"{name}/{fault.dtype}/{fault.label}".split("/") for fault in faults]
     fields = [set(column) for column in zip(*labels, strict=False)]
     pattern = "/".join(field.pop() if len(field) == 1 else "*" for field in fields)
-    size = max(fault.size for fault in faults)
+    return f"accept={{{pattern!r}: {_rounded_up(max(fault.size for fault in faults))}}}"
+
+
+def _rounded_up(size: float) -> str:
     unit = 10.0 ** math.floor(math.log10(size or 1e-300))
-    return f"accept={{{pattern!r}: {min(math.ceil(size * 1.2 / unit) * unit, 1):.2g}}}"
+    return f"{min(math.ceil(size * 1.2 / unit) * unit, 1):.2g}"
 
 
 @dataclass(eq=False, kw_only=True)
@@ -82,7 +88,9 @@ def finding_of(
     """`objection` names a case that was right and is wrong with the remedy, if there is one."""
     shown, fix = explanation.shown, explanation.fix
     domain: Domain = "framework" if is_frameworks else "model"
-    if fix and fix.remedy.step == "arguments":
+    if fix and fix.remedy.target.without:
+        domain = "config"
+    elif fix and fix.remedy.step == "arguments":
         domain = "api_parameters"
     elif shown.kind == "dtype" or (domain == "model" and fix and fix.remedy.target.compute_in):
         domain = "dtype"
@@ -109,6 +117,8 @@ def finding_of(
         ],
         repro=lambda: script,
     )
+    if domain in ("config", "framework"):
+        _add_what_the_device_does(hypothesis, explanation)
     failed = [
         Experiment(
             change=each.remedy.advice, before=gap.error, after=each.after.error, limit=gap.limit
@@ -122,6 +132,27 @@ def finding_of(
     if fix and (objection or domain == "model"):
         finding = only_located(finding, objection)
     return replace(finding, earlier=failed)
+
+
+def _add_what_the_device_does(hypothesis: Hypothesis, explanation: Explanation) -> None:
+    """A switch is named if it was proven, or if it may be the cause and cannot be turned off."""
+    target, shown, fix = explanation.pair.target, explanation.shown, explanation.fix
+    on = fix.remedy.target.without if fix else ()
+    if not fix and shown.size <= LARGEST_TF32_GAP:
+        on = [each for each in switches.affecting(target, shown) if not each.off]
+        statements = joined("common.and", (each.source for each in on))
+        hypothesis.hint = statements and say("devices.set_switches", statements=statements)
+    allowed = _rounded_up(max(each.size for each in explanation.faults.values()))
+    for switch in on[:1]:
+        name, word = switch.name, switch.word
+        is_on = say("devices.switch_is_on", switch=word.upper(), name=name, value=switch.value)
+        hypothesis.summary = sentences(is_on, hypothesis.summary)
+        hint = hypothesis.hint or say("devices.use_newer_card")
+        hypothesis.hint = sentences(hint, say("devices.or_accept", name=word, allowed=allowed))
+        hypothesis.accept = {each.word: float(allowed) for each in on}
+    if (platform := target.runtime.platform()).is_card and shown.kind == "values":
+        known = devices.known_of(platform, target.kernels(shown.worst()[0].case))
+        hypothesis.hint = sentences(hypothesis.hint, *known)
 
 
 def _values(mismatch: Mismatch) -> list[Values]:

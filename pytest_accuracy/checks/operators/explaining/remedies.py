@@ -9,16 +9,17 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
-from pytest_accuracy.catalogue import forms, layers
+from pytest_accuracy.catalogue import devices, forms, layers
 from pytest_accuracy.catalogue.operators import (
     OperatorEntry,
     entries_calling,
     mint_function,
     shipped,
 )
+from pytest_accuracy.checks.operators.comparing import switches
 from pytest_accuracy.checks.operators.comparing.surveying import Deviation
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.runtimes.operators import expressions, weights
@@ -53,6 +54,14 @@ class Remedy(Change):
         return self.advice
 
 
+def switched_off(target: Implementation, fault: Deviation) -> Iterator[Remedy]:
+    if on := [each for each in switches.affecting(target, fault) if each.off]:
+        statements = joined("common.and", dict.fromkeys(each.source for each in on))
+        advice = say("devices.set_switches", statements=statements)
+        values = [Values(name=each.word, baseline="off", target=each.value) for each in on]
+        yield Remedy("arguments", advice, replace(target, without=on), values)
+
+
 def general(target: Implementation, fault: Deviation) -> Iterator[Remedy]:
     """The remedies that need no knowledge of the operator."""
     result, mismatch = fault.worst()
@@ -63,9 +72,9 @@ def general(target: Implementation, fault: Deviation) -> Iterator[Remedy]:
         return
     if any(operand.layout for operand in result.case.operands.values()):
         yield Remedy("rewrite", say("operators.make_contiguous"), replace(target, contiguous=True))
-    if fault.kind in ("values", "nan_inf", "varies") and (
-        higher := HIGHER_PRECISION.get(fault.dtype)
-    ):
+    higher = HIGHER_PRECISION.get(fault.dtype)
+    can_widen = higher and not devices.lacks(target.runtime.platform(), higher)
+    if higher and can_widen and fault.kind in ("values", "nan_inf", "varies"):
         precise = replace(target, compute_in=higher, output_casts={higher: fault.dtype})
         yield Remedy("rewrite", say("operators.compute_in", dtype=higher), precise)
     has_lost_nan = fault.kind == "nan_inf" and mismatch.baseline == "nan" and is_float(fault.dtype)

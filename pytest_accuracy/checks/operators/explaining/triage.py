@@ -117,7 +117,11 @@ class Triage:
                 assert aligned is not None
                 found[aligned.advice].faults[fault] = fault
                 continue
-            candidates = [*others, *remedies.general(pair.target, left)]
+            candidates = [
+                *remedies.switched_off(pair.target, left),
+                *others,
+                *remedies.general(pair.target, left),
+            ]
             explanation = Explanation(pair, left, tried + self._until_closed(candidates, left))
             key = fix.remedy.advice if (fix := explanation.fix) else self._group_key(left, found)
             found.setdefault(key, explanation).faults[fault] = left

@@ -7,14 +7,14 @@ from functools import partial
 from typing import Any
 
 import mindspore as ms
-from mindspore.graph.api import _pynative_executor
 
 from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes import borrowing
-from pytest_accuracy.runtimes.mindspore import kernels, missing
+from pytest_accuracy.runtimes.mindspore import kernels, missing, private
 from pytest_accuracy.runtimes.mindspore.borrowing import stand_ins
 from pytest_accuracy.runtimes.mindspore.borrowing.operators import Function, Operator
 
+_pynative_executor = private.require("_pynative_executor")
 NOT_UNDER_GRAD_ON_CPU = (
     "ops.einsum", "ops.InstanceNorm", "mint.nn.functional.softplus", "mint.cummax",
 )  # fmt: skip

@@ -14,8 +14,9 @@ from typing import Any
 import mindspore as ms
 import torch
 from mindspore import mint, ops
-from mindspore.ops.auto_generate import gen_ops_prim
 from torch.nn import functional
+
+from pytest_accuracy.runtimes.mindspore import private
 
 Function = Callable[..., Any]
 MINT = (
@@ -109,7 +110,8 @@ def primitive(kind: type, own: Function) -> Operator:
 
 @cache
 def primitive_calls() -> dict[type, Function]:
-    kinds = (each for each in vars(gen_ops_prim).values() if isinstance(each, type))
+    generated = private.require("gen_ops_prim")
+    kinds = (each for each in vars(generated).values() if isinstance(each, type))
     primitives = [ops.Primitive, *(each for each in kinds if issubclass(each, ops.Primitive))]
     return {each: vars(each)["__call__"] for each in primitives if "__call__" in vars(each)}
 

@@ -12,12 +12,11 @@ from typing import Any
 import mindspore as ms
 import numpy as np
 import torch
-from mindspore.common._grad_function import _Function
-from mindspore.common.generator import default_generator
-from mindspore.graph.api import _pynative_executor
 
+from pytest_accuracy.runtimes.mindspore import private
 from pytest_accuracy.runtimes.mindspore.borrowing.operators import Operator
 
+_Function: Any = private.require("_Function")
 RANDOM = re.compile(r"(?i)rand|normal_?$|uniform|bernoulli|dropout|multinomial|exponential|gumbel")
 IN_16_BITS = (ms.float16, ms.bfloat16)
 
@@ -95,7 +94,7 @@ def in_torch(operator: Operator, /, *args: Any, **kwargs: Any) -> Any:
 
 
 def is_differentiating() -> bool:
-    return bool(_pynative_executor.requires_grad())
+    return bool(private.require("_pynative_executor").requires_grad())
 
 
 def _is_statistic(tensor: Any) -> bool:
@@ -131,7 +130,7 @@ def _call(operator: Operator, given: dict[int, Any], args: Any, kwargs: dict[str
 @contextmanager
 def _seeded(generator: Any) -> Iterator[None]:
     """From MindSpore's generator, so that its seed decides the draw. torch's stays as it is."""
-    generator = generator or default_generator
+    generator = generator or private.require("default_generator")
     generator._step(ms.Tensor(1))
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(zlib.crc32(generator.get_state().asnumpy().tobytes()))
