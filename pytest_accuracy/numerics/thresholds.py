@@ -101,6 +101,9 @@ STORED_WEIGHT_ROUNDINGS = 3
 """An update is seen only as the difference of two rounded weights."""
 KINKS = 2
 """How many times the effect of a ReLU or a maximum that flips is allowed in a gradient."""
+ACCEPTED_GAP_BLUR = 4
+"""A gap that is accepted in the forward pass flips ReLUs too. To see what that does, the weights
+move by up to so many times its size."""
 LARGEST_NOISE_SHARE = 1e-4
 """Of the whole gradient. A floor that such a flip has swollen must not be multiplied."""
 CLIPPING_EPS = 1e-6

@@ -107,7 +107,7 @@ class RecordedTraining(TrainingRunner):
     def steps(self, store: Store | None = None) -> Generator[Step]:
         yield from (replace(step) for step in self._steps)
 
-    def floors(self, step: Step, precision: str) -> Mapping[str, Floor]:
+    def floors(self, step: Step, precision: str, blur: float = 0.0) -> Mapping[str, Floor]:
         content = self.recording.content
         coarser = max(rounding(precision) / rounding(content.precision), 1.0)
         if coarser > 1:

@@ -77,7 +77,7 @@ class TrainingRunner(Runner):
     def follow_as_buffers(self, paths: Iterable[str]) -> None:
         """Plain tensors that stand for the other side's parameters."""
 
-    def floors(self, step: Step, precision: str) -> Mapping[str, Floor]:
+    def floors(self, step: Step, precision: str, blur: float = 0.0) -> Mapping[str, Floor]:
         """For the gradients that reach the optimizer, if the sides compute in that dtype."""
         raise NotImplementedError
 

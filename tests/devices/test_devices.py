@@ -17,6 +17,9 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.torch import switches
 from pytest_accuracy.settings import Settings
+from tests.devices import outcomes
+from tests.devices.ascend import as_if_on_ascend
+from tests.devices.outcomes import only_cause
 
 X = np.random.default_rng(0).standard_normal((4, 64), np.float32)
 
@@ -35,47 +38,93 @@ def test_an_absent_device_is_an_error_with_its_reason(runtime, reason):
         compare(Context(Settings(baseline=model, target_runtime=runtime)), X)
 
 
+def cuda(monkeypatch, capability):
+    """Only what torch tells of a card. Its switches exist on every build."""
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    monkeypatch.setattr(torch.cuda, "is_initialized", lambda: True)
+    monkeypatch.setattr(torch.cuda, "get_device_name", lambda: "A card")
+    monkeypatch.setattr(torch.cuda, "get_device_capability", lambda: capability)
+    return registry.named("torch")
+
+
 @pytest.mark.parametrize(
-    ("tolerance", "verdict"), [("auto", "fail"), (Tolerance(floors=30), "pass")]
+    ("capability", "override", "is_on"),
+    [((8, 0), "1", True), ((12, 0), "1", True), ((7, 5), "1", False), ((9, 0), "0", False)],
 )
-def test_torch_npu_against_ascend_must_be_exact_unless_told_otherwise(tolerance, verdict):
-    settings = Settings(
-        baseline=lambda: nn.Sequential(nn.Linear(64, 64), nn.Tanh()).eval(),
-        target=lambda: ms.nn.SequentialCell(ms.nn.Dense(64, 64), ms.nn.Tanh()),
-        weights="copy",
-        tolerance=tolerance,
-    )
-    with Context(settings).sides((X,), {}) as sides:
-        assert compare_sides(sides).verdict == "pass"
-        for side, device in ((sides.baseline, "npu:0"), (sides.target, "Ascend:0")):
-            for weight in side.structure.weights:
-                weight.device = device
-        result = compare_sides(sides)
-    assert result.verdict == verdict
-    assert all(cause.domain != "framework" for cause in result.root_causes)
-    assert any("'exact'" in note for note in result.notes) == (verdict == "fail")
+def test_tf32_counts_only_where_it_has_an_effect(monkeypatch, capability, override, is_on):
+    monkeypatch.setenv("NVIDIA_TF32_OVERRIDE", override)
+    names = [each.name for each in cuda(monkeypatch, capability).shortcuts("cuda:0")]
+    assert names == ["torch.backends.cudnn.allow_tf32"] * is_on
 
 
-def test_tf32_is_switched_off_and_put_back():
-    before = torch.backends.cudnn.allow_tf32
-    (switch,) = [each for each in switches.shortcuts("cuda") if "cudnn" in each.name]
-    assert switch.is_on == before
-    with switch.off():
-        assert not torch.backends.cudnn.allow_tf32
-    assert torch.backends.cudnn.allow_tf32 == before
+@pytest.mark.parametrize("precision", ["high", "medium"])
+def test_each_switch_is_turned_off_and_put_back(monkeypatch, precision):
+    runtime = cuda(monkeypatch, (9, 0))
+
+    def state():
+        return torch.get_float32_matmul_precision(), runtime.switches()
+
+    torch.set_float32_matmul_precision(precision)
+    try:
+        before = state()
+        assert len(runtime.shortcuts("cuda:0")) == 2
+        for device in ("cuda:0", "cpu"):
+            for switch in runtime.shortcuts(device):
+                with switch.off():
+                    assert switch.name not in [each.name for each in runtime.shortcuts(device)]
+                    torch.get_float32_matmul_precision()  # It raises in a mixed state.
+                assert state() == before
+    finally:
+        torch.set_float32_matmul_precision("highest")
 
 
-def test_the_settings_of_mindspore_on_ascend_are_recorded(monkeypatch):
-    chosen = SimpleNamespace(matmul_allow_hf32=lambda: "", conv_allow_hf32=lambda: "")
-    home = ms.device_context.ascend.op_precision
-    settings = SimpleNamespace(get_instance=lambda: chosen)
-    monkeypatch.setattr(home, "AscendOpPrecisionConf", settings, raising=False)
-    monkeypatch.setattr(ms, "get_current_device", lambda: ("Ascend", 2))
+@pytest.mark.filterwarnings("ignore:.*deterministic")
+def test_an_operation_that_is_never_deterministic_does_not_end_that_experiment():
+    with registry.named("torch").deterministically():
+        assert torch.zeros(2).put_(torch.tensor([1]), torch.ones(1)).tolist() == [0, 1]
+    assert not torch.are_deterministic_algorithms_enabled()
+
+
+@pytest.mark.parametrize(
+    ("soc", "mode", "words"),
+    [
+        ("ascend910b", "", ["hf32"]),
+        ("ascend910b", "force_fp16", ["hf32", "fp16", "fp16"]),
+        ("ascend910", "", ["fp16", "fp16"]),
+    ],
+)
+def test_the_settings_of_mindspore_on_ascend_are_recorded(monkeypatch, soc, mode, words):
+    as_if_on_ascend(monkeypatch, soc, mode)
     monkeypatch.setenv("MS_ASCEND_CHECK_OVERFLOW_MODE", "SATURATION_MODE")
-    found = registry.named("mindspore").environment()
+    runtime = registry.named("mindspore")
+    found = runtime.environment()
     assert (found.devices, found.switches["overflow"]) == (["Ascend:2"], "saturation")
-    on = [name for name, value in found.switches.items() if value == "True"]
-    assert on == [f"{home.__name__}.conv_allow_hf32"]
+    assert [each.word for each in runtime.shortcuts("Ascend:2")] == words
+    assert not any(each.off for each in runtime.shortcuts("Ascend:2"))
+
+
+def test_a_kernel_of_mindspore_on_ascend_is_proven_in_numpy(monkeypatch):
+    as_if_on_ascend(monkeypatch)
+    cause = only_cause(outcomes.compare(10 * X, baseline=nn.Tanh, target=ms.nn.Tanh))
+    assert (cause.kind, cause.status, cause.operator) == ("device_kernel", "validated", "tanh")
+    # MindSpore's GELU is the tanh form by default, and that is the port's doing.
+    cause = only_cause(outcomes.compare(X, baseline=nn.GELU, target=ms.nn.GELU))
+    assert cause.domain == "api_parameters"
+
+
+def test_hf32_that_mindspore_cannot_switch_off_is_suspected_and_can_be_accepted(monkeypatch):
+    as_if_on_ascend(monkeypatch)
+    exact = ms.nn.Conv2d.construct
+    monkeypatch.setattr(ms.nn.Conv2d, "construct", lambda self, x: exact(self, x) * 1.0002)
+    sides = {
+        "baseline": lambda: nn.Conv2d(4, 4, 1, bias=False).eval(),
+        "target": partial(ms.nn.Conv2d, 4, 4, 1),
+        "weights": "copy",
+    }
+    cause = only_cause(outcomes.compare(X.reshape(1, 4, 8, 8), **sides))
+    assert (cause.status, cause.operator) == ("suspected", "hf32")
+    assert "conv_allow_hf32(False)" in cause.fix.hint
+    assert outcomes.compare(X.reshape(1, 4, 8, 8), accept=cause.accept, **sides).verdict == "pass"
 
 
 def test_mindspore_qualifies_on_the_cpu(capsys):

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -15,7 +16,7 @@ STAND_IN = Path(__file__).with_name("stand_in")
 @pytest.fixture(scope="module")
 def run(tmp_path_factory):
     out = tmp_path_factory.mktemp("out")
-    command = [sys.executable, "-m", "pytest", str(STAND_IN / "on_npu.py"), "-rA"]
+    command = [sys.executable, "-m", "pytest", *map(str, sorted(STAND_IN.glob("on_*.py"))), "-rA"]
     options = ["--accuracy-target=torch_npu", f"--accuracy-out={out}", "-pno:cacheprovider"]
     done = subprocess.run(
         [*command, *options, f"--confcutdir={STAND_IN}"],
@@ -82,8 +83,18 @@ def test_work_on_the_host_fails_though_the_numbers_agree(run, name, status):
     assert ".cpu()" in excerpt["lines"][excerpt["line"] - excerpt["first_line"]]
 
 
-@pytest.mark.parametrize(
-    "name", ["qualify", "hf32_in_the_baseline", "a_faint_fault_with_hf32_on_both_sides"]
-)
+SELF_CHECKING = [
+    *(f"on_npu.py::test_{name}" for name in ("qualify", "hf32_in_the_baseline")),
+    "on_npu.py::test_a_faint_fault_with_hf32_on_both_sides",
+    *(
+        f"{path.name}::{name}"
+        for path in sorted(set(STAND_IN.glob("on_*.py")) - {STAND_IN / "on_npu.py"})
+        for name in re.findall(r"^def (test_\w+)", path.read_text(), re.M)
+    ),
+]
+
+
+@pytest.mark.parametrize("name", SELF_CHECKING)
 def test_what_the_run_asserts_for_itself(run, name):
-    assert f"PASSED tests/devices/stand_in/on_npu.py::test_{name}" in run[0]
+    outcomes = re.findall(rf"^(\w+) tests/devices/stand_in/{name}\b", run[0], re.M)
+    assert set(outcomes) == {"PASSED"}

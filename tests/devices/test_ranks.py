@@ -63,6 +63,26 @@ class Gathered(nn.Module):
 def test_gathered(accuracy):
     wrap = lambda shift: lambda: nn.parallel.DistributedDataParallel(Gathered(shift)).eval()
     accuracy.using(baseline=wrap(0.0), target=wrap(0.5 * dist.get_rank())).compare(X)
+
+
+class Parallel(nn.Module):
+    def __init__(self, scale):
+        super().__init__()
+        torch.manual_seed(0)
+        self.up, self.down, self.scale = nn.Linear(8, 16), nn.Linear(16, 8), scale
+
+    def forward(self, x):
+        return self.down(self.up(x).relu() * self.scale)
+
+
+def test_dtensor(accuracy):
+    from torch.distributed.device_mesh import init_device_mesh
+    from torch.distributed.tensor import parallel
+
+    mesh = init_device_mesh("cpu", (2,))
+    plan = {"up": parallel.ColwiseParallel(), "down": parallel.RowwiseParallel()}
+    split = lambda scale: lambda: parallel.parallelize_module(Parallel(scale), mesh, plan).eval()
+    accuracy.using(baseline=split(0.5), target=split(0.25 if dist.get_rank() else 0.5)).compare(X)
 """
 
 
@@ -86,9 +106,11 @@ def test_two_ranks_of_torchrun_give_one_report_that_names_the_first(tmp_path):
     assert failed["first_divergence"]["rank"] == 1
     # The gather hands rank 1's fault to rank 0, and neither waits for the other's diagnosis.
     assert [tests.pop(f"test_gathered (rank {n})")["verdict"] for n in "01"] == ["fail"] * 2
+    sharded = [tests.pop(f"test_dtensor (rank {n})") for n in "01"]
+    assert sharded[1]["root_causes"][0]["status"] == "validated"
     assert [test["verdict"] for test in tests.values()] == ["pass"] * 5
     named = "Rank 1 diverges first in test_sharded.py::test_eps, at norm."
-    assert [each[:21] for each in report["run"]["problems"]] == ["Rank 1 diverges first"] * 2
+    assert [each[:21] for each in report["run"]["problems"]] == ["Rank 1 diverges first"] * 3
     assert named in done.stdout
     assert named in (tmp_path / "out/report.html").read_text()
     assert (tmp_path / "out/rank-0/report.json").is_file()

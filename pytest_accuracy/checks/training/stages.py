@@ -20,6 +20,7 @@ from pytest_accuracy.numerics.difference import difference
 from pytest_accuracy.numerics.dtypes import Array, is_float, least_precise, rounding, widen
 from pytest_accuracy.numerics.norms import norm
 from pytest_accuracy.numerics.thresholds import (
+    ACCEPTED_GAP_BLUR,
     CLIPPING_EPS,
     FLOORS,
     FLOORS_IN_16_BITS,
@@ -249,7 +250,8 @@ class Judge:
         gaps = [gap(path, (floors or self._noise).get(path, Floor(0, 0))) for path in paths]
         if floors is None and any(each.is_fault for each in gaps):
             sides = self._sides
-            floors = sides.matches.floors(sides.baseline.floors(original, sides.precision))
+            blur = ACCEPTED_GAP_BLUR * sides.accepted_error
+            floors = sides.matches.floors(sides.baseline.floors(original, sides.precision, blur))
             self._noise = {path: Floor(floor.noise, 0) for path, floor in floors.items()}
             if self._floors is not None:
                 self._floors[original.number] = floors

@@ -145,6 +145,7 @@ def second_differences(
     memory_mb: float,
     keep: Callable[[str, Array], Any],
     is_thorough: bool = False,
+    blur: float = 0.0,
 ) -> tuple[list[dict[str, Any]], float]:
     """Perturbs the weights one way and the other, and takes the second difference of the gradients.
 
@@ -155,7 +156,7 @@ def second_differences(
     passes = [each for each in step.passes if each.cotangents]
     is_coarse = rounding(precision) > rounding("float32")
     roundings = PERTURBATION_16_BIT_ROUNDINGS if is_coarse else PERTURBATION_ROUNDINGS
-    size = rounding(precision) * roundings
+    size = max(rounding(precision) * roundings, blur)
     saved = saved_weights(model)
     is_more_precise = rounding(model.structure.main_dtype() or precision) < rounding(precision)
     lowered = precision if is_coarse and is_more_precise else None
@@ -195,8 +196,8 @@ def second_differences(
     return found, arrived / replayed_norm if replayed_norm else 0.0
 
 
-def measure_floors(model: Model, step: Step, precision: str, memory_mb: float) -> dict[str, Floor]:
-    distances, scale = second_differences(model, step, precision, memory_mb, lambda _, d: norm(d))
+def measure_floors(model: Model, step: Step, precision: str, blur: float, memory_mb: float) -> dict[str, Floor]:
+    distances, scale = second_differences(model, step, precision, memory_mb, lambda _, d: norm(d), blur=blur)
     found = {path: [scale * each[path] for each in distances] for path in distances[0]}
     return {p: Floor(min(each), max(each)) for p, each in found.items() if np.isfinite(each).all()}
 

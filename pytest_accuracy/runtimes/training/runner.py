@@ -55,8 +55,8 @@ class LiveTraining(Live, TrainingRunner):
         self.model.followed.update(paths)
         self._trained |= trained_tensors(self.model).keys() & self.model.followed
 
-    def floors(self, step: Step, precision: str) -> Mapping[str, Floor]:
-        return self._replayed(replay.measure_floors, step, precision)
+    def floors(self, step: Step, precision: str, blur: float = 0.0) -> Mapping[str, Floor]:
+        return self._replayed(replay.measure_floors, step, precision, blur)
 
     def gradient_noise(self, step: Step, paths: Iterable[str]) -> Mapping[str, Array]:
         return self._replayed(replay.measure_noise, step, set(paths))

@@ -24,7 +24,7 @@ card = SimpleNamespace(soc_version=ASCEND_910B, options={})
 COPIES = (aten._to_copy.default, aten.copy_.default)
 MATMULS = (aten.mm.default, aten.addmm.default, aten.bmm.default, aten.matmul.default)
 CONVOLUTIONS = (aten.convolution.default, aten.convolution_overrideable.default)
-WHOLE = (aten.to.dtype, aten.matmul.default, aten.scaled_dot_product_attention.default)
+WHOLE = (aten.to.dtype, aten.matmul.default, aten.lstm.input, aten.scaled_dot_product_attention.default)
 
 
 class CubeMathType(IntEnum):
@@ -204,6 +204,12 @@ def _factory(function):
     return make
 
 
+def _copy_from(source, target, *_):
+    """For `torch.tensor`, under which no subclass is asked."""
+    target.host.copy_(getattr(source, "host", source))
+    return target
+
+
 def _whole(func):
     """torch takes it apart for other devices. Here that is left to where a gradient needs it."""
 
@@ -221,6 +227,6 @@ _kernels.impl("empty.memory_format", _factory(torch.empty), "PrivateUse1")
 _kernels.impl("empty_strided", _factory(torch.empty_strided), "PrivateUse1")
 for _name in ("arange", "arange.start", "arange.start_step"):
     _kernels.impl(_name, _factory(torch.arange), "PrivateUse1")
-_kernels.impl("_copy_from", lambda source, target, *_: target.copy_(source), "PrivateUse1")
+_kernels.impl("_copy_from", _copy_from, "PrivateUse1")
 for _func in WHOLE:
     _kernels.impl(_func, _whole(_func), "AutogradPrivateUse1")
