@@ -15,8 +15,8 @@ ROOT = Path(__file__).parents[1]
 sys.path[:0] = [str(ROOT), str(ROOT / "tests/devices/stand_in")]
 
 from pytest_accuracy import Accuracy, AccuracyError, Pair  # noqa: E402
-from pytest_accuracy.results.causes import largest_entries  # noqa: E402
 from pytest_accuracy.checks.context import Context  # noqa: E402
+from pytest_accuracy.results.causes import largest_entries  # noqa: E402
 from pytest_accuracy.settings import Settings  # noqa: E402
 
 
@@ -70,8 +70,12 @@ def main(names):
         causes = [each for each in first.root_causes if each.status != "refuted"]
         if accept := largest_entries(each.accept for each in causes):
             last = result_of(check, settings | {"accept": accept})
-        found = ", ".join(sorted({f"{each.status} {each.operator or each.kind}" for each in causes}))
-        print(f"{name:28} {first.verdict:6} {found:36} then {last.verdict} {accept or ''}", flush=True)
+        found = ", ".join(
+            sorted({f"{each.status} {each.operator or each.kind}" for each in causes})
+        )
+        print(
+            f"{name:28} {first.verdict:6} {found:36} then {last.verdict} {accept or ''}", flush=True
+        )
         if last.verdict != "pass":
             print("   ", last.headline, *(each.summary for each in last.root_causes), sep="\n    ")
         passed, total = passed + (last.verdict == "pass"), total + 1

@@ -56,6 +56,10 @@ class Compiler:
     """Gives a function that runs this module alone, compiled."""
 
 
+eager_runs: list[Callable[[Compiler, FrameType], None]] = []
+"""For each run inside `Runtime.eagerly`, whom to tell that compiled code was bypassed."""
+
+
 class Exchanges:
     """What one model's collectives sent and received. The first run makes them with the other
     ranks, and later runs replay the recorded results. It is false if there were none."""
@@ -72,6 +76,11 @@ class Exchanges:
     def around_a_run(self) -> AbstractContextManager[None]:
         return nullcontext()
 
+    @classmethod
+    def refusing(cls) -> AbstractContextManager[None]:
+        """Around code that only this rank runs. A collective in it raises instead of waiting."""
+        return nullcontext()
+
 
 class Runtime(ABC):
     """One framework on one device. Without a device, models run where they are."""
@@ -83,6 +92,8 @@ class Runtime(ABC):
     exchanges_class: ClassVar[type[Exchanges]] = Exchanges
     script_words: ClassVar[ScriptWords | None] = None
     """Without them, a cause comes with no repro script."""
+    checks_indices: ClassVar[bool] = False
+    """Whether an index that is out of range raises an error on every device."""
 
     def __init__(self, device: str | None = None) -> None:
         self.device = device
@@ -167,6 +178,10 @@ class Runtime(ABC):
         """The attribute to set, to replace what the module computes."""
         return self.forward_method
 
+    def stored_as(self, module: Any, name: str) -> tuple[str, str] | None:
+        """For a weight of an ONNX graph: its initializer, and the first node that reads it."""
+        return None
+
     def layer_arguments(
         self, kind: type, given: dict[str, Any], attributes: dict[str, Any]
     ) -> dict[str, Any]:
@@ -248,6 +263,8 @@ class Runtime(ABC):
             self.on_compiled_code(compiler, frame)
 
         with ExitStack() as stack:
+            eager_runs.append(tell)
+            stack.callback(eager_runs.pop)
             stack.enter_context(self.plainly())
             stack.enter_context(self._bypassing_compilers(tell))
             stack.enter_context(self._collectives.around_a_run())

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from dataclasses import dataclass
 from types import SimpleNamespace
 from typing import Any, Literal
@@ -54,6 +54,12 @@ class Replay(Exchanges):
                 self.intercept(stack)
                 stack.callback(setattr, self, "has_run", True)
             yield
+
+    @classmethod
+    def refusing(cls) -> AbstractContextManager[None]:
+        empty = cls()
+        empty.has_run = True
+        return empty.around_a_run()
 
     def record(self, collective: Collective) -> None:
         self._recorded.append(collective)

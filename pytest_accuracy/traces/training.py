@@ -78,7 +78,10 @@ class TrainingRunner(Runner):
         """Plain tensors that stand for the other side's parameters."""
 
     def floors(self, step: Step, precision: str, blur: float = 0.0) -> Mapping[str, Floor]:
-        """For the gradients that reach the optimizer, if the sides compute in that dtype."""
+        """For the gradients that reach the optimizer, if the sides compute in that dtype.
+
+        `blur` is how far their forward passes may be apart beyond rounding.
+        """
         raise NotImplementedError
 
     def forward(

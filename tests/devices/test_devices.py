@@ -1,7 +1,6 @@
 """What needs no accelerator, not even a stand-in."""
 
 from functools import partial
-from types import SimpleNamespace
 
 import mindspore as ms
 import numpy as np
@@ -9,13 +8,11 @@ import pytest
 import torch
 from torch import nn
 
-from pytest_accuracy import Tolerance, cli
+from pytest_accuracy import cli
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.checks.forward.check import compare
-from pytest_accuracy.checks.forward.judging import compare_sides
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.runtimes import registry
-from pytest_accuracy.runtimes.torch import switches
 from pytest_accuracy.settings import Settings
 from tests.devices import outcomes
 from tests.devices.ascend import as_if_on_ascend

@@ -190,6 +190,7 @@ class LiveComputation:
             elif "(" in text:  # A function may draw random numbers.
                 stack.enter_context(model.seeded(SEED))
             stack.enter_context(runtime.without_gradients())
+            stack.enter_context(runtime.exchanges_class.refusing())
             if any(runtime.is_tensor(v) and "int" in runtime.dtype_of(v) for v in names.values()):
                 stack.enter_context(runtime.intercept_kernels(checked))
             result = eval(text, names)

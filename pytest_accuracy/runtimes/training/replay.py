@@ -196,8 +196,12 @@ def second_differences(
     return found, arrived / replayed_norm if replayed_norm else 0.0
 
 
-def measure_floors(model: Model, step: Step, precision: str, blur: float, memory_mb: float) -> dict[str, Floor]:
-    distances, scale = second_differences(model, step, precision, memory_mb, lambda _, d: norm(d), blur=blur)
+def measure_floors(
+    model: Model, step: Step, precision: str, blur: float, memory_mb: float
+) -> dict[str, Floor]:
+    distances, scale = second_differences(
+        model, step, precision, memory_mb, lambda _, d: norm(d), blur=blur
+    )
     found = {path: [scale * each[path] for each in distances] for path in distances[0]}
     return {p: Floor(min(each), max(each)) for p, each in found.items() if np.isfinite(each).all()}
 

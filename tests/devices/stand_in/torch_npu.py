@@ -24,7 +24,12 @@ card = SimpleNamespace(soc_version=ASCEND_910B, options={})
 COPIES = (aten._to_copy.default, aten.copy_.default)
 MATMULS = (aten.mm.default, aten.addmm.default, aten.bmm.default, aten.matmul.default)
 CONVOLUTIONS = (aten.convolution.default, aten.convolution_overrideable.default)
-WHOLE = (aten.to.dtype, aten.matmul.default, aten.lstm.input, aten.scaled_dot_product_attention.default)
+WHOLE = (
+    aten.to.dtype,
+    aten.matmul.default,
+    aten.lstm.input,
+    aten.scaled_dot_product_attention.default,
+)
 
 
 class CubeMathType(IntEnum):
