@@ -130,7 +130,7 @@ def _fewest(
 
 def _status(fault: Fault, hypothesis: Hypothesis, after: Gap | None, is_solved: bool) -> Status:
     """For a difference that was not needed to close the gap."""
-    if hypothesis.is_certain:
+    if hypothesis.is_certain or (after is None and fault.target.unreplayed):
         return "suspected"
     helps = after is None or after.error < HELPS * fault.gap.error
     return "suspected" if helps and not is_solved else "refuted"

@@ -196,6 +196,8 @@ class Runner:
     device: str | None = None
     seconds: float = 0.0
     """How long its first run took."""
+    unreplayed: Collection[str] = ()
+    """The collectives at which an experiment had to end, since only the other ranks know more."""
 
     def __init__(self, side: Side, structure: Structure) -> None:
         self.side, self.structure = side, structure
@@ -284,8 +286,6 @@ class ForwardRunner(Runner):
 
     is_compiled = False
     has_collectives = False
-    unreplayed: Collection[str] = ()
-    """The collectives at which an experiment had to end, since only the other ranks know more."""
 
     @property
     def trace(self) -> Trace:

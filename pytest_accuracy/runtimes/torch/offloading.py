@@ -114,7 +114,9 @@ def _load(place: _Place, *_: Any) -> None:
     if place.registry[place.name].is_meta:
         source = _sources[place.placeholder]
         with _disable_current_modes():
-            place.registry[place.name] = source.read().to(source.device, place.placeholder.dtype)
+            tensor = source.read().to(source.device, place.placeholder.dtype)
+            is_parameter = isinstance(place.placeholder, torch.nn.Parameter)
+            place.registry[place.name] = torch.nn.Parameter(tensor, False) if is_parameter else tensor
 
 
 class _Weights(Mapping[str, Any]):

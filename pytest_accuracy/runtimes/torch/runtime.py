@@ -273,6 +273,7 @@ class _Kernels(TorchDispatchMode):
     def __init__(self, handler: Callable[[Kernel], Any]) -> None:
         super().__init__()
         self._handler = handler
+        self._is_expanding = False
 
     @classmethod
     def _should_skip_dynamo(cls) -> bool:
@@ -282,11 +283,16 @@ class _Kernels(TorchDispatchMode):
         self, func: Any, _types: Any, args: Any = (), kwargs: dict[str, Any] | None = None
     ) -> Any:
         keywords = kwargs or {}
-        if torch.is_inference_mode_enabled() or func._schema.name in ALWAYS_EXPANDED:
+        is_expanding = self._is_expanding or func._schema.name in ALWAYS_EXPANDED
+        if is_expanding or torch.is_inference_mode_enabled():
             # Without autograd, nothing takes a composite operation such as `to` apart for us.
-            with self:
-                if (result := func.decompose(*args, **keywords)) is not NotImplemented:
-                    return result
+            before, self._is_expanding = self._is_expanding, is_expanding
+            try:
+                with self:
+                    if (result := func.decompose(*args, **keywords)) is not NotImplemented:
+                        return result
+            finally:
+                self._is_expanding = before
         names = [argument.name for argument in func._schema.arguments][: len(args)]
 
         def run(arguments: dict[str, Any]) -> Any:
