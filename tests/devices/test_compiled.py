@@ -7,6 +7,7 @@ import torch
 from torch import nn
 
 from pytest_accuracy import Pair
+from pytest_accuracy.runtimes.mindspore import private
 from tests.devices import models
 from tests.devices.models import IDS, decoder
 from tests.devices.outcomes import compare, line_of, only_cause
@@ -137,7 +138,7 @@ def jitted(scale, **options):
 @pytest.mark.parametrize("capture_mode", ["ast", "bytecode", "trace"])
 def test_layers_under_each_form_of_jit_are_compared(capture_mode, monkeypatch):
     # MindSpore's tracer cannot read the stack of `python -m pytest`, whose first frame has no file.
-    monkeypatch.setattr(ms.graph.jit_trace, "_get_caller_lines", lambda: ([__file__], [1]))
+    monkeypatch.setattr(private.find("jit_trace"), "_get_caller_lines", lambda: ([__file__], [1]))
     target = partial(jitted, Scale, capture_mode=capture_mode)
     result = compare(X, baseline=Net, target=target, weights="copy")
     assert (result.verdict, result.compared) == ("pass", 4), result.problem

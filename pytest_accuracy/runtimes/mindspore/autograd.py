@@ -69,12 +69,12 @@ class MindSporeAutograd(Autograd):
             moved = value + (tensor - ms.ops.stop_gradient(tensor))
             tapped = ms.ops.select(ms.ops.isfinite(tensor), moved, tensor)
         if self.needs_gradient(tapped):
-            tapped.register_hook(hook)
+            tapped.register_hook(_as_function(hook))
         return tapped
 
     @contextmanager
     def hooked(self, parameter: Any, hook: GradientHook) -> Iterator[None]:
-        handle = parameter.register_hook(hook)
+        handle = parameter.register_hook(_as_function(hook))
         try:
             yield
         finally:
@@ -175,6 +175,11 @@ class MindSporeAutograd(Autograd):
         )()
         optimizer(gradients)
         return value
+
+
+def _as_function(hook: GradientHook) -> GradientHook:
+    """MindSpore 2.7 refuses any other callable."""
+    return lambda gradient: hook(gradient)
 
 
 def _method(function: Callable[..., Any], real: Any) -> Callable[..., Any]:

@@ -31,7 +31,7 @@ def _fill_free_memory(byte: int) -> None:
     held: list[Any] = []
     size = LARGEST_BLOCK
     while size >= SMALLEST_BLOCK and len(held) < MOST_BLOCKS:
-        held.append(ms.mint.empty(size, dtype=ms.uint8))
+        held.append(ms.mint.empty(size, dtype=ms.uint8, device="CPU"))
         address = held[-1].data_ptr()
         ctypes.memset(address, byte, size)  # Through `asnumpy` it takes three times as long.
         if address >= held[0].data_ptr():  # No piece of this size is left before the largest.

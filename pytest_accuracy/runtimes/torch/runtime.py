@@ -54,7 +54,10 @@ class TorchRuntime(Runtime):
     def to_array(self, tensor: Any) -> Array:
         if source := offloading.source_of(tensor):
             tensor = source.read().to(tensor.dtype)
-        tensor = _own_shard(tensor).detach()
+        tensor = _own_shard(tensor)
+        if hasattr(tensor, "trigger_wait"):  # The result of a collective that may not have ended.
+            tensor = tensor.trigger_wait()
+        tensor = tensor.detach()
         if tensor.is_nested:
             tensor = tensor.to_padded_tensor(0)
         elif tensor.is_quantized or quantised.is_torchaos(tensor):

@@ -131,7 +131,7 @@ def _call(operator: Operator, given: dict[int, Any], args: Any, kwargs: dict[str
 def _seeded(generator: Any) -> Iterator[None]:
     """From MindSpore's generator, so that its seed decides the draw. torch's stays as it is."""
     generator = generator or private.require("default_generator")
-    generator._step(ms.Tensor(1))
+    generator._step(ms.Tensor(12))  # As its own kernels do. MindSpore 2.7 ignores a step of 1.
     with torch.random.fork_rng(devices=[]):
         torch.default_generator.manual_seed(zlib.crc32(generator.get_state().asnumpy().tobytes()))
         yield
