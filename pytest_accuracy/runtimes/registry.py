@@ -81,11 +81,11 @@ def named(name: str) -> Runtime:
 
 def usable(framework: str) -> type[Runtime] | None:
     """None for a framework that is imported and not supported, which must disturb no other."""
-    return _usable(frameworks()[framework], _version(framework))
+    return _usable(frameworks()[framework], sys.modules.get(framework), _version(framework))
 
 
 @cache
-def _usable(point: EntryPoint, _version: str) -> type[Runtime] | None:
+def _usable(point: EntryPoint, *_imported: object) -> type[Runtime] | None:
     with suppress(CannotCheck):
         return adapter(point.name)
     return None

@@ -42,6 +42,7 @@ def without(monkeypatch):
 
 
 @pytest.mark.parametrize("name", [None, *private.HOMES])
+@pytest.mark.sampled
 def test_compare_needs_no_private_name(name, without):
     without(name)
     cause = only_cause(compare(X, baseline=Net, target=lambda: Net(1e-2), weights="copy"))

@@ -96,5 +96,7 @@ SELF_CHECKING = [
 
 @pytest.mark.parametrize("name", SELF_CHECKING)
 def test_what_the_run_asserts_for_itself(run, name):
+    if "mindspore" in name:
+        pytest.importorskip("mindspore")
     outcomes = re.findall(rf"^(\w+) tests/devices/stand_in/{name}\b", run[0], re.M)
     assert set(outcomes) == {"PASSED"}

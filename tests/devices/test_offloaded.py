@@ -43,6 +43,7 @@ def offloaded(request, tmp_path):
     return offload
 
 
+@pytest.mark.sampled
 def test_a_right_one_passes_on_either_side_and_stays_offloaded(offloaded):
     model = offloaded(build())
     for sides in ({"baseline": build, "target": model}, {"baseline": model, "target": build}):
@@ -57,6 +58,7 @@ def test_a_wrong_argument_is_proven(offloaded):
     assert (cause.kind, cause.status, cause.modules) == ("argument", "validated", ["1.norm"])
 
 
+@pytest.mark.sampled
 def test_other_weights_are_proven_and_lent_for_the_check_only(offloaded):
     model = offloaded(build(seed=1))
     before = model(torch.from_numpy(X))

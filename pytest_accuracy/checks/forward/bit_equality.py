@@ -18,8 +18,8 @@ from pytest_accuracy.traces.structure import Module
 
 def notes(measurement: Measurement) -> Iterator[str]:
     sides = measurement.sides
-    kinds = {side.platform().kind for side in (sides.baseline, sides.target)}
-    if kinds != {"npu", "Ascend"} or not sides.isolates:
+    kinds = [side.platform().kind for side in (sides.baseline, sides.target)]
+    if kinds != ["npu", "Ascend"] or not sides.isolates:
         return
     unequal = [each for each in measurement.having("ok", "fault", "accepted") if each.error]
     if not unequal and not measurement.fails:
@@ -39,8 +39,10 @@ def notes(measurement: Measurement) -> Iterator[str]:
 
 def _advice(target: Runner, module: Module) -> str:
     kind = layers.kind_of(module)
-    if not layers.is_legacy(module) or module.children:
-        return say("devices.already_mint" if module.builtin else "devices.use_mint_functions")
+    if not module.builtin or module.children:
+        return say("devices.use_mint_functions")
+    if not layers.is_legacy(module):
+        return say("devices.already_mint")
     if not target.find(f"mint.nn.{kind}"):
         return say("devices.no_mint_layer", type=module.type)
     has_bias = layers.in_torch_terms(module).get("bias") is True

@@ -9,9 +9,9 @@ on_the_host: "{operation} computed on the host"
 host_error: "On the same inputs, {name} on {device} is {error} from the host's float64 result."
 device_kernel:
   - "On {device}, {framework}'s {operation} gives another result than on the host, for the same
-    inputs and arguments (error {error}). The {side}'s code is right."
+    inputs and arguments: {error} from the host's float64. The {side}'s code is right."
   - "On {device}, {framework}'s {operation} give other results than on the host, for the same inputs
-    and arguments (error up to {error}). The {side}'s code is right."
+    and arguments: up to {error} from the host's float64. The {side}'s code is right."
 
 # causes/fused_attention.py
 attention_in_steps: attention computed step by step
@@ -23,7 +23,7 @@ spell_out_attention: Compute the attention with matmul and softmax; in transform
 # causes/switches.py
 card_has_no_float32: "The {side}'s card computes a float32 {operation} in float16, whatever the
   switches say ({name} is {value}). The {side}'s code is right."
-use_newer_card: Only an Ascend 910B or a later card keeps all the digits.
+use_newer_card: Use an Atlas A2 (Ascend 910B1) or a later card, which keeps all the digits.
 record_without: Record the {side} again, and set {statement} before it runs.
 or_accept: 'Or, to allow the gap, add accept={{"{name}": {allowed}}} to the marker.'
 make_deterministic: Call torch.use_deterministic_algorithms(True, warn_only=True) before the test.

@@ -60,6 +60,7 @@ def switches() -> dict[str, str]:
     }
     if current().startswith("Ascend"):
         saturates = os.environ.get("MS_ASCEND_CHECK_OVERFLOW_MODE") == "SATURATION_MODE"
+        saturates |= "ascend910" in versions().values()  # The first generation always does.
         found["overflow"] = "saturation" if saturates else "inf_nan"
         found |= _precision() | variables(["Ascend"])
     return found
