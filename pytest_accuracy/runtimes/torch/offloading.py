@@ -116,7 +116,9 @@ def _load(place: _Place, *_: Any) -> None:
         with _disable_current_modes():
             tensor = source.read().to(source.device, place.placeholder.dtype)
             is_parameter = isinstance(place.placeholder, torch.nn.Parameter)
-            place.registry[place.name] = torch.nn.Parameter(tensor, False) if is_parameter else tensor
+            place.registry[place.name] = (
+                torch.nn.Parameter(tensor, False) if is_parameter else tensor
+            )
 
 
 class _Weights(Mapping[str, Any]):
