@@ -11,6 +11,7 @@ import torch
 import yaml
 
 from pytest_accuracy import Accuracy, AccuracyError
+from pytest_accuracy.catalogue import devices
 from pytest_accuracy.messages import FOLDER, say, sentences, templates
 
 SOURCES = {path: ast.parse(path.read_bytes()) for path in FOLDER.parent.rglob("*.py")}
@@ -57,6 +58,7 @@ def test_each_noun_that_is_counted_has_its_templates():
 def test_no_template_is_unused():
     named = {text for tree in SOURCES.values() for text in texts_in(tree)}
     named |= {f"counts.{re.sub('[ -]', '_', text)}" for text in named}
+    named |= {each.say for device in devices.entries().values() for each in device.kernels.values()}
     # The kinds in finetuning's own folder are put together from the names of its symptoms.
     kinds = [kind for kind in catalogue("en") if kind.count(".") == 1]
     assert [kind for kind in kinds if kind not in named] == []

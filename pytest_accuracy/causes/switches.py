@@ -153,12 +153,21 @@ def _hypothesis(fault: LayerFault, use: _Use, changes: Sequence[Change]) -> Hypo
     faint = [each.error for each in fault.measurement.faults if each.error <= LARGEST_TF32_GAP]
     faint += [fault.error] * (fault.error <= LARGEST_TF32_GAP)
     allowed = figure(1.5 * max(faint)) if faint and fault.can_experiment else None
-    fields = {"side": side, "operation": operation, "name": switch.name, "value": switch.value}
+    name, value = switch.name, switch.value
     if not switch.source:
-        summary = say("devices.card_has_no_float32", **fields)
+        summary = say(
+            "devices.card_has_no_float32", side=side, operation=operation, name=name, value=value
+        )
         hint = say("devices.use_newer_card")
     else:
-        summary = say("causes.switch_is_on", switch=word.upper(), **fields)
+        summary = say(
+            "causes.switch_is_on",
+            switch=word.upper(),
+            side=side,
+            operation=operation,
+            name=name,
+            value=value,
+        )
         hint = say("causes.set_switch", source=switch.source, side=side)
         if not runner.whole.can(Ability.RERUN):
             hint = say("devices.record_without", statement=switch.source, side=side)
