@@ -155,7 +155,7 @@ class TorchRuntime(Runtime):
         return isinstance(module, torch.jit.ScriptModule) and not module._c.hasattr("training")
 
     def is_offloaded(self, tensor: Any) -> bool:
-        return offloading.source_of(tensor) is not None
+        return self.is_tensor(tensor) and offloading.source_of(tensor) is not None
 
     def forward_attribute(self, module: Any) -> str:
         """accelerate's hooks wrap `forward`, and must go on moving inputs and loading weights."""
