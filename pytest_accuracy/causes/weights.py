@@ -27,6 +27,7 @@ from pytest_accuracy.results.text import figure
 from pytest_accuracy.settings import Tolerance
 from pytest_accuracy.traces.changes import LoadWeights
 from pytest_accuracy.traces.code import Place
+from pytest_accuracy.traces.runner import Ability
 from pytest_accuracy.traces.structure import Structure, Weight
 
 UNRELATED = 0.3  # A correlation below this is chance.
@@ -95,6 +96,8 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
     }
     if converted:
         change = LoadWeights(converted, label=say("causes.so_converted", names=names))
+    conversion = mistake.hint if converted else ""
+    can_convert = mistake.kind not in ("computed", "tied", "untied") and _can_be_converted(fault)
     values = []
     if not isinstance(first.target.value, Summarised):
         found = difference(first.expected(), first.target.value.read())
@@ -114,8 +117,10 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
             words=mistake.words,
         ),
         hint=say("causes.compute_buffer", names=names) if is_computed else mistake.hint,
+        alternative=say("conversion.or_convert") if can_convert else "",
         changes=[change],
         module=module,
+        weights={} if is_computed else dict.fromkeys((link.target for link in links), conversion),
         values=values,
         evidence=[
             say(
@@ -128,6 +133,12 @@ def _hypothesis(fault: Fault, mistakes: dict[Link, Mistake]) -> Hypothesis:
             for link in links
         ],
     )
+
+
+def _can_be_converted(fault: Fault) -> bool:
+    if not (isinstance(fault, LayerFault) and fault.can_experiment):
+        return False
+    return fault.baseline.can(Ability.TENSORS) and fault.target.structure.takes_checkpoints
 
 
 def _places(fault: Fault, link: Link, mistake: Mistake) -> list[Place]:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
+from pytest_accuracy.results.conversion import Conversion
 from pytest_accuracy.results.evaluation import Evaluation
 from pytest_accuracy.results.exploration import Exploration
 from pytest_accuracy.results.fixing import FixStage, Reading
@@ -58,6 +59,11 @@ def _of_exploration(check: Exploration) -> Readings:
 
 
 @readings.register
+def _of_conversion(check: Conversion) -> Readings:
+    yield from readings(check.comparison)
+
+
+@readings.register
 def _of_training(check: Training) -> Readings:
     for stage in check.rungs:
         # Some stages only hold or fail. One of those that holds has no error to show.
@@ -80,7 +86,7 @@ def _of_operators(check: OperatorParity) -> Readings:
 @readings.register
 def _of_scores(check: Scored) -> Readings:
     for score in check.scores:
-        reading = Reading(error=_shortfall(score), within_limit=score.passed)
+        reading = Reading(error=_shortfall(score), within_limit=not score.is_at_fault)
         yield Point("evaluation", score.name), reading
     if isinstance(check, Evaluation):
         yield from readings(check.comparison)

@@ -6,6 +6,7 @@ import json
 import math
 import os
 import re
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -24,6 +25,7 @@ RUNTIMES = "torch, torch:cuda, torch_npu, mindspore or mindspore:Ascend, with an
 # Each is a flag and a configuration key.
 FLAGS = {
     "baseline": ("RUNTIME", f"Where the baseline runs: {RUNTIMES}; or recorded."),
+    "baseline-python": ("PATH", "Another Python interpreter, under which the baseline runs."),
     "target": ("RUNTIME", f"Where the target runs: {RUNTIMES}."),
     "out": ("DIR", "The folder for the reports (default: out, under the rootdir)."),
     "recordings": ("DIR", "The folder of the recordings (default: baselines, under the rootdir)."),
@@ -42,7 +44,7 @@ FLAGS = {
 VALUES = {
     "weights": "Default for the marker's weights: check, copy or random.",
     "dtype": "Default for the marker's dtype.",
-    "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5' or 'floors=100'.",
+    "tolerance": "Default tolerance: auto, exact, 'rtol=1e-3 atol=1e-5', 'floors=100', 'output=0.02'.",
     "padding": "Default for the marker's padding: auto, none, or the name of an input.",
 }
 SWITCHES = {
@@ -129,6 +131,15 @@ def folder_of(config: pytest.Config, name: str, flag: str | None) -> Path:
     return Path(os.path.abspath(base / os.path.expanduser(chosen)))
 
 
+def baseline_python(config: pytest.Config) -> Path | None:
+    """A bare name is looked up on PATH. No link is followed: a venv's python is one."""
+    if (chosen := _chosen(config, "baseline_python")) is None:
+        return None
+    if not os.path.dirname(chosen) and (found := shutil.which(chosen)):
+        return Path(os.path.abspath(found))
+    return folder_of(config, "baseline_python", config.getoption("accuracy_baseline_python"))
+
+
 def shown(path: Path, base: Path) -> str:
     """As someone in the folder `base` would type it."""
     return (path.relative_to(base) if path.is_relative_to(base) else path).as_posix()
@@ -145,6 +156,8 @@ def borrows_kernels(config: pytest.Config) -> bool:
 def runtime_flags(config: pytest.Config) -> list[str]:
     """The flags that promise a comparison."""
     given = {side: config.getoption(f"accuracy_{side}") for side in ("baseline", "target")}
+    if config.getoption("accuracy_baseline_python") and (python := baseline_python(config)):
+        given["baseline-python"] = shown(python, config.rootpath)
     return [f"--accuracy-{side}={runtime}" for side, runtime in given.items() if runtime]
 
 
@@ -264,6 +277,6 @@ def _read_tolerance(text: str) -> Any:
     if "=" not in text:
         return text
     limits = _read_pairs(re.sub(r"\s*=\s*", "=", text).replace(",", " ").split(), float)
-    if unknown := limits.keys() - {"rtol", "atol", "floors"}:
-        raise ValueError(f"{min(unknown)!r} is not rtol, atol or floors.")
+    if unknown := limits.keys() - {"rtol", "atol", "floors", "output"}:
+        raise ValueError(f"{min(unknown)!r} is not rtol, atol, floors or output.")
     return Tolerance(**limits)

@@ -8,7 +8,7 @@ from functools import partial
 from typing import Any
 
 from pytest_accuracy.checks.generation.loop_code import LoopCode
-from pytest_accuracy.checks.generation.prompt_run import PromptRun, first_difference
+from pytest_accuracy.checks.generation.prompt_run import Baseline, PromptRun, first_difference
 from pytest_accuracy.checks.generation.prompts import Vocabulary, describe_difference
 from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
@@ -22,6 +22,8 @@ from pytest_accuracy.results.text import figure
 from pytest_accuracy.runtimes.decoding.decoder import SAMPLING, Decoder
 from pytest_accuracy.runtimes.functions import differing_settings
 from pytest_accuracy.traces.changes import Change
+
+OFF = {"None", "False"}
 
 
 @dataclass(eq=False, kw_only=True)
@@ -38,7 +40,7 @@ class _OtherIds(Fault):
 def other_ids(
     lab: Lab,
     runs: Sequence[PromptRun],
-    decoders: tuple[Decoder, Decoder],
+    decoders: tuple[Baseline, Decoder],
     vocabularies: tuple[Vocabulary, Vocabulary],
     limit: float,
 ) -> list[Finding]:
@@ -51,7 +53,7 @@ def other_ids(
     def error_with(ids: list[int]) -> float:
         return logit_error(expected, target.forced(ids, first)[0])
 
-    values = differing_settings(vocabularies[0].tokenizer, vocabularies[1].tokenizer)
+    values = differing_settings(*(each.recorded or each.tokenizer for each in vocabularies))
     summary = describe_difference(run.prompt, run.target_prompt, vocabularies[0])
     if values:
         names = ", ".join(value.name for value in values[:3])
@@ -78,10 +80,12 @@ def other_ids(
     return prove(fault, [hypothesis])
 
 
-def setting_differences(baseline: Decoder, target: Decoder) -> dict[str, tuple[Any, Any]]:
+def setting_differences(baseline: Baseline, target: Decoder) -> dict[str, tuple[Any, Any]]:
     """A default in one side's generation config counts only if the other side has it too."""
     before, after = baseline.settings(), target.settings()
-    names = (before.keys() & after.keys()) | baseline.given.keys() | target.given.keys()
+    # One version of a library leaves a switch unset where another says False.
+    in_both = (n for n in before.keys() & after.keys() if {repr(before[n]), repr(after[n])} != OFF)
+    names = {*in_both, *baseline.given, *target.given}
     pairs = {name: (before.get(name), after.get(name)) for name in sorted(names)}
     return {name: pair for name, pair in pairs.items() if pair[0] != pair[1]}
 
@@ -118,7 +122,7 @@ def _other_settings(differences: dict[str, tuple[Any, Any]], **fields: Any) -> H
     )
 
 
-def other_sampling(baseline: Decoder, target: Decoder) -> list[Hypothesis]:
+def other_sampling(baseline: Baseline, target: Decoder) -> list[Hypothesis]:
     """Greedy text hides these settings, yet they change what a sampling model says."""
     differences = setting_differences(baseline, target)
     sampling = {name: pair for name, pair in differences.items() if name in SAMPLING}
@@ -154,7 +158,7 @@ def _wrong_tokens(runs: Sequence[PromptRun], decoded: Iterable[list[int]]) -> Ga
     for run, tokens in zip(runs, decoded, strict=True):
         if (step := first_difference(run.tokens, tokens)) is not None:
             wrong += max(len(run.tokens) - step, 1)  # The target may only go on for longer.
-    return Gap("", wrong, 0)
+    return Gap("", wrong, 0, "tokens")
 
 
 def other_tokens(loop: LoopCode, models_agree: bool) -> list[Finding]:

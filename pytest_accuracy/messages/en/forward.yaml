@@ -11,7 +11,7 @@ stored_values_compared: The stored values were compared. No model was run with t
 shapes_differ_for: The shapes differ for {tensors}.
 use_one_configuration: Use one configuration
 target_lacks: The target lacks {tensors}.
-convert_them: Convert them too
+convert_them: Convert them too (accuracy.convert writes a whole checkpoint)
 only_target_has: Only the target has {tensors}.
 find_their_source: Find what makes them
 has_shape: The {side}'s {path} has the shape {shape}.

@@ -35,7 +35,7 @@ def overview(report: Report, t: Labels) -> list[b.Section]:
         blocks.append(b.Section(t("Next actions"), [b.Bullets(attempt.next_steps, numbered=True)]))
     else:
         blocks += map(b.Text, attempt.next_steps)
-    return [b.Section(f"{t('Fix')}: {attempt.summary.replace('`', '')}", blocks)]
+    return [b.Section(f"{t('Fix')}: {attempt.summary}", blocks)]
 
 
 def _status(attempt: FixAttempt, t: Labels) -> b.Badge:
@@ -45,6 +45,7 @@ def _status(attempt: FixAttempt, t: Labels) -> b.Badge:
         "by_hand": b.Badge(t("to be made by hand"), "warn"),
         "refused": b.Badge(t("refused"), "warn"),
         "applied": b.Badge(t("applied"), "good"),
+        "written": b.Badge(t("corrected checkpoint written"), "good"),
         "rolled_back": b.Badge(t("rolled back"), "bad"),
     }[attempt.status]
 
