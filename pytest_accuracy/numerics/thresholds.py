@@ -32,6 +32,8 @@ WEIGHT_ROUNDINGS = 4
 """Two frameworks that compute one table, such as rotary frequencies, differ by about this much."""
 LARGEST_TF32_GAP = 0.02
 """TF32 and HF32 keep 8 to 11 bits, so a larger gap is not theirs."""
+USUAL_TF32_GAP = 2e-3
+"""Where they cannot be switched off to find out, a gap below this is suspected to be theirs."""
 
 FOLDED_WEIGHT = 0.3
 """A weight this near to a convolution with its batch norm folded in is that, even in 4 bits."""
@@ -116,6 +118,9 @@ STORED_WEIGHT_ROUNDINGS = 3
 """An update is seen only as the difference of two rounded weights."""
 KINKS = 2
 """How many times the effect of a ReLU or a maximum that flips is allowed in a gradient."""
+ACCEPTED_GAP_BLUR = 4
+"""A gap that is accepted in the forward pass flips ReLUs too. To see what that does, the weights
+move by up to so many times its size."""
 LARGEST_NOISE_SHARE = 1e-4
 """Of the whole gradient. A floor that such a flip has swollen must not be multiplied."""
 CLIPPING_EPS = 1e-6

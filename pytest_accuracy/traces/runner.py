@@ -7,7 +7,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from enum import Enum, auto
@@ -32,7 +32,7 @@ from pytest_accuracy.traces.changes import BreakTies, Change, EditConstruction, 
 from pytest_accuracy.traces.code import Callee, Definition, ModuleCode, Place, ScriptWords
 from pytest_accuracy.traces.expressions import Computation, Site
 from pytest_accuracy.traces.structure import Module, Structure, Weight
-from pytest_accuracy.traces.switches import Switch
+from pytest_accuracy.traces.switches import Platform, Switch
 
 SEED = 0
 
@@ -197,6 +197,8 @@ class Runner:
     device: str | None = None
     seconds: float = 0.0
     """How long its first run took."""
+    unreplayed: Collection[str] = ()
+    """The collectives at which an experiment had to end, since only the other ranks know more."""
 
     def __init__(self, side: Side, structure: Structure) -> None:
         self.side, self.structure = side, structure
@@ -267,8 +269,11 @@ class Runner:
         """The expressions that `run` evaluates in the user's code. Their nodes are of `sources`."""
         return None
 
+    def platform(self) -> Platform:
+        return Platform.of([], {})
+
     def switches(self) -> list[Switch]:
-        """The TF32 and HF32 switches that are on."""
+        """Of a live model, the TF32, HF32 and similar switches that are on."""
         return []
 
     def mode_call(self, training: bool) -> str:
