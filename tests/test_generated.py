@@ -58,6 +58,12 @@ def test_each_validated_edit_mends_its_pair():
     assert "mended" in advice and "not mended" not in advice
 
 
+def test_an_edit_does_not_hold_one_calls_state():
+    block = Block("state", 1, features=("object",), faults=("counter_stuck",))
+    program = Program(0, (block, Block("model", 0)), calls=3, diagnosed=True)
+    assert score(program).advice == "located"
+
+
 def test_an_edit_that_does_not_mend_is_noticed():
     def with_idle_edits(pair):
         judgement = judge(pair)

@@ -352,17 +352,6 @@ def test_arithmetic_that_the_baseline_has_too_is_not_edited(sides):
     assert (cause.proof, cause.fix.edits) == ("place", []), describe(sides.result)
 
 
-def test_an_edit_does_not_hold_one_calls_state(sides):
-    body = """
-        self.calls = {}
-        return self.b(self.a(x) / self.calls)
-    """
-    cause = sides.cause(
-        body.format("getattr(self, 'calls', 2) + 1"), body.format("len(x.shape[:1])")
-    )
-    assert not any(edit.new.endswith("3") for edit in cause.fix.edits), describe(sides.result)
-
-
 def test_a_helper_that_the_baseline_runs_too_is_not_edited(sides, tmp_path, monkeypatch):
     (tmp_path / "gates.py").write_text("def gate(v):\n    return v.sigmoid()\n")
     monkeypatch.syspath_prepend(tmp_path)
