@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from functools import partial
+from itertools import chain
 
 from pytest_accuracy.causes import inputs, registry
 from pytest_accuracy.causes.built import converters
@@ -38,7 +39,8 @@ def investigate(fault: LayerFault) -> list[Finding]:
         return exports.of_graph(fault)
     if converted := converters.findings(fault):
         return converted
-    return prove(fault, registry.differences(fault), registry.guesses(fault), otherwise)
+    guesses = chain(exports.unread_quantisation(fault), registry.guesses(fault))
+    return prove(fault, registry.differences(fault), guesses, otherwise)
 
 
 def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:

@@ -13,6 +13,7 @@ import numpy as np
 
 from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.engine.judging.weights import weight_error
+from pytest_accuracy.engine.pairing.folding import count_norms
 from pytest_accuracy.engine.pairing.links import Link, Links, loading
 from pytest_accuracy.engine.pairing.names import Names
 from pytest_accuracy.engine.pairing.weights import pair_weights
@@ -58,6 +59,12 @@ class Sides:
         return self.baseline.structure.root.is_graph or self.target.structure.root.is_graph
 
     @cached_property
+    def has_folded_baseline(self) -> bool:
+        """Whether only the target still has batch norms, so that their layers cannot be paired."""
+        baseline, target = self.baseline.structure, self.target.structure
+        return baseline.root.is_graph and count_norms(baseline) < count_norms(target)
+
+    @cached_property
     def quantised(self) -> list[Weight]:
         """The target's quantised weights, except those that the baseline has quantised alike."""
 
@@ -72,7 +79,8 @@ class Sides:
     @cached_property
     def differing_weights(self) -> list[Link]:
         """Where the target runs on its own weights."""
-        links = self.links.by_target.values() if self.settings.weights == "check" else ()
+        are_comparable = self.settings.weights == "check" and not self.has_folded_baseline
+        links = self.links.by_target.values() if are_comparable else ()
         paths = {k: [n for w in (k.target, k.sources[0]) for n in enclosing(w.path)] for k in links}
         return [k for k in paths if not is_ignored(self.settings, paths[k]) and weight_error(k)]
 

@@ -52,8 +52,10 @@ WEIGHT_STEPS = 0.72
 and never over 0.5; a zero point that is off by one gives 1.04."""
 QUANTISATION_NOISE = 4
 """A layer's limit, in the error that its step sizes predict. docs/quantisation.md has figures."""
-STATIC_NEAR = 0.1
-"""As NEAR, where the tensors between the layers are quantised too."""
+MOST_CLIPPED = 0.5
+"""A range that leaves out more than this share of a row was not chosen for that row."""
+QUANTISED_NEAR = 0.1
+"""As NEAR, for the tensors of a quantised target."""
 DYNAMIC_LEVELS = 127
 """The fewest steps into which dynamic quantisation divides the range of an input."""
 

@@ -25,7 +25,7 @@ class QuantisedWeight:
     def write(self, array: Array) -> None:
         """Rounds to the scale and the zero point that the weight has."""
         grid = self.grid
-        if self.set_levels is None or grid.scale is None:
+        if self.set_levels is None or grid.scale is None or not grid.scale.all():
             raise CannotChange(say("quantisation.cannot_write", format=grid.format))
         levels = np.rint(array.astype(np.float32) / grid.scale + grid.zero_point)
         self.set_levels(np.clip(levels, *grid.levels))

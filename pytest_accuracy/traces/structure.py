@@ -25,6 +25,7 @@ ROLES = {
 
 
 EXPORTS = "pytest_accuracy.runtimes.exports"
+SMALL_FLOATS = ("float16", "float8_e4m3", "float8_e5m2")
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,6 +40,11 @@ class Grid:
     """It broadcasts to the weight's shape. None where the steps are uneven or cannot be read."""
     zero_point: Array | int = 0
     levels: tuple[int, int] = (-128, 127)
+
+    @property
+    def has_known_steps(self) -> bool:
+        """Those of a float format follow from the size of each value."""
+        return self.scale is not None or self.format.startswith(SMALL_FLOATS)
 
 
 @dataclass(eq=False)
@@ -59,11 +65,6 @@ class Weight:
 
     def __repr__(self) -> str:
         return f"Weight({self.path})"
-
-    @property
-    def is_static(self) -> bool:
-        """Its layer takes and gives quantised tensors."""
-        return self.grid is not None and self.grid.activations == "static"
 
 
 @dataclass(eq=False)
@@ -140,10 +141,10 @@ class Structure:
         return not (is_built_in or any(weight.grid for weight in self.weights))
 
     def main_dtype(self) -> str | None:
-        """The type that most of the weights' elements have."""
+        """The type that most of the weights' elements have. Quantised ones tell nothing of it."""
         sizes: Counter[str] = Counter()
         for weight in self.weights:
-            if is_float(weight.value.dtype) and weight.kind != "constant":
+            if is_float(weight.value.dtype) and weight.kind != "constant" and not weight.grid:
                 sizes[weight.value.dtype] += prod(weight.value.shape)
         return sizes.most_common(1)[0][0] if sizes else None
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 
 from pytest_accuracy.causes import mode, weights
 from pytest_accuracy.causes.exports import nodes
@@ -13,13 +14,35 @@ from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.relations import relate
+from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.changes import LoadWeights
 from pytest_accuracy.traces.runner import Ability
-from pytest_accuracy.traces.structure import Weight
+from pytest_accuracy.traces.structure import EXPORTS, Weight
 
 
 def of_graph(fault: LayerFault) -> list[Finding]:
-    return prove(fault, _weights(fault), nodes.guesses(fault), partial(nodes.unexplained, fault))
+    guesses = chain(unread_quantisation(fault), nodes.guesses(fault))
+    return prove(fault, _weights(fault), guesses, partial(nodes.unexplained, fault))
+
+
+def unread_quantisation(fault: LayerFault) -> Iterator[Hypothesis]:
+    """In TorchScript, or in a graph from PT2E, only the operators tell that it is quantised."""
+    homes = (each.builtin or "" for each in fault.modules)
+    is_sealed = any(each.startswith(("torch.jit", "torch.fx", EXPORTS)) for each in homes)
+    if not (is_sealed and fault.can_experiment) or fault.sides.quantised:
+        return
+    found, theirs = (
+        [each.name for each in operations if "quantize" in (each.spelling or each.name).lower()]
+        for operations in (fault.traced().operations, fault.baseline_operations)
+    )
+    if found and not theirs:
+        yield Hypothesis(
+            kind="quantised",
+            mistake=(fault.target.structure.root.type,),
+            domain="dtype",
+            summary=say("quantisation.unread", operator=found[0], error=figure(fault.error)),
+            hint=say("quantisation.budget_for_unread"),
+        )
 
 
 def _weights(fault: LayerFault) -> Iterator[Hypothesis]:

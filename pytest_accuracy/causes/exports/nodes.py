@@ -7,23 +7,25 @@ from functools import partial
 from itertools import chain, islice, permutations
 from typing import Any
 
+import numpy as np
+
 from pytest_accuracy.catalogue.graphs import other_choices, other_operators
 from pytest_accuracy.catalogue.layers import in_torch_terms
 from pytest_accuracy.causes.attributes import baseline_numbers, differ
 from pytest_accuracy.engine.hypothesis import Hypothesis, once_per_fault
 from pytest_accuracy.engine.layer_fault import LayerFault
-from pytest_accuracy.messages import joined, say
+from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.numerics.difference import is_same_but_for_shape
 from pytest_accuracy.numerics.dtypes import Array, is_float
 from pytest_accuracy.numerics.solving import solutions
 from pytest_accuracy.numerics.thresholds import FEW_ELEMENTS
 from pytest_accuracy.results.causes import Values
-from pytest_accuracy.results.text import figure, some_of, source_text
+from pytest_accuracy.results.text import figure, name_modules, some_of, source_text
 from pytest_accuracy.traces.calls import Operation
 from pytest_accuracy.traces.changes import EditNodes
 from pytest_accuracy.traces.code import Place
 from pytest_accuracy.traces.graphs import Node
-from pytest_accuracy.traces.structure import Module
+from pytest_accuracy.traces.structure import Module, is_saved
 
 MOST_GUESSES = 200
 MOST_SOLVED = 8
@@ -238,16 +240,36 @@ def _names(nodes: Sequence[Node]) -> str:
     )
 
 
+def _from_first_new_value(fault: LayerFault, nodes: list[Node]) -> list[Node]:
+    """Without those at the start that only work out sizes, make zeros or move values."""
+
+    def computes(operation: Operation) -> bool:
+        results = (each.read() for each in operation.outputs.values() if is_float(each.dtype))
+        inputs = [each.read() for each in operation.inputs.values() if is_float(each.dtype)]
+        known = np.concatenate([np.zeros(1), *(each.ravel() for each in inputs)])
+        return any(not np.isin(each.ravel()[:64], known).all() for each in results)
+
+    operations = (each for each in fault.traced().operations if each.node in nodes)
+    first = next((each.node for each in operations if computes(each)), None)
+    return nodes[nodes.index(first) :] if first else nodes
+
+
 def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:
     """It names the nodes in which the graph leaves the baseline, and what that computes there."""
     suspects: list[Node] = []
     theirs: list[Operation] = []
     with fault.lab.contained():
-        suspects, theirs = _suspects(fault), fault.baseline_operations
+        suspects, theirs = _from_first_new_value(fault, _suspects(fault)), fault.baseline_operations
     name, error = _baseline_name(fault), figure(fault.error)
     summary = say("exports.step_is_missing", baseline=name, error=error)
     if suspects:
         summary = say("exports.nodes_differ", node=suspects[0].name, baseline=name, error=error)
+    calls = [fault.segment.baseline_call, *fault.segment.baseline_calls]
+    held = (w for call in calls for w in call.module.weights if is_saved(w))
+    if alone := [weight.path for weight in held if weight not in fault.sides.links]:
+        summary = sentences(
+            summary, say("exports.weights_have_no_match", weights=name_modules(alone))
+        )
     steps = (
         ("baseline", [each.name for each in theirs]),
         ("target", [n.operator for n in suspects]),

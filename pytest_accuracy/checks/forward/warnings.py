@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import prod
 
 from pytest_accuracy.checks.forward.notes import blamed_modules
 from pytest_accuracy.engine.judging.measurement import Measurement
@@ -65,7 +66,11 @@ def _weights(measurement: Measurement) -> Iterator[str]:
     told = {name for each in measurement.mismatches for name in each.names}
     weights = (link.target for link in sides.differing_weights)
     if paths := [w.path for w in weights if w.owner not in blamed and w.path not in told]:
-        yield say("warnings.weights_differ", weights=name_modules(paths))
+        is_lossy = sides.settings.output_budget is not None or sides.quantised
+        kind = "quantisation.weights_differ" if is_lossy else "warnings.weights_differ"
+        yield say(kind, weights=name_modules(paths))
+    if sides.has_folded_baseline:
+        yield say("exports.baseline_is_folded")
     if sides.has_function or sides.has_graph:
         return
     for runner, calls in (
@@ -76,6 +81,8 @@ def _weights(measurement: Measurement) -> Iterator[str]:
         alone = (
             w for w in sides.links.unpaired(runner.structure) if w.owner in called and not w.tied_to
         )
+        # A quantiser keeps the scales of the activations as buffers.
+        alone = (w for w in alone if not sides.quantised or prod(w.value.shape) > 1)
         if paths := [w.path for w in alone if not is_ignored(sides.settings, enclosing(w.path))]:
             found = say("warnings.one_sided_weights", side=runner.side, weights=name_modules(paths))
             is_hidden = runner.side == "baseline" and sides.settings.weights == "copy"

@@ -169,15 +169,15 @@ class Isolation(Observer):
             return {}
         expected = tensor_matches(call_match.calls, end, call_match.fusion)
         matched = match_slots(arrays, expected, near, is_final=False)
-        # A static quantiser may have put the activation after a layer into it.
-        is_static = end == "output" and bool(self._limits.least_near)
+        # A quantiser may have put the activation after a layer into it.
+        may_be_fused = end == "output" and bool(self._limits.least_near)
         for name, match in list(matched.items()):
             if is_root or sampled_error(match.read(), arrays[name]) <= near:
                 continue
             is_mask = is_other_form_of_mask(match.read(), arrays[name])
             if is_mask or call_match.method == MOST_CONTENTS:
                 del matched[name]
-            elif call_match.method in ("contents", FOLDED) or is_static:
+            elif call_match.method in ("contents", FOLDED) or may_be_fused:
                 matched[name] = matcher.elsewhere(call, end, arrays[name]) or match
         return matched
 

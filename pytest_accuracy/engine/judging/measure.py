@@ -19,7 +19,7 @@ from pytest_accuracy.engine.judging.summarised_parts import has_whole_target, wi
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
-from pytest_accuracy.numerics.thresholds import STATIC_NEAR
+from pytest_accuracy.numerics.thresholds import QUANTISED_NEAR
 from pytest_accuracy.traces.calls import Call, Key
 
 MOST_ISOLATED_RUNS = 8
@@ -32,10 +32,10 @@ def measure(sides: Sides, known_to_agree: Set[Key] = frozenset()) -> Measurement
     The boundaries that are `known_to_agree` in float32 are never left free. In 16 bits the limits
     are so coarse that any small gap would look like a step that the port makes in another place.
     """
-    if sides.settings.layers:
+    if sides.settings.layers and not sides.has_folded_baseline:
         return _measure(sides, Policy(), known_to_agree)
     outputs = _measure(sides, Policy(only_outputs=True), known_to_agree)
-    if not outputs.fails:
+    if not outputs.fails or sides.has_folded_baseline:
         return outputs
     # The layers still serve to find the causes, to pair weights, and for `accept` and `ignore`.
     try:
@@ -60,8 +60,7 @@ def screen(sides: Sides) -> Measurement:
 
 def isolated_once(sides: Sides) -> Measurement:
     """Every pair of tensors with its error, and nothing judged yet."""
-    is_static = any(each.is_static for each in sides.quantised)
-    found = _isolate(sides, replace(_limits(sides), least_near=STATIC_NEAR * is_static), Policy())
+    found = _isolate(sides, replace(_limits(sides), least_near=QUANTISED_NEAR), Policy())
     if found.crash:
         found = _isolate(sides, found.limits, Policy(only_outputs=True))
     if found.crash:

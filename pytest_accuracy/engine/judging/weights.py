@@ -4,21 +4,26 @@ from __future__ import annotations
 
 import math
 
+import ml_dtypes
 import numpy as np
 
 from pytest_accuracy.engine.judging.gaps import users_limit
 from pytest_accuracy.engine.pairing.links import Link
 from pytest_accuracy.numerics.difference import relative_error
-from pytest_accuracy.numerics.dtypes import Array, least_precise, rounding
+from pytest_accuracy.numerics.dtypes import Array, dtype_named, least_precise, rounding
 from pytest_accuracy.numerics.summaries import Summarised, estimated_difference, summarised
 from pytest_accuracy.numerics.thresholds import (
     COARSE_FLOOR,
     FOLDED_ROUNDINGS,
+    MOST_CLIPPED,
     STATISTICS_LIMIT,
     WEIGHT_ROUNDINGS,
     WEIGHT_STEPS,
 )
 from pytest_accuracy.settings import Tolerance
+from pytest_accuracy.traces.structure import Grid
+
+MOST_STEPS = 1e6  # Stands for a NaN, and for any error where the step is 0.
 
 
 def weight_error(link: Link, tolerance: str | Tolerance = "auto") -> float:
@@ -26,7 +31,7 @@ def weight_error(link: Link, tolerance: str | Tolerance = "auto") -> float:
     source, target = link.sources[0].value, link.target.value
     unit = rounding(least_precise(source.dtype, target.dtype))
     if isinstance(source, Summarised) or isinstance(target, Summarised):
-        if link.fusion:
+        if link.fusion or (link.target.grid and tolerance == "auto"):
             return 0.0
         expected, actual = summarised(source), summarised(target)
         in_order = link.transpose_sources == link.transpose_target
@@ -49,17 +54,35 @@ def weight_error(link: Link, tolerance: str | Tolerance = "auto") -> float:
 
 
 def errors_in_steps(link: Link) -> Array | None:
-    """For each element of a quantised weight, by rows. A quantiser may clip the largest values on
-    purpose, so that is no error. None where the steps are unknown.
-    """
+    """For each element of a quantised weight, by rows. None where the steps are unknown."""
     grid = link.target.grid
-    if grid is None or grid.scale is None:
+    if grid is None or not grid.has_known_steps:
         return None
-    least, most = ((each - grid.zero_point) * grid.scale for each in grid.levels)
-    expected = np.clip(link.expected().astype(np.float32), least, most)
+    expected = link.expected().astype(np.float32)
+    if grid.scale is None:
+        steps = _float_steps(expected, grid.format)
+    else:
+        steps, expected = grid.scale, _clipped(expected, grid)
     with np.errstate(all="ignore"):
-        errors = np.nan_to_num((link.target.value.read() - expected) / grid.scale, nan=np.inf)
-    return np.where(grid.scale == 0, 0, errors).reshape(len(errors), -1)
+        gaps = link.target.value.read() - expected
+        errors = np.nan_to_num(np.where(gaps == 0, 0, gaps / steps), nan=MOST_STEPS)
+    return errors.clip(-MOST_STEPS, MOST_STEPS).reshape(len(errors), -1)
+
+
+def _float_steps(weight: Array, name: str) -> Array:
+    """In 8 bits the largest value is scaled to the top of the range."""
+    info = ml_dtypes.finfo(dtype_named(name))
+    scale = np.abs(weight).max() / float(info.max) if info.bits == 8 else 1
+    return float(info.eps) * np.maximum(np.abs(weight), scale * float(info.smallest_normal))
+
+
+def _clipped(weight: Array, grid: Grid) -> Array:
+    """A quantiser may clip a row's largest values on purpose, but not most of the row."""
+    assert grid.scale is not None
+    first, last = ((each - grid.zero_point) * grid.scale for each in grid.levels)
+    clipped = np.clip(weight, np.minimum(first, last), np.maximum(first, last))
+    shares = (clipped != weight).mean(tuple(range(1, weight.ndim)), keepdims=True)
+    return np.where(shares <= MOST_CLIPPED, clipped, weight)
 
 
 def steps_off(link: Link) -> float:

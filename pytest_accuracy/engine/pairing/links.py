@@ -24,10 +24,13 @@ class Fold:
     norm: Mapping[str, Weight]
     """Both are by role."""
     eps: float
+    axis: int
+    """That of the kernel's output channels, which is 1 in a transposed convolution."""
 
     def weight(self) -> Array:
         kernel = self.layer["weight"].value.read()
-        return (kernel.T * self._factor()).T.astype(kernel.dtype)
+        scaled = kernel.swapaxes(self.axis, -1) * self._factor()
+        return scaled.swapaxes(self.axis, -1).astype(kernel.dtype)
 
     def bias(self) -> Array:
         shifted = _read(self.layer, "bias", 0) - _read(self.norm, "mean", 0)

@@ -56,3 +56,7 @@ no_edit_helps: No change to one node's attributes, constants or operator closed 
 side_runs: "Here the {side} runs: {names}."
 export_again: Export the baseline again, in eval mode. If the gap stays, look in this module for
   Python code that depends on a tensor's values or size, since an export keeps only what it saw.
+weights_have_no_match: The baseline's weights {weights} have no match in the graph, so the fault may be
+  in them.
+baseline_is_folded: The baseline's graph has its batch norms folded into other layers, so only the
+  outputs were compared. To compare the layers, make the graph the target.

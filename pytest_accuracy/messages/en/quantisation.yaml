@@ -9,7 +9,7 @@ then_set_budget: The target is also quantised, so its output will still differ o
 static_is_not_compared: The target quantises the tensors between its layers. Its weights and its
   outputs were judged, but the other steps of its layers were not.
 rest_is_not_compared: The layers that are not quantised were not judged, since {modules} could not be
-  run in float. The quantised layers and the outputs were judged.
+  run in float. The outputs were judged, and so were the weights that can be compared.
 needs_live_baseline: A live baseline would also judge the float layers of this quantised target, and
   rank the quantised ones.
 fails_in_float: The target is wrong even with its quantised layers kept in float, so that is not
@@ -51,3 +51,17 @@ over_budget: "Quantisation puts the output off by {error}, over the budget of {b
 keep_in_float: "Leave these layers out of the quantisation: {names}."
 exclude_nodes: Quantise the float graph again with nodes_to_exclude={names}.
 or_raise_budget: Or allow the error with `tolerance=Tolerance(output={budget})`.
+
+# Weights that no layer's result shows
+scale_is_zero: its scale is 0
+float_weight_is_off: The weight {path} is not quantised, yet it is off by {error} from the baseline's.
+quantise_the_baseline: Quantise a model that has the baseline's weights. If they were changed on
+  purpose, as by quantisation-aware training, pass layers=False.
+weights_differ: The weights {weights} differ from the baseline's.
+weights_unjudged: The quantised weights {weights} were not compared, since they are packed, have no
+  match, or the recording is compact. A fault in them shows only in the outputs.
+unread: The target is quantised in a form whose weights cannot be read, since it runs {operator}.
+  Here it is off by {error}.
+budget_for_unread: Give it a budget with `tolerance=Tolerance(output=...)`, which judges the outputs
+  alone. To have each layer judged, quantise with torch.ao, torchao's quantize_ or ONNX Runtime, and do
+  not script the model.

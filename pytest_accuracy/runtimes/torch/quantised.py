@@ -13,6 +13,7 @@ from pytest_accuracy.runtimes.quantised import QuantisedWeight, dequantised, spr
 from pytest_accuracy.traces.structure import Grid
 
 Activations = Literal["float", "dynamic", "static"]
+PACKED = ("_packed_params", "_all_weight_values", "_packed_weight_ih")
 TORCHAO_ACTIVATIONS = ("act_quant_kwargs", "activation_quantization", "input_quant_func")
 
 
@@ -20,7 +21,7 @@ def is_packed(module: Any) -> bool:
     """Whether it is a layer of `torch.ao` that keeps its weights in a kernel's own layout."""
     attributes = vars(module).keys() | module._modules.keys()
     is_scripted = isinstance(module, torch.jit.ScriptModule)
-    return not is_scripted and not {"_packed_params", "_all_weight_values"}.isdisjoint(attributes)
+    return not is_scripted and not attributes.isdisjoint(PACKED)
 
 
 def is_stub(module: Any) -> bool:

@@ -18,16 +18,21 @@ from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.limits import Limit
 from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.outputs import Mismatch
+from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.engine.judging.weights import errors_in_steps, steps_off, weight_error
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.layer_fault import LayerFault
 from pytest_accuracy.engine.pairing.links import Link, loading
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.engine.segment import Segment
+from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.thresholds import QUANTISATION_NOISE, WEIGHT_STEPS
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.changes import Change
+from pytest_accuracy.traces.runner import Ability
+from pytest_accuracy.traces.structure import Weight, is_saved
 
 
 def judged_outputs(layer: LayerCall) -> Iterator[Boundary]:
@@ -40,14 +45,40 @@ def judged_outputs(layer: LayerCall) -> Iterator[Boundary]:
             yield replace(boundary, limit=Limit(shown), state="fault" if is_fault else "ok")
 
 
-def unseen_faults(layer: LayerCall) -> Iterator[Mismatch]:
-    """Wrong weights of a layer whose own output cannot be compared, such as one in integers."""
-    is_seen = layer.outputs and layer.call.parent
-    for link in (each for each in _wrong_links(layer) if each.target.grid and not is_seen):
-        found, module = _wrongly_quantised(link), link.target.owner.position
-        yield Mismatch(
-            f"weight_{found.kind}", [link.target.path], found.summary, found.hint, module
-        )
+def unseen_faults(
+    found: Measurement, layers: Sequence[LayerCall], with_floats: bool
+) -> Iterator[Mismatch]:
+    """Wrong weights of layers whose own outputs are not judged, such as those in integers."""
+    seen = {k for each in layers if each.outputs and each.call.parent for k in _wrong_links(each)}
+    used = {call.module for call in found.calls} | {w.owner for e in layers for w in e.weights}
+    for link in (k for k in found.sides.differing_weights if k not in seen):
+        weight, module = link.target, link.target.owner
+        if module not in used:
+            continue
+        if weight.grid:
+            wrong = _wrongly_quantised(link)
+            kind, summary, hint = f"weight_{wrong.kind}", wrong.summary, wrong.hint
+            yield Mismatch(kind, [weight.path], summary, hint, module.position)
+        elif with_floats and is_saved(weight) and not _is_guessed(link):
+            error = figure(weight_error(link))
+            summary = say("quantisation.float_weight_is_off", path=weight.path, error=error)
+            hint = say("quantisation.quantise_the_baseline")
+            yield Mismatch("weight_changed", [weight.path], summary, hint, module.position)
+
+
+def _is_guessed(link: Link) -> bool:
+    return link.method == "structure" and link.target.path != link.sources[0].path
+
+
+def unjudged_weights(sides: Sides) -> list[str]:
+    """Quantised ones that have no match, or whose distance from it cannot be told in steps."""
+
+    def is_judged(weight: Weight) -> bool:
+        is_readable = weight.grid is not None and weight.grid.has_known_steps
+        return is_readable and weight in sides.links and sides.baseline.can(Ability.TENSORS)
+
+    left = (each.path for each in sides.quantised if not is_judged(each))
+    return [path for path in left if not is_ignored(sides.settings, enclosing(path))]
 
 
 def _limit(layer: LayerCall) -> float:
@@ -118,31 +149,35 @@ def findings(lab: Lab, found: Measurement, layer: LayerCall) -> list[Finding]:
     return prove(fault, guesses=guesses, otherwise=lambda _: _too_noisy(layer, fault))
 
 
+def _how_it_is_off(link: Link, errors: Array, is_wrong: Array) -> tuple[str, str]:
+    """The kind of mistake that explains the wrong rows, and the words for it."""
+    grid, errors = link.target.grid, errors[is_wrong]
+    if grid and grid.scale is not None:
+        shift = float(np.rint(np.median(errors)))
+        if 0 < abs(shift) <= np.ptp(grid.levels) and _rms(errors - shift) <= WEIGHT_STEPS:
+            return "zero_point", say("quantisation.zero_point_is_off", shift=f"{-shift:+.0f}")
+        expected, actual = (
+            each.reshape(len(is_wrong), -1)[is_wrong].astype(np.float64)
+            for each in (link.expected(), link.target.value.read())
+        )
+        factor = float((expected * actual).sum() / (np.square(expected).sum() or 1))
+        left = _rms(actual - factor * expected)
+        if factor > 0 and left <= WEIGHT_STEPS * np.abs(grid.scale).max():
+            return "quantisation_scale", say("quantisation.scale_is_off", factor=f"{factor:.3g}")
+        if not grid.scale.all() and not actual.any():
+            return "quantisation_scale", say("quantisation.scale_is_zero")
+    return "quantised_weight", say("quantisation.far_from_baseline", steps=figure(steps_off(link)))
+
+
+def _rms(array: Array) -> float:
+    return float(np.sqrt(np.square(array).mean()))
+
+
 def _wrongly_quantised(link: Link) -> Hypothesis:
     errors = errors_in_steps(link)
     assert errors is not None
     weight, is_wrong = link.target, np.sqrt(np.square(errors).mean(1)) > WEIGHT_STEPS
-    expected, actual = (
-        each.reshape(len(errors), -1)[is_wrong].astype(np.float64)
-        for each in (link.expected(), weight.value.read())
-    )
-    errors, shift = errors[is_wrong], float(np.rint(np.median(errors[is_wrong])))
-    factor = float((expected * actual).sum() / (np.square(expected).sum() or 1))
-    step = (
-        float(np.abs(weight.grid.scale).max())
-        if weight.grid and weight.grid.scale is not None
-        else 0
-    )
-    kind, words = (
-        "quantised_weight",
-        say("quantisation.far_from_baseline", steps=figure(steps_off(link))),
-    )
-    if shift and np.sqrt(np.square(errors - shift).mean()) <= WEIGHT_STEPS:
-        kind, words = "zero_point", say("quantisation.zero_point_is_off", shift=f"{-shift:+.0f}")
-    elif (
-        factor > 0 and np.sqrt(np.square(actual - factor * expected).mean()) <= WEIGHT_STEPS * step
-    ):
-        kind, words = "quantisation_scale", say("quantisation.scale_is_off", factor=f"{factor:.3g}")
+    kind, words = _how_it_is_off(link, errors, is_wrong)
     rows = say(
         "quantisation.in_rows",
         number=int(is_wrong.sum()),

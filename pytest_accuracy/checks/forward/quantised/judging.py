@@ -33,7 +33,11 @@ def judge(sides: Sides, compare: Callable[[Sides], Comparison]) -> Comparison:
     found = isolated_once(sides)
     layers = list(layer_calls(found))
     judged = [each for each in layers if settings.layers and not _is_ignored(each)]
-    found.outputs.mismatches += [fault for each in judged for fault in bugs.unseen_faults(each)]
+    obstacle = _why_not_in_float(layers) if settings.layers else None
+    if settings.layers:
+        # Summaries cannot tell a wrong weight from one with a batch norm folded into it.
+        with_floats = bool(obstacle) and sides.isolates
+        found.outputs.mismatches += bugs.unseen_faults(found, layers, with_floats)
     found = _real_run(found.with_boundaries([*map(_unjudged(found), found.boundaries.values())]))
     found = found.with_boundaries(b for each in judged for b in bugs.judged_outputs(each))
     result = verdict_of(found)
@@ -41,8 +45,10 @@ def judge(sides: Sides, compare: Callable[[Sides], Comparison]) -> Comparison:
     if result.verdict == "error":
         return result
     rest = None
-    if settings.layers and (reason := _why_not_in_float(layers)):
-        result.warnings.append(reason)
+    if settings.layers and (unjudged := bugs.unjudged_weights(sides)):
+        result.warnings.append(say("quantisation.weights_unjudged", weights=name_modules(unjudged)))
+    if obstacle:
+        result.warnings.append(obstacle)
     elif settings.layers:
         change = keeping_in_float(layers, say("quantisation.all_in_float"))
         with sides.target.changed([change]):

@@ -53,6 +53,8 @@ class LayerCall:
         is_simple = len(self.weights) == len(self.outputs) == 1 and not self.call.children
         if grid.scale is None or grid.activations == "static" or not is_simple:
             return None
+        if not self.measurement.sides.isolates:  # Its error includes that of the layers before it.
+            return None
         floats = [widen(each.match.read()) for each in inputs if is_float(each.match.dtype)]
         if not inputs or floats[1:] or not all(each.size for each in floats):
             return None

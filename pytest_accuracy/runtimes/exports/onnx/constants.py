@@ -57,7 +57,8 @@ def _initializer(name: str, arrays: Mapping[str, Array]) -> Constant:
     scale, zero_point = arrays[scales[0]], arrays.get(f"{stem}_zero_point", np.zeros(()))
     # A matrix is stored as (in, out), and a convolution's kernel with its channels first.
     axis = int(array.ndim == 2 and scale.size == array.shape[1])
-    return Constant(array, stem, name, _grid(array, scale, zero_point, axis, "dynamic"))
+    parameter = stem.removesuffix("_Transposed")  # The quantiser has made a MatMul of a Gemm.
+    return Constant(array, parameter, name, _grid(array, scale, zero_point, axis, "dynamic"))
 
 
 def _integer_bias(node: Node, constants: Mapping[str, Constant]) -> dict[str, Constant]:
@@ -74,7 +75,7 @@ def _integer_bias(node: Node, constants: Mapping[str, Constant]) -> dict[str, Co
 def _grid(levels: Array, scale: Array, zero_point: Array, axis: int, activations: Any) -> Grid:
     sign, is_integer, bits = levels.dtype.name.partition("int")
     if not is_integer:
-        return Grid(levels.dtype.name, activations)
+        return Grid(f"unscaled {levels.dtype.name}", activations)
     count = 2 ** int(bits)
     numbers = (spread(each, levels.shape, axis) for each in (scale, zero_point))
     limits = (0, count - 1) if sign else (-count // 2, count // 2 - 1)

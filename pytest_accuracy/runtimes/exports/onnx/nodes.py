@@ -33,7 +33,8 @@ class Nodes:
     def __init__(self, model: Any) -> None:
         self._model = model
         self._versions = {each.domain: each.version for each in model.opset_import}
-        self.protos = {self._read(proto, at): proto for at, proto in enumerate(model.graph.node)}
+        protos = {self._read(proto, at): proto for at, proto in enumerate(model.graph.node)}
+        self.protos = {node: protos[node] for node in _in_running_order(list(protos))}
         self._attributes = {node: dict(node.settings) for node in self.protos}
         self._sessions: dict[object, Any] = {}
 
@@ -93,6 +94,20 @@ class Nodes:
             functions=functions,
         )
         return model.SerializeToString()
+
+
+def _in_running_order(nodes: Sequence[Node]) -> list[Node]:
+    """ONNX Runtime takes them in any order, so some converters leave their own at the end."""
+    makers = {name: node for node in nodes for name in node.outputs if name}
+    ordered: dict[Node, None] = {}
+    pending = list(reversed(nodes))
+    while pending:
+        needed = (makers[name] for name in pending[-1].inputs if name in makers)
+        if missing := [each for each in needed if each not in ordered]:
+            pending += missing
+        else:
+            ordered[pending.pop()] = None
+    return list(ordered)
 
 
 def _schemas(operator: str, domain: str, version: int) -> list[Any]:

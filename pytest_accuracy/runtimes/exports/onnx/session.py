@@ -64,23 +64,39 @@ class Session:
         return tuple(results) if self.outputs[1:] else next(iter(results))
 
     def feed(self, args: Sequence[Any], kwargs: Mapping[str, Any]) -> dict[str, Array]:
-        """Arrays go by position and by name. Other arguments count only if the graph takes them."""
+        """Arrays go by their keyword or their key in a dict, and the others by position.
+
+        Arguments that are not arrays count only if the graph takes them.
+        """
         named = {name: kwargs[name] for name in kwargs if name in self._inputs}
-        named |= tree.leaves({n: v for n, v in kwargs.items() if n not in named}, is_array)
+        by_keyword = tree.leaves({n: v for n, v in kwargs.items() if n not in named}, is_array)
+        others = self._not_named(by_keyword, named)
+        given = self._not_named(tree.leaves(tuple(args), is_array), named)
         free = [name for name in self._inputs if name not in named]
-        others = [named.pop(name) for name in list(named) if name not in self._inputs]
-        given = list(tree.leaves(tuple(args), is_array).values())
         if len(given) + len(others) < len(free):  # The older exporter makes inputs of numbers too.
-            given = list(tree.leaves(tuple(args), _is_array_or_number).values())
+            given = self._not_named(tree.leaves(tuple(args), _is_array_or_number), {})
         # With two keywords that it does not know, it could only be guessed which is which.
-        if others[1:] or len(given) + len(others) != len(free):
-            passed = [*(say("exports.by_position") for _ in given), *_array_names(kwargs)]
-            inputs = ", ".join(self._inputs)
+        keywords = {path.partition(".")[0] for path in others}
+        if len(keywords) > 1 or len(given) + len(others) != len(free):
+            positional = (say("exports.by_position") for _ in tree.leaves(tuple(args), is_array))
+            passed, inputs = _listed([*positional, *_array_names(kwargs)]), ", ".join(self._inputs)
             raise CannotCheck(
-                say("exports.other_inputs", side=self._side, inputs=inputs, given=_listed(passed))
+                say("exports.other_inputs", side=self._side, inputs=inputs, given=passed)
             )
-        named |= zip(free, given + others, strict=True)
+        named |= zip(free, [*given.values(), *others.values()], strict=True)
         return {name: self._checked(name, np.asarray(each)) for name, each in named.items()}
+
+    def _not_named(self, leaves: Mapping[str, Any], named: dict[str, Any]) -> dict[str, Any]:
+        """Adds those that the graph knows by their path to `named`, and returns the others."""
+        rest = {}
+        for path, value in leaves.items():
+            # The older exporter numbers its inputs, and a position is no name.
+            names = (n for n in (path, path.partition(".")[2]) if not n[:1].isdigit())
+            if name := next((n for n in names if n in self._inputs and n not in named), None):
+                named[name] = value
+            else:
+                rest[path] = value
+        return rest
 
     def _checked(self, name: str, array: Array) -> Array:
         """Run node by node, a graph would fail further on, with an error that says less."""

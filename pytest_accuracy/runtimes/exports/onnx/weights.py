@@ -20,15 +20,20 @@ from pytest_accuracy.traces.structure import Grid, WeightKind, join
 LAYER_TYPES = {
     "MatMul": "Linear", "Gemm": "Linear", "MatMulInteger": "Linear", "QLinearMatMul": "Linear",
     "QGemm": "Linear", "Conv": "Conv", "ConvInteger": "Conv", "QLinearConv": "Conv",
-    "ConvTranspose": "ConvTranspose", "Gather": "Embedding",
+    "ConvTranspose": "ConvTranspose", "Gather": "Embedding", "FusedConv": "Conv",
+    "FusedGemm": "Linear", "DynamicQuantizeMatMul": "Linear", "MatMulIntegerToFloat": "Linear",
 }  # fmt: skip
 WEIGHT_AND_BIAS = {1: "weight", 2: "bias"}
 ROLES = {
-    **dict.fromkeys(("Gemm", "Conv", "ConvTranspose"), WEIGHT_AND_BIAS),
+    **dict.fromkeys(("Gemm", "Conv", "ConvTranspose", "FusedGemm", "FusedConv"), WEIGHT_AND_BIAS),
     **dict.fromkeys(("LayerNormalization", "GroupNormalization"), WEIGHT_AND_BIAS),
     **{name: {1: "weight"} for name in ("MatMul", "MatMulInteger", "ConvInteger")},
     **{name: {1: "weight"} for name in ("RMSNormalization", "PRelu")},
     "BatchNormalization": {**WEIGHT_AND_BIAS, 3: "running_mean", 4: "running_var"},
+    "DynamicQuantizeMatMul": {1: "weight", 4: "bias"},
+    "MatMulIntegerToFloat": {1: "weight", 6: "bias"},
+    "MatMulNBits": {1: "packed_weight"},
+    "DynamicQuantizeLSTM": {1: "packed_weight_ih", 2: "packed_weight_hh"},
     "QLinearMatMul": {3: "weight"},
     "QLinearConv": {3: "weight", 8: "bias"},
     "QGemm": {3: "weight", 6: "bias"},
@@ -90,6 +95,8 @@ def _constant_operands(
         node.inputs if node.operator not in ("If", "Loop", "Scan") else ()
     ):
         constant = constants.get(name)
+        if constant and "packed" in ROLES.get(node.operator, {}).get(position, ""):
+            constant = replace(constant, grid=Grid(f"int{node.settings.get('bits', 8)}", "dynamic"))
         if constant and _holds_floats(constant) and not re.search("_(scale|zero_point)$", name):
             yield position, constant
 
@@ -99,7 +106,9 @@ def _path_of(node: Node, position: int, constant: Constant, parents: set[str]) -
     module, name, role = paths[-1], constant.name, ROLES.get(node.operator, {}).get(position)
     is_named, is_leaf = not MADE_UP.match(name), module not in parents
     if is_leaf and role and node.operator not in ("Add", "Mul"):
-        is_own = is_named and name.rpartition(".")[0] == module and "Conv" not in node.operator
+        # It may be a child's that is never called, as attention's projection is.
+        is_inside = name.startswith(f"{module}.") or not (module or "." in name)
+        is_own = is_named and is_inside and "Conv" not in node.operator and "packed" not in role
         return name if is_own else join(module, role)
     if is_named and module and f".{module}." in f".{name}":
         return join(module, f".{name}".partition(f".{module}.")[2])
@@ -137,7 +146,8 @@ def _quantised(view: Array, grid: Grid) -> QuantisedWeight:
     holds_levels = not is_float(view.dtype.name)
 
     def read() -> Array:
-        return dequantised(view, grid) if holds_levels else view.astype("float32")
+        is_scaled = holds_levels and grid.scale is not None
+        return dequantised(view, grid) if is_scaled else view.astype("float32")
 
     def set_levels(levels: Array) -> None:
         view[...] = levels if holds_levels else dequantised(levels, grid)
