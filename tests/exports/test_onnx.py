@@ -206,3 +206,50 @@ def test_the_marker_takes_a_path_and_the_report_names_the_node(exported, pyteste
     ):
         pytester.runpytest(*flags).stdout.fnmatch_lines([f"*{node} has axis = 1*"])
         assert node in (pytester.path / "out/report.html").read_text()
+
+
+def test_nodes_in_any_order(exported):
+    model = onnx.load(exported(ConvNet, False))
+    model.graph.node.reverse()
+    result = checker(ConvNet, model).compare(IMAGES)
+    assert result.compared == result.total
+
+
+def test_inputs_go_by_their_keys_and_a_cache_by_its_order(tmp_path):
+    class Cached(nn.Module):
+        def forward(self, batch, past):
+            return batch["a"] - 2 * batch["b"] + past[0] / past[1]
+
+    a, b, *past = torch.rand(4, 3, generator=torch.manual_seed(0))
+    path, names = tmp_path / "cached.onnx", ["a", "b", "past.key", "past.value"]
+    torch.onnx.export(Cached(), ({"a": a, "b": b}, past), path, dynamo=False, input_names=names)
+    assert checker(Cached, path).compare({"b": b, "a": a}, past=past).outputs[0].within_limit
+
+
+def test_a_projection_that_attention_never_calls_is_a_weight(tmp_path):
+    def layer():
+        return nn.TransformerEncoderLayer(8, 2, 8)
+
+    path = tmp_path / "layer.onnx"
+    torch.onnx.export(built(layer), (torch.tensor(IMAGES[0]),), path, dynamo=False)
+    model, name = with_initializer(path, lambda it: "out_proj.w" in it.name, lambda w: 1.1 * w)
+    cause = only_cause(failure(checker(layer, model).compare, IMAGES[0]))
+    assert (cause.status, cause.domain, name in cause.summary) == ("validated", "checkpoint", True)
+
+
+def test_fresh_norms_are_folded_without_a_bias_and_into_a_transposed_convolution():
+    def fresh():
+        first, second = nn.Conv2d(3, 4, 1, bias=False), nn.ConvTranspose2d(4, 6, 2, bias=False)
+        return nn.Sequential(first, nn.BatchNorm2d(4), nn.ReLU(), second, nn.BatchNorm2d(6))
+
+    program = torch.onnx.export(built(fresh), (torch.tensor(IMAGES),), verbose=False)
+    result = checker(fresh, program).compare(IMAGES)
+    assert (result.compared, result.warnings) == (result.total, [])
+
+
+def test_a_baseline_with_folded_norms_is_compared_by_its_outputs(exported):
+    accuracy = Accuracy(baseline=exported(ConvNet, False), target=(target := built(ConvNet)))
+    (warning,) = accuracy.compare(IMAGES).warnings
+    assert "make the graph the target" in warning
+    target.norm.eps = 0.1
+    assert failure(accuracy.compare, IMAGES).verdict == "fail"

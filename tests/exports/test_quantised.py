@@ -2,6 +2,7 @@
 
 import ast
 import re
+from functools import partial
 
 import numpy as np
 import onnx
@@ -10,6 +11,7 @@ import torch
 from onnxruntime import quantization as ort
 from torch import nn
 from torch.ao import quantization as ao
+from torch.ao.quantization import quantize_fx
 
 from pytest_accuracy import Accuracy, Tolerance
 from tests.exports.nets import (
@@ -238,5 +240,101 @@ def test_explore_and_recordings_keep_to_the_budget(pytester):
     for flag in ("--accuracy-record", "--accuracy-baseline=recorded"):
         pytester.runpytest(flag).assert_outcomes(passed=1, failed=2)
         assert "Quantised layers" in (pytester.path / "out/report.html").read_text()
+    pytester.runpytest("--accuracy-record", "--accuracy-compact", "-k", "0.2-0")
+    compact = pytester.runpytest("--accuracy-baseline=recorded", "-k", "0.2-0")
+    compact.assert_outcomes(passed=1)
+    compact.stdout.fnmatch_lines(["*quantised weights * were not compared*"])
     target = by_ao(built(Encoder))
     checker(Encoder, target, cases=4, **LOOSE).explore(IDS)
+
+
+def with_weight_changed(model, path, factor):
+    model.get_parameter(path).data[0] *= factor
+    return model
+
+
+def by_float8(model):
+    from torchao.quantization import Float8WeightOnlyConfig, quantize_
+
+    quantize_(model, Float8WeightOnlyConfig())
+    return model
+
+
+@pytest.mark.parametrize("backend", [partial(ao.quantize_dynamic, dtype=torch.half), by_float8])
+def test_a_weight_in_a_small_float_format_is_judged(backend):
+    assert checker(Encoder, backend(built(Encoder)), **LOOSE).compare(IDS).warnings == []
+    target = backend(with_weight_changed(built(Encoder), "blocks.1.up.weight", 1.2))
+    cause = only_cause(failure(checker(Encoder, target, **LOOSE).compare, IDS))
+    assert (cause.kind, cause.modules) == ("quantised_weight", ["blocks.1.up"])
+
+
+def test_a_scale_of_zero_is_not_taken_for_clipping():
+    target = spoil_torchao()
+    weight = target.blocks[1].up.weight
+    weight.scale[3], levels = 0, weight.qdata.clone()
+    cause = only_cause(failure(checker(Encoder, target, **LOOSE).compare, IDS))
+    assert "its scale is 0" in cause.summary
+    assert torch.equal(weight.qdata, levels)
+
+
+class Normed(nn.Sequential):
+    def __init__(self):
+        super().__init__(nn.Linear(8, 16), nn.ReLU(), nn.LayerNorm(16), nn.Linear(16, 16))
+
+
+@pytest.mark.parametrize("is_static", [False, True])
+def test_a_model_from_fx_with_a_fused_activation_and_a_wrong_float_weight(is_static):
+    def by_fx(model):
+        dynamic = ao.QConfigMapping().set_global(ao.default_dynamic_qconfig)
+        choices = ao.get_default_qconfig_mapping() if is_static else dynamic
+        prepared = quantize_fx.prepare_fx(model, choices, (torch.tensor(IMAGES),))
+        prepared(torch.tensor(IMAGES))
+        return quantize_fx.convert_fx(prepared)
+
+    result = checker(Normed, by_fx(built(Normed)), **LOOSE).compare(IMAGES)
+    assert len(result.warnings) == is_static
+    target = by_fx(with_weight_changed(built(Normed), "2.weight", 1.1))
+    cause = only_cause(failure(checker(Normed, target, **LOOSE).compare, IMAGES))
+    assert (cause.domain, cause.modules) == ("checkpoint", ["2"])
+
+
+class Recurrent(nn.Module):
+    def __init__(self):
+        super().__init__()
+        self.lstm, self.cell, self.head = nn.LSTM(8, 8), nn.GRUCell(8, 8), nn.Linear(8, 8)
+
+    def forward(self, x):
+        return self.head(self.cell(self.lstm(x)[0][-1]))
+
+
+def test_recurrent_layers_and_a_square_gemm_pass_and_packed_weights_are_named(tmp_path):
+    result = checker(Recurrent, ao.quantize_dynamic(built(Recurrent)), **LOOSE).compare(IMAGES[0])
+    assert (len(result.quantised), result.warnings) == (3, [])
+    path = tmp_path / "recurrent.onnx"
+    torch.onnx.export(built(Recurrent), (torch.tensor(IMAGES[0]),), path, dynamo=False)
+    ort.quantize_dynamic(path, path, per_channel=True, reduce_range=True)
+    (warning,) = checker(Recurrent, path, **LOOSE).compare(IMAGES[0]).warnings
+    assert "lstm.packed_weight_ih" in warning
+
+
+def test_folded_convolutions_from_the_newer_exporter(exported, tmp_path):
+    model, path = onnx.load(exported(ConvNet, True)), tmp_path / "int8.onnx"
+    del model.graph.value_info[:]
+    ort.quantize_dynamic(model, path, weight_type=ort.QuantType.QUInt8)
+    result = checker(ConvNet, path, **LOOSE).compare(IMAGES)
+    assert (len(result.quantised), result.warnings) == (3, [])
+
+
+def test_quantisation_inside_torchscript_is_named():
+    target = torch.jit.trace(by_ao(built(Normed)), torch.tensor(IMAGES))
+    cause = only_cause(failure(checker(Normed, target).compare, IMAGES))
+    assert (cause.kind, cause.status) == ("quantised", "suspected")
+
+
+def test_training_is_refused():
+    def optimizer(model):
+        return torch.optim.SGD(model.parameters())
+
+    train = checker(Normed, by_ao(built(Normed))).train
+    result = failure(train, [IMAGES], optimizer=optimizer, loss=lambda model, x: model(x).sum())
+    assert (result.verdict, "has quantised weights" in result.headline) == ("error", True)

@@ -36,7 +36,7 @@ Setting = tuple[list[Node], str]
 
 def guesses(fault: LayerFault) -> Iterator[Hypothesis]:
     """What the baseline itself states comes first, since a fitted number proves less."""
-    suspects = _suspects(fault)
+    suspects = _suspects(fault) or _nodes(fault)
     settings = list(_settings(suspects))
     stated = (
         _with_setting(fault, setting, value)
@@ -79,7 +79,11 @@ def _suspects(fault: LayerFault) -> list[Node]:
             right.update(node.inputs)
         else:
             suspects.append(node)
-    return suspects[::-1] or list(results)
+    return suspects[::-1]
+
+
+def _nodes(fault: LayerFault) -> list[Node]:
+    return list(dict.fromkeys(each.node for each in fault.traced().operations if each.node))
 
 
 def _settings(nodes: Sequence[Node]) -> Iterator[Setting]:
@@ -257,13 +261,17 @@ def _from_first_new_value(fault: LayerFault, nodes: list[Node]) -> list[Node]:
 def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:
     """It names the nodes in which the graph leaves the baseline, and what that computes there."""
     suspects: list[Node] = []
+    nodes: list[Node] = []
     theirs: list[Operation] = []
     with fault.lab.contained():
-        suspects, theirs = _from_first_new_value(fault, _suspects(fault)), fault.baseline_operations
+        suspects = _from_first_new_value(fault, _suspects(fault))
+        nodes, theirs = suspects or _nodes(fault), fault.baseline_operations
     name, error = _baseline_name(fault), figure(fault.error)
     summary = say("exports.step_is_missing", baseline=name, error=error)
     if suspects:
         summary = say("exports.nodes_differ", node=suspects[0].name, baseline=name, error=error)
+    elif nodes:
+        summary = say("exports.values_are_misplaced", baseline=name, error=error)
     calls = [fault.segment.baseline_call, *fault.segment.baseline_calls]
     held = (w for call in calls for w in call.module.weights if is_saved(w))
     if alone := [weight.path for weight in held if weight not in fault.sides.links]:
@@ -272,7 +280,7 @@ def unexplained(fault: LayerFault, obstacle: str | None) -> Hypothesis:
         )
     steps = (
         ("baseline", [each.name for each in theirs]),
-        ("target", [n.operator for n in suspects]),
+        ("target", [n.operator for n in nodes]),
     )
     return Hypothesis(
         kind="unexplained",

@@ -44,7 +44,7 @@ def notes(measurement: Measurement) -> Iterator[str]:
         yield say("forward.moved_boundaries", modules=names)
     if padding := measurement.limits.padding:
         gaps = (measurement.plain.distances.get(each.slot.key) for each in measurement.finals)
-        error = max((gap.with_padding for gap in gaps if gap), default=0.0)
+        error = max((gap.with_padding or gap.error for gap in gaps if gap), default=0.0)
         yield say("forward.padding_left_out", mask=padding.mask, error=figure(error))
     if measurement.faults and not sides.isolates:
         yield say("forward.ran_freely")

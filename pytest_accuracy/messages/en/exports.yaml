@@ -60,3 +60,5 @@ weights_have_no_match: The baseline's weights {weights} have no match in the gra
   in them.
 baseline_is_folded: The baseline's graph has its batch norms folded into other layers, so only the
   outputs were compared. To compare the layers, make the graph the target.
+values_are_misplaced: Each node here gives a value that {baseline} has too, so a step is missing or a
+  value goes to the wrong place. The relative error is {error}.

@@ -65,3 +65,5 @@ unread: The target is quantised in a form whose weights cannot be read, since it
 budget_for_unread: Give it a budget with `tolerance=Tolerance(output=...)`, which judges the outputs
   alone. To have each layer judged, quantise with torch.ao, torchao's quantize_ or ONNX Runtime, and do
   not script the model.
+cannot_train: The {side} has quantised weights, which have no gradients. Check the training of the
+  float model, and use `compare` or `evaluate` on this one.

@@ -6,6 +6,8 @@ from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from typing import Any
 
+from pytest_accuracy.errors import CannotCheck
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.values import Store, Value
 from pytest_accuracy.runtimes.live.model import Model
 from pytest_accuracy.runtimes.live.state import state_restored
@@ -84,6 +86,8 @@ def flags_set(model: Model, training: list[str], trained: Container[str]) -> Ite
 def training_undone(model: Model, store: Store) -> Iterator[None]:
     """Restores weights, buffers, modes, gradients, `requires_grad`, and the layers' attributes."""
     weights = model.structure.weights
+    if any(each.grid for each in weights):
+        raise CannotCheck(say("quantisation.cannot_train", side=model.side))
     parameters = [model.tensors[w] for w in weights if w.kind == "parameter" and not w.tied_to]
     with (
         state_restored(model, model.structure.root, store),

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Set
 from dataclasses import dataclass, replace
 from typing import Any
@@ -53,12 +54,16 @@ def _initializer(name: str, arrays: Mapping[str, Array]) -> Constant:
     array, stem = arrays[name], name.removesuffix(QUANTISED)
     scales = [n for n in (f"{stem}_scale", f"{name}_scale") if n in arrays and stem != name]
     if not scales or not array.ndim:
-        return Constant(array, name, name)
+        return Constant(array, _parameter(name), name)
     scale, zero_point = arrays[scales[0]], arrays.get(f"{stem}_zero_point", np.zeros(()))
     # A matrix is stored as (in, out), and a convolution's kernel with its channels first.
     axis = int(array.ndim == 2 and scale.size == array.shape[1])
-    parameter = stem.removesuffix("_Transposed")  # The quantiser has made a MatMul of a Gemm.
-    return Constant(array, parameter, name, _grid(array, scale, zero_point, axis, "dynamic"))
+    return Constant(array, _parameter(stem), name, _grid(array, scale, zero_point, axis, "dynamic"))
+
+
+def _parameter(name: str) -> str:
+    """The quantiser renames a Gemm's weight, and the exporter names a folded bias after one."""
+    return re.sub(r"weight_bias$", "bias", name).removesuffix("_Transposed")
 
 
 def _integer_bias(node: Node, constants: Mapping[str, Constant]) -> dict[str, Constant]:

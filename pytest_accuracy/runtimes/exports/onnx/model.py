@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from collections.abc import Mapping, Sequence
 from typing import Any
 
@@ -31,8 +32,8 @@ LONGEST_SETTING = 8
 
 def open_onnx(given: Any, side: Side) -> Layer:
     native, model = _session_and_model(given, side)
-    protos = model.graph.node if model else ()
-    made_up = {name for each in protos for name in each.output if _is_made_up(name, each)}
+    outputs = model.graph.output if model else ()
+    made_up = {each.name for each in outputs if _is_made_up(each.name, model.graph.node)}
     session = Session(native, side, made_up)
     if model and _can_run_by_node(model):
         nodes = Nodes(model)
@@ -43,10 +44,17 @@ def open_onnx(given: Any, side: Side) -> Layer:
     return as_layer(session, "InferenceSession")
 
 
-def _is_made_up(name: str, proto: Any) -> bool:
-    """torch's exporter names an output after its last operation, if its user gives no name."""
-    scopes = metadata(proto, "name_scopes")
-    return name.startswith(("getitem", "clone", "alias")) or scopes.endswith(f"'{name}']")
+def _is_made_up(name: str, protos: Sequence[Any]) -> bool:
+    """torch's exporter names an output after its last operation, if its user gives no name.
+
+    A quantiser drops that node's metadata, but keeps the start of its name.
+    """
+    named_after = re.compile(rf"node_{re.escape(name)}(_\D.*)?")
+    return name.startswith(("getitem", "clone", "alias")) or any(
+        named_after.fullmatch(each.name)
+        or (name in each.output and metadata(each, "name_scopes").endswith(f"'{name}']"))
+        for each in protos
+    )
 
 
 def _session_and_model(given: Any, side: Side) -> tuple[Any, Any]:

@@ -130,8 +130,7 @@ def _as_a_layer(
         chain.append(reader)
     names = (constants[name].name for node in chain for name in node.inputs if name in constants)
     if not scopes and (path := next((n.rpartition(".")[0] for n in names if "." in n), None)):
-        outer = (s for s in known if not s or path.startswith(f"{s[-1].path}."))
-        scopes = (*max(outer, key=len, default=()), Scope(path, LAYER_TYPES[matrix.operator]))
+        scopes = _scopes_at(path, LAYER_TYPES[matrix.operator], known)
     if not scopes:
         around = [*_scoped(matrix, lambda n: [makers[i] for i in n.inputs[:1] if i in makers])]
         outer_scopes = scopes_in_common([*around, *_scoped(chain[-1], readers_of)])
@@ -143,6 +142,13 @@ def _as_a_layer(
     scales = (makers.get(name) for node in chain[1:] for name in node.inputs)
     for node in (*chain, *(n for n in scales if n and n.scopes is None and n.operator == "Mul")):
         node.scopes = scopes
+
+
+def _scopes_at(path: str, kind: str, known: set[Scopes]) -> Scopes:
+    """Those of the module's other nodes, if it has any."""
+    around = (each for each in known if not each or f"{path}.".startswith(f"{each[-1].path}."))
+    nearest = max(sorted(around), key=len, default=())
+    return nearest if nearest and nearest[-1].path == path else (*nearest, Scope(path, kind))
 
 
 def _scoped(node: Node, neighbours: Any) -> Iterator[Scopes]:
