@@ -35,6 +35,8 @@ def investigate(fault: LayerFault) -> list[Finding]:
         return prove(fault, inputs.differences(fault), otherwise=otherwise)
     if fault.sides.has_function:
         return exports.of_function(fault)
+    if fault.sides.has_folded_baseline:
+        return exports.of_folded_baseline(fault)
     if fault.target.structure.root.is_graph and fault.can_experiment:
         return exports.of_graph(fault)
     if converted := converters.findings(fault):

@@ -228,7 +228,7 @@ def test_inputs_go_by_their_keys_and_a_cache_by_its_order(tmp_path):
 
 def test_a_projection_that_attention_never_calls_is_a_weight(tmp_path):
     def layer():
-        return nn.TransformerEncoderLayer(8, 2, 8)
+        return nn.Sequential(nn.TransformerEncoderLayer(8, 2, 8))
 
     path = tmp_path / "layer.onnx"
     torch.onnx.export(built(layer), (torch.tensor(IMAGES[0]),), path, dynamo=False)
@@ -252,4 +252,4 @@ def test_a_baseline_with_folded_norms_is_compared_by_its_outputs(exported):
     (warning,) = accuracy.compare(IMAGES).warnings
     assert "make the graph the target" in warning
     target.norm.eps = 0.1
-    assert failure(accuracy.compare, IMAGES).verdict == "fail"
+    assert only_cause(failure(accuracy.compare, IMAGES)).kind == "only_outputs"

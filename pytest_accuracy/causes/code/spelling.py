@@ -141,8 +141,8 @@ class Speller:
     def _forms(self, step: Step) -> Iterator[ast.expr]:
         node = step.node
         if not isinstance(node, ast.Call):
-            if step.frame < 0 and isinstance(node, ast.Subscript):
-                yield from (ast.Subscript(f, node.slice) for f in self._calls(node.value, step))  # type: ignore[arg-type]
+            if step.frame < 0 and isinstance(node, ast.Subscript) and isinstance(node.value, ast.Call):
+                yield from (ast.Subscript(f, node.slice) for f in self._calls(node.value, step))
             else:
                 yield from filter(None, [self._rebuilt(node, step)])
         else:

@@ -82,3 +82,15 @@ def of_function(fault: LayerFault) -> list[Finding]:
     )
     modes = () if function is fault.target else mode.differences(fault)
     return prove(fault, modes, otherwise=lambda _obstacle: hypothesis)
+
+
+def of_folded_baseline(fault: LayerFault) -> list[Finding]:
+    """No weight or step of the target has a match to be tested against."""
+    hypothesis = Hypothesis(
+        kind="only_outputs",
+        domain="model",
+        summary=fault.measured()[0],
+        hint=say("exports.baseline_is_folded"),
+        confidence=0.1,
+    )
+    return prove(fault, otherwise=lambda _obstacle: hypothesis)
