@@ -5,9 +5,11 @@ export GLOG_v ?= 3
 
 .PHONY: demo test test-all lint compat examples library zoo benchmarks
 
+# Compiling on all cores is quicker than pip's way. A few files are for other versions of Python.
 $(VENV)/installed: pyproject.toml requirements-dev.txt
 	$(PYTHON) -m venv $(VENV)
-	$(BIN)/pip install --quiet -r requirements-dev.txt -e .
+	$(BIN)/pip install --quiet --no-compile -r requirements-dev.txt -e .
+	-$(BIN)/python -m compileall -qq -j 0 $(VENV)/lib
 	touch $@
 
 # mindone and mindcv ask for far more than these models need.
@@ -24,11 +26,13 @@ $(VENV)/library: $(VENV)/examples examples/library/requirements.txt
 demo: $(VENV)/installed
 	$(BIN)/pytest -q examples/demo; test $$? -eq 1 && grep -q '"validated"' out/report.json
 
+# Many tests start a process, which under PYTHONDONTWRITEBYTECODE would compile the package again.
 test: lint
-	$(BIN)/pytest -q -n 2
+	$(BIN)/python -m compileall -q -j 0 pytest_accuracy
+	$(BIN)/pytest -q -n 2 --dist worksteal
 
-test-all: lint
-	ALL_CASES=1 $(BIN)/pytest -q -n 2
+test-all:
+	ALL_CASES=1 $(MAKE) test
 
 lint: $(VENV)/installed
 	$(BIN)/ruff check .

@@ -17,12 +17,22 @@ os.environ.setdefault("GLOG_v", "3")
 os.environ["PYTEST_ACCURACY_RAISE_BUGS"] = "1"
 
 
-def pytest_collectstart():
-    """The plugin collects garbage and scans for functions, which would walk both frameworks."""
+FRAMEWORKS = ["torch", "mindspore"]
+# A whole run comes to import these anyway.
+LARGE_LIBRARIES = [
+    "torch._dynamo", "scipy.stats", "sklearn.metrics", "sklearn.linear_model", "onnxscript",
+    "torchao.quantization", "onnxruntime.quantization",
+]  # fmt: skip
+
+
+def pytest_collectstart(collector):
+    """The plugin collects garbage and scans for functions, which would walk all of these."""
     if not gc.get_freeze_count():
-        for framework in ("torch", "mindspore"):
+        is_worker = hasattr(collector.config, "workerinput")
+        gc.set_threshold(20_000)
+        for name in FRAMEWORKS + LARGE_LIBRARIES * is_worker:
             with suppress(ImportError):  # One test runs the ports without torch.
-                importlib.import_module(framework)
+                importlib.import_module(name)
         gc.freeze()
 
 
