@@ -166,7 +166,7 @@ def in_its_layer(matching: Matching, search: Search, edit: Hypothesis) -> Hypoth
     if edit.kind == "code_branch" and fault.sides.settings.stateful:
         # The earlier calls may need the other branch, and they cannot be made again.
         changes = [replace(each, is_fix=False) for each in edit.changes]
-        edit = replace(edit, changes=changes, hint=say("causes.mend_condition"))
+        edit = replace(edit, changes=changes, hint=say("causes.fix_condition"))
         summary = search.line.summary
     domain = "data" if _is_preprocessing(search) else edit.domain
     if edit.domain == "model" and (found := _first_not_finite(matching)):

@@ -261,7 +261,7 @@ class Search:
                 kind="condition",
                 mistake=(place,),
                 summary=_as_many_as_fit(self._skipped, [self._opening, *self._facts]),
-                hint=say("causes.mend_condition"),
+                hint=say("causes.fix_condition"),
                 changes=[condition.change],
                 places=[place],
             )

@@ -178,7 +178,7 @@ def _add_crash(result: Exploration, lab: Lab, crash: ModelCrashed) -> None:
         modules=[crash.module or ""],
         target_modules=[crash.module or ""],
         summary=str(crash),
-        hint=say("exploration.mend_crash"),
+        hint=say("exploration.fix_crash"),
         checks=[say("exploration.baseline_runs")],
         places=[Place(file, int(line)) for file, line in frames[::-1]],
     )

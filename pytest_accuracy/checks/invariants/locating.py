@@ -25,12 +25,12 @@ from pytest_accuracy.traces.expressions import Step
 from pytest_accuracy.traces.runner import Observer
 
 HINTS = {
-    "batch": "invariants.mend_batch",
-    "padding": "invariants.mend_padding",
-    "left_padding": "invariants.mend_left_padding",
-    "earlier_call": "invariants.mend_earlier_call",
-    "cache": "invariants.mend_cache",
-    "causal": "invariants.mend_causal",
+    "batch": "invariants.fix_batch",
+    "padding": "invariants.fix_padding",
+    "left_padding": "invariants.fix_left_padding",
+    "earlier_call": "invariants.fix_earlier_call",
+    "cache": "invariants.fix_cache",
+    "causal": "invariants.fix_causal",
 }
 
 

@@ -1,27 +1,28 @@
 # diagnosis.py
-right_but_for: right but for {habit}
+right_but_for: right apart from {habit}
 invented_tool: Invented tool
 format_habit: Format habit
 low_confidence: Low confidence
 knowledge_gap: Knowledge gap
 teach_facts: fine-tune on such cases, or put the facts in the prompt
-vote: vote over several samples
+vote: take a majority vote over several samples
 fine_tune: fine-tune on such cases
-unwrap: unwrap the response
+unwrap: extract the answer from the response before checking it
 show_format: show the format in worked examples
 list_tools: list the allowed tools in the prompt
-constrain: constrain decoding
+constrain: constrain decoding to the allowed tools
 either: "{first}, or {second}"
-passes_with: With {change}, {passing:g} of the {total:g} pass.
+passes_with: With {change}, {passing:g} of these {total:g} cases pass.
 failure_kind: "{kind} in {number} of {total} failures: {seen}."
-wrapping_removed: the wrapping taken off
-failures_are: "{times} are {reason}"
-calls_tool: it calls {tools}
-unknown_tools: None of these is among its case's tools.
-sometimes_right: sometimes right
-some_resamples_right: "{right} of {draws} resamples were right."
-never_right: never right
-no_resample_right: None of {draws} resamples was right.
+wrapping_removed: the answer extracted from each response
+failures_are: "{times} of the responses are {reason}"
+calls_tool: the model calls {tools}
+unknown_tools: None of these is among the tools that its case allows.
+sometimes_right: the model is sometimes right when it is sampled again
+some_resamples_right: The failing cases were sampled again, and {right} of {draws} responses were
+  right.
+never_right: the model is never right, even when it is sampled again
+no_resample_right: The failing cases were sampled again, and none of {draws} responses was right.
 
 # cases.py
 case_number: Case {number}
@@ -36,7 +37,7 @@ csv_loses_spaces: "{place}: a CSV cell does not keep its leading spaces. Give th
   in a column 'indent', with no prefix or suffix, or keep code cases in JSONL or YAML."
 not_a_case: "{place} is not a record with a prompt. Correct it."
 unknown_field: "{place} has the field {field!r}. Did you mean {near!r}?"
-no_prompt: "{place} has no text under 'prompt'. It has {fields}."
+no_prompt: "{place} has no text under 'prompt'. It has {fields}. Add the prompt."
 bad_indent: "{place}: indent must be a number of spaces. Correct it."
 
 # check.py
@@ -47,14 +48,15 @@ answering: answering the cases
 resampling: resampling the failures
 trying_remedies: trying remedies
 no_model: There is no model. Pass a function from prompt to text, or set target=.
-same_function: Both sides are the same function, so nothing would be compared.
+same_function: Both sides are the same function, so nothing would be compared. Give each side its
+  own.
 bad_settings: settings={settings!r} must be a dictionary, or a Pair of them.
-baseline_passes_nothing: "The baseline passes no case, so no drop could show. For case {id} it gave
-  {response!r}: {reason}. Check the cases."
+baseline_passes_nothing: "The baseline passes no case, so the target cannot be shown to be worse.
+  For case {id} it gave {response!r}: {reason}. Check the cases."
 failure_count: ; {failures} of {cases} fail
 no_temperature: The function gave the same text each time and takes no temperature, so a knowledge
   gap cannot be told from low confidence. Give it the parameters temperature and seed.
-adopt_remedy: Adopt the remedy {remedy}.
+adopt_remedy: Use the remedy {remedy} in your application.
 
 # clusters.py
 with_tag: tag {tag}
@@ -68,9 +70,9 @@ short_prompts: prompts no longer than {length:.0f} characters
 # exports.py
 rerun_failures: Rerun the {failures} from {folder}/failures.jsonl, in the output folder.
 finetune_on: Fine-tune on the {cases} that no remedy fixes, in {folder}/finetune.jsonl. Then test on
-  new cases, since these will be known.
-no_example_written: No fine-tuning example was written for {cases} with no expected answer that
-  passes.
+  new cases, since the model will have seen these.
+no_example_written: No fine-tuning example was written for {cases}, for lack of an expected answer
+  that passes the check.
 
 # built_in_checks.py
 field_needed: "{place} has no {field!r}, which the check {check} needs. Add it."
@@ -98,7 +100,7 @@ calls_forbidden_tool: calls {tool}, which is not an allowed tool
 calls_other_tool: calls {called}
 
 # remedies.py
-unknown_remedy: "{entry!r} is no remedy. Use {built_in}, or {{name: your own}}."
+unknown_remedy: "{entry!r} is not a known remedy. Use {built_in}, or {{name: your own}}."
 the_remedy: The remedy {name}
 bad_remedy: The remedy {name} must be text that holds {{prompt}}, a function from prompt to prompt,
   or a dictionary of settings.

@@ -10,7 +10,7 @@ bad_gap: "{path}, under `gaps:`: {error}. Copy the form of operators/known-gaps.
 # operators.py
 bad_input_name: the input {name!r} needs a name that Python allows
 unused_inputs: "{form!r} uses none of the inputs {inputs}"
-bad_top_level: "{path} must have `operators:`, `gaps:` or both at its top, and no more."
+bad_top_level: "{path} must have `operators:`, `gaps:` or both at its top level, and no other key."
 operators_not_a_map: "{path}: `operators:` must map each operator's name to its entry."
 bad_operator_name: its name may have only letters, digits and _
 bad_operator: "{path}, operator {name!r}: {error}. Correct that entry."

@@ -4,11 +4,11 @@ bad_column: --column {entry} must be NAME=ROLE, as in y=label.
 
 # compare.py
 no_such_path: "{path} does not exist. Check the path."
-same_path: Both sides are {baseline}, so nothing would be compared.
+same_path: Both sides are {baseline}, so nothing would be compared. Give two different paths.
 against: "{baseline} against {target}"
 unknown_kind: "Cannot tell what {path} holds. Give two files of one of these kinds: {kinds}."
-two_kinds: "{baseline} looks like the kind {before}, and {target} like {after}. Give two of one
-  kind, or name it with --kind."
+two_kinds: "{baseline} looks like a file of the kind {before}, and {target} like one of the kind
+  {after}. Give two of the same kind, or name the kind with --kind."
 bad_mapping: --mapping {entry} must be BASELINE=TARGET, as in blocks.*=body.*.
 bad_tolerance: --tolerance {text} must be auto, exact, or as in 1e-3,1e-5.
 only_for_metrics: A margin, a goal or a direction is for metrics, and these files are of the kind
@@ -22,10 +22,9 @@ nothing_written: "\nNothing was written. {reason}"
 expected_gain: "\n{summary}\nExpected gain: {basis}"
 ask_to_write: "Write versions/{version}? [y/N] "
 add_yes: Nothing was written. To write it without being asked, add --yes.
-script_must_read: "Your training script has to read: {change}."
-version_written: "Wrote {home}; {old} is as it was. The cause is only suspected, and
-  retraining is the verification: train {new}, then diagnose it with --version
-  {new}."
+script_must_read: "Make sure that your training script reads these settings: {change}."
+version_written: "Wrote {home}; {old} is unchanged. The cause is only suspected, and retraining is
+  the verification: train {new}, then diagnose it with --version {new}."
 
 # qualify.py
 qualified: "\n{runtime} is qualified, with:"

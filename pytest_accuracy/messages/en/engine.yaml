@@ -2,22 +2,23 @@
 failed: Failed
 headline: "{outcome}{separator}{summary}"
 same_change_at: Make the same change at {places}.
-not_tested: No experiment could test it.
+not_tested: This is not confirmed, since no change could be tried for it.
 
 # hypothesis.py
 not_reproducible: "Run on its own, this code gives the baseline's result, so the fault depends on
   state from elsewhere: a global, an attribute or a context manager."
-error_stays: With {change}, the error of {subject} stays at {before}.
-error_falls: With {change}, the error of {subject} goes from {before} to {now} (limit {limit}).
+error_stays: With {change}, the relative error of {subject} stays at {before}.
+error_falls: With {change}, the relative error of {subject} goes from {before} to {now} (limit
+  {limit}).
 
 # judging/measure.py
 ignorable: module and no output
-isolated_run: isolated run of the target
+isolated_run: run of the target with each layer given the baseline's inputs
 no_layer_captured: "No layer of the {side} was captured, though it has some: it runs as one compiled
   graph, or calls them by `forward` or `construct`. Give the test the eager model, and call layers
   as `layer(x)`; or judge its outputs alone, with layers=False."
-ignored_layer_differs: An ignored layer differs, and the layers after it inherit that, so they
-  cannot be judged. Only a live baseline or a full recording can take its place.
+ignored_layer_differs: An ignored layer differs, and the layers after it inherit its error, so they
+  cannot be judged. Use a live baseline or a full recording, which can supply that layer's output.
 no_common_layer: "No output was compared: the two sides have no layer in common. Check that they are
   the same model, or give a mapping."
 no_common_output: "No output was compared: the baseline returns {expected} and the target {actual}.
@@ -28,7 +29,7 @@ target_ends_early: The target ends before the baseline's {path}. Check that its 
   or give a mapping.
 
 # judging/measurement.py
-free_run: free run of the target
+free_run: run of the target with nothing replaced
 
 # judging/padding.py
 no_such_mask: padding={name!r} names no input that is a tensor. There are {names}.
@@ -39,17 +40,17 @@ unknown_ignore: ignore entry {pattern!r} matches no {noun}. There are {names}. C
   or remove it.
 
 # lab.py
-no_diagnosis: No cause was looked for, since the diagnosis is given 0 seconds.
-out_of_experiments: The budget of experiments is spent; raise accuracy_experiments.
-experiments_stopped: "{experiments} took far longer than the plain run and had to be stopped, so a
-  cause may have been missed."
+no_diagnosis: No cause was looked for, since --accuracy-diagnosis-seconds is 0.
+out_of_experiments: The diagnosis has run as many experiments as it may; raise accuracy_experiments.
+experiments_stopped: "{experiments} took far longer than a normal run of the model and had to be
+  stopped, so a cause may have been missed."
 our_bug: "a bug in pytest-accuracy, not in your model ({type}: {first_line}). Please report it with
   {path} from the output folder."
-out_of_time: The diagnosis was stopped after {seconds:.3g} s with what it had found; raise
-  --accuracy-diagnosis-seconds.
+out_of_time: The diagnosis was stopped after {seconds:.3g} s, and shows what it had found by then.
+  To give it longer, raise --accuracy-diagnosis-seconds.
 diagnosing: "diagnosing {subject}: experiment {number}"
 part_could_not_run: Part of the diagnosis could not run. {error}
-search_met_bug: The search met a bug in pytest-accuracy.
+search_met_bug: The search for the cause ran into a bug in pytest-accuracy.
 diagnosis_incomplete: The diagnosis is incomplete because of {bug}
 
 # layer_fault.py
@@ -57,12 +58,14 @@ tensor_of: "{module}'s {end} {name}"
 another_shape: another shape
 nan_or_inf: NaN or Inf
 shape_differs: "{name} has shape {shape}; the baseline's {baseline_shape}."
-not_finite: "{name} has NaN or Inf where the baseline has none, or lacks the baseline's."
-off_by: "{name} is off by {error} (limit {limit})."
-slice_off_by: "{name} is off by {error} at {index} (limit {limit}), although it is near as a whole."
-element: "{actual:.6g} for {expected:.6g} at {index}"
-first_not_finite: "{name} has its first new NaN or Inf: {worst}."
-off_by_with_worst: "{name} is off by {error} (limit {limit}); worst: {worst}."
+not_finite: "{name} and the baseline's have NaN or Inf in different places."
+off_by: "{name} has a relative error of {error} (limit {limit})."
+slice_off_by: "{name} has a relative error of {error} in the slice {index} (limit {limit}), although
+  the tensor as a whole is close."
+element: "{actual:.6g} where the baseline has {expected:.6g}, at {index}"
+first_not_finite: "{name} is the first tensor with a NaN or Inf that only one side has: {worst}."
+off_by_with_worst: "{name} has a relative error of {error} (limit {limit}). Its worst element is
+  {worst}."
 
 # pairing/names.py
 mapping_stars: "mapping entry {key!r}: {value!r} needs as many * on both sides."

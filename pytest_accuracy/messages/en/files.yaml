@@ -14,7 +14,7 @@ bad_json: "{path}, {place} is not valid JSON: {reason}. {advice}"
 huge_number: "{path} holds a number with thousands of digits. Quote it."
 too_deep: "{path} nests deeper than the limit of {deepest} levels. Flatten it."
 bad_yaml: "{path}, line {line} is not valid YAML: {problem}. Correct that line."
-forbidden_in_yaml: "{path} holds a character or value that YAML forbids."
+forbidden_in_yaml: "{path} holds a character or value that YAML forbids. Remove it."
 too_many_values: "{path} expands to more than the limit of {most:,} values. Remove its
   nested aliases, or split it."
 column_repeated: "{path} has two columns named {name!r}. Rename one."
@@ -28,7 +28,7 @@ ambiguous_comma: "{place}: the comma in {text!r} may mark thousands or decimals.
 not_a_number: "{place}: {text!r} is not a number. Correct it."
 
 # growing.py
-replaced: "{path} was replaced."
+replaced: "{path} was replaced by another process."
 
 # plain_yaml.py
 key_repeated: this key is given twice

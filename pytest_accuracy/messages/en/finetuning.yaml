@@ -1,8 +1,10 @@
 # advice/next_version.py
 no_advice: There is no advice to apply.
 do_by_hand: "Do it by hand: {step}"
-not_a_configuration: The first advice is not a change of configuration. {by_hand}
-not_a_task_folder: Only a task folder has versions to add to. {by_hand}
+not_a_configuration: The first piece of advice is not a change of configuration, so it cannot be
+  applied automatically. {by_hand}
+not_a_task_folder: A new version can be added only to a task folder, which has a task.yaml.
+  {by_hand}
 already_proposed: Version {name} has this configuration already. Train that one.
 proposed_for: Proposed for the suspected cause {cause}. Not trained yet.
 version_appeared: "{home} has appeared since the diagnosis. Diagnose again."
@@ -14,12 +16,13 @@ unknown_metric: "{path} has no value for {metric}. Name one of its metrics: {kno
 none: none
 
 # of_files.py
-needs_rtol: Logs have no rounding floor. Give the tolerance as rtol and atol.
+needs_rtol: Tolerance(floors=...) does not apply to logs, whose rounding error is unknown. Give the
+  tolerance as rtol and atol.
 no_common_point: "{baseline} and {target} have no loss at a common {unit}. Log both runs in the same
   way and at the same interval."
 curves_agree: the curves agree at all {step_count} common points
-baseline_not_finite: The baseline's {name} in {path} is not finite, so it can't serve as the truth.
-  Diagnose that run first.
+baseline_not_finite: The baseline's {name} in {path} is NaN or Inf, so the target cannot be compared
+  with it. Diagnose that run first.
 
 # diagnosis.py
 train_first: Train and evaluate it first.
@@ -27,8 +30,8 @@ name_a_metric: "Evaluate that, or name one of its metrics: {names}."
 a_known_metric: a known metric
 goal_unchecked: "{path} has no value for {metric}, so its goal of {goal:g} can't be checked.
   {advice}"
-nothing_to_diagnose: "{path} holds nothing to diagnose: no check found its evidence. Add a training
-  log with 3 or more losses, the data, or a score and a goal."
+nothing_to_diagnose: "{path} holds nothing to diagnose: no check found the data that it needs. Add a
+  training log with 3 or more losses, the data, or a score and a goal."
 learning_not_shown: "{path} does not show that the run learned: it has fewer than 3 training losses,
   and its evaluation does not improve. Log the training loss more often, or give a --goal."
 no_symptom: no symptom
@@ -78,5 +81,5 @@ no_rows: "{path} has no rows. Export the data again."
 matrix_not_square: "{place} is not square. Give a row and a column for each label."
 
 # symptoms/performance.py
-ambiguous_goal: The goal of {goal:g} is a percentage, and a {metric} of {score:.4g} may be one or a
-  share. Give a goal of at most 1, in the unit of the score.
+ambiguous_goal: The goal of {goal:g} is a percentage, and a {metric} of {score:.4g} may be a
+  percentage or a fraction. Give a goal of at most 1, in the unit of the score.

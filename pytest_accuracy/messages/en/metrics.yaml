@@ -21,13 +21,14 @@ the_metric: The metric {name}
 result_of_metric: The metric {name}'s result
 
 # definitions/summed.py
-more_classes: more than {k} classes, or it cannot fail
-numbers_like_labels: numbers in the labels' shape
+more_classes: more than {k} classes, since with fewer every sample counts as right
+numbers_like_labels: numbers of the same shape as the labels
 
 # evaluate.py
 same_model: Both sides are the same model, so nothing could differ. Build one for each side, or give
   a goal.
-empty_dataset: The dataset is empty, or is an iterator that was used up already.
+empty_dataset: The dataset is empty, or is an iterator that was used up already. Give a list or a
+  new iterator.
 evaluated: evaluated {size} samples
 dataset_ends_early: The {side}'s dataset ends after {done} batches, and the other goes on. Give both
   the same samples.
@@ -36,8 +37,8 @@ labels_differ: The two sides' labels differ for {samples}.
 other_definition: "{name} is defined in another way for the target"
 baseline_not_finite: The baseline's output has NaN or Inf for {samples}, so it cannot be trusted.
   Fix it first.
-both_zero: "{name} is 0 on both sides: they get no sample right, so no drop could show. Check that
-  the labels and the predictions number the classes alike."
+both_zero: "{name} is 0 on both sides: they get no sample right, so the target cannot be shown to be
+  worse. Check that the labels and the predictions number the classes alike."
 
 # gate.py
 finite_number: a finite number
@@ -46,7 +47,7 @@ true_or_false: True or False
 bad_option: "{option}={given!r} must be {wanted}, or one for each metric."
 unknown_option_name: "{option} names {pattern!r}, which is none of the metrics: {names}. Correct the
   name."
-nothing_to_hold_against: There is nothing to hold {name} against. Give a baseline, or a goal.
+nothing_to_hold_against: There is nothing to compare {name} with. Give a baseline, or a goal.
 baseline_value_not_finite: The baseline's {name} is {baseline}, so it cannot be trusted. Fix it
   first.
 slice_length: The slice {by!r} has {entries} entries for {samples} samples. Give one for each
@@ -65,18 +66,19 @@ scores_not_flat: "{subject} has the shape {shape}. Give one score for each sampl
 name_first: "accuracy.metric takes a name first: metric('f1', Pair(0.91, 0.90))."
 columns_without_files: columns= is for a Pair of files. Leave it out.
 one_sided_value: Only one side has a value for {name}. Give it for both.
-empty_dictionary: "{name} is an empty dictionary, so nothing would be compared."
+empty_dictionary: "{name} is an empty dictionary, so nothing would be compared. Give it at least one
+  metric."
 
 # of_files.py
 all_ignored: Every metric of {baseline} is ignored, so nothing was compared.
 metric_missing: "{target} lacks {missing}, which {baseline} has. It has {present}. Measure the same
   metrics, or ignore those."
 differs_unjudged: "Not judged, though it differs between the files: {names}."
-other_units: "{movement}: one file may hold shares and the other percentages. Write both in one
+other_units: "{movement}: one file may hold fractions and the other percentages. Write both in one
   unit, or confirm the gain with --higher-is-better or --lower-is-better (in a test,
   higher_is_better=)."
-unpaired_test: Summaries allow only an unpaired test, which misses small drops. Keep the samples
-  files of --log_samples beside the results to get a paired one.
+unpaired_test: Averages allow only an unpaired statistical test, which misses small drops. Keep the
+  samples files of --log_samples beside the results to get a paired one.
 other_prompts: "{differing} of {total} samples had other prompts; the first is {first}."
 setup_differs: "{name} is {target} for the target and {baseline} for the baseline."
 evaluate_again: Evaluate the target again with the baseline's setup.
@@ -87,13 +89,13 @@ score_count_changed: "{name} had {old} scores and now has {new}"
 metric_gone: "{name} is gone."
 metric_new: "{name} is new."
 value_changed: "{name} was {old:.6g} and is now {new:.6g}"
-samples_moved: ; {moved} of {size} samples moved
+samples_moved: ; {moved} of {size} samples changed
 
 # result.py
 and_failed: ", and {metrics} failed"
 drop_in_metric: "{drop} in {name}"
-smallest_visible_drop: ; the smallest visible drop is {visible}
-metrics_held: "{score_count} metrics held"
+smallest_visible_drop: ; the smallest detectable drop is {visible}
+metrics_held: "{score_count} metrics passed"
 target_value: The target's {name} is {target}
 misses_goal: "{name} is {target}, which misses the goal of {goal}"
 beyond_margin: ", beyond the margin of {margin}"
@@ -106,23 +108,24 @@ too_far_to_guess: "{movement}, which is too far to judge by a direction guessed 
   higher_is_better=)."
 higher: higher is better for {name}
 lower: lower is better for {name}
-direction_guessed: "Guessed from part of the name: {ways}. Say so with --higher-is-better or
-  --lower-is-better (in a test, higher_is_better=)."
-large_drop_unconfirmed: "{movement} is too large a drop to pass, and the test cannot tell it from
-  chance ({evidence}). {advice}."
+direction_guessed: "Which way is better was guessed from part of the name: {ways}. Confirm it with
+  --higher-is-better or --lower-is-better (in a test, higher_is_better=)."
+large_drop_unconfirmed: "{movement} is too large a drop to pass, and the statistical test cannot
+  tell it from chance ({evidence}). {advice}."
 use_samples: Use about {needed:,} samples
 add_samples: Add samples
 too_little_to_judge: "Too little data to judge {movement}: {sensitivity}. {advice}."
-too_little_to_see: "Too little data to see a drop of {margin} in {name}: {sensitivity}. {advice}, or
-  a larger margin."
-compare_worst_samples: "Run accuracy.compare on the samples that lost most: {worst}."
-give_sample_scores: Give {name} for each sample, to test for chance and see which ones lost.
-bare_numbers: "{names}: two bare numbers, so no test of chance was possible. Give a score for each
-  sample to get one."
+too_little_to_see: "Too little data to detect a drop of {margin} in {name}: {sensitivity}. {advice},
+  or a larger margin."
+compare_worst_samples: "Run accuracy.compare on the samples whose score fell most: {worst}."
+give_sample_scores: Give {name} for each sample, to test whether the drop is chance and to see which
+  samples got worse.
+bare_numbers: "{names}: each side gave a single number, so it could not be tested whether a
+  difference is chance. Give a score for each sample to get that test."
 only_reported: "{name} has no baseline and no goal, so it is only reported."
 may_be_chance: "{movement}, which on so few samples may be chance. Add samples to tell."
-no_drop_visible: "{name} has too few samples for any drop to show."
-slice_fell: "{name} held overall, but not in {description}."
+no_drop_visible: "{name} has too few samples to detect a drop of any size."
+slice_fell: "{name} passed overall, but got worse in {description}."
 
 # stored/document.py, stored/table.py
 not_a_metric_file: "{path} is not a metric file. Give one of {suffixes}, or lines of name = value."
@@ -133,8 +136,8 @@ no_header: "{path} starts with a row of values ({names}). Put a row of column na
 too_many_rows: "{path} has more than the limit of {most_rows:,} rows. Split it."
 
 # stored/reading.py, stored/two_files.py
-read_values: Read as named numbers.
-read_harness: Read as a file of lm-evaluation-harness.
+read_values: The files were read as named numbers.
+read_harness: The files were read as results of lm-evaluation-harness.
 no_value: "Not judged, since the baseline has no value for it: {names}."
 read_labels: "Labels: {names}."
 read_predictions: "Predictions: {names}."
@@ -152,7 +155,8 @@ position: position
 the_row: the row {name}
 rows_are_not_samples: "{path} has one row for each {column}, and those are not samples. Keep only
   the row to compare, or judge each row with --column {column}=task (in a test, columns=)."
-history_differs: "Not compared, since it is a history by step, though it differs: {names}."
+history_differs: "These differ but were not compared, since each is a history with one value for
+  each step: {names}."
 metric_without_name: "{place} has no name for its metric. Give it one."
 metric_repeated: "{place} gives {name} a second time. Keep one row for each metric, or name all the
   columns that tell the rows apart with --column NAME=task (in a test, columns=)."
@@ -208,8 +212,8 @@ batch_sizes_differ: A batch has {baseline} samples for the baseline and {target}
   Give both the same batches.
 
 # diagnosis.py
-worse_with: With {change}, the target is worse on {worse} of the {samples} in its worst batches, not
-  {before}.
+worse_with: With {change}, the target is worse than the baseline on {worse} of the {samples} in its
+  worst batches, instead of {before}.
 the_score: the score
 predict_refuted: The two predict functions do not explain the drop.
 setting_differs: " {name} is {target}, not {baseline}."
@@ -234,13 +238,14 @@ try_dtype: Evaluate again with dtype={dtype!r}, and see whether the drop goes.
 no_layerwise_diagnosis: The layer-wise diagnosis could not run. {reason}
 layers_agree: On the worst samples the two models agree, layer by layer.
 drop_unexplained: The drop is unexplained. Evaluate again with dtype='float32' and batch_size=1, to
-  see whether precision or batching makes it.
+  see whether precision or batching causes it.
 definitions_differ: On the same predictions the target's {name} gives {actual}, and the baseline's
   gives {expected}.
 use_baselines_definition: "Compute it as the baseline does: the same averaging, classes and ignored
   labels."
 baselines_definition: the baseline's definition
-both_definitions_scored: Both definitions scored the target's {predictions}.
+both_definitions_scored: Both sides' definitions of the metric were applied to the target's
+  {predictions}.
 still_worse: The target is still worse on {samples}.
 
 # stage_code.py
@@ -250,7 +255,7 @@ sides_agree_on: Both sides then agree on {samples}.
 
 # preprocessing.py
 one_sided_input: Only the {side} gets {name}.
-input_value_differs: "{name} has {target} for {baseline} from position {at}."
+input_value_differs: "{name} has {target} where the baseline has {baseline}, from position {at}."
 input_is: "{name} is {relation}."
 input_shape_differs: "{name} has the shape {target}, not {baseline}."
-input_differs_by: "{name} differs by {error}."
+input_differs_by: "{name} differs by a relative error of {error}."

@@ -1,8 +1,8 @@
 # relations.py
-rounded_through: the baseline's rounded through {name}
+rounded_through: the baseline's rounded to {name}
 function_missing: missing the {name} that the baseline applies
 apply_function: apply {name} to it
-scaled_by_row: scaled by another factor in each row
+scaled_by_row: the baseline's scaled by a different factor in each row
 scaled: "scaled: {factor} times the baseline's"
 subtract_number: subtract {size:.6g}
 add_number: add {size:.6g}
@@ -30,9 +30,9 @@ permuted: "permuted: the baseline's in another order or layout, as from a missed
 term_missing: "missing a term: the baseline adds {name} (a residual, skip or bias)"
 term_extra: the baseline's with {name} added once too often
 factor_missing: "missing a factor: the baseline multiplies (scales) by {name}"
-channels_scaled: scaled by another amount in each channel of axis {axis}
-channels_shifted: shifted by another amount in each channel of axis {axis}
-channels_scaled_and_shifted: scaled and shifted by another amount in each channel of axis {axis}
+channels_scaled: scaled by a different factor in each channel of axis {axis}
+channels_shifted: shifted by a different offset in each channel of axis {axis}
+channels_scaled_and_shifted: scaled and shifted by a different amount in each channel of axis {axis}
 
 # permutations.py
 rows: rows
@@ -46,7 +46,7 @@ blocks_permuted: "the baseline's permuted: its {blocks} blocks of {rows} are in 
 reorder_blocks: split its {rows} into {blocks} blocks, and join those in the order {order}
 parts_by_group: "the baseline's permuted: the {rows} of its {parts} parts alternate, in {groups}
   groups"
-groups_by_part: "the baseline's permuted: its {parts} parts are in one piece each, where the
+groups_by_part: "the baseline's permuted: each of its {parts} parts is contiguous, where the
   baseline's {rows} alternate in {groups} groups"
 regroup_parts: reshape its {rows} to {shape}, and swap the first two of those axes
 

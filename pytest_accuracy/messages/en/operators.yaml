@@ -1,7 +1,8 @@
 # comparing/surveying.py
 gradients_incomplete: Gradients were not all compared. {missing}
-inputs_crash: Its ordinary inputs are listed under `crashes:`.
-baseline_refuses: The baseline refuses the inputs. {error}
+inputs_crash: This operator is known to crash the process on ordinary inputs (it is listed under
+  `crashes:`), so it was not run.
+baseline_refuses: The baseline rejects these inputs. {error}
 baseline_unrepeatable: The baseline gives another result each time it runs.
 baseline_has_no_gradient: The baseline has no gradient. {error}
 
@@ -16,7 +17,7 @@ keys: a dict of {keys}
 in_dtype: "{name} in {dtype}"
 gap_vanished: The known gap {name} has vanished.
 signed_zeros: "{name}: some zeros differ in their sign."
-run_repro: To see it alone, run {repro} from the output folder.
+run_repro: To reproduce it with the operator alone, run {repro} from the output folder.
 to_allow: "To allow it: {line}"
 cause_number: "Cause {rank}: {steps}"
 keep_as_known_gap: To keep it as a known gap, copy operators/known-gaps.yaml from the output folder,
@@ -37,22 +38,22 @@ backward_raises: "{inputs}, the target's backward pass raises {error}"
 gradient_of: the gradient of {name}
 output_named: output {name}
 the_result: the result
-varies: "{inputs}, {part} is {first} in one run and {second} in the next: the target reads memory
-  that nothing wrote, or draws random numbers."
+varies: "{inputs}, {part} is {first} in one run and {second} in the next: the target reads
+  uninitialised memory, or draws random numbers."
 float64_gives: ; float64 gives {truth}
 value_differs: "{inputs}, {part} is {target}, and the baseline's {baseline}{truth}."
 shape_differs: "{inputs}, {part} has {target}, and the baseline's {baseline}."
-shown_alone: The operator alone shows it on {description}.
-no_script: Its source or inputs could not be written as a script.
+shown_alone: The operator on its own reproduces the difference with {description}.
+no_script: No script was written, since its source or inputs cannot be expressed as one.
 seen_on: Seen on {families} inputs in {dtypes}
 error_and_limit: ": error {error}, limit {limit}"
 error_with_fix: ", {error} with the fix"
-nearer_the_truth: The {side} is nearer the truth.
-evidence: "{label}: {size} on {cases}"
+nearer_the_truth: The {side} is nearer to the float64 result.
+evidence: "{label}: a difference of size {size}, in {cases}"
 and_more: and {count} more
 closed_earlier: An earlier step closed the gap.
-gap_stays: The gap stays after each of these. {remedies}
-nothing_to_try: There was nothing to try.
+gap_stays: Each of these was tried, and the gap stays. {remedies}
+nothing_to_try: No such change is known for this operator.
 
 # explaining/remedies.py
 cast_result: Cast the {target} result to {baseline}.
@@ -81,10 +82,11 @@ usage: "accuracy.operator takes a Pair of functions, or one function, and then i
   accuracy.operator(Pair(torch.tanh, ops.tanh), x)."
 one_dtype: An operator is compared in one dtype. Give one, and not a Pair.
 crashing_inputs_skipped: "{name} is known to end the process on {family} inputs; none ran."
-sided_inputs_left_out: Gradients of the inputs that differ by side are left out.
+sided_inputs_left_out: The gradients of inputs that were given as a Pair are not compared.
 in_operator: in {name}, on {runtime}
 nothing_compared: Nothing was compared. {headline}
-needs_live_baseline: An operator is compared with a live baseline, never a recorded one.
+needs_live_baseline: An operator is compared with a live baseline, never a recorded one. Run it
+  where the baseline's framework is installed.
 name_other_runtime: One function is compared with itself on another runtime. Name that runtime, as
   in --accuracy-target=torch_npu, or give a Pair(baseline's function, target's function).
 other_framework: The {side} is a function of {used}, and {asked} was asked for.

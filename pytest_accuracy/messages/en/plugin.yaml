@@ -34,14 +34,15 @@ cannot_rerun: "The tests could not be run again: {error}."
 # fix_mode/steps.py
 use_fix_mode: To apply and verify it, run again with --accuracy-mode=fix.
 interrupted: The run was interrupted.
-ranks_share_source: The ranks share the source, and none can verify an edit alone.
+ranks_share_source: Fix mode does not edit under several ranks, since they share the source and none
+  can verify an edit alone.
 fix_unfinished: "This run has not finished its fix: it is still going, or its process was killed. If
   the edit is in the source, it is unverified, and `git apply -R {patch}` undoes it."
-no_patch: The source was left as it is, since no patch could undo it.
+no_patch: The source was left as it is, since no patch to undo the edit could be written.
 no_terminal: There is no terminal to ask at, and --accuracy-yes was not given.
-declined: The answer was no.
+declined: The edit was declined at the prompt.
 apply_yourself: To apply it yourself, run `git apply {patch}` in the project's root.
-one_fix_a_run: A run makes one fix. For the next cause, run fix mode again.
+one_fix_a_run: Each run applies only one fix. For the next cause, run fix mode again.
 confirm_fix: To confirm the fix, read the diff, then run `{command}` and the rest of your tests on
   your own data and device.
 undo_fix: To undo it, run `git apply -R {patch}` in the project's root. The next run moves that file
@@ -65,8 +66,8 @@ fails_tests: "Fails {tests}: {nodeids}"
 # outlets/terminal.py
 expected_failures: " ({expected} expected not to pass)"
 run_summary: "run {id}: {verdicts}"
-accept_all: "Every cause is a coarse kernel of the framework. To accept them all, put this line in
-  pytest's configuration (an accept in a marker would replace it):"
+accept_all: "Every cause is a kernel of the framework that is less precise than rounding. To accept
+  them all, put this line in pytest's configuration (an accept in a marker would replace it):"
 warning_in: "  warning in {tests}"
 no_accuracy_test: no accuracy test
 more_causes: "  ... and {causes}"
@@ -104,7 +105,7 @@ test_unfinished: This test did not finish.
 # reporting/run_reports.py
 run_unfinished: "This run has not finished: it is still going, or its process was killed or crashed.
   These are the results so far. Those of the run before, if any, are in previous/."
-run_stopped: The run stopped with {tests} to go.
+run_stopped: The run stopped with {tests} still to run.
 nothing_compared: Nothing was compared, although the run was given {flags}. Check which tests were
   selected, and why any were skipped.
 report_path: "report: {path}"

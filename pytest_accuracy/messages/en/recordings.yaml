@@ -1,23 +1,25 @@
 # folder.py
-needs_fixture: Recordings belong to tests. Use the `accuracy` fixture.
+needs_fixture: A recording is stored under its test's name, so it needs a test. Use the `accuracy`
+  fixture.
 missing: The recording {name} is missing. Run pytest --accuracy-record where the baseline runs, and
   bring that folder here.
 stale: "The recording {name} is stale: {reason}. Undo that change to the test, or run pytest
   --accuracy-record where the baseline runs."
-old_one_unreadable: "The old one could not be read: {error}."
-older_format: The old one had format {number}, which holds less.
-last_bits_differ: Its values differ in their last bits.
+old_one_unreadable: "The old recording could not be read: {error}."
+older_format: The old recording had format {number}, which holds less.
+last_bits_differ: The recorded values differ only in their last bits.
 
 # foreign/checkpoints.py
 in_two_shards: "{name} is in two shards of {path}. Merge the shards first."
-listed_in_no_shard: The index of {path} lists {name}, which no shard holds.
-training_state: "Not compared, since it is the state of training and no weight: {names}."
-no_tensor: "{path} holds no tensor, so nothing can be compared."
+listed_in_no_shard: The index of {path} lists {name}, which no shard holds. Save the checkpoint
+  again.
+training_state: "Not compared, since it is training state and not a weight: {names}."
+no_tensor: "{path} holds no tensor, so nothing can be compared. Check that it is the checkpoint."
 needs_torch: Only torch reads {path}. {error}
 archive_too_large: "{path} unpacks to over {times} times its size. Use numpy.savez."
 bad_archive: "{path} is truncated, or holds more than plain arrays ({error!s:.100}). Save it again."
 unsaved_type: "{name} has no type that NumPy saves; bfloat16 needs safetensors"
-no_checkpoint: "{path} holds no checkpoint: no {suffixes} file."
+no_checkpoint: "{path} holds no checkpoint: no {suffixes} file. Check the path."
 several_checkpoints: "{path} holds several checkpoints ({files}). Name one."
 shards_missing: "{path} has {found} of {total} shards. Copy the rest."
 no_weight_map: "{index} has no weight_map from tensors to files. Save it again."
@@ -26,7 +28,7 @@ shard_outside: "{file} names {name!r}, which leads out of its folder."
 # foreign/ckpt.py
 bad_ckpt: "{path} is truncated, encrypted, or no MindSpore checkpoint ({error}). Save it again."
 wrong_checksum: its checksum is wrong
-number_for_message: a number stands for a message
+number_for_message: it has a number where a protobuf message belongs
 unread_type: "{name} has the type {dtype:.20}, which is not read"
 wrong_size: "{name} has {size} bytes for the shape {shape}"
 
@@ -52,8 +54,8 @@ nothing: nothing
 other_input_names: it was made with the inputs {before}, and the test gives {now}
 the_input: the input {name} {change}
 input_changed: was {before} and is now {now}
-input_moved: has other values ({error} away)
-input_value_changed: "has other values: {new:.6g} for {old:.6g} at {index}"
+input_moved: has other values (relative error {error})
+input_value_changed: "has other values: {new:.6g} in place of {old:.6g} at {index}"
 
 # manifest.py
 restore: Restore it from version control, or run pytest --accuracy-record where the baseline runs.
@@ -64,8 +66,8 @@ damaged: "{path} is truncated or damaged. {advice}"
 manifest_too_long: The manifest of {test} is too long. Split the test.
 
 # runner.py
-floor_not_recorded: Measuring the rounding floor at {modules}, where the target divides the work
-  differently. It was estimated from the recorded floors.
+floor_not_recorded: Measuring the baseline's rounding error at {modules}, where the target divides
+  the work differently. It was estimated from the recorded rounding errors.
 
 # storage.py
 index_damaged: The index of {path} is damaged ({error!r:.150}). {advice}
@@ -88,7 +90,7 @@ unsupported_dtype: "{path} holds {name} as {dtype}. Save it in a higher precisio
 impossible_shape: "{path} gives {name} a shape that no array can have."
 
 # training.py
-later_pass_not_recorded: Going layer by layer in a pass after the first, of which only outputs are
-  recorded.
-gradient_floors_scaled: Measuring the gradients' floors in {dtype}. They were scaled from the recorded
-  ones.
+later_pass_not_recorded: Comparing layer by layer in a forward pass after the first, of which only
+  the outputs are recorded.
+gradient_floors_scaled: Measuring the gradients' rounding error in {dtype}. It was scaled from the
+  recorded one.

@@ -18,8 +18,9 @@ arguments_title: Arguments and defaults
 arguments_text: The form that a porter writes first means something else.
 plain_title: Results on plain inputs
 plain_text: These differ on standard normal inputs, in float32 or integers.
-edges_title: Edges in float32
-edges_text: Plain inputs agree. Magnitudes, kinks, ties or layouts do not.
+edges_title: Edge cases in float32
+edges_text: Plain inputs agree. Extreme magnitudes, points with no derivative, ties or memory
+  layouts do not.
 special_title: NaN and Inf
 special_text: These differ only where an input is NaN or infinite.
 dtypes_title: Other dtypes
@@ -43,7 +44,7 @@ cannot_write: "Cannot write the reports to {out}: {reason}. Do not take a report
 shard_problem: "Shard {number}: {problem}"
 
 # storage.py
-not_a_report: "{path} is not a report of ours. Give the report.json that a run wrote."
+not_a_report: "{path} is not a report of pytest-accuracy. Give the report.json that a run wrote."
 other_format: "{path} has format {found}, and this version reads format {format}. Upgrade
   pytest-accuracy."
 damaged: "{path} is damaged: {error}. Run its tests again."

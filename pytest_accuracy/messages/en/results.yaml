@@ -1,7 +1,7 @@
 # behaviour.py
 cluster: "{pattern}: {failed} of {cases} fail, against {other_failed} of {other_cases} others (p =
   {p_value})"
-remedy_result: "{before} -> {after} of {cases} ({fixed} fixed, {broken} broken)"
+remedy_result: "{before} -> {after} of {cases} pass ({fixed} fixed, {broken} broken)"
 no_remedy_helps: no remedy helps; tried {remedies}
 remedy_validated: remedy {remedy} fixes its failures and breaks no case; it takes more such cases
   to measure its gain on held-out ones
@@ -9,7 +9,7 @@ remedy_helps: "remedy {remedy} helps: {result}"
 gain_within_chance: "remedy {remedy} did best, but its gain is within chance: {result}"
 held_out: "{result} on held-out cases"
 worse_on: ; worse on {tags}
-failures_gather: failures gather in {cluster}
+failures_gather: failures are concentrated in {cluster}
 
 # finetuning.py
 advice: "advice {rank} (difficulty {difficulty}): {text}"
@@ -24,9 +24,11 @@ over_limit: "{error} (over the limit)"
 nothing_verified: Nothing was verified.
 
 # generation.py
-token_differs: token {step} is {target} for the baseline's {baseline}
-near_tie: "{token}; a near-tie: it leads by {lead}, and logits differ by up to {noise}"
-not_rounding: "{token}; not rounding: it leads by {lead}, and logits differ by up to {noise}"
+token_differs: token {step} is {target} where the baseline has {baseline}
+near_tie: "{token}; a near-tie: the baseline's choice leads by {lead}, and logits differ by up to
+  {noise}"
+not_rounding: "{token}; not rounding: the baseline's choice leads by {lead}, and logits differ by up
+  to {noise}"
 prompt_number: "prompt {number}: {fork}"
 
 # metrics.py
@@ -43,8 +45,8 @@ worse_and_better: "{worse} worse, {better} better"
 more_metrics: ... and {number} more metrics in the report
 
 # operators.py
-distance_from_float64: "{operator} in {dtype} is {target_error} from float64, the baseline
-  {baseline_error} (medians)"
+distance_from_float64: "{operator} in {dtype} has a relative error of {target_error} against
+  float64, the baseline {baseline_error} (medians)"
 gap_grew: The known gap {gap} grew from {old} to {new}.
 
 # recording.py

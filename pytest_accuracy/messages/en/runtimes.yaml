@@ -1,5 +1,5 @@
 # arrays.py
-no_array: The model returned {output}, which holds no array.
+no_array: The model returned {output}, which holds no array. Make it return a tensor.
 
 # base.py
 no_autograd: The adapter for {framework} cannot take gradients, which this check needs. Use compare.
@@ -24,7 +24,7 @@ output_of: the output of {path}
 
 # live/changing.py
 switch_is_fixed: "{name} cannot be changed in a running process."
-determinism_is_fixed: "{framework} cannot change that in a running process."
+determinism_is_fixed: "{framework} cannot switch to deterministic kernels in a running process."
 built_otherwise: "{type} comes out with other layers when it is built again."
 build_writes_files: "{name} may write a file, so it is not run again."
 when_built: when a {type} was built
@@ -106,7 +106,7 @@ torch_kernel: "torch {version} has no kernel for this on this device: {text}. Us
   operator or device."
 
 # training/calls.py
-not_called_by_name: "{type} was not called by that name."
+not_called_by_name: "{type} is not called through that name, so its call cannot be changed."
 
 # training/recipe.py
 bad_batches: The batches are a {type}. Give a list, a generator or a data loader with one batch for

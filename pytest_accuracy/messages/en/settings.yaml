@@ -3,7 +3,7 @@ cannot_import: "Cannot import {value!r}: {error}. Write it as 'package.module:na
 tolerance_fields: Tolerance takes both rtol and atol, or floors alone.
 tolerance_value: Tolerance's {name} is {value!r}; give a finite number >= 0.
 not_a_choice: "{name}={value!r} is not one of {allowed}."
-weights_pair: weights= is one setting for both sides, not a Pair.
+weights_pair: weights= is one setting for both sides, not a Pair. Give 'check', 'copy' or 'random'.
 bad_tolerance: tolerance={tolerance!r} is not 'auto', 'exact', Tolerance(rtol=..., atol=...) or
   Tolerance(floors=...).
 bad_ignore: ignore={ignore!r} must be a list, such as ['pooler*'].

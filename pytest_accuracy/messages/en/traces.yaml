@@ -3,9 +3,9 @@ operand_shape: "{name} of shape {shape}"
 strided: " (strided)"
 
 # runner.py
-cannot_change: The {side} is stored, so it cannot be changed.
-cannot_rerun: The {side} is stored, so it cannot run again.
-cannot_cast: The {side} is stored, so it cannot run in {dtype}.
+cannot_change: The {side} comes from a file, so it cannot be changed.
+cannot_rerun: The {side} comes from a file, so it cannot run again.
+cannot_cast: The {side} comes from a file, so it cannot run in {dtype}.
 
 # stored.py
 record_without: "{name} off, and record again,"

@@ -14,21 +14,26 @@ one_sided_output: "Not compared, since only the {side} returns it: {outputs}."
 tuple_reordered: "The target's tuple has the baseline's outputs in another order: {order}."
 
 # checks/forward/warnings.py
-allowed_output_error: With what accept or ignore allows, the {name} is really off by {error}.
+allowed_output_error: "The check passes only through accept or ignore: the {name} really has a
+  relative error of {error}."
 nan_on_both_sides: "The baseline's {name} has NaN, and so has the target's: check it first."
 weights_differ: The weights {weights} differ from the baseline's. On these inputs it has no effect
   beyond rounding.
 one_sided_weights: Only the {side} has the weights {weights}.
-try_random_weights: If they are as initialised, weights='random' shows whether they matter.
-overwritten_unalike: Both sides overwrite the input {names} in place, and leave other values in it.
+try_random_weights: If they still have their initial values, weights='random' shows whether they
+  matter.
+overwritten_unalike: Both sides overwrite the input {names} in place, and leave different values in
+  it.
 ties: The sides chose differently among scores that are tied within rounding, in {modules}. The
-  target was judged with the baseline's choices. With its own, the output is off by {error}.
+  target was judged with the baseline's choices. With its own, the output has a relative error of
+  {error}.
 mapped_layers: The layers that {modules} calls under vmap were judged only by its result.
-slices_unjudged: In {modules} a row or a channel is off by {error}, and its rounding error was not
-  stored to judge that by. Record it again, or compare the live models.
-not_restored: A forward pass writes to {weights}, which is too large to be copied and put back.
+slices_unjudged: In {modules} a row or a channel has a relative error of {error}, and the recording
+  lacks the rounding error needed to judge that. Record it again, or compare the live models.
+not_restored: A forward pass writes to {weights}, which is too large to be copied, so the check
+  could not restore it.
 own_call_not_stored: The recording was made inside the model's overridden __call__, so the code of
-  that was not compared. Record it again.
+  that method was not compared. Record it again.
 
 # checks/forward/state.py
 state_unjudged: A call changes {state}, and the other side does not do the same. To judge its effect,
@@ -49,4 +54,4 @@ absent: "Stand-ins ran for methods that this version of the framework has on no 
 
 # checks/forward/compiled.py
 compiled_untested: The target was compared only eagerly. Its compiled code needs a kernel that this
-  device lacks, and a graph cannot take a stand-in.
+  device lacks, and a compiled graph cannot use a stand-in.

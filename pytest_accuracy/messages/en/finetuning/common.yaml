@@ -11,14 +11,14 @@ log_used: The curves are from {file}.
 restarted: The log's steps go backwards, so the run was restarted. Only the last pass over each step
   is judged.
 unreadable: "{file} could not be read as a log. If it is one, diagnose that file alone to see why."
-data_differs: "{file} has {now} rows, but the lineage says that {then} were trained on. Counts are
-  the lineage's."
+data_differs: "{file} has {now} rows, but the lineage says that {then} were trained on. The
+  lineage's counts are used."
 data_moved_on: "{file} has {now} rows and this version was trained on {then}, so the data files were
   not used."
-untested: Read from the files; retraining is the test.
+untested: This is inferred from the files. Only retraining can confirm it.
 nothing_to_do: Nothing needs to change.
-add_evidence: The checks that ran found nothing to change. To run the others too, add the evidence
-  that they lack.
+add_evidence: The checks that ran found nothing to change. To run the others too, add the files that
+  they need.
 unexplained: No cause fits these files. Add the training log, the configuration and the data, and
   diagnose again.
 see_suspects: The suspect rows are in {file}, under the output folder.

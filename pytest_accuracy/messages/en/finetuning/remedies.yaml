@@ -10,8 +10,8 @@ raise_learning_rate_how: Multiply the learning rate by 10.
 raise_learning_rate_watch: The loss should fall within the first epoch. If it does not, check that
   the weights are trainable and the labels are not all masked.
 fewer_epochs: Train for fewer epochs
-same_rates: A shorter run's rate decays sooner, so it takes about {new:g} epochs to get as far as this
-  run had at its best, in epoch {best:.3g}.
+same_rates: In a shorter run the learning rate decays sooner, so it takes about {new:g} epochs to
+  get as far as this run had at its best, in epoch {best:.3g}.
 use_checkpoint: "Without retraining: use the checkpoint of {when}, if it was kept."
 early_stopping: Stop early
 early_stopping_how: Set load_best_model_at_end=True and metric_for_best_model={metric}, and stop

@@ -33,7 +33,7 @@ cause_noisy_labels: Noisy labels
 cause_leakage: Leakage between splits
 cause_distribution_shift: Distribution shift
 cause_mixed_formats: Training rows in mixed formats
-cause_unconstrained_output: Nothing holds the output to its format
+cause_unconstrained_output: The output is not constrained to its format
 cause_overflow: Numeric overflow
 cause_seed_sensitivity: The result depends on the seed
 cause_sampling: Answers are sampled at random
