@@ -5,7 +5,14 @@ from __future__ import annotations
 from typing import Literal
 
 
-class CannotCheck(Exception):
+class _Explained(Exception):
+    def __str__(self) -> str:
+        """The message itself, which knows its translations, and not a plain copy of it."""
+        is_text = len(self.args) == 1 and isinstance(self.args[0], str)
+        return self.args[0] if is_text else super().__str__()
+
+
+class CannotCheck(_Explained):
     """The check could not run. The message names the cause and the next step."""
 
 
@@ -19,7 +26,7 @@ class ModelCrashed(CannotCheck):
         self.traceback = traceback
 
 
-class NotApplicable(Exception):
+class NotApplicable(_Explained):
     """The check is about another runtime than the one asked for, so it is skipped."""
 
 
@@ -34,7 +41,7 @@ class OurBug(BaseException):
     """
 
 
-class NoSafeEdit(Exception):
+class NoSafeEdit(_Explained):
     """No rule forbids the change, but a person has to make it. The message says why."""
 
     status: Literal["by_hand", "refused"] = "by_hand"

@@ -11,7 +11,9 @@ import torch
 import yaml
 
 from pytest_accuracy import Accuracy, AccuracyError
-from pytest_accuracy.messages import FOLDER, say, sentences, templates
+from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages.wording import FOLDER, LANGUAGES, labels, templates
+from pytest_accuracy.plugin import options
 
 SOURCES = {path: ast.parse(path.read_bytes()) for path in FOLDER.parent.rglob("*.py")}
 NODES = [node for tree in SOURCES.values() for node in ast.walk(tree)]
@@ -50,12 +52,15 @@ def test_each_message_is_given_the_fields_of_its_template():
 
 def test_each_noun_that_is_counted_has_its_templates():
     calls = (n for n in NODES if isinstance(n, ast.Call) and getattr(n.func, "id", "") == "count")
-    nouns = {re.sub("[ -]", "_", call.args[1].value) for call in calls if call.args[1:]}
+    given = (noun for call in calls for noun in call.args[1:] if isinstance(noun, ast.Constant))
+    nouns = {re.sub("[ -]", "_", noun.value) for noun in given}
     assert nouns == templates("en", "counts").keys()
 
 
 def test_no_template_is_unused():
     named = {text for tree in SOURCES.values() for text in texts_in(tree)}
+    for data in (FOLDER.parent / "catalogue").glob("*.yaml"):
+        named |= set(re.findall(r"catalogue\.\w+", data.read_text(encoding="utf-8")))
     named |= {f"counts.{re.sub('[ -]', '_', text)}" for text in named}
     # The kinds in finetuning's own folder are put together from the names of its symptoms.
     kinds = [kind for kind in catalogue("en") if kind.count(".") == 1]
@@ -63,16 +68,43 @@ def test_no_template_is_unused():
 
 
 def test_no_name_is_given_twice():
-    for path in (FOLDER / "en").rglob("*.yaml"):
-        names = [name.value for name, _ in yaml.compose(path.read_bytes()).value]
+    for path in FOLDER.rglob("*.yaml"):
+        names = [name.value for name, _ in yaml.compose(path.read_bytes(), yaml.CLoader).value]
         assert len(names) == len(set(names)), path
 
 
-def test_a_translation_has_the_fields_of_the_english():
-    english, chinese = catalogue("en"), catalogue("zh-TW")
-    assert {kind for kind in english if kind.count(".") == 2} <= chinese.keys()
-    for kind, template in chinese.items():
-        assert fields(template) == fields(english[kind]), kind
+def formats(template):
+    """Each field with its format, such as `!r` or `:.3g`."""
+    texts = template if isinstance(template, list) else [template]
+    parts = (part for text in texts for part in string.Formatter().parse(text))
+    return {(name, spec.replace("label", ""), how) for _, name, spec, how in parts if name}
+
+
+@pytest.mark.parametrize("lang", LANGUAGES[1:])
+def test_a_translation_has_the_keys_and_fields_of_the_english(lang):
+    english, chinese = catalogue("en"), catalogue(lang)
+    assert sorted(english.keys() ^ chinese.keys()) == []
+    assert [kind for kind in english if formats(chinese[kind]) != formats(english[kind])] == []
+    # Chinese has no spaces between its words, so a folded line would put one into a sentence.
+    assert [kind for kind in english if re.search("[一-鿿] [一-鿿]", chinese[kind])] == []
+
+
+def test_both_translations_have_the_same_labels():
+    assert sorted(labels("zh-TW").keys() ^ labels("zh-CN").keys()) == []
+
+
+def test_the_plugin_offers_every_language():
+    assert options.LANGUAGES == LANGUAGES
+
+
+def test_a_space_stands_between_chinese_and_latin_only():
+    message = say("runtimes.raised", subject=say("common.the_model"), type="KeyError", error="x")
+    assert message.to("zh-CN") == "整个模型抛出了 KeyError: x"
+
+
+def test_only_a_field_that_holds_our_own_word_is_translated():
+    message = say("warnings.one_sided_weights", side="target", weights="target")
+    assert message.to("zh-CN") == "只有目标有权重 target。"
 
 
 def test_a_message_is_translated_with_those_inside_it():

@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 import msgspec
 
+from pytest_accuracy.messages import remarked, say
 from pytest_accuracy.traces.structure import Module
 
 Arguments = dict[str, Any]
@@ -97,8 +98,8 @@ def class_name(kind: str, like: Module) -> str:
 
 
 def describe(module: Module) -> str:
-    words = entries().get(kind_of(module), LayerEntry()).say
-    return f"{module.type} ({words})" if words else module.type
+    kind = entries().get(kind_of(module), LayerEntry()).say
+    return remarked(module.type, say(kind) if kind else "")
 
 
 def simplest(value: Any) -> Any:

@@ -2,7 +2,7 @@
 #   mindspore: the class in `mindspore.nn`, where its name differs
 #   renames:   torch's argument -> MindSpore's, where the names differ
 #   meanings:  arguments whose values must be converted too; layers.py defines each
-#   say:       what the layer is, in a sentence
+#   say:       the message that says what the layer is
 Linear:
   mindspore: Dense
   renames: {in_features: in_channels, out_features: out_channels, bias: has_bias}
@@ -16,10 +16,10 @@ Conv3d: *conv
 ConvTranspose1d: {<<: *conv, mindspore: Conv1dTranspose}
 ConvTranspose2d: {<<: *conv, mindspore: Conv2dTranspose}
 ConvTranspose3d: {<<: *conv, mindspore: Conv3dTranspose}
-MaxPool1d: &max_pool {meanings: [padding_by_axis], say: max pooling}
+MaxPool1d: &max_pool {meanings: [padding_by_axis], say: catalogue.max_pooling}
 MaxPool2d: *max_pool
 MaxPool3d: *max_pool
-AvgPool1d: &average_pool {meanings: [padding_by_axis], say: average pooling}
+AvgPool1d: &average_pool {meanings: [padding_by_axis], say: catalogue.average_pooling}
 AvgPool2d: *average_pool
 AvgPool3d: *average_pool
 LayerNorm:

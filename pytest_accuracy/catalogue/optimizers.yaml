@@ -4,7 +4,7 @@
 #   renames: torch's name for a setting -> the argument here. beta1 and beta2 are halves of `betas`
 #   state:   torch's name for a piece of state -> the attribute here
 #   implied: settings that it has no argument for
-#   quirk:   how its update differs from torch's on equal settings
+#   quirk:   the message that says how its update differs from torch's on equal settings
 nn.SGD:
   state: {momentum_buffer: accum}
 nn.Momentum:
@@ -15,19 +15,19 @@ nn.Momentum:
 nn.Adam:
   renames: {amsgrad: use_amsgrad}
   state: {exp_avg: moment1, exp_avg_sq: moment2}
-  quirk: adds eps before the bias correction, not after it
+  quirk: catalogue.eps_before_correction
 nn.AdamWeightDecay:
   rule: AdamW
   state: {exp_avg: moments1, exp_avg_sq: moments2}
   implied: {amsgrad: false}
-  quirk: has no bias correction
+  quirk: catalogue.no_bias_correction
 nn.RMSProp:
   rule: RMSprop
   renames: {alpha: decay, eps: epsilon}
-  quirk: starts its mean square accumulator at 1, not 0, and adds eps inside the root
+  quirk: catalogue.accumulator_starts_at_one
 nn.Adagrad:
   renames: {initial_accumulator_value: accum}
-  quirk: has no eps, and an initial accumulator of 0.1 by default, not 0
+  quirk: catalogue.no_eps
 nn.Adadelta:
   renames: {eps: epsilon}
 nn.AdaMax:
@@ -35,4 +35,4 @@ nn.AdaMax:
 experimental.optim.SGD:
   state: {momentum_buffer: accum}
 experimental.optim.Adam:
-  quirk: adds eps before the bias correction, not after it
+  quirk: catalogue.eps_before_correction

@@ -301,6 +301,6 @@ def _other_layer(fault: Fault, baseline: Module, target: Module) -> Hypothesis |
         changes=[replace(change, edits=edits, is_fix=bool(edits))],
         module=target,
         places=target.built_at[:1],
-        values=[Values(name="layer", baseline=baseline.type, target=target.type)],
+        values=[Values(name=say("causes.layer_name"), baseline=baseline.type, target=target.type)],
         is_unaffected=lambda other: not _is_built_alike(other, target),
     )

@@ -26,7 +26,8 @@ from pytest_accuracy.checks.training.check import train
 from pytest_accuracy.engine.lab import report_bug
 from pytest_accuracy.engine.qualified import settle_warnings
 from pytest_accuracy.errors import CannotCheck, ModelCrashed, NotApplicable, OurBug
-from pytest_accuracy.messages import as_plain_text, say
+from pytest_accuracy.messages import say
+from pytest_accuracy.messages.translations import Translations, split_translations
 from pytest_accuracy.results.behaviour import Behaviour
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.comparison import Comparison
@@ -52,9 +53,10 @@ _seconds = 0.0
 class AccuracyError(AssertionError):
     """A check did not pass. `result` holds its verdict and all that it found."""
 
-    def __init__(self, result: Check) -> None:
+    def __init__(self, result: Check, _translations: Translations | None = None) -> None:
         super().__init__(result)
         self.result = result
+        self._translations = _translations or {}
 
     def __str__(self) -> str:
         return describe(self.result)
@@ -84,9 +86,10 @@ def _public(
         settle_warnings(result, context.settings.strict)
         result.files |= state.files
         result.diagnosis_stopped = state.stopped
-        self._context.report(as_plain_text(result))
+        self._context.report(result)
+        result, translations = split_translations(result)
         if result.verdict != "pass":
-            raise AccuracyError(result)
+            raise AccuracyError(result, translations)
         return result
 
     return method

@@ -8,7 +8,7 @@ from typing import TypeVar
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.names import natural_order
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.results.check import Check
 
 Result = TypeVar("Result", bound=Check)
@@ -35,7 +35,7 @@ def first_that_differs(
     shown = (failed or names)[0]
     result = results[shown]
     tally = say("checks.some_differ", failed=len(failed), total=len(names), noun=noun)
-    result.headline = f"{tally} {shown}: {result.headline}"
+    result.headline = sentences(tally, say("common.colon", first=shown, second=result.headline))
     result.notes += [
         say("checks.differs_too", name=name, headline=results[name].headline) for name in failed[1:]
     ]

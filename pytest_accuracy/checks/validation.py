@@ -10,7 +10,7 @@ from msgspec import structs
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import proven
-from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages import say, sentences, without_full_stop
 from pytest_accuracy.results.causes import LONGEST_SUMMARY, Edit, Fix, RootCause
 from pytest_accuracy.traces.changes import EditSource
 from pytest_accuracy.traces.code import Definition
@@ -29,7 +29,7 @@ def only_located(finding: Finding, objection: str = "") -> Finding:
 
 
 def _not_enough(change: str, objection: str) -> str:
-    return say("checks.not_enough", change=change.removesuffix("."), objection=objection)
+    return say("checks.not_enough", change=without_full_stop(change), objection=objection)
 
 
 def with_evidence(finding: Finding, sentence: str) -> Finding:

@@ -19,12 +19,12 @@ from typing import TYPE_CHECKING, TextIO
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.messages.wording import LANGUAGES
 
 if TYPE_CHECKING:
     from pytest_accuracy.results.report import Report
 
 PROGRAM = "pytest-accuracy"
-LANGUAGES = ("en", "zh-TW")
 PASSED, FAILED, UNUSABLE, INTERRUPTED = 0, 1, 2, 130
 
 

@@ -13,7 +13,7 @@ from msgspec import structs
 
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.lab import Lab
-from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages import joined, say, sentences
 from pytest_accuracy.results.causes import (
     BEST_FIRST,
     Experiment,
@@ -90,11 +90,11 @@ def add_causes(result: Check, causes: Sequence[RootCause]) -> None:
     result.next_actions = list(dict.fromkeys([*result.next_actions, *hints]))
 
 
-def with_count(result: Check, summary: str, separator: str = ", ") -> str:
-    """A failure's headline."""
+def with_count(result: Check, summary: str, kind: str = "common.clauses") -> str:
+    """A failure's headline. The message `kind` joins its two parts."""
     standing = sum(cause.status != "refuted" for cause in result.root_causes)
     outcome = count(standing, "cause") if standing else say("engine.failed")
-    return say("engine.headline", outcome=outcome, separator=separator, summary=summary)
+    return joined(kind, [outcome, summary])
 
 
 def divergence_of(cause: RootCause, step: int | None = None) -> Divergence:

@@ -14,7 +14,7 @@ from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.limits import Limit
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.segment import Rerun, Segment
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import edited, say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.calls import INDEXES, Operation
@@ -222,7 +222,8 @@ class LayerFault(Fault):
     def _describe_tensor(self) -> str:
         slot, match = self.boundary.slot, self.boundary.match
         module = match.slots[0].call.module.path or say("common.the_model_first")
-        name = say("engine.tensor_of", module=module, end=slot.end, name=slot.name).rstrip()
+        name = say("engine.tensor_of", module=module, end=slot.end, name=slot.name)
+        name = edited(name, str.rstrip)
         found = self.boundary.distance.difference
         if found.problem == "shape":
             shape = (self.boundary.actual or slot.value).shape

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from pytest_accuracy.errors import NoSafeEdit
 from pytest_accuracy.fix.patch import Patch
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import listed, say, sentences
 from pytest_accuracy.results.causes import Edit, RootCause
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.fixing import FixAttempt
@@ -66,18 +66,18 @@ def _edits(cause: RootCause, found: list[RootCause]) -> list[Edit]:
 def _expected_effect(cause: RootCause, test: TestResult) -> str:
     if cause.status != "validated":
         return ""
-    sentences = cause.checks[:1]
+    parts = cause.checks[:1]
     if others := len(test.standing_causes) - 1:
-        sentences.append(say("fix.still_fails", causes=count(others, "other cause")))
+        parts.append(say("fix.still_fails", causes=count(others, "other cause")))
     else:
         for check in test.checks:
             if isinstance(check, Comparison) and check.remaining_gap is not None and check.outputs:
                 errors = [output.error for output in check.outputs if output.error is not None]
                 now = max(errors) if len(errors) == len(check.outputs) else None
                 after = figure(check.remaining_gap)
-                sentences.append(say("fix.expected_error", now=figure(now), after=after))
+                parts.append(say("fix.expected_error", now=figure(now), after=after))
                 break
-    return " ".join(sentences)
+    return sentences(*parts)
 
 
 def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
@@ -103,7 +103,7 @@ def _by_hand(hint: str, found: list[RootCause]) -> list[str]:
 def _listed(names: list[str]) -> str:
     names = list(dict.fromkeys(names))
     rest = len(names) - MOST_NAMED
-    return ", ".join(names[:MOST_NAMED]) + (say("common.and_more", number=rest) if rest > 0 else "")
+    return listed(names[:MOST_NAMED]) + (say("common.and_more", number=rest) if rest > 0 else "")
 
 
 def _run_again(test: TestResult) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import singledispatch
 from typing import NamedTuple
 
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import edited, say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.evaluation import Evaluation
@@ -62,7 +62,8 @@ def _of_training(check: Training) -> Readings:
     for stage in check.rungs:
         # Some stages only hold or fail. One of those that holds has no error to show.
         if stage.error is not None or not stage.holds:
-            name = f"{stage.where} ({stage.name}, step {stage.step})".strip()
+            name = say("fix.in_stage", where=stage.where, stage=stage.name, step=stage.step)
+            name = edited(name, str.strip)
             reading = Reading(error=stage.error, limit=stage.limit, within_limit=stage.holds)
             yield Point(TRAINING_STAGES[stage.name], name), reading
     yield from readings(check.comparison)

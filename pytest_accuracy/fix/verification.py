@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from pytest_accuracy.errors import CannotCheck, Refusal
 from pytest_accuracy.fix.patch import Patch
 from pytest_accuracy.fix.runs import Recheck, Results, by_stage, rechecks
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import clauses, remarked, say, sentences
 from pytest_accuracy.results.causes import RootCause
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.fixing import STAGES, FixAttempt, Verification, in_words
@@ -99,17 +99,17 @@ def _judge_what_remains(
         return
     result.outcome = "reduced-gap" if fell and not rose else "unresolved"
     not_found = stopped or say("fix.cause_gone")
-    sentences = [say("fix.cause_remains") if result.is_cause_left else not_found]
+    parts = [say("fix.cause_remains") if result.is_cause_left else not_found]
     left = [(s.rung, s.after) for s in result.ladder if s.after and not s.after.within_limit]
     for stage, reading in left[-1:]:
         result.remaining_gap = reading.error
         error, limit = figure(reading.error), ""
         if reading.limit is not None:
             limit = say("fix.against_limit", limit=figure(reading.limit))
-        sentences.append(say("fix.remaining_gap", stage=in_words(stage), error=error, limit=limit))
+        parts.append(say("fix.remaining_gap", stage=in_words(stage), error=error, limit=limit))
     if not has_same_data:
-        sentences.append(say("fix.runs_not_comparable"))
-    result.summary = " ".join(sentences)
+        parts.append(say("fix.runs_not_comparable"))
+    result.summary = sentences(*parts)
 
 
 def _regressions(checks: list[Recheck], before: Results, after: Results) -> Iterator[str]:
@@ -145,5 +145,7 @@ def _next_cause(tests: list[TestResult]) -> str | None:
     if test is None:
         return None
     for cause in test.standing_causes[:1]:
-        return f"{cause.summary} ({', '.join(filter(None, [cause.standing, cause.source]))})"
-    return f"{test.nodeid}: {test.headline}"
+        return remarked(
+            cause.summary, clauses([say("fix.standing", word=cause.standing), cause.source])
+        )
+    return say("common.colon", first=test.nodeid, second=test.headline)

@@ -2,52 +2,40 @@
 
 `say("causes.set_value", name="eps", value=1e-5)` fills the template `set_value` of en/causes.yaml.
 A field may be a message itself. Each language has a folder, and falls back on English.
+
+An f-string, `str.join` or a slice makes plain text of a message, which then stays English in every
+report. Put messages together with `+`, `joined`, `listed`, `clauses`, `sentences` or `edited`.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
-from functools import cache, partial, reduce
-from pathlib import Path
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial, reduce
 from typing import Any
 
-import msgspec
+from pytest_accuracy.messages.wording import ENGLISH, worded
 
-FOLDER = Path(__file__).parent
-ENGLISH = "en"
-
-
-@cache
-def templates(lang: str, file: str) -> dict[str, str | list[str]]:
-    """Where a name has two templates, the first is for a `number` of one."""
-    path = FOLDER / lang / f"{file.replace('.', '/')}.yaml"
-    return msgspec.yaml.decode(path.read_bytes()) if path.is_file() else {}
-
-
-def _worded(kind: str, fields: Mapping[str, Any], lang: str) -> str:
-    file, _, name = kind.rpartition(".")
-    template = templates(lang, file).get(name) or templates(ENGLISH, file)[name]
-    if isinstance(template, list):
-        template = template[fields["number"] != 1]
-    if lang != ENGLISH:
-        fields = {n: v.to(lang) if isinstance(v, Message) else v for n, v in fields.items()}
-    text = template.format_map(fields)
-    return text[:1].upper() + text[1:] if kind == "common.capitalized" else text
+_language = ContextVar("language", default=ENGLISH)
 
 
 class Message(str):
-    """It reads as its English text, so it goes wherever a string does."""
+    """It reads as its English text, so it goes wherever a string does, and knows its others."""
 
-    kind: str
-    fields: Mapping[str, Any]
+    _word: Callable[[str], str]
+    _texts: dict[str, str]
 
-    def __new__(cls, kind: str, fields: Mapping[str, Any]) -> Message:
-        message = super().__new__(cls, _worded(kind, fields, ENGLISH))
-        message.kind, message.fields = kind, fields
+    def __new__(cls, word: Callable[[str], str]) -> Message:
+        lang = _language.get()
+        message = super().__new__(cls, text := word(lang))
+        message._word, message._texts = word, {lang: text}
         return message
 
     def to(self, lang: str) -> str:
-        return _worded(self.kind, self.fields, lang)
+        if lang not in self._texts:
+            self._texts[lang] = self._word(lang)
+        return self._texts[lang]
 
     def __add__(self, other: str) -> str:
         return say("common.joined", first=self, second=other) if other else self
@@ -55,38 +43,75 @@ class Message(str):
     def __radd__(self, other: str) -> str:
         return say("common.joined", first=other, second=self) if other else self
 
+    def __deepcopy__(self, _memo: object) -> Message:
+        return self
+
     def __reduce__(self) -> tuple[Any, ...]:
         return str, (str(self),)  # A field may hold anything, such as an exception.
 
 
+@contextmanager
+def speaking(lang: str) -> Iterator[None]:
+    """Messages that are made in this block read as their text in `lang`, not in English."""
+    token = _language.set(lang)
+    try:
+        yield
+    finally:
+        _language.reset(token)
+
+
+def in_language(value: Any, lang: str) -> Any:
+    """Anything but a message, or an error that holds one, is left as it is."""
+    if lang != ENGLISH and isinstance(value, Exception) and len(value.args) == 1:
+        value = value.args[0] if isinstance(value.args[0], Message) else value
+    return value.to(lang) if isinstance(value, Message) else value
+
+
+def _filled(kind: str, fields: Mapping[str, Any], lang: str) -> str:
+    return worded(kind, {name: in_language(value, lang) for name, value in fields.items()}, lang)
+
+
 def say(kind: str, /, **fields: Any) -> str:
-    return Message(kind, fields)
+    return Message(partial(_filled, kind, fields))
 
 
 def joined(kind: str, parts: Iterable[str | None]) -> str:
     """`kind` has the fields `first` and `second`. Empty parts are left out."""
     given = [part for part in parts if part]
-    join = partial(say, kind)
-    return reduce(lambda first, second: join(first=first, second=second), given) if given else ""
+
+    def word(lang: str) -> str:
+        texts: list[str] = [in_language(part, lang) for part in given]
+        return reduce(lambda a, b: worded(kind, {"first": a, "second": b}, lang), texts)
+
+    return Message(word) if given[1:] else next(iter(given), "")
+
+
+def listed(names: Iterable[str | None]) -> str:
+    """English has one comma for names and for clauses. Chinese has two."""
+    return joined("common.listed", names)
+
+
+def clauses(parts: Iterable[str | None]) -> str:
+    return joined("common.clauses", parts)
 
 
 def sentences(*parts: str | None) -> str:
     return joined("common.sentences", parts)
 
 
+def remarked(text: str, remark: str) -> str:
+    """The remark goes in brackets after the text."""
+    return say("common.remarked", text=text, remark=remark) if remark else text
+
+
+def edited(text: str, edit: Callable[[str], str]) -> str:
+    """Applies `edit` to the text in each language."""
+    return Message(lambda lang: edit(text.to(lang))) if isinstance(text, Message) else edit(text)
+
+
 def capitalized(text: str) -> str:
-    return say("common.capitalized", text=text)
+    return edited(text, lambda each: each[:1].upper() + each[1:])
 
 
-def as_plain_text(value: Any) -> Any:
-    """Replaces each message in a result with its text, since some libraries refuse a subclass."""
-    if isinstance(value, Message):
-        return str(value)
-    if isinstance(value, msgspec.Struct):
-        for name in value.__struct_fields__:
-            msgspec.structs.force_setattr(value, name, as_plain_text(getattr(value, name)))
-    elif type(value) in (list, tuple):
-        return type(value)(map(as_plain_text, value))
-    elif type(value) is dict:
-        return {as_plain_text(key): as_plain_text(each) for key, each in value.items()}
-    return value
+def without_full_stop(text: str) -> str:
+    return edited(text, lambda each: each.removesuffix(".").removesuffix("。"))

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from pytest_accuracy.settings import Settings
 
 T = TypeVar("T")
-LANGUAGES = ("en", "zh-TW")
+LANGUAGES = ("en", "zh-TW", "zh-CN")
 RUNTIMES = "torch, torch:cuda, torch_npu, mindspore or mindspore:Ascend, with an optional index"
 # Each is a flag and a configuration key.
 FLAGS = {
@@ -27,7 +27,7 @@ FLAGS = {
     "target": ("RUNTIME", f"Where the target runs: {RUNTIMES}."),
     "out": ("DIR", "The folder for the reports (default: out, under the rootdir)."),
     "recordings": ("DIR", "The folder of the recordings (default: baselines, under the rootdir)."),
-    "lang": ("LANG", "The language of the reports' headings and labels: en or zh-TW."),
+    "lang": ("LANG", "The language of the HTML and Markdown reports: en, zh-TW or zh-CN."),
     "missing-kernels": (
         "ACTION",
         "For an operator that has no kernel on this device: error (the default), or borrow a "
@@ -103,7 +103,7 @@ def pytest_configure(config: pytest.Config) -> None:
             raise pytest.UsageError(f"--accuracy-{name} is empty. Give it a value or leave it out.")
     if language(config) not in LANGUAGES:
         raise pytest.UsageError(
-            f"The reports cannot be written in {language(config)!r}. Use {' or '.join(LANGUAGES)}."
+            f"The reports cannot be written in {language(config)!r}. Use en, zh-TW or zh-CN."
         )
     if (action := _chosen(config, "missing_kernels")) not in (None, "error", "borrow"):
         raise pytest.UsageError(

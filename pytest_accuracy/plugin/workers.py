@@ -96,9 +96,9 @@ class Workers:
         if report.nodeid in self._selected:
             from pytest_accuracy.messages import say
 
-            report.longrepr = str(say("plugin.worker_died", report=report.longrepr))
-            report.when = "call"
-            vars(report)["accuracy_crashed"] = True
+            message = say("plugin.worker_died", report=report.longrepr)
+            report.longrepr, report.when = str(message), "call"
+            vars(report)["accuracy_crashed"] = message
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_logreport(self, report: pytest.TestReport) -> Generator[None]:

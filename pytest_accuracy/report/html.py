@@ -13,6 +13,7 @@ from typing import Any
 
 import jinja2
 
+from pytest_accuracy.messages.translations import translated
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report import findings, geometry, overview, panels
 from pytest_accuracy.report.labels import Labels
@@ -43,7 +44,8 @@ class Drawing:
 
     def test(self, test: TestResult) -> str:
         macros: Any = _environment(self._t.lang).get_template("test.html").module
-        return str(macros.card(test, self._sections_of, test.verdict == "fail"))
+        with translated(test, self._t.lang) as test:
+            return str(macros.card(test, self._sections_of, test.verdict == "fail"))
 
     def embedded_summary(self, report: Report) -> str:
         """It carries the style and the script that the embedded tests need."""
@@ -54,7 +56,8 @@ class Drawing:
 
     def _render(self, name: str, **values: Any) -> str:
         template = _environment(self._t.lang).get_template(name)
-        return template.render(sections_of=self._sections_of, **values)
+        with translated(values, self._t.lang) as values:
+            return template.render(sections_of=self._sections_of, **values)
 
     def _sections_of(self, check: Check) -> list[b.Section]:
         sections = panels.of_check(check, self._t)

@@ -2,20 +2,7 @@
 
 from __future__ import annotations
 
-from functools import cache
-
-import yaml
-
-from pytest_accuracy.messages import FOLDER
-
-
-@cache
-def translations(lang: str) -> dict[str, str]:
-    """The frame's file and each panel's, as one. A label has one meaning in all of them."""
-    tables = [
-        yaml.safe_load(file.read_bytes()) for file in (FOLDER / lang / "labels").glob("*.yaml")
-    ]
-    return {english: text for table in tables for english, text in table.items()}
+from pytest_accuracy.messages.wording import labels
 
 
 class Labels:
@@ -23,7 +10,7 @@ class Labels:
 
     def __init__(self, lang: str = "en") -> None:
         self.lang = lang
-        self._translations = translations(lang)
+        self._translations = labels(lang)
 
     def __call__(self, label: str, /, **values: object) -> str:
         text = self._translations.get(label, label)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from pytest_accuracy.messages.translations import translated
 from pytest_accuracy.report import blocks as b
 from pytest_accuracy.report import findings, overview, panels
 from pytest_accuracy.report.labels import Labels
@@ -19,23 +20,27 @@ MARKUP = re.compile(r"[\\`|~$]|(?<! )\*|\*(?! )|(?<![^\W_])_|_(?![^\W_])|(?<=\])
 
 
 def render(report: Report, t: Labels, artifacts: Iterable[str]) -> str:
-    own = panels.own_document(report, t)
-    return to_markdown(own or [_document(report, t, artifacts)], t)
+    with translated(report, t.lang) as report:
+        own = panels.own_document(report, t)
+        return to_markdown(own or [_document(report, t, artifacts)], t)
 
 
 def render_brief(report: Report, t: Labels) -> str:
     """The overview alone, for a CI job's summary."""
-    return to_markdown([b.Section(t("Accuracy report"), _overview(report, t))], t, level=2)
+    with translated(report, t.lang) as report:
+        return to_markdown([b.Section(t("Accuracy report"), _overview(report, t))], t, level=2)
 
 
 def around_tests(report: Report, t: Labels) -> tuple[str, str]:
     """What comes before and after the tests, where `render_test` draws them one by one."""
-    head = to_markdown([b.Section(t("Accuracy report"), _overview(report, t))], t)
-    return head, "\n" + to_markdown([findings.runs(report, t)], t, level=2)
+    with translated(report, t.lang) as report:
+        head = to_markdown([b.Section(t("Accuracy report"), _overview(report, t))], t)
+        return head, "\n" + to_markdown([findings.runs(report, t)], t, level=2)
 
 
 def render_test(test: TestResult, t: Labels) -> str:
-    return "\n" + to_markdown([b.Section(test.nodeid, _test(test, t))], t, level=2)
+    with translated(test, t.lang) as test:
+        return "\n" + to_markdown([b.Section(test.nodeid, _test(test, t))], t, level=2)
 
 
 def _document(report: Report, t: Labels, artifacts: Iterable[str]) -> b.Section:

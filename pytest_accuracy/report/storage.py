@@ -8,11 +8,18 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
+from msgspec import structs
 
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import inside
 from pytest_accuracy.files.documents import read_json, read_text
 from pytest_accuracy.messages import say
+from pytest_accuracy.messages.translations import (
+    Translations,
+    split_translations,
+    with_translations,
+)
+from pytest_accuracy.report import first_release
 from pytest_accuracy.report.json_summaries import digest
 from pytest_accuracy.results.report import FORMAT, Report, TestResult
 
@@ -21,13 +28,23 @@ T = TypeVar("T")
 
 def as_stored(value: Any, kind: type[T]) -> T:
     """A copy as a reader of the file would get it: built-in types only, and None for NaN."""
+    return unpack(pack(value), kind)
+
+
+def pack(value: Any) -> bytes:
+    """As JSON, with the translations of its messages."""
+    parts = split_translations(value)
     try:
-        data = msgspec.json.encode(value, enc_hook=_as_builtin)
+        return msgspec.json.encode(parts, enc_hook=_as_builtin)
     except UnicodeEncodeError:
         # Half of a surrogate pair, as in a sample that was cut inside an emoji, becomes "?".
-        text = json.dumps(msgspec.to_builtins(value, enc_hook=_as_builtin), ensure_ascii=False)
-        data = msgspec.json.encode(json.loads(text.encode(errors="replace")))
-    return msgspec.json.decode(data, type=kind)
+        text = json.dumps(msgspec.to_builtins(parts, enc_hook=_as_builtin), ensure_ascii=False)
+        return msgspec.json.encode(json.loads(text.encode(errors="replace")))
+
+
+def unpack(data: bytes | str, kind: type[T]) -> T:
+    value, translations = msgspec.json.decode(data, type=tuple[msgspec.Raw, Translations])
+    return with_translations(msgspec.json.decode(value, type=kind), translations)
 
 
 def _as_builtin(value: Any) -> Any:
@@ -49,12 +66,18 @@ def attachments(tests: Iterable[TestResult]) -> dict[str, str]:
 
 
 def report_document(report: Report, artifacts: list[str]) -> dict[str, Any]:
-    document: dict[str, Any] = msgspec.to_builtins(report)
-    for entry, test in zip(document["tests"], report.tests, strict=True):
-        entry.update(digest(test))
+    """Each test has its own translations, since an unfinished report grows test by test."""
+    rest, translations = split_translations(structs.replace(report, tests=[]))
+    document: dict[str, Any] = msgspec.to_builtins(rest)
+    document["tests"] = [_test_entry(test) for test in report.tests]
     for holder in _holders_of_files(document):
         holder["files"] = list(holder["files"])
-    return document | {"artifacts": artifacts}
+    return document | {"artifacts": artifacts, "translations": translations}
+
+
+def _test_entry(test: TestResult) -> dict[str, Any]:
+    test, translations = split_translations(test)
+    return {**msgspec.to_builtins(test), **digest(test), "translations": translations}
 
 
 def read_report(path: Path) -> Report:
@@ -71,9 +94,20 @@ def read_report(path: Path) -> Report:
         for holder in _holders_of_files(document):
             files = {name: inside(path.parent, name) for name in holder.get("files", ())}
             holder["files"] = {name: read_text(at) for name, at in files.items() if at.is_file()}
-        return as_stored(document, Report)
+        report = as_stored(document, Report)
+        tests = list(map(_with_own_translations, report.tests, document["tests"]))
+        report = with_translations(structs.replace(report, tests=[]), _translations(document))
+        return structs.replace(report, tests=tests)
     except (msgspec.MsgspecError, ValueError, TypeError, OSError) as error:
         raise CannotCheck(say("report.damaged", path=path, error=error)) from None
+
+
+def _with_own_translations(test: TestResult, entry: dict[str, Any]) -> TestResult:
+    return with_translations(test, _translations(entry) or first_release.translations_of(test))
+
+
+def _translations(holder: dict[str, Any]) -> Translations:
+    return as_stored(holder.get("translations", {}), Translations)
 
 
 def _holders_of_files(document: dict[str, Any]) -> list[dict[str, Any]]:

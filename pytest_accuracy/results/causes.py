@@ -7,6 +7,8 @@ from typing import Literal
 
 from msgspec import Struct
 
+from pytest_accuracy.messages import edited
+
 # JSON has no NaN or Inf, so a figure that is not finite is read back as None.
 Figure = float | None
 Status = Literal["validated", "suspected", "refuted"]
@@ -145,4 +147,6 @@ def largest_entries(accepts: Iterable[Mapping[str, float]]) -> dict[str, float]:
 
 
 def shorten(summary: str) -> str:
-    return summary if len(summary) <= LONGEST_SUMMARY else summary[: LONGEST_SUMMARY - 1] + "…"
+    return edited(
+        summary, lambda s: s if len(s) <= LONGEST_SUMMARY else s[: LONGEST_SUMMARY - 1] + "…"
+    )

@@ -6,7 +6,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import in_language, say
 from pytest_accuracy.results.causes import Figure
 from pytest_accuracy.results.check import Check
 
@@ -16,10 +16,15 @@ Setting = int | float | str | list[int] | dict[str, int | float]
 
 
 class Text(Struct, frozen=True):
-    """Words in each language, so that a stored result can be shown in either."""
+    """A sentence, in the form in which these fields were first released."""
 
     en: str
+    """The message. Like any other, it reads as the reader's language while a report is drawn."""
     zh_tw: str
+
+    @classmethod
+    def of(cls, message: str) -> Text:
+        return cls(message, in_language(message, "zh-TW"))
 
     def to(self, lang: str) -> str:
         return self.zh_tw if lang == "zh-TW" else self.en

@@ -99,7 +99,7 @@ class Score(Struct, kw_only=True):
         goal = "" if self.goal is None else say("results.with_goal", goal=number(self.goal))
         if self.baseline is None:
             return say("results.metric_is", name=self.name, target=number(self.target), goal=goal)
-        return f"{self.name} {number(self.baseline)} -> {number(self.target)}{goal}"
+        return self.name + f" {number(self.baseline)} -> {number(self.target)}" + goal
 
     def statistics(self) -> str:
         if self.interval is None or self.p_value is None:

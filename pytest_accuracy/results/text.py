@@ -7,7 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import listed, remarked, say
 from pytest_accuracy.results.causes import Figure, RootCause
 from pytest_accuracy.results.check import Check
 
@@ -37,24 +37,24 @@ def count(number: int, noun: str) -> str:
 
 
 def some_of(names: Iterable[str], most: int = 8) -> str:
-    listed = list(names)
-    rest = say("common.and_more", number=len(listed) - most) if listed[most:] else ""
-    return ", ".join(listed[:most]) + rest
+    given = list(names)
+    rest = say("common.and_more", number=len(given) - most) if given[most:] else ""
+    return listed(given[:most]) + rest
 
 
-def name_modules(paths: Iterable[str], most: int = 3) -> str:
+def name_modules(paths: Iterable[str], most: int = 3, noun: str = "layer") -> str:
     """Folds repeats: "layers.*.act (12 layers)"."""
     groups: dict[str, list[str]] = defaultdict(list)
     for path in dict.fromkeys(paths):
         groups[LAYER_NUMBER.sub("*", path)].append(path)
     names = [
-        say("results.layer_count", pattern=_common(members), number=len(members))
+        remarked(_common(members), count(len(members), noun))
         if members[1:]
         else members[0] or say("common.the_model")
         for members in groups.values()
     ]
     rest = sum(map(len, list(groups.values())[most:]))
-    return ", ".join(names[:most]) + (say("common.and_more", number=rest) if rest else "")
+    return listed(names[:most]) + (say("common.and_more", number=rest) if rest else "")
 
 
 def _common(paths: list[str]) -> str:

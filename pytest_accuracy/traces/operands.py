@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import clauses, say
 from pytest_accuracy.numerics.dtypes import Array, dtype_named
 from pytest_accuracy.numerics.strides import Strides
 
@@ -63,8 +63,8 @@ class Case:
     def describe(self) -> str:
         inputs = {name: each for name, each in self.operands.items() if not each.is_weight}
         if sum(each.array.size for each in inputs.values()) <= MOST_SHOWN:
-            return ", ".join(f"{name}={_show(each)}" for name, each in inputs.items())
-        return ", ".join(
+            return clauses(f"{name}=" + _show(each) for name, each in inputs.items())
+        return clauses(
             say("traces.operand_shape", name=name, shape=each.array.shape)
             for name, each in inputs.items()
         )

@@ -208,7 +208,7 @@ def test_a_passing_check_asks_each_case_once_and_in_batches():
         (Pair(model, model), {}, "same function"),
         (Pair(str.upper, model), {}, "baseline passes no case"),
         (model, {"settings": {"top_p": 1}}, "no parameter 'top_p'"),
-        (model, {"remedies": ["pray"]}, "is no remedy"),
+        (model, {"remedies": ["pray"]}, "is not a known remedy"),
         (model, {"goal": 90}, "Give 0 to 1"),
     ],
 )

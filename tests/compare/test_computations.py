@@ -392,7 +392,7 @@ def test_a_comment_inside_an_expression_does_not_stop_the_search(sides):
     cause = sides.cause(
         "return self.a(x).tanh().flip(1)", "h = self.a(x)\nreturn h.roll(\n    1, 1  # Back.\n)"
     )
-    assert cause.fix.hint == "Write `h.tanh().flip(1)` for `h.roll(1, 1)`."
+    assert cause.fix.hint == "Write `h.tanh().flip(1)` in place of `h.roll(1, 1)`."
 
 
 @pytest.mark.parametrize(
@@ -453,4 +453,4 @@ def test_a_bound_is_not_solved_for_as_a_fraction(sides):
 def test_one_mistake_on_two_lines_names_both(sides):
     body = "h = self.a(x)\nx = x + {0}h\nh = self.b(x)\nreturn x + {0}h"
     cause = sides.mend(body.format("0.22 * "), body.format(""))
-    assert cause.fix.hint.startswith("Write `x + 0.22 * h` for `x + h`. Make the same change at ")
+    assert cause.fix.hint.startswith("Write `x + 0.22 * h` in place of `x + h`. Make the same change at ")

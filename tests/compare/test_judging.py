@@ -127,7 +127,7 @@ def test_the_first_new_nan_is_named_with_its_operand():
     result = compare(build(lambda _, x: x.abs().sqrt()), build(lambda _, x: x.sqrt()), X)
     assert "nan_inf" in [symptom.kind for symptom in result.symptoms]
     assert only_cause(result).modules == ["1"]
-    assert "sqrt makes the first NaN, from -0." in only_cause(result).summary
+    assert "sqrt produces the first NaN, from -0." in only_cause(result).summary
 
 
 def test_integers_are_compared_exactly():

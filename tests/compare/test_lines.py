@@ -164,7 +164,7 @@ def test_a_term_that_is_not_added_before_an_activation_that_has_moved():
                 mindspore.nn.Dense(4, 4),
                 mindspore.nn.Dense(4, 4).to_float(mindspore.float16),
             ),
-            "Keep it in float32: take it out of `to_float` or `autocast`.",
+            "Keep this layer in float32: take it out of `to_float` or `autocast`.",
         ),
     ],
     ids=["recurrent", "with-layers-inside", "mixed-precision"],
@@ -181,7 +181,7 @@ def test_a_square_matrix_that_was_loaded_as_it_is_stored():
     target = Function(lambda self, x: self.head(x), head=nn.Linear(8, 8, bias=False))
     target.head.weight.data = baseline.proj.data.clone()
     cause = only_cause(compare(baseline, target, normal(4, 8)))
-    assert (cause.domain, cause.fix.hint) == ("checkpoint", "When converting, transpose it.")
+    assert (cause.domain, cause.fix.hint) == ("checkpoint", "Transpose this weight when converting the checkpoint.")
 
 
 def test_no_experiment_indexes_out_of_range():

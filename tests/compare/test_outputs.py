@@ -253,7 +253,7 @@ def test_the_output_error_is_the_real_one_whatever_is_allowed(keywords):
     assert result.verdict == "pass"
     assert result.outputs[0].error == pytest.approx(real.item(), rel=0.01)
     assert not result.outputs[0].bit_exact
-    assert any("is really off by 0." in warning for warning in result.warnings)
+    assert any("really has a relative error of 0." in warning for warning in result.warnings)
 
 
 def test_without_layers_only_the_result_is_judged_and_a_failure_is_still_explained():

@@ -120,7 +120,7 @@ def test_an_edit_that_makes_a_loop_endless_is_stopped(monkeypatch):
     with pytest.raises(AccuracyError) as raised:
         Accuracy(baseline=Integrate, target=IntegrateWrongly).compare(X)
     result = raised.value.result
-    assert "took far longer than the plain run" in result.diagnosis_stopped
+    assert "took far longer than a normal run" in result.diagnosis_stopped
     assert "erf" in result.root_causes[0].summary
 
 

@@ -98,7 +98,7 @@ def assert_reproduces(result, baseline, target, **names):
 
 def test_a_missing_window_is_found_from_three_tokens():
     result = explore(seeded(Attention), seeded(NoWindow), IDS, diagnosed=True)
-    assert result.wakes == ["Right up to length 4, wrong from 5."]
+    assert result.wakes == ["The target is right up to length 4, and wrong from 5 on."]
     assert guilty_line(only_cause(result)) == "return distance >= 0"
     assert_reproduces(result, seeded(Attention), seeded(NoWindow))
 
@@ -111,7 +111,7 @@ def test_left_padding_in_a_batch_of_one_is_tried_though_the_example_has_no_mask(
 
 def test_a_fault_that_needs_an_earlier_call():
     result = explore(Table(), OnlyGrows(), normal(1, 4, 2), diagnosed=True)
-    assert result.wakes == ["Right as a first call, and wrong after a call with length 5."]
+    assert result.wakes == ["The target is right when this is its first call, and wrong after a call with length 5."]
     assert_reproduces(result, Table(), OnlyGrows())
 
 
@@ -161,7 +161,7 @@ def test_an_odd_size_is_not_called_a_threshold():
     baseline = Function(lambda _, x: x[:, ::2].sum(1))
     target = Function(lambda _, x: x[:, : x.shape[1] // 2 * 2 : 2].sum(1))
     result = explore(baseline, target, normal(2, 6), diagnosed=True)
-    assert result.wakes == ["Right at length 6 and 8, wrong at 7."]
+    assert result.wakes == ["The target is right at length 6 and 8, and wrong at 7."]
 
 
 @pytest.mark.parametrize("is_rare", [True, False])
@@ -273,7 +273,7 @@ def test_what_cannot_be_explored_is_an_error():
 
     picky, x = Function(only_the_example), np.array([[0.5, 2]], np.float32)
     for result, words in (
-        (explore(picky, Function(only_the_example), x), "accepts none of the derived inputs"),
+        (explore(picky, Function(only_the_example), x), "accepts none of the inputs that were derived"),
         (explore(picky, picky, x, baseline_runtime="recorded"), "needs a live baseline"),
         (explore(None, picky, x), "use accuracy.invariants"),
         (explore(picky, Function(only_the_example), 3), "holds no array"),
@@ -303,7 +303,7 @@ def test_both_checks_through_pytest_with_their_configuration_and_panels(pytester
     )
     run = pytester.runpytest_inprocess("--accuracy-lang=zh-TW")
     run.assert_outcomes(passed=2, failed=2)
-    run.stdout.fnmatch_lines(["*Right up to batch 1, wrong from 2.", "*accuracy.compare(*"])
+    run.stdout.fnmatch_lines(["*right up to batch 1, and wrong from 2 on.", "*accuracy.compare(*"])
     tests = json.loads((pytester.path / "out/report.json").read_text("utf-8"))["tests"]
     assert len(tests[0]["checks"][0]["cases"]) == 5
     assert [rule["name"] for rule in tests[1]["checks"][0]["rules"]] == ["batch"]

@@ -96,7 +96,7 @@ def test_a_line_that_also_builds_a_right_layer(port):
 def test_wrong_weights_get_steps(port):
     mistake = "model.mix.weight.data = model.mix.weight.data.T.clone()\n    return model.eval()"
     port.of_torch({"more": "self.mix = nn.Linear(8, 8)", "forward": "self.mix(x)"}, last=mistake)
-    steps = left_alone(port, "by_hand", "a checkpoint is never overwritten")
+    steps = left_alone(port, "by_hand", "never overwrites a checkpoint")
     assert all(words in steps for words in ("transpose", "a new checkpoint", "mix.weight["))
 
 

@@ -70,7 +70,7 @@ LOSSES = np.linspace(1, 2.6, 500)
 def test_a_large_drop_that_the_test_cannot_confirm_is_an_error(name, scores):
     result = outcome(Accuracy().metric, name, scores)
     assert (result.verdict, result.scores[0].outcome) == ("error", "too_few_samples")
-    assert "samples that lost most: 0" in result.next_actions[0]
+    assert "samples whose score fell most: 0" in result.next_actions[0]
 
 
 def test_one_more_error_in_a_hundred_is_no_large_drop():

@@ -138,7 +138,7 @@ def test_what_differs_and_is_not_judged_is_named(both):
 
     result = metric("run", both("m.json", tree))
     assert result.notes[1:3] == [
-        "Read as named numbers. Metrics: f1. Skipped: runtime, seed, eval_samples, config.",
+        "The files were read as named numbers. Metrics: f1. Skipped: runtime, seed, eval_samples, config.",
         "Not judged, though it differs between the files: runtime, eval_samples, config/key.",
     ]
     assert ["eval_samples" in warning for warning in result.warnings] == [True]

@@ -156,7 +156,7 @@ def test_a_bug_of_ours_inside_the_loop_is_not_blamed_on_the_model(monkeypatch):
 
 def test_a_setting_without_effect_is_a_note():
     result = generate_with()(PROMPTS[0], decode=cached_loop, eos_token_id=Pair(None, 99))
-    assert result.notes == ["eos_token_id is 99 for the baseline's None, with no effect here."]
+    assert result.notes == ["eos_token_id is 99 where the baseline has None, with no effect here."]
 
 
 def test_a_setting_hidden_in_the_loop_is_suspected(third_token):

@@ -95,7 +95,7 @@ def test_the_slice_that_carries_the_drop_comes_first():
 
 def test_a_slice_that_falls_while_the_whole_holds_is_noted():
     result = metric("accuracy", flips(20, 20, 400), slices=["a"] * 20 + ["b"] * 380)
-    assert "held overall, but not in slice a" in result.notes[0]
+    assert "passed overall, but got worse in slice a" in result.notes[0]
 
 
 @pytest.mark.parametrize(

@@ -213,5 +213,5 @@ def test_every_other_kind_is_asked_before_metrics(files, tmp_path, capsys, monke
     monkeypatch.setattr(command, "KINDS", tuple(readers))
     monkeypatch.setattr(command, "_reader", readers.get)
     assert run(summaries(files), tmp_path) == 2
-    assert "name it with --kind" in capsys.readouterr().err
+    assert "name the kind with --kind" in capsys.readouterr().err
     assert run(summaries(files), tmp_path, "--kind", "metrics") == 1

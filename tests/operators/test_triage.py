@@ -133,7 +133,7 @@ def test_a_softmax_row_that_is_masked_out_entirely_is_rediscovered():
     result = in_float32(torch.softmax, ops.softmax, Spec("b n", high=0, without=others), -1)
     assert labels(result) == {"inf/output/varies"}
     assert re.search(
-        r"\[-inf(, -inf)*\].* memory that nothing wrote", result.root_causes[0].summary
+        r"\[-inf(, -inf)*\].* uninitialised memory", result.root_causes[0].summary
     )
 
 

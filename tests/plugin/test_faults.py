@@ -51,7 +51,7 @@ def test_ctrl_c_reports_what_had_finished(project, earlier):
         def test_never_started(accuracy): pass
     """).run_apart()
     assert result.ret == pytest.ExitCode.INTERRUPTED
-    result.stdout.fnmatch_lines(["ERROR: The run stopped with 2 tests to go."])
+    result.stdout.fnmatch_lines(["ERROR: The run stopped with 2 tests still to run."])
     assert project.report()["run"]["status"] == "interrupted"
     assert list(project.verdicts().values()) == ["pass", "error", "skip"]
     assert contents(project.out / "previous") == earlier

@@ -70,7 +70,7 @@ def test_native_toml_takes_numbers_and_lists(project):
         ("-oaccuracy_accept=a = 1\na = 2", "*given twice*"),
         ("-oaccuracy_experiments=-1", "*accuracy_experiments*whole number*"),
         ("-oaccuracy_experiments=many", "*accuracy_experiments*"),
-        ("--accuracy-lang=fr", "*Use en or zh-TW*"),
+        ("--accuracy-lang=fr", "*Use en, zh-TW or zh-CN*"),
         ("--accuracy-target=", "*--accuracy-target is empty*"),
     ],
 )

@@ -47,7 +47,7 @@ def test_a_floor_that_had_to_be_estimated_is_said_to_need_a_live_baseline(projec
     project.edit("original.py", "self.mix =", "self.act = nn.Sigmoid()\n        self.mix =")
     project.run(RECORD)
     test = project.edit("port.py", "x + update", "x - update").run(RECORDED)
-    assert "rounding floor at blocks.*" in test["checks"][0]["recording"]["needed_live"][0]
+    assert "rounding error at blocks.*" in test["checks"][0]["recording"]["needed_live"][0]
     assert "Needed a live baseline" in (project.path / "out/report.html").read_text("utf-8")
 
 
@@ -63,7 +63,7 @@ def test_one_model_is_held_to_its_past_and_told_what_changed(project):
     project.result.stdout.fnmatch_lines(
         [
             "*since the recording: eps was 1e-05 and is now 0.001 in blocks.*.norm (2 layers).",
-            "*since the recording: The weights head.bias moved*",
+            "*since the recording: The weights head.bias changed*",
             "*since the recording: numpy was 0.*",
             "*since the recording: The source in port.py was edited.",
         ]
@@ -253,7 +253,7 @@ def test_a_metric_is_held_to_its_recording(project):
     assert project.run()["verdict"] == "pass"
     assert project.edit("test_it.py", "[1] * 40", "[1, 0] * 20").run()["verdict"] == "fail"
     project.run(RECORD)
-    assert "accuracy/all was 1 and is now 0.5; 20 of 40 samples moved." in project.output
+    assert "accuracy/all was 1 and is now 0.5; 20 of 40 samples changed." in project.output
     assert project.compare("out/replaced", "baselines")["verdict"] == "fail"
     assert "stale" in project.edit("test_it.py", "* 20", "* 21").run()["problem"]["message"]
 

@@ -55,7 +55,7 @@ def lost(stored, written, path=""):
     return [] if stored == written else [path]
 
 
-@pytest.mark.parametrize("lang", ["en", "zh-TW"])
+@pytest.mark.parametrize("lang", ["en", "zh-TW", "zh-CN"])
 def test_a_stored_report_with_every_kind_of_check_opens_whole(tmp_path, lang):
     path = HERE / "report_format_1/report.json"
     assert cli.main(["report", str(path), "--out", str(tmp_path), "--lang", lang]) == cli.FAILED

@@ -13,10 +13,11 @@ import yaml
 
 import pytest_accuracy.report
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.messages import FOLDER
+from pytest_accuracy.messages.wording import FOLDER
+from pytest_accuracy.messages.wording import labels as translations
 from pytest_accuracy.report import blocks, geometry, panels, write_reports
 from pytest_accuracy.report.console import printable
-from pytest_accuracy.report.labels import Labels, translations
+from pytest_accuracy.report.labels import Labels
 from pytest_accuracy.report.markdown import to_markdown
 from pytest_accuracy.report.panels import compare
 from pytest_accuracy.results.check import Problem

@@ -146,7 +146,7 @@ def spelled_out(model, batch, smoothing=0.0, mask=True, count=None):
         (smoothed, "CrossEntropyLoss has label_smoothing=0.1; the baseline's has"),
         (weighted, "has the class weight [1. 2. 3."),
         (unshifted, "The labels that the target gives cross_entropy"),
-        (unmasked, "10 places that only the baseline masks"),
+        (unmasked, "10 positions that only the baseline masks"),
         (functools.partial(spelled_out, smoothing=0.2), "0.2 more label smoothing"),
         (functools.partial(spelled_out, mask=False), "counts 10 positions"),
         (functools.partial(spelled_out, count=1), "a sum of 14 terms"),

@@ -87,7 +87,7 @@ def test_the_edit_makes_the_check_pass_when_it_is_typed_in(old, new, tmp_path):
     (tmp_path / "theirs.py").write_text(SIDE)
     (tmp_path / "ours.py").write_text(source)
     cause = only_cause(trained(tmp_path, "ours"))
-    assert "With every fix made, a free run of 3 steps agrees." in cause.evidence
+    assert "With every fix made, the two sides agree over 3 steps of independent training." in cause.evidence
     (tmp_path / "fixed.py").write_bytes(rewrite("ours.py", source.encode(), cause.fix.edits))
     passed(trained(tmp_path, "fixed"))
 
@@ -126,7 +126,7 @@ def test_a_fix_after_which_a_late_step_still_goes_wrong_is_only_located():
     result = train(Pair(batches(1), batches(3)), optimizer=optimizer, step=late)
     cause = only_cause(result, "located")
     assert "momentum=0.8" in cause.summary
-    assert "the loss of the free run is off" in cause.checks[0]
+    assert "the loss when each side trains independently has a relative error" in cause.checks[0]
 
 
 class Descent(optim.Optimizer):

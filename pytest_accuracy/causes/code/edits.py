@@ -82,7 +82,7 @@ def edit_hypothesis(
         hint=say("causes.write_for", after=after, before=before),
         changes=[EditSource(statement.function, label=f"`{brief(after)}`", edits=[edit])],
         places=[Place(file.path, old.lineno)],
-        values=[Values(name="expression", baseline=after, target=before)],
+        values=[Values(name=say("causes.expression_name"), baseline=after, target=before)],
     )
 
 

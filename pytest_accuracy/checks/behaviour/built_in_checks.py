@@ -46,8 +46,8 @@ def _exact(case: Case) -> Judge:
 
 
 def _numeric(case: Case) -> Judge:
-    wanted = parse_number(_needed(case, "numeric", "expected"), f"{case.place}, expected")
-    tolerance = parse_number(case.record.get("tolerance"), f"{case.place}, tolerance") or 0.0
+    wanted = parse_number(_needed(case, "numeric", "expected"), case.place + ", expected")
+    tolerance = parse_number(case.record.get("tolerance"), case.place + ", tolerance") or 0.0
     if wanted is None or not math.isfinite(wanted) or not 0 <= tolerance < math.inf:
         raise CannotCheck(say("behaviour.bad_number_case", place=case.place))
 

@@ -129,7 +129,7 @@ def _field_name(key: Any) -> str:
 
 
 def _indent(value: Any, place: str) -> str | None:
-    if (spaces := documents.parse_number(value, f"{place}, indent")) is None:
+    if (spaces := documents.parse_number(value, place + ", indent")) is None:
         return None
     if spaces not in range(200):
         raise CannotCheck(say("behaviour.bad_indent", place=place))

@@ -153,7 +153,7 @@ def _detect(
                 reason=reason,
             )
         )
-    measurement = of_values("pass rate", passes.get("baseline"), passes["target"])
+    measurement = of_values(say("behaviour.pass_rate"), passes.get("baseline"), passes["target"])
     measurement.ids = [case.id for case in cases]
     measurement.slices = {"tag": [case.tags for case in cases]}
     result = scored_result(Behaviour, gate.judge([measurement]))

@@ -149,7 +149,7 @@ def explain(
             ),
             hint=_hint(kind),
             is_certain=True,
-            evidence=[f"{f.id}: {f.response[:80]!r} {f.reason}" for f in members.values()][:5],
+            evidence=[f"{f.id}: {f.response[:80]!r} " + f.reason for f in members.values()][:5],
             checks=checks,
         )
         # No other kind has a fix that can be made here. The remedies are tried on their own.

@@ -12,6 +12,7 @@ from pytest_accuracy.checks.behaviour.remedies import Remedy, Resources
 from pytest_accuracy.checks.behaviour.scoring import Scorer
 from pytest_accuracy.checks.metrics.gate import Gate
 from pytest_accuracy.checks.metrics.measurement import of_values
+from pytest_accuracy.messages import say
 from pytest_accuracy.results.behaviour import Refinement, Trial
 
 
@@ -54,7 +55,9 @@ def refine(
     if best.after <= best.before:
         return Refinement(trials=trials)
     before, after = passes(held_out), passes(held_out, remedies[best.remedy](held_out, resources))
-    (gain,) = Gate(higher_is_better=True).judge([of_values("held-out pass rate", before, after)])
+    (gain,) = Gate(higher_is_better=True).judge(
+        [of_values(say("behaviour.held_out_pass_rate"), before, after)]
+    )
     trial = _trial(best.remedy, held_out, before, after)
     gain.worse_samples, gain.better_samples = trial.broken, trial.mended
     return Refinement(trials=trials, held_out=trial, gain=gain)

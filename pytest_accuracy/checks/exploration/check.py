@@ -22,7 +22,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
-from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages import clauses, say, sentences
 from pytest_accuracy.results.check import Problem, Symptom
 from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.results.exploration import Case, Exploration, UnreachedBranch
@@ -123,9 +123,9 @@ def _add_coverage(result: Exploration, sides: Sides, trials: Trials, plan: Plan)
         if numbers[1:]
     )
     unreached = [say("exploration.unreached", number=len(branches))] * bool(branches)
-    result.headline = ", ".join([say("exploration.agree", inputs=agreeing), *ranges, *unreached])
+    result.headline = clauses([say("exploration.agree", inputs=agreeing), *ranges, *unreached])
     if beyond := plan.out_of_reach():
-        names = some_of((f"{name}={number}" for number, name in beyond.items()), 3)
+        names = some_of((name + f"={number}" for number, name in beyond.items()), 3)
         result.notes.append(say("exploration.out_of_reach", numbers=names))
     # One warning of each kind, since every input would repeat it with other figures.
     known = {getattr(each, "kind", each) for each in result.warnings}

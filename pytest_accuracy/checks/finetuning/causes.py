@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from pytest_accuracy.checks.finetuning.lineage import changes, parent_lead
-from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.formats import mixed_formats
 from pytest_accuracy.checks.finetuning.symptoms.performance import most_confused
@@ -27,9 +26,9 @@ from pytest_accuracy.checks.finetuning.usual_settings import (
     is_small,
     learning_rates,
 )
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import FEW_PER_CLASS
 from pytest_accuracy.results.causes import Domain
-from pytest_accuracy.results.finetuning import Text
 
 LIKELY = 0.5
 # The least weight of a primary or secondary cause, and of any further one.
@@ -52,7 +51,7 @@ class Cause:
     kind: str
     weight: float
     domain: Domain
-    evidence: list[Text]
+    evidence: list[str]
     better_before: float | None = None
     """The value that its setting had in a parent that scored better."""
 
@@ -83,20 +82,23 @@ def _excess(value: float | None, bound: float, direction: int, factor: float) ->
     return min(max(beyond / math.log(factor), 0.0), 1.0)
 
 
-def _setting(run: Run, name: str, usual: Range, harm: int, seen: list[Text]) -> list[Text]:
+def _setting(run: Run, name: str, usual: Range, harm: int, seen: list[str]) -> list[str]:
     """A setting leads the evidence only if it is unusual in the harmful direction."""
     value = run.config.batch if name == "batch_size" else run.config.number(name)
     if value is None:
-        return [*seen, bilingual("causes.unknown_setting", setting=name)]
-    stated = bilingual(
-        f"causes.{run.config.inferred.get(name, 'stated')}", setting=name, value=value
+        return [*seen, say("finetuning.causes.unknown_setting", setting=name)]
+    stated = say(
+        f"finetuning.causes.{run.config.inferred.get(name, 'stated')}", setting=name, value=value
     )
     if (value > usual.high) if harm > 0 else (value < usual.low):
-        return [bilingual("causes.unusual", setting=stated, low=usual.low, high=usual.high), *seen]
-    return [*seen, bilingual("causes.not_unusual", setting=stated)]
+        return [
+            say("finetuning.causes.unusual", setting=stated, low=usual.low, high=usual.high),
+            *seen,
+        ]
+    return [*seen, say("finetuning.causes.not_unusual", setting=stated)]
 
 
-def _first_evidence(found: Signs, *kinds: str) -> list[Text]:
+def _first_evidence(found: Signs, *kinds: str) -> list[str]:
     return [found[kind].evidence[0] for kind in kinds if kind in found][:1]
 
 
@@ -138,7 +140,7 @@ def _overfitting(run: Run, found: Signs) -> Iterator[Cause]:
     weight = 0.4 + 0.3 * _excess(epochs, EPOCHS.usual, 1, 3)
     if sign.step is not None and run.descent:
         wasted = max(0.0, 1 - sign.step / (run.descent.loss.steps[-1] or 1))
-        evidence.insert(0, bilingual("causes.wasted", share=wasted))
+        evidence.insert(0, say("finetuning.causes.wasted", share=wasted))
         weight += 0.1 + 0.15 * wasted
     yield Cause("too_many_epochs", weight, "config", evidence)
     if rank and rank > RANK.usual:
@@ -174,7 +176,7 @@ def _underfitting(run: Run, found: Signs) -> Iterator[Cause]:
     # More epochs help a loss that is still falling. Otherwise only their number can be at fault.
     if run.descent and falling and seen:
         first, second = run.descent.halves
-        unfinished = [bilingual("training.still_falling", first=first, second=second), *seen]
+        unfinished = [say("finetuning.training.still_falling", first=first, second=second), *seen]
         yield Cause(
             "too_few_epochs", weight, "config", _setting(run, "epochs", EPOCHS, -1, unfinished)
         )
@@ -198,15 +200,15 @@ def _weak_class(run: Run, found: Signs) -> Iterator[Cause]:
     rows = run.class_rows.get(label)
     if rows is not None and rows < 2 * FEW_PER_CLASS:
         weight = 0.35 + 0.25 * _excess(rows, FEW_PER_CLASS, -1, 2)
-        evidence = [bilingual("causes.few", label=label, rows=rows)]
+        evidence = [say("finetuning.causes.few", label=label, rows=rows)]
         yield Cause("few_examples", weight, "data", evidence)
     evidence = seen
     if confused := most_confused(run, label):
         other, share = confused
-        evidence = [bilingual("performance.confused", label=label, other=other, share=share)]
+        evidence = [say("finetuning.performance.confused", label=label, other=other, share=share)]
     explained = found.keys() - {"below_target", "weak_class", "overfitting", "run_variance"}
     if rows is not None and not explained:
-        evidence = [*evidence, bilingual("causes.not_rare", label=label, rows=rows)]
+        evidence = [*evidence, say("finetuning.causes.not_rare", label=label, rows=rows)]
     weight = 0.3 if explained else 0.45 + 0.1 * bool(confused) + 0.1 * (rows is not None)
     yield Cause("ambiguous_examples", weight, "data", evidence)
 
@@ -234,7 +236,7 @@ def _data(run: Run, found: Signs) -> Iterator[Cause]:
         if mixed := mixed_formats(run):
             yield Cause("mixed_formats", 0.85, "data", mixed)
         elif run.train is None:
-            evidence = [found["format_errors"].evidence[0], bilingual("causes.rows_unseen")]
+            evidence = [found["format_errors"].evidence[0], say("finetuning.causes.rows_unseen")]
             yield Cause("mixed_formats", 0.55, "data", evidence)
         evidence = _first_evidence(found, "format_errors")
         yield Cause("unconstrained_output", 0.3 if mixed else 0.5, "config", evidence)
@@ -249,15 +251,22 @@ def _low_score(run: Run, found: Signs) -> Iterator[Cause]:
     alone = 0.15 * (found.keys() <= {"below_target", "underfitting"})
     name = run.config.values.get("base_model")
     small = name is not None and is_small(str(name))
-    model = bilingual("causes.model", name=name) if name else bilingual("causes.unknown_model")
+    model = (
+        say("finetuning.causes.model", name=name)
+        if name
+        else say("finetuning.causes.unknown_model")
+    )
     yield Cause("small_model", 0.08 + 0.18 * small + alone, "model", [model, *seen])
     if run.train_rows and run.train_rows < 10 * FEW_PER_CLASS * max(len(run.class_rows), 2):
         weight = 0.15 + alone + 0.2 * ("overfitting" in found)
-        evidence = [bilingual("causes.rows", rows=run.train_rows), *seen]
+        evidence = [say("finetuning.causes.rows", rows=run.train_rows), *seen]
         yield Cause("too_little_data", weight, "data", evidence)
     evidence, weight = seen, 0.1 + alone
     if (classes := len(run.class_rows or run.task.labels)) > 20:
-        evidence, weight = [bilingual("causes.many_classes", count=classes), *seen], weight + 0.2
+        evidence, weight = (
+            [say("finetuning.causes.many_classes", count=classes), *seen],
+            weight + 0.2,
+        )
     yield Cause("ill_posed_task", weight, "data", evidence)
 
 
@@ -273,9 +282,9 @@ def _consult_parent(run: Run, causes: dict[str, Cause]) -> None:
         old, new = changed.get(setting, (None, None))
         if not (isinstance(old, float) and isinstance(new, float)):
             continue
-        text = bilingual(
-            "causes.since_parent", parent=run.parent.name, setting=setting, old=old, new=new,
-            metric=run.metric, then=then, now=run.score,
+        text = say(
+            "finetuning.causes.since_parent", parent=run.parent.name, setting=setting, old=old,
+            new=new, metric=run.metric, then=then, now=run.score,
         )  # fmt: skip
         suspect, cause = harm * (new - old) > 0, causes.get(kind)
         if suspect and worse:
@@ -289,7 +298,11 @@ def _consult_parent(run: Run, causes: dict[str, Cause]) -> None:
             cause.evidence.append(text)
     if worse and len(changed) == 1 and changed.keys() & {"data", "base_model"}:
         kind = "changed_data" if "data" in changed else "changed_model"
-        text = bilingual(
-            "lineage.effect", parent=run.parent.name, metric=run.metric, then=then, now=run.score
+        text = say(
+            "finetuning.lineage.effect",
+            parent=run.parent.name,
+            metric=run.metric,
+            then=then,
+            now=run.score,
         )
         causes[kind] = Cause(kind, 0.6, "data" if "data" in changed else "model", [text])

@@ -12,13 +12,7 @@ from pytest_accuracy.checks.finetuning.causes import Cause, weigh_causes
 from pytest_accuracy.checks.finetuning.curves import for_chart
 from pytest_accuracy.checks.finetuning.lineage import ancestry, lineage_remarks
 from pytest_accuracy.checks.finetuning.metric_names import direction
-from pytest_accuracy.checks.finetuning.phrases import (
-    bilingual,
-    english,
-    finding,
-    listing,
-    sentences,
-)
+from pytest_accuracy.checks.finetuning.phrases import as_texts, finding, listing, messages_of
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms import (
     data,
@@ -34,7 +28,8 @@ from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.lab import Lab, diagnose
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import Message, clauses, in_language, listed, remarked, say, sentences
+from pytest_accuracy.messages.wording import ENGLISH
 from pytest_accuracy.numerics.thresholds import FEWEST_LOSSES
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.check import Symptom
@@ -81,18 +76,19 @@ def diagnose_run(run: Run, settings: Settings) -> Finetuning:
         result.advice = advice = advise(run, found, causes)
         result.causes = [finding("cause", cause.kind, cause.evidence) for cause in causes]
         result.root_causes = suspected("update", (_hypothesis(run, c, advice) for c in causes))
-        result.actions = _actions(run, found, advice)
+        result.actions = as_texts(_actions(run, found, advice))
 
     if found:
         diagnose(result, settings, explain)
     else:
-        result.actions = [bilingual("common.add_evidence" if missing else "common.nothing_to_do")]
-    result.next_actions = english(result.actions)
+        kind = "finetuning.common.add_evidence" if missing else "finetuning.common.nothing_to_do"
+        result.actions = [Text.of(say(kind))]
+    result.next_actions = messages_of(result.actions)
     return result
 
 
 def _result(
-    run: Run, found: Signs, harmless: list[Text], missing: dict[str, list[str]]
+    run: Run, found: Signs, harmless: list[str], missing: dict[str, list[str]]
 ) -> Finetuning:
     """The verdict, with all that was measured to reach it."""
     ran = len(DETECTORS) - sum(map(len, missing.values()))
@@ -101,27 +97,27 @@ def _result(
     remarks = [*run.remarks, *lineage_remarks(run), *harmless]
     if run.log and run.path.is_dir():
         file = run.log.path.relative_to(run.path).as_posix()
-        remarks.append(bilingual("common.log_used", file=file))
+        remarks.append(say("finetuning.common.log_used", file=file))
     if run.log and len(run.log.replaced):
-        remarks.append(bilingual("common.restarted"))
+        remarks.append(say("finetuning.common.restarted"))
     remarks += [run.log.account()] if run.log else []
     guesses = []
     if run.metric and run.meets_goal is not None and not is_known(run.metric):
         way = "higher" if direction(run.metric) > 0 else "lower"
-        guesses.append(bilingual(f"common.{way}_guessed", metric=run.metric))
+        guesses.append(say(f"finetuning.common.{way}_guessed", metric=run.metric))
     remarks += guesses
     not_checked = []
     for lack, kinds in missing.items():
-        checks, reason = listing(map(_named, kinds)), bilingual(f"missing.{lack}")
-        not_checked.append(bilingual("missing.line", checks=checks, lack=reason))
+        checks, reason = listing(map(_named, kinds)), say(f"finetuning.missing.{lack}")
+        not_checked.append(say("finetuning.missing.line", checks=checks, lack=reason))
     suspects = found["noisy_labels"].rows if "noisy_labels" in found else []
     turns = (found[k].step for k in ("overfitting", "loss_rebound", "nan_inf") if k in found)
     return Finetuning(
         verdict="fail" if found else "pass",
         headline=_headline(run, found, ran),
-        symptoms=[Symptom(kind=kind, evidence=english(s.evidence)) for kind, s in found.items()],
-        warnings=english(guesses),
-        notes=english(remarks + not_checked),
+        symptoms=[Symptom(kind=kind, evidence=s.evidence) for kind, s in found.items()],
+        warnings=guesses,
+        notes=remarks + not_checked,
         files={_suspects_file(run): _as_csv(suspects)} if suspects else {},
         task=run.task.name,
         version=run.version.name,
@@ -129,8 +125,8 @@ def _result(
         score=run.score,
         goal=run.goal,
         findings=[finding("symptom", kind, sign.evidence) for kind, sign in found.items()],
-        remarks=remarks,
-        not_checked=not_checked,
+        remarks=as_texts(remarks),
+        not_checked=as_texts(not_checked),
         curves=_curves(run),
         step_unit=run.log.unit if run.log else "step",
         turning_point=next((step for step in turns if step is not None), None),
@@ -168,7 +164,7 @@ def _refuse_empty_pass(run: Run, ran: int) -> None:
         raise CannotCheck(say("finetuning.learning_not_shown", path=run.path))
 
 
-def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:
+def _detect(run: Run) -> tuple[Signs, list[str], dict[str, list[str]]]:
     """The symptoms, the remarks, and the checks that could not run by what they lacked."""
     found: Signs = {}
     harmless, missing = [], defaultdict(list)
@@ -179,30 +175,32 @@ def _detect(run: Run) -> tuple[Signs, list[Text], dict[str, list[str]]]:
             missing[str(lack)].append(detector.__name__)
             continue
         if sign and sign.harmless:
-            harmless.append(bilingual("common.harmless", evidence=sentences(sign.evidence)))
+            harmless.append(say("finetuning.common.harmless", evidence=sentences(*sign.evidence)))
         elif sign:
             found[detector.__name__] = sign
     return found, harmless, missing
 
 
-def _named(kind: str) -> Text:
+def _named(kind: str) -> str:
     """English readers see the kind as report.json has it."""
-    return Text(kind, bilingual(f"titles.symptom_{kind}").zh_tw)
+    title = say(f"finetuning.titles.symptom_{kind}")
+    return Message(lambda lang: kind if lang == ENGLISH else in_language(title, lang))
 
 
 def _headline(run: Run, found: Signs, ran: int) -> str:
-    symptoms = f"{count(len(found), 'symptom')} ({', '.join(found)})"
+    symptoms = remarked(count(len(found), "symptom"), listed(map(_named, found)))
     parts = [symptoms if found else say("finetuning.no_symptom")]
     if run.score is not None:
         goal = "" if run.goal is None else say("common.with_goal", goal=run.goal)
-        parts.append(f"{run.metric} {run.score:.4g}{goal}")
+        parts.append(f"{run.metric} {run.score:.4g}" + goal)
     elif run.goal is not None:
         parts.append(say("finetuning.goal_not_checked", goal=run.goal))
-    return ", ".join([*parts, say("finetuning.checks_run", ran=ran, total=len(DETECTORS))])
+    return clauses([*parts, say("finetuning.checks_run", ran=ran, total=len(DETECTORS))])
 
 
 def _hypothesis(run: Run, cause: Cause, advice: list[Advice]) -> Hypothesis:
     remedy = next((item for item in advice if item.cause == cause.kind), None)
+    title = say(f"finetuning.titles.cause_{cause.kind}")
     return Hypothesis(
         kind=cause.kind,
         mistake=(run.task.name, run.version.name),
@@ -210,22 +208,22 @@ def _hypothesis(run: Run, cause: Cause, advice: list[Advice]) -> Hypothesis:
         stage=STAGES.get(cause.domain),
         confidence=round(cause.weight, 2),
         modules=[""],
-        summary=f"{bilingual(f'titles.cause_{cause.kind}').en}: {cause.evidence[0].en}",
+        summary=say("common.colon", first=title, second=cause.evidence[0]),
         hint=remedy.steps[0].en if remedy else "",
-        evidence=english(cause.evidence),
-        checks=[bilingual("common.untested").en],
+        evidence=cause.evidence,
+        checks=[say("finetuning.common.untested")],
     )
 
 
-def _actions(run: Run, found: Signs, advice: list[Advice]) -> list[Text]:
+def _actions(run: Run, found: Signs, advice: list[Advice]) -> list[str]:
     if not advice:
-        return [bilingual("common.unexplained")]
-    actions = [advice[0].steps[0]]
+        return [say("finetuning.common.unexplained")]
+    actions = [advice[0].steps[0].en]
     if "noisy_labels" in found:
-        actions.append(bilingual("common.see_suspects", file=_suspects_file(run)))
-    actions.append(bilingual("common.retrain"))
+        actions.append(say("finetuning.common.see_suspects", file=_suspects_file(run)))
+    actions.append(say("finetuning.common.retrain"))
     if len(advice) > 1:
-        actions.append(bilingual("common.then_try", remedy=advice[1].title))
+        actions.append(say("finetuning.common.then_try", remedy=advice[1].title.en))
     return actions
 
 

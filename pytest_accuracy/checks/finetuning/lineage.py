@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Sized
 
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import as_texts, listing
 from pytest_accuracy.checks.finetuning.reading.config import ADDITIONS
 from pytest_accuracy.checks.finetuning.run import Run, Version
-from pytest_accuracy.results.finetuning import Text, VersionStep
+from pytest_accuracy.messages import say
+from pytest_accuracy.results.finetuning import VersionStep
 
 
 def changes(old: Version, new: Version) -> dict[str, tuple[object, object]]:
@@ -36,21 +37,21 @@ def _scale(version: Version) -> float:
     return (version.config.number("lora_alpha") or 0) / (version.config.number("lora_r") or 1)
 
 
-def show(value: object) -> Text | str:
+def show(value: object) -> str:
     if value is None:
-        return bilingual("common.unset")
+        return say("finetuning.common.unset")
     if isinstance(value, dict) and len(value) <= 6:
         return listing(f"{key}={entry}" for key, entry in value.items())
     if isinstance(value, Sized) and not isinstance(value, str):
-        return bilingual("common.entries", count=len(value))
+        return say("finetuning.common.entries", count=len(value))
     return f"{value:g}" if isinstance(value, float) else str(value)
 
 
-def describe_changes(old: Version, new: Version) -> list[Text]:
+def describe_changes(old: Version, new: Version) -> list[str]:
     return [
-        bilingual(
-            "lineage.change",
-            setting=bilingual("lineage.data") if name == "data" else name,
+        say(
+            "finetuning.lineage.change",
+            setting=say("finetuning.lineage.data") if name == "data" else name,
             old=show(before),
             new=show(after),
         )
@@ -64,11 +65,11 @@ def ancestry(run: Run) -> list[VersionStep]:
     version: Version | None = run.version
     while version and version.name and version.name not in steps:
         parent = run.versions.get(version.parent or "")
-        stated = [Text(change, change) for change in version.stated_changes]
+        changed = (describe_changes(parent, version) or version.stated_changes) if parent else []
         steps[version.name] = VersionStep(
             version=version.name,
             score=version.scores.metrics.get(run.metric or ""),
-            changes=(describe_changes(parent, version) or stated) if parent else [],
+            changes=as_texts(changed),
         )
         version = parent
     return list(reversed(steps.values()))
@@ -80,19 +81,25 @@ def parent_lead(run: Run) -> float | None:
     return None if score is None or run.score is None else run.lead(score, run.score)
 
 
-def lineage_remarks(run: Run) -> list[Text]:
+def lineage_remarks(run: Run) -> list[str]:
     if run.parent is None:
         named = run.version.parent
-        return [bilingual("lineage.no_parent", parent=named)] if named else []
+        return [say("finetuning.lineage.no_parent", parent=named)] if named else []
     changed, parent = describe_changes(run.parent, run.version), run.parent.name
     remarks = []
     if changed:
-        remarks.append(bilingual("lineage.changed", parent=parent, changes=listing(changed)))
+        remarks.append(say("finetuning.lineage.changed", parent=parent, changes=listing(changed)))
     if parent_lead(run) is not None:
         then = run.parent.scores.metrics[run.metric or ""]
         remarks.append(
-            bilingual("lineage.effect", parent=parent, metric=run.metric, then=then, now=run.score)
+            say(
+                "finetuning.lineage.effect",
+                parent=parent,
+                metric=run.metric,
+                then=then,
+                now=run.score,
+            )
         )
     if (count := len(changes(run.parent, run.version).keys() - {"seed"})) > 1:
-        remarks.append(bilingual("lineage.several", count=count, parent=parent))
+        remarks.append(say("finetuning.lineage.several", count=count, parent=parent))
     return remarks

@@ -27,7 +27,7 @@ from pytest_accuracy.checks.finetuning.overlap import (
     require_enough_in_common,
     reservations,
 )
-from pytest_accuracy.checks.finetuning.phrases import bilingual, english, finding, listing
+from pytest_accuracy.checks.finetuning.phrases import as_texts, finding, listing, messages_of
 from pytest_accuracy.engine.conclude import suspected
 from pytest_accuracy.engine.hypothesis import Hypothesis
 from pytest_accuracy.engine.judging.patterns import is_ignored, require_matches
@@ -36,7 +36,7 @@ from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.causes import Stage
 from pytest_accuracy.results.check import Divergence, Symptom
-from pytest_accuracy.results.finetuning import Finding, Finetuning, Parting, Text
+from pytest_accuracy.results.finetuning import Finding, Finetuning, Parting
 from pytest_accuracy.settings import Settings, Tolerance
 
 MOST_CHARTED = 4
@@ -71,8 +71,7 @@ def compare(
         [name for log in logs for name in (*log.series, *log.sources.values(), *log.skipped)],
         "metric",
     )
-    accounts = list(dict.fromkeys(log.account().en for log in logs))
-    remarks = [log.account() for log in logs][: len(accounts)]
+    accounts = list(dict.fromkeys(log.account() for log in logs))
     for log in logs:
         log.series = {
             name: series if until is None else series.where(series.steps <= until)
@@ -80,7 +79,7 @@ def compare(
             if not is_ignored(settings, [name, log.sources.get(name, name)])
         }
     result = compare_curves(*logs, settings)
-    result.remarks += remarks
+    result.remarks += as_texts(accounts)
     result.notes += accounts
     return result
 
@@ -121,9 +120,9 @@ def compare_curves(baseline: Log, target: Log, settings: Settings) -> Finetuning
             for side, log in (("baseline", baseline), ("target", target))
         ],
         step_unit=baseline.unit,
-        remarks=remarks,
-        notes=english(remarks),
-        warnings=english(doubts),
+        remarks=as_texts(remarks),
+        notes=remarks,
+        warnings=doubts,
     )
     if diverged is None:
         return result
@@ -202,18 +201,18 @@ def _unmatched_nan(target: Log, pairs: list[Aligned]) -> tuple[Aligned, Onset] |
 
 def _remarks(
     baseline: Log, target: Log, pairs: list[Aligned], tolerance: str | Tolerance
-) -> list[Text]:
+) -> list[str]:
     expected, actual = baseline["loss"].steps, target["loss"].steps
     remarks = []
     if min(len(expected), len(actual)) > 1 and np.median(np.diff(expected)) != np.median(
         np.diff(actual)
     ):
-        remarks.append(bilingual("divergence.intervals"))
+        remarks.append(say("finetuning.divergence.intervals"))
     if tolerance == "auto" and pairs[0].scatter_share:
-        remarks.append(bilingual("divergence.other_batches", share=pairs[0].scatter_share))
+        remarks.append(say("finetuning.divergence.other_batches", share=pairs[0].scatter_share))
     remarks += [_both_values(baseline, pair, -1) for pair in pairs[1:MOST_CHARTED]]
     if names := differing_unjudged(baseline, target, {*_compared(baseline), *_compared(target)}):
-        remarks.append(bilingual("divergence.unjudged", names=listing(names)))
+        remarks.append(say("finetuning.divergence.unjudged", names=listing(names)))
     return remarks
 
 
@@ -222,10 +221,10 @@ def _shown(log: Log, pair: Aligned) -> str:
     return log.sources.get(pair.name, pair.name) if pair.name.startswith("train_") else pair.name
 
 
-def _both_values(baseline: Log, pair: Aligned, point: int) -> Text:
+def _both_values(baseline: Log, pair: Aligned, point: int) -> str:
     values = {"baseline": pair.baseline[point], "target": pair.target[point]}
     when = baseline.when(pair.steps[point])
-    return bilingual("divergence.values", when=when, name=_shown(baseline, pair), **values)
+    return say("finetuning.divergence.values", when=when, name=_shown(baseline, pair), **values)
 
 
 def _failed(
@@ -239,7 +238,7 @@ def _failed(
     step = float(pair.steps[onset.point])
     when = baseline.when(step)
     topic = "evaluation" if only_evaluation else onset.shape
-    evidence = [bilingual(f"divergence.{topic}", when=when, name=_shown(baseline, pair))]
+    evidence = [say(f"finetuning.divergence.{topic}", when=when, name=_shown(baseline, pair))]
     points = dict.fromkeys((onset.point, len(pair.steps) - 1))
     evidence += [_both_values(baseline, pair, point) for point in points]
     stage: Stage = "update"
@@ -251,24 +250,28 @@ def _failed(
     elif onset.shape == "first_step":
         stage, kind = "loss", "step1_loss"
         if baseline.unit == "step" and step > 1:
-            evidence.append(bilingual("divergence.late_first", when=when))
+            evidence.append(say("finetuning.divergence.late_first", when=when))
     findings = [finding("symptom", kind, evidence)]
     if is_loss(pair.name) and len(broken := _broken_steps(target, pair.name)):
-        key = "training.nan_loss" if _is_training_loss(pair.name) else "training.nan_evaluation"
-        text = bilingual(key, count=len(broken), when=baseline.when(broken[0]))
+        key = (
+            "finetuning.training.nan_loss"
+            if _is_training_loss(pair.name)
+            else "finetuning.training.nan_evaluation"
+        )
+        text = say(key, count=len(broken), when=baseline.when(broken[0]))
         findings.append(finding("symptom", "nan_inf", [text]))
-    actions = [bilingual(f"divergence.next_{topic}")]
+    actions = [say(f"finetuning.divergence.next_{topic}")]
     return replace(
         result,
         verdict="fail",
-        headline=evidence[0].en,
+        headline=evidence[0],
         findings=findings,
-        symptoms=[Symptom(kind=f.kind, evidence=english(f.evidence)) for f in findings],
+        symptoms=[Symptom(kind=f.kind, evidence=messages_of(f.evidence)) for f in findings],
         parting=Parting(shape=onset.shape, curve=pair.name, step=step),
         turning_point=step,
         first_divergence=Divergence(stage=stage, step=round(step)),
-        actions=actions,
-        next_actions=english(actions),
+        actions=as_texts(actions),
+        next_actions=actions,
     )
 
 
@@ -279,9 +282,9 @@ def _hypothesis(cause: Finding) -> Hypothesis:
         confidence=0.7,
         modules=[""],
         summary=cause.evidence[0].en,
-        hint=bilingual("divergence.match_setting").en,
-        evidence=english(cause.evidence),
-        checks=[bilingual("common.untested").en],
+        hint=say("finetuning.divergence.match_setting"),
+        evidence=messages_of(cause.evidence),
+        checks=[say("finetuning.common.untested")],
     )
 
 
@@ -298,6 +301,8 @@ def _differing_settings(baseline: Log, target: Log, until: float) -> list[Findin
         if differs.any():
             i = differs.argmax()
             when = baseline.when(steps[i])
-            text = bilingual("divergence.values", when=when, name=name, baseline=a[i], target=b[i])
+            text = say(
+                "finetuning.divergence.values", when=when, name=name, baseline=a[i], target=b[i]
+            )
             causes.append(finding("cause", f"other_{name}", [text]))
     return causes

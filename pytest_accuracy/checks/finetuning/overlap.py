@@ -8,7 +8,7 @@ import numpy as np
 
 from pytest_accuracy.checks.finetuning.divergence import Aligned
 from pytest_accuracy.checks.finetuning.logs.log import Floats, Log
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import listing
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import (
@@ -17,7 +17,6 @@ from pytest_accuracy.numerics.thresholds import (
     LEAST_OVERLAP,
     LOSS_SHARE,
 )
-from pytest_accuracy.results.finetuning import Text
 
 
 def require_enough_in_common(baseline: Log, target: Log, pair: Aligned) -> None:
@@ -38,8 +37,8 @@ def require_enough_in_common(baseline: Log, target: Log, pair: Aligned) -> None:
         raise CannotCheck(
             say(
                 "finetuning.ends_too_early",
-                baseline=baseline.when(ours[-1]).en,
-                target=target.when(theirs[-1]).en,
+                baseline=baseline.when(ours[-1]),
+                target=target.when(theirs[-1]),
                 until=common[-1],
             )
         )
@@ -53,28 +52,28 @@ def require_enough_in_common(baseline: Log, target: Log, pair: Aligned) -> None:
 
 def reservations(
     baseline: Log, target: Log, pairs: list[Aligned], names: Iterable[str]
-) -> list[Text]:
+) -> list[str]:
     """`names` are the series that should have been compared."""
     ours, theirs = baseline[pairs[0].name].steps, target[pairs[0].name].steps
     found = []
     interval = max(np.diff(steps).max(initial=0) for steps in (ours, theirs))
     if abs(ours[-1] - theirs[-1]) >= max(interval, 1e-9):
         ends = {"baseline": baseline.when(ours[-1]), "target": target.when(theirs[-1])}
-        found.append(bilingual("divergence.lengths", **ends))
+        found.append(say("finetuning.divergence.lengths", **ends))
     if abs(ours[0] - theirs[0]) > interval:
         starts = {"baseline": baseline.when(ours[0]), "target": target.when(theirs[0])}
-        found.append(bilingual("divergence.starts", **starts))
+        found.append(say("finetuning.divergence.starts", **starts))
     if _differ(baseline.replaced, target.replaced):
-        found.append(bilingual("common.restarted"))
+        found.append(say("finetuning.common.restarted"))
     if unmatched := [name for name in names if all(name != pair.name for pair in pairs)]:
-        found.append(bilingual("divergence.unmatched", names=listing(unmatched)))
+        found.append(say("finetuning.divergence.unmatched", names=listing(unmatched)))
     ended = [
         pair.name
         for pair in pairs[1:]
         if (steps := baseline[pair.name].steps)[steps <= theirs[-1]].max(initial=0)
         > target[pair.name].steps[-1]
     ]
-    return found + ([bilingual("divergence.stops", names=listing(ended))] if ended else [])
+    return found + ([say("finetuning.divergence.stops", names=listing(ended))] if ended else [])
 
 
 def differing_unjudged(baseline: Log, target: Log, judged: Collection[str]) -> list[str]:

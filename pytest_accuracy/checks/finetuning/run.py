@@ -21,7 +21,6 @@ from pytest_accuracy.checks.finetuning.reading.scores import Scores
 from pytest_accuracy.checks.finetuning.reading.task import Task
 from pytest_accuracy.checks.finetuning.word_model import WordModel, fit_word_model
 from pytest_accuracy.numerics.thresholds import AVERAGE_ROUNDING
-from pytest_accuracy.results.finetuning import Text
 
 
 @dataclass
@@ -48,7 +47,7 @@ class Run:
     train: Split | None = None
     held_out: list[Split] = field(default_factory=list)
     """The validation split, then the test split."""
-    remarks: list[Text] = field(default_factory=list)
+    remarks: list[str] = field(default_factory=list)
 
     @cached_property
     def config(self) -> Config:

@@ -12,6 +12,7 @@ from itertools import islice
 
 import numpy as np
 
+from pytest_accuracy.messages import edited
 from pytest_accuracy.checks.forward.diagnosis import Inspection
 from pytest_accuracy.engine.conclude import conclude
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
@@ -91,7 +92,7 @@ class _Trial:
         return self.limit.is_trusted and self.distance.error > self.limit.value
 
     def describe_output(self) -> str:
-        return say("forward.output_named", output=self.output).rstrip()
+        return edited(say("forward.output_named", output=self.output), str.rstrip)
 
     def describe_distance(self) -> str:
         found = self.distance.difference

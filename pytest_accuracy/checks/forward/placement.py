@@ -17,7 +17,7 @@ from pytest_accuracy.engine.judging.measurement import Measurement
 from pytest_accuracy.engine.judging.patterns import enclosing, is_ignored
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import listed, say
 from pytest_accuracy.results.causes import RootCause, Values
 from pytest_accuracy.results.check import Symptom
 from pytest_accuracy.results.text import count, name_modules
@@ -71,7 +71,7 @@ class _OffDevice(Fault):
 
 def _prove(lab: Lab, measurement: Measurement, group: list[Detour]) -> list[Finding]:
     first, target = group[0], measurement.sides.target
-    modules, steps = [each.module for each in group], ", ".join(dict.fromkeys(first.operations))
+    modules, steps = [each.module for each in group], listed(dict.fromkeys(first.operations))
     device, operations = target.device, sum(len(each.operations) for each in group)
     hypothesis = Hypothesis(
         kind="off_device",

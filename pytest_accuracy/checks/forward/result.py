@@ -9,7 +9,7 @@ from pytest_accuracy.checks.forward.notes import notes
 from pytest_accuracy.checks.forward.warnings import warnings
 from pytest_accuracy.engine.conclude import divergence_of, with_count
 from pytest_accuracy.engine.judging.measurement import Measurement
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import edited, say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.numerics.summaries import Summarised, is_all_nan, is_all_zeros
 from pytest_accuracy.results.check import AcceptedGap, Divergence, Problem, Symptom
@@ -111,7 +111,7 @@ def _tensors(measurement: Measurement) -> Iterator[TensorDetail]:
     for boundary in sorted(firsts.values(), key=lambda each: each.order)[:8]:
         slot, actual = boundary.slot, boundary.actual
         if actual and not (boundary.has_other_shape or isinstance(actual, Summarised)):
-            name = f"{slot.end} {slot.name}".strip()
+            name = edited(say("forward.slot", end=slot.end, name=slot.name), str.strip)
             if slot.end == "input":
                 name += say("common.of_name", path=slot.call.module.path or say("common.the_model"))
             module = measurement.blamed(boundary)[0].path

@@ -143,7 +143,7 @@ class Judge:
         said = say("generation.text_is_same", prompts=prompts)
         if forks:
             said = say("generation.text_differs", differing=len(forks), prompts=prompts)
-        result.verdict, result.headline = "fail", with_count(result, said, "; ")
+        result.verdict, result.headline = "fail", with_count(result, said, "common.semicolon")
         evidence = [fork.describe() for fork in forks[:5]] or [said]
         result.symptoms = result.symptoms or [Symptom(kind="wrong_output", evidence=evidence)]
 

@@ -103,7 +103,7 @@ def _check(result: Invariants, name: str, rules: Rules, judge: Judge) -> Measure
         obstacles.append(str(error))
     result.warnings += [say("warnings.rule_unchecked", rule=name, reason=o) for o in obstacles[:1]]
     if gap := worst(gaps):
-        result.rules.append(_row(name, gap, "; ".join(held)))
+        result.rules.append(_row(name, gap, joined("common.semicolon", held)))
     else:
         result.rules.append(Rule(name=name, outcome="skip", detail=next(iter(obstacles), reason)))
     return None

@@ -28,7 +28,7 @@ from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.prove import prove
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import joined, say
 from pytest_accuracy.numerics.dtypes import Array, rounding
 from pytest_accuracy.numerics.thresholds import SCORE_ROUNDING
 from pytest_accuracy.results.causes import RootCause, Values
@@ -200,9 +200,12 @@ class Drop:
             if line := diverging_line(expected, actual, len(bad.losses)):
                 place = Place(place.file, line)
         values = differing_settings(before, after)
-        said = "".join(
-            say("metrics.setting_differs", name=v.name, target=v.target, baseline=v.baseline)
-            for v in values[:2]
+        said = joined(
+            "common.joined",
+            (
+                say("metrics.setting_differs", name=v.name, target=v.target, baseline=v.baseline)
+                for v in values[:2]
+            ),
         )
         stage = say("metrics.dataset" if before is after else "metrics.preprocessing")
         yield Hypothesis(

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import TypeVar
 
-from pytest_accuracy.messages import joined, say
+from pytest_accuracy.messages import joined, listed, say
 from pytest_accuracy.numerics.thresholds import ALPHA, NOTABLE_DROP, SCORE_ROUNDING
 from pytest_accuracy.results.check import Divergence, Problem, Symptom
 from pytest_accuracy.results.metrics import Score, Scored, number
@@ -55,7 +55,7 @@ def scored_result(kind: type[Result], scores: list[Score]) -> Result:
         ]
         result.headline = say("metrics.metrics_held", score_count=len(scores))
         if visible:
-            result.headline += say("metrics.smallest_visible_drop", visible=", ".join(visible[:3]))
+            result.headline += say("metrics.smallest_visible_drop", visible=listed(visible[:3]))
     return result
 
 

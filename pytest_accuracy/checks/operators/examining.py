@@ -21,7 +21,7 @@ from pytest_accuracy.checks.validation import with_code
 from pytest_accuracy.engine.conclude import conclude, ranked
 from pytest_accuracy.engine.judging.patterns import accepting
 from pytest_accuracy.engine.lab import Lab, diagnose
-from pytest_accuracy.messages import joined, say, sentences
+from pytest_accuracy.messages import clauses, joined, say, sentences
 from pytest_accuracy.numerics.thresholds import KNOWN_GAP_GROWTH
 from pytest_accuracy.results.check import AcceptedGap, Symptom
 from pytest_accuracy.results.operators import Cell, OperatorParity, label
@@ -218,10 +218,10 @@ class Examination:
             result.headline = next((cell.reason for cell in result.cells if cell.reason), title)
             return result
         result.verdict = "fail" if statuses["fail"] else "pass"
-        result.headline = say("common.colon", first=title, second=", ".join(_counts(result)))
+        result.headline = say("common.colon", first=title, second=clauses(_counts(result)))
         if self._to_explain:
             diagnose(result, self._settings, self._diagnose, self._seconds)
-            result.headline = say("common.colon", first=title, second=", ".join(_counts(result)))
+            result.headline = say("common.colon", first=title, second=clauses(_counts(result)))
         if result.from_catalogue and result.verdict == "fail":
             result.next_actions.append(say("operators.keep_as_known_gap"))
         return result

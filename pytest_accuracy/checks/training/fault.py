@@ -259,8 +259,21 @@ class TrainingFault(Fault):
         gap = self.gap
         where = say("common.of_name", path=gap.name) if gap.name and not self.replay else ""
         step, subject = self.number, self.subject + where
+        if self._is_yes_or_no:
+            return [say("training.sides_differ_in", step=step, subject=subject)]
         error, limit = figure(gap.error), figure(gap.limit)
         return [say("training.error_in_step", step=step, subject=subject, error=error, limit=limit)]
+
+    def tested(self, change: str, after: Gap) -> str:
+        if not self._is_yes_or_no:
+            return super().tested(change, after)
+        kind = "training.still_differ_in" if after.is_fault else "training.then_agree_in"
+        return say(kind, change=change, subject=self.subject)
+
+    @property
+    def _is_yes_or_no(self) -> bool:
+        """Such as which parameters are trained. The size of that gap tells a reader nothing."""
+        return self.gap.limit == 0 and self.sides.settings.tolerance != "exact"
 
     def prove(
         self,
@@ -298,7 +311,7 @@ class TrainingFault(Fault):
 
 
 def name_weights(paths: Iterable[str]) -> str:
-    return name_modules(paths, 2).replace(" layers)", " tensors)")
+    return name_modules(paths, 2, "tensor")
 
 
 def as_written(value: Any) -> Any:

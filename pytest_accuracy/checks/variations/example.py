@@ -193,4 +193,4 @@ def _numbers(runner: ForwardRunner) -> Iterator[tuple[str, int]]:
     for weight in runner.structure.weights:
         is_table = weight.kind != "parameter" or POSITIONS.search(weight.path)
         if is_table and len(weight.value.shape) > 1:
-            yield f"{weight.path} table", max(weight.value.shape[:-1])
+            yield say("variations.table", path=weight.path), max(weight.value.shape[:-1])

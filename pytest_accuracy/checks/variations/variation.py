@@ -11,7 +11,7 @@ import numpy as np
 from pytest_accuracy.checks.variations import drawing
 from pytest_accuracy.checks.variations.example import Example
 from pytest_accuracy.checks.variations.inputs import Input
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import listed, say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.numerics.layouts import Shape
 
@@ -56,19 +56,19 @@ class Variation:
         return replace(self, sizes=tuple(changed))
 
     def __str__(self) -> str:
-        parts = [f"{size.name} {number}" for size, number in self.sizes]
+        parts = [size.name + f" {number}" for size, number in self.sizes]
         if self.padding:
             parts.append(say("variations.left" if self.padding == "left" else "variations.right"))
         if self.factor > 0 and self.factor != 1:
             parts.append(say("variations.times", factor=self.factor))
         elif self.factor <= 0:
             parts.append(say("variations.negative" if self.factor else "variations.zeros"))
-        text = ", ".join(parts) or say("variations.other" if self.seed else "variations.example")
+        text = listed(parts) or say("variations.other" if self.seed else "variations.example")
         if self.earlier is None:
-            return str(text)
+            return text
         if self.earlier == replace(self, earlier=None):
-            return str(say("variations.twice", inputs=text))
-        return str(say("variations.after", inputs=text, earlier=str(self.earlier)))
+            return say("variations.twice", inputs=text)
+        return say("variations.after", inputs=text, earlier=str(self.earlier))
 
 
 def shapes_of(example: Example, variation: Variation) -> dict[Input, Shape]:

@@ -18,7 +18,7 @@ from pytest_accuracy.engine.judging.side_calls import with_side_calls
 from pytest_accuracy.engine.judging.summarised_parts import has_whole_target, with_parts_summarised
 from pytest_accuracy.engine.sides import Sides
 from pytest_accuracy.errors import CannotCheck
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import listed, say
 from pytest_accuracy.traces.calls import Call, Key
 
 MOST_ISOLATED_RUNS = 8
@@ -224,7 +224,7 @@ def _checked(found: Measurement, policy: Policy) -> Measurement:
         if not has_own_entry:
             raise CannotCheck(say("engine.no_common_layer"))
         names = ([n or say("engine.a_tensor") for n in calls[0].outputs] for calls in both.values())
-        expected, actual = (each or say("engine.no_tensor") for each in names)
+        expected, actual = (listed(each) or say("engine.no_tensor") for each in names)
         raise CannotCheck(say("engine.no_common_output", expected=expected, actual=actual))
     if not has_own_entry:
         _require_whole_dump(found)

@@ -15,7 +15,7 @@ from pytest_accuracy.engine.judging.scratch import is_scratch
 from pytest_accuracy.engine.pairing.names import RETURNED
 from pytest_accuracy.engine.pairing.outputs import EffectPair
 from pytest_accuracy.engine.sides import Sides
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import listed, say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.settings import Side
 from pytest_accuracy.traces.calls import Call
@@ -337,5 +337,5 @@ def _described(part: Part, other: Part) -> str:
 
 
 def _listed(names: list[str]) -> str:
-    first = ", ".join(name or say("forward.its_tensor") for name in names[:3])
+    first = listed(name or say("forward.its_tensor") for name in names[:3])
     return first + (say("common.and_more", number=len(names) - 3) if names[3:] else "")

@@ -57,6 +57,8 @@ failure_count: ; {failures} of {cases} fail
 no_temperature: The function gave the same text each time and takes no temperature, so a knowledge
   gap cannot be told from low confidence. Give it the parameters temperature and seed.
 adopt_remedy: Use the remedy {remedy} in your application.
+pass_rate: pass rate
+held_out_pass_rate: held-out pass rate
 
 # clusters.py
 with_tag: tag {tag}

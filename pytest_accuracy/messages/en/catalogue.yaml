@@ -22,3 +22,14 @@ low_not_a_number: low={low!r} must be a number
 bad_range: low={low} and high={high} must be finite, and in order
 too_many_axes: The shape {text!r} may have {most_axes} axes, and one '...'
 bad_axis: "{word!r} in the shape {shape!r} is not like 'n', '3', '2*n+1' or '...'"
+
+# layers.yaml
+max_pooling: max pooling
+average_pooling: average pooling
+
+# optimizers.yaml
+eps_before_correction: adds eps before the bias correction, not after it
+no_bias_correction: has no bias correction
+accumulator_starts_at_one: starts its mean square accumulator at 1, not 0, and adds eps inside the
+  root
+no_eps: has no eps, and an initial accumulator of 0.1 by default, not 0

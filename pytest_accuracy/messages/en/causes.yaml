@@ -9,6 +9,7 @@ argument_differs: "{target_type} has {arguments}{remark}; the baseline's {baseli
 pass_argument: Pass {arguments} to {type}.
 other_layer: The target has {target} where the baseline has {baseline}.
 use_layer: Use {name}({arguments}).
+layer_name: layer
 bias_missing: "{type} has no bias ({arguments}); the baseline has one in {names}."
 bias_extra: "{type} has a bias ({arguments}); the baseline has none in {names}."
 add_bias: Pass {arguments} to {type}, and load the baseline's bias into it.
@@ -69,6 +70,7 @@ error_with: With {function} the relative error is {error}.
 
 # code/edits.py
 write_for: Write `{after}` in place of `{before}`.
+expression_name: expression
 should_be: "{context}`{before}` should be `{after}`"
 a_scale_factor: scale factor
 a_term: term

@@ -16,9 +16,11 @@ colon: "{first}: {second}"
 semicolon: "{first}; {second}"
 the_model_first: The model
 use_code: Use `{code}`.
-capitalized: "{text}"
 joined: "{first}{second}"
 sentences: "{first} {second}"
+listed: "{first}, {second}"
+clauses: "{first}, {second}"
+remarked: "{text} ({remark})"
 and: "{first} and {second}"
 or: "{first} or {second}"
 full_stop: "{text}."

@@ -1,6 +1,5 @@
 # conclude.py
 failed: Failed
-headline: "{outcome}{separator}{summary}"
 same_change_at: Make the same change at {places}.
 not_tested: This is not confirmed, since no change could be tried for it.
 

@@ -31,6 +31,7 @@ then_run: "Then run: {command}"
 
 # readings.py
 forking_share: the share of prompts whose text diverges
+in_stage: "{where} ({stage}, step {step})"
 
 # verification.py
 interrupted: The verification was interrupted.
@@ -52,3 +53,4 @@ not_run: not run.
 cannot_be_checked: "{nodeid} can no longer be checked: {reason}"
 in_test: In {nodeid}, {worse}
 error_went: the error of {name} went from {old} to {new}.
+standing: "{word}"

@@ -165,6 +165,7 @@ call_count_changed: The model made {old} calls and now makes {new}.
 output_off: The {name} has a relative error of {error} (limit {limit}).
 slice_off: The {name} has a relative error of {error} in the slice {index} (limit {limit}).
 over_limit: The error is over the limit in {modules}.
+slot: "{end} {name}"
 over_in_isolation: Even on the baseline's inputs, the error is over the limit in {modules}.
 first_not_finite: The first NaN or Inf that only one side has is made in {path}, at {index}.
 other_devices: The baseline ran on {baseline} and the target on {target}.

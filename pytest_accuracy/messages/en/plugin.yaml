@@ -92,6 +92,7 @@ ranks_tie: "{number} of {total} ranks diverge, {tied} of them at that place."
 # recordings/summary.py
 nothing_recorded: Nothing was recorded, although the run was given --accuracy-record. Only compare,
   train, and metric with one value are; check which tests were selected.
+only_recorded: The baseline was recorded, and the target was not run.
 can_delete: "{recordings}, which you can delete:"
 recordings_in: "recordings in {folder}: {counts}"
 replaced: replaced {path}

@@ -55,7 +55,6 @@ since_recording: "since the recording: {change}"
 needs_live_baseline: "needs a live baseline: {step}"
 
 # text.py
-layer_count: "{pattern} ({number} layers)"
 in_step: ", step {step}"
 on_rank: ", rank {rank}"
 first_divergence: "  first divergence: {module} ({stage}{step})"

@@ -44,6 +44,7 @@ closure_changed: The edit changes which variables {name} closes over.
 
 # live/model.py
 on_these_inputs: on these inputs
+numpy_code: NumPy code
 
 # live/observed.py
 

@@ -73,6 +73,7 @@ clip_each_norm: Clip each gradient to a norm of {size:g} just before the optimiz
 
 # causes/gradient_handling.py
 its_gradients: its gradients
+gradients_name: gradients
 handling_differs: The target {target}; the baseline {baseline}.
 handle_as_baseline: "Between backward and the optimizer, do as the baseline does: it {handling}."
 handled_as_baseline: the gradients treated as the baseline's are
@@ -158,6 +159,7 @@ weight_decay: weight decay
 coupled_decay: adds its weight decay to the gradient (L2)
 decoupled_decay: decouples its weight decay
 other_rule: has another update rule
+optimizer_name: optimizer
 use_group: Put these parameters in a group with {name}={new}.
 for_parameters: " for {weights}"
 optimizer_argument_differs: "{optimizer} has {name}={old}{remarks}; the baseline's {rule} has
@@ -261,6 +263,9 @@ look_for_state: Next, look for state that the step keeps outside the saved weigh
 
 # fault.py
 error_in_step: In step {step}, the relative error of {subject} is {error} (limit {limit}).
+sides_differ_in: In step {step}, the two sides differ in {subject}.
+still_differ_in: With {change}, the two sides still differ in {subject}.
+then_agree_in: With {change}, the two sides agree in {subject}.
 
 # judging.py
 not_layerwise: The step does not call the model as a whole, so its forward pass was judged by its

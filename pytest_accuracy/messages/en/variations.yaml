@@ -6,6 +6,7 @@ unrelated_pair: The two values of the Pair for {name} cannot be varied together.
   module that wraps the target, or use compare.
 vague_spec: "The Spec for {name} must give every axis, and a number as its high, such as
   Spec('batch length 16') or Spec('batch length', high=99, dtype='int64')."
+table: "{path} table"
 
 # sizes.py
 length: length

@@ -12,6 +12,7 @@ from pytest_accuracy.checks.accuracy import Accuracy, AccuracyError
 from pytest_accuracy.checks.context import Context
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.messages import say
+from pytest_accuracy.messages.translations import with_translations
 from pytest_accuracy.plugin.checking.marker import KEYWORDS_ONLY
 from pytest_accuracy.plugin.checking.transport import Phase, attach, encode, freeze
 from pytest_accuracy.plugin.options import default_settings
@@ -100,7 +101,8 @@ class CheckedTest:
         self._unsent, self._undiagnosed = [], None
         if raised and isinstance(raised.value, AccuracyError):
             # One that `Accuracy()` raised, and not the fixture, has not been collected.
-            if (result := freeze(raised.value.result)) not in phase.checks:
+            result = freeze(with_translations(raised.value.result, raised.value._translations))
+            if result not in phase.checks:
                 phase.checks.append(result)
             if report.failed and not self._item.config.getoption("fulltrace", False):
                 report.longrepr = _without_traceback(raised)
@@ -108,6 +110,8 @@ class CheckedTest:
             phase.problem = _problem(raised, report)
             if isinstance(raised.value, AssertionError) and self._has_checked:
                 phase.problem_verdict = "fail"
+        elif raised and isinstance(raised.value, pytest.skip.Exception):
+            phase.skip_reason = raised.value.msg
         attach(phase, report)
 
 

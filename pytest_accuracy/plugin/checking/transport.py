@@ -7,7 +7,7 @@ from typing import Literal
 import msgspec
 import pytest
 
-from pytest_accuracy.report.storage import as_stored
+from pytest_accuracy.report.storage import as_stored, pack, unpack
 from pytest_accuracy.results.check import Check, Problem
 from pytest_accuracy.results.report import AnyCheck
 
@@ -19,6 +19,8 @@ class Phase(msgspec.Struct, kw_only=True):
     problem: Problem | None = None
     """An exception that no check raised."""
     problem_verdict: Literal["fail", "error"] = "error"
+    skip_reason: str | None = None
+    """Pytest's own copy of it has lost its translations."""
 
 
 def freeze(result: Check) -> AnyCheck:
@@ -28,11 +30,11 @@ def freeze(result: Check) -> AnyCheck:
 
 def encode(phase: Phase) -> str:
     # Text, because xdist ends the whole run on any value that is not of a built-in type.
-    return msgspec.json.encode(as_stored(phase, Phase)).decode()
+    return pack(phase).decode()
 
 
 def decode(text: str) -> Phase:
-    return msgspec.json.decode(text, type=Phase)
+    return unpack(text, Phase)
 
 
 def attach(phase: Phase, report: pytest.TestReport) -> None:
@@ -41,4 +43,5 @@ def attach(phase: Phase, report: pytest.TestReport) -> None:
 
 def detach(report: pytest.TestReport) -> Phase:
     """Takes the phase off the report, which pytest keeps until the run ends."""
-    return decode(vars(report).pop("accuracy_phase", "{}"))
+    text = vars(report).pop("accuracy_phase", None)
+    return decode(text) if text else Phase()

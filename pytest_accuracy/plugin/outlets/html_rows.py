@@ -41,11 +41,13 @@ class HtmlRows:
     def pytest_accuracy_result(self, test: TestResult, teardown: pytest.TestReport) -> None:
         from pytest_html import extras
 
+        from pytest_accuracy.messages.translations import translated
         from pytest_accuracy.report.labels import Labels
         from pytest_accuracy.report.overview import place, top_cause
 
         t = Labels(language(self._config))
-        self._cells[test.nodeid] = (place(test.first_divergence, t), top_cause(test, t))
+        with translated(test, t.lang) as shown:
+            self._cells[test.nodeid] = (place(shown.first_divergence, t), top_cause(shown, t))
         panel = extras.html(self._drawing.embedded_test(test))
         row = self._rows.get(test.nodeid, teardown)
         vars(row)["extras"] = [*getattr(row, "extras", []), panel]

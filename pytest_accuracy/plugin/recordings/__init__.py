@@ -18,7 +18,6 @@ if TYPE_CHECKING:
 
 RECORDINGS: pytest.StashKey[recordings.RecordingFolder] = pytest.StashKey()
 WRITTEN = "accuracy_recordings"
-ONLY_RECORDED = "The baseline was recorded, and the target was not run."
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -78,12 +77,16 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None]:
     __tracebackhide__ = True
     yield
     if RECORDINGS in item.stash and (reason := item.stash[RECORDINGS].absent_target):
-        pytest.skip(f"{ONLY_RECORDED} {reason}")
+        from pytest_accuracy.messages import say, sentences
+
+        pytest.skip(sentences(say("plugin.only_recorded"), reason))
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_accuracy_result(test: TestResult) -> None:
-    if test.verdict == "pass" and (test.skip_reason or "").startswith(ONLY_RECORDED):
+    from pytest_accuracy.messages import say
+
+    if test.verdict == "pass" and (test.skip_reason or "").startswith(say("plugin.only_recorded")):
         test.verdict = "skip"
 
 
@@ -95,7 +98,7 @@ def pytest_runtest_makereport(
     if call.when == "teardown" and RECORDINGS in item.stash:
         import msgspec
 
-        from pytest_accuracy.messages import as_plain_text
+        from pytest_accuracy.messages.translations import as_plain_text
 
         vars(report)[WRITTEN] = msgspec.json.encode(
             as_plain_text(item.stash[RECORDINGS].written)

@@ -41,7 +41,7 @@ class Ledger:
         # A verdict can overtake the report of its test's setup, which comes by another channel.
         is_overtaken = report.when == "setup" and report.passed
         if (sent := None if is_overtaken else self._undiagnosed.pop(key, None)) and has_died:
-            problem = Problem(message=report.longreprtext)
+            problem = _unraised_failure(report)
             phase = Phase(checks=sent.checks, problem=problem, problem_verdict="fail")
         self._running[key].append((report, phase))
         if report.when != "teardown":
@@ -96,6 +96,10 @@ class Ledger:
         return entry
 
 
+def _unraised_failure(report: pytest.TestReport) -> Problem:
+    return Problem(message=getattr(report, "accuracy_crashed", report.longreprtext))
+
+
 def _skip_reason(report: pytest.TestReport | pytest.CollectReport) -> str | None:
     if report.skipped and isinstance(report.longrepr, tuple | list):
         return report.longrepr[2].removeprefix("Skipped: ") or "Skipped"
@@ -113,10 +117,10 @@ def _judge(phases: Phases) -> TestResult | None:
         elif report.failed and not {"fail", "error"} & set(verdicts):
             # Nothing was raised: a worker died, or a strict xfail passed.
             verdicts.append("error")
-            entry.problem = Problem(message=report.longreprtext)
+            entry.problem = _unraised_failure(report)
         elif reason := _skip_reason(report):
             verdicts.append("skip")
-            entry.skip_reason = reason
+            entry.skip_reason = phase.skip_reason or reason
     if not verdicts:
         return None  # It took the fixture, without the marker, and had no use for it.
     entry.verdict = min(verdicts, key=WORST_FIRST.index)

@@ -16,11 +16,8 @@ LARGEST_MATRIX = 30
 def sections(check: Finetuning, t: Labels) -> list[b.Section]:
     if check.verdict not in ("pass", "fail"):
         return []
-    # The frame shows symptoms and causes in English.
-    translated = [_symptoms(check, t), _causes(check, t)] if t.lang != "en" else []
     panels = [
         *([] if check.compares_logs else [_summary(check, t)]),
-        *translated,
         _curves(check, t),
         *([_advice(check, t)] if check.advice else []),
         *_evidence(check, t),

@@ -5,6 +5,7 @@ from __future__ import annotations
 from contextlib import ExitStack
 from typing import Any
 
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.dtypes import is_float
 from pytest_accuracy.runtimes.base import Kernel
 from pytest_accuracy.runtimes.live.model import Model
@@ -57,7 +58,7 @@ class DeviceWatch(Walk):
             self.detours.append(detour)
         elif detour is None and kernel.name == "lift_fresh" and self._unseen:
             detour = self._unseen  # It went through NumPy, and came back as a new tensor.
-            detour.operations.append("NumPy code")
+            detour.operations.append(say("runtimes.numpy_code"))
         elif detour and not kernel.is_view and kernel.name not in MOVES:
             detour.operations.append(kernel.name.strip("_"))
         if detour:

@@ -43,7 +43,7 @@ def paired(baseline: Mapping[str, Weight], target: Mapping[str, Weight]) -> dict
             pairs[name] = match
     if len(pairs) != len(baseline) or spare:
         expected, actual = (
-            ", ".join(f"{w.path} {w.value.shape}" for w in side.values()) or "none"
+            ", ".join(f"{w.path} {w.value.shape}" for w in side.values()) or say("training.none")
             for side in (baseline, target)
         )
         raise CannotCheck(say("runtimes.weights_do_not_pair", baseline=expected, target=actual))

@@ -9,11 +9,11 @@ from pytest_accuracy.checks.finetuning.causes import Cause
 from pytest_accuracy.checks.finetuning.curves import noise
 from pytest_accuracy.checks.finetuning.lineage import changes, parent_lead
 from pytest_accuracy.checks.finetuning.metric_names import SHARES, direction, words
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import listing
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.performance import others_median
 from pytest_accuracy.checks.finetuning.symptoms.sign import Signs
-from pytest_accuracy.results.finetuning import Text
+from pytest_accuracy.messages import say
 
 CLASS_CAUSES = ("imbalance", "few_examples", "ambiguous_examples", "noisy_labels")
 CLEAR_LEAD = 3
@@ -25,13 +25,13 @@ FITTING_CAUSES = ("low_learning_rate", "high_learning_rate", "too_few_epochs", "
 class Gain:
     amount: float
     metric: str
-    basis: Text
+    basis: str
     of_checkpoint: bool = False
 
     @property
-    def text(self) -> Text:
+    def text(self) -> str:
         change = direction(self.metric) * self.amount
-        return bilingual("gains.gain", change=change, metric=self.metric, basis=self.basis)
+        return say("finetuning.gains.gain", change=change, metric=self.metric, basis=self.basis)
 
 
 @dataclass(frozen=True)
@@ -73,14 +73,16 @@ def _from_parent(run: Run, several: bool) -> Gain | None:
     lead = parent_lead(run)
     if lead is None or run.parent is None or run.metric is None:
         return None
-    basis = bilingual("gains.parent_at_most" if several else "gains.parent", parent=run.parent.name)
+    basis = say(
+        "finetuning.gains.parent_at_most" if several else "gains.parent", parent=run.parent.name
+    )
     return Gain(lead, run.metric, basis)
 
 
 def _from_classes(run: Run, weak: list[str]) -> Gain:
     class_f1 = run.scores.class_f1
     lift = sum(others_median(run, label) - class_f1[label] for label in weak)
-    basis = bilingual("gains.classes", labels=listing(weak), lift=lift, count=len(class_f1))
+    basis = say("finetuning.gains.classes", labels=listing(weak), lift=lift, count=len(class_f1))
     return Gain(lift / len(class_f1), "macro_f1", basis)
 
 
@@ -89,13 +91,13 @@ def _from_checkpoint(run: Run) -> Gain | None:
     if point is None or run.log is None:
         return None
     when = run.log.when(point.step)
-    basis = bilingual("gains.checkpoint", when=when, best=point.best, last=point.last)
+    basis = say("finetuning.gains.checkpoint", when=when, best=point.best, last=point.last)
     lead, scatter = abs(point.best - point.last), noise(run.series(f"eval_{point.metric}").values)
     # The best of many noisy scores is partly luck, which another run will not repeat.
     if run.held_out and 0 < point.best < 1 and SHARES.intersection(words(point.metric)):
         scatter = max(scatter, math.sqrt(point.best * (1 - point.best) / run.held_out[0].size))
     if 0 < lead < CLEAR_LEAD * scatter:
-        basis = bilingual("gains.maybe_luck", basis=basis, scatter=scatter)
+        basis = say("finetuning.gains.maybe_luck", basis=basis, scatter=scatter)
     metric = "eval_loss" if point.metric == "loss" else point.metric
     return Gain(lead, metric, basis, of_checkpoint=True)
 
@@ -104,7 +106,7 @@ def _from_word_model(run: Run) -> Gain | None:
     plain = run.word_model.score(run.metric) if run.word_model else None
     if plain is None or run.score is None or run.metric is None or plain <= run.score:
         return None
-    basis = bilingual("gains.words", plain=plain, score=run.score)
+    basis = say("finetuning.gains.words", plain=plain, score=run.score)
     return Gain(plain - run.score, run.metric, basis)
 
 
@@ -113,4 +115,6 @@ def _from_formats(run: Run, share: float | None) -> Gain | None:
     if not share or accuracy is None or accuracy > 1 - share or share >= 1:
         return None
     others = accuracy / (1 - share)
-    return Gain(share * others, "accuracy", bilingual("gains.formats", share=share, others=others))
+    return Gain(
+        share * others, "accuracy", say("finetuning.gains.formats", share=share, others=others)
+    )

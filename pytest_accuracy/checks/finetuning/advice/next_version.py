@@ -13,14 +13,14 @@ from typing import Any
 
 import yaml
 
-from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.reading.config import keys_of
 from pytest_accuracy.checks.finetuning.reading.fields import Fields, read_fields
 from pytest_accuracy.checks.finetuning.reading.folder import SHARED_CONFIG, version_names
 from pytest_accuracy.errors import CannotCheck
 from pytest_accuracy.files.atomic import write_atomically
-from pytest_accuracy.messages import as_plain_text, say
-from pytest_accuracy.results.finetuning import Finetuning, NextVersion, Setting
+from pytest_accuracy.messages import say
+from pytest_accuracy.messages.translations import as_plain_text
+from pytest_accuracy.results.finetuning import Finetuning, NextVersion, Setting, Text
 
 
 class NothingToOffer(Exception):
@@ -62,8 +62,10 @@ def propose(folder: Path, result: Finetuning) -> tuple[NextVersion, dict[str, st
         "notes": say("finetuning.proposed_for", cause=advice.cause),
     }
     files = {"config.yaml": config, "lineage.yaml": {k: v for k, v in lineage.items() if v}}
-    summary = bilingual("common.next_version", version=version, parent=parent, step=advice.steps[0])
-    return NextVersion(version=version, summary=summary), {
+    summary = say(
+        "finetuning.common.next_version", version=version, parent=parent, step=advice.steps[0].en
+    )
+    return NextVersion(version=version, summary=Text.of(summary)), {
         name: yaml.safe_dump(as_plain_text(content), allow_unicode=True, sort_keys=False)
         for name, content in files.items()
     }

@@ -13,7 +13,7 @@ from pytest_accuracy.checks.finetuning.advice.gains import best_checkpoint, esti
 from pytest_accuracy.checks.finetuning.causes import LIKELY, Cause
 from pytest_accuracy.checks.finetuning.curves import rate_spent
 from pytest_accuracy.checks.finetuning.lineage import show
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing, sentences
+from pytest_accuracy.checks.finetuning.phrases import as_texts, listing
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.formats import describe_format, usual_format
 from pytest_accuracy.checks.finetuning.symptoms.performance import most_confused
@@ -26,6 +26,7 @@ from pytest_accuracy.checks.finetuning.usual_settings import (
     WEIGHT_DECAY,
     learning_rates,
 )
+from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.numerics.thresholds import FEW_PER_CLASS
 from pytest_accuracy.results.finetuning import Advice, Difficulty, Setting, Text
 
@@ -40,7 +41,7 @@ WHOLE_NUMBERS = ("epochs", "lora_r", "lora_alpha", "batch_size", "gradient_accum
 class Remedy:
     kind: str
     difficulty: Difficulty
-    steps: list[Text]
+    steps: list[str]
     change: dict[str, Setting] = field(default_factory=dict)
     keeps_best: bool = True
     """False if it ends at another point than the best checkpoint, whose score it cannot claim."""
@@ -57,12 +58,12 @@ def advise(run: Run, found: Signs, causes: list[Cause]) -> list[Advice]:
             advice = Advice(
                 remedy=remedy.kind,
                 cause=cause.kind,
-                title=bilingual(f"remedies.{remedy.kind}"),
-                steps=remedy.steps,
+                title=Text.of(say(f"finetuning.remedies.{remedy.kind}")),
+                steps=as_texts(remedy.steps),
                 difficulty=remedy.difficulty,
                 gain=own.amount if own else None,
                 gain_metric=own.metric if own else None,
-                gain_basis=own.text if own else bilingual("gains.unknown"),
+                gain_basis=Text.of(own.text if own else say("finetuning.gains.unknown")),
                 change=remedy.change,
             )
             effort = DIFFICULTIES.index(remedy.difficulty)
@@ -75,14 +76,18 @@ def advise(run: Run, found: Signs, causes: list[Cause]) -> list[Advice]:
 
 
 def _by_hand(kind: str, difficulty: Difficulty, **values: object) -> Remedy:
-    return Remedy(kind, difficulty, [bilingual(f"remedies.{kind}_how", **values)])
+    return Remedy(kind, difficulty, [say(f"finetuning.remedies.{kind}_how", **values)])
 
 
 def _set(run: Run, kind: str, setting: str, value: float) -> Remedy:
     new = round(value) if setting in WHOLE_NUMBERS and value >= 1 else float(f"{value:.2g}")
     old = run.config.number(setting)
-    key = "remedies.set" if old is None or setting in run.config.inferred else "remedies.change"
-    step = bilingual(key, setting=setting, old=show(old), new=show(new))
+    key = (
+        "finetuning.remedies.set"
+        if old is None or setting in run.config.inferred
+        else "finetuning.remedies.change"
+    )
+    step = say(key, setting=setting, old=show(old), new=show(new))
     return Remedy(kind, "low", [step], {setting: new})
 
 
@@ -102,7 +107,7 @@ def _learning_rate(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         least = rates.high / 2 if stuck and run.config.number("lora_r") else rates.usual
         new = max(3 * rate, least)
     remedy = _set(run, kind, "learning_rate", new)
-    remedy.steps.append(bilingual(f"remedies.{kind}_watch"))
+    remedy.steps.append(say(f"finetuning.remedies.{kind}_watch"))
     return [remedy]
 
 
@@ -114,7 +119,7 @@ def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         stopping.change = {"early_stopping_patience": PATIENCE}
     new = cause.better_before
     if point and log and run.descent:
-        stopping.steps.append(bilingual("remedies.use_checkpoint", when=log.when(point.step)))
+        stopping.steps.append(say("finetuning.remedies.use_checkpoint", when=log.when(point.step)))
         # A shorter run decays its rate sooner, so it needs the same sum of rates, not of steps.
         share = rate_spent(log, np.array([point.step, run.descent.loss.steps[-1]]))[0]
         # A best score near the end is no reason for a shorter run, only for keeping the best.
@@ -130,7 +135,7 @@ def _fewer_epochs(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         shorter.keeps_best = new == max(1, round(best))
         if new > max(1, round(best)) and cause.better_before is None:
             shorter.steps[0] = sentences(
-                [shorter.steps[0], bilingual("remedies.same_rates", new=new, best=best)]
+                shorter.steps[0], say("finetuning.remedies.same_rates", new=new, best=best)
             )
     shorter.steps += stopping.steps[1:]
     return [shorter, stopping]
@@ -154,7 +159,7 @@ def _rank(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if alpha:
         scaled = _set(run, kind, "lora_alpha", alpha * new / rank).change
         remedy.change |= scaled
-        remedy.steps.append(bilingual("remedies.keep_scale", alpha=scaled["lora_alpha"]))
+        remedy.steps.append(say("finetuning.remedies.keep_scale", alpha=scaled["lora_alpha"]))
     return [remedy]
 
 
@@ -173,7 +178,7 @@ def _larger_batch(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
         return [_by_hand("larger_batch", "low")]
     factor = max(2, math.ceil(BATCH.usual / (run.config.batch or size)))
     remedy = _set(run, "larger_batch", "batch_size", cause.better_before or size * factor)
-    remedy.steps.append(bilingual("remedies.accumulate", factor=factor))
+    remedy.steps.append(say("finetuning.remedies.accumulate", factor=factor))
     return [remedy]
 
 
@@ -206,9 +211,9 @@ def _synthesise(run: Run, label: str) -> Remedy:
 
 def _clarify(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
     label = found["weak_class"].classes[0]
-    other = bilingual("remedies.its_neighbours")
+    other = say("finetuning.remedies.its_neighbours")
     if confused := most_confused(run, label):
-        other = bilingual("common.quoted", text=confused[0])
+        other = say("finetuning.common.quoted", text=confused[0])
     return [
         _by_hand("clarify_labels", "medium", label=label, other=other),
         _by_hand("merge_classes", "high", label=label, other=other),
@@ -234,7 +239,7 @@ def _clean_labels(run: Run, found: Signs, _cause: Cause) -> list[Remedy]:
     if run.meets_goal:
         return [relabel]
     leave_out = _by_hand("drop_suspects", "low", **values)
-    leave_out.steps.append(bilingual("remedies.drop_suspects_watch"))
+    leave_out.steps.append(say("finetuning.remedies.drop_suspects_watch"))
     lines = run.config.excluded_lines | {row.line for row in rows}
     leave_out.change = {"exclude_rows": sorted(lines)}
     return [leave_out, relabel]
@@ -246,7 +251,9 @@ def _deduplicate(run: Run, _found: Signs, _cause: Cause) -> list[Remedy]:
 
 
 def _one_format(run: Run, _found: Signs, _cause: Cause) -> list[Remedy]:
-    form = describe_format(usual_format(run)) if run.train else bilingual("remedies.task_format")
+    form = (
+        describe_format(usual_format(run)) if run.train else say("finetuning.remedies.task_format")
+    )
     return [_by_hand("one_format", "low", form=form)]
 
 
@@ -255,7 +262,7 @@ def _revert(run: Run, _found: Signs, cause: Cause) -> list[Remedy]:
     if cause.kind == "changed_data":
         return [_by_hand("review_new_data", "medium", parent=parent.name)]
     name = str(parent.config.values["base_model"])
-    step = bilingual("remedies.set", setting="base_model", new=name)
+    step = say("finetuning.remedies.set", setting="base_model", new=name)
     return [Remedy("earlier_model", "low", [step], {"base_model": name})]
 
 

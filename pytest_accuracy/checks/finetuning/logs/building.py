@@ -139,7 +139,7 @@ class _Gathered:
             return None
         try:
             return parse_number(
-                value, f"{say('common.at_line', path=self._path, line=line)}, {key}"
+                value, say("common.at_line", path=self._path, line=line) + f", {key}"
             )
         except CannotCheck:
             if name in SPELLINGS or name in (*WHOLE_LOSSES, "eval_loss") or name in self._points:

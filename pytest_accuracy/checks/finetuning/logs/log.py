@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from pytest_accuracy.checks.finetuning.logs.names import STEPS
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing, sentences
-from pytest_accuracy.results.finetuning import Text
+from pytest_accuracy.checks.finetuning.phrases import listing
+from pytest_accuracy.messages import say, sentences
 
 Floats = NDArray[np.float64]
 Record = tuple[int, Mapping[str, object]]
@@ -56,28 +56,32 @@ class Log:
     def __getitem__(self, name: str) -> Series:
         return self.series.get(name, Series())
 
-    def when(self, step: float) -> Text:
+    def when(self, step: float) -> str:
         """Such as "step 40 (epoch 2)"."""
-        place = bilingual(f"common.{self.unit}", number=step)
+        place = say(f"finetuning.common.{self.unit}", number=step)
         epochs = self["epoch"].finite()
         if not epochs or self.unit == "epoch":
             return place
-        return bilingual("common.with_epoch", place=place, epoch=round(epochs.at(step), 2))
+        return say("finetuning.common.with_epoch", place=place, epoch=round(epochs.at(step), 2))
 
-    def account(self) -> Text:
+    def account(self) -> str:
         """How the file was read."""
         clock = self.sources.get(self.unit)
-        axis = bilingual("reading.by", name=clock) if clock else bilingual("reading.in_order")
-        parts = [bilingual("reading.axis", file=self.path.name, axis=axis)]
+        axis = (
+            say("finetuning.reading.by", name=clock)
+            if clock
+            else say("finetuning.reading.in_order")
+        )
+        parts = [say("finetuning.reading.axis", file=self.path.name, axis=axis)]
         for name in ("loss", "eval_loss"):
             if self[name]:
                 source = self.sources.get(name, name)
-                parts.append(bilingual(f"reading.{name}", name=source, count=len(self[name])))
+                parts.append(say(f"finetuning.reading.{name}", name=source, count=len(self[name])))
         known = ("loss", "eval_loss", "epoch", *STEPS)
         if others := [key for name, key in self.sources.items() if name not in known]:
-            parts.append(bilingual("reading.others", names=listing(others)))
+            parts.append(say("finetuning.reading.others", names=listing(others)))
         if self.skipped:
-            parts.append(bilingual("reading.skipped", names=listing(self.skipped)))
+            parts.append(say("finetuning.reading.skipped", names=listing(self.skipped)))
         if self.without_step:
-            parts.append(bilingual("reading.without_step", count=self.without_step))
-        return sentences(parts)
+            parts.append(say("finetuning.reading.without_step", count=self.without_step))
+        return sentences(*parts)

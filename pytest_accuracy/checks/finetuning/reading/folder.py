@@ -12,7 +12,6 @@ from pathlib import Path
 
 from pytest_accuracy.checks.finetuning.logs.files import first_log, log_files, read_log
 from pytest_accuracy.checks.finetuning.logs.names import Naming
-from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.reading.config import read_config
 from pytest_accuracy.checks.finetuning.reading.fields import Fields, as_text, read_fields
 from pytest_accuracy.checks.finetuning.reading.rows import Split, read_split
@@ -86,7 +85,9 @@ def _read_task_folder(folder: Path, wanted: str | None, naming: Naming) -> Run:
     logs = [p for p in log_files(folder) if _owner(p.relative_to(folder), names) in owners]
     logs.sort(key=lambda path: _owner(path.relative_to(folder), names) is None)
     run.log, unreadable = first_log(logs, naming)
-    run.remarks += [bilingual("common.unreadable", file=p.relative_to(folder)) for p in unreadable]
+    run.remarks += [
+        say("finetuning.common.unreadable", file=p.relative_to(folder)) for p in unreadable
+    ]
     sources = [read_fields(run.log.path.parent / "adapter_config.json")] if run.log else []
     if name == active:
         sources += [read_fields(folder / SHARED_CONFIG), fields.section("training")]
@@ -97,9 +98,13 @@ def _read_task_folder(folder: Path, wanted: str | None, naming: Naming) -> Run:
     _add_data(run)
     left_out = len(run.config.excluded_lines)
     if run.train and version.train_rows not in (None, run.train.size, run.train.size + left_out):
-        key = "common.data_differs" if name == active else "common.data_moved_on"
+        key = (
+            "finetuning.common.data_differs"
+            if name == active
+            else "finetuning.common.data_moved_on"
+        )
         run.remarks.append(
-            bilingual(key, file=run.train.name, now=run.train.size, then=version.train_rows)
+            say(key, file=run.train.name, now=run.train.size, then=version.train_rows)
         )
         if name != active:
             run.train, run.held_out = None, []

@@ -6,8 +6,8 @@ import math
 
 import numpy as np
 
-from pytest_accuracy.checks.finetuning.phrases import bilingual
 from pytest_accuracy.checks.finetuning.run import Run
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import (
     ABOVE_GUESSING,
     AT_CHANCE,
@@ -16,10 +16,9 @@ from pytest_accuracy.numerics.thresholds import (
     MOST_GUESSED_CLASSES,
     SCORE_GAP,
 )
-from pytest_accuracy.results.finetuning import Text
 
 
-def at_chance(run: Run) -> list[Text]:
+def at_chance(run: Run) -> list[str]:
     """The evidence that every evaluation had the loss of a model that only guesses."""
     losses, accuracy = _evaluated(run, "loss"), _evaluated(run, "accuracy")
     if not len(losses) or not 0 < losses[-1] < math.log(1e6):
@@ -46,8 +45,8 @@ def at_chance(run: Run) -> list[Text]:
     if has_learned or abs(losses[-1] - chance) > near or losses.min() < chance - near:
         return []
     return [
-        bilingual("training.at_chance", end=losses[-1]),
-        bilingual("training.chance", classes=classes, chance=chance),
+        say("finetuning.training.at_chance", end=losses[-1]),
+        say("finetuning.training.chance", classes=classes, chance=chance),
     ]
 
 

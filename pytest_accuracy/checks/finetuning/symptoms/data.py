@@ -5,11 +5,12 @@ from __future__ import annotations
 import math
 import statistics
 
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import listing
 from pytest_accuracy.checks.finetuning.reading.rows import Split
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.checks.finetuning.word_model import separability
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import (
     FEW_PER_CLASS,
     FEW_ROWS,
@@ -22,7 +23,6 @@ from pytest_accuracy.numerics.thresholds import (
     SHIFTED_SHARE,
     UNEVEN,
 )
-from pytest_accuracy.results.finetuning import Text
 
 
 def class_imbalance(run: Run, found: Signs) -> Sign | None:
@@ -37,8 +37,8 @@ def class_imbalance(run: Run, found: Signs) -> Sign | None:
     if not rare or not rows[largest]:
         return None
     evidence = [
-        bilingual(
-            "data.imbalance",
+        say(
+            "finetuning.data.imbalance",
             label=rare[0],
             count=rows[rare[0]],
             share=rows[rare[0]] / sum(rows.values()),
@@ -51,7 +51,7 @@ def class_imbalance(run: Run, found: Signs) -> Sign | None:
     # Accuracy can meet its goal while a rare class is never predicted.
     is_fine = scored or (bool(run.meets_goal) and run.metric == "macro_f1")
     if is_fine and not hurt:
-        return Sign([*evidence, bilingual("data.imbalance_harmless")], harmless=True)
+        return Sign([*evidence, say("finetuning.data.imbalance_harmless")], harmless=True)
     return Sign(evidence, classes=rare)
 
 
@@ -63,9 +63,11 @@ def too_little_data(run: Run, _found: Signs) -> Sign | None:
     if rows >= (max(enough, FEW_ROWS) if run.meets_goal is False else FEW_WITHOUT_GOAL * enough):
         return None
     if classes > 1:
-        evidence = bilingual("data.few_per_class", rows=rows, classes=classes, each=rows / classes)
+        evidence = say(
+            "finetuning.data.few_per_class", rows=rows, classes=classes, each=rows / classes
+        )
     else:
-        evidence = bilingual("data.few", rows=rows)
+        evidence = say("finetuning.data.few", rows=rows)
     return Sign([evidence], harmless=bool(run.meets_goal))
 
 
@@ -77,8 +79,8 @@ def leakage(run: Run, _found: Signs) -> Sign | None:
         if count := sum(1 + split.repeats[key] for key in shared):
             worst = max(worst, count / split.size if count > 1 else 0)
             evidence.append(
-                bilingual(
-                    "data.leaked",
+                say(
+                    "finetuning.data.leaked",
                     count=count,
                     of=split.size,
                     share=count / split.size,
@@ -102,7 +104,7 @@ def distribution_shift(run: Run, found: Signs) -> Sign | None:
             # By chance alone, the AUC's standard deviation is at most about this root.
             if auc >= max(SEPARABLE, 0.5 + SEPARABLE_SIGMAS * math.sqrt(1 / (6 * rows))):
                 evidence.append(
-                    bilingual("data.text_shift", train=train.name, file=split.name, auc=auc)
+                    say("finetuning.data.text_shift", train=train.name, file=split.name, auc=auc)
                 )
     return Sign(evidence, harmless=bool(run.meets_goal)) if evidence else None
 
@@ -112,7 +114,7 @@ def _is_balanced(split: Split) -> bool:
     return max(sizes) < UNEVEN * statistics.median_low(sizes) and max(sizes) < LOPSIDED * min(sizes)
 
 
-def _label_shift(train: Split, split: Split) -> list[Text]:
+def _label_shift(train: Split, split: Split) -> list[str]:
     from scipy.stats import chi2_contingency
 
     labels = list(train.labels | split.labels)
@@ -128,4 +130,6 @@ def _label_shift(train: Split, split: Split) -> list[Text]:
         return []
     label = max(moved, key=moved.__getitem__)
     shares = {"before": before[label], "after": after[label]}
-    return [bilingual("data.label_shift", label=label, train=train.name, file=split.name, **shares)]
+    return [
+        say("finetuning.data.label_shift", label=label, train=train.name, file=split.name, **shares)
+    ]

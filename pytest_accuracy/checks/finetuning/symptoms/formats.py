@@ -5,12 +5,12 @@ from __future__ import annotations
 import json
 import re
 
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import listing
 from pytest_accuracy.checks.finetuning.reading.scores import Prediction
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import MALFORMED
-from pytest_accuracy.results.finetuning import Text
 
 FORMAT_FAILURE = re.compile(
     r"(format|parse|parsing|json)_(error|fail)\w*|(invalid|unparse?able|malformed)\w*"
@@ -30,7 +30,7 @@ def format_errors(run: Run, _found: Signs) -> Sign | None:
     return Sign(mixed) if mixed else None
 
 
-def _malformed_outputs(run: Run) -> tuple[float, list[Text]] | None:
+def _malformed_outputs(run: Run) -> tuple[float, list[str]] | None:
     """The largest share that the results show, since each source may miss some."""
     scores, found = run.scores, []
     for name, value in scores.metrics.items():
@@ -42,10 +42,10 @@ def _malformed_outputs(run: Run) -> tuple[float, list[Text]] | None:
             share = value / scores.samples
         else:
             continue
-        found.append((share, [bilingual("formats.stated_format", name=name, value=value)]))
+        found.append((share, [say("finetuning.formats.stated_format", name=name, value=value)]))
     if scores.confusion and scores.samples:
         lost = scores.samples - sum(map(sum, scores.confusion.counts))
-        text = bilingual("formats.lost", count=lost, of=scores.samples)
+        text = say("finetuning.formats.lost", count=lost, of=scores.samples)
         found.append((lost / scores.samples, [text]))
     if scores.predictions and (run.task.labels or run.task.answers_in_json):
         bad = [p for p in scores.predictions if _is_malformed(p, run)]
@@ -54,8 +54,8 @@ def _malformed_outputs(run: Run) -> tuple[float, list[Text]] | None:
         wrong = 1 - scores.metrics.get("accuracy", 1.0) if scores.only_errors else 0
         share = max(len(bad) / rows, wrong * len(bad) / len(scores.predictions) * (len(bad) > 1))
         example = (bad[0].raw or "".join(bad[0].answers))[:80] if bad else ""
-        text = bilingual(
-            "formats.malformed", count=len(bad), of=len(scores.predictions), text=example
+        text = say(
+            "finetuning.formats.malformed", count=len(bad), of=len(scores.predictions), text=example
         )
         found.append((share, [text]))
     if not found:
@@ -81,7 +81,7 @@ def usual_format(run: Run) -> str:
     return need(run.train, "data").formats.most_common(1)[0][0]
 
 
-def mixed_formats(run: Run) -> list[Text]:
+def mixed_formats(run: Run) -> list[str]:
     train = run.train
     if train is None:
         return []
@@ -96,8 +96,8 @@ def mixed_formats(run: Run) -> list[Text]:
     if sum(train.formats[form] for form in odd) < MALFORMED * train.size:
         return []
     return [
-        bilingual(
-            "formats.mixed",
+        say(
+            "finetuning.formats.mixed",
             count=train.formats[form],
             of=train.size,
             file=train.name,
@@ -109,6 +109,8 @@ def mixed_formats(run: Run) -> list[Text]:
     ]
 
 
-def describe_format(form: str) -> Text:
+def describe_format(form: str) -> str:
     layout, _, shape = form.rpartition("/")
-    return bilingual("formats.form", layout=layout, shape=bilingual(f"formats.shape_{shape}"))
+    return say(
+        "finetuning.formats.form", layout=layout, shape=say(f"finetuning.formats.shape_{shape}")
+    )

@@ -15,11 +15,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import listing
 from pytest_accuracy.checks.finetuning.reading.rows import Row, Split
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.checks.finetuning.word_model import Opinion, WordModel
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import (
     CLASS_PAIR_ALPHA,
     CLEAR_SIGMAS,
@@ -30,13 +31,13 @@ from pytest_accuracy.numerics.thresholds import (
     LEARNABLE,
     NOISY_LABELS,
 )
-from pytest_accuracy.results.finetuning import SuspectRow, Text
+from pytest_accuracy.results.finetuning import SuspectRow
 
 LONGEST_QUOTE = 120
 
 
 class Disputes(NamedTuple):
-    evidence: list[Text]
+    evidence: list[str]
     likelier: list[tuple[int, str]]
     """Each suspect's index among the model's training rows, and the label that fits it better."""
 
@@ -47,7 +48,12 @@ def noisy_labels(run: Run, _found: Signs) -> Sign | None:
     sign = Sign([])
     if train.contradicted >= max(2, CONTRADICTED * train.size):
         sign.evidence.append(
-            bilingual("data.contradicted", count=train.contradicted, of=train.size, file=train.name)
+            say(
+                "finetuning.data.contradicted",
+                count=train.contradicted,
+                of=train.size,
+                file=train.name,
+            )
         )
         sign.rows = _contradictions(run, train)
     if model := run.word_model:
@@ -64,9 +70,9 @@ def noisy_labels(run: Run, _found: Signs) -> Sign | None:
         return None
     sign.rows = list({row.line: row for row in sign.rows}.values())
     lines = listing(row.line for row in sign.rows)
-    sign.evidence.append(bilingual("data.suspects", file=train.name, lines=lines))
+    sign.evidence.append(say("finetuning.data.suspects", file=train.name, lines=lines))
     if train.size > len(train.sample):
-        sign.evidence.append(bilingual("data.sampled", count=len(train.sample), of=train.size))
+        sign.evidence.append(say("finetuning.data.sampled", count=len(train.sample), of=train.size))
     return sign
 
 
@@ -89,7 +95,7 @@ def _above_held_out(model: WordModel) -> Disputes | None:
     if disputed - usual <= max(NOISY_LABELS, DISPUTE_SIGMAS * error):
         return None
     share = (disputed - usual) / (1 - usual)
-    text = bilingual("data.disputed_more", disputed=disputed, usual=usual, share=share)
+    text = say("finetuning.data.disputed_more", disputed=disputed, usual=usual, share=share)
     return Disputes([text], _most_doubted(train, share))
 
 
@@ -120,7 +126,9 @@ def _one_for_another(model: WordModel) -> Disputes | None:
             count = round(len(rows) * (taken - usual) / (recall - usual))
             found.likelier.extend((i, str(other)) for i in rows[np.argsort(-in_train)[:count]])
             figures = {"taken": taken, "usual": usual, "count": count}
-            found.evidence.append(bilingual("data.mistaken", label=label, other=other, **figures))
+            found.evidence.append(
+                say("finetuning.data.mistaken", label=label, other=other, **figures)
+            )
     return found if found.evidence else None
 
 
@@ -140,7 +148,7 @@ def _disputed_when_sure(model: WordModel) -> Disputes | None:
     learnable = surest_first.mean() < LEARNABLE * chance
     is_frequent = share > NOISY_LABELS + CLEAR_SIGMAS * error
     if learnable and is_frequent and share >= DISPUTES_KEPT * middle.mean():
-        text = bilingual("data.disputed_floor", share=share, middle=middle.mean())
+        text = say("finetuning.data.disputed_floor", share=share, middle=middle.mean())
         return Disputes([text], _most_doubted(model.train, share))
     return None
 

@@ -9,7 +9,7 @@ from collections import defaultdict
 
 from pytest_accuracy.checks.finetuning.lineage import changes
 from pytest_accuracy.checks.finetuning.metric_names import ERROR_RATES
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import listing
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.errors import CannotCheck
@@ -33,10 +33,12 @@ def below_target(run: Run, _found: Signs) -> Sign | None:
     if run.meets_goal:
         return None
     gap = abs(goal - score)
-    evidence = [bilingual("performance.below", metric=run.metric, score=score, goal=goal, gap=gap)]
+    evidence = [
+        say("finetuning.performance.below", metric=run.metric, score=score, goal=goal, gap=gap)
+    ]
     rows = run.scores.samples or sum(run.scores.support.values())
     if rows and 0 < score < 1 and gap < 2 * (error := math.sqrt(score * (1 - score) / rows)):
-        evidence.append(bilingual("performance.within_noise", rows=rows, error=2 * error))
+        evidence.append(say("finetuning.performance.within_noise", rows=rows, error=2 * error))
     return Sign(evidence)
 
 
@@ -59,15 +61,17 @@ def weak_class(run: Run, _found: Signs) -> Sign | None:
         good_enough = run.meets_goal and f1 >= (run.goal or 0) and "f1" in (run.metric or "")
         if median - f1 >= max(least - AVERAGE_ROUNDING, sigmas * error) and not good_enough:
             sign.classes.append(label)
-            sign.evidence.append(bilingual("performance.weak", label=label, f1=f1, median=median))
+            sign.evidence.append(
+                say("finetuning.performance.weak", label=label, f1=f1, median=median)
+            )
     if not sign.classes:
         return None
     if rest := sign.classes[5:]:
-        sign.evidence[5:] = [bilingual("performance.also_weak", labels=listing(rest))]
+        sign.evidence[5:] = [say("finetuning.performance.also_weak", labels=listing(rest))]
     if confused := most_confused(run, sign.classes[0]):
         other, share = confused
         sign.evidence.append(
-            bilingual("performance.confused", label=sign.classes[0], other=other, share=share)
+            say("finetuning.performance.confused", label=sign.classes[0], other=other, share=share)
         )
     return sign
 
@@ -88,10 +92,10 @@ def run_variance(run: Run, _found: Signs) -> Sign | None:
     spread = statistics.stdev(scores) if len(scores) > 1 else None
     if spread is None:
         spread, mean = need(run.scores.metrics.get(f"{metric}_std"), "repeats"), run.score or 0
-        evidence = bilingual("performance.stated_spread", metric=metric, spread=spread)
+        evidence = say("finetuning.performance.stated_spread", metric=metric, spread=spread)
     else:
         mean, shown = statistics.fmean(scores), listing(f"{score:.3g}" for score in scores)
-        evidence = bilingual("performance.spread", metric=metric, scores=shown, spread=spread)
+        evidence = say("finetuning.performance.spread", metric=metric, scores=shown, spread=spread)
     # Scores such as an error rate lie near zero, where any spread is a large share.
     scale = max(abs(mean), 1 - mean) if 0 <= mean <= 1 else abs(mean)
     return Sign([evidence]) if spread > SEED_SPREAD * scale else None
@@ -125,12 +129,14 @@ def inconsistent_predictions(run: Run, _found: Signs) -> Sign | None:
     if not repeated or run.task.kind == "generation":
         stated = run.scores.metrics.get("consistency", run.scores.metrics.get("consistency_rate"))
         share = 1 - need(stated, "repeated_inputs")
-        evidence = bilingual("performance.stated_consistency", share=share)
+        evidence = say("finetuning.performance.stated_consistency", share=share)
         return Sign([evidence]) if share > INCONSISTENT else None
     varying = {text: said for text, said in repeated.items() if len(set(said)) > 1}
     if len(varying) <= INCONSISTENT * len(repeated):
         return None
     text, said = next(iter(varying.items()))
     example = listing(answer[:40] for answer in said)
-    evidence = bilingual("performance.inconsistent", count=len(varying), of=len(repeated))
-    return Sign([evidence, bilingual("performance.such_as", text=str(text)[:60], answers=example)])
+    evidence = say("finetuning.performance.inconsistent", count=len(varying), of=len(repeated))
+    return Sign(
+        [evidence, say("finetuning.performance.such_as", text=str(text)[:60], answers=example)]
+    )

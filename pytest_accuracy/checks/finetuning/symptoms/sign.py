@@ -5,14 +5,14 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import TypeVar
 
-from pytest_accuracy.results.finetuning import SuspectRow, Text
+from pytest_accuracy.results.finetuning import SuspectRow
 
 T = TypeVar("T")
 
 
 @dataclass
 class Sign:
-    evidence: list[Text]
+    evidence: list[str]
     harmless: bool = False
     """Worth a remark, but no fault of this run."""
     step: float | None = None

@@ -19,11 +19,12 @@ from pytest_accuracy.checks.finetuning.curves import (
     noise,
 )
 from pytest_accuracy.checks.finetuning.logs.log import Log, Series
-from pytest_accuracy.checks.finetuning.phrases import bilingual, listing
+from pytest_accuracy.checks.finetuning.phrases import listing
 from pytest_accuracy.checks.finetuning.run import Run
 from pytest_accuracy.checks.finetuning.symptoms.chance import at_chance
 from pytest_accuracy.checks.finetuning.symptoms.sign import Missing, Sign, Signs, need
 from pytest_accuracy.checks.finetuning.usual_settings import learning_rates
+from pytest_accuracy.messages import say
 from pytest_accuracy.numerics.thresholds import (
     AVERAGED_STEPS,
     CLEAR_SIGMAS,
@@ -53,7 +54,6 @@ from pytest_accuracy.numerics.thresholds import (
     TRAIN_SCORE_LEAD,
     TRAINING_RISE,
 )
-from pytest_accuracy.results.finetuning import Text
 
 BROKEN = {"nan_inf", "unstable_training", "loss_rebound"}
 
@@ -78,12 +78,14 @@ def nan_inf(run: Run, _found: Signs) -> Sign | None:
     broken = {key: steps for key, steps in broken.items() if len(steps)}
     if broken:
         evidence = [
-            bilingual(f"training.{key}", count=len(steps), when=log.when(steps[0]))
+            say(f"finetuning.training.{key}", count=len(steps), when=log.when(steps[0]))
             for key, steps in broken.items()
         ]
         return Sign(evidence, step=float(min(steps[0] for steps in broken.values())))
     if flags.any():
-        return Sign([bilingual("training.rare_overflow", count=flags.sum(), of=len(flags))], True)
+        return Sign(
+            [say("finetuning.training.rare_overflow", count=flags.sum(), of=len(flags))], True
+        )
     if max(len(loss), len(evaluation)) < FEWEST_LOSSES:
         raise Missing("losses")
     return None
@@ -94,12 +96,12 @@ def unstable_training(run: Run, _found: Signs) -> Sign | None:
     evidence = _swings(run, descent) + _evaluation_jumps(run, log)
     by_chance = DIVERGED_SIGMAS * descent.error
     if descent.end - descent.start > max(DIVERGED * descent.start, by_chance):
-        evidence.append(bilingual("training.diverged", start=descent.start, end=descent.end))
+        evidence.append(say("finetuning.training.diverged", start=descent.start, end=descent.end))
     spikes = find_spikes(descent)
     if spikes:
         worst = spikes.values.argmax()
-        spiked = bilingual(
-            "training.spikes",
+        spiked = say(
+            "finetuning.training.spikes",
             count=len(spikes),
             peak=spikes.values[worst],
             when=log.when(spikes.steps[worst]),
@@ -114,11 +116,11 @@ def unstable_training(run: Run, _found: Signs) -> Sign | None:
         evidence.insert(0, spiked)
     norms = run.series("grad_norm").values
     if evidence and len(norms) and norms.max() > 5 * np.median(norms):
-        evidence.append(bilingual("training.norms", peak=norms.max(), median=np.median(norms)))
+        evidence.append(say("finetuning.training.norms", peak=norms.max(), median=np.median(norms)))
     return Sign(evidence, step=spikes.steps[0] if spikes else None) if evidence else None
 
 
-def _swings(run: Run, descent: Descent) -> list[Text]:
+def _swings(run: Run, descent: Descent) -> list[str]:
     late = descent.loss.values[len(descent.loss) // 3 :]
     swing = min(noise(late), float(late.std()))
     if swing <= SWING * max(descent.start, float(late.mean())):
@@ -129,10 +131,10 @@ def _swings(run: Run, descent: Descent) -> list[Text]:
         improves = len(evaluation) > 2 and (np.diff(evaluation) < 0).all()
         if improves or run.meets_goal or descent.start - descent.end > CLEAR_SIGMAS * swing:
             return []
-    return [bilingual("training.swings", swing=swing, mean=late.mean(), start=descent.start)]
+    return [say("finetuning.training.swings", swing=swing, mean=late.mean(), start=descent.start)]
 
 
-def _evaluation_jumps(run: Run, log: Log) -> list[Text]:
+def _evaluation_jumps(run: Run, log: Log) -> list[str]:
     """Evaluation is on fixed rows, so its jumps are the model's and not the batch's."""
     curve = run.series("eval_loss")
     if len(curve) < 5:
@@ -143,7 +145,7 @@ def _evaluation_jumps(run: Run, log: Log) -> list[Text]:
     peaks = np.flatnonzero(height > least) + 1
     if len(peaks) < 2:
         return []
-    return [bilingual("training.jumps", places=listing(map(log.when, curve.steps[peaks])))]
+    return [say("finetuning.training.jumps", places=listing(map(log.when, curve.steps[peaks])))]
 
 
 def _scale(run: Run) -> float:
@@ -160,8 +162,8 @@ def _evaluation_turn(run: Run) -> Turn | None:
     return find_turn(curve, EVALUATION_RISE, LEAST_EVALUATION_RISE * _scale(run))
 
 
-def _rise(key: str, log: Log, turn: Turn) -> Text:
-    return bilingual(key, lowest=turn.lowest, when=log.when(turn.step), end=turn.end)
+def _rise(key: str, log: Log, turn: Turn) -> str:
+    return say(key, lowest=turn.lowest, when=log.when(turn.step), end=turn.end)
 
 
 def loss_rebound(run: Run, found: Signs) -> Sign | None:
@@ -171,9 +173,9 @@ def loss_rebound(run: Run, found: Signs) -> Sign | None:
     if descent:
         least = LEAST_TRAINING_RISE * descent.start
         if turn := find_turn(descent.loss, TRAINING_RISE, least):
-            return Sign([_rise("training.loss_rose", log, turn)], step=turn.step)
+            return Sign([_rise("finetuning.training.loss_rose", log, turn)], step=turn.step)
     if "overfitting" not in found and (turn := _evaluation_turn(run)):
-        return Sign([_rise("training.evaluation_rose", log, turn)], step=turn.step)
+        return Sign([_rise("finetuning.training.evaluation_rose", log, turn)], step=turn.step)
     return None
 
 
@@ -189,8 +191,8 @@ def overfitting(run: Run, found: Signs) -> Sign | None:
         # If the training loss rose as well, the run got worse at everything.
         if descent.end < then or descent.end < MEMORISED * descent.start:
             evidence = [
-                _rise("training.evaluation_rose", log, turn),
-                bilingual("training.kept_falling", then=then, end=descent.end),
+                _rise("finetuning.training.evaluation_rose", log, turn),
+                say("finetuning.training.kept_falling", then=then, end=descent.end),
                 *_metric_meanwhile(run, turn),
             ]
             return Sign(evidence, step=turn.step)
@@ -200,7 +202,7 @@ def overfitting(run: Run, found: Signs) -> Sign | None:
     failing = run.meets_goal is False and "weak_class" not in found
     poor = POOR_WHEN_FAILING if failing else POOR_HELD_OUT
     if memorised and not run.meets_goal and last > poor * start:
-        return Sign([bilingual("training.gap", train=end, start=start, held_out=last)])
+        return Sign([say("finetuning.training.gap", train=end, start=start, held_out=last)])
     return gap
 
 
@@ -212,17 +214,21 @@ def _score_gap(run: Run) -> Sign | None:
     if run.lead(trained, run.score) < TRAIN_SCORE_LEAD * max(trained, run.score):
         return None
     return Sign(
-        [bilingual("training.score_gap", metric=run.metric, train=trained, held_out=run.score)]
+        [say("finetuning.training.score_gap", metric=run.metric, train=trained, held_out=run.score)]
     )
 
 
-def _metric_meanwhile(run: Run, turn: Turn) -> list[Text]:
+def _metric_meanwhile(run: Run, turn: Turn) -> list[str]:
     scores = run.series(f"eval_{run.metric}")
     if run.metric == "loss" or not scores:
         return []
     then, end = scores.at(turn.step), float(scores.values[-1])
-    key = "training.metric_improved" if run.lead(end, then) > 0 else "training.metric_fell"
-    return [bilingual(key, metric=run.metric, then=then, end=end)]
+    key = (
+        "finetuning.training.metric_improved"
+        if run.lead(end, then) > 0
+        else "finetuning.training.metric_fell"
+    )
+    return [say(key, metric=run.metric, then=then, end=end)]
 
 
 def _whole_descent(run: Run) -> Descent:
@@ -252,13 +258,20 @@ def loss_flat(run: Run, found: Signs) -> Sign | None:
     if descent.share + CLEAR_SIGMAS * descent.error / descent.start > SLOW_LOSS and not guessing:
         raise Missing("quiet_losses")
     evidence = [
-        bilingual("training.flat", start=descent.start, end=descent.end, count=len(descent.loss))
+        say(
+            "finetuning.training.flat",
+            start=descent.start,
+            end=descent.end,
+            count=len(descent.loss),
+        )
     ]
     classes = run.class_count
     if guessing:
         evidence += guessing
     elif classes > 1 and math.isclose(descent.end, math.log(classes), rel_tol=FLAT_LOSS):
-        evidence.append(bilingual("training.chance", classes=classes, chance=math.log(classes)))
+        evidence.append(
+            say("finetuning.training.chance", classes=classes, chance=math.log(classes))
+        )
     return Sign(evidence, harmless=does_well(run) or "nan_inf" in found)
 
 
@@ -300,11 +313,11 @@ def underfitting(run: Run, found: Signs) -> Sign | None:
     if not (slow or high or (unexplained and unfinished) or is_flat):
         return None
     evidence = [
-        bilingual("training.high", start=descent.start, end=descent.end, share=descent.share)
+        say("finetuning.training.high", start=descent.start, end=descent.end, share=descent.share)
     ]
     if descent.still_falling:
         first, second = descent.halves
-        evidence.append(bilingual("training.still_falling", first=first, second=second))
+        evidence.append(say("finetuning.training.still_falling", first=first, second=second))
     if evaluation := run.series("eval_loss"):
-        evidence.append(bilingual("training.evaluation_ends", end=evaluation.values[-1]))
+        evidence.append(say("finetuning.training.evaluation_ends", end=evaluation.values[-1]))
     return Sign(evidence)

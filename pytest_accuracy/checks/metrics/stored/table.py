@@ -141,7 +141,7 @@ class Table:
         column = self.columns[name]
         if (number := column.numbers[row]) is not None or is_blank(column.cells[row]):
             return number
-        return parse_number(column.cells[row], f"{self.place(row)}, {name}")
+        return parse_number(column.cells[row], self.place(row) + f", {name}")
 
     def without_last_row(self) -> Table:
         columns = {name: column.cells[:-1] for name, column in self.columns.items()}

@@ -10,7 +10,7 @@ from pytest_accuracy.checks.training.fault import TrainingFault
 from pytest_accuracy.checks.training.stages import rates_drawn
 from pytest_accuracy.engine.hypothesis import Finding, Hypothesis
 from pytest_accuracy.engine.judging.gaps import Gap
-from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages import listed, say, sentences
 from pytest_accuracy.results.causes import Values
 from pytest_accuracy.results.text import count, figure
 from pytest_accuracy.traces.steps import Draw
@@ -62,7 +62,7 @@ def _listed(rates: Mapping[float, int]) -> str:
         say("training.dropouts_at_rate", dropouts=count(n, "dropout"), rate=rate)
         for rate, n in rates.items()
     )
-    return ", ".join(texts) or say("training.no_dropout")
+    return listed(texts) or say("training.no_dropout")
 
 
 def _in_another_place(fault: TrainingFault) -> list[Finding]:

@@ -92,7 +92,9 @@ def _handled_differently(fault: TrainingFault, baseline: Handling, target: Handl
         hint=say("training.handle_as_baseline", handling=expected),
         changes=[ReplaceGradients(compute, label=label, is_fix=False)],
         places=[use.place for use in _clips(fault.target_step)[:1]],
-        values=[causes.Values(name="gradients", baseline=expected, target=actual)],
+        values=[
+            causes.Values(name=say("training.gradients_name"), baseline=expected, target=actual)
+        ],
     )
     if target.kind == "last_only":
         hypothesis.summary = say("training.accumulation_lost")

@@ -17,7 +17,7 @@ from pytest_accuracy.checks.training.fault import (
 )
 from pytest_accuracy.checks.training.lockstep import SetRates
 from pytest_accuracy.engine.hypothesis import Hypothesis
-from pytest_accuracy.messages import say, sentences
+from pytest_accuracy.messages import remarked, say, sentences
 from pytest_accuracy.results.causes import Edit, Values
 from pytest_accuracy.source.frames import is_foreign
 from pytest_accuracy.source.syntax import has_unpacking
@@ -117,7 +117,7 @@ class Differences:
         usual = optimizers.in_torch_terms(optimizers.name_of(kind), kind.defaults)
         if is_all and not differs(usual.get(name), found):
             self._defaults[name] = wanted
-        remarks = f" ({SETTING_NAMES[name]})" if name in SETTING_NAMES else ""
+        remarks = remarked("", SETTING_NAMES.get(name, ""))
         remarks += say("common.by_default") if is_default else ""
         remarks += "" if is_all else say("training.for_parameters", weights=name_weights(wanted))
         summary = say(
@@ -155,9 +155,9 @@ class Differences:
             name += "W"  # Without decay, AdamW is Adam.
         if (match := fault.target.find(name)) in (None, self._kind):
             return
-        quirk = optimizers.entry(target).quirk if own_rule == rule else None
+        known = optimizers.entry(target).quirk if own_rule == rule else None
+        quirk = say(known or "training.other_rule")
         quirk = DECAYS[own_rule] if {own_rule, rule} == DECAYS.keys() else quirk
-        quirk = quirk or say("training.other_rule")
         values = self._defaults | self._lacking
         also = "".join(f", {n}={spelled(next(iter(each.values())))}" for n, each in values.items())
         summary = say("training.other_optimizer", name=target, quirk=quirk, rule=rule, also=also)
@@ -181,7 +181,7 @@ class Differences:
             changes=changes,
             places=self._places[:1],
             operator=own_rule.lower(),
-            values=[Values(name="optimizer", baseline=baseline, target=target)],
+            values=[Values(name=say("training.optimizer_name"), baseline=baseline, target=target)],
             **fault.about(fault.paths),
         )
 

@@ -1,0 +1,26 @@
+by_default: （默认值）
+at_place: （位于{places}）
+baselines: 标杆的{names}
+at_line: "{path}第{line}行"
+running_baseline: 正在运行标杆
+with_goal: （目标值{goal:.4g}）
+cannot_read: 无法读取{path}：{reason}。请检查路径。
+the_model: 整个模型
+the_output: 输出
+was_and_is: "{name}原为{old}，现为{new}。"
+of_name: （{path}）
+only_target_has: 只有目标有{extra}。
+and_more: ，另有{number}项
+not_a_file: "{path}不是普通文件。请给出文件的路径。"
+colon: "{first}：{second}"
+semicolon: "{first}；{second}"
+the_model_first: 整个模型
+use_code: 请改用 `{code}`。
+joined: "{first}{second}"
+sentences: "{first}{second}"
+listed: "{first}、{second}"
+clauses: "{first}，{second}"
+remarked: "{text}（{remark}）"
+and: "{first}和{second}"
+or: "{first}或{second}"
+full_stop: "{text}。"

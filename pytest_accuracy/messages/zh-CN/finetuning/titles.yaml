@@ -1,0 +1,45 @@
+symptom_below_target: 未达目标
+symptom_weak_class: 特定类别表现不佳
+symptom_run_variance: 多次训练的结果差异大
+symptom_inconsistent_predictions: 预测不一致
+symptom_format_errors: 格式错误
+symptom_loss_flat: 损失不下降
+symptom_loss_rebound: 损失回升
+symptom_overfitting: 过拟合
+symptom_underfitting: 欠拟合
+symptom_unstable_training: 训练不稳定
+symptom_nan_inf: 数值出现 NaN 或 Inf
+symptom_class_imbalance: 类别不平衡
+symptom_too_little_data: 数据量不足
+symptom_noisy_labels: 标签噪声
+symptom_distribution_shift: 数据分布偏移
+symptom_leakage: 数据泄漏
+symptom_step1_loss: 第一步的损失不同
+symptom_later_divergence: 曲线在中途分歧
+symptom_metric_regression: 验证结果变差
+cause_high_learning_rate: 学习率过高
+cause_low_learning_rate: 学习率过低
+cause_too_many_epochs: 训练轮数过多
+cause_too_few_epochs: 训练轮数不足
+cause_high_rank: LoRA 秩过高
+cause_low_rank: LoRA 秩过低
+cause_little_regularisation: 正则化不足
+cause_small_batch: 批次过小
+cause_imbalance: 类别不平衡
+cause_few_examples: 薄弱类别的样本太少
+cause_ambiguous_examples: 样本语义模糊
+cause_too_little_data: 数据量不足
+cause_noisy_labels: 标签噪声
+cause_leakage: 数据泄漏
+cause_distribution_shift: 数据分布偏移
+cause_mixed_formats: 训练数据格式不一致
+cause_unconstrained_output: 输出格式未受约束
+cause_overflow: 数值溢出
+cause_seed_sensitivity: 结果受随机种子影响
+cause_sampling: 推理时使用随机采样
+cause_small_model: 基础模型太小
+cause_ill_posed_task: 任务定义不当
+cause_changed_data: 数据的变更
+cause_changed_model: 基础模型的变更
+cause_other_learning_rate: 学习率不同
+cause_other_batch_size: 批次大小不同

@@ -1,0 +1,26 @@
+by_default: （預設值）
+at_place: （位於{places}）
+baselines: 基準的{names}
+at_line: "{path}第{line}行"
+running_baseline: 正在執行基準
+with_goal: （目標值{goal:.4g}）
+cannot_read: 無法讀取{path}：{reason}。請檢查路徑。
+the_model: 整個模型
+the_output: 輸出
+was_and_is: "{name}原為{old}，現為{new}。"
+of_name: （{path}）
+only_target_has: 只有目標有{extra}。
+and_more: ，另有{number}項
+not_a_file: "{path}不是普通檔案。請給出檔案的路徑。"
+colon: "{first}：{second}"
+semicolon: "{first}；{second}"
+the_model_first: 整個模型
+use_code: 請改用 `{code}`。
+joined: "{first}{second}"
+sentences: "{first}{second}"
+listed: "{first}、{second}"
+clauses: "{first}，{second}"
+remarked: "{text}（{remark}）"
+and: "{first}和{second}"
+or: "{first}或{second}"
+full_stop: "{text}。"
