@@ -5,14 +5,16 @@ from __future__ import annotations
 from typing import Literal
 
 
-class _Explained(Exception):
+class Explained(Exception):
+    """Its text may go into a report."""
+
     def __str__(self) -> str:
         """The message itself, which knows its translations, and not a plain copy of it."""
         is_text = len(self.args) == 1 and isinstance(self.args[0], str)
         return self.args[0] if is_text else super().__str__()
 
 
-class CannotCheck(_Explained):
+class CannotCheck(Explained):
     """The check could not run. The message names the cause and the next step."""
 
 
@@ -26,7 +28,7 @@ class ModelCrashed(CannotCheck):
         self.traceback = traceback
 
 
-class NotApplicable(_Explained):
+class NotApplicable(Explained):
     """The check is about another runtime than the one asked for, so it is skipped."""
 
 
@@ -41,7 +43,7 @@ class OurBug(BaseException):
     """
 
 
-class NoSafeEdit(_Explained):
+class NoSafeEdit(Explained):
     """No rule forbids the change, but a person has to make it. The message says why."""
 
     status: Literal["by_hand", "refused"] = "by_hand"

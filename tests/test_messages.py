@@ -42,6 +42,8 @@ def test_each_message_is_given_the_fields_of_its_template():
     english, checked = catalogue("en"), 0
     for call in NODES:
         if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "say":
+            if any(each.arg is None for each in call.keywords):
+                continue  # With `**fields`, the names are known only when it runs.
             first = call.args[0]
             kinds = [first.body, first.orelse] if isinstance(first, ast.IfExp) else [first]
             for kind in (each.value for each in kinds if isinstance(each, ast.Constant)):

@@ -13,6 +13,7 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from pytest_accuracy.errors import Explained
 from pytest_accuracy.deadlines import Deadline, Expired, enforced
 from pytest_accuracy.errors import CannotCheck, OurBug
 from pytest_accuracy.messages import say
@@ -33,7 +34,7 @@ RAISE_BUGS = "PYTEST_ACCURACY_RAISE_BUGS"
 T = TypeVar("T")
 
 
-class BudgetSpent(Exception):
+class BudgetSpent(Explained):
     """The message says which budget, and how to raise it."""
 
 

@@ -16,7 +16,7 @@ ENGLISH = "en"
 LANGUAGES = (ENGLISH, "zh-TW", "zh-CN")
 LABEL = "label"
 """`{side:label}` in a translation: the field is one of our own words, and is translated too."""
-CHINESE_MEETS_LATIN = re.compile(r"[\u4e00-\u9fff][!-~]|[!-~][\u4e00-\u9fff]")
+CHINESE_MEETS_LATIN = re.compile(r"[\u4e00-\u9fff](?![,:;)])[!-~]|[!-~][\u4e00-\u9fff]")
 
 
 @cache

@@ -56,7 +56,7 @@ def test_a_habit_that_unwrapping_does_not_remove_is_only_suspected():
     cases = [{"prompt": "Which day?", "expected": "Monday"}]
     (cause,) = outcome(behaviour, cases, lambda prompt: "MONDAY").root_causes
     assert (cause.kind, cause.status) == ("format_habit", "suspected")
-    assert "0 of the 1 pass" in cause.checks[0]
+    assert "0 of these 1 cases pass" in cause.checks[0]
 
 
 @pytest.mark.parametrize(("goal", "verdict"), [(0.5, "pass"), (1, "fail")])
@@ -123,7 +123,7 @@ def test_worked_examples_never_show_a_held_out_answer_or_the_cases_own():
 def test_listing_the_tools_stops_invention():
     cases = [{"prompt": f"Rain in town {n}?", "tools": ["get_weather"]} for n in range(20)]
     result = outcome(behaviour, cases, lambda p: "get_weather" if "get_weather" in p else "ask_sky")
-    assert "it calls ask_sky" in result.root_causes[0].summary
+    assert "the model calls ask_sky" in result.root_causes[0].summary
     assert (result.refinement.held_out.remedy, result.refinement.helps) == ("list_tools", True)
 
 
@@ -134,7 +134,7 @@ def test_decoding_settings_are_a_remedy():
     cases = [{"prompt": f"word {n}", "expected": f"word {n}"} for n in range(12)]
     remedies = {"longer": {"length": 9}}
     result = outcome(behaviour, cases, short, settings={"length": 2}, remedies=remedies)
-    assert result.refinement.held_out.describe() == "0 -> 6 of 6 (6 fixed, 0 broken)"
+    assert result.refinement.held_out.describe() == "0 -> 6 of 6 pass (6 fixed, 0 broken)"
 
 
 def test_an_answer_that_is_cut_off_gets_more_room():

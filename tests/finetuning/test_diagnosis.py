@@ -8,7 +8,7 @@ import pytest
 
 from pytest_accuracy.checks.finetuning.advice.remedies import REMEDIES
 from pytest_accuracy.engine.lab import RAISE_BUGS
-from pytest_accuracy.messages import templates
+from pytest_accuracy.messages.wording import templates
 from tests.finetuning import simulated
 from tests.finetuning.folders import (
     CONFIG,

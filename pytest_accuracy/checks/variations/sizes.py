@@ -150,4 +150,4 @@ def _name(size: Size, sizes: list[Size], example: Example) -> str:
         elif len(own) == 2:
             name = say("variations.height" if axis == min(own) else "variations.width")
     is_clear = name not in taken and (is_batch or axis or given.array.ndim == 1 or masked)
-    return str(name if is_clear else say("variations.axis", name=given.name, axis=axis))
+    return name if is_clear else say("variations.axis", name=given.name, axis=axis)
