@@ -98,7 +98,7 @@ def test_sentences_from_a_worker_are_translated(pytester):
 
 
 def test_a_diagnosis_of_fine_tuning_says_each_cause_once(tmp_path):
-    main(["diagnose", str(task_folder(tmp_path / "t", log=OVERFIT)), "--out", str(tmp_path / "a")])
+    main(["diagnose", str(task_folder(tmp_path / "t", **OVERFIT)), "--out", str(tmp_path / "a")])
     main(["report", str(tmp_path / "a"), "--out", str(tmp_path), "--lang", "zh-CN"])
     assert english_in(tmp_path) == set()
     page = (tmp_path / "report.html").read_text(encoding="utf-8")

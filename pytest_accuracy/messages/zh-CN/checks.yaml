@@ -10,7 +10,6 @@ no_such_fixture: "{side}={given!r}不是任何 fixture 的名称。请定义它�
 while_built: 在构建时
 not_a_factory: "{side}={given!r}既不是工厂函数，也不是 fixture 的名称。"
 factory_returned_none: "{side:label}的工厂函数返回了 None。它必须返回模型。"
-not_a_model: "{side:label}是一个{type}，不是{frameworks}的模型。请把它封装为 Module 或 Cell。"
 other_framework: "{side:label}是{framework}模型，但指定的是{asked}。请更正运行框架或模型。"
 same_object: 标杆和目标是同一个对象，不可能有差异。请为两侧各构建一个模型。
 frozen: 目标的{modules}已被 TorchScript 冻结，因此 weights={setting!r}无法向其中加载权重。请在冻结之前加载权重，并保持 weights='check'。
