@@ -1,5 +1,5 @@
 # engine/judging/outputs.py
-only_one_writes: Only the {side} changes the {name} in place.
+only_one_writes: Only the {side} changes the {name}.
 write_alike: Update it as the baseline does; or, if no caller reads it, add ignore=[{name!r}].
 other_value: The {name} is {target} where the baseline has {baseline}.
 a_value: a {kind}

@@ -26,9 +26,10 @@ quantise_again: Quantise the baseline's {path} again, so that its integers, scal
 quantised_again: the baseline's weight quantised again
 steps_fall: With {change}, the weight's error goes from {before} quantisation steps to {now} (limit {limit}).
 weight_error_falls: With {change}, the weight's relative error goes from {before} to {now} (limit {limit}).
-layer_error: The output of {path} is off by {error}, where its step sizes predict {expected}.
-too_noisy: The output of the quantised layer {path} is off by {error}, where its step sizes predict
-  only {expected}.
+layer_error: The output of {path} has a relative error of {error}, where its step sizes predict
+  {expected}.
+too_noisy: The output of the quantised layer {path} has a relative error of {error}, where its step
+  sizes predict only {expected}.
 weights_are_right: Its weights are the baseline's, rounded, so the error arises when the layer runs.
 check_kernel: Keep this layer in float, or check how it scales its input and its result. On a CPU
   without VNNI, sums of 8-bit products can overflow, which reduce_range=True prevents.
@@ -36,18 +37,19 @@ check_kernel: Keep this layer in float, or check how it scales its input and its
 # costs.py
 in_format: "{layers} in {format}"
 is_quantised: The target is quantised, with {formats}.
-no_budget: Its output is off by {error}, and the default limit allows only float rounding.
-no_set_found: Its output is off by {error}, and no set of layers was found that would meet the budget of
-  {budget} if kept in float.
+no_budget: Its output has a relative error of {error}, and the default limit allows only float
+  rounding.
+no_set_found: Its output has a relative error of {error}, and no set of layers was found that would
+  meet the budget of {budget} if kept in float.
 set_budget: To allow this error, add `tolerance=Tolerance(output={budget})` to the marker, and import
   Tolerance from pytest_accuracy. With a lower budget, the report names the layers to keep in float.
 error_is_large: This error is large, so first check with `evaluate` that the model's metric holds.
 look_at_ranges: The output has NaN, Inf or another shape. Keep the masks and the softmax out of the
   quantisation, or calibrate on inputs like these.
-costs: With only {path} quantised, the output is off by {error}.
+costs: With only {path} quantised, the output has a relative error of {error}.
 layers_in_float: "{layers} kept in float"
-over_budget: "Quantisation puts the output off by {error}, over the budget of {budget}. Keeping {kept} of
-  its {layers} in float meets the budget: {modules}."
+over_budget: "Quantisation gives the output a relative error of {error}, over the budget of
+  {budget}. Keeping {kept} of its {layers} in float meets the budget: {modules}."
 keep_in_float: "Leave these layers out of the quantisation: {names}."
 exclude_nodes: Quantise the float graph again with nodes_to_exclude={names}.
 or_raise_budget: Or allow the error with `tolerance=Tolerance(output={budget})`.

@@ -1,4 +1,4 @@
-only_one_writes: 只有{side:label}原地修改了{name}。
+only_one_writes: 只有{side:label}修改了{name}。
 write_alike: 请像标杆一样更新它；若没有调用方读取它，可添加 ignore=[{name!r}]。
 other_value: "{name}为{target}，而标杆为{baseline}。"
 a_value: 一个{kind}

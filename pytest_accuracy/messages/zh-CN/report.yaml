@@ -5,6 +5,10 @@ introduction: |
   `pytest --accuracy-catalogue` 会把本页写到 `out/operators/differences.md`。它用{cases:,}组生成的输入运行了{operators}个算子和层，{target}运行在{device}上。按写法和数据类型统计，{agree}项一致，{differ}项不同，{skipped}项没有算子实现。
 
   对于数值差异，“大小”是最大相对误差，否则是不同元素的比例。每个修复都实际运行过，并在出现差异的输入上消除了差距。短横线表示尝试过的方法都无效：`mint` 写法、已知的改写、更高精度、连续的输入、恢复 NaN。
+
+  `pytest --accuracy-catalogue` 会把本页写到 `out/operators/differences.md`。它用{cases:,}组生成的输入运行了{operators}个算子和层，{target}运行在{device}上。按写法和数据类型统计，{agree}项一致，{differ}项不同，{skipped}项没有算子实现。
+
+  对于数值差异，“大小”是最大相对误差，否则是不同元素的比例。每个修复都实际运行过，并在出现差异的输入上消除了差距。短横线表示尝试过的方法都无效：`mint` 写法、已知的改写、更高精度、连续的输入、恢复 NaN。
 tally: "{agree}项一致，{known}项有已知差异，{differ}项不同，{skipped}项跳过"
 arguments_title: 参数与默认值
 arguments_text: 迁移时最先想到的写法，含义其实不同。

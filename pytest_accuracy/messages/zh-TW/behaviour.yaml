@@ -16,7 +16,7 @@ failure_kind: "{total}個失敗案例中有{number}個屬於{kind}：{seen}。"
 wrapping_removed: 從每則回應中提取答案
 failures_are: "{times}則回應的{reason}"
 calls_tool: 模型呼叫了{tools}
-unknown_tools: 這些都不在相套用例允許的工具之內。
+unknown_tools: 這些都不在相應案例允許的工具之內。
 sometimes_right: 重新取樣時，模型有時能答對
 some_resamples_right: 對失敗案例重新取樣，{draws}則回應中有{right}條正確。
 never_right: 即使重新取樣，模型也從未答對
@@ -88,10 +88,10 @@ missing_parameter: "{side:label}的函式沒有參數{name!r}。請加入。"
 side_given: "{side:label}在輸入{prompt!r}時"
 one_text_each: 一個串列，每則提示詞對應一段文字
 text: 文字
-bad_response: "{subject}返回了{reply}。請返回{wanted}。"
+bad_response: "{subject}回傳了{reply}。請回傳{wanted}。"
 unknown_check: "{place}指定了檢查{name!r}。請使用以下之一：{known}。"
 the_check: 檢查{name}
-bad_check_result: 檢查{name}返回了{passed!r}。請返回 True 或 False。
+bad_check_result: 檢查{name}回傳了{passed!r}。請回傳 True 或 False。
 fails_check: 未通過檢查{name}
 whitespace: 多餘的首尾空白
 code_fence: 程式碼區塊標記

@@ -20,7 +20,7 @@ built_should_be: "`{before}` 應為 `{after}`"
 write_in_constructor: 請把 `{before}` 改為 `{after}`。
 code_for: 以 `{after}` 代替 `{before}`
 argument_never_used: 它的建構函式從未使用參數{names}。
-use_argument: "{hint}請先確認此處是否本套用到{names}。"
+use_argument: "{hint}請先確認此處是否本應用到{names}。"
 tables_computed_wrongly: "{type}在建構時算錯了{names}：{words}。"
 converted_wrongly: 檢查點中{weights}的轉換有誤：{words}。
 weight_is: "{path}的值{words}。"
@@ -39,7 +39,7 @@ inexact_formula: 該公式（{steps}）在 float64 下正確，在{dtype}下卻�
 use_stable_formula: 請採用基準的寫法，例如先減去平均值或最大值。
 in_float64: 以 float64 計算{operation}
 accept_kernel: 若要接受該誤差，請在 marker 中加入 accept={{{entries}}}。
-avoid_kernel: 請以更高精度計算{operation}，或用其他運算子組合實現。
+avoid_kernel: 請以更高精度計算{operation}，或用其他運算子組合實作。
 kernel_error: 單獨執行時，{name}與自身 float64 結果的相對誤差為{error}。
 coarse_kernel: "{framework}的{dtype} {operation}運算核心的誤差大於捨入誤差：與 float64 的誤差達{error}，而一次捨入只有{rounding}。移植的程式碼本身沒有錯。"
 use_mint: 請改用 mindspore.{function}。
@@ -65,7 +65,7 @@ tensor_not_passed: 沒有傳入基準所用的一個張量
 reshape_for_transpose: reshape 不改變元素順序，因此不能用來轉置軸
 wrong_loop: 迴圈的順序或走訪的對象與基準不同
 reduces_whole_batch: 它在整個批次上歸約，而基準在每個樣本內歸約
-result_dropped: 該呼叫返回新張量，但結果被丟棄了
+result_dropped: 該呼叫回傳新張量，但結果被丟棄了
 in_call_of: 呼叫{callee}時，
 function_argument: 呼叫{callee}時傳入{name}={old}；基準按{name}={new}計算
 function_default: 呼叫{callee}時使用預設值{name}={old}；基準按{name}={new}計算
@@ -92,7 +92,7 @@ baseline_is_finite: "{sentence}；基準在該處沒有。"
 first_not_finite: "{name}產生了第一個{value}，其運算元為{operands}"
 value_range: "{min:.3g}到{max:.3g}之間的值"
 outputs_swapped: 輸出{names}的順序顛倒了：各自等於基準的另一個輸出。
-return_in_order: 請按基準的順序返回。
+return_in_order: 請按基準的順序回傳。
 outputs_exchanged: 交換這兩個輸出
 layer_order: 各層的執行順序不同：基準把{first}的結果傳給{then}，目標的呼叫順序正好相反。
 call_before: 請先呼叫{first}，再呼叫{then}。
@@ -177,7 +177,7 @@ switch_off_randomness: 請在訓練之外關閉隨機性，或去掉在多次呼
 two_runs_apart: 目標在相同輸入下兩次執行的相對誤差為{spread}。
 closes_gap: "{change}可消除差距。"
 argument_is_enough: 不需要，修改參數即可消除差距。
-rewrite_if_needed: 僅當該差距有影響時：以更高精度計算，或用更小的運算子組合實現。
+rewrite_if_needed: 僅當該差距有影響時：以更高精度計算，或用更小的運算子組合實作。
 mint_will_do: 不需要，改用 `mint` 介面即可消除差距。
 no_argument_helps: 嘗試過的參數值都不能消除差距。
 rerun_baseline_without: 關閉{switch}後重新執行基準。

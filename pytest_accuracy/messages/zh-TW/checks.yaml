@@ -9,7 +9,7 @@ no_model: 沒有模型。請在 marker 中給出 baseline= 和 target=，或定�
 no_such_fixture: "{side}={given!r}不是任何 fixture 的名稱。請定義它，或給出工廠函式或 'package.module:name'。"
 while_built: 在建構時
 not_a_factory: "{side}={given!r}既不是工廠函式，也不是 fixture 的名稱。"
-factory_returned_none: "{side:label}的工廠函式返回了 None。它必須返回模型。"
+factory_returned_none: "{side:label}的工廠函式回傳了 None。它必須回傳模型。"
 other_framework: "{side:label}是{framework}模型，但指定的是{asked}。請更正執行框架或模型。"
 same_object: 基準和目標是同一個物件，不可能有差異。請為兩端各建構一個模型。
 frozen: 目標的{modules}已被 TorchScript 凍結，因此 weights={setting!r}無法向其中載入權重。請在凍結之前載入權重，並保持 weights='check'。

@@ -9,7 +9,7 @@ isolated_run: 正在執行目標，每層都使用基準的輸入
 no_layer_captured: "{side:label}含有子層，卻沒有擷取到任何一層：它作為整張編譯圖執行，或直接透過 `forward` 或 `construct` 呼叫子層。請給測試提供動態圖模型，並以 `layer(x)` 的方式呼叫子層；或用 layers=False 只判定輸出。"
 ignored_layer_differs: 一個被忽略的層不一致，其後的層繼承了它的誤差，因此無法判定。請使用可執行的基準或完整的錄製檔，以便提供該層的輸出。
 no_common_layer: 沒有比對任何輸出：兩端沒有共同的層。請確認它們是同一個模型，或給出 mapping。
-no_common_output: 沒有比對任何輸出：基準返回{expected}，目標返回{actual}。請讓兩端都以非空張量返回結果，且不要全部忽略。
+no_common_output: 沒有比對任何輸出：基準回傳{expected}，目標回傳{actual}。請讓兩端都以非空張量回傳結果，且不要全部忽略。
 a_tensor: 一個張量
 no_tensor: 不含張量的結果
 target_ends_early: 目標在基準的{path}之前就結束了。請確認它的執行沒有崩潰，或給出 mapping。

@@ -13,7 +13,7 @@ fix_crash: 請讓目標能在這組輸入上執行。若它本就不支援，請
 baseline_runs: 基準在同一組輸入上可以執行。
 trying: 正在嘗試{inputs}
 by_chance: 誤差略超上限，換用相同形狀的其他隨機值後則在上限之內。
-baseline_not_finite: 基準返回了 NaN 或 Inf。
+baseline_not_finite: 基準回傳了 NaN 或 Inf。
 only_after: 作為第一次呼叫時目標正確，先以「{earlier}」呼叫過一次後則出錯。
 right_unpadded: 沒有填充時目標正確。
 right_at_scale: 輸入值乘以{right:g}時目標正確，乘以{wrong:g}時出錯。

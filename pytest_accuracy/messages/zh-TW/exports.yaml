@@ -1,7 +1,7 @@
-not_a_model: "{side:label}是一個{type}，無法執行。工廠函式必須返回{frameworks}的模型、匯出的程式、ONNX 檔案的路徑、ONNX Runtime 工作階段或函式。"
+not_a_model: "{side:label}是一個{type}，無法執行。工廠函式必須回傳{frameworks}的模型、匯出的程式、ONNX 檔案的路徑、ONNX Runtime 工作階段或函式。"
 onnx_not_installed: "{side:label}是 ONNX 模型，但未安裝{name}。請安裝本外掛的選用相依套件 `onnx`，或執行 `pip install onnx onnxruntime`。"
 no_such_file: "{side:label}的 ONNX 檔案{path}不存在。相對路徑從目前資料夾算起，因此請根據 `__file__` 建構路徑。"
-cannot_load: ONNX Runtime 無法載入{side:label}：{reason}請確認該檔案是完整的 ONNX 模型，且外部資料就在它旁邊。若有自訂運算子，請返回已設定好的工作階段。
+cannot_load: ONNX Runtime 無法載入{side:label}：{reason}請確認該檔案是完整的 ONNX 模型，且外部資料就在它旁邊。若有自訂運算子，請回傳已設定好的工作階段。
 other_inputs: "{side:label}的圖接受的輸入為{inputs}，得到的卻是{given}。請按位置或名稱為每個輸入傳入一個陣列，或按實際傳入的輸入匯出模型。"
 by_position: 一個按位置傳入的陣列
 no_array: 0 個陣列
@@ -14,7 +14,7 @@ only_outputs_compared: 只比對了輸出
 compared_by_node: 各層是逐個執行圖中的節點來比對的。{text}
 folded_weights: "{side:label}的權重{weights}沒有對應項，可能是匯出工具把它們摺疊為常數或丟棄了。它們只經由各層的結果間接比對。"
 cannot_look_inside: 只能看到{name}的輸出，因此無法測試任何一層。
-return_model_itself: 若要找出是哪一層，請讓工廠函式返回模型本身，或由 torch.export 或 torch.onnx.export 匯出的圖。若目標本就是有損的，請用 `tolerance=Tolerance(output=...)` 給出誤差預算。
+return_model_itself: 若要找出是哪一層，請讓工廠函式回傳模型本身，或由 torch.export 或 torch.onnx.export 匯出的圖。若目標本就是有損的，請用 `tolerance=Tolerance(output=...)` 給出誤差預算。
 turn_off_optimisations: 各節點逐個執行時是正確的。請以較低的 graph_optimization_level 或其他 provider 建立工作階段，找出改變了結果的那項圖最佳化。
 baselines_module: 基準的{path}
 stored_as: 它是節點{node}的 initializer {initializer}。

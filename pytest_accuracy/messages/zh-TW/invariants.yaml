@@ -12,7 +12,7 @@ no_batch: 模型不接受其他批次大小。若批次不在第一個軸，請�
 no_mask: 沒有任何輸入是填充遮罩或序列長度。請傳入一個；若它不叫 attention_mask，請用 padding= 指明。
 no_left_padding: 左側填充需要遮罩，且模型須能接受其他長度。
 no_positions: 沒有任何輸入的第二個軸是位置序列。
-no_cache: 模型沒有返回可再次傳入的快取，例如 past_key_values。
+no_cache: 模型沒有回傳可再次傳入的快取，例如 past_key_values。
 cache_needs_causal: 對整個序列計算時，某個位置依賴於其後的位置，因此使用快取的步驟不可能與之相等。若模型本應是因果的，請在 rules 中加入 "causal"。
 first_sample: 第一個樣本單獨執行，對比放在大小為{size}的批次中
 last_sample: 最後一個樣本單獨執行，對比放在大小為{size}的批次中

@@ -5,8 +5,8 @@ class_scores: 每個類別一個得分，且每個標籤都是類別的索引
 label_out_of_range: "{metric}需要 0 到{last}的標籤，與模型的各個得分一一對應，但得到的是{labels}。請給標籤編號，或用 predict= 把輸出轉換為標籤。"
 same_kind_as_labels: 同一種類的預測和標籤
 wrong_form: "{metric}需要{needs}，但輸出為{output}，標籤為{labels}。請用 predict= 轉換。"
-wrong_score_count: 指標{name}對{size}個樣本給出了{score_count}個分數。請返回一個數值，或每個樣本一個數值。
-batch_shapes_differ: 指標{name}只給出一個數值，因此需要合併所有批次，但各批次形狀不同。請填充它們，或為每個樣本返回一個分數。
+wrong_score_count: 指標{name}對{size}個樣本給出了{score_count}個分數。請回傳一個數值，或每個樣本一個數值。
+batch_shapes_differ: 指標{name}只給出一個數值，因此需要合併所有批次，但各批次形狀不同。請填充它們，或為每個樣本回傳一個分數。
 the_metric: 指標{name}
 result_of_metric: 指標{name}的結果
 more_classes: 多於{k}個類別，否則每個樣本都會算作正確
@@ -119,7 +119,7 @@ third_part: 批次有三個部分，而第三部分不是切片字典。多個�
 slice_missing: slices 指定了{missing!r}，但有批次不含該項。請加入。
 sides_preprocess: "{side:label}的 preprocess"
 sides_predict: "{side:label}的 predict"
-bad_predictions: predict 必須為每個樣本返回一個預測，且形狀相同。
+bad_predictions: predict 必須為每個樣本回傳一個預測，且形狀相同。
 no_labels: 有批次沒有標籤。請把每個批次寫成 (inputs, labels)，或帶有鍵 'labels' 的字典。
 samples_not_first: 有批次的標籤形狀為{labels_shape}，預測形狀為{values_shape}。兩者的第一個軸都必須是樣本；可用 predict= 選取輸出或改變其形狀。
 baseline_is_random: 基準處於訓練模式，輸出帶有隨機性，這會拉低它的分數並掩蓋下降。請呼叫{mode_call}。
@@ -139,7 +139,7 @@ fix_predict: 請在目標的 predict 中使用基準的門檻和類別順序。
 baselines_predict: 基準的 predict
 two_predict_functions: 兩端各有自己的 predict 函式。
 other_labels: "{size}個樣本中有{wrong}個的標籤不同。"
-dataset_has_other_labels: 在目標的資料集中，{size}個樣本里有{wrong}個的標籤不同。
+dataset_has_other_labels: 在目標的資料集中，{size}個樣本中有{wrong}個的標籤不同。
 fix_labels: 請按基準資料集的方式給類別編號、給樣本排序。
 baselines_labels: 基準的標籤
 other_dtype: 目標以{target}計算，基準以{baseline}計算。

@@ -20,7 +20,7 @@ skipped: 已略過{cells}
 gradients_missing: "{cells}缺少梯度"
 known_gaps: 通過，但存在已知差異：{names}。
 in_place_on_one_side: "{name}只在一端覆寫了它的輸入{input}。"
-not_compared: "{name}返回了一個{type}，未予比對。"
+not_compared: "{name}回傳了一個{type}，未予比對。"
 nan_on_both_sides: "{name}在兩端都給出 NaN，因此這些元素未予比對。"
 after_the_call: 呼叫之後的{name}
 for_inputs: 輸入為{description}（{dtype}）時

@@ -1,6 +1,6 @@
 cannot_write: "{format}格式的權重無法就地修改。"
 cannot_cast: "{side:label}已量化，因此無法轉換為{dtype}。請不要設定 `dtype`。"
-only_outputs_judged: 在 Tolerance(output={budget}) 下，只判定模型返回和寫入的內容。
+only_outputs_judged: 在 Tolerance(output={budget}) 下，只判定模型回傳和寫入的內容。
 all_in_float: 所有量化層保持浮點
 then_set_budget: 目標還經過了量化，因此修正之後輸出仍會不同。請用 `tolerance=Tolerance(output=...)` 給出誤差預算；下一次執行會給出建議值。
 static_is_not_compared: 目標對各層之間的張量做了量化。它的權重和輸出已判定，各層的其他步驟則未判定。

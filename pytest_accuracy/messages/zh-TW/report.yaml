@@ -5,6 +5,10 @@ introduction: |
   `pytest --accuracy-catalogue` 會把本頁寫到 `out/operators/differences.md`。它用{cases:,}組生成的輸入執行了{operators}個運算子和層，{target}執行在{device}上。按寫法和資料型別統計，{agree}項一致，{differ}項不同，{skipped}項沒有運算核心。
 
   對於數值差異，「大小」是最大相對誤差，否則是不同元素的比例。每個修正都實際執行過，並在出現差異的輸入上消除了差距。短橫線表示嘗試過的方法都無效：`mint` 寫法、已知的改寫、更高精度、連續的輸入、恢復 NaN。
+
+  `pytest --accuracy-catalogue` 會把本頁寫到 `out/operators/differences.md`。它用{cases:,}組生成的輸入執行了{operators}個運算子和層，{target}執行在{device}上。按寫法和資料型別統計，{agree}項一致，{differ}項不同，{skipped}項沒有運算核心。
+
+  對於數值差異，「大小」是最大相對誤差，否則是不同元素的比例。每個修正都實際執行過，並在出現差異的輸入上消除了差距。短橫線表示嘗試過的方法都無效：`mint` 寫法、已知的改寫、更高精度、連續的輸入、恢復 NaN。
 tally: "{agree}項一致，{known}項有已知差異，{differ}項不同，{skipped}項略過"
 arguments_title: 參數與預設值
 arguments_text: 移植時最先想到的寫法，含義其實不同。

@@ -1,4 +1,4 @@
-no_array: 模型返回了{output}，其中沒有任何陣列。請讓它返回張量。
+no_array: 模型回傳了{output}，其中沒有任何陣列。請讓它回傳張量。
 no_autograd: "{framework}的轉接器無法求梯度，而該檢查需要梯度。請使用 compare。"
 in_module: ，位置為{module}
 crashed: "{side:label}{doing}崩潰{place}。{reason}"
@@ -6,7 +6,7 @@ not_installed: 未安裝{name}。請安裝它，或安裝本外掛的選用相�
 raised: "{subject}拋出了{type}: {error}"
 no_generate: "{side:label}沒有可接受{unknown!r}的 generate 方法。請透過 decode= 傳入它的解碼迴圈。"
 sides_decoding: "{side:label}的解碼"
-bad_logits: 只輸入 token id 時，{side:label}返回的形狀為{shape}。generate 需要形狀為 (batch, position, vocabulary) 的 logits。
+bad_logits: 只輸入 token id 時，{side:label}回傳的形狀為{shape}。generate 需要形狀為 (batch, position, vocabulary) 的 logits。
 bad_ids: "{what}給出了{value}。請給出一個 token id 序列。"
 input_of: "{path}的輸入"
 output_of: "{path}的輸出"
@@ -26,11 +26,11 @@ numpy_code: NumPy 程式碼
 mindspore_device: MindSpore 無法使用裝置{device}：{reason}請在有該裝置的環境中執行，或指定 mindspore:{present}。
 mindspore_numpy: MindSpore {mindspore}雖然允許安裝 NumPy {numpy}，執行時卻會出錯。請執行：pip install 'numpy<2'
 mindspore_kernel: MindSpore {version}在{device}上沒有該運算子的運算核心（{text}）。若要在此檢查模型的其餘部分，請加上 --accuracy-missing-kernels=borrow 執行。也可以改用 `ops` 或 `nn` 的寫法、其他資料型別，或昇騰裝置。
-no_stand_in: MindSpore {version}在{device}上沒有該運算子的運算核心（{text}），也沒有可借用的替代實現。請在編譯程式碼之外使用 `mint` 的寫法，或改用其他資料型別或昇騰裝置。
-stand_in_refuses: "{name}的實現由 torch 替代，而 torch 不接受傳給它的參數：{reason}"
-borrowing_needs_torch: --accuracy-missing-kernels=borrow 的替代實現來自 torch，但未安裝 torch。請執行：pip install torch
+no_stand_in: MindSpore {version}在{device}上沒有該運算子的運算核心（{text}），也沒有可借用的替代實作。請在編譯程式碼之外使用 `mint` 的寫法，或改用其他資料型別或昇騰裝置。
+stand_in_refuses: "{name}的實作由 torch 替代，而 torch 不接受傳給它的參數：{reason}"
+borrowing_needs_torch: --accuracy-missing-kernels=borrow 的替代實作來自 torch，但未安裝 torch。請執行：pip install torch
 cannot_build: 無法建構 `{form}`：{first_line}
-no_result: 它沒有返回張量或數值。
+no_result: 它沒有回傳張量或數值。
 dtype_refused: "{framework}在此不接受該資料型別：{first_line}"
 weights_do_not_pair: 兩端的層的權重無法配對。基準有{baseline}；目標有{target}。請對齊它們的參數，或用 accuracy.compare 尋找根因。
 weights_differ: 兩端的層的{path}不同，因此輸出不能說明運算子是否一致。請用 accuracy.using(weights='copy') 或 weights='random' 讓兩端使用相同的權重。
@@ -53,5 +53,5 @@ in_repeated_pass: 在重複計算時
 model_never_called: "{side:label}的 step 函式從未呼叫傳給它的模型或其中任何一層。請使用它的第一個參數：step(model, optimizer, batch)。"
 while_optimizer_built: 在建構優化器時
 in_step: 在第{number}步
-loss_not_in_dict: "{side:label}的 step 函式返回了鍵為{result!r:.100}的字典。請把損失命名為 'loss'，或只返回損失。"
-no_loss: "{side:label}的 step 函式返回了{type}。它必須返回損失。"
+loss_not_in_dict: "{side:label}的 step 函式回傳了鍵為{result!r:.100}的字典。請把損失命名為 'loss'，或只回傳損失。"
+no_loss: "{side:label}的 step 函式回傳了{type}。它必須回傳損失。"

@@ -1,4 +1,4 @@
-step_or_loss: 請給出 step=（函式 (model, optimizer, batch)，返回損失）或 loss=（函式 (model, batch)），二選一。
+step_or_loss: 請給出 step=（函式 (model, optimizer, batch)，回傳損失）或 loss=（函式 (model, batch)），二選一。
 bad_steps: steps={steps!r}必須是不小於 1 的整數。
 batch_counts_differ: 基準有{baseline}個批次，目標有{target}個。請檢查兩端如何處理最後一個批次，或給出 steps=。
 optimizer_signature: （由模型建構優化器）
@@ -25,7 +25,7 @@ updated_only_in: 只在{side:label}中更新
 moves_otherwise: 的變化與基準不同（相對誤差{error}）
 statistic_differs: 在第{number}步，移動統計量{path}{how}。
 check_mode: 請檢查{modules}的模式，以及兩端在一步中各執行模型多少次。
-update_buffer: 請在基準更新{path}的位置同樣更新它。在 MindSpore 中請使用 ops.assign：add_ 和 mul_ 等方法可能返回新張量，而原張量保持不變。
+update_buffer: 請在基準更新{path}的位置同樣更新它。在 MindSpore 中請使用 ops.assign：add_ 和 mul_ 等方法可能回傳新張量，而原張量保持不變。
 argument_differs: "{function}的參數為{name}={old}{default}；基準為{name}={new}。"
 pass_setting: 請向{function}傳入{arguments}。
 dropouts_at_rate: "{dropouts}（機率{rate:g}）"
@@ -54,14 +54,14 @@ gradients_name: 梯度
 handling_differs: 目標{target}；基準{baseline}。
 handle_as_baseline: 在反向傳播與優化器之間，請與基準保持一致：基準{handling}。
 handled_as_baseline: 按基準的方式處理梯度
-clear_gradients: 請在每次更新之後清零梯度或其累加值。
+clear_gradients: 請在每次更新之後歸零梯度或其累加值。
 accumulation: "{passes}個微批次的梯度累積"
 loss_scale: 損失縮放
 not_unscaled: 目標的優化器得到的梯度沒有經過反縮放或平均。
 gradients_scaled: 反向傳播得到的梯度是基準的{scale:.4g}倍，像是由{why}造成的。
 look_for_scale: 請尋找是什麼縮放了目標的損失，以及本應還原它的那一行。
 accumulation_lost: 梯度累積失效：只有最後一次反向傳播的梯度傳給了目標的優化器，而基準的優化器得到的是上次更新以來所有梯度之和。
-clear_after_update: 請只在更新之後清零梯度，不要在每個微批次之前清零。
+clear_after_update: 請只在更新之後歸零梯度，不要在每個微批次之前歸零。
 has_argument: "{function}的參數為{name}={value}。"
 gradients_misordered: 梯度傳給優化器的順序與其參數的順序不同：{path}是用{owner}的梯度更新的。
 differentiate_in_order: 請對 optimizer.parameters 微分，使梯度的順序與優化器一致。
@@ -88,17 +88,17 @@ no_builtin_loss: 非內建的損失函數
 the_gradients: 梯度
 batches_cut_differently: 兩端把批次切分成了不同的微批次。
 output_differentiated: 目標微分的對象是損失與模型輸出之和，而不是損失本身，像是沒有傳入 has_aux=True。
-pass_has_aux: 函式除損失外還返回其他值時，請傳入 has_aux=True。
+pass_has_aux: 函式除損失外還回傳其他值時，請傳入 has_aux=True。
 loss_alone: 只對損失微分
 term_weight_differs: 損失中用到輸出 `{output}` 的那一項，其權重是基準的{factor:.4g}倍。
 term_times: 把該項乘以{factor:.4g}
 other_token_count: 求平均時除以的 token 數不同，像是把填充也計算在內
-summed_loss: "{side:label}的歸約方式是對{times}項求和，或使用了損失縮放"
+summed_loss: "{side:label}的歸約方式是對{times}項加總，或使用了損失縮放"
 see_accumulation: ；請查看它的梯度累積
 loss_scaled: 目標的損失被縮放了{factor:.4g}倍：{why}。
 loss_times: 把損失乘以{factor:.4g}
 unequal_micro_batches: 梯度累積對 token 數不等（{counts}）的各微批次的平均損失再取平均；基準則對每個 token 賦予相同的權重。
-weight_by_tokens: 請對每個微批次的損失求和，再除以整個批次的 token 數。
+weight_by_tokens: 請對每個微批次的損失加總，再除以整個批次的 token 數。
 weighted_by_tokens: 按 token 數為各微批次加權
 padding_counted: 目標的損失計入了{extra}個填充位置，而基準透過遮蔽標籤忽略了它們。
 mask_labels: 請遮蔽這些標籤，或傳入基準的 ignore_index。
@@ -115,7 +115,7 @@ coupled_decay: 把權重衰減加到梯度上（L2）
 decoupled_decay: 使用解耦的權重衰減
 other_rule: 的更新規則不同
 optimizer_name: 優化器
-use_group: 請把這些參數放入{name}={new}的參陣列。
+use_group: 請把這些參數放入{name}={new}的參數組。
 for_parameters: （針對{weights}）
 optimizer_argument_differs: "{optimizer}的參數為{name}={old}{remarks}；基準的{rule}為{name}={new}。"
 skips_gamma_beta: 該優化器不對名稱中含有 gamma 或 beta 的參數做權重衰減。
@@ -171,7 +171,7 @@ weight_gradient_differs: 反向傳播中，{weights}的梯度{how}。
 look_for_other_use: 請在模型或損失中尋找這些參數是否還在別處被使用。
 padding_row_trained: 目標的{type}中，填充所用的第{row}列得到了梯度{remark}；基準設定了 padding_idx={row}，該列沒有梯度。
 despite_padding_idx: （儘管設定了 padding_idx）
-zero_padding_row: 請把{path}的梯度的第{row}列置零。
+zero_padding_row: 請把{path}的梯度的第{row}列設為零。
 no_gradient_for_row: 第{row}列不接收梯度
 l2_penalty: 只有{side:label}的梯度中含有權重的{factor:.3g}倍：它的損失中有 L2 懲罰項或權重衰減。
 look_for_penalty: 請在兩端的損失中尋找含有這些權重的項。

@@ -5,7 +5,7 @@ overwritten_input: 只有{side:label}像就地操作的層那樣覆寫了它的�
 longer_cache: 目標在{names}中的快取更長，形狀為{target}，而基準為{baseline}。只比對了兩端都有的部分。
 opaque: "{type}沒有可讀取的數值，因此未比對：{name}。"
 varies: 以下內容在基準的兩次執行之間就不同，因此未比對：{names}。
-one_sided_output: 只有{side:label}返回以下內容，因此未比對：{outputs}。
+one_sided_output: 只有{side:label}回傳以下內容，因此未比對：{outputs}。
 tuple_reordered: 目標的 tuple 中各輸出的順序與基準不同：{order}。
 allowed_output_error: 該檢查僅因 accept 或 ignore 才通過：{name}實際的相對誤差為{error}。
 nan_on_both_sides: 基準的{name}含有 NaN，目標也是如此：請先檢查基準。
@@ -24,6 +24,6 @@ rule_unchecked: 規則{rule}沒有完整檢查。{reason}
 rule_ties: 只有對差別在捨入誤差之內的得分做出相同的選擇時，規則{rule}才成立。
 rules_run_eagerly: 這些規則是在關閉編譯的情況下檢查的。
 faint_by_chance: 輸入為「{inputs}」時，有一個輸出略超上限。換用其他數值後沒有再出現，因此視為捨入誤差。
-borrowed: 以下運算子在此裝置上沒有實現，執行的是替代實現，因此真正的運算核心未經測試：{names}。
-absent: 目前版本的框架在任何裝置上都沒有以下方法，執行的是替代實現。若沒有替代實現，模型會拋出 AttributeError：{names}。
-compiled_untested: 目標只在動態圖模式下比對過。它的編譯程式碼需要此裝置上沒有的運算核心，而編譯圖無法使用替代實現。
+borrowed: 以下運算子在此裝置上沒有實作，執行的是替代實作，因此真正的運算核心未經測試：{names}。
+absent: 目前版本的框架在任何裝置上都沒有以下方法，執行的是替代實作。若沒有替代實作，模型會拋出 AttributeError：{names}。
+compiled_untested: 目標只在動態圖模式下比對過。它的編譯程式碼需要此裝置上沒有的運算核心，而編譯圖無法使用替代實作。

@@ -1,5 +1,5 @@
 stated: "{setting} 为 {value:g}"
-extrapolated: 依日志中的衰减推算，{setting} 约设为 {value:g}
+extrapolated: 根据日志中的衰减推算，{setting} 约设为 {value:g}
 at_least: 日志只记录到衰减后的值，{setting} 至少设为 {value:g}
 highest: 日志中最高的 {setting} 为 {value:g}
 unusual: "{setting}，常见范围是 {low:.2g} 到 {high:.3g}。"

@@ -1,6 +1,6 @@
 axis: 将 {file} 读为日志，{axis}。
 by: 以 {name} 为横轴
-in_order: 依各行的顺序排列
+in_order: 按各行的顺序排列
 loss: 训练损失：{name}（{count:,} 条）。
 eval_loss: 验证损失：{name}（{count:,} 条）。
 others: 另外读取：{names}。

@@ -12,7 +12,7 @@ jumps: 验证损失在{places}急升后回落。
 loss_rose: 训练损失在{when}降到最低的 {lowest:.4g}，之后回升到 {end:.4g}。
 evaluation_rose: 验证损失在{when}降到最低的 {lowest:.4g}，之后回升到 {end:.4g}。
 kept_falling: 同一期间，训练损失从 {then:.3g} 变为 {end:.3g}。
-metric_improved: 但验证损失上升的同时，{metric} 从 {then:.4g} 进步到 {end:.4g}：模型变得过度自信，而非更不准确，因此应依 {metric} 挑选检查点。
+metric_improved: 但验证损失上升的同时，{metric} 从 {then:.4g} 进步到 {end:.4g}：模型变得过度自信，而非更不准确，因此应按 {metric} 挑选检查点。
 metric_fell: "{metric} 则从 {then:.4g} 变为 {end:.4g}。"
 gap: 训练损失从 {start:.3g} 降到 {train:.3g}，验证损失却停在 {held_out:.3g}。
 score_gap: "{metric} 在训练集为 {train:.3g}，在评估集只有 {held_out:.3g}。"

@@ -8,14 +8,14 @@ Limit of own error: 自身误差上限
 Own error at a fault: 问题层的自身误差
 Inherited: 累积误差
 Inherited error: 累积误差
-Own error is what a layer adds when it is given the baseline's inputs. Inherited error includes all that came before it. Both are relative L2 distances.: 自身误差是该层在取得标杆输入时产生的误差；累积误差包含先前各层的影响。两者皆为相对 L2 距离。
-Calls, in the order that they end: 调用（依结束顺序）
+Own error is what a layer adds when it is given the baseline's inputs. Inherited error includes all that came before it. Both are relative L2 distances.: 自身误差是该层在得到标杆输入时产生的误差；累积误差包含先前各层的影响。两者都是相对 L2 距离。
+Calls, in the order that they end: 调用（按结束顺序）
 Model output: 模型输出
 bit-exact: 逐位一致
 within the limit: 未超过上限
 over the limit: 超过上限
 Paired by: 配对依据
-Paired by {way}: 依{way}配对
+Paired by {way}: 按{way}配对
 Only in the baseline: 仅标杆有
 Only in the target: 仅目标有
 Cosine: 余弦相似度

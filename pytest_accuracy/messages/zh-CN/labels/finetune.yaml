@@ -1,5 +1,5 @@
 Diagnosis report: 诊断报告
-Summary of the run: 现况摘要
+Summary of the run: 现状摘要
 Task: 任务
 Version: 版本
 Primary metric: 主要指标
@@ -39,7 +39,7 @@ It was written. Retraining is the verification.: 已写入；须重新训练才�
 It was not written.: 尚未写入。
 Classes: 各类别表现
 Score and size of each class: 各类别的分数与数据量
-Training rows: 训练条数
+Training rows: 训练数据量
 Confusion matrix: 混淆矩阵
 True label: 实际标签
 Predicted label: 预测标签

@@ -25,7 +25,7 @@ Tests: 测试
 test: 项测试
 tests: 项测试
 Filter tests: 筛选测试
-Matches: 符合项目
+Matches: 匹配项
 Verdict: 判定
 Result: 结果
 expected: 预期中
@@ -98,7 +98,7 @@ To: 上界
 Module tree: 模块树
 Search layers: 搜索层
 Expand all: 全部展开
-Collapse all: 全部收合
+Collapse all: 全部折叠
 Left out to keep this page small. report.json has every layer.: 为控制页面大小而省略，完整内容请见 report.json。
 pass: 通过
 fail: 失败
@@ -116,7 +116,7 @@ gap still open: 差距仍在
 untested: 未测试
 not needed: 不需要
 data: 数据
-config: 设置
+config: 配置
 model: 模型
 checkpoint: 检查点
 dtype: 数据类型

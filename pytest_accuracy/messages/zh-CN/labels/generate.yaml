@@ -5,7 +5,7 @@ Generated text: 生成文本
 Prompt as the model sees it: 模型实际收到的提示词
 Token ids: Token 编号
 Continuation: 续写
-Teacher forcing: 教师强制
+Teacher forcing: 使用标杆的 token（teacher forcing）
 Target, cached against uncached: 目标：有缓存对无缓存
 Baseline, cached against uncached: 标杆：有缓存对无缓存
 Limit for cached steps: 缓存步骤的上限

@@ -6,4 +6,4 @@ Needed a live baseline: 需要可运行的标杆
 compared with: 用于比对
 recorded: 已录制
 unchanged: 未变动
-replaced: 已取代
+replaced: 已替换
