@@ -26,6 +26,7 @@ def test_metric(accuracy):
 def test_error(accuracy):
     accuracy.metric("f1", Pair([1, 0], [1, 0, 1]))
 
+@pytest.mark.accuracy
 def test_behaviour():
     Accuracy(target=lambda prompt: " 2 ").behaviour([{"prompt": "1+1", "expected": "3"}])
 

@@ -40,7 +40,7 @@ unknown_ignore: ignore entry {pattern!r} matches no {noun}. There are {names}. C
 
 # lab.py
 no_diagnosis: No cause was looked for, since --accuracy-diagnosis-seconds is 0.
-out_of_experiments: The diagnosis has run as many experiments as it may; raise accuracy_experiments.
+out_of_experiments: The diagnosis has spent its budget of experiments; raise accuracy_experiments.
 experiments_stopped: "{experiments} took far longer than a normal run of the model and had to be
   stopped, so a cause may have been missed."
 our_bug: "a bug in pytest-accuracy, not in your model ({type}: {first_line}). Please report it with
