@@ -77,7 +77,6 @@ baseline_cache_diverges: The texts diverge at token {step}, where the baseline's
   a relative error of {error} against its own uncached ones. Fix its cache, or decode without it.
 text_differs: the text differs for {differing} of {prompts}
 text_is_same: the text is still the same for {prompts}
-but_for: ", but for {near_ties}"
 prompts_agree: "{tokens} of {prompts} agree"
 within_rounding: Within rounding, {description}.
 setting_without_effect: "{name} is {target} where the baseline has {baseline}, with no effect here."

@@ -45,8 +45,6 @@ worse_and_better: "{worse} worse, {better} better"
 more_metrics: ... and {number} more metrics in the report
 
 # operators.py
-distance_from_float64: "{operator} in {dtype} has a relative error of {target_error} against
-  float64, the baseline {baseline_error} (medians)"
 gap_grew: The known gap {gap} grew from {old} to {new}.
 
 # recording.py

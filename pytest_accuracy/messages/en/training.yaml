@@ -263,9 +263,6 @@ look_for_state: Next, look for state that the step keeps outside the saved weigh
 
 # fault.py
 error_in_step: In step {step}, the relative error of {subject} is {error} (limit {limit}).
-sides_differ_in: In step {step}, the two sides differ in {subject}.
-still_differ_in: With {change}, the two sides still differ in {subject}.
-then_agree_in: With {change}, the two sides agree in {subject}.
 
 # judging.py
 not_layerwise: The step does not call the model as a whole, so its forward pass was judged by its

@@ -12,7 +12,6 @@ known_gap: "{number}个已知差异"
 layer: "{number}层"
 more_cause: 另外{number}个根因
 more_metric: 另外{number}个指标
-near_tie: "{number}处得分接近"
 operation: "{number}个运算"
 other_cause: 另外{number}个根因
 parameter: "{number}个参数"

@@ -11,10 +11,10 @@ cannot_load_weights: weights={setting!r}无法向函数、ONNX 图或量化模�
 only_outputs: "{side:label}是可调用对象{name}，因此只比对了它的输出。"
 onnx_without_layers: "{side:label}的{name}的图没有记录它导出自哪些模块，或无法逐个节点运行。因此只比对了它的输出。"
 only_outputs_compared: 只比对了输出
-compared_by_node: 各层是逐个运行图中的节点来比对的。{text}
+compared_by_node: 各层是逐个运行图中的节点来比对的。输出则来自未经改动的图在{runtime}中的运行。
 folded_weights: "{side:label}的权重{weights}没有对应项，可能是导出工具把它们折叠为常量或丢弃了。它们只经由各层的结果间接比对。"
 cannot_look_inside: 只能看到{name}的输出，因此无法测试任何一层。
-return_model_itself: 若要找出是哪一层，请让工厂函数返回模型本身，或由 torch.export 或 torch.onnx.export 导出的图。若目标本就是有损的，请用 `tolerance=Tolerance(output=...)` 给出误差预算。
+return_model_itself: 若要找出是哪一层，请让{side:label}的工厂函数返回模型本身，或由 torch.export 或 torch.onnx.export 导出的图。若目标本就是有损的，请用 `tolerance=Tolerance(output=...)` 给出误差预算。
 turn_off_optimisations: 各节点逐个运行时是正确的。请以较低的 graph_optimization_level 或其他 provider 创建会话，找出改变了结果的那项图优化。
 baselines_module: 标杆的{path}
 stored_as: 它是节点{node}的 initializer {initializer}。
@@ -32,3 +32,4 @@ step_is_missing: "{baseline}的某个步骤在图中此处没有对应的节点�
 no_edit_helps: 修改单个节点的属性、常量或算子，都没有消除差距。
 side_runs: "{side:label}在此执行：{names}。"
 export_again: 请在推理模式下重新导出标杆。若差距仍在，请在该模块中查找依赖于张量数值或大小的 Python 代码，因为导出只保留当时执行到的路径。
+factory_takes_arguments: "调用{side:label}的工厂函数时不传参数，但出现了错误：{error}。请为该参数设置默认值。若该函数本身就是模型，请写成 `{side}=lambda: {name}`。"

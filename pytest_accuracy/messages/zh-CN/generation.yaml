@@ -53,7 +53,6 @@ steps_unseen: 目标的循环并非每个 token 调用一次模型（例如束�
 baseline_cache_diverges: 文本从第{step}个 token 起不一致，而在该处标杆自身使用缓存与不使用缓存的 logits 相对误差为{error}。请修复它的缓存，或不使用缓存解码。
 text_differs: "{prompts}中有{differing}条的文本不同"
 text_is_same: "{prompts}的文本仍然相同"
-but_for: ，仅有{near_ties}除外
 prompts_agree: "{prompts}的{tokens}一致"
 within_rounding: 在舍入误差之内，{description}。
 setting_without_effect: "{name}为{target}，而标杆为{baseline}，但在此没有影响。"

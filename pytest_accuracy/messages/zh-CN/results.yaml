@@ -30,7 +30,6 @@ no_drop_visible: "{data}无法检测任何幅度的下降"
 smallest_drop: "{data}可检测的最小降幅为{smallest_drop}"
 worse_and_better: "{worse}个变差，{better}个变好"
 more_metrics: ……另有{number}个指标见报告
-distance_from_float64: "{operator}在{dtype}下与 float64 的相对误差为{target_error}，标杆为{baseline_error}（中位数）"
 gap_grew: 已知差异{gap}从{old}增大到{new}。
 recorded_baseline: 标杆：{path}
 since_recording: 录制之后的变动：{change}

@@ -190,9 +190,6 @@ the_optimizers_state: 优化器状态
 unexplained: 原因不明：{text}
 look_for_state: 下一步，请查找 step 函数在已保存的权重和优化器之外保留的状态。
 error_in_step: 在第{step}步，{subject}的相对误差为{error}（上限{limit}）。
-sides_differ_in: 在第{step}步，两侧的{subject}不同。
-still_differ_in: 改为“{change}”后，两侧的{subject}仍不同。
-then_agree_in: 改为“{change}”后，两侧的{subject}一致。
 not_layerwise: step 函数没有整体调用模型，因此正向计算只根据输出判定。若要逐层比对，请添加一个 compare 测试。
 no_weight_paired: 目标的权重都无法与标杆配对。请加载相同的权重，或给出 weights='copy' 或 `mapping`。
 other_weights: 目标的初始权重与标杆不同：{weights}。

@@ -12,7 +12,6 @@ known_gap: "{number}個已知差異"
 layer: "{number}層"
 more_cause: 另外{number}個根因
 more_metric: 另外{number}個指標
-near_tie: "{number}處幾乎平手"
 operation: "{number}個運算"
 other_cause: 另外{number}個根因
 parameter: "{number}個參數"

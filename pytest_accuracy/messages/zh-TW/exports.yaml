@@ -11,10 +11,10 @@ cannot_load_weights: weights={setting!r}無法向函式、ONNX 圖或量化模�
 only_outputs: "{side:label}是可呼叫物件{name}，因此只比對了它的輸出。"
 onnx_without_layers: "{side:label}的{name}的圖沒有記錄它匯出自哪些模組，或無法逐個節點執行。因此只比對了它的輸出。"
 only_outputs_compared: 只比對了輸出
-compared_by_node: 各層是逐個執行圖中的節點來比對的。{text}
+compared_by_node: 各層是逐個執行圖中的節點來比對的。輸出則來自未經改動的圖在{runtime}中的執行。
 folded_weights: "{side:label}的權重{weights}沒有對應項，可能是匯出工具把它們摺疊為常數或丟棄了。它們只經由各層的結果間接比對。"
 cannot_look_inside: 只能看到{name}的輸出，因此無法測試任何一層。
-return_model_itself: 若要找出是哪一層，請讓工廠函式回傳模型本身，或由 torch.export 或 torch.onnx.export 匯出的圖。若目標本就是有損的，請用 `tolerance=Tolerance(output=...)` 給出誤差預算。
+return_model_itself: 若要找出是哪一層，請讓{side:label}的工廠函式回傳模型本身，或由 torch.export 或 torch.onnx.export 匯出的圖。若目標本就是有損的，請用 `tolerance=Tolerance(output=...)` 給出誤差預算。
 turn_off_optimisations: 各節點逐個執行時是正確的。請以較低的 graph_optimization_level 或其他 provider 建立工作階段，找出改變了結果的那項圖最佳化。
 baselines_module: 基準的{path}
 stored_as: 它是節點{node}的 initializer {initializer}。
@@ -32,3 +32,4 @@ step_is_missing: "{baseline}的某個步驟在圖中此處沒有對應的節點�
 no_edit_helps: 修改單一節點的屬性、常數或運算子，都沒有消除差距。
 side_runs: "{side:label}在此執行：{names}。"
 export_again: 請在推論模式下重新匯出基準。若差距仍在，請在該模組中尋找依賴於張量數值或大小的 Python 程式碼，因為匯出只保留當時執行到的路徑。
+factory_takes_arguments: "呼叫{side:label}的工廠函式時不傳參數，但出現了錯誤：{error}。請為該參數設定預設值。若該函式本身就是模型，請寫成 `{side}=lambda: {name}`。"

@@ -53,7 +53,6 @@ steps_unseen: 目標的迴圈並非每個 token 呼叫一次模型（例如束�
 baseline_cache_diverges: 文字從第{step}個 token 起不一致，而在該處基準自身使用快取與不使用快取的 logits 相對誤差為{error}。請修正它的快取，或不使用快取解碼。
 text_differs: "{prompts}中有{differing}條的文字不同"
 text_is_same: "{prompts}的文字仍然相同"
-but_for: ，僅有{near_ties}除外
 prompts_agree: "{prompts}的{tokens}一致"
 within_rounding: 在捨入誤差之內，{description}。
 setting_without_effect: "{name}為{target}，而基準為{baseline}，但在此沒有影響。"

@@ -30,7 +30,6 @@ no_drop_visible: "{data}無法偵測任何幅度的下降"
 smallest_drop: "{data}可偵測的最小降幅為{smallest_drop}"
 worse_and_better: "{worse}個變差，{better}個變好"
 more_metrics: ……另有{number}個指標見報告
-distance_from_float64: "{operator}在{dtype}下與 float64 的相對誤差為{target_error}，基準為{baseline_error}（中位數）"
 gap_grew: 已知差異{gap}從{old}增大到{new}。
 recorded_baseline: 基準：{path}
 since_recording: 錄製之後的變動：{change}

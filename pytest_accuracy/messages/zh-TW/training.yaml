@@ -190,9 +190,6 @@ the_optimizers_state: 優化器狀態
 unexplained: 原因不明：{text}
 look_for_state: 下一步，請尋找 step 函式在已儲存的權重和優化器之外保留的狀態。
 error_in_step: 在第{step}步，{subject}的相對誤差為{error}（上限{limit}）。
-sides_differ_in: 在第{step}步，兩端的{subject}不同。
-still_differ_in: 改為「{change}」後，兩端的{subject}仍不同。
-then_agree_in: 改為「{change}」後，兩端的{subject}一致。
 not_layerwise: step 函式沒有整體呼叫模型，因此前向計算只根據輸出判定。若要逐層比對，請加入一個 compare 測試。
 no_weight_paired: 目標的權重都無法與基準配對。請載入相同的權重，或給出 weights='copy' 或 `mapping`。
 other_weights: 目標的初始權重與基準不同：{weights}。

@@ -90,7 +90,6 @@ Seed: 随机种子
 Hash of the weights: 权重哈希值
 Hash of the inputs: 输入哈希值
 differs: 不同
-Point at the chart, or use the arrow keys, to read its values.: 将光标移到图表上，或使用方向键读取数值。
 NaN or Inf: NaN 或 Inf
 Estimate: 估计值
 From: 下界
