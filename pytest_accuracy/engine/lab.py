@@ -13,9 +13,8 @@ from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from pytest_accuracy.errors import Explained
 from pytest_accuracy.deadlines import Deadline, Expired, enforced
-from pytest_accuracy.errors import CannotCheck, OurBug
+from pytest_accuracy.errors import CannotCheck, Explained, OurBug
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import count

@@ -453,4 +453,6 @@ def test_a_bound_is_not_solved_for_as_a_fraction(sides):
 def test_one_mistake_on_two_lines_names_both(sides):
     body = "h = self.a(x)\nx = x + {0}h\nh = self.b(x)\nreturn x + {0}h"
     cause = sides.mend(body.format("0.22 * "), body.format(""))
-    assert cause.fix.hint.startswith("Write `x + 0.22 * h` in place of `x + h`. Make the same change at ")
+    assert cause.fix.hint.startswith(
+        "Write `x + 0.22 * h` in place of `x + h`. Make the same change at "
+    )

@@ -181,7 +181,10 @@ def test_a_square_matrix_that_was_loaded_as_it_is_stored():
     target = Function(lambda self, x: self.head(x), head=nn.Linear(8, 8, bias=False))
     target.head.weight.data = baseline.proj.data.clone()
     cause = only_cause(compare(baseline, target, normal(4, 8)))
-    assert (cause.domain, cause.fix.hint) == ("checkpoint", "Transpose this weight when converting the checkpoint.")
+    assert (cause.domain, cause.fix.hint) == (
+        "checkpoint",
+        "Transpose this weight when converting the checkpoint.",
+    )
 
 
 def test_no_experiment_indexes_out_of_range():

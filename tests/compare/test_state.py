@@ -183,7 +183,10 @@ def test_state_in_another_form_is_judged_by_a_second_call():
     result = compare(net(remember, seen=[]), counting(1), X)
     assert (result.verdict, result.warnings) == ("pass", [])
     cause = only_cause(compare(net(remember, seen=[]), counting(2), X))
-    assert "In a second call with the same inputs, the output has a relative error of 0.5" in cause.summary
+    assert (
+        "In a second call with the same inputs, the output has a relative error of 0.5"
+        in cause.summary
+    )
     assert compare(net(lambda _, y: y), net(remember, seen=[]), X).verdict == "fail"
 
 

@@ -111,7 +111,9 @@ def test_left_padding_in_a_batch_of_one_is_tried_though_the_example_has_no_mask(
 
 def test_a_fault_that_needs_an_earlier_call():
     result = explore(Table(), OnlyGrows(), normal(1, 4, 2), diagnosed=True)
-    assert result.wakes == ["The target is right when this is its first call, and wrong after a call with length 5."]
+    assert result.wakes == [
+        "The target is right when this is its first call, and wrong after a call with length 5."
+    ]
     assert_reproduces(result, Table(), OnlyGrows())
 
 
@@ -273,7 +275,10 @@ def test_what_cannot_be_explored_is_an_error():
 
     picky, x = Function(only_the_example), np.array([[0.5, 2]], np.float32)
     for result, words in (
-        (explore(picky, Function(only_the_example), x), "accepts none of the inputs that were derived"),
+        (
+            explore(picky, Function(only_the_example), x),
+            "accepts none of the inputs that were derived",
+        ),
         (explore(picky, picky, x, baseline_runtime="recorded"), "needs a live baseline"),
         (explore(None, picky, x), "use accuracy.invariants"),
         (explore(picky, Function(only_the_example), 3), "holds no array"),

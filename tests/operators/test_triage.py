@@ -132,9 +132,7 @@ def test_a_softmax_row_that_is_masked_out_entirely_is_rediscovered():
     # The upper bound rules out +Inf, so only a row of -inf can make a NaN.
     result = in_float32(torch.softmax, ops.softmax, Spec("b n", high=0, without=others), -1)
     assert labels(result) == {"inf/output/varies"}
-    assert re.search(
-        r"\[-inf(, -inf)*\].* uninitialised memory", result.root_causes[0].summary
-    )
+    assert re.search(r"\[-inf(, -inf)*\].* uninitialised memory", result.root_causes[0].summary)
 
 
 def test_a_result_that_is_never_written_does_not_pass_on_memory_that_holds_zeros():

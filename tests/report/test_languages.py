@@ -28,7 +28,7 @@ def test_error(accuracy):
 
 @pytest.mark.accuracy
 def test_behaviour():
-    Accuracy(target=lambda prompt: " 2 ").behaviour([{"prompt": "1+1", "expected": "3"}])
+    Accuracy().behaviour([{"prompt": "1+1", "expected": "3"}], lambda prompt: "2")
 
 @pytest.mark.accuracy
 def test_nothing():
@@ -59,14 +59,15 @@ def test_operator(accuracy):
 """
 NOT_PROSE = re.compile(r"<(style|script|pre|code)\b.*?</\1>|```.*?```|`[^`\n]*`|<[^>]*>", re.S)
 ENGLISH = re.compile(r"(?<![\w.-])[A-Za-z][a-z]+(?: [a-z']{2,})+\b")
-OUR_NAMES = {"accuracy marker", "accuracy fixture"}
+TERMS = {"accuracy marker", "teacher forcing"}
+"""Chinese engineers say these in English."""
 
 
 def english_in(out):
     """Runs of English words, outside of code."""
     texts = ((out / name).read_text(encoding="utf-8") for name in ("report.html", "report.md"))
     found = (ENGLISH.findall(html.unescape(NOT_PROSE.sub("\n", text))) for text in texts)
-    return {words for each in found for words in each} - OUR_NAMES
+    return {words for each in found for words in each} - TERMS
 
 
 def stored_tests(out):

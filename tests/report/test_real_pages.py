@@ -10,8 +10,10 @@ from pathlib import Path
 
 import pytest
 
+from pytest_accuracy.cli import main
 from tests.fix.projects import FIX, QUICK_TEST
 from tests.plugin.projects import MIXED, ROOT
+from tests.report.test_languages import english_in
 
 expect = pytest.importorskip("playwright.sync_api").expect
 expect.set_options(timeout=120_000)
@@ -258,3 +260,9 @@ def test_the_pages_of_an_interrupted_and_of_a_killed_run(visit, project):
     expect(page.locator("h1")).to_have_text("This run has not finished")
     page.get_by_label("Filter tests").fill("status:fail")
     expect(page.locator(".test:visible .cause.validated .fix")).to_have_count(2)
+
+
+@pytest.mark.parametrize("lang", ["zh-TW", "zh-CN"])
+def test_no_check_leaves_english_in_a_chinese_report(out, tmp_path, lang):
+    main(["report", str(out), "--out", str(tmp_path), "--lang", lang])
+    assert english_in(tmp_path) == {"shapes cannot be multiplied"}  # The text of torch's error.

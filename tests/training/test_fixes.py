@@ -87,7 +87,10 @@ def test_the_edit_makes_the_check_pass_when_it_is_typed_in(old, new, tmp_path):
     (tmp_path / "theirs.py").write_text(SIDE)
     (tmp_path / "ours.py").write_text(source)
     cause = only_cause(trained(tmp_path, "ours"))
-    assert "With every fix made, the two sides agree over 3 steps of independent training." in cause.evidence
+    assert (
+        "With every fix made, the two sides agree over 3 steps of independent training."
+        in cause.evidence
+    )
     (tmp_path / "fixed.py").write_bytes(rewrite("ours.py", source.encode(), cause.fix.edits))
     passed(trained(tmp_path, "fixed"))
 

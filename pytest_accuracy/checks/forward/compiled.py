@@ -13,7 +13,6 @@ from itertools import islice
 import numpy as np
 
 from pytest_accuracy.checks.forward import rows
-from pytest_accuracy.messages import edited
 from pytest_accuracy.checks.forward.diagnosis import Inspection
 from pytest_accuracy.engine.conclude import conclude
 from pytest_accuracy.engine.hypothesis import Fault, Finding, Hypothesis
@@ -26,7 +25,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.pairing.slots import TensorMatch
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import edited, say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import RootCause

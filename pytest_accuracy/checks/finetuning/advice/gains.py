@@ -74,7 +74,8 @@ def _from_parent(run: Run, several: bool) -> Gain | None:
     if lead is None or run.parent is None or run.metric is None:
         return None
     basis = say(
-        "finetuning.gains.parent_at_most" if several else "finetuning.gains.parent", parent=run.parent.name
+        "finetuning.gains.parent_at_most" if several else "finetuning.gains.parent",
+        parent=run.parent.name,
     )
     return Gain(lead, run.metric, basis)
 

@@ -1,4 +1,4 @@
-below: "{metric} 为 {score:.4g}，与目标 {goal:.4g} 相差 {gap:.3g}。"
+below: "{metric} 为 {score:.4g}，与目标值 {goal:.4g} 相差 {gap:.3g}。"
 within_noise: 测试数据只有 {rows} 条，分数的误差约为 ±{error:.2g}。
 weak: “{label}”的 F1 为 {f1:.3g}，其他类别的中位数为 {median:.3g}。
 also_weak: 其他表现不佳的类别：{labels}。

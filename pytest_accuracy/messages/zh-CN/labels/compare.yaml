@@ -48,3 +48,10 @@ ignored: 已忽略
 boundary: 切分不同
 untrusted: 不可信
 unpaired: 未配对
+Quantised layers: 量化层
+The cost is the error at the model's output when only this layer is quantised. It is measured when the output is over its limit. The expected error is what the layer's step sizes predict.: 代价是只量化该层时模型输出的误差，仅在输出超过上限时测量。预期误差是按该层的量化步长预计的误差。
+Format: 格式
+Cost at the output: 对输出的代价
+Expected error: 预期误差
+Advice: 建议
+keep in float: 保持浮点

@@ -50,3 +50,20 @@ Likelier label: 较可能的标签
 Text: 文本
 Lineage: 版本谱系
 Changed from its parent: 相比上一版的变更
+
+# The kinds of symptom
+below_target: 未达目标
+weak_class: 特定类别表现不佳
+run_variance: 多次训练的结果差异大
+inconsistent_predictions: 预测不一致
+format_errors: 格式错误
+loss_flat: 损失不下降
+loss_rebound: 损失回升
+overfitting: 过拟合
+underfitting: 欠拟合
+unstable_training: 训练不稳定
+class_imbalance: 类别不平衡
+too_little_data: 数据量不足
+noisy_labels: 标签噪声
+distribution_shift: 数据分布偏移
+leakage: 数据泄漏

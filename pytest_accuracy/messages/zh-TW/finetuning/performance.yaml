@@ -1,4 +1,4 @@
-below: "{metric} 為 {score:.4g}，與目標 {goal:.4g} 相差 {gap:.3g}。"
+below: "{metric} 為 {score:.4g}，與目標值 {goal:.4g} 相差 {gap:.3g}。"
 within_noise: 測試資料只有 {rows} 筆，分數的誤差約為 ±{error:.2g}。
 weak: 「{label}」的 F1 為 {f1:.3g}，其他類別的中位數為 {median:.3g}。
 also_weak: 其他表現不佳的類別：{labels}。

@@ -51,3 +51,10 @@ ignored: 已忽略
 boundary: 切分不同
 untrusted: 不可信
 unpaired: 未配對
+Quantised layers: 量化層
+The cost is the error at the model's output when only this layer is quantised. It is measured when the output is over its limit. The expected error is what the layer's step sizes predict.: 代價是隻量化該層時模型輸出的誤差，僅在輸出超過上限時量測。預期誤差是按該層的量化步長預計的誤差。
+Format: 格式
+Cost at the output: 對輸出的代價
+Expected error: 預期誤差
+Advice: 建議
+keep in float: 保持浮點

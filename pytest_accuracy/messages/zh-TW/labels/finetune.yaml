@@ -50,3 +50,20 @@ Likelier label: 較可能的標籤
 Text: 文字
 Lineage: 版本沿革
 Changed from its parent: 相較於上一版的變更
+
+# The kinds of symptom
+below_target: 未達目標
+weak_class: 特定類別表現不佳
+run_variance: 多次訓練的結果差異大
+inconsistent_predictions: 預測不一致
+format_errors: 格式錯誤
+loss_flat: 損失不下降
+loss_rebound: 損失回升
+overfitting: 過擬合
+underfitting: 欠擬合
+unstable_training: 訓練不穩定
+class_imbalance: 類別不平衡
+too_little_data: 資料量不足
+noisy_labels: 標籤雜訊
+distribution_shift: 資料分布偏移
+leakage: 資料洩漏
