@@ -177,7 +177,8 @@ def _hint(first: Hypothesis, weights: Mapping[Weight, str]) -> str:
         alike["" if conversion == first.hint else conversion].append(weight.path)
     same = name_modules(alike.pop("", []))
     others = (say("pages.for_weights", weights=name_modules(p), hint=h) for h, p in alike.items())
-    return sentences(first.hint, same and say("pages.same_for_weights", weights=same), *others)
+    same = same and say("pages.same_for_weights", weights=same)
+    return sentences(first.hint, same, *others, first.alternative)
 
 
 def _modules(finding: Finding) -> tuple[Sequence[str], Sequence[str]]:

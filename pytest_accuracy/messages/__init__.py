@@ -62,9 +62,14 @@ def speaking(lang: str) -> Iterator[None]:
 
 def in_language(value: Any, lang: str) -> Any:
     """Anything but a message, or an error that holds one, is left as it is."""
-    if lang != ENGLISH and isinstance(value, Exception) and len(value.args) == 1:
-        value = value.args[0] if isinstance(value.args[0], Message) else value
+    if lang != ENGLISH and isinstance(value, Exception):
+        value = message_in(value) or value
     return value.to(lang) if isinstance(value, Message) else value
+
+
+def message_in(error: BaseException) -> str | None:
+    """`str(error)` would give a plain copy of it."""
+    return error.args[0] if len(error.args) == 1 and isinstance(error.args[0], Message) else None
 
 
 def _filled(kind: str, fields: Mapping[str, Any], lang: str) -> str:

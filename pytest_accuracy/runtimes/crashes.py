@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any
 
 from pytest_accuracy.errors import CannotCheck, ModelCrashed, OurBug
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import message_in, say
 from pytest_accuracy.runtimes import registry
 from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.settings import Side
@@ -32,8 +32,8 @@ def crashes_reported(
                 runtime.synchronize()
         module = where() or None
         place = say("runtimes.in_module", module=module) if module else ""
-        first_line = str(error).strip().partition("\n")[0][:300]
-        reason = _explain(error, runtime) or f"{type(error).__name__}: {first_line}"
+        first_line = message_in(error) or str(error).strip().partition("\n")[0][:300]
+        reason = _explain(error, runtime) or f"{type(error).__name__}: " + first_line
         raise ModelCrashed(
             say("runtimes.crashed", side=side, place=place, doing=doing, reason=reason),
             side=side,

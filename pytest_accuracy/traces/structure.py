@@ -133,6 +133,12 @@ class Structure:
     def weights(self) -> list[Weight]:
         return [weight for module in self.modules for weight in module.weights]
 
+    @property
+    def takes_checkpoints(self) -> bool:
+        """An exported graph, a function and a quantised model have their weights built in."""
+        is_built_in = self.root.is_graph or self.root.is_function
+        return not (is_built_in or any(weight.grid for weight in self.weights))
+
     def main_dtype(self) -> str | None:
         """The type that most of the weights' elements have."""
         sizes: Counter[str] = Counter()

@@ -10,8 +10,8 @@ look_near_edit: That change hides the fault for one input only. Check the values
 
 # context.py
 cannot_import: "It cannot be imported here: {missing}."
-needs_live_baseline: This check needs a live baseline, since only compare, train and metric can be
-  recorded. Run it where the baseline can be built.
+needs_live_baseline: This check needs a live baseline, since only compare, convert, train, generate,
+  evaluate and metric can be recorded. Run it where the baseline can be built.
 no_model: There is no model. Give the marker baseline= and target=, or define the fixtures
   baseline_model and target_model.
 no_such_fixture: "{side}={given!r} names no fixture. Define it, or give a factory or

@@ -12,7 +12,7 @@ stored_values_compared: Only the stored values were compared. No model was run t
 shapes_differ_for: The shapes differ for {tensors}.
 use_one_configuration: Build both models with the same configuration
 target_lacks: The target lacks {tensors}.
-convert_them: Convert them too
+convert_them: Convert them too (accuracy.convert writes a whole checkpoint)
 only_target_has: Only the target has {tensors}.
 find_their_source: Find the code that creates them
 has_shape: The {side}'s {path} has the shape {shape}.

@@ -4,7 +4,7 @@ not_enough: 以下修改能消除此处的差距，但未被证实为修复：{c
 whole_run_not_made: 无法带着该修改重新运行整个检查。
 look_near_edit: 该修改只是对一组输入掩盖了问题。请检查传到这一行的值。
 cannot_import: 无法在此导入：{missing}。
-needs_live_baseline: 该检查需要可运行的标杆，因为只有 compare、train 和 metric 可以录制。请在能构建标杆的环境中运行。
+needs_live_baseline: 该检查需要可运行的标杆，因为只有 compare、convert、train、generate、evaluate 和 metric 可以录制。请在能构建标杆的环境中运行。
 no_model: 没有模型。请在 marker 中给出 baseline= 和 target=，或定义 fixture baseline_model 和 target_model。
 no_such_fixture: "{side}={given!r}不是任何 fixture 的名称。请定义它，或给出工厂函数或 'package.module:name'。"
 while_built: 在构建时

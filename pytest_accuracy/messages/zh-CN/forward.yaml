@@ -6,7 +6,7 @@ stored_values_compared: 只比对了保存的数值，没有运行模型来确�
 shapes_differ_for: "{tensors}的形状不同。"
 use_one_configuration: 请用相同的配置构建两个模型
 target_lacks: 目标缺少{tensors}。
-convert_them: 请一并转换它们
+convert_them: 请一并转换它们（accuracy.convert 可写出完整的检查点）
 only_target_has: 只有目标有{tensors}。
 find_their_source: 请找出创建它们的代码
 has_shape: "{side:label}的{path}形状为{shape}。"

@@ -130,7 +130,7 @@ predict_refuted: 两侧的 predict 函数不能解释该下降。
 setting_differs: "{name}为{target}，而不是{baseline}。"
 dataset: 数据集
 preprocessing: 预处理
-other_inputs: 目标的{stage}给出的输入不同。{settings}{difference}
+other_inputs: 目标的{stage}给出的输入不同。{difference}{settings}
 fix_inputs: 请让目标的{stage}给出与标杆相同的输入。
 baselines_inputs: 标杆的输入
 in_sample: 样本{sample}：{difference}

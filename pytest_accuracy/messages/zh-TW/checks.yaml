@@ -4,7 +4,7 @@ not_enough: 以下修改能消除此處的差距，但未被證實為修正：{c
 whole_run_not_made: 無法帶著該修改重新執行整個檢查。
 look_near_edit: 該修改只是對一組輸入掩蓋了問題。請檢查傳到這一行的值。
 cannot_import: 無法在此匯入：{missing}。
-needs_live_baseline: 該檢查需要可執行的基準，因為只有 compare、train 和 metric 可以錄製。請在能建構基準的環境中執行。
+needs_live_baseline: 該檢查需要可執行的基準，因為只有 compare、convert、train、generate、evaluate 和 metric 可以錄製。請在能建構基準的環境中執行。
 no_model: 沒有模型。請在 marker 中給出 baseline= 和 target=，或定義 fixture baseline_model 和 target_model。
 no_such_fixture: "{side}={given!r}不是任何 fixture 的名稱。請定義它，或給出工廠函式或 'package.module:name'。"
 while_built: 在建構時

@@ -6,7 +6,7 @@ stored_values_compared: 只比對了儲存的數值，沒有執行模型來確�
 shapes_differ_for: "{tensors}的形狀不同。"
 use_one_configuration: 請用相同的設定建構兩個模型
 target_lacks: 目標缺少{tensors}。
-convert_them: 請一併轉換它們
+convert_them: 請一併轉換它們（accuracy.convert 可寫出完整的檢查點）
 only_target_has: 只有目標有{tensors}。
 find_their_source: 請找出建立它們的程式碼
 has_shape: "{side:label}的{path}形狀為{shape}。"

@@ -130,7 +130,7 @@ predict_refuted: 兩端的 predict 函式不能解釋該下降。
 setting_differs: "{name}為{target}，而不是{baseline}。"
 dataset: 資料集
 preprocessing: 前處理
-other_inputs: 目標的{stage}給出的輸入不同。{settings}{difference}
+other_inputs: 目標的{stage}給出的輸入不同。{difference}{settings}
 fix_inputs: 請讓目標的{stage}給出與基準相同的輸入。
 baselines_inputs: 基準的輸入
 in_sample: 樣本{sample}：{difference}

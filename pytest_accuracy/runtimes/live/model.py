@@ -26,6 +26,7 @@ from pytest_accuracy.runtimes.base import Runtime
 from pytest_accuracy.runtimes.crashes import crashes_reported, our_own_code
 from pytest_accuracy.runtimes.live.describing import callee_of, describe
 from pytest_accuracy.runtimes.live.state import Snapshot, Writes, state_restored
+from pytest_accuracy.runtimes.packages import versions_of_files
 from pytest_accuracy.settings import Side
 from pytest_accuracy.source.files import Sources
 from pytest_accuracy.source.frames import is_users_class
@@ -47,6 +48,8 @@ class Model:
         self.side = side
         self.input_dtype: str | None = None
         """Where it is set, floating inputs are cast to it."""
+        self.earlier_dtypes: tuple[dict[str, str], ...] = ()
+        """For each cast that holds now, what each weight's dtype was before it."""
         self.changes: tuple[Change, ...] = ()
         """Those that are applied now."""
         self.ties: Sequence[Change] = ()
@@ -121,17 +124,18 @@ class Model:
                 self.describe()
             yield
 
-    def source_files(self) -> set[str]:
-        """Where its classes are defined, and where its layers were built."""
+    def source_files(self, callers: int | None = None) -> set[str]:
+        """Where its classes are defined, and its layers built, up to so many callers out."""
         modules = self.structure.modules
         homes = {base.__module__ for m in modules for base in type(self.natives[m]).__mro__}
         files = {getattr(sys.modules.get(home), "__file__", None) for home in homes}
-        built = {place.file for module in modules for place in module.built_at}
+        built = {place.file for module in modules for place in module.built_at[:callers]}
         return built | {os.path.abspath(file) for file in files if file}
 
     def environment(self, inputs: Iterable[Value] = ()) -> Environment:
         weights = self.structure.weights
         found = self.runtime.environment()
+        found.versions = versions_of_files(self.source_files(callers=1)) | found.versions
         found.model, found.seed = self.structure.root.type, SEED
         found.devices = sorted({weight.device for weight in weights}) or found.devices[:1]
         found.dtypes = sorted({w.value.dtype for w in weights if is_float(w.value.dtype)})
@@ -252,6 +256,7 @@ class Model:
             raise CannotChange(say("quantisation.cannot_cast", side=self.side, dtype=dtype))
         with ExitStack() as stack:
             stack.callback(vars(self).update, dict(vars(self)))
+            self.earlier_dtypes += ({w.path: w.value.dtype for w in self.structure.weights},)
             for weight in self.structure.weights:
                 value = weight.value
                 if is_float(value.dtype) and weight.kind != "constant" and not weight.tied_to:
