@@ -11,6 +11,7 @@ import torch
 import yaml
 
 from pytest_accuracy import Accuracy, AccuracyError
+from pytest_accuracy.catalogue import devices
 from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.messages.wording import FOLDER, LANGUAGES, labels, templates
 from pytest_accuracy.plugin import options
@@ -64,6 +65,7 @@ def test_no_template_is_unused():
     for data in (FOLDER.parent / "catalogue").glob("*.yaml"):
         named |= set(re.findall(r"catalogue\.\w+", data.read_text(encoding="utf-8")))
     named |= {f"counts.{re.sub('[ -]', '_', text)}" for text in named}
+    named |= {each.say for device in devices.entries().values() for each in device.kernels.values()}
     # The kinds in finetuning's own folder are put together from the names of its symptoms.
     kinds = [kind for kind in catalogue("en") if kind.count(".") == 1]
     assert [kind for kind in kinds if kind not in named] == []

@@ -48,13 +48,6 @@ class Sides:
         return self.target.can(Ability.ISOLATE) and self.baseline.can(Ability.TENSORS)
 
     @property
-    def share_kernels(self) -> bool:
-        """torch_npu and MindSpore call the same kernels on Ascend, so none can be to blame."""
-        weights = (*self.baseline.structure.weights, *self.target.structure.weights)
-        kinds = {each.device.partition(":")[0] for each in weights if each.kind == "parameter"}
-        return bool(kinds) and kinds <= {"npu", "Ascend"}
-
-    @property
     def has_function(self) -> bool:
         """Whether one side is a callable, whose weights and layers cannot be seen."""
         return self.baseline.structure.root.is_function or self.target.structure.root.is_function

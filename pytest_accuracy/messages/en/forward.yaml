@@ -81,8 +81,6 @@ weights_are_new: The weights {weights} are new.
 source_edited: The source in {files} was edited.
 
 # judging.py
-same_kernels: torch_npu and MindSpore call the same kernels on Ascend, so the tolerance is 'exact'.
-  For a port that orders its arithmetic differently, give tolerance=Tolerance(floors=30).
 other_ranks: The model uses collectives such as all_reduce, so an error after one of them may come
   from another rank.
 saturation: "The {side} ran in Ascend's saturation mode: an overflow gives the largest number

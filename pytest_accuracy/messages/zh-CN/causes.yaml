@@ -182,10 +182,8 @@ mint_will_do: 不需要，改用 `mint` 接口即可消除差距。
 no_argument_helps: 尝试过的参数值都不能消除差距。
 rerun_baseline_without: 关闭{switch}后重新运行标杆。
 nondeterministic: 目标在{device}上的算子实现是非确定性的，每次运行结果不同；开启确定性计算后与标杆一致。
-make_deterministic: 请在测试之前调用 torch.use_deterministic_algorithms(True)。
 deterministic_kernels: 确定性计算
 set_switch: 请在{side:label}运行之前设置{source}。
-accept_switch: '若要接受该误差，可添加 accept={{"{switch}": {allowed}}}。'
 switch_is_on: "{side:label}开启了{switch}（{name}为{value}），因此其 float32 {operation}会丢掉每个操作数约一半的有效数字。"
 switch_off: 关闭{side:label}的{switch}
 weights_are: "{module}：{names}{words}。"

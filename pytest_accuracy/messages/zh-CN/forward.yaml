@@ -52,7 +52,6 @@ weights_moved: 权重{weights}已改变，相对误差最大为{error}。
 weights_are_gone: 权重{weights}已不存在。
 weights_are_new: 权重{weights}是新增的。
 source_edited: "{files}中的源码已被修改。"
-same_kernels: torch_npu 和 MindSpore 在昇腾上调用相同的算子实现，因此容差为 'exact'。若迁移代码的运算顺序不同，请给出 tolerance=Tolerance(floors=30)。
 other_ranks: 模型使用了 all_reduce 等集合通信，因此其后的误差可能来自其他 rank。
 saturation: "{side:label}在昇腾的饱和模式下运行：溢出得到最大值而不是 Inf，NaN 则得到 0。"
 logic_is_right: 以 float32 重新运行时两侧一致：逻辑是正确的。

@@ -182,10 +182,8 @@ mint_will_do: 不需要，改用 `mint` 介面即可消除差距。
 no_argument_helps: 嘗試過的參數值都不能消除差距。
 rerun_baseline_without: 關閉{switch}後重新執行基準。
 nondeterministic: 目標在{device}上的運算核心是非確定性的，每次執行結果不同；開啟確定性計算後與基準一致。
-make_deterministic: 請在測試之前呼叫 torch.use_deterministic_algorithms(True)。
 deterministic_kernels: 確定性計算
 set_switch: 請在{side:label}執行之前設定{source}。
-accept_switch: '若要接受該誤差，可加入 accept={{"{switch}": {allowed}}}。'
 switch_is_on: "{side:label}開啟了{switch}（{name}為{value}），因此其 float32 {operation}會丟掉每個運算元約一半的有效數字。"
 switch_off: 關閉{side:label}的{switch}
 weights_are: "{module}：{names}{words}。"

@@ -52,7 +52,6 @@ weights_moved: 權重{weights}已改變，相對誤差最大為{error}。
 weights_are_gone: 權重{weights}已不存在。
 weights_are_new: 權重{weights}是新增的。
 source_edited: "{files}中的原始碼已被修改。"
-same_kernels: torch_npu 和 MindSpore 在昇騰上呼叫相同的運算核心，因此容差為 'exact'。若移植的程式碼的運算順序不同，請給出 tolerance=Tolerance(floors=30)。
 other_ranks: 模型使用了 all_reduce 等集合通訊，因此其後的誤差可能來自其他 rank。
 saturation: "{side:label}在昇騰的飽和模式下執行：溢位得到最大值而不是 Inf，NaN 則得到 0。"
 logic_is_right: 以 float32 重新執行時兩端一致：邏輯是正確的。
