@@ -6,5 +6,3 @@ strided: " (strided)"
 cannot_change: The {side} comes from a file, so it cannot be changed.
 cannot_rerun: The {side} comes from a file, so it cannot run again.
 cannot_cast: The {side} comes from a file, so it cannot run in {dtype}.
-
-# stored.py
