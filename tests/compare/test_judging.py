@@ -233,7 +233,7 @@ class Unsupported(mnn.Cell):
         (nn.Tanh, Unsupported, "has no CPU kernel"),
         (nn.Tanh, lambda: Function(lambda _, x: None), "No output was compared"),
         (nn.Tanh, lambda: None, "returned None"),
-        (nn.Tanh, lambda: "model", "is a str, not a model"),
+        (nn.Tanh, lambda: "model", "is a str, which cannot be run"),
         (nn.Tanh, "no_such_package.models:build", "Cannot import"),
         (nn.Tanh, None, "nothing to compare it with"),
         (None, None, "There is no model"),
