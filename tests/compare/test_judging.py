@@ -127,7 +127,7 @@ def test_the_first_new_nan_is_named_with_its_operand():
     result = compare(build(lambda _, x: x.abs().sqrt()), build(lambda _, x: x.sqrt()), X)
     assert "nan_inf" in [symptom.kind for symptom in result.symptoms]
     assert only_cause(result).modules == ["1"]
-    assert "sqrt makes the first NaN, from -0." in only_cause(result).summary
+    assert "sqrt produces the first NaN, from -0." in only_cause(result).summary
 
 
 def test_integers_are_compared_exactly():
@@ -233,7 +233,7 @@ class Unsupported(mnn.Cell):
         (nn.Tanh, Unsupported, "has no CPU kernel"),
         (nn.Tanh, lambda: Function(lambda _, x: None), "No output was compared"),
         (nn.Tanh, lambda: None, "returned None"),
-        (nn.Tanh, lambda: "model", "is a str, not a model"),
+        (nn.Tanh, lambda: "model", "is a str, which cannot be run"),
         (nn.Tanh, "no_such_package.models:build", "Cannot import"),
         (nn.Tanh, None, "nothing to compare it with"),
         (None, None, "There is no model"),

@@ -164,7 +164,7 @@ def test_a_term_that_is_not_added_before_an_activation_that_has_moved():
                 mindspore.nn.Dense(4, 4),
                 mindspore.nn.Dense(4, 4).to_float(mindspore.float16),
             ),
-            "Keep it in float32: take it out of `to_float` or `autocast`.",
+            "Keep this layer in float32: take it out of `to_float` or `autocast`.",
         ),
     ],
     ids=["recurrent", "with-layers-inside", "mixed-precision"],
@@ -182,7 +182,7 @@ def test_a_square_matrix_that_was_loaded_as_it_is_stored():
     target.head.weight.data = baseline.proj.data.clone()
     cause = only_cause(compare(baseline, target, normal(4, 8)))
     assert cause.domain == "checkpoint"
-    assert cause.fix.hint.startswith("When converting, transpose it. Or let `accuracy.convert(")
+    assert cause.fix.hint.startswith("Transpose this weight when converting the checkpoint. Or let")
 
 
 def test_no_experiment_indexes_out_of_range():

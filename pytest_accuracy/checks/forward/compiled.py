@@ -25,7 +25,7 @@ from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.pairing.slots import TensorMatch
 from pytest_accuracy.engine.prove import prove
 from pytest_accuracy.errors import ModelCrashed
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import edited, say
 from pytest_accuracy.numerics.difference import relative_error
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.causes import RootCause
@@ -126,7 +126,7 @@ class _Trial:
         return self.limit.is_trusted and self.distance.error > self.limit.value
 
     def describe_output(self) -> str:
-        return say("forward.output_named", output=self.output).rstrip()
+        return edited(say("forward.output_named", output=self.output), str.rstrip)
 
     def describe_distance(self) -> str:
         found = self.distance.difference

@@ -300,7 +300,7 @@ class TrainingFault(Fault):
 
 
 def name_weights(paths: Iterable[str]) -> str:
-    return name_modules(paths, 2).replace(" layers)", " tensors)")
+    return name_modules(paths, 2, "tensor")
 
 
 def as_written(value: Any) -> Any:

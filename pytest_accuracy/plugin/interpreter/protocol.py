@@ -47,6 +47,7 @@ class Answer(Struct):
     message: str = ""
     traceback: str = ""
     module: str | None = None
+    translations: dict[str, dict[str, dict[str, str]]] = {}
 
     @classmethod
     def of_import_error(cls, printed: str) -> Answer:

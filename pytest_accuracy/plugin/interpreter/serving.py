@@ -15,6 +15,7 @@ import pytest
 
 from pytest_accuracy.files.atomic import write_atomically
 from pytest_accuracy.messages import say
+from pytest_accuracy.messages.translations import split_translations
 from pytest_accuracy.plugin import repeating
 from pytest_accuracy.plugin.checking.transport import detach
 from pytest_accuracy.plugin.interpreter import protocol
@@ -130,7 +131,9 @@ class Server:
             if request.exists():
                 asked = msgspec.json.decode(request.read_bytes(), type=Request)
                 request.unlink()
-                answer = msgspec.json.encode(self._record(asked))
+                ended, translations = split_translations(self._record(asked))
+                ended.translations = translations
+                answer = msgspec.json.encode(ended)
                 write_atomically(self._folder / protocol.ANSWER, answer)
         shutil.rmtree(self._folder / protocol.RECORDINGS, ignore_errors=True)
         return True
