@@ -53,7 +53,7 @@ cuda:
 npu:
   variables:
     [HCCL_DETERMINISTIC, LCCL_DETERMINISTIC, CLOSE_MATMUL_K_SHIFT, INF_NAN_MODE_ENABLE,
-    TORCH_NPU_USE_COMPATIBLE_IMPL]
+    INF_NAN_MODE_FORCE_DISABLE, TORCH_NPU_USE_COMPATIBLE_IMPL]
   switches:
     - name: npu soc_version
       values: &before_910b ["<220"]
@@ -73,7 +73,8 @@ npu:
       unless: &overridden
         npu soc_version: *before_910b
         torch.npu.matmul.cube_math_type:
-          [KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, FORCE_GRP_ACC_FOR_FP32]
+          [KEEP_DTYPE, ALLOW_FP32_DOWN_PRECISION, USE_FP16, USE_HF32, FORCE_GRP_ACC_FOR_FP32,
+          USE_FP32_ADD]
       statement: torch.npu.matmul.allow_hf32 = False
     - name: torch.npu.matmul.cube_math_type
       values: [USE_HF32, ALLOW_FP32_DOWN_PRECISION]
@@ -118,13 +119,18 @@ Ascend:
       values: ["True"]
       word: hf32
       kernels: [convolution]
-      unless: {Ascend soc_version: *older}
+      # Once `precision_mode` is set to anything but force_fp32, it alone decides.
+      unless: &decided
+        Ascend soc_version: *older
+        mindspore.device_context.ascend.op_precision.precision_mode:
+          [must_keep_origin_dtype, force_fp16, allow_fp32_to_fp16, allow_fp32_to_bf16,
+          allow_mix_precision, allow_mix_precision_fp16, allow_mix_precision_bf16]
       statement: mindspore.device_context.ascend.op_precision.conv_allow_hf32(False)
     - name: mindspore.device_context.ascend.op_precision.matmul_allow_hf32
       values: ["True"]
       word: hf32
       kernels: [matmul]
-      unless: {Ascend soc_version: *older}
+      unless: *decided
       statement: mindspore.device_context.ascend.op_precision.matmul_allow_hf32(False)
     - name: mindspore.device_context.ascend.op_precision.precision_mode
       values: [force_fp16, allow_fp32_to_fp16, allow_mix_precision, allow_mix_precision_fp16]

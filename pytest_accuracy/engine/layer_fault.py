@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -98,14 +97,14 @@ class LayerFault(Fault):
 
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         expected: Array | None = self.expected
-        with ExitStack() as stack:
-            if on_baseline := [each for each in changes if each.side == "baseline"]:
-                stack.enter_context(self.baseline.changed(on_baseline))
-                match = self.boundary.match
+        if on_baseline := [each for each in changes if each.side == "baseline"]:
+            match = self.boundary.match
+            # Undone before the target runs, since both sides may follow one process-wide setting.
+            with self.baseline.changed(on_baseline):
                 expected = self.baseline.value_again(match.slots[0], self.measurement.fixed)
-                if match.layout and expected is not None:
-                    expected = match.layout.apply(expected)
-            stack.enter_context(self.target.changed([c for c in changes if c.side == "target"]))
+            if match.layout and expected is not None:
+                expected = match.layout.apply(expected)
+        with self.target.changed([each for each in changes if each.side == "target"]):
             actual = self.segment.rerun().result
         if expected is None or actual is None:
             return None

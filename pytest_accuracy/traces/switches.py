@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 
-MATMUL = r"mm$|matmul|^dense|^linear|attention"
+MATMUL = r"m[mv]$|matmul|^dense|^linear|attention"
 CONVOLUTION = r"^conv|lstm|rnn|gru"
 
 

@@ -1,5 +1,6 @@
 """What needs no accelerator, not even a stand-in."""
 
+import warnings
 from functools import partial
 
 import mindspore as ms
@@ -86,7 +87,8 @@ def test_an_operation_that_is_never_deterministic_does_not_end_that_experiment()
     ("soc", "mode", "words"),
     [
         ("ascend910b", "", ["hf32"]),
-        ("ascend910b", "force_fp16", ["hf32", "fp16", "fp16"]),
+        ("ascend910b", "force_fp16", ["fp16", "fp16"]),
+        ("ascend910b", "must_keep_origin_dtype", []),
         ("ascend910", "", ["fp16", "fp16"]),
     ],
 )
@@ -98,6 +100,20 @@ def test_the_settings_of_mindspore_on_ascend_are_recorded(monkeypatch, soc, mode
     assert (found.devices, found.switches["overflow"]) == (["Ascend:2"], "saturation")
     assert [each.word for each in runtime.shortcuts("Ascend:2")] == words
     assert not any(each.off for each in runtime.shortcuts("Ascend:2"))
+
+
+@pytest.mark.parametrize(("soc", "mode"), [("ascend910b", "inf_nan"), ("ascend310p", "saturation")])
+def test_some_cards_always_saturate(monkeypatch, soc, mode):
+    as_if_on_ascend(monkeypatch, soc)
+    assert registry.named("mindspore").switches()["overflow"] == mode
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_flag_that_torch_calls_deprecated_is_read_quietly(monkeypatch):
+    flag = property(lambda _: warnings.warn("deprecated", stacklevel=1) or True)
+    with monkeypatch.context() as patch:
+        patch.setattr(torch.backends, "cudnn", type("Cudnn", (), {"allow_tf32": flag})())
+        assert cuda(patch, (9, 0)).switches()["torch.backends.cudnn.allow_tf32"] == "True"
 
 
 def test_a_kernel_of_mindspore_on_ascend_is_proven_in_numpy(monkeypatch):

@@ -150,7 +150,11 @@ def with_operators_accepted(measurement: Measurement) -> Measurement:
 
 def _entry_for(settings: Settings, findings: list[Finding]) -> str | None:
     """If `accept` names each operator that these findings point to, its strictest such entry."""
-    operators = {each.hypothesis.operator for each in findings if each.status != "refuted"}
+    standing = [each.hypothesis for each in findings if each.status != "refuted"]
+    # A cause that can be tested must have closed the gap, or another fault could hide behind it.
+    if not is_proven(findings) and all(each.changes and not each.is_certain for each in standing):
+        return None
+    operators = {each.operator for each in standing}
     entries = [name and accepting(settings, operators=[name]) for name in operators]
     named = [each for each in entries if each]
     return min(named, key=settings.accept.__getitem__) if named and all(entries) else None

@@ -1,8 +1,9 @@
 # catalogue/devices.py
 lacks_dtype: The device {device} does not compute in {dtype}. Use another dtype there.
 gelu_is_tanh: torch_npu's gelu ignores its argument `approximate` and always computes the tanh form.
-  Its documentation gives two ways to the exact form, which were not tried here. Set
-  TORCH_NPU_USE_COMPATIBLE_IMPL=1 before torch is imported, or call torch_npu.npu_gelu.
+  Its documentation gives two ways to the exact form, which were not tried here. Call
+  torch_npu.npu_gelu or, from its release 26.0 on, set TORCH_NPU_USE_COMPATIBLE_IMPL=1 before torch
+  is imported.
 
 # causes/coarse_kernels.py
 on_the_host: "{operation} computed on the host"

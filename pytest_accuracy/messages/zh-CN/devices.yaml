@@ -1,5 +1,5 @@
 lacks_dtype: 设备{device}不支持{dtype}计算。请在该设备上改用其他数据类型。
-gelu_is_tanh: torch_npu 的 gelu 会忽略参数 `approximate`，总是按 tanh 近似计算。它的文档给出了两种得到精确形式的方法，但此处未尝试：在导入 torch 之前设置 TORCH_NPU_USE_COMPATIBLE_IMPL=1，或调用 torch_npu.npu_gelu。
+gelu_is_tanh: torch_npu 的 gelu 会忽略参数 `approximate`，总是按 tanh 近似计算。它的文档给出了两种得到精确形式的方法，但此处未尝试：调用 torch_npu.npu_gelu，或者（自其 26.0 版起）在导入 torch 之前设置 TORCH_NPU_USE_COMPATIBLE_IMPL=1。
 on_the_host: 在主机上计算{operation}
 host_error: 在相同输入下，{device}上的{name}与主机 float64 结果的相对误差为{error}。
 device_kernel: 在输入和参数相同的情况下，{framework}的{operation}在{device}上的结果与主机不同：与主机 float64 结果的误差达{error}。{side:label}的代码没有错。

@@ -1,5 +1,5 @@
 lacks_dtype: 裝置{device}不支援{dtype}計算。請在該裝置上改用其他資料型別。
-gelu_is_tanh: torch_npu 的 gelu 會忽略參數 `approximate`，總是按 tanh 近似計算。它的文件給出了兩種得到精確形式的方法，但此處未嘗試：在匯入 torch 之前設定 TORCH_NPU_USE_COMPATIBLE_IMPL=1，或呼叫 torch_npu.npu_gelu。
+gelu_is_tanh: torch_npu 的 gelu 會忽略參數 `approximate`，總是按 tanh 近似計算。它的文件給出了兩種得到精確形式的方法，但此處未嘗試：呼叫 torch_npu.npu_gelu，或者（自其 26.0 版起）在匯入 torch 之前設定 TORCH_NPU_USE_COMPATIBLE_IMPL=1。
 on_the_host: 在主機上計算{operation}
 host_error: 在相同輸入下，{device}上的{name}與主機 float64 結果的相對誤差為{error}。
 device_kernel: 在輸入和參數相同的情況下，{framework}的{operation}在{device}上的結果與主機不同：與主機 float64 結果的誤差達{error}。{side:label}的程式碼沒有錯。

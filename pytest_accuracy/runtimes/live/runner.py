@@ -232,7 +232,8 @@ class LiveRunner(Live, ForwardRunner):
         is_small = np.prod(slot.value.shape) < thresholds.FEW_ELEMENTS
         # Adding a mask of -1e9 erases a score in float32 but not in float64. That is not noise.
         plausible = thresholds.IMPLAUSIBLE_ROUNDINGS * rounding(slot.value.dtype)
-        is_suspect = in_float64 is not None and in_float64 > plausible
+        # Nor is it noise where a card's kernel computes something else than the host's.
+        is_suspect = in_float64 is not None and (in_float64 > plausible or self.platform().is_card)
         if in_float64 is not None and not is_small and not is_suspect:
             return in_float64
         seeds = range(thresholds.PERTURBED_RUNS if is_small else 1)

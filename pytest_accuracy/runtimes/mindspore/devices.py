@@ -12,6 +12,7 @@ from pytest_accuracy.messages import say
 from pytest_accuracy.runtimes.mindspore import private
 
 PRECISION = "mindspore.device_context.ascend.op_precision"
+WITHOUT_INF = ("ascend910", "ascend310p", "ascend310b")
 
 
 def current() -> str:
@@ -60,7 +61,7 @@ def switches() -> dict[str, str]:
     }
     if current().startswith("Ascend"):
         saturates = os.environ.get("MS_ASCEND_CHECK_OVERFLOW_MODE") == "SATURATION_MODE"
-        saturates |= "ascend910" in versions().values()  # The first generation always does.
+        saturates |= versions().get("Ascend soc_version") in WITHOUT_INF
         found["overflow"] = "saturation" if saturates else "inf_nan"
         found |= _precision() | variables(["Ascend"])
     return found

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+import warnings
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import partial, reduce
@@ -36,7 +37,8 @@ NEWER_SETTINGS = [
 
 def _read(name: str) -> Any:
     """None where this torch lacks the setting, or refuses a flag that a newer one contradicts."""
-    with suppress(AttributeError, RuntimeError):
+    with suppress(AttributeError, RuntimeError), warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # Some versions call the older flags deprecated.
         return reduce(getattr, name.split(".")[1:], torch)
     return None
 

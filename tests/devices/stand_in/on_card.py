@@ -165,6 +165,48 @@ def test_accepting_a_switch_lets_no_wrong_operator_through():
     assert operator(wrong, IMAGES, kernel, accept={"hf32": 5e-3}).verdict == "fail"
 
 
+def test_accepting_a_switch_needs_the_gap_to_close_without_it(monkeypatch):
+    def build(gain=1.0):
+        first, last = convolution(), nn.Conv2d(4, 4, 3)
+        last._conv_forward = lambda *args: nn.Conv2d._conv_forward(last, *args) * gain
+        return nn.Sequential(first, last).eval()
+
+    sides = {"baseline": build, "accept": {"hf32": 1e-3}}
+    assert compare(IMAGES, **sides).verdict == "pass"
+    monkeypatch.setattr(Settings, "experiments", 1)  # The first layer uses them up.
+    assert compare(IMAGES, target=partial(build, 1.0005), experiments=1, **sides).verdict == "fail"
+
+
+def test_a_kernel_of_the_baselines_card_does_not_count_as_rounding():
+    def activation(x, gain=1.0):
+        return functional.gelu(0.3 * x) * gain
+
+    sides = {"baseline": partial(Mlp, activation), "baseline_runtime": "torch_npu"}
+    target = partial(Mlp, partial(activation, gain=1.0001))
+    assert compare(0.3 * X, target=target, **sides).verdict == "fail"
+
+
+def test_one_setting_for_the_host_and_the_card_is_blamed_on_the_card(monkeypatch):
+    """As with CUDA, whose TF32 follows the call that also gives some processors bfloat16."""
+
+    class Matmul:
+        cube_math_type = None
+        allow_hf32 = property(
+            lambda _: torch.get_float32_matmul_precision() != "highest",
+            lambda _, on: torch.set_float32_matmul_precision("medium" if on else "highest"),
+        )
+
+    monkeypatch.setattr(torch.npu, "matmul", Matmul())
+    monkeypatch.setattr(torch.npu.matmul, "allow_hf32", True)
+    causes = compare(X, baseline=partial(Mlp, torch.relu)).root_causes
+    assert "hf32" in [each.operator for each in causes if each.status == "validated"]
+
+
+def test_a_product_with_a_vector_follows_the_matmul_switch(monkeypatch):
+    monkeypatch.setattr(torch.npu.matmul, "allow_hf32", True)
+    assert operator(torch.mv, X, X[0], accept={"hf32": 5e-3}).accepted
+
+
 def test_operator_knows_gelu_and_leaves_float64_out():
     assert "tanh form" in only_cause(operator(functional.gelu, X)).fix.hint
     cells = {each.dtype: each for each in operator(torch.neg, Spec()).cells}

@@ -22,7 +22,7 @@ aten = torch.ops.aten
 ASCEND_910A, ASCEND_910B = 102, 223
 card = SimpleNamespace(soc_version=ASCEND_910B, options={})
 COPIES = (aten._to_copy.default, aten.copy_.default)
-MATMULS = (aten.mm.default, aten.addmm.default, aten.bmm.default, aten.matmul.default)
+MATMULS = tuple(each.default for each in (aten.mm, aten.addmm, aten.bmm, aten.matmul, aten.mv))
 CONVOLUTIONS = (aten.convolution.default, aten.convolution_overrideable.default)
 WHOLE = (
     aten.to.dtype,
