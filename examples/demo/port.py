@@ -1,4 +1,4 @@
-"""The same model in MindSpore, with other names, a fused qkv, and two slips."""
+"""The same model in MindSpore, with other names, a fused qkv, and two mistakes."""
 
 import mindspore as ms
 from mindspore import nn, ops

@@ -2,6 +2,7 @@
 
 import json
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -39,3 +40,16 @@ def test_every_page_is_listed_and_every_link_leads_somewhere():
     for page in [ROOT / "README.md", *pages]:
         links = re.findall(r"\]\((?!https?:|#)([\w./-]+)", page.read_text("utf-8"))
         assert [link for link in links if not (page.parent / link).exists()] == [], page.name
+
+
+def test_the_walkthrough_ends_green(pytester):
+    page, demo = (ROOT / "docs/walkthrough.md").read_text("utf-8"), pytester.path / "demo"
+    shutil.copytree(ROOT / "examples/demo", demo)
+    printed = pytester.runpytest_inprocess("demo", "--accuracy-baseline=torch").stdout.str()
+    for line in re.search(r"```text\n(.*?)```", page, re.DOTALL)[1].splitlines():
+        assert line.strip().partition(" goes from")[0] in printed
+    port, test = demo / "port.py", demo / "test_vit.py"
+    fixed = port.read_text().replace("axis=2", "axis=-1")
+    port.write_text(fixed.replace("GELU()", "GELU(approximate=False)"))
+    test.write_text(test.read_text().replace("compare", "explore"))
+    assert pytester.runpytest_inprocess("demo", "-o", "accuracy_cases=4").ret == 0
