@@ -25,6 +25,8 @@ class Message(str):
 
     _word: Callable[[str], str]
     _texts: dict[str, str]
+    kind: str
+    """Its name in the catalogue. One that is put together from others has none."""
 
     def __new__(cls, word: Callable[[str], str]) -> Message:
         lang = _language.get()
@@ -77,7 +79,9 @@ def _filled(kind: str, fields: Mapping[str, Any], lang: str) -> str:
 
 
 def say(kind: str, /, **fields: Any) -> str:
-    return Message(partial(_filled, kind, fields))
+    message = Message(partial(_filled, kind, fields))
+    message.kind = kind
+    return message
 
 
 def joined(kind: str, parts: Iterable[str | None]) -> str:
