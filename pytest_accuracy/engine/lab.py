@@ -14,7 +14,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from pytest_accuracy.deadlines import Deadline, Expired, enforced
-from pytest_accuracy.errors import CannotCheck, OurBug
+from pytest_accuracy.errors import CannotCheck, Explained, OurBug
 from pytest_accuracy.messages import say
 from pytest_accuracy.results.check import Check
 from pytest_accuracy.results.text import count
@@ -33,7 +33,7 @@ RAISE_BUGS = "PYTEST_ACCURACY_RAISE_BUGS"
 T = TypeVar("T")
 
 
-class BudgetSpent(Exception):
+class BudgetSpent(Explained):
     """The message says which budget, and how to raise it."""
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -14,7 +13,7 @@ from pytest_accuracy.engine.judging.isolation import Boundary
 from pytest_accuracy.engine.judging.limits import Limit
 from pytest_accuracy.engine.lab import Lab
 from pytest_accuracy.engine.segment import Rerun, Segment
-from pytest_accuracy.messages import say
+from pytest_accuracy.messages import edited, say
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.results.text import figure
 from pytest_accuracy.traces.calls import INDEXES, Operation
@@ -98,14 +97,14 @@ class LayerFault(Fault):
 
     def measure(self, changes: Sequence[Change]) -> Gap | None:
         expected: Array | None = self.expected
-        with ExitStack() as stack:
-            if on_baseline := [each for each in changes if each.side == "baseline"]:
-                stack.enter_context(self.baseline.changed(on_baseline))
-                match = self.boundary.match
+        if on_baseline := [each for each in changes if each.side == "baseline"]:
+            match = self.boundary.match
+            # Undone before the target runs, since both sides may follow one process-wide setting.
+            with self.baseline.changed(on_baseline):
                 expected = self.baseline.value_again(match.slots[0], self.measurement.fixed)
-                if match.layout and expected is not None:
-                    expected = match.layout.apply(expected)
-            stack.enter_context(self.target.changed([c for c in changes if c.side == "target"]))
+            if match.layout and expected is not None:
+                expected = match.layout.apply(expected)
+        with self.target.changed([each for each in changes if each.side == "target"]):
             actual = self.segment.rerun().result
         if expected is None or actual is None:
             return None
@@ -222,7 +221,8 @@ class LayerFault(Fault):
     def _describe_tensor(self) -> str:
         slot, match = self.boundary.slot, self.boundary.match
         module = match.slots[0].call.module.path or say("common.the_model_first")
-        name = say("engine.tensor_of", module=module, end=slot.end, name=slot.name).rstrip()
+        name = say("engine.tensor_of", module=module, end=slot.end, name=slot.name)
+        name = edited(name, str.rstrip)
         found = self.boundary.distance.difference
         if found.problem == "shape":
             shape = (self.boundary.actual or slot.value).shape

@@ -96,9 +96,7 @@ def test_a_line_that_also_builds_a_right_layer(port):
 def test_wrong_weights_in_a_model_that_the_check_rounds_get_steps(port):
     mistake = "model.mix.weight.data = model.mix.weight.data.T.clone()\n    return model.eval()"
     port.of_torch({"more": "self.mix = nn.Linear(8, 8)", "forward": "self.mix(x)"}, last=mistake)
-    steps = left_alone(
-        port, "by_hand", "a checkpoint is never overwritten", "-oaccuracy_dtype=float16"
-    )
+    steps = left_alone(port, "by_hand", "never overwrites a checkpoint", "-oaccuracy_dtype=float16")
     assert all(words in steps for words in ("transpose", "accuracy.convert", "mix.weight["))
 
 

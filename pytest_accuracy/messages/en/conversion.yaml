@@ -44,8 +44,8 @@ converted: "converted: {path}. Load it with `{loading}`."
 use_copy: Load the corrected checkpoint {path} in the target.
 fix_written: corrected checkpoint written
 verifying: verifying {path} on {tests}
-copy_mends: "The copy has the target's weights with these corrected: {weights}."
+copy_corrects: "The copy has the target's weights with these corrected: {weights}."
 load_copy: Move it to where you keep checkpoints, and load it last in the target's factory, as in
   `{loading}`.
-mend_converter: "Whatever made the old weights still has the fault. {hint}"
+fix_converter: "Whatever made the old weights still has the fault. {hint}"
 copy_deleted: The corrected copy did not pass its verification, so it was deleted.

@@ -85,9 +85,9 @@ def _try_copy(
     attempt.status, attempt.files = "written", [checkpoint.path]
     attempt.summary, attempt.expected_effect = say("conversion.use_copy", path=checkpoint.path), ""
     attempt.next_steps = [
-        say("conversion.copy_mends", weights=name_modules(checkpoint.weights)),
+        say("conversion.copy_corrects", weights=name_modules(checkpoint.weights)),
         say("conversion.load_copy", loading=checkpoint.loading),
-        say("conversion.mend_converter", hint=hint),
+        say("conversion.fix_converter", hint=hint),
     ]
 
 

@@ -15,6 +15,7 @@ import pytest
 from pytest_accuracy.errors import CannotCheck, ModelCrashed
 from pytest_accuracy.files.atomic import write_atomically
 from pytest_accuracy.messages import say
+from pytest_accuracy.messages.translations import with_translations
 from pytest_accuracy.plugin import repeating
 from pytest_accuracy.plugin.interpreter import protocol
 from pytest_accuracy.plugin.interpreter.protocol import Answer, Request
@@ -95,7 +96,8 @@ class BaselineProcess:
             self._end(seconds=0)
             raise
         if answer.exists():
-            return self._error(msgspec.json.decode(answer.read_bytes(), type=Answer))
+            ended = msgspec.json.decode(answer.read_bytes(), type=Answer)
+            return self._error(with_translations(ended, ended.translations))
         log = (self.folder / LOG).read_text("utf-8", "replace").strip()[-LONGEST_LOG:]
         if "while loading conftest" in log:  # That is before any plugin can answer.
             return self._error(Answer.of_import_error(log))
