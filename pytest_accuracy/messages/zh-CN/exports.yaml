@@ -33,3 +33,6 @@ no_edit_helps: 修改单个节点的属性、常量或算子，都没有消除�
 side_runs: "{side:label}在此执行：{names}。"
 export_again: 请在推理模式下重新导出标杆。若差距仍在，请在该模块中查找依赖于张量数值或大小的 Python 代码，因为导出只保留当时执行到的路径。
 factory_takes_arguments: "调用{side:label}的工厂函数时不传参数，但出现了错误：{error}。请为该参数设置默认值。若该函数本身就是模型，请写成 `{side}=lambda: {name}`。"
+weights_have_no_match: 标杆的权重{weights}在图中没有对应项，因此错误可能就在其中。
+baseline_is_folded: 标杆的图已把批归一化折叠进其他层，因此只比对了输出。若要逐层比对，请把该图作为目标。
+values_are_misplaced: 这里每个节点的值{baseline}也都有，因此是少了一个步骤，或某个值送错了位置。相对误差为{error}。

@@ -4,7 +4,7 @@ only_outputs_judged: 在 Tolerance(output={budget}) 下，只判定模型返回�
 all_in_float: 所有量化层保持浮点
 then_set_budget: 目标还经过了量化，因此修复之后输出仍会不同。请用 `tolerance=Tolerance(output=...)` 给出误差预算；下一次运行会给出建议值。
 static_is_not_compared: 目标对各层之间的张量做了量化。它的权重和输出已判定，各层的其他步骤则未判定。
-rest_is_not_compared: "{modules}无法以浮点运行，因此未量化的层没有判定。量化层和输出已判定。"
+rest_is_not_compared: "{modules}无法以浮点运行，因此未量化的层没有判定。输出和可比对的权重已判定。"
 needs_live_baseline: 若有可运行的标杆，还能判定该量化目标的浮点层，并为各量化层的影响排序。
 fails_in_float: 即使让量化层保持浮点，目标仍然有误，因此这不是量化噪声。若只判定输出，请传入 layers=False。
 weight_is_off: 量化权重{path}不是标杆权重舍入后的结果：{words}。
@@ -33,3 +33,11 @@ over_budget: 量化使输出的相对误差达到{error}，超过预算{budget}�
 keep_in_float: 请不要量化这些层：{names}。
 exclude_nodes: 请以 nodes_to_exclude={names}重新量化浮点图。
 or_raise_budget: 也可以用 `tolerance=Tolerance(output={budget})` 接受该误差。
+scale_is_zero: 其 scale 为 0
+float_weight_is_off: 权重{path}并未量化，却与标杆相差{error}。
+quantise_the_baseline: 请量化加载了标杆权重的模型。若权重是有意改变的（例如量化感知训练），请传入 layers=False。
+weights_differ: 权重{weights}与标杆不同。
+weights_unjudged: 量化权重{weights}没有比对，因为它们经过打包、没有对应项，或录制数据是精简格式。其中的错误只会体现在输出上。
+unread: 目标运行了{operator}，可见已经量化，但这种形式的权重无法读取。这里的误差为{error}。
+budget_for_unread: 请用 `tolerance=Tolerance(output=...)` 给出误差预算，这样只判定输出。若要逐层判定，请用 torch.ao、torchao 的 quantize_ 或 ONNX Runtime 量化，且不要把模型转为 TorchScript。
+cannot_train: "{side:label}含有量化权重，而量化权重没有梯度。请检查浮点模型的训练，对这个模型则使用 `compare` 或 `evaluate`。"

@@ -33,3 +33,6 @@ no_edit_helps: 修改單一節點的屬性、常數或運算子，都沒有消�
 side_runs: "{side:label}在此執行：{names}。"
 export_again: 請在推論模式下重新匯出基準。若差距仍在，請在該模組中尋找依賴於張量數值或大小的 Python 程式碼，因為匯出只保留當時執行到的路徑。
 factory_takes_arguments: "呼叫{side:label}的工廠函式時不傳參數，但出現了錯誤：{error}。請為該參數設定預設值。若該函式本身就是模型，請寫成 `{side}=lambda: {name}`。"
+weights_have_no_match: 基準的權重{weights}在圖中沒有對應項，因此錯誤可能就在其中。
+baseline_is_folded: 基準的圖已把批次正規化摺疊進其他層，因此只比對了輸出。若要逐層比對，請把該圖作為目標。
+values_are_misplaced: 這裡每個節點的值{baseline}也都有，因此是少了一個步驟，或某個值送錯了位置。相對誤差為{error}。

@@ -4,7 +4,7 @@ only_outputs_judged: 在 Tolerance(output={budget}) 下，只判定模型回傳�
 all_in_float: 所有量化層保持浮點
 then_set_budget: 目標還經過了量化，因此修正之後輸出仍會不同。請用 `tolerance=Tolerance(output=...)` 給出誤差預算；下一次執行會給出建議值。
 static_is_not_compared: 目標對各層之間的張量做了量化。它的權重和輸出已判定，各層的其他步驟則未判定。
-rest_is_not_compared: "{modules}無法以浮點執行，因此未量化的層沒有判定。量化層和輸出已判定。"
+rest_is_not_compared: "{modules}無法以浮點執行，因此未量化的層沒有判定。輸出和可比對的權重已判定。"
 needs_live_baseline: 若有可執行的基準，還能判定該量化目標的浮點層，併為各量化層的影響排序。
 fails_in_float: 即使讓量化層保持浮點，目標仍然有誤，因此這不是量化雜訊。若只判定輸出，請傳入 layers=False。
 weight_is_off: 量化權重{path}不是基準權重捨入後的結果：{words}。
@@ -33,3 +33,11 @@ over_budget: 量化使輸出的相對誤差達到{error}，超過預算{budget}�
 keep_in_float: 請不要量化這些層：{names}。
 exclude_nodes: 請以 nodes_to_exclude={names}重新量化浮點圖。
 or_raise_budget: 也可以用 `tolerance=Tolerance(output={budget})` 接受該誤差。
+scale_is_zero: 其 scale 為 0
+float_weight_is_off: 權重{path}並未量化，卻與基準相差{error}。
+quantise_the_baseline: 請量化載入了基準權重的模型。若權重是有意改變的（例如量化感知訓練），請傳入 layers=False。
+weights_differ: 權重{weights}與基準不同。
+weights_unjudged: 量化權重{weights}沒有比對，因為它們經過打包、沒有對應項，或錄製檔是精簡格式。其中的錯誤只會顯現在輸出上。
+unread: 目標執行了{operator}，可見已經量化，但這種形式的權重無法讀取。這裡的誤差為{error}。
+budget_for_unread: 請用 `tolerance=Tolerance(output=...)` 給出誤差預算，這樣只判定輸出。若要逐層判定，請用 torch.ao、torchao 的 quantize_ 或 ONNX Runtime 量化，且不要把模型轉為 TorchScript。
+cannot_train: "{side:label}含有量化權重，而量化權重沒有梯度。請檢查浮點模型的訓練，對這個模型則使用 `compare` 或 `evaluate`。"

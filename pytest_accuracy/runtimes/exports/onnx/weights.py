@@ -42,7 +42,7 @@ ROLES = {
     "Mul": {0: "weight", 1: "weight"},
 }
 """By the operator and the operand's position."""
-MADE_UP = re.compile(r"onnx::|/|val_\d|_|\d")
+MADE_UP = re.compile(r"onnx::|/|val_\d|_|[\d.]+$")
 
 
 @dataclass(frozen=True)
