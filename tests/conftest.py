@@ -4,6 +4,7 @@ import os
 import sys
 from collections import defaultdict
 from contextlib import suppress
+from functools import cache
 from itertools import count
 from types import ModuleType
 
@@ -26,14 +27,17 @@ LARGE_LIBRARIES = [
 
 
 def pytest_collectstart(collector):
+    freeze_libraries(is_worker=hasattr(collector.config, "workerinput"))
+
+
+@cache
+def freeze_libraries(is_worker):
     """The plugin collects garbage and scans for functions, which would walk all of these."""
-    if not gc.get_freeze_count():
-        is_worker = hasattr(collector.config, "workerinput")
-        gc.set_threshold(20_000)
-        for name in FRAMEWORKS + LARGE_LIBRARIES * is_worker:
-            with suppress(ImportError):  # One test runs the ports without torch.
-                importlib.import_module(name)
-        gc.freeze()
+    gc.set_threshold(20_000)
+    for name in FRAMEWORKS + LARGE_LIBRARIES * is_worker:
+        with suppress(ImportError):  # One test runs the ports without torch.
+            importlib.import_module(name)
+    gc.freeze()
 
 
 def pytest_collection_modifyitems(config, items):

@@ -16,8 +16,17 @@ from pytest_accuracy.messages import say, sentences
 from pytest_accuracy.messages.wording import FOLDER, LANGUAGES, labels, templates
 from pytest_accuracy.plugin import options
 
-SOURCES = {path: ast.parse(path.read_bytes()) for path in FOLDER.parent.rglob("*.py")}
-NODES = [node for tree in SOURCES.values() for node in ast.walk(tree)]
+
+@pytest.fixture(scope="module")
+def sources():
+    """Not a constant: a million live objects would slow each scan of the heap in other tests."""
+    trees = [ast.parse(path.read_bytes()) for path in FOLDER.parent.rglob("*.py")]
+    yield trees
+    trees.clear()
+
+
+def calls_in(trees):
+    return (node for tree in trees for node in ast.walk(tree) if isinstance(node, ast.Call))
 
 
 def catalogue(lang):
@@ -39,10 +48,10 @@ def texts_in(node):
     return [each for each in found if isinstance(each, str)]
 
 
-def test_each_message_is_given_the_fields_of_its_template():
+def test_each_message_is_given_the_fields_of_its_template(sources):
     english, checked = catalogue("en"), 0
-    for call in NODES:
-        if isinstance(call, ast.Call) and getattr(call.func, "id", "") == "say":
+    for call in calls_in(sources):
+        if getattr(call.func, "id", "") == "say":
             if any(each.arg is None for each in call.keywords):
                 continue  # With `**fields`, the names are known only when it runs.
             first = call.args[0]
@@ -53,15 +62,15 @@ def test_each_message_is_given_the_fields_of_its_template():
     assert checked > 1000
 
 
-def test_each_noun_that_is_counted_has_its_templates():
-    calls = (n for n in NODES if isinstance(n, ast.Call) and getattr(n.func, "id", "") == "count")
+def test_each_noun_that_is_counted_has_its_templates(sources):
+    calls = (n for n in calls_in(sources) if getattr(n.func, "id", "") == "count")
     given = (noun for call in calls for noun in call.args[1:] if isinstance(noun, ast.Constant))
     nouns = {re.sub("[ -]", "_", noun.value) for noun in given}
     assert nouns == templates("en", "counts").keys()
 
 
-def test_no_template_is_unused():
-    named = {text for tree in SOURCES.values() for text in texts_in(tree)}
+def test_no_template_is_unused(sources):
+    named = {text for tree in sources for text in texts_in(tree)}
     for data in (FOLDER.parent / "catalogue").glob("*.yaml"):
         named |= set(re.findall(r"catalogue\.\w+", data.read_text(encoding="utf-8")))
     named |= {f"counts.{re.sub('[ -]', '_', text)}" for text in named}

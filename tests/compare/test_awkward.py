@@ -24,7 +24,7 @@ def test_a_large_column_hides_no_small_one(large):
     baseline = beside(large, lambda x: 0.02 * x.sigmoid())
     assert compare(baseline, beside(large, lambda x: 0.02 / (1 + (-x).exp())), X).verdict == "pass"
     result = compare(baseline, beside(large, lambda x: 0.0204 * x.sigmoid()), X)
-    assert any("at [:, 8]" in line for line in only_cause(result).evidence)
+    assert any("slice [:, 8]" in line for line in only_cause(result).evidence)
     assert not result.outputs[0].within_limit
 
 

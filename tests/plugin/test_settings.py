@@ -63,7 +63,7 @@ def test_native_toml_takes_numbers_and_lists(project):
     [
         ("-oaccuracy_weights=cpoy", "*accuracy_weights*'check', 'copy', 'random'*"),
         ("-oaccuracy_tolerance=rtol=1e-3", "*both rtol and atol*"),
-        ("-oaccuracy_tolerance=tol=1", "*'tol' is not rtol, atol or floors*"),
+        ("-oaccuracy_tolerance=tol=1", "*'tol' is not rtol, atol, floors or output*"),
         ("-oaccuracy_tolerance=1e-3", "*is not 'auto', 'exact'*"),
         ("-oaccuracy_accept=tanh", "*'tanh' has no =*"),
         ("-oaccuracy_accept=tanh = nan", "*largest error allowed*"),

@@ -125,7 +125,7 @@ def test_a_call_comes_back_with_all_that_does_not_need_the_live_model(tmp_path):
         Settings(target=torch_classifier), recordings=RecordingFolder(tmp_path, "a.py::a")
     )
     model, args = context.model("baseline"), (np.ones((1, 3, 4, 4), np.float32),)
-    recording, _ = forward(context, context.recordings.take("compare"), model, args, {})
+    recording, _ = forward(context, context.recordings.take("compare"), model, args, {}, "full")
     live, stored = LiveRunner(model, args, {}, Store(9)).trace, restore_trace(recording, Path.cwd())
     only_live = {"arguments", "result", "passed", "sets_attributes", "built_at"}
 

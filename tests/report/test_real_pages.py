@@ -252,7 +252,7 @@ def test_the_pages_of_an_interrupted_and_of_a_killed_run(visit, project):
     stop = "    def test_stop(accuracy): {}\n    def test_later(accuracy): pass"
     project.write(MIXED + stop.format("raise KeyboardInterrupt")).run(no_reraise_ctrlc=True)
     page = visit(project.out / "report.html")
-    expect(page.get_by_role("alert")).to_contain_text("2 tests to go")
+    expect(page.get_by_role("alert")).to_contain_text("2 tests still to run")
     expect(page.locator(".group .reach b")).to_have_text(["2"])
 
     project.write(MIXED + stop.format("os._exit(1)")).run_apart()
