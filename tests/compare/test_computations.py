@@ -456,3 +456,11 @@ def test_one_mistake_on_two_lines_names_both(sides):
     assert cause.fix.hint.startswith(
         "Write `x + 0.22 * h` in place of `x + h`. Make the same change at "
     )
+
+
+def test_an_edit_does_not_just_make_a_comparison_false(sides):
+    cause = sides.cause(
+        "return self.b(self.a(x).tanh())",
+        "return self.b(self.a(x).tanh() * torch.where(x.abs() > 1.1, 0.5, 1.0))",
+    )
+    assert not any(edit.new == "x.tanh" for edit in cause.fix.edits), describe(sides.result)

@@ -31,6 +31,7 @@ class Soundness:
             self._reads_unbound,
             self._alters_shared_number,
             self._freezes_state,
+            self._disables_a_test,
         )
         return not any(has_flaw(*edit) for edit in edits for has_flaw in flaws)
 
@@ -64,6 +65,17 @@ class Soundness:
         own, theirs = self._arithmetic
         edited = (key for key, nodes in own.items() for n in nodes if old in (n, n.left, n.right))
         return any(len(own[key]) <= len(theirs.get(key, ())) for key in edited)
+
+    def _disables_a_test(self, step: Step, mutation: Mutation) -> bool:
+        """Where the baseline compares nothing, another function in a comparison can help only by
+        making it always false, as `x.tanh() > 20` is.
+        """
+        assert step.site is not None
+        tests = (each for each in ast.walk(step.site.statement) if isinstance(each, ast.Compare))
+        if mutation.kind != "function" or not any(mutation.old in ast.walk(t) for t in tests):
+            return False
+        steps = self._difference.baseline_steps
+        return not any(each.value and each.value.dtype == "bool" for each in steps)
 
     def _freezes_state(self, _step: Step, mutation: Mutation) -> bool:
         """A number that the baseline keeps as state may be another one in the next call."""

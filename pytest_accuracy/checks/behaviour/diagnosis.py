@@ -166,7 +166,7 @@ def explain(
         )
         # If resampling used up the time, what was observed until then still stands.
         findings += prove(fault, [hypothesis]) or [Finding(hypothesis, fault)]
-    return conclude(findings)
+    return conclude(sorted(findings, key=lambda each: each.status != "validated"))
 
 
 def _observed(kind: FailureKind, members: list[Failure]) -> tuple[str, list[str]]:

@@ -160,7 +160,7 @@ values_moved: The values first differ at the {end} of {path} (relative error {er
 call_count_changed: The model made {old} calls and now makes {new}.
 
 # result.py
-output_off: The {name} has a relative error of {error} (limit {limit}).
+output_off: The relative error of {name} is {error} (limit {limit}).
 slice_off: The {name} has a relative error of {error} in the slice {index} (limit {limit}).
 over_limit: The error is over the limit in {modules}.
 slot: "{end} {name}"
