@@ -2,12 +2,16 @@
 
 import copy
 import inspect
+import sys
 from collections.abc import Callable
 from importlib import import_module
 from typing import NamedTuple
 
 import numpy as np
 import torch
+
+# diffusers 0.35 fails to import beside torchao 0.18, which the project's own tests install.
+sys.modules.setdefault("torchao", None)
 
 try:
     import torchvision  # noqa: F401

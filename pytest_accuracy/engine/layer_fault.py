@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -214,6 +215,18 @@ class LayerFault(Fault):
         if problem := self.boundary.distance.problem:
             return say("engine.another_shape" if problem == "shape" else "engine.nan_or_inf")
         return super().error_in_words()
+
+    def tested(self, change: str, after: Gap) -> str:
+        if not self.boundary.distance.problem or not math.isfinite(after.error):
+            return super().tested(change, after)
+        return say(
+            "engine.problem_ends",
+            subject=self.subject,
+            problem=self.error_in_words(),
+            change=change,
+            now=figure(after.error),
+            limit=figure(after.limit),
+        )
 
     def measured(self) -> list[str]:
         return [self._describe_tensor()]

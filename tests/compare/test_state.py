@@ -286,3 +286,22 @@ def test_state_lasts_while_the_weights_are_put_back(keywords):
     assert target[1].num_batches_tracked == 3
     torch.testing.assert_close(means[2] - means[1], 0.9 * (means[1] - means[0]))
     assert torch.equal(target[0].weight, weight)
+
+
+def test_a_cache_that_a_wrong_layer_has_written_comes_after_that_layer():
+    def build(function):
+        def mix(_, x, cache):
+            keys = function(x)
+            cache.keys.numpy()[0] = keys.numpy()  # No trace of the code sees this write.
+            return keys + 10 * x
+
+        def forward(self, x):
+            cache = SimpleNamespace(keys=torch.zeros(1, *x.shape))
+            return {"hidden": self.mixer(x, cache), "cache": cache}
+
+        return Function(forward, mixer=Function(mix))
+
+    result = compare(build(lambda x: torch.tensor(np.sinc(x.numpy()))), build(torch.erfc), X)
+    layer, cache = result.root_causes
+    assert (layer.modules, cache.standing) == (["mixer"], "suspected")
+    assert "Fix those first" in cache.fix.hint

@@ -172,7 +172,9 @@ def _explain(
     findings += _weights_further_on(lab, measurement)
     for group in grouped(each for each in findings if each.status != "refuted"):
         _name_inner_module(group)
-    causes = ranked_by_effect(lab, measurement, findings)
+    inherited = _caches_left_unexplained(findings)
+    others = [each for each in findings if each not in inherited]
+    causes = ranked_by_effect(lab, measurement, others) + conclude(inherited.values())
     mismatches = mismatches_left(lab, measurement, findings)
     add_causes(result, [*causes, *causes_of_mismatches(lab, measurement, mismatches)])
     save_corrected(lab, measurement.sides, findings, result.root_causes)
@@ -180,6 +182,25 @@ def _explain(
     if proven := [group for group in standing if group[0].status == "validated"]:
         left = [each for group in standing if group not in proven for each in group]
         result.remaining_gap = _output_error(lab, measurement, left, proven)
+
+
+def _caches_left_unexplained(findings: list[Finding]) -> dict[Finding, Finding]:
+    """A wrong layer writes its part of a cache before its output is replaced. So beside another
+    cause, a returned cache that nothing explains goes last, with other advice.
+    """
+
+    def is_cache(finding: Finding) -> bool:
+        slot = finding.fault.boundary.slot if isinstance(finding.fault, LayerFault) else None
+        return bool(slot and slot.effect and slot.effect.parts[slot.name].is_in_cache)
+
+    if not any(each.status != "refuted" and not is_cache(each) for each in findings):
+        return {}
+    hint = say("forward.cache_may_follow")
+    return {
+        each: replace(each, hypothesis=replace(each.hypothesis, hint=hint))
+        for each in findings
+        if each.standing == "suspected" and is_cache(each)
+    }
 
 
 def _investigated(fault: LayerFault, investigate: Investigate) -> list[Finding]:

@@ -54,6 +54,8 @@ diagnosis_incomplete: The diagnosis is incomplete because of {bug}
 
 # layer_fault.py
 tensor_of: "{module}'s {end} {name}"
+problem_ends: Before, {subject} gave {problem}. With {change}, its relative error is {now} (limit
+  {limit}).
 another_shape: another shape
 nan_or_inf: NaN or Inf
 shape_differs: "{name} has shape {shape}; the baseline's {baseline_shape}."

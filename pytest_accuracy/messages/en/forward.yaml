@@ -174,3 +174,5 @@ baseline_all_nan: The baseline's output is all NaN, so there is nothing to compa
   Check the baseline's inputs and weights.
 baseline_all_zeros: The baseline's output is all zeros, which hides any fault before it. Use
   weights='random' or trained weights.
+cache_may_follow: This output is a cache, which a layer with one of the other causes may have written.
+  Fix those first, and run the test again.

@@ -27,6 +27,7 @@ part_could_not_run: 部分诊断无法运行。{error}
 search_met_bug: 查找根因时遇到了 pytest-accuracy 的缺陷。
 diagnosis_incomplete: 诊断不完整，原因是{bug}
 tensor_of: "{module}的{end:label}{name}"
+problem_ends: "{subject}原来的问题是{problem}。改为“{change}”后，其相对误差为{now}（上限{limit}）。"
 another_shape: 形状不同
 nan_or_inf: NaN 或 Inf
 shape_differs: "{name}的形状为{shape}；标杆为{baseline_shape}。"

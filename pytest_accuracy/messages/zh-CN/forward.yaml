@@ -111,3 +111,4 @@ other_devices: 标杆在{baseline}上运行，目标在{target}上运行。
 baseline_unrepeatable: 标杆的结果不可复现：两次运行在{modules}相差{spread}，因此该部分未予判定。请把它切换到推理模式，或把随机值作为输入传入。
 baseline_all_nan: 标杆的输出全是 NaN，因此无法用它比对目标。请检查标杆的输入和权重。
 baseline_all_zeros: 标杆的输出全为零，会掩盖此前的任何问题。请使用 weights='random' 或训练过的权重。
+cache_may_follow: 这个输出是缓存，可能由存在其他根因的层写入。请先修复那些根因，再重新运行测试。

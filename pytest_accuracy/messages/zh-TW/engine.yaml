@@ -27,6 +27,7 @@ part_could_not_run: 部分診斷無法執行。{error}
 search_met_bug: 尋找根因時遇到了 pytest-accuracy 的程式錯誤。
 diagnosis_incomplete: 診斷不完整，原因是{bug}
 tensor_of: "{module}的{end:label}{name}"
+problem_ends: "{subject}原本的問題是{problem}。改為「{change}」後，其相對誤差為{now}（上限{limit}）。"
 another_shape: 形狀不同
 nan_or_inf: NaN 或 Inf
 shape_differs: "{name}的形狀為{shape}；基準為{baseline_shape}。"

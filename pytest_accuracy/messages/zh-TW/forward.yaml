@@ -111,3 +111,4 @@ other_devices: 基準在{baseline}上執行，目標在{target}上執行。
 baseline_unrepeatable: 基準的結果不可重現：兩次執行在{modules}相差{spread}，因此該部分未予判定。請把它切換到推論模式，或把隨機值作為輸入傳入。
 baseline_all_nan: 基準的輸出全是 NaN，因此無法用它比對目標。請檢查基準的輸入和權重。
 baseline_all_zeros: 基準的輸出全為零，會掩蓋此前的任何問題。請使用 weights='random' 或訓練過的權重。
+cache_may_follow: 這個輸出是快取，可能由存在其他根因的層寫入。請先修正那些根因，再重新執行測試。
