@@ -45,3 +45,10 @@ def spread(values: Array, shape: tuple[int, ...], axis: int = 0) -> Array:
         if 1 < values.shape[at] < size:
             values = np.repeat(values, -(-size // values.shape[at]), at).take(range(size), at)
     return values
+
+
+def levels_of(dtype: str) -> tuple[int, int]:
+    """The range of an integer type, also of one with fewer than 8 bits, such as "int4"."""
+    is_unsigned, _, bits = dtype.partition("int")
+    count = 2 ** int(bits)
+    return (0, count - 1) if is_unsigned else (-count // 2, count // 2 - 1)

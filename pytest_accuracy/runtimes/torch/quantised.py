@@ -9,7 +9,7 @@ from typing import Any, Literal
 import torch
 
 from pytest_accuracy.numerics.dtypes import Array
-from pytest_accuracy.runtimes.quantised import QuantisedWeight, dequantised, spread
+from pytest_accuracy.runtimes.quantised import QuantisedWeight, dequantised, levels_of, spread
 from pytest_accuracy.traces.structure import Grid
 
 Activations = Literal["float", "dynamic", "static"]
@@ -72,7 +72,7 @@ def _of_ao(
         make = torch._make_per_channel_quantized_tensor
     scale, zero_point = (spread(each, shape, axis) for each in numbers[:2])
     stored = getattr(torch, name)
-    grid = Grid(name, activations, scale, zero_point, _range_of(stored))
+    grid = Grid(name, activations, scale, zero_point, levels_of(name))
 
     def set_levels(levels: Array) -> None:
         assert store is not None
@@ -97,7 +97,7 @@ def of_torchao(tensor: Any) -> QuantisedWeight:
         return QuantisedWeight(shape, grid, lambda: _floats(tensor.dequantize()), None, device)
     zero_point = 0 if tensor.zero_point is None else spread(_floats(tensor.zero_point), shape)
     scale = spread(_floats(tensor.scale), shape)
-    grid = Grid(name, activations, scale, zero_point, _range_of(stored))
+    grid = Grid(name, activations, scale, zero_point, levels_of(name))
     return QuantisedWeight(
         shape,
         grid,
@@ -109,13 +109,6 @@ def of_torchao(tensor: Any) -> QuantisedWeight:
 
 def _floats(tensor: Any) -> Array:
     return tensor.detach().float().numpy(force=True)
-
-
-def _range_of(dtype: Any) -> tuple[int, int]:
-    """`torch.iinfo` does not know the types of fewer than 8 bits."""
-    sign, _, bits = str(dtype).removeprefix("torch.").partition("int")
-    count = 2 ** int(bits)
-    return (0, count - 1) if sign else (-count // 2, count // 2 - 1)
 
 
 def layout_like(tensor: Any) -> Callable[[Any], Any]:

@@ -12,7 +12,7 @@ from onnx import numpy_helper
 
 from pytest_accuracy.numerics.dtypes import Array
 from pytest_accuracy.runtimes.exports.onnx.nodes import Nodes
-from pytest_accuracy.runtimes.quantised import dequantised, spread
+from pytest_accuracy.runtimes.quantised import dequantised, levels_of, spread
 from pytest_accuracy.traces.graphs import Node
 from pytest_accuracy.traces.structure import Grid
 
@@ -78,13 +78,11 @@ def _integer_bias(node: Node, constants: Mapping[str, Constant]) -> dict[str, Co
 
 
 def _grid(levels: Array, scale: Array, zero_point: Array, axis: int, activations: Any) -> Grid:
-    sign, is_integer, bits = levels.dtype.name.partition("int")
-    if not is_integer:
-        return Grid(f"unscaled {levels.dtype.name}", activations)
-    count = 2 ** int(bits)
-    numbers = (spread(each, levels.shape, axis) for each in (scale, zero_point))
-    limits = (0, count - 1) if sign else (-count // 2, count // 2 - 1)
-    return Grid(levels.dtype.name, activations, next(numbers), next(numbers), limits)
+    name = levels.dtype.name
+    if "int" not in name:
+        return Grid(f"unscaled {name}", activations)
+    scale, zero_point = (spread(each, levels.shape, axis) for each in (scale, zero_point))
+    return Grid(name, activations, scale, zero_point, levels_of(name))
 
 
 def _folded(node: Node, nodes: Nodes, inputs: list[Constant]) -> Constant:
