@@ -64,6 +64,12 @@ def test_an_edit_does_not_hold_one_calls_state():
     assert score(program).advice == "located"
 
 
+def test_of_two_edits_that_undo_each_other_only_the_sufficient_one_is_given():
+    block = Block("cache", 1, features=("read_back",), faults=("other_slot",))
+    outcome = score(Program(0, (block, Block("model", 0)), diagnosed=True))
+    assert (outcome.advice, len(outcome.judgement.causes)) == ("mended", 1)
+
+
 def test_an_edit_that_does_not_mend_is_noticed():
     def with_idle_edits(pair):
         judgement = judge(pair)

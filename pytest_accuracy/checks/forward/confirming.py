@@ -28,6 +28,10 @@ def confirmed(lab: Lab, measurement: Measurement, findings: list[Finding]) -> li
         faults = {each.fault for each in group}  # One fault may need several fixes.
         if wrong := _left_wrong(lab, measurement, [f for f in fixes if f.fault in faults]):
             doubted |= dict.fromkeys(group, wrong)
+    if not doubted:  # Each works alone, so they undo each other. One of them may be enough.
+        for group in grouped(fixes):
+            if not _left_wrong(lab, measurement, fixes, made=group):
+                return [each for each in findings if each in group or each not in fixes]
     return [_suspected(each, doubted[each]) if each in doubted else each for each in findings]
 
 
@@ -37,8 +41,11 @@ def can_fix_whole_model(finding: Finding) -> bool:
     return finding.status == "validated" and is_global
 
 
-def _left_wrong(lab: Lab, measurement: Measurement, fixes: list[Finding]) -> Boundary | None:
-    changes = list(dict.fromkeys(changes_of(each.hypothesis for each in fixes)))
+def _left_wrong(
+    lab: Lab, measurement: Measurement, fixes: list[Finding], made: list[Finding] | None = None
+) -> Boundary | None:
+    """With `made`, only those fixes are made, for the faults of all."""
+    changes = list(dict.fromkeys(changes_of(each.hypothesis for each in made or fixes)))
     faults = (each.fault for each in fixes if isinstance(each.fault, LayerFault))
     mended = [boundary for fault in faults for boundary in fault.boundaries]
     keeps_pairs = not any(each.hypothesis.kind.startswith("wiring_") for each in fixes)
