@@ -30,7 +30,8 @@ def confirmed(lab: Lab, measurement: Measurement, findings: list[Finding]) -> li
             doubted |= dict.fromkeys(group, wrong)
     if not doubted:  # Each works alone, so they undo each other. One of them may be enough.
         for group in grouped(fixes):
-            if not _left_wrong(lab, measurement, fixes, made=group):
+            # A run that the deadline has cut short shows nothing wrong either.
+            if not _left_wrong(lab, measurement, fixes, group) and lab.has_time_to_search():
                 return [each for each in findings if each in group or each not in fixes]
     return [_suspected(each, doubted[each]) if each in doubted else each for each in findings]
 
