@@ -58,11 +58,11 @@ def inspect(measurement: Measurement) -> Inspection:
         return Inspection(warnings=[say("warnings.compiled_untested")])
     if whole is None:
         return Inspection()
-    found = _judged(measurement, compiled, whole)
-    if compiled.is_real_run_judged:
-        real = with_compiled_run(measurement, compiled.outputs)
-        found = found._replace(outputs=list(rows.outputs(real)))
-    return found
+    if not compiled.is_real_run_judged:
+        return _judged(measurement, compiled, whole, whole.differs)
+    real = with_compiled_run(measurement, compiled.outputs)
+    differs = whole.differs if measurement.fails else real.fails_at_the_end
+    return _judged(measurement, compiled, whole, differs)._replace(outputs=list(rows.outputs(real)))
 
 
 def with_compiled_run(measurement: Measurement, outputs: Mapping[str, Array]) -> Measurement:
@@ -84,11 +84,11 @@ def _named_as(call: Call, outputs: Mapping[str, Array]) -> dict[str, Array]:
     return dict(outputs)
 
 
-def _judged(measurement: Measurement, compiled: _Compiled, whole: _Trial) -> Inspection:
-    sides, differs = measurement.sides, whole.differs
+def _judged(
+    measurement: Measurement, compiled: _Compiled, whole: _Trial, differs: bool
+) -> Inspection:
+    sides = measurement.sides
     name, error = compiled.calls[whole.call].compiler, whole.distance.error
-    if compiled.is_real_run_judged and not measurement.fails:
-        differs = with_compiled_run(measurement, compiled.outputs).fails_at_the_end
     output, distance = whole.describe_output(), whole.describe_distance()
     told = say("forward.under_compiler", compiler=name, output=output, distance=distance)
     if not whole.limit.is_trusted:

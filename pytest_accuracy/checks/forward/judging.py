@@ -25,15 +25,15 @@ from pytest_accuracy.results.comparison import Comparison
 from pytest_accuracy.settings import Settings
 from pytest_accuracy.traces.runner import ForwardRunner
 
-FURTHER_PASSES = state.inspect, placement.inspect, compiled.inspect
+EAGER_PASSES = state.inspect, placement.inspect
 
 
 def compare_sides(sides: Sides) -> Comparison:
     if sides.quantised:
-        return quantised.judge(sides, partial(_compare, passes=FURTHER_PASSES[:-1]))
+        return quantised.judge(sides, partial(_compare, passes=EAGER_PASSES))
     if sides.settings.output_budget is not None:
         sides.settings = replace(sides.settings, layers=False)
-    return _compare(sides, FURTHER_PASSES)
+    return _compare(sides, (*EAGER_PASSES, compiled.inspect))
 
 
 def _compare(sides: Sides, passes: Sequence[Callable[[Measurement], Inspection]]) -> Comparison:

@@ -74,9 +74,6 @@ class ArrayRuntime(Runtime):
     def own_weights(self, module: Any) -> Iterator[tuple[str, Any, WeightKind]]:
         return ((name, *each) for name, each in module._weights.items())
 
-    def is_frozen(self, module: Any) -> bool:
-        return True
-
     @contextmanager
     def seeded(self, seed: int) -> Iterator[None]:
         """A function may call any framework."""

@@ -99,19 +99,15 @@ def _unjudged(found: Measurement) -> Callable[[Boundary], Boundary]:
 
 def _real_run(found: Measurement) -> Measurement:
     """An exported graph's is that of its own runtime. Padded positions are left out of it."""
-    sides, outputs = found.sides, None
-    if sides.target.is_compiled and sides.isolates:
-        outputs = sides.target.run_compiled(sides.target.calls[0])
-
-    def real(found: Measurement) -> Measurement:
-        return found if outputs is None else compiled.with_compiled_run(found, outputs)
-
-    result, mask = real(found), mask_named(sides.settings.padding, found)
+    sides = found.sides
+    mask = mask_named(sides.settings.padding, found)
     if mask and sides.isolates and (padding := find_padding(sides.baseline, mask, sides.settings)):
-        result = real(replace(found, limits=replace(found.limits, padding=padding), _free_runs={}))
-    if result.free.crash:
-        raise result.free.crash
-    return result
+        found = replace(found, limits=replace(found.limits, padding=padding), _free_runs={})
+    if sides.target.is_compiled and sides.isolates:
+        found = compiled.with_compiled_run(found, sides.target.run_compiled(sides.target.calls[0]))
+    if found.free.crash:
+        raise found.free.crash
+    return found
 
 
 def _why_not_in_float(layers: list[LayerCall]) -> str | None:
